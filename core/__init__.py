@@ -1,0 +1,33 @@
+"""The mathematics of raolab: arrays in, arrays out. A point's last axis is (μ, σ)."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from raolab.core.halfplane.gaussian import RiemannianGaussian
+from raolab.core.halfplane.geometry import distance, exp_map, geodesic, log_map
+
+if TYPE_CHECKING:
+    from raolab.core.halfplane.classifier import PopulationClassifier
+    from raolab.core.halfplane.populations import summarise
+
+__all__ = [
+    "PopulationClassifier",
+    "RiemannianGaussian",
+    "distance",
+    "exp_map",
+    "geodesic",
+    "log_map",
+    "summarise",
+]
+
+# These import scikit-learn or pandas, which the app's first figure should not wait for.
+_LOADED_ON_USE = {
+    "PopulationClassifier": "raolab.core.halfplane.classifier",
+    "summarise": "raolab.core.halfplane.populations",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LOADED_ON_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LOADED_ON_USE[name]), name)

@@ -1,0 +1,1 @@
+"""Normal populations as points of the Poincaré half-plane."""

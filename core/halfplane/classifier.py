@@ -1,0 +1,99 @@
+"""The scikit-learn face of the decision rules."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import log_softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from raolab.core.arrays import Floats
+from raolab.core.halfplane.geometry import as_points
+from raolab.core.halfplane.rules import fit_rule
+from raolab.core.halfplane.rules.shrinkage import Shrinkage
+
+_LAYOUTS = ("mean,sd", "mean,sd,n")
+
+
+class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Classify normal populations by their means and standard deviations.
+
+    Parameters
+    ----------
+    rule : "riemannian", "nearest", "conjugate" or "euclidean"
+    columns : "mean,sd" or "mean,sd,n"
+        What X repeats for each band. The standard deviation has divisor n.
+    shrinkage : "auto" or a number
+        How many imaginary populations with the pooled spread join each class. 0 is plain
+        maximum likelihood, as published.
+    priors : "equal", "frequency" or one probability a class
+
+    Attributes
+    ----------
+    classes_ : the labels, sorted
+    centres_ : array of shape (classes, bands, 2)
+    borrowed_ : for each class and band, whether it had no spread and took the pooled one
+    model_ : the fitted rule, with its own parameters
+    """
+
+    def __init__(
+        self,
+        rule: str = "riemannian",
+        *,
+        columns: str = "mean,sd",
+        shrinkage: Shrinkage = "auto",
+        priors: str | ArrayLike = "equal",
+    ) -> None:
+        self.rule = rule
+        self.columns = columns
+        self.shrinkage = shrinkage
+        self.priors = priors
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        table, y = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        self.class_prior_ = self._class_prior(np.bincount(labels))
+        self.model_ = fit_rule(self.rule, self._points(table), labels, self.shrinkage)
+        self.centres_ = self.model_.centres
+        self.borrowed_ = self.model_.borrowed
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        best = self._scores(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def predict_log_proba(self, X: ArrayLike) -> Floats:
+        return np.asarray(log_softmax(self._scores(X), axis=1))
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        return np.exp(self.predict_log_proba(X))
+
+    def _scores(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        points = self._points(validate_data(self, X, dtype=np.float64, reset=False))
+        return self.model_.scores(points) + np.log(self.class_prior_)
+
+    def _points(self, table: Floats) -> Floats:
+        if self.columns not in _LAYOUTS:
+            raise ValueError(f"columns must be one of {_LAYOUTS}, not {self.columns!r}.")
+        width = len(self.columns.split(","))
+        if table.shape[1] % width:
+            raise ValueError(
+                f"X must repeat the columns {self.columns} for each band, "
+                f"but it has {table.shape[1]} feature(s)."
+            )
+        return as_points(table.reshape(len(table), -1, width)[..., :2])
+
+    def _class_prior(self, counts: NDArray[np.intp]) -> Floats:
+        named = {"equal": np.ones(len(counts)), "frequency": counts}
+        given = named.get(self.priors, ()) if isinstance(self.priors, str) else self.priors
+        weights = np.asarray(given, dtype=np.float64)
+        if weights.shape != counts.shape or not (np.isfinite(weights) & (weights > 0)).all():
+            raise ValueError(
+                f"priors must be 'equal', 'frequency' or {len(counts)} positive numbers, "
+                f"not {self.priors!r}."
+            )
+        return weights / float(weights.sum())

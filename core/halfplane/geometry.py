@@ -1,0 +1,113 @@
+"""Distances and straight lines between normal distributions.
+
+N(μ, σ²) is the point (x, y) = (μ/√2, σ) of the half-plane with metric (dx² + dy²)/y². Every
+function takes and returns (μ, σ). Tangent vectors are held in the orthonormal frame
+(dx/y, dy/y), so their Euclidean norm is their length.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raolab.core.arrays import Floats
+
+#: Units of μ that are as long as one unit of σ. Fisher–Rao distance is this times d, too.
+SQRT2 = math.sqrt(2)
+
+
+def as_points(points: ArrayLike) -> Floats:
+    """Check that the last axis holds a finite mean and a positive standard deviation."""
+    array = np.asarray(points, dtype=np.float64)
+    if array.shape[-1:] != (2,):
+        raise ValueError(f"A point is a pair (mean, sd), but this array has shape {array.shape}.")
+    if not np.isfinite(array).all():
+        raise ValueError("A mean or a standard deviation is NaN or infinite.")
+    if array.size and array[..., 1].min() <= 0:
+        raise ValueError(f"A standard deviation must be above 0, but one is {array[..., 1].min()}.")
+    return array
+
+
+def pair(first: ArrayLike, second: ArrayLike) -> Floats:
+    """Join two broadcastable arrays along a new last axis."""
+    return np.stack(np.broadcast_arrays(first, second), axis=-1, dtype=np.float64)
+
+
+def distance(a: ArrayLike, b: ArrayLike) -> Floats:
+    """The hyperbolic distance d. The Fisher–Rao distance is √2·d."""
+    a, b = as_points(a), as_points(b)
+    # Subtracting first keeps the digits of large means; asinh keeps those of close points.
+    scale = (0.5 / np.sqrt(a[..., 1])) * (1 / np.sqrt(b[..., 1]))
+    across = (a[..., 0] - b[..., 0]) * scale
+    up = (a[..., 1] - b[..., 1]) * scale
+    result: Floats = 2 * np.arcsinh(np.sqrt(0.5 * across * across + up * up))
+    return result
+
+
+def log_polar(a: Floats, b: Floats) -> tuple[Floats, Floats, Floats]:
+    """The length of log(a, b), and the cosine and sine of its direction (0 where a = b)."""
+    u = (b[..., 0] - a[..., 0]) / (SQRT2 * a[..., 1])
+    w = b[..., 1] / a[..., 1]
+    rise = (b[..., 1] - a[..., 1]) / a[..., 1]
+    chord_squared = u * u + rise * rise
+    chord = np.sqrt(chord_squared)
+    norm = np.where(chord > 0, chord * np.sqrt(chord_squared + 4 * w), 1.0)
+    length = 2 * np.arcsinh(chord / (2 * np.sqrt(w)))
+    return length, 2 * u / norm, (u * u + rise * (w + 1)) / norm
+
+
+def log_map(a: ArrayLike, b: ArrayLike) -> Floats:
+    """The tangent vector at `a` that points to `b` and is as long as their distance."""
+    length, cosine, sine = log_polar(as_points(a), as_points(b))
+    return pair(length * cosine, length * sine)
+
+
+def exp_map(a: ArrayLike, v: ArrayLike) -> Floats:
+    """The point that the geodesic from `a` with velocity `v` reaches at time 1."""
+    a, v = as_points(a), np.asarray(v, dtype=np.float64)
+    if v.shape[-1:] != (2,) or not np.isfinite(v).all():
+        raise ValueError("A tangent vector is a pair of finite numbers.")
+    length = np.hypot(v[..., 0], v[..., 1])
+    divisor = np.where(length > 0, length, 1.0)
+    cosine, sine = v[..., 0] / divisor, v[..., 1] / divisor
+    # 1 − |sine| cancels for a nearly vertical vector.
+    larger = 1 + np.abs(sine)
+    smaller = np.where(length > 0, cosine * cosine / larger, 1.0)
+    growth = np.exp(np.where(sine > 0, length, -length))
+    w = 2 / (growth * smaller + larger / growth)
+    return pair(a[..., 0] + SQRT2 * a[..., 1] * (w * cosine * np.sinh(length)), a[..., 1] * w)
+
+
+def geodesic(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
+    """The point a fraction `t` of the way from `a` to `b`; `t` broadcasts against the points."""
+    a, b = as_points(a), as_points(b)
+    fraction = np.asarray(t, dtype=np.float64)[..., None]
+    # Leaving from the nearer end makes both ends exact.
+    late = fraction > 0.5
+    vector = np.where(late, (1 - fraction) * log_map(b, a), fraction * log_map(a, b))
+    return exp_map(np.where(late, b, a), vector)
+
+
+def circle(centre: ArrayLike, radius: ArrayLike, vertices: int = 64) -> Floats:
+    """Closed rings of shape (..., 2·vertices + 1, 2) at distance `radius` from `centre`."""
+    centre = as_points(centre)[..., None, :]
+    radius = np.asarray(radius, dtype=np.float64)[..., None]
+    # Half the vertices are even in the half-plane and half are even as seen from the centre,
+    # so that a large circle is smooth in the disks too. Angles start from the lowest point.
+    even = np.linspace(-np.pi, np.pi, vertices + 1)
+    seen = 2 * np.arctan(np.exp(-radius) * np.tan((even[1:] + even[:-1]) / 4))
+    angle = np.sort(
+        np.concatenate([np.broadcast_to(even, (*seen.shape[:-1], vertices + 1)), seen], axis=-1)
+    )
+    reach = np.sinh(radius)
+    return pair(
+        centre[..., 0] + SQRT2 * centre[..., 1] * reach * np.sin(angle),
+        centre[..., 1] * (np.exp(-radius) + 2 * reach * np.sin(angle / 2) ** 2),
+    )
+
+
+def carry(points: ArrayLike, source: ArrayLike, target: ArrayLike) -> Floats:
+    """Move points by the change of unit and origin, an isometry, that takes source to target."""
+    points, source, target = as_points(points), as_points(source), as_points(target)
+    scale = target[..., 1] / source[..., 1]
+    return pair(target[..., 0] + (points[..., 0] - source[..., 0]) * scale, points[..., 1] * scale)

@@ -1,0 +1,56 @@
+"""Four ways from one normal distribution to another, each straight in its own coordinates."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit
+
+from raolab.core.arrays import Floats
+from raolab.core.halfplane.geometry import as_points, distance, geodesic, pair
+
+Path = Callable[[ArrayLike, ArrayLike, ArrayLike], Floats]
+
+
+def euclidean_path(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
+    """Straight in (μ, σ); also the Wasserstein-2 geodesic."""
+    fraction = np.asarray(t, dtype=np.float64)[..., None]
+    return (1 - fraction) * as_points(a) + fraction * as_points(b)
+
+
+def exponential_path(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
+    """The e-geodesic: straight in the natural parameters (μ/σ², −1/2σ²)."""
+    a, b, t = as_points(a), as_points(b), np.asarray(t, dtype=np.float64)
+    from_b = t * (a[..., 1] / b[..., 1]) ** 2
+    precision = 1 - t + from_b  # in units of a's
+    mean = a[..., 0] + (b[..., 0] - a[..., 0]) * from_b / precision
+    return pair(mean, a[..., 1] / np.sqrt(precision))
+
+
+def mixture_path(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
+    """The m-geodesic: straight in the moments (μ, μ² + σ²)."""
+    a, b, t = as_points(a), as_points(b), np.asarray(t, dtype=np.float64)
+    shift = b[..., 0] - a[..., 0]
+    variance = (1 - t) * a[..., 1] ** 2 + t * b[..., 1] ** 2 + t * (1 - t) * shift**2
+    return pair(a[..., 0] + t * shift, np.sqrt(variance))
+
+
+PATHS: dict[str, Path] = {
+    "fisher": geodesic,
+    "euclidean": euclidean_path,
+    "exponential": exponential_path,
+    "mixture": mixture_path,
+}
+
+
+def trace(path: Path, a: ArrayLike, b: ArrayLike, vertices: int = 400) -> Floats:
+    """Points along a path. They crowd at the ends, where the straight lines move fastest in d."""
+    reach = min(4 + 2 * float(distance(a, b)), 36)
+    t = np.concatenate([expit(np.linspace(-reach, reach, vertices)), np.linspace(0, 1, vertices)])
+    return path(a, b, np.sort(t))
+
+
+def length(path: Path, a: ArrayLike, b: ArrayLike) -> float:
+    """The length of a path in d, to about five digits."""
+    points = trace(path, a, b)
+    return float(distance(points[1:], points[:-1]).sum())

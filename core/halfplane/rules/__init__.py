@@ -1,0 +1,24 @@
+"""Decision rules. To add one, write a `Rule` and name it in `RULES`."""
+
+from collections.abc import Callable
+
+from raolab.core.arrays import Floats, Indices
+from raolab.core.halfplane.rules.base import Rule
+from raolab.core.halfplane.rules.conjugate import ConjugateRule
+from raolab.core.halfplane.rules.euclidean import EuclideanRule
+from raolab.core.halfplane.rules.riemannian import RiemannianRule
+from raolab.core.halfplane.rules.shrinkage import Shrinkage
+
+RULES: dict[str, Callable[[Floats, Indices, Shrinkage], Rule]] = {
+    "riemannian": RiemannianRule.fit,
+    "nearest": RiemannianRule.fit_with_one_gamma,
+    "conjugate": ConjugateRule.fit,
+    "euclidean": EuclideanRule.fit,
+}
+
+
+def fit_rule(name: str, points: Floats, labels: Indices, shrinkage: Shrinkage = "auto") -> Rule:
+    """Fit a rule to points of shape (populations, bands, 2) whose labels count from 0."""
+    if name not in RULES:
+        raise ValueError(f"There is no rule {name!r}. Choose from: {', '.join(RULES)}.")
+    return RULES[name](points, labels, shrinkage)

@@ -1,0 +1,76 @@
+"""Outlines of decision regions, from scores on a grid."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from contourpy import LineType, contour_generator
+from scipy.special import logit
+
+from raolab.core.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The rising coordinates of a grid's columns and rows, which need not be even."""
+
+    x: Floats
+    y: Floats
+
+    @property
+    def places(self) -> Floats:
+        return np.stack(np.meshgrid(self.x, self.y), axis=-1)
+
+    def rings_above(self, field: Floats, level: float = 0.0) -> list[Floats]:
+        """Closed rings, to be filled by the even-odd rule, round where `field` exceeds `level`."""
+        if not field.max() > level:
+            return []
+        # A border of no width and a low value closes the rings along the grid's edge.
+        x, y = np.pad(self.x, 1, mode="edge"), np.pad(self.y, 1, mode="edge")
+        closed = np.pad(field, 1, constant_values=level - 1)
+        lines = contour_generator(x, y, closed, line_type=LineType.Separate).lines(level)
+        return [np.asarray(line, dtype=np.float64) for line in lines]
+
+
+def stacked_regions(grid: Grid, scores: Floats) -> list[list[Floats]]:
+    """For each class, where it beats those before it. `scores` is (rows, columns, classes).
+
+    Painted in order, each over the last, these leave exactly the decision regions, with none of
+    the gaps that separate outlines have where three classes meet.
+    """
+    best = scores[..., 0]
+    regions = [grid.rings_above(np.ones_like(best))]
+    for label in range(1, scores.shape[-1]):
+        regions.append(grid.rings_above(scores[..., label] - best))
+        best = np.maximum(best, scores[..., label])
+    return regions
+
+
+def posterior_regions(grid: Grid, scores: Floats, levels: Floats) -> list[list[list[Floats]]]:
+    """For each class and level, where the class's posterior is above that level."""
+    shifted = scores - scores.max(axis=-1, keepdims=True)
+    weights = np.exp(np.maximum(shifted, -700))
+    regions = []
+    for label in range(scores.shape[-1]):
+        others = sum(weights[..., k] for k in range(scores.shape[-1]) if k != label)
+        # Log odds are nearly linear within a cell, where the posterior itself is a step.
+        odds = shifted[..., label] - np.log(others + 1e-300)
+        regions.append([grid.rings_above(odds, float(level)) for level in logit(levels)])
+    return regions
+
+
+def disagreement(grid: Grid, first: Floats, second: Floats) -> list[Floats]:
+    """Rings round where two rules' scores choose different classes."""
+    if first.shape[-1] < 2:
+        return []
+    margins = [np.diff(np.sort(scores, axis=-1)[..., -2:])[..., 0] for scores in (first, second)]
+    # The smaller margin, once both are on one scale, reaches 0 at either rule's border.
+    nearest = np.minimum(*(margin / (_typical_slope(margin) + 1e-300) for margin in margins))
+    differs = first.argmax(axis=-1) != second.argmax(axis=-1)
+    return grid.rings_above(np.where(differs, nearest, -nearest))
+
+
+def _typical_slope(field: Floats) -> Floats:
+    """The largest change from each node to a neighbour."""
+    padded = np.pad(field, 1, mode="edge")
+    neighbours = (padded[2:, 1:-1], padded[:-2, 1:-1], padded[1:-1, 2:], padded[1:-1, :-2])
+    return np.asarray(np.max([np.abs(neighbour - field) for neighbour in neighbours], axis=0))

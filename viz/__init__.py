@@ -1,0 +1,1 @@
+"""The app: it shows and asks, and leaves every formula to raolab.core."""
