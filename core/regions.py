@@ -47,15 +47,26 @@ def stacked_regions(grid: Grid, scores: Floats) -> list[list[Floats]]:
 
 def posterior_regions(grid: Grid, scores: Floats, levels: Floats) -> list[list[list[Floats]]]:
     """For each class and level, where the class's posterior is above that level."""
-    shifted = scores - scores.max(axis=-1, keepdims=True)
-    weights = np.exp(np.maximum(shifted, -700))
-    regions = []
-    for label in range(scores.shape[-1]):
-        others = sum(weights[..., k] for k in range(scores.shape[-1]) if k != label)
-        # Log odds are nearly linear within a cell, where the posterior itself is a step.
-        odds = shifted[..., label] - np.log(others + 1e-300)
-        regions.append([grid.rings_above(odds, float(level)) for level in logit(levels)])
-    return regions
+    if scores.shape[-1] < 2:
+        return [[grid.rings_above(np.ones(scores.shape[:-1])) for _ in levels]]
+    # Log odds are nearly linear within a cell, where the posterior itself is a step.
+    return [
+        [grid.rings_above(odds, float(level)) for level in logit(levels)]
+        for odds in _log_odds(np.ascontiguousarray(np.moveaxis(scores, -1, 0)))
+    ]
+
+
+def _log_odds(scores: Floats) -> Floats:
+    """Each class's against all the others, along the first axis, however far it leads."""
+    shifted = scores - scores.max(axis=0)
+    wins = np.equal.outer(np.arange(len(scores)), scores.argmax(axis=0))
+    losers = np.where(wins, -np.inf, shifted)
+    second = losers.max(axis=0)
+    # Weights are relative to the runner-up's. The floor avoids slow subnormal numbers.
+    weights = np.exp(np.maximum(losers - second, -100))
+    total = weights.sum(axis=0)
+    others = np.log1p((total - weights) * np.exp(np.maximum(second, -100)))
+    return np.asarray(np.where(wins, -second - np.log(total), shifted - others))
 
 
 def disagreement(grid: Grid, first: Floats, second: Floats) -> list[Floats]:
@@ -64,13 +75,14 @@ def disagreement(grid: Grid, first: Floats, second: Floats) -> list[Floats]:
         return []
     margins = [np.diff(np.sort(scores, axis=-1)[..., -2:])[..., 0] for scores in (first, second)]
     # The smaller margin, once both are on one scale, reaches 0 at either rule's border.
-    nearest = np.minimum(*(margin / (_typical_slope(margin) + 1e-300) for margin in margins))
+    nearest = np.minimum(*(_cells_to_zero(margin) for margin in margins))
     differs = first.argmax(axis=-1) != second.argmax(axis=-1)
     return grid.rings_above(np.where(differs, nearest, -nearest))
 
 
-def _typical_slope(field: Floats) -> Floats:
-    """The largest change from each node to a neighbour."""
+def _cells_to_zero(field: Floats) -> Floats:
+    """About how many cells a field that is not negative takes to fall to 0, up to a million."""
     padded = np.pad(field, 1, mode="edge")
     neighbours = (padded[2:, 1:-1], padded[:-2, 1:-1], padded[1:-1, 2:], padded[1:-1, :-2])
-    return np.asarray(np.max([np.abs(neighbour - field) for neighbour in neighbours], axis=0))
+    slope = np.max([np.abs(neighbour - field) for neighbour in neighbours], axis=0)
+    return np.asarray(field / (np.maximum(slope, 1e-6 * field) + 1e-300))

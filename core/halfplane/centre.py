@@ -73,6 +73,11 @@ class Cloud:
         """Each group's weighted mean of values that line up with `self.points`."""
         return np.add.reduceat(self._weights * values, self._starts)
 
+    def location(self, values: Floats, weights: Floats | float = 1.0) -> Floats:
+        """As `mean`, with further weights that average 1, and exact where the values are equal."""
+        rough = self.mean(weights * values)
+        return rough + self.mean(weights * (values - self.per_point(rough)))
+
     def per_point(self, values: Floats) -> Floats:
         """Each group's value, lined up with `self.points`."""
         return values if len(self.counts) == 1 else np.repeat(values, self.counts, axis=0)

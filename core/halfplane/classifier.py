@@ -72,7 +72,7 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         return np.exp(self.predict_log_proba(X))
 
     def _scores(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
+        check_is_fitted(self, "model_")
         points = self._points(validate_data(self, X, dtype=np.float64, reset=False))
         return self.model_.scores(points) + np.log(self.class_prior_)
 
@@ -90,10 +90,11 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     def _class_prior(self, counts: NDArray[np.intp]) -> Floats:
         named = {"equal": np.ones(len(counts)), "frequency": counts}
         given = named.get(self.priors, ()) if isinstance(self.priors, str) else self.priors
-        weights = np.asarray(given, dtype=np.float64)
-        if weights.shape != counts.shape or not (np.isfinite(weights) & (weights > 0)).all():
+        weights = np.asarray(given)
+        one_a_class = weights.shape == counts.shape and np.issubdtype(weights.dtype, np.number)
+        if not one_a_class or not (np.isfinite(weights) & (weights > 0)).all():
             raise ValueError(
                 f"priors must be 'equal', 'frequency' or {len(counts)} positive numbers, "
                 f"not {self.priors!r}."
             )
-        return weights / float(weights.sum())
+        return np.asarray(weights / weights.sum(), dtype=np.float64)

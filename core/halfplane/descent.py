@@ -13,7 +13,7 @@ from raolab.core.halfplane.geometry import as_points, distance, exp_map
 
 #: A run has arrived once it is this close to the centre of mass, in d.
 ARRIVED = 1e-6
-# Beyond this distance the next step could leave the range of floating point.
+# A run that strays beyond this distance, and beyond its start, has flown off.
 _ESCAPED = 30.0
 
 
@@ -53,8 +53,8 @@ class CentreSearch:
     def constant(self, start: ArrayLike, step: float, most_steps: int) -> Descent:
         if not 0 < step <= 10:
             raise ValueError(f"The step size must be above 0 and at most 10, not {step}.")
-        # Far away the pull is as long as the distance, so a step above 2 overshoots ever more.
-        if step > 2:
+        # Far away the pull is as long as the distance, so a step of 2 or more overshoots ever more.
+        if step >= 2:
             otherwise = Outcome.DIVERGING
         elif step > self.longest_stable_step:
             otherwise = Outcome.OSCILLATING
@@ -67,11 +67,16 @@ class CentreSearch:
         return self._record((slope.centre[0] for slope in slopes), most_steps, Outcome.UNFINISHED)
 
     def _record(self, iterates: Iterator[Floats], most_steps: int, otherwise: Outcome) -> Descent:
-        path, errors = [], []
+        path, errors, outcome = [], [], otherwise
         for point in iterates:
             path.append(point)
             errors.append(float(distance(point, self.centre)))
-            if len(path) > most_steps or not ARRIVED < errors[-1] < _ESCAPED:
+            if errors[-1] <= ARRIVED:
+                outcome = Outcome.CONVERGED
                 break
-        outcome = Outcome.CONVERGED if errors[-1] <= ARRIVED else otherwise
+            if errors[-1] > max(_ESCAPED, errors[0]):
+                outcome = Outcome.DIVERGING
+                break
+            if len(path) > most_steps:
+                break
         return Descent(np.array(path), np.array(errors), outcome)

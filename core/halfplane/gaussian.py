@@ -19,7 +19,8 @@ _WIDEST_TO_SAMPLE = 20.0
 
 def log_density(points: ArrayLike, centre: ArrayLike, gamma: ArrayLike) -> Floats:
     """ln G with respect to hyperbolic area. All three arguments broadcast."""
-    return -0.5 * (distance(points, centre) / np.asarray(gamma)) ** 2 - radial.log_normaliser(gamma)
+    standard = distance(points, centre) / np.asarray(gamma, dtype=np.float64)
+    return -0.5 * standard**2 - radial.log_normaliser(gamma)
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -39,6 +40,10 @@ class RiemannianGaussian:
         object.__setattr__(self, "centre", point)
         object.__setattr__(self, "gamma", float(gamma))
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Floats, float]]:
+        # A copied array is writeable again, so copies go through the constructor.
+        return type(self), (self.centre, self.gamma)
+
     @classmethod
     def fit(cls, points: ArrayLike, weights: ArrayLike | None = None) -> Self:
         """The maximum-likelihood fit to points of shape (N, 2)."""
@@ -52,6 +57,10 @@ class RiemannianGaussian:
     @classmethod
     def enclosing(cls, centre: ArrayLike, radius: float, mass: float) -> Self:
         """The distribution about `centre` that has `mass` within `radius`."""
+        if not 0 < radius < np.inf:
+            raise ValueError(f"The radius must be finite and above 0, not {radius}.")
+        if not 0 < mass < 1:
+            raise ValueError(f"The mass must lie between 0 and 1, not {mass}.")
         low, high = 1e-12, 1e3
         for _ in range(8):  # each round narrows the bracket on ln γ 127 times
             trials = np.geomspace(low, high, 128)

@@ -46,14 +46,16 @@ def distance(a: ArrayLike, b: ArrayLike) -> Floats:
 
 def log_polar(a: Floats, b: Floats) -> tuple[Floats, Floats, Floats]:
     """The length of log(a, b), and the cosine and sine of its direction (0 where a = b)."""
-    u = (b[..., 0] - a[..., 0]) / (SQRT2 * a[..., 1])
-    w = b[..., 1] / a[..., 1]
-    rise = (b[..., 1] - a[..., 1]) / a[..., 1]
-    chord_squared = u * u + rise * rise
+    # In units of the geometric mean of the two σ, nothing overflows before the distance does.
+    root_a, root_b = np.sqrt(a[..., 1]), np.sqrt(b[..., 1])
+    scale, shrinking = 1 / (root_a * root_b), root_a / root_b
+    across = (b[..., 0] - a[..., 0]) * scale / SQRT2
+    up = (b[..., 1] - a[..., 1]) * scale
+    chord_squared = across * across + up * up
     chord = np.sqrt(chord_squared)
-    norm = np.where(chord > 0, chord * np.sqrt(chord_squared + 4 * w), 1.0)
-    length = 2 * np.arcsinh(chord / (2 * np.sqrt(w)))
-    return length, 2 * u / norm, (u * u + rise * (w + 1)) / norm
+    norm = np.where(chord > 0, chord * np.sqrt(chord_squared + 4), 1.0)
+    sine = (across * across + up * (shrinking + 1 / shrinking)) / norm
+    return 2 * np.arcsinh(chord / 2), 2 * across * shrinking / norm, sine
 
 
 def log_map(a: ArrayLike, b: ArrayLike) -> Floats:
@@ -73,15 +75,21 @@ def exp_map(a: ArrayLike, v: ArrayLike) -> Floats:
     # 1 − |sine| cancels for a nearly vertical vector.
     larger = 1 + np.abs(sine)
     smaller = np.where(length > 0, cosine * cosine / larger, 1.0)
-    growth = np.exp(np.where(sine > 0, length, -length))
-    w = 2 / (growth * smaller + larger / growth)
-    return pair(a[..., 0] + SQRT2 * a[..., 1] * (w * cosine * np.sinh(length)), a[..., 1] * w)
+    with np.errstate(all="ignore"):
+        growth = np.exp(np.where(sine > 0, length, -length))
+        w = 2 / (growth * smaller + larger / growth)
+        end = pair(a[..., 0] + SQRT2 * a[..., 1] * (w * cosine * np.sinh(length)), a[..., 1] * w)
+    if not (np.isfinite(end).all() and (end[..., 1] > 0).all()):
+        raise ValueError("A tangent vector is too long: its end is beyond the range of a float.")
+    return end
 
 
 def geodesic(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
     """The point a fraction `t` of the way from `a` to `b`; `t` broadcasts against the points."""
     a, b = as_points(a), as_points(b)
     fraction = np.asarray(t, dtype=np.float64)[..., None]
+    if not np.isfinite(fraction).all():
+        raise ValueError("The fraction t is NaN or infinite.")
     # Leaving from the nearer end makes both ends exact.
     late = fraction > 0.5
     vector = np.where(late, (1 - fraction) * log_map(b, a), fraction * log_map(a, b))
@@ -92,6 +100,8 @@ def circle(centre: ArrayLike, radius: ArrayLike, vertices: int = 64) -> Floats:
     """Closed rings of shape (..., 2·vertices + 1, 2) at distance `radius` from `centre`."""
     centre = as_points(centre)[..., None, :]
     radius = np.asarray(radius, dtype=np.float64)[..., None]
+    if not (np.isfinite(radius) & (radius >= 0)).all():
+        raise ValueError("A radius is negative, NaN or infinite.")
     # Half the vertices are even in the half-plane and half are even as seen from the centre,
     # so that a large circle is smooth in the disks too. Angles start from the lowest point.
     even = np.linspace(-np.pi, np.pi, vertices + 1)

@@ -10,13 +10,20 @@ from raolab.core.halfplane.geometry import as_points, pair
 def point_of(measurements: ArrayLike) -> Floats:
     """The mean and the standard deviation (divisor n) along the last axis."""
     values = np.asarray(measurements, dtype=np.float64)
-    return pair(values.mean(axis=-1), values.std(axis=-1))
+    if not values.ndim or not values.shape[-1]:
+        raise ValueError("A population needs at least one measurement.")
+    # Counting from the first value gives equal values a standard deviation of exactly 0.
+    offsets = values - values[..., :1]
+    return pair(values[..., 0] + offsets.mean(axis=-1), offsets.std(axis=-1))
 
 
 def restate(measurements: ArrayLike, point: Floats) -> Floats:
     """Shift and scale measurements so that they have the point's mean and standard deviation."""
     values = np.asarray(measurements, dtype=np.float64)
-    restated: Floats = point[0] + point[1] * (values - values.mean()) / values.std()
+    mean, sd = point_of(values.ravel())
+    if sd == 0:
+        raise ValueError("Measurements that are all equal cannot be given a spread.")
+    restated: Floats = point[0] + point[1] * (values - mean) / sd
     return restated
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.geometry import as_points, distance, geodesic, pair
+from raolab.core.halfplane.geometry import as_points, carry, distance, geodesic, pair
 
 Path = Callable[[ArrayLike, ArrayLike, ArrayLike], Floats]
 
@@ -52,5 +52,12 @@ def trace(path: Path, a: ArrayLike, b: ArrayLike, vertices: int = 400) -> Floats
 
 def length(path: Path, a: ArrayLike, b: ArrayLike) -> float:
     """The length of a path in d, to about five digits."""
-    points = trace(path, a, b)
-    return float(distance(points[1:], points[:-1]).sum())
+    a, b = as_points(a), as_points(b)
+    apart = float(distance(a, b))
+    # A sum of chords falls short where a path runs far along σ ≈ 0, so integrate the speed, over
+    # logit t. Each half leaves from its own end, moved to (0, 1), where floats are finest.
+    spacing, nudge = 0.1, 1e-3 * np.exp(-min(apart, 30) / 2)
+    nodes = -np.arange(spacing / 2, 20 + 2 * apart, spacing)
+    t = expit(np.add.outer([-nudge, nudge], nodes))
+    halves = (path((0, 1), carry(end, start, (0, 1)), t) for start, end in ((a, b), (b, a)))
+    return float(sum(distance(*half).sum() for half in halves) * spacing / (2 * nudge))

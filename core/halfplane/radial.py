@@ -59,7 +59,7 @@ def radius_density(radius: ArrayLike, gamma: ArrayLike) -> Floats:
 
 
 def _flat_exponent(radius: Floats, gamma: Floats) -> Floats:
-    return -0.5 * (radius / gamma) ** 2 * (1 - np.minimum(gamma, _FLAT_GAMMA) ** 2 / 3)
+    return _floats(-0.5 * (radius / gamma) ** 2 * (1 - np.minimum(gamma, _FLAT_GAMMA) ** 2 / 3))
 
 
 def mass_beyond(radius: ArrayLike, gamma: ArrayLike) -> Floats:

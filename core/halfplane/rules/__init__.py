@@ -7,7 +7,7 @@ from raolab.core.halfplane.rules.base import Rule
 from raolab.core.halfplane.rules.conjugate import ConjugateRule
 from raolab.core.halfplane.rules.euclidean import EuclideanRule
 from raolab.core.halfplane.rules.riemannian import RiemannianRule
-from raolab.core.halfplane.rules.shrinkage import Shrinkage
+from raolab.core.halfplane.rules.shrinkage import Shrinkage, check_shrinkage
 
 RULES: dict[str, Callable[[Floats, Indices, Shrinkage], Rule]] = {
     "riemannian": RiemannianRule.fit,
@@ -21,4 +21,5 @@ def fit_rule(name: str, points: Floats, labels: Indices, shrinkage: Shrinkage = 
     """Fit a rule to points of shape (populations, bands, 2) whose labels count from 0."""
     if name not in RULES:
         raise ValueError(f"There is no rule {name!r}. Choose from: {', '.join(RULES)}.")
+    check_shrinkage(shrinkage)
     return RULES[name](points, labels, shrinkage)

@@ -37,7 +37,7 @@ class ConjugateRule(Rule):
         unit = cloud.mean(sigma)
         sigma0 = unit / np.sqrt(cloud.mean((cloud.per_point(unit) / sigma) ** 2))
         precision = (cloud.per_point(sigma0) / sigma) ** 2
-        mu0 = cloud.mean(precision * mu)
+        mu0 = cloud.location(mu, precision)
         of_means = cloud.mean(((mu - cloud.per_point(mu0)) / sigma) ** 2)
         of_variances = cloud.mean(_fall(np.log(precision)))
         of_means, same_means = shrink(of_means, cloud.counts, shrinkage)
@@ -81,7 +81,7 @@ def _undo_fall(root: Floats) -> Floats:
 
 def _radius_holding(masses: Floats, alpha: float) -> Floats:
     """The ρ for which the region where the log density has fallen under ρ²/2 holds each mass."""
-    radii = np.sqrt(-2 * np.log1p(-masses))  # exact as α → ∞, and close for any α
+    radii: Floats = np.sqrt(-2 * np.log1p(-masses))  # exact as α → ∞, and close for any α
     angle = _NODES * np.pi / 2
     for _ in range(4):
         across, up = radii[:, None] * np.sin(angle), radii[:, None] * np.cos(angle)

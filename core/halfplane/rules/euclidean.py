@@ -21,7 +21,7 @@ class EuclideanRule(Rule):
     @classmethod
     def fit(cls, points: Floats, labels: Indices, shrinkage: Shrinkage) -> Self:
         cloud = Cloud(points, groups=labels)
-        centres = pair(cloud.mean(cloud.points[..., 0]), cloud.mean(cloud.points[..., 1]))
+        centres = pair(cloud.location(cloud.points[..., 0]), cloud.mean(cloud.points[..., 1]))
         # In units of a typical σ, "no spread" means the same in every unit of measurement.
         unit = centres[..., 1].mean(axis=0)
         residuals = (cloud.points - cloud.per_point(centres)) / unit[:, None]

@@ -31,7 +31,8 @@ class RiemannianRule(Rule):
         """The nearest-centre rule. Its pooled γ shapes the posteriors but moves no border."""
         cloud = Cloud(points, groups=labels)
         centres, mean_squares = cloud.centre_of_mass()
-        gamma = radial.gamma_from_mean_square(pool(mean_squares, cloud.counts).mean())
+        of_all_bands = pool(mean_squares.reshape(-1, 1), cloud.counts.repeat(points.shape[1]))
+        gamma = radial.gamma_from_mean_square(of_all_bands[0])
         return cls(centres, mean_squares < NO_SPREAD, np.full(mean_squares.shape, gamma))
 
     def class_score(self, label: int, points: Floats) -> Floats:

@@ -14,6 +14,12 @@ _AUTO_POPULATIONS = 3.0
 _AUTO_ENDS_AT = 30
 
 
+def check_shrinkage(shrinkage: Shrinkage) -> None:
+    is_count = isinstance(shrinkage, Real) and 0 <= shrinkage < np.inf
+    if not (is_count or shrinkage is None or shrinkage == "auto"):
+        raise ValueError(f"shrinkage must be 'auto' or a number from 0 up, not {shrinkage!r}.")
+
+
 def pool(dispersions: Floats, counts: Indices) -> Floats:
     """For each band, the mean dispersion of the classes that have one: (classes, bands) in."""
     weights = counts[:, None] * (dispersions >= NO_SPREAD)
@@ -27,10 +33,8 @@ def shrink(dispersions: Floats, counts: Indices, shrinkage: Shrinkage) -> tuple[
     if shrinkage == "auto":
         # Fading out keeps a large tight class from being widened by its wide neighbours.
         extra = _AUTO_POPULATIONS * np.maximum(0, 1 - counts[:, None] / _AUTO_ENDS_AT)
-    elif shrinkage is None or (isinstance(shrinkage, Real) and 0 <= shrinkage < np.inf):
-        extra = np.array(shrinkage or 0.0)
     else:
-        raise ValueError(f"shrinkage must be 'auto' or a number from 0 up, not {shrinkage!r}.")
+        extra = np.array(shrinkage or 0.0)
     pooled = pool(dispersions, counts)
     borrowed = dispersions < NO_SPREAD
     shrunk = (counts[:, None] * dispersions + extra * pooled) / (counts[:, None] + extra)
