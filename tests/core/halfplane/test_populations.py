@@ -1,0 +1,85 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from raolab.core import PopulationClassifier, summarise
+
+KEYS = ["label", "batch"]
+
+
+@pytest.fixture
+def table(rng):
+    label = np.repeat(["<b>x</b>", "NA"], 120)
+    spread = np.where(label == "NA", 3, 1)
+    return pd.DataFrame(
+        {
+            "label": label,
+            "batch": np.tile(np.arange(6), 40),
+            "u": rng.normal(0, spread),
+            "v": rng.normal(9999, 0.3, 240),
+        }
+    )
+
+
+def test_a_row_for_each_label_and_batch(table):
+    summary = summarise(table, ["u", "v"], KEYS)
+    assert list(summary.columns) == ["u_mean", "u_sd", "v_mean", "v_sd"]
+    assert len(summary) == 12
+    assert set(summary.index.get_level_values("label")) == {"<b>x</b>", "NA"}
+    for (label, batch), row in summary.iterrows():
+        u, v = table[(table.label == label) & (table.batch == batch)][["u", "v"]].to_numpy().T
+        assert_allclose(row, [u.mean(), u.std(), v.mean(), v.std()], rtol=1e-10)
+
+
+def test_float32_gives_the_float64_summary(table):
+    single = table.astype({"v": "float32"})
+    double = single.astype({"v": "float64"})
+    assert summarise(single, "v", "batch").equals(summarise(double, "v", "batch"))
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e6, 0), (1, 1e6)])
+def test_a_change_of_unit_changes_no_gamma_or_class(table, scale, shift):
+    results = []
+    for version in (table, table.assign(u=table.u * scale + shift)):
+        X = summarise(version, "u", KEYS)
+        model = PopulationClassifier().fit(X, X.index.get_level_values("label"))
+        results.append((model.model_.gammas, list(model.predict(X))))
+    assert_allclose(results[0][0], results[1][0], rtol=1e-8)
+    assert results[0][1] == results[1][1]
+
+
+@pytest.mark.parametrize("values", [[4.2], [0.1] * 7, [0.3, 0.1 + 0.2], [np.nan, np.nan]])
+def test_a_population_without_spread_is_left_out_named_and_counted(table, values):
+    flat = pd.DataFrame({"label": "NA", "batch": 99, "u": values})
+    with pytest.warns(UserWarning, match=r"Left out 1 .*'NA', 99"):
+        summary = summarise(pd.concat([table, flat]), "u", KEYS)
+    assert summary.attrs["left_out"] == [("NA", 99)]
+    assert summary.equals(summarise(table, "u", KEYS))
+
+
+def test_missing_measurements_are_skipped(table):
+    holed = table.assign(u=table.u.mask(table.index < 5).astype("Float64"))
+    assert_allclose(summarise(holed, "u", KEYS), summarise(table[5:], "u", KEYS))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda t: t.drop(columns="u"), "no column 'u'"),
+        (lambda t: t.rename(columns={"v": "u"}), "2 columns named 'u'"),
+        (lambda t: t.assign(u="tall"), "'u'.*not.*number.*'tall'"),
+        (lambda t: t.assign(u=pd.Timestamp("2020-01-01")), "'u'.*not.*number"),
+        (lambda t: t.assign(u=t.u.mask(t.index == 3, np.inf)), "'u'.*infinite"),
+        (lambda t: t.assign(batch=t.batch.mask(t.index < 3)), "'batch'.*empty in 3 row"),
+    ],
+)
+def test_bad_tables_are_named(table, spoil, message):
+    with pytest.raises(ValueError, match=message):
+        summarise(spoil(table), "u", KEYS)
+
+
+@pytest.mark.parametrize(("values", "by"), [([], "batch"), ("u", []), (["u", "u"], "batch")])
+def test_bad_choices_of_columns_are_named(table, values, by):
+    with pytest.raises(ValueError, match="column"):
+        summarise(table, values, by)
