@@ -1,0 +1,29 @@
+"""Geometry that a picture of the plane needs: what is in reach, and coordinate lines."""
+
+import numpy as np
+
+from raolab.core.arrays import Floats
+from raolab.core.halfplane.geometry import SQRT2, distance, exp_map, log_map, pair
+
+
+def within_reach(point: Floats, origin: Floats, reach: float) -> Floats:
+    """The point, or if it is farther than `reach` from `origin`, the nearest one that is not."""
+    away = float(distance(origin, point))
+    return point if away <= reach else exp_map(origin, log_map(origin, point) * reach / away)
+
+
+def on_circle(centre: Floats, radius: float, towards: Floats) -> Floats:
+    """The point of a circle that lies in the direction of the tangent vector `towards`."""
+    return exp_map(centre, radius * towards / np.hypot(*towards))
+
+
+def equal_mean_line(mu: float, origin: Floats) -> Floats:
+    """The points of mean `mu`, from σ near 0 to σ near ∞, spaced for a disk about `origin`."""
+    nearest = np.hypot((mu - origin[0]) / SQRT2, origin[1])
+    return pair(mu, nearest * np.tan(np.linspace(1e-4, np.pi / 2 - 1e-4, 65)))
+
+
+def equal_sd_line(sigma: float, origin: Floats) -> Floats:
+    """The points of standard deviation `sigma`, spaced for a disk about `origin`."""
+    angle = np.linspace(-np.pi / 2 + 1e-4, np.pi / 2 - 1e-4, 161)
+    return pair(origin[0] + SQRT2 * (sigma + origin[1]) * np.tan(angle), sigma)

@@ -1,0 +1,89 @@
+"""Using a page as a visitor does."""
+
+_RECORD_PAINTS = """
+window.paints = [];
+window.addEventListener("raolab:painted", ({ detail }) =>
+  window.paints.push({ ...detail, at: performance.now() }));
+"""
+
+
+class Visitor:
+    def __init__(self, browser, url, **options):
+        options.setdefault("viewport", {"width": 1366, "height": 768})
+        self.page = browser.new_context(**options).new_page()
+        self.page.set_default_timeout(30_000)
+        self.problems, self.requests = [], []
+        self.page.on("pageerror", lambda error: self.problems.append(error.stack or str(error)))
+        self.page.on(
+            "console", lambda line: line.type == "error" and self.problems.append(line.text)
+        )
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.add_init_script(_RECORD_PAINTS)
+        self.page.goto(url)
+        self.page.wait_for_function("window.paints.length")
+        self.settle()
+
+    def close(self):
+        self.page.context.close()
+
+    def settle(self):
+        """Wait until the scene on screen has taken in everything done so far."""
+        for _ in range(2):
+            self.page.evaluate("new Promise(requestAnimationFrame)")
+            self.page.locator(".figure[aria-busy=false]").wait_for()
+
+    def block(self, id):
+        return self.page.locator(f'[data-id="{id}"]')
+
+    def handle(self, id):
+        return self.page.locator(f'[data-handle="{id}"]')
+
+    def where(self, handle):
+        box = self.handle(handle).bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
+        self.settle()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+        self.settle()
+
+    def tick(self, name):
+        self.page.get_by_role("checkbox", name=name).click()
+        self.settle()
+
+    def slide(self, name, value):
+        self.page.get_by_role("slider", name=name).fill(str(value))
+        self.settle()
+
+    def click(self, x, y):
+        self.page.mouse.click(x, y)
+        self.settle()
+
+    def drag(self, start, dx, dy, release=True):
+        """Drag a handle, given by its id, or whatever is at a pixel."""
+        x, y = self.where(start) if isinstance(start, str) else start
+        self.page.mouse.move(x, y)
+        self.page.mouse.down()
+        self.page.mouse.move(x + dx, y + dy, steps=4)
+        if release:
+            self.page.mouse.up()
+        self.settle()
+
+    def table(self, id):
+        """A table's rows, by their first cell."""
+        rows = (
+            self.block(id)
+            .locator("tbody tr")
+            .evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.textContent))")
+        )
+        return {row[0]: row[1:] for row in rows}
+
+    def picture(self, plot):
+        return self.block(plot).locator("> canvas").evaluate("canvas => canvas.toDataURL()")
+
+    @property
+    def notice(self):
+        return self.page.locator(".notice").inner_text()

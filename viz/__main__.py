@@ -1,0 +1,3 @@
+from raolab.viz.cli import app
+
+app(prog_name="raolab")

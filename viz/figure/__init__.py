@@ -1,0 +1,1 @@
+"""The figure engine: a page describes a scene as plain data, and the live canvas draws it."""

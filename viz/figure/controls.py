@@ -1,0 +1,131 @@
+"""Controls, as blocks of a scene. Most show one `param` parameter, which checks what is set."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Any, Literal
+
+import param
+
+from raolab.viz.figure.scene import Block, Blocks
+
+
+@dataclass(frozen=True)
+class Choice(Block):
+    id: str
+    label: str
+    options: list[str]
+    chosen: int
+    on_choose: Callable[[int], None]
+    style: Literal["menu", "segments", "tabs"] = "menu"
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Toggle(Block):
+    id: str
+    label: str
+    value: bool
+    on_set: Callable[[bool], None]
+    style: Literal["checkbox", "button"] = "checkbox"
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Slider(Block):
+    id: str
+    label: str
+    value: float
+    bounds: tuple[float, float]
+    step: float
+    on_set: Callable[[float], None]
+    #: Values worth knowing along the track, with their names.
+    marks: tuple[tuple[float, str], ...] = ()
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Button(Block):
+    id: str
+    label: str
+    on_press: Callable[[], None]
+    _: KW_ONLY
+    enabled: bool = True
+    #: A letter that presses the button along with Ctrl or ⌘; a capital adds Shift.
+    shortcut: str = ""
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Menu(Block):
+    """A button that opens a card of further controls."""
+
+    id: str
+    label: str
+    children: Blocks
+
+
+@dataclass(frozen=True)
+class Player(Block):
+    """Play, pause, step and scrub. The browser keeps the clock and asks for each frame."""
+
+    id: str
+    frames: int
+    frame: int
+    caption: str
+    on_seek: Callable[[int], None]
+    _: KW_ONLY
+    frames_per_second: float = 60
+    #: How many frames the step buttons move.
+    stride: int = 1
+    #: Run to and fro instead of stopping at the end.
+    bounce: bool = False
+
+
+def _setter(parameter: param.Parameter) -> Callable[[Any], None]:
+    return partial(setattr, parameter.owner, str(parameter.name))
+
+
+def _value(parameter: param.Parameter) -> Any:
+    return getattr(parameter.owner, str(parameter.name))
+
+
+def choice(
+    parameter: param.Parameter,
+    style: Literal["menu", "segments", "tabs"] = "menu",
+    options: Mapping[str, Any] | None = None,
+) -> Choice:
+    """A choice among a selector's objects, or among `options` where those depend on the data."""
+    if options is None:
+        assert isinstance(parameter, param.Selector)
+        options = parameter.get_range()
+    values = list(options.values())
+    return Choice(
+        str(parameter.name),
+        parameter.label,
+        list(options),
+        values.index(_value(parameter)),
+        lambda index: _setter(parameter)(values[index]),
+        style,
+        parameter.doc or "",
+    )
+
+
+def toggle(parameter: param.Parameter, style: Literal["checkbox", "button"] = "checkbox") -> Toggle:
+    name, hint = str(parameter.name), parameter.doc or ""
+    return Toggle(name, parameter.label, _value(parameter), _setter(parameter), style, hint)
+
+
+def slider(parameter: param.Parameter, marks: tuple[tuple[float, str], ...] = ()) -> Slider:
+    assert isinstance(parameter, param.Number)
+    bounds: Any = parameter.bounds
+    return Slider(
+        str(parameter.name),
+        parameter.label,
+        _value(parameter),
+        bounds,
+        parameter.step or 1,
+        _setter(parameter),
+        marks,
+        parameter.doc or "",
+    )

@@ -1,0 +1,83 @@
+const TICK_LENGTH = 4;
+
+function superscript(integer) {
+  return [...String(integer)].map((sign) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[sign] ?? "⁻").join("");
+}
+
+/** About `wanted` round values between `low` and `high`, each with its text. */
+function ticks(low, high, wanted, scale) {
+  if (scale === "log") {
+    const [first, last] = [low, high].map(Math.log10);
+    return ticks(first, last, wanted, "count").map(([power]) => [
+      10 ** power,
+      power >= 0 && power < 3 ? String(10 ** power) : `10${superscript(power)}`,
+    ]);
+  }
+  const rough = Math.max((high - low) / Math.max(wanted, 2), scale === "count" ? 1 : 0);
+  const unit = 10 ** Math.floor(Math.log10(rough));
+  const step = unit * [1, 2, 5, 10].find((factor) => factor * unit * 1.3 >= rough);
+  const power = Math.floor(Math.log10(step) + 1e-9);
+  const largest = Math.floor(Math.log10(Math.max(Math.abs(low), Math.abs(high))));
+  const text = (value) =>
+    largest < -4 || power > 5 || power < -12
+      ? value.toExponential(Math.min(Math.max(largest - power, 0), 15))
+      : value.toFixed(Math.max(0, -power));
+  const first = Math.ceil(low / step - 1e-9);
+  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, index) => {
+    const value = (first + index) * step;
+    return [value, value ? text(value).replaceAll("-", "−") : "0"];
+  });
+}
+
+/** The rectangle that is left for the data once the axes have their room. */
+export function dataArea({ x, y }, width, height, compact) {
+  const left = y ? (compact ? 34 : 44) + (y.label ? 16 : 0) : x ? 8 : 0;
+  const bottom = height - (x ? (x.label ? 38 : 20) : 0);
+  const [right, top] = [width - (x ? 8 : 0), y ? 6 : 0];
+  return { left, right, top, bottom, width: right - left, height: bottom - top };
+}
+
+export function drawAxes(context, { x, y }, projection, theme, compact) {
+  const { area, box } = projection;
+  const size = compact ? 11 : 12.5;
+  Object.assign(context, { font: theme.font(size), fillStyle: theme.colour("muted") });
+  Object.assign(context, { strokeStyle: theme.colour("faint"), lineWidth: 1 });
+  const crisp = (pixel) => Math.round(pixel) + 0.5;
+  context.beginPath();
+  if (x) {
+    Object.assign(context, { textAlign: "center", textBaseline: "top" });
+    context.moveTo(area.left, crisp(area.bottom));
+    context.lineTo(area.right, crisp(area.bottom));
+    let free = 0;
+    for (const [value, text] of ticks(box[0], box[1], area.width / (compact ? 55 : 90), x.scale)) {
+      const [px, half] = [projection.x(value), context.measureText(text).width / 2];
+      context.moveTo(crisp(px), area.bottom);
+      context.lineTo(crisp(px), area.bottom + TICK_LENGTH);
+      if (px - half < free || px + half > area.right + 8) continue;
+      context.fillText(text, px, area.bottom + TICK_LENGTH + 3);
+      free = px + half + 8;
+    }
+  }
+  if (y) {
+    Object.assign(context, { textAlign: "right", textBaseline: "middle" });
+    const room = area.left - TICK_LENGTH - 3 - (y.label ? 16 : 0);
+    for (const [value, text] of ticks(box[2], box[3], area.height / (compact ? 35 : 70), y.scale)) {
+      const py = projection.y(value);
+      context.moveTo(area.left - TICK_LENGTH, crisp(py));
+      context.lineTo(area.left, crisp(py));
+      context.fillText(text, area.left - TICK_LENGTH - 3, py, room);
+    }
+  }
+  context.stroke();
+
+  Object.assign(context, { font: theme.font(size + 1), fillStyle: theme.colour("ink") });
+  Object.assign(context, { textAlign: "center", textBaseline: "top" });
+  if (x?.label) context.fillText(x.label, area.left + area.width / 2, area.bottom + 23, area.width);
+  if (y?.label) {
+    context.save();
+    context.translate(2, area.top + area.height / 2);
+    context.rotate(-Math.PI / 2);
+    context.fillText(y.label, 0, 0, area.height);
+    context.restore();
+  }
+}

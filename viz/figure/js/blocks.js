@@ -1,0 +1,55 @@
+import { element } from "./dom.js";
+import { reconcile, whenChanged } from "./tree.js";
+
+export function GroupView(figure, { style }) {
+  const group = element("div", { className: style });
+  return {
+    element: group,
+    update: (block) => reconcile(group, block.children, figure),
+    remove: () => reconcile(group, [], figure),
+  };
+}
+
+function spanNode(span, theme) {
+  if (typeof span === "string") return span;
+  const node = element("span", { className: span.bold ? "span bold" : "span" }, span.text);
+  if (span.colour !== null) node.style.setProperty("--colour", theme.css(span.colour));
+  if (span.swatch) node.prepend(element("i", { className: `swatch ${span.swatch}` }));
+  if (span.bar !== null) {
+    node.classList.add("bar");
+    node.style.setProperty("--share", `${100 * span.bar}%`);
+  }
+  return node;
+}
+
+export function TextView({ theme }, { role }) {
+  const text = element({ title: "h1", heading: "h2" }[role] ?? "p", { className: role });
+  const update = whenChanged(({ spans }) =>
+    text.replaceChildren(...[spans].flat().map((span) => spanNode(span, theme))),
+  );
+  return { element: text, update };
+}
+
+export function TableView({ theme }) {
+  const table = element("table");
+  const row = (tag, cells) =>
+    element("tr", {}, ...cells.map((cell) => element(tag, {}, spanNode(cell, theme))));
+  const update = whenChanged(({ header, rows }) =>
+    table.replaceChildren(
+      ...(header.length ? [element("thead", {}, row("th", header))] : []),
+      element("tbody", {}, ...rows.map((cells) => row("td", cells))),
+    ),
+  );
+  return { element: table, update };
+}
+
+export function ThumbnailView(figure) {
+  const image = element("img", { className: "thumbnail" });
+  const release = () => URL.revokeObjectURL(image.src);
+  const update = whenChanged(({ png, description }) => {
+    release();
+    image.alt = description;
+    image.src = URL.createObjectURL(new Blob([figure.arrays.get(png)], { type: "image/png" }));
+  });
+  return { element: image, update, remove: release };
+}

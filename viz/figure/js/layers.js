@@ -1,0 +1,138 @@
+import { clamp } from "./dom.js";
+
+// Canvases misdraw, or take very long over, coordinates far off the screen.
+const FAR = 1e5;
+
+function outline(layer, { arrays, projection }) {
+  const vertices = arrays.get(layer.vertices);
+  const path = new Path2D();
+  let at = 0;
+  for (const length of layer.lengths) {
+    for (let index = 0; index < length; index++, at += 2) {
+      const px = clamp(projection.x(vertices[at]), -FAR, FAR);
+      const py = clamp(projection.y(vertices[at + 1]), -FAR, FAR);
+      if (index) path.lineTo(px, py);
+      else path.moveTo(px, py);
+    }
+  }
+  return path;
+}
+
+function stamp(size, draw) {
+  const canvas = new OffscreenCanvas(size, size);
+  draw(canvas.getContext("2d"));
+  return canvas;
+}
+
+function dotStamp(theme, colour, radius, hollow) {
+  return theme.remember(`dot ${colour} ${radius} ${hollow}`, () => {
+    const middle = Math.ceil(radius) + 1;
+    return stamp(2 * middle, (context) => {
+      context.fillStyle = context.strokeStyle = theme.colour(colour);
+      context.lineWidth = Math.min(radius / 2.4, 2 * devicePixelRatio);
+      context.arc(middle, middle, radius - (hollow ? context.lineWidth / 3 : 0), 0, 2 * Math.PI);
+      if (hollow) context.stroke();
+      else context.fill();
+    });
+  });
+}
+
+function hatching(context, theme, colour) {
+  const tile = theme.remember(`hatch ${colour}`, () =>
+    stamp(7, (brush) => {
+      brush.strokeStyle = theme.colour(colour);
+      brush.stroke(new Path2D("M-1 8L8 -1M-1 1L1 -1M6 8L8 6"));
+    }),
+  );
+  return context.createPattern(tile, "repeat");
+}
+
+/** A field that holds one value for all dots, or the name of an array with one for each. */
+function perDot(field, arrays) {
+  const values = arrays.get(field);
+  return values ? (index) => values[index] : () => field;
+}
+
+const PAINTERS = {
+  Dots(context, layer, { arrays, projection, theme }) {
+    const places = arrays.get(layer.places);
+    const [colourOf, hollowOf] = [perDot(layer.colour, arrays), perDot(layer.hollow, arrays)];
+    const ratio = devicePixelRatio;
+    // Stamps on whole device pixels draw many times faster than arcs.
+    context.resetTransform();
+    let colour, hollow, image;
+    for (let index = 0; index < places.length / 2; index++) {
+      const [px, py] = [projection.x(places[2 * index]), projection.y(places[2 * index + 1])];
+      if (!projection.contains(px, py, layer.radius)) continue;
+      if (colour !== colourOf(index) || hollow !== hollowOf(index)) {
+        [colour, hollow] = [colourOf(index), hollowOf(index)];
+        image = dotStamp(theme, colour, layer.radius * ratio, Boolean(hollow));
+      }
+      const half = image.width / 2;
+      context.drawImage(image, Math.round(px * ratio) - half, Math.round(py * ratio) - half);
+    }
+  },
+
+  Lines(context, layer, drawing) {
+    context.strokeStyle = drawing.theme.colour(layer.colour);
+    Object.assign(context, { lineWidth: layer.width, lineJoin: "bevel" });
+    context.setLineDash(layer.dash);
+    context.stroke(outline(layer, drawing));
+  },
+
+  Area(context, layer, drawing) {
+    const { theme } = drawing;
+    const path = outline(layer, drawing);
+    if (layer.opaque) context.globalAlpha = 1;
+    if (layer.opaque) context.fillStyle = theme.mixed(layer.colour, layer.alpha, "panel");
+    else if (layer.hatched) context.fillStyle = hatching(context, theme, layer.colour);
+    else context.fillStyle = theme.colour(layer.colour);
+    context.fill(path, "evenodd");
+    if (layer.outline === null) return;
+    context.strokeStyle = theme.colour(layer.outline);
+    context.stroke(path);
+  },
+
+  Label(context, { place, text, colour, offset, align, bold }, { projection, theme, compact }) {
+    const [px, py] = [projection.x(place[0]) + offset[0], projection.y(place[1]) + offset[1]];
+    Object.assign(context, { font: theme.font(compact ? 11 : 12.5, bold), textAlign: align });
+    Object.assign(context, { textBaseline: "middle", lineWidth: 3, lineJoin: "round" });
+    Object.assign(context, { strokeStyle: theme.colour("panel"), fillStyle: theme.colour(colour) });
+    context.strokeText(text, px, py);
+    context.fillText(text, px, py);
+  },
+};
+
+/** Handles are elements, and have no painter. */
+export function drawLayers(context, layers, drawing) {
+  for (const layer of layers) {
+    context.save();
+    context.globalAlpha = layer.alpha ?? 1;
+    PAINTERS[layer.type]?.(context, layer, drawing);
+    context.restore();
+  }
+}
+
+/** The nearest dot within `reach` pixels that answers to the pointer, else a line that grips. */
+export function findTarget(context, layers, drawing, px, py, reach) {
+  const { arrays, projection } = drawing;
+  let nearest = null;
+  let least = reach ** 2;
+  for (const layer of layers.filter(({ type, id }) => type === "Dots" && id)) {
+    const places = arrays.get(layer.places);
+    for (let item = 0; item < places.length / 2; item++) {
+      const [x, y] = [projection.x(places[2 * item]), projection.y(places[2 * item + 1])];
+      const gap = (x - px) ** 2 + (y - py) ** 2;
+      if (gap < least) [least, nearest] = [gap, { layer, item, x, y }];
+    }
+  }
+  if (nearest) return nearest;
+  context.save();
+  context.resetTransform();
+  context.lineWidth = 1.5 * reach;
+  const line = layers.find(
+    (layer) => layer.grips && context.isPointInStroke(outline(layer, drawing), px, py),
+  );
+  context.restore();
+  return line ? { grips: line.grips } : null;
+}

@@ -1,0 +1,79 @@
+import { Channel } from "./channel.js";
+import { element } from "./dom.js";
+import { Theme } from "./theme.js";
+import { reconcile } from "./tree.js";
+
+const NOTICE_MILLISECONDS = 7000;
+
+/** Panel's entry point. `figure` is what every view shares. */
+export function render({ model, el }) {
+  const root = element("div", { className: "figure" });
+  const notice = element("div", { className: "notice", role: "status" });
+  el.append(root, notice);
+
+  const stale = new Set();
+  const removed = new AbortController();
+  let answer = null;
+  let frame = 0;
+  let noticeTimer = 0;
+
+  function say(text, lasting = false) {
+    notice.textContent = text;
+    clearTimeout(noticeTimer);
+    if (!lasting) noticeTimer = setTimeout(() => notice.replaceChildren(), NOTICE_MILLISECONDS);
+  }
+
+  function paint() {
+    const fresh = answer;
+    answer = null;
+    if (fresh) {
+      figure.arrays = fresh.arrays;
+      figure.settled = channel.idle;
+      reconcile(root, [fresh.scene], figure);
+    }
+    frame = 0;
+    const plots = [...stale];
+    stale.clear();
+    for (const plot of plots) plot.draw();
+    root.ariaBusy = !channel.idle;
+    if (fresh) {
+      const detail = { inputAt: fresh.inputAt, settled: channel.idle };
+      window.dispatchEvent(new CustomEvent("raolab:painted", { detail }));
+    }
+  }
+
+  function schedule() {
+    frame ||= requestAnimationFrame(paint);
+  }
+
+  const channel = new Channel(model, (received) => {
+    answer = received;
+    if (received.notice) say(received.notice);
+    schedule();
+  });
+
+  const figure = {
+    arrays: new Map(),
+    cameras: new Map(),
+    plots: new Set(),
+    /** Whether the scene on screen has taken in every event so far. */
+    settled: true,
+    removed: removed.signal,
+    theme: new Theme(root, removed.signal, () => figure.plots.forEach(figure.redraw)),
+    redraw(plot) {
+      stale.add(plot);
+      schedule();
+    },
+    send(target, action, value) {
+      figure.settled = false;
+      root.ariaBusy = true;
+      channel.send({ target, action, value });
+    },
+  };
+
+  model.document?.on_event("connection_lost", () =>
+    say("The connection to raolab is lost. Check that it is running, then reload the page.", true),
+  );
+  model.on("remove", () => removed.abort());
+  channel.flush();
+}

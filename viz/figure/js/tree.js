@@ -1,0 +1,62 @@
+import { GroupView, TableView, TextView, ThumbnailView } from "./blocks.js";
+import { ButtonView, ChoiceView, MenuView, SliderView, ToggleView } from "./controls.js";
+import { PlayerView } from "./player.js";
+import { PlotView } from "./plot.js";
+
+const viewsByParent = new WeakMap();
+
+/**
+ * A view is made by `View(figure, block)`. It has an `element`, an `update(block)` and,
+ * optionally, a `remove()`.
+ */
+function makeView(block, figure) {
+  const views = {
+    Button: ButtonView,
+    Choice: ChoiceView,
+    Group: GroupView,
+    Menu: MenuView,
+    Player: PlayerView,
+    Plot: PlotView,
+    Slider: SliderView,
+    Table: TableView,
+    Text: TextView,
+    Thumbnail: ThumbnailView,
+    Toggle: ToggleView,
+  };
+  const view = views[block.type](figure, block);
+  if (block.id) view.element.dataset.id = block.id;
+  return view;
+}
+
+/** Make `parent` show these blocks. Elements live on between scenes, and so keep the focus. */
+export function reconcile(parent, blocks, figure) {
+  const old = viewsByParent.get(parent) ?? new Map();
+  const wanted = blocks.flatMap((block, index) =>
+    block ? [[`${block.type} ${block.style ?? block.role} ${block.id || index}`, block]] : [],
+  );
+  const keys = new Set(wanted.map(([key]) => key));
+  for (const [key, view] of old) {
+    if (keys.has(key)) continue;
+    view.remove?.();
+    view.element.remove();
+  }
+  const current = new Map();
+  for (const [key, block] of wanted) {
+    const view = old.get(key) ?? makeView(block, figure);
+    const present = parent.children[current.size] ?? null;
+    if (present !== view.element) parent.insertBefore(view.element, present);
+    current.set(key, view);
+    view.update(block);
+  }
+  viewsByParent.set(parent, current);
+}
+
+/** Wrap an update so that it runs only when its argument differs from the last. */
+export function whenChanged(update) {
+  let last;
+  return (value) => {
+    const text = JSON.stringify(value);
+    if (text !== last) update(value);
+    last = text;
+  };
+}

@@ -1,0 +1,34 @@
+"""The live canvas: the Panel component that shows an exhibit."""
+
+import re
+from pathlib import Path
+from typing import Any, ClassVar
+
+from panel.custom import JSComponent
+
+from raolab.assets import ROOT
+from raolab.viz.figure.conversation import Conversation
+from raolab.viz.figure.exhibit import Exhibit
+
+_LOCAL_IMPORT = re.compile(r'^import \{[^}]*\} from "\./\w+\.js";$', re.MULTILINE)
+
+
+def _script() -> str:
+    """The modules of js/ as one, since Panel takes one. Their top-level names must differ."""
+    modules = sorted((Path(__file__).parent / "js").glob("*.js"))
+    return "\n".join(_LOCAL_IMPORT.sub("", module.read_text("utf-8")) for module in modules)
+
+
+class LiveFigure(JSComponent):
+    _esm = _script()
+    _stylesheets: ClassVar[list[Any]] = [
+        (ROOT / "style" / f"{name}.css").read_text("utf-8")
+        for name in ("layout", "blocks", "controls", "plot")
+    ]
+
+    def __init__(self, exhibit: Exhibit, **params: Any) -> None:
+        super().__init__(**params)
+        self._conversation = Conversation(exhibit)
+
+    def _handle_msg(self, data: Any) -> None:
+        self._send_msg(self._conversation.answer(data))

@@ -1,0 +1,34 @@
+"""Numbers as they are shown."""
+
+import math
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`digits` significant digits, with a true minus sign, and no exponent at ordinary sizes."""
+    if value == 0 or not math.isfinite(value):
+        return "0" if value == 0 else "–"
+    magnitude = math.floor(math.log10(abs(value)))
+    plain = -4 <= magnitude < 9
+    text = f"{value:,.{max(digits - 1 - magnitude, 0)}f}" if plain else f"{value:.{digits - 1}e}"
+    return text.replace("-", "−")
+
+
+def mean_and_sd(mean: float, sd: float) -> str:
+    """A point, with the mean shown as finely as its standard deviation."""
+    extra = math.floor(math.log10(abs(mean))) - math.floor(math.log10(sd)) if mean else 0
+    shown = number(mean, min(3 + extra, 15)) if extra > -3 else "0"
+    return f"μ = {shown}, σ = {number(sd)}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}\u00a0%"
+
+
+def count(amount: int, noun: str, plural: str = "") -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def round_below(value: float) -> float:
+    """The largest of …, 0.5, 1, 2, 5, 10, … that is not above `value`."""
+    unit = 10.0 ** math.floor(math.log10(value))
+    return max(factor * unit for factor in (0.5, 1, 2, 5) if factor * unit <= value * (1 + 1e-9))

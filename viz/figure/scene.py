@@ -1,0 +1,128 @@
+"""The blocks of a scene: plots, words and tables, and the groups that lay them out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from io import BytesIO
+from typing import Literal, Self, TypeAlias
+
+from PIL import Image
+
+from raolab.core.arrays import Floats, Pixels
+from raolab.viz.figure.layers import Box, Layer
+from raolab.viz.figure.palette import Colour
+
+
+class Block:
+    """Anything that takes up room in a scene. Its class's name selects its view in the browser."""
+
+
+#: `None` stands for a block that is not shown just now.
+Blocks: TypeAlias = Sequence[Block | None]
+
+
+@dataclass(frozen=True)
+class Group(Block):
+    """Blocks laid out by the style sheet's rule for `style`."""
+
+    style: str
+    children: Blocks
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    colour: Colour | None = None
+    _: KW_ONLY
+    bold: bool = False
+    #: A mark in the span's colour before the text, as in a legend.
+    swatch: Literal["", "dot", "ring", "line", "dashes", "hatch"] = ""
+    #: The share, from 0 to 1, of a bar drawn with the text.
+    bar: float | None = None
+
+
+@dataclass(frozen=True)
+class Text(Block):
+    """Words, which are never read as markup."""
+
+    spans: str | Sequence[str | Span]
+    role: Literal["title", "lead", "heading", "body", "note", "formula", "legend", "alert"] = "body"
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class Table(Block):
+    id: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | Span]]
+
+
+@dataclass(frozen=True)
+class Thumbnail(Block):
+    """A small picture, shown with sharp pixels."""
+
+    png: bytes
+    description: str
+
+    @classmethod
+    def of(cls, pixels: Pixels, description: str) -> Self:
+        file = BytesIO()
+        Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+        return cls(file.getvalue(), description)
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    scale: Literal["linear", "log", "count"] = "linear"
+
+
+@dataclass(frozen=True)
+class Popup:
+    """A card that floats beside a place in a plot."""
+
+    place: Floats
+    children: Blocks
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Lets the user pan and zoom. Plots with the same camera move together."""
+
+    id: str
+    #: When this changes, the camera returns to the plot's box.
+    subject: str
+    #: How many times longer a unit of y is drawn than a unit of x.
+    aspect: float = 1.0
+    #: The view never goes below this y.
+    floor: float | None = None
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """What a camera shows, and on how many pixels."""
+
+    subject: str
+    box: Box
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Plot(Block):
+    id: str
+    #: What a screen reader says.
+    description: str
+    #: The part worth showing; with a camera, what "fit" shows.
+    box: Box
+    layers: Sequence[Layer]
+    _: KW_ONLY
+    x: Axis | None = None
+    y: Axis | None = None
+    camera: Camera | None = None
+    #: Draw only inside the unit disk.
+    disk: bool = False
+    popup: Popup | None = None
+    cursor: Literal["", "copy", "crosshair"] = ""
+    on_click: Callable[[Floats], None] | None = None
+    on_fit: Callable[[], None] | None = None

@@ -1,0 +1,1 @@
+"""Parts for drawing the half-plane, which several pages share."""

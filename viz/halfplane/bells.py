@@ -1,0 +1,44 @@
+"""Small plots of the normal distributions that points stand for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from raolab.core.arrays import Floats
+from raolab.core.halfplane.normal import bell_curve
+from raolab.core.histogram import histogram_outline
+from raolab.viz.figure.layers import Area, Box, Layer, Lines
+from raolab.viz.figure.palette import Colour
+from raolab.viz.figure.scene import Axis, Plot
+
+
+def box_around(curves: Sequence[Floats]) -> Box:
+    vertices = np.concatenate(curves)
+    return Box(vertices[:, 0].min(), vertices[:, 0].max(), 0, 1.06 * vertices[:, 1].max())
+
+
+def bell_among(
+    id: str,
+    point: Floats,
+    colour: Colour,
+    others: Sequence[tuple[Floats, Colour]],
+    quantity: str = "",
+    box: Box | None = None,
+) -> Plot:
+    """One filled bell curve in front of other, thinner ones."""
+    curve = bell_curve(point)
+    layers: list[Layer] = [Lines([bell_curve(other)], tint, width=1.3) for other, tint in others]
+    layers += [Area([curve], colour, alpha=0.16), Lines([curve], colour, width=2)]
+    if box is None:
+        box = box_around([bell_curve(each, 2.8) for each in (point, *(at for at, _ in others))])
+        # A very narrow neighbour may leave the top, so that the main curve stays visible.
+        box = box._replace(top=min(box.top, 4 * curve[:, 1].max()))
+    return Plot(id, "Bell curves", box, layers, x=Axis(quantity))
+
+
+def histogram_under_bell(id: str, point: Floats, values: Floats | None, colour: Colour) -> Plot:
+    """A population's measurements, where they are known, under its normal distribution."""
+    curve = bell_curve(point, 3.5)
+    shape = curve if values is None else histogram_outline(values)
+    layers = [Area([shape], colour, alpha=0.45), Lines([curve], "ink", width=1.5)]
+    return Plot(id, "Histogram under its bell curve", box_around([curve, shape]), layers, x=Axis())

@@ -1,0 +1,79 @@
+"""Layers that show a fitted rule: its regions, contours and densities."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from raolab.core import regions
+from raolab.core.arrays import Floats
+from raolab.core.halfplane.rules.base import Rule
+from raolab.viz.figure.layers import Area, Layer, Lines
+from raolab.viz.halfplane.stage import Stage
+
+CONTOUR_MASSES = np.array([0.5, 0.9, 0.99])
+_CONTOUR_ALPHAS = (0.95, 0.65, 0.35)
+POSTERIOR_LEVELS = np.array([0.5, 0.75, 0.9, 0.99])
+_DENSITY_MASSES = np.linspace(0.06, 0.96, 16)
+
+
+class Decisions:
+    """A rule of one band on a stage. `colours` has one for each of its classes."""
+
+    def __init__(self, stage: Stage, rule: Rule, colours: Sequence[int]) -> None:
+        self._stage, self._rule, self._colours = stage, rule, colours
+
+    @cached_property
+    def _contours(self) -> list[list[list[Floats]]]:
+        return [self._rule.contours(k, CONTOUR_MASSES) for k in range(len(self._colours))]
+
+    @cached_property
+    def _grid(self) -> regions.Grid:
+        return self._stage.grid(ring for rings in self._contours for ring in rings[-1])
+
+    @cached_property
+    def _scores(self) -> Floats:
+        return self._scores_of(self._rule)
+
+    def _scores_of(self, rule: Rule) -> Floats:
+        return rule.scores(self._stage.chart.unproject(self._grid.places)[..., None, :])
+
+    def sharp_regions(self) -> list[Layer]:
+        stack = regions.stacked_regions(self._grid, self._scores)
+        return [
+            Area(rings, colour, alpha=0.13, opaque=True, outline="faint" if index else None)
+            for index, (rings, colour) in enumerate(zip(stack, self._colours, strict=True))
+        ]
+
+    def posterior_regions(self) -> list[Layer]:
+        by_class = regions.posterior_regions(self._grid, self._scores, POSTERIOR_LEVELS)
+        return [
+            Area(rings, colour, alpha=0.065 * (1 + step), opaque=True)
+            for colour, by_level in zip(self._colours, by_class, strict=True)
+            for step, rings in enumerate(by_level)
+        ]
+
+    def disagreement(self, other: Rule) -> Area:
+        rings = regions.disagreement(self._grid, self._scores, self._scores_of(other))
+        return Area(rings, "ink", alpha=0.4, hatched=True)
+
+    def contours(self, rims: Sequence[str] = ()) -> list[Layer]:
+        """`rims` names, for each class, the handle that its 90 % contour grips."""
+        return [
+            Lines(
+                self._stage.places(rings),
+                colour,
+                alpha=_CONTOUR_ALPHAS[level],
+                grips=rims[label] if rims and level == 1 else "",
+            )
+            for label, colour in enumerate(self._colours)
+            for level, rings in enumerate(self._contours[label])
+        ]
+
+    def densities(self) -> list[Layer]:
+        """Veils that each hold an equal step of mass add up, very nearly, to the density."""
+        return [
+            Area(self._stage.places(rings), colour, alpha=0.05)
+            for label, colour in enumerate(self._colours)
+            for rings in self._rule.contours(label, _DENSITY_MASSES)
+        ]

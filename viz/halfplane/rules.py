@@ -1,0 +1,41 @@
+"""How the decision rules are named and explained."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class RuleText:
+    name: str
+    short: str
+    formula: str
+    explanation: str
+
+
+RULE_TEXTS = {
+    "riemannian": RuleText(
+        "Riemannian prior",
+        "Riemannian",
+        "score = −d² / 2γ² − log Z(γ)",
+        "The class whose G is densest wins. Said, Bombrun and Berthoumieu (2014).",
+    ),
+    "nearest": RuleText(
+        "Nearest centre",
+        "Nearest",
+        "score = −d²",
+        "The nearest centre wins, as if every class had the same γ.",
+    ),
+    "conjugate": RuleText(
+        "Conjugate prior",
+        "Conjugate",
+        "score = log NIG(μ, σ² | μ₀, κ, α, β)",
+        "The densest normal-inverse-gamma prior wins: the classical Bayesian choice.",
+    ),
+    "euclidean": RuleText(
+        "Euclidean distance",
+        "Euclidean",
+        "score = −(Δμ² + Δσ²)",
+        "The nearest class average (+) wins, measured with a ruler in μ and σ. A baseline.",
+    ),
+}
+
+RULE_OPTIONS = {text.name: rule for rule, text in RULE_TEXTS.items()}

@@ -1,0 +1,1 @@
+"""The Plane page: three views of the half-plane of normal distributions."""

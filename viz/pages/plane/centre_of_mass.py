@@ -1,0 +1,211 @@
+"""The view in which a gradient descent looks for the centre of mass."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import param
+
+from raolab.core.arrays import Floats
+from raolab.core.halfplane.descent import ARRIVED, CentreSearch, Descent, Outcome
+from raolab.core.halfplane.gaussian import RiemannianGaussian
+from raolab.core.halfplane.geometry import geodesic
+from raolab.viz.figure.controls import Button, Player, slider, toggle
+from raolab.viz.figure.history import History
+from raolab.viz.figure.layers import Box, Dots, Drag, Handle, Label, Layer, Lines
+from raolab.viz.figure.numbers import count, number
+from raolab.viz.figure.scene import Axis, Blocks, Group, Plot, Span, Text, Viewport
+from raolab.viz.halfplane.stage import Stage
+from raolab.viz.pages.plane.view import Content, View
+
+_MOST_STEPS = 40
+_FRAMES_A_STEP = 24
+_CONSTANT, _NEWTON = 4, 0  # colours
+
+
+@dataclass(frozen=True, eq=False)
+class _Problem:
+    points: Floats
+    start: Floats
+
+
+def _draw_points(seed: int) -> Floats:
+    return RiemannianGaussian((0, 1), 0.9).rvs(30, seed)
+
+
+_FIRST = _Problem(_draw_points(0), np.array([-6.0, 0.8]))
+
+
+class CentreOfMassView(View):
+    step = param.Number(0.4, bounds=(0.05, 2.5), step=0.01, label="Step size, λ")
+    newton = param.Boolean(
+        False, label="Show Newton's method", doc="raolab's default, which needs no step size"
+    )
+    #: None stays at the end, however long the run becomes.
+    frame = param.Integer(None, bounds=(0, None), allow_None=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.problems = History(_FIRST)
+        self.draws = 0
+
+    def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
+        problem = self.problems.now
+        search = CentreSearch(problem.points)
+        run = search.constant(problem.start, self.step, _MOST_STEPS)
+        newton = search.newton(problem.start, _MOST_STEPS)
+        last = (len(run.path) - 1) * _FRAMES_A_STEP
+        frame = last if self.frame is None else min(self.frame, last)
+        time = frame / _FRAMES_A_STEP
+        framed = np.vstack([problem.points, problem.start])
+        stage = Stage("centre", str(self.draws), geometry, np.array([0.0, 1.0]), framed, viewports)
+        layers = [
+            *stage.graticule(),
+            *self._cloud(stage, search, _position(run, time)),
+            *(_route(stage, newton, _MOST_STEPS, _NEWTON) if self.newton else []),
+            *_route(stage, run, time, _CONSTANT),
+            self._start_handle(stage),
+        ]
+        player = Player(
+            "descent",
+            last + 1,
+            frame,
+            f"step {int(time)} of {len(run.path) - 1}",
+            lambda to: setattr(self, "frame", None if to >= last else to),
+            frames_per_second=48,
+            stride=_FRAMES_A_STEP,
+        )
+        limit = search.longest_stable_step
+        return Content(
+            "What is the average of many normals?",
+            "Each step moves λ times the mean pull of the points. Drag the start, then raise λ.",
+            [
+                slider(self.param.step, ((limit, "limit"),)),
+                toggle(self.param.newton),
+                Button("redraw", "New points", self._new_points),
+            ],
+            [*self.problems.buttons(), Button("reset", "Reset", self._reset)],
+            [stage.plot("centre", "A descent to the centre of mass", layers), player],
+            self._side(run, newton, limit, time),
+        )
+
+    def _new_points(self) -> None:
+        self.draws += 1
+        self.problems.record(replace(self.problems.now, points=_draw_points(self.draws)))
+
+    def _reset(self) -> None:
+        self.problems.record(_FIRST)
+        self.draws = 0
+        self.param.update(step=self.param.step.default, frame=None)
+
+    def _drag_point(self, stage: Stage, drag: Drag) -> None:
+        points = self.problems.now.points.copy()
+        points[drag.item] = stage.point(drag.place)
+        self.problems.record(replace(self.problems.now, points=points), drag.gesture)
+
+    def _start_handle(self, stage: Stage) -> Handle:
+        def move(start: Floats, gesture: int) -> None:
+            self.problems.record(replace(self.problems.now, start=start), gesture)
+
+        place = stage.place(self.problems.now.start)
+        return Handle(
+            "start", place, "Start", stage.dragging(move), colour=_CONSTANT, caption="start"
+        )
+
+    def _cloud(self, stage: Stage, search: CentreSearch, here: Floats) -> list[Layer]:
+        points = self.problems.now.points
+        spokes = geodesic(here, points[:, None], np.linspace(0, 1, 48))
+        centre = stage.place(search.centre)
+        drag = partial(self._drag_point, stage)
+        return [
+            Lines(stage.place(spokes), "faint", alpha=0.55),
+            Dots(stage.place(points), "muted", radius=4, id="points", on_drag=drag),
+            Dots(centre[None], "ink", radius=10, hollow=True),
+            Label(centre, "centre of mass", "ink", offset=(15, 0), align="left", bold=True),
+        ]
+
+    def _side(self, run: Descent, newton: Descent, limit: float, time: float) -> Blocks:
+        verdict, reason = _verdict(run, limit)
+        newton_steps = count(len(newton.path) - 1, "step")
+        legend = [
+            Span("constant step", _CONSTANT, swatch="line"),
+            Span("Newton", _NEWTON, swatch="line"),
+        ]
+        return [
+            Group("section", [Text(verdict, "heading", "verdict"), Text(reason)]),
+            Group(
+                "section tall",
+                [
+                    Text("Distance from the centre of mass, d", "note"),
+                    _error_plot(run, newton, time),
+                    Text(legend, "legend"),
+                ],
+            ),
+            Group(
+                "section",
+                [
+                    Text("z ← exp(z, λ · mean log(z, zᵢ))", "formula"),
+                    Text(
+                        "The constant step is Said, Bombrun and Berthoumieu's (2014). raolab's "
+                        "own fits use Newton's method with a safe fallback, which takes "
+                        f"{newton_steps} from this start.",
+                        "note",
+                    ),
+                ],
+            ),
+        ]
+
+
+def _position(run: Descent, time: float) -> Floats:
+    done = min(int(time), len(run.path) - 1)
+    return geodesic(run.path[done], run.path[min(done + 1, len(run.path) - 1)], min(time - done, 1))
+
+
+def _route(stage: Stage, run: Descent, time: float, colour: int) -> list[Layer]:
+    stops = np.vstack([run.path[: int(time) + 1], _position(run, time)])
+    legs = geodesic(stops[:-1, None], stops[1:, None], np.linspace(0, 1, 64))
+    return [
+        Lines(stage.place(legs), colour, width=2, alpha=0.85),
+        Dots(stage.place(stops), colour, radius=3.5),
+        Dots(stage.place(stops[-1:]), colour, radius=6),
+    ]
+
+
+def _error_plot(run: Descent, newton: Descent, time: float) -> Plot:
+    ours, theirs = (
+        np.column_stack([np.arange(len(each.errors)), each.errors.clip(ARRIVED / 100)])
+        for each in (newton, run)
+    )
+    layers = [
+        Lines([ours], _NEWTON, width=1.5),
+        Lines([theirs], _CONSTANT, alpha=0.3),
+        Lines([theirs[: int(time) + 1]], _CONSTANT, width=2),
+        Dots(theirs[int(time)][None], _CONSTANT, radius=4),
+    ]
+    box = Box(0, _MOST_STEPS, ARRIVED / 2, 100)
+    x, y = Axis("step", "count"), Axis(scale="log")
+    return Plot("errors", "Distance from the centre at each step", box, layers, x=x, y=y)
+
+
+def _verdict(run: Descent, limit: float) -> tuple[str, str]:
+    steps, bound = count(len(run.path) - 1, "step"), number(limit)
+    return {
+        Outcome.CONVERGED: (
+            f"It converges in {steps}",
+            f"For these points, the descent can settle for any λ below {bound}.",
+        ),
+        Outcome.UNFINISHED: (
+            f"It is still on its way after {steps}",
+            f"A short step crawls, and one close to the limit of {bound} zigzags.",
+        ),
+        Outcome.OSCILLATING: (
+            "It oscillates",
+            f"Above λ = {bound} each step overshoots the centre by more than it corrects. In a "
+            "flat plane that limit would be 2; curvature lowers it.",
+        ),
+        Outcome.DIVERGING: (
+            "It diverges",
+            "From λ = 2 up, every step lands farther away than it started.",
+        ),
+    }[run.outcome]

@@ -1,0 +1,1 @@
+"""The view in which classes of populations are fitted, dragged and told apart."""

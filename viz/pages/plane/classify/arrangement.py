@@ -1,0 +1,139 @@
+"""Populations in classes, and the edits that make a new arrangement from an old one."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
+from typing import Self
+
+import numpy as np
+
+from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.halfplane.gaussian import RiemannianGaussian
+from raolab.core.halfplane.rules import fit_rule
+from raolab.core.halfplane.rules.base import Rule
+from raolab.core.halfplane.rules.riemannian import RiemannianRule
+from raolab.viz.figure.palette import CLASS_COLOURS
+
+MOST_POPULATIONS = 10_000
+#: The `source` of a population that was not measured.
+MADE_UP = -1
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A class of populations."""
+
+    name: str
+    colour: int
+    #: A G that the user has dragged away from the fit.
+    by_hand: RiemannianGaussian | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Arrangement:
+    kinds: tuple[Kind, ...]
+    points: Floats
+    labels: Indices
+    #: Populations that are shown and scored, but not fitted to.
+    held_out: Mask
+    #: For each population, the number of its measurements in the preset.
+    sources: Indices
+    #: The test population.
+    probe: Floats
+    _rules: dict[str, Rule] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def fit(self) -> RiemannianRule:
+        """Plain maximum likelihood, as published."""
+        fitted = ~self.held_out
+        return RiemannianRule.fit(self.points[fitted, None], self.labels[fitted], 0)
+
+    def fitted_prior(self, label: int) -> RiemannianGaussian:
+        return RiemannianGaussian(self.fit.centres[label, 0], self.fit.gammas[label, 0])
+
+    def prior(self, label: int) -> RiemannianGaussian:
+        return self.kinds[label].by_hand or self.fitted_prior(label)
+
+    def rule(self, name: str) -> Rule:
+        """A rule, fitted as if the populations had followed any class that was set by hand."""
+        if name not in self._rules:
+            points, by_hand = self.points, False
+            for label, kind in enumerate(self.kinds):
+                if kind.by_hand:
+                    points, by_hand = self._carried(points, label, kind.by_hand), True
+            fitted = ~self.held_out
+            self._rules[name] = (
+                self.fit
+                if name == "riemannian" and not by_hand
+                else fit_rule(name, points[fitted, None], self.labels[fitted], 0)
+            )
+        return self._rules[name]
+
+    def with_prior(self, label: int, prior: RiemannianGaussian, carry: bool) -> Self:
+        if carry:
+            return self._with_points(self._carried(self.points, label, prior), label)
+        return replace(self, kinds=self._kinds_with(label, prior))
+
+    def refitted(self) -> Self:
+        return replace(self, kinds=tuple(replace(kind, by_hand=None) for kind in self.kinds))
+
+    def with_population_at(self, index: int, point: Floats) -> Self:
+        points = self.points.copy()
+        points[index] = point
+        return self._with_points(points, self.labels[index])
+
+    def with_populations(self, label: int, points: Floats) -> Self:
+        if len(self.points) + len(points) > MOST_POPULATIONS:
+            raise ValueError(f"This page holds at most {MOST_POPULATIONS:,} populations.")
+        return replace(
+            self,
+            kinds=self._kinds_with(label, None),
+            points=np.vstack([self.points, points]),
+            labels=np.append(self.labels, np.full(len(points), label)),
+            held_out=np.append(self.held_out, np.full(len(points), False)),
+            sources=np.append(self.sources, np.full(len(points), MADE_UP)),
+        )
+
+    def without_population(self, index: int) -> Self:
+        label, kept = self.labels[index], np.arange(len(self.points)) != index
+        if not (kept & ~self.held_out & (self.labels == label)).any():
+            name = self.kinds[label].name
+            raise ValueError(
+                f"{name} needs one population to be fitted to. Remove the class instead."
+            )
+        return replace(self._keeping(kept), kinds=self._kinds_with(label, None))
+
+    def with_class(self, points: Floats) -> Self:
+        if len(self.kinds) == CLASS_COLOURS:
+            raise ValueError(f"This page holds at most {CLASS_COLOURS} classes.")
+        colour = next(k for k in count() if all(kind.colour != k for kind in self.kinds))
+        grown = replace(self, kinds=(*self.kinds, Kind(f"class {colour + 1}", colour)))
+        return grown.with_populations(len(self.kinds), points)
+
+    def without_class(self, label: int) -> Self:
+        if len(self.kinds) == 1:
+            raise ValueError("The last class cannot be removed.")
+        rest = self._keeping(self.labels != label)
+        kinds = self.kinds[:label] + self.kinds[label + 1 :]
+        return replace(rest, kinds=kinds, labels=rest.labels - (rest.labels > label))
+
+    def _carried(self, points: Floats, label: int, prior: RiemannianGaussian) -> Floats:
+        carried, members = points.copy(), self.labels == label
+        carried[members] = self.fitted_prior(label).carry_to(prior, points[members])
+        return carried
+
+    def _with_points(self, points: Floats, changed: int) -> Self:
+        return replace(self, points=points, kinds=self._kinds_with(changed, None))
+
+    def _kinds_with(self, label: int, by_hand: RiemannianGaussian | None) -> tuple[Kind, ...]:
+        changed = replace(self.kinds[label], by_hand=by_hand)
+        return (*self.kinds[:label], changed, *self.kinds[label + 1 :])
+
+    def _keeping(self, kept: Mask) -> Self:
+        return replace(
+            self,
+            points=self.points[kept],
+            labels=self.labels[kept],
+            held_out=self.held_out[kept],
+            sources=self.sources[kept],
+        )

@@ -1,0 +1,119 @@
+"""The Classify view's controls and layout."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from raolab.core.halfplane.geometry import circle
+from raolab.viz.figure.controls import Button, Menu, choice, toggle
+from raolab.viz.figure.scene import Blocks, Group, Text, Viewport
+from raolab.viz.halfplane.rules import RULE_TEXTS
+from raolab.viz.halfplane.stage import Stage
+from raolab.viz.pages.plane.classify import readouts
+from raolab.viz.pages.plane.classify.plot import RulePlot
+from raolab.viz.pages.plane.classify.state import DRAW_SIZE, RIM_MASS, ClassifyState
+from raolab.viz.pages.plane.view import Content, View
+
+_LAYERS = ("populations", "centres", "contours", "density", "geodesics", "circles", "probe")
+
+
+class ClassifyView(View):
+    def __init__(self) -> None:
+        super().__init__()
+        self.state = ClassifyState()
+
+    def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
+        state = self.state
+        stage = self._stage(geometry, viewports)
+        rules = [state.rule, state.rival] if state.rival else [state.rule]
+        radius = stage.equal_circles()[1] if state.circles else None
+        return Content(
+            state.preset.title,
+            state.preset.lead,
+            self._controls(),
+            self._actions(),
+            [Group("row", self._plots(stage, rules)), readouts.legend(state, radius)],
+            readouts.side(state, rules),
+            self._editor(stage) if state.editing else (),
+        )
+
+    def _stage(self, geometry: str, viewports: Mapping[str, Viewport]) -> Stage:
+        state, now = self.state, self.state.now
+        priors = [now.prior(label) for label in range(len(now.kinds))]
+        rims = [circle(prior.centre, prior.radius(RIM_MASS), 8) for prior in priors]
+        return Stage(
+            "plane",
+            f"{state.preset_name} {state.framings}",
+            geometry,
+            state.origin,
+            np.vstack([now.points, now.probe, *rims]),
+            viewports,
+            state.preset.quantity,
+        )
+
+    def _plots(self, stage: Stage, rules: list[str]) -> Blocks:
+        if len(rules) == 1:
+            return [Group("column", [None, RulePlot(self.state, stage, rules[0]).build(None)])]
+        return [
+            Group(
+                "column",
+                [
+                    Text(RULE_TEXTS[rule].name, "heading"),
+                    RulePlot(self.state, stage, rule, side).build(other),
+                ],
+            )
+            for rule, other, side in zip(rules, rules[::-1], ("", "-rival"), strict=True)
+        ]
+
+    def _controls(self) -> Blocks:
+        parameters = self.state.param
+        layers = [
+            *(toggle(parameters[name]) for name in _LAYERS),
+            Text("Decision regions", "note"),
+            choice(parameters.regions, "segments"),
+        ]
+        return [
+            choice(parameters.preset_name),
+            choice(parameters.rule),
+            choice(parameters.rival),
+            Menu("layers", "Layers", layers),
+        ]
+
+    def _actions(self) -> Blocks:
+        state = self.state
+        by_hand = any(kind.by_hand for kind in state.now.kinds)
+        hint = "Fit every class to its populations again"
+        return [
+            Button("refit", "Refit", state.refit, hint=hint) if by_hand else None,
+            toggle(state.param.editing, "button"),
+            *state.history.buttons(),
+            Button("reset", "Reset", state.reset, hint="Return to this scene's start"),
+        ]
+
+    def _editor(self, stage: Stage) -> Blocks:
+        state = self.state
+        classes = {kind.name: label for label, kind in enumerate(state.now.kinds)}
+        return [
+            choice(state.param.tool, "segments"),
+            choice(state.param.label, options=classes),
+            Group(
+                "cluster",
+                [
+                    Button("draw", f"Draw {DRAW_SIZE} from G", state.draw_populations),
+                    Button(
+                        "add-at-test",
+                        "Add one at test",
+                        lambda: state.add_population(state.now.probe),
+                    ),
+                    Button(
+                        "next",
+                        "Select next",
+                        state.select_next,
+                        hint="Then Tab to it, and use the arrow keys or Delete",
+                    ),
+                    Button("remove-class", "Remove class", lambda: state.remove_class(state.label)),
+                ],
+            ),
+            Button("add-class", "New class", lambda: state.add_class(stage.inner_points())),
+            toggle(state.param.carry),
+        ]

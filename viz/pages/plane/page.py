@@ -1,0 +1,45 @@
+"""The Plane page's layout."""
+
+import param
+
+from raolab.viz.figure.controls import choice
+from raolab.viz.figure.exhibit import Exhibit
+from raolab.viz.figure.scene import Block, Group, Text
+from raolab.viz.halfplane.stage import GEOMETRIES
+from raolab.viz.pages.plane.centre_of_mass import CentreOfMassView
+from raolab.viz.pages.plane.classify.view import ClassifyView
+from raolab.viz.pages.plane.two_normals import TwoNormalsView
+from raolab.viz.pages.plane.view import View
+
+
+class PlanePage(Exhibit):
+    view = param.Selector(
+        objects={"Classify": "classify", "Two normals": "two", "Centre of mass": "centre"},
+        label="View",
+    )
+    geometry = param.Selector(
+        objects=GEOMETRIES, label="Map", doc="Three flat maps of the same curved surface"
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.views: dict[str, View] = {
+            "classify": ClassifyView(),
+            "two": TwoNormalsView(),
+            "centre": CentreOfMassView(),
+        }
+
+    def scene(self) -> Block:
+        content = self.views[self.view].content(self.geometry, self.viewports)
+        heading = Group("headline", [Text(content.title, "title"), Text(content.lead, "lead")])
+        controls = [*content.controls, choice(self.param.geometry)]
+        stage = [Group("column", content.figure), Group("side", content.side)]
+        return Group(
+            "page",
+            [
+                Group("masthead", [heading, choice(self.param.view, "tabs")]),
+                Group("toolbar", [*controls, Group("cluster end", content.actions)], self.view),
+                Group("toolbar inset", content.drawer) if content.drawer else None,
+                Group("stage", stage, f"{self.view}-stage"),
+            ],
+        )

@@ -1,0 +1,80 @@
+"""The web server."""
+
+import errno
+import ipaddress
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable
+from typing import Any
+
+import panel as pn
+from bokeh.server.views.ws import WSHandler
+from panel.io.server import Server, get_server
+
+from raolab import assets
+from raolab.viz.pages import PAGES, Page
+from raolab.viz.shell import framed
+
+DEFAULT_PORT = 5006
+
+
+def serve(host: str, port: int | None, open_browser: bool) -> None:
+    """Serve until Ctrl-C. Without a `port`, take the default one, or any free one if it is busy."""
+    _send_without_delay()
+    try:
+        server = _listen(host, DEFAULT_PORT if port is None else port)
+    except OSError as error:
+        if port is not None or error.errno != errno.EADDRINUSE:
+            raise ValueError(f"Cannot listen on {host}: {error.strerror}.") from error
+        server = _listen(host, 0)
+    url = f"http://{_name_in_links(host)}:{server.port}/"
+    print(f"raolab is running at {url} (Ctrl-C stops it)", flush=True)
+    if open_browser:
+        # Some browsers' launchers return only when the browser closes.
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    server.start()
+    server.io_loop.start()
+
+
+def _listen(host: str, port: int) -> Server:
+    routes: dict[str, Any] = {f"/{page.path}": _builder(page) for page in PAGES}
+    routes["/"] = _builder(PAGES[0])
+    titles = {f"/{page.path}": f"{page.name} · raolab" for page in PAGES} | {"/": "raolab"}
+    server = get_server(
+        routes,
+        port=port,
+        address=host,
+        title=titles,
+        location=False,
+        static_dirs={"assets": str(assets.ROOT)},
+    )
+    names = ["localhost", _name_in_links(host)] if _is_loopback(host) else []
+    # The port is known only now. Beyond loopback, visitors use names that we cannot know.
+    server._tornado.websocket_origins.update([f"{name}:{server.port}" for name in names] or ["*"])
+    return server
+
+
+def _builder(page: Page) -> Callable[[], pn.Template]:
+    return lambda: framed(page)
+
+
+def _is_loopback(host: str) -> bool:
+    return ipaddress.ip_address(socket.getaddrinfo(host, None)[0][4][0]).is_loopback
+
+
+def _name_in_links(host: str) -> str:
+    if host in ("0.0.0.0", "::"):
+        return socket.gethostname()
+    return f"[{host}]" if ":" in host else host
+
+
+def _send_without_delay() -> None:
+    """Turn off Nagle's algorithm, which holds each answer to a drag back for some 40 ms."""
+    opened = WSHandler.open
+
+    def open_without_delay(handler: WSHandler) -> Any:
+        handler.set_nodelay(True)
+        return opened(handler)
+
+    WSHandler.open = open_without_delay  # type: ignore[assignment,method-assign]

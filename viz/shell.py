@@ -1,0 +1,21 @@
+"""The frame round every page: the navigation, the theme and the fonts."""
+
+from pathlib import Path
+
+import panel as pn
+
+from raolab.viz.figure.live import LiveFigure
+from raolab.viz.figure.palette import theme_css
+from raolab.viz.pages import PAGES, Page
+
+# Panel's own templates fetch fonts and icons from other hosts.
+_TEMPLATE = (Path(__file__).parent / "shell.html").read_text("utf-8")
+
+
+def framed(page: Page) -> pn.Template:
+    figure = LiveFigure(page.open(), sizing_mode="stretch_both", margin=0)
+    template = pn.Template(_TEMPLATE, items={"figure": figure})
+    template.add_variable("pages", PAGES)
+    template.add_variable("current", page)
+    template.add_variable("theme_css", theme_css())
+    return template
