@@ -77,4 +77,4 @@ def _send_without_delay() -> None:
         handler.set_nodelay(True)
         return opened(handler)
 
-    WSHandler.open = open_without_delay  # type: ignore[assignment,method-assign]
+    WSHandler.open = open_without_delay  # type: ignore[method-assign]

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import param
 
 from raolab.viz.figure.scene import Block, Blocks
+
+Parameter: TypeAlias = "param.Parameter[Any]"
 
 
 @dataclass(frozen=True)
@@ -82,16 +84,23 @@ class Player(Block):
     bounce: bool = False
 
 
-def _setter(parameter: param.Parameter) -> Callable[[Any], None]:
+def selector(
+    label: str, options: Mapping[str, Any], hint: str | None = None
+) -> "param.Selector[Any]":
+    """A parameter that holds one of the options' values: at first, the first."""
+    return param.Selector(objects=dict(options), label=label, doc=hint)
+
+
+def _setter(parameter: Parameter) -> Callable[[Any], None]:
     return partial(setattr, parameter.owner, str(parameter.name))
 
 
-def _value(parameter: param.Parameter) -> Any:
+def _value(parameter: Parameter) -> Any:
     return getattr(parameter.owner, str(parameter.name))
 
 
 def choice(
-    parameter: param.Parameter,
+    parameter: Parameter,
     style: Literal["menu", "segments", "tabs"] = "menu",
     options: Mapping[str, Any] | None = None,
 ) -> Choice:
@@ -102,7 +111,7 @@ def choice(
     values = list(options.values())
     return Choice(
         str(parameter.name),
-        parameter.label,
+        str(parameter.label),
         list(options),
         values.index(_value(parameter)),
         lambda index: _setter(parameter)(values[index]),
@@ -111,17 +120,17 @@ def choice(
     )
 
 
-def toggle(parameter: param.Parameter, style: Literal["checkbox", "button"] = "checkbox") -> Toggle:
+def toggle(parameter: Parameter, style: Literal["checkbox", "button"] = "checkbox") -> Toggle:
     name, hint = str(parameter.name), parameter.doc or ""
-    return Toggle(name, parameter.label, _value(parameter), _setter(parameter), style, hint)
+    return Toggle(name, str(parameter.label), _value(parameter), _setter(parameter), style, hint)
 
 
-def slider(parameter: param.Parameter, marks: tuple[tuple[float, str], ...] = ()) -> Slider:
+def slider(parameter: Parameter, marks: tuple[tuple[float, str], ...] = ()) -> Slider:
     assert isinstance(parameter, param.Number)
     bounds: Any = parameter.bounds
     return Slider(
         str(parameter.name),
-        parameter.label,
+        str(parameter.label),
         _value(parameter),
         bounds,
         parameter.step or 1,

@@ -41,7 +41,8 @@ class Conversation:
         return answer
 
     def _apply(self, event: dict[str, Any]) -> None:
-        target, action, value = event["target"], event["action"], event.get("value")
+        target, action = event["target"], event["action"]
+        value: Any = event.get("value")
         if action == "look":
             box = Box(*value["box"])
             self._exhibit.viewports[target] = Viewport(value["subject"], box, *value["size"])

@@ -5,8 +5,15 @@ import param
 from raolab.viz.figure.scene import Block, Viewport
 
 
-class Exhibit(param.Parameterized):
-    """Parameters hold the user's choices; `scene` is a pure function of the state."""
+class State(param.Parameterized):
+    """Parameters that hold a user's choices, and check them."""
+
+    def __init__(self) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+
+
+class Exhibit(State):
+    """`scene` is a pure function of the state."""
 
     def __init__(self) -> None:
         super().__init__()

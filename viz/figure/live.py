@@ -27,7 +27,7 @@ class LiveFigure(JSComponent):
     ]
 
     def __init__(self, exhibit: Exhibit, **params: Any) -> None:
-        super().__init__(**params)
+        super().__init__(**params)  # type: ignore[no-untyped-call]
         self._conversation = Conversation(exhibit)
 
     def _handle_msg(self, data: Any) -> None:

@@ -36,10 +36,9 @@ CLASS_COLOURS = len(_CLASSES)
 
 def theme_css() -> str:
     """The colours as CSS variables, which the style sheets and the canvas both read."""
-    colours = {**_ROLES, **{f"class-{k}": shades for k, shades in enumerate(_CLASSES)}}
+    colours = [*_ROLES.items(), *((f"class-{k}", shades) for k, shades in enumerate(_CLASSES))]
     light, dark = (
-        "".join(f"--{name}:{shades[theme]};" for name, shades in colours.items())
-        for theme in (0, 1)
+        "".join(f"--{name}:{shades[theme]};" for name, shades in colours) for theme in (0, 1)
     )
     return (
         f":root{{color-scheme:light;--classes:{CLASS_COLOURS};{light}}}"

@@ -126,7 +126,8 @@ class Stage:
         x = [np.linspace(left - cell[0], right + cell[0], columns + 2)]
         y = [np.linspace(bottom - cell[1], top + cell[1], rows + 2)]
         if self.is_disk:
-            x, y = ([np.linspace(*axis[0][[0, -1]].clip(-1, 1), 150)] for axis in (x, y))
+            x = [np.linspace(max(x[0][0], -1), min(x[0][-1], 1), 150)]
+            y = [np.linspace(max(y[0][0], -1), min(y[0][-1], 1), 150)]
         elif bottom < 4 * cell[1]:
             # Borders bend ever faster towards σ = 0.
             y = [y[0][y[0] > 4.5 * cell[1]], np.geomspace(0.02, 4, 16) * cell[1]]

@@ -31,7 +31,10 @@ export class Camera {
   }
 
   /** The box to show in `area`. It stays put while the data move, until told to fit again. */
-  look(spec, home, area) {
+  look(plot, area) {
+    const { camera: spec, box: home } = plot.block;
+    // Plots that share a camera may differ by a pixel, so one of them decides for all.
+    if (this.box && plot !== this.plots()[0]) return this.box;
     if (spec.subject !== this.spec?.subject || this.wantsFit) {
       Object.assign(this, { home, moved: false, wantsFit: false });
     }
@@ -43,6 +46,7 @@ export class Camera {
     this.centre[1] = bottom + halfHeight;
     const box = [this.centre[0] - halfWidth, this.centre[0] + halfWidth, bottom];
     box.push(bottom + 2 * halfHeight);
+    this.box = box;
     this.report({ subject: spec.subject, box, size: [area.width, area.height] });
     return box;
   }
@@ -83,6 +87,10 @@ export class Camera {
   }
 
   redraw() {
-    for (const plot of this.figure.plots) if (plot.camera === this) this.figure.redraw(plot);
+    this.plots().forEach(this.figure.redraw);
+  }
+
+  plots() {
+    return [...this.figure.plots].filter((plot) => plot.camera === this);
   }
 }

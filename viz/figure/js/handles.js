@@ -19,6 +19,18 @@ export function sendDrag(plot, target, px, py, details) {
   return pixel;
 }
 
+/** Put a caption under its handle where, above it, it would cover another handle or caption. */
+export function separateCaptions(handles) {
+  const named = handles.filter(({ layer }) => layer.caption);
+  for (const handle of named) {
+    const covers = ({ pixel, layer }) =>
+      pixel[1] < handle.pixel[1] &&
+      handle.pixel[1] - pixel[1] < 38 &&
+      Math.abs(pixel[0] - handle.pixel[0]) < 4 * (layer.caption + handle.layer.caption).length + 8;
+    handle.caption.classList.toggle("below", named.some(covers));
+  }
+}
+
 /** A handle moves at once, and takes its place from the scene again when that has caught up. */
 export class Handle {
   constructor(plot, id) {

@@ -1,4 +1,5 @@
 import { clamp } from "./dom.js";
+import { drawDots } from "./dots.js";
 
 // Canvases misdraw, or take very long over, coordinates far off the screen.
 const FAR = 1e5;
@@ -18,60 +19,18 @@ function outline(layer, { arrays, projection }) {
   return path;
 }
 
-function stamp(size, draw) {
-  const canvas = new OffscreenCanvas(size, size);
-  draw(canvas.getContext("2d"));
-  return canvas;
-}
-
-function dotStamp(theme, colour, radius, hollow) {
-  return theme.remember(`dot ${colour} ${radius} ${hollow}`, () => {
-    const middle = Math.ceil(radius) + 1;
-    return stamp(2 * middle, (context) => {
-      context.fillStyle = context.strokeStyle = theme.colour(colour);
-      context.lineWidth = Math.min(radius / 2.4, 2 * devicePixelRatio);
-      context.arc(middle, middle, radius - (hollow ? context.lineWidth / 3 : 0), 0, 2 * Math.PI);
-      if (hollow) context.stroke();
-      else context.fill();
-    });
-  });
-}
-
 function hatching(context, theme, colour) {
-  const tile = theme.remember(`hatch ${colour}`, () =>
-    stamp(7, (brush) => {
-      brush.strokeStyle = theme.colour(colour);
-      brush.stroke(new Path2D("M-1 8L8 -1M-1 1L1 -1M6 8L8 6"));
-    }),
-  );
+  const tile = theme.remember(`hatch ${colour}`, () => {
+    const brush = new OffscreenCanvas(7, 7).getContext("2d");
+    brush.strokeStyle = theme.colour(colour);
+    brush.stroke(new Path2D("M-1 8L8 -1M-1 1L1 -1M6 8L8 6"));
+    return brush.canvas;
+  });
   return context.createPattern(tile, "repeat");
 }
 
-/** A field that holds one value for all dots, or the name of an array with one for each. */
-function perDot(field, arrays) {
-  const values = arrays.get(field);
-  return values ? (index) => values[index] : () => field;
-}
-
 const PAINTERS = {
-  Dots(context, layer, { arrays, projection, theme }) {
-    const places = arrays.get(layer.places);
-    const [colourOf, hollowOf] = [perDot(layer.colour, arrays), perDot(layer.hollow, arrays)];
-    const ratio = devicePixelRatio;
-    // Stamps on whole device pixels draw many times faster than arcs.
-    context.resetTransform();
-    let colour, hollow, image;
-    for (let index = 0; index < places.length / 2; index++) {
-      const [px, py] = [projection.x(places[2 * index]), projection.y(places[2 * index + 1])];
-      if (!projection.contains(px, py, layer.radius)) continue;
-      if (colour !== colourOf(index) || hollow !== hollowOf(index)) {
-        [colour, hollow] = [colourOf(index), hollowOf(index)];
-        image = dotStamp(theme, colour, layer.radius * ratio, Boolean(hollow));
-      }
-      const half = image.width / 2;
-      context.drawImage(image, Math.round(px * ratio) - half, Math.round(py * ratio) - half);
-    }
-  },
+  Dots: drawDots,
 
   Lines(context, layer, drawing) {
     context.strokeStyle = drawing.theme.colour(layer.colour);

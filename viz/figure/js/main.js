@@ -32,7 +32,7 @@ export function render({ model, el }) {
       reconcile(root, [fresh.scene], figure);
     }
     frame = 0;
-    const plots = [...stale];
+    const plots = [...figure.plots].filter((plot) => stale.has(plot));
     stale.clear();
     for (const plot of plots) plot.draw();
     root.ariaBusy = !channel.idle;
@@ -43,7 +43,7 @@ export function render({ model, el }) {
   }
 
   function schedule() {
-    frame ||= requestAnimationFrame(paint);
+    if (!frame) frame = requestAnimationFrame(paint);
   }
 
   const channel = new Channel(model, (received) => {

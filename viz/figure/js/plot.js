@@ -1,7 +1,7 @@
 import { dataArea, drawAxes } from "./axes.js";
 import { Camera, Projection } from "./camera.js";
 import { clamp, element, iconButton } from "./dom.js";
-import { Handle } from "./handles.js";
+import { Handle, separateCaptions } from "./handles.js";
 import { drawLayers, findTarget } from "./layers.js";
 import { listen } from "./pointer.js";
 import { reconcile, whenChanged } from "./tree.js";
@@ -80,7 +80,7 @@ class Plot {
     const compact = this.size[0] < COMPACT_PIXELS;
     const area = dataArea(block, ...this.size, compact);
     if (!this.element.isConnected || area.width < 4 || area.height < 4) return;
-    const box = this.camera?.look(block.camera, block.box, area) ?? block.box;
+    const box = this.camera?.look(this, area) ?? block.box;
     this.projection = new Projection(box, area, block);
     this.drawing = { arrays, projection: this.projection, theme, compact };
     const { layers, x, y, disk } = block;
@@ -93,7 +93,8 @@ class Plot {
     const { block, canvas, context, projection } = this;
     const { theme, compact } = this.drawing;
     const [width, height] = this.size.map((pixels) => Math.round(pixels * devicePixelRatio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     context.reset();
     context.textRendering = "geometricPrecision";
     context.scale(devicePixelRatio, devicePixelRatio);
@@ -130,6 +131,7 @@ class Plot {
       }
       this.handles.get(layer.id).update(layer);
     }
+    separateCaptions([...this.handles.values()]);
   }
 
   placePopup() {

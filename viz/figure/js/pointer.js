@@ -63,7 +63,8 @@ export function listen(plot) {
     const { target, gesture } = press;
     if (other) pinch(from, [px, py], other);
     else if (!target?.layer.on_drag) plot.camera?.pan(px - from[0], py - from[1]);
-    else sendDrag(plot, target.layer.id, target.x + dx, target.y + dy, { gesture, item: target.item });
+    else
+      sendDrag(plot, target.layer.id, target.x + dx, target.y + dy, { gesture, item: target.item });
   };
 
   canvas.onpointerup = (event) => {

@@ -34,7 +34,7 @@ def _draw_points(seed: int) -> Floats:
     return RiemannianGaussian((0, 1), 0.9).rvs(30, seed)
 
 
-_FIRST = _Problem(_draw_points(0), np.array([-6.0, 0.8]))
+_FIRST = _Problem(_draw_points(0), np.array([-5.0, 4.5]))
 
 
 class CentreOfMassView(View):
@@ -177,7 +177,7 @@ def _error_plot(run: Descent, newton: Descent, time: float) -> Plot:
         np.column_stack([np.arange(len(each.errors)), each.errors.clip(ARRIVED / 100)])
         for each in (newton, run)
     )
-    layers = [
+    layers: list[Layer] = [
         Lines([ours], _NEWTON, width=1.5),
         Lines([theirs], _CONSTANT, alpha=0.3),
         Lines([theirs[: int(time) + 1]], _CONSTANT, width=2),

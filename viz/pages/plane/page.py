@@ -1,8 +1,6 @@
 """The Plane page's layout."""
 
-import param
-
-from raolab.viz.figure.controls import choice
+from raolab.viz.figure.controls import choice, selector
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.scene import Block, Group, Text
 from raolab.viz.halfplane.stage import GEOMETRIES
@@ -13,13 +11,10 @@ from raolab.viz.pages.plane.view import View
 
 
 class PlanePage(Exhibit):
-    view = param.Selector(
-        objects={"Classify": "classify", "Two normals": "two", "Centre of mass": "centre"},
-        label="View",
+    view = selector(
+        "View", {"Classify": "classify", "Two normals": "two", "Centre of mass": "centre"}
     )
-    geometry = param.Selector(
-        objects=GEOMETRIES, label="Map", doc="Three flat maps of the same curved surface"
-    )
+    geometry = selector("Map", GEOMETRIES, "Three flat maps of the same curved surface")
 
     def __init__(self) -> None:
         super().__init__()

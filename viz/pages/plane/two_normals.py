@@ -10,7 +10,7 @@ from raolab.core.arrays import Floats
 from raolab.core.halfplane import paths
 from raolab.core.halfplane.geometry import SQRT2, distance, geodesic
 from raolab.core.halfplane.normal import bell_curve, kl_divergence
-from raolab.viz.figure.controls import Button, Player, choice, toggle
+from raolab.viz.figure.controls import Button, Player, choice, selector, toggle
 from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Dots, Handle, Layer, Lines
 from raolab.viz.figure.numbers import mean_and_sd, number
@@ -20,7 +20,7 @@ from raolab.viz.halfplane.bells import bell_among, box_around
 from raolab.viz.halfplane.stage import Stage
 from raolab.viz.pages.plane.view import Content, View
 
-_START = np.array([[-3.0, 0.7], [3.0, 1.3]])
+_START = np.array([[-3.0, 0.5], [3.0, 2.2]])
 _FRAMES = 201
 
 # Each path's name, colour and what it keeps straight.
@@ -41,14 +41,14 @@ _PATHS: dict[str, tuple[str, Colour, str]] = {
 
 
 class TwoNormalsView(View):
-    path = param.Selector(objects={text[0]: key for key, text in _PATHS.items()}, label="Path")
+    path = selector("Path", {text[0]: key for key, text in _PATHS.items()})
     circles = param.Boolean(False, label="Equal circles", doc="Circles of one hyperbolic size")
     frame = param.Integer(70, bounds=(0, _FRAMES - 1))
 
     def __init__(self) -> None:
         super().__init__()
         self.ends: History[Floats] = History(_START)
-        self.origin = geodesic(*_START, 0.5)
+        self.origin = geodesic(_START[0], _START[1], 0.5)
 
     def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
         a, b = self.ends.now
@@ -72,7 +72,8 @@ class TwoNormalsView(View):
         )
 
     def _recentre(self) -> None:
-        self.origin = geodesic(*self.ends.now, 0.5)
+        a, b = self.ends.now
+        self.origin = geodesic(a, b, 0.5)
 
     def _drag(self, end: int, point: Floats, gesture: int) -> None:
         ends = self.ends.now.copy()

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import param
-
+from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.scene import Blocks, Viewport
 
 
@@ -22,6 +21,6 @@ class Content:
     drawer: Blocks = ()
 
 
-class View(param.Parameterized):
+class View(State):
     def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
         raise NotImplementedError

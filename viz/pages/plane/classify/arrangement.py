@@ -9,6 +9,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.halfplane.gaussian import RiemannianGaussian
+from raolab.core.halfplane.radial import radius_holding
 from raolab.core.halfplane.rules import fit_rule
 from raolab.core.halfplane.rules.base import Rule
 from raolab.core.halfplane.rules.riemannian import RiemannianRule
@@ -17,6 +18,8 @@ from raolab.viz.figure.palette import CLASS_COLOURS
 MOST_POPULATIONS = 10_000
 #: The `source` of a population that was not measured.
 MADE_UP = -1
+#: The mass inside the contour that can be dragged.
+RIM_MASS = 0.9
 
 
 @dataclass(frozen=True)
@@ -48,11 +51,16 @@ class Arrangement:
         fitted = ~self.held_out
         return RiemannianRule.fit(self.points[fitted, None], self.labels[fitted], 0)
 
-    def fitted_prior(self, label: int) -> RiemannianGaussian:
-        return RiemannianGaussian(self.fit.centres[label, 0], self.fit.gammas[label, 0])
+    @cached_property
+    def fitted_priors(self) -> list[RiemannianGaussian]:
+        return list(map(RiemannianGaussian, self.fit.centres[:, 0], self.fit.gammas[:, 0]))
+
+    @cached_property
+    def rim_radii(self) -> Floats:
+        return radius_holding(RIM_MASS, [self.prior(k).gamma for k in range(len(self.kinds))])
 
     def prior(self, label: int) -> RiemannianGaussian:
-        return self.kinds[label].by_hand or self.fitted_prior(label)
+        return self.kinds[label].by_hand or self.fitted_priors[label]
 
     def rule(self, name: str) -> Rule:
         """A rule, fitted as if the populations had followed any class that was set by hand."""
@@ -119,7 +127,7 @@ class Arrangement:
 
     def _carried(self, points: Floats, label: int, prior: RiemannianGaussian) -> Floats:
         carried, members = points.copy(), self.labels == label
-        carried[members] = self.fitted_prior(label).carry_to(prior, points[members])
+        carried[members] = self.fitted_priors[label].carry_to(prior, points[members])
         return carried
 
     def _with_points(self, points: Floats, changed: int) -> Self:

@@ -8,19 +8,17 @@ import numpy as np
 from raolab.core.arrays import Floats
 from raolab.core.halfplane.geometry import distance, geodesic
 from raolab.core.halfplane.normal import point_of, restate
-from raolab.core.halfplane.views import on_circle
 from raolab.viz.figure.layers import Dots, Handle, Label, Layer, Lines
-from raolab.viz.figure.numbers import mean_and_sd, number
+from raolab.viz.figure.numbers import mean_and_sd
 from raolab.viz.figure.scene import Group, Plot, Popup, Span, Text, Thumbnail
 from raolab.viz.halfplane.bells import histogram_under_bell
 from raolab.viz.halfplane.decisions import Decisions
 from raolab.viz.halfplane.rules import RULE_TEXTS
 from raolab.viz.halfplane.stage import Stage
 from raolab.viz.pages.plane.classify.arrangement import MADE_UP
-from raolab.viz.pages.plane.classify.state import RIM_MASS, ClassifyState
+from raolab.viz.pages.plane.classify.state import ClassifyState
 
 _ALONG = np.linspace(0, 1, 64)
-_RIM_DIRECTION = np.array([0.35, 1.0])
 
 
 class RulePlot:
@@ -31,8 +29,7 @@ class RulePlot:
         self.now = state.now
         self.rule = self.now.rule(rule)
         self.colours = [kind.colour for kind in self.now.kinds]
-        self.priors = [self.now.prior(label) for label in range(len(self.colours))]
-        self.centres = np.array([prior.centre for prior in self.priors])
+        self.centres = np.array([self.now.prior(k).centre for k in range(len(self.colours))])
         self.tool = state.tool if state.editing else "move"
 
     def build(self, rival: str | None) -> Plot:
@@ -118,7 +115,7 @@ class RulePlot:
         layers: list[Layer] = []
         for label, kind in enumerate(self.now.kinds):
             if kind.by_hand:
-                leash = geodesic(self.now.fitted_prior(label).centre, kind.by_hand.centre, _ALONG)
+                leash = geodesic(self.now.fitted_priors[label].centre, kind.by_hand.centre, _ALONG)
                 layers.append(Lines([stage.place(leash)], kind.colour, width=2, dash=(2, 4)))
                 layers.append(Dots(stage.place(leash[:1]), "ink", radius=6, hollow=True))
             if self.rule_name == "euclidean":
@@ -143,11 +140,10 @@ class RulePlot:
         if self.rule_name != "riemannian" or not state.contours:
             return []
         rims: list[Handle | None] = []
-        for label, (kind, prior) in enumerate(zip(self.now.kinds, self.priors, strict=True)):
-            direction = state.rim_directions.get(kind.colour, _RIM_DIRECTION)
+        for label, kind in enumerate(self.now.kinds):
             rim = Handle(
                 f"rim-{kind.colour}{self.side}",
-                stage.place(on_circle(prior.centre, float(prior.radius(RIM_MASS)), direction)),
+                stage.place(state.rim(label)),
                 f"Rim of {kind.name}: drag to change its dispersion γ",
                 stage.dragging(partial(state.move_rim, label)),
                 colour=kind.colour,
@@ -160,11 +156,17 @@ class RulePlot:
         stage, probe = self.stage, self.now.probe
         winner = int(self.rule.decide(probe[None]))
         ways = stage.place(geodesic(probe, self.centres[:, None], _ALONG))
-        away = number(float(distance(probe, self.centres[winner])))
+        away = float(distance(probe, self.centres[winner]))
         return [
             Lines(np.delete(ways, winner, axis=0), "ink", alpha=0.4, dash=(3, 4)),
             Lines([ways[winner]], "ink", width=1.8),
-            Label(ways[winner, len(_ALONG) // 2], f"d = {away}", "ink", offset=(8, -9), align="left"),
+            Label(
+                ways[winner, len(_ALONG) // 2],
+                f"d = {away:.2f}",
+                "ink",
+                offset=(8, -9),
+                align="left",
+            ),
             Handle(
                 f"test{self.side}",
                 stage.place(probe),

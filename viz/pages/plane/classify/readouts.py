@@ -3,6 +3,7 @@
 import numpy as np
 
 from raolab.core.halfplane.geometry import distance
+from raolab.viz.figure.controls import Button
 from raolab.viz.figure.numbers import count, mean_and_sd, number, percent
 from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text
 from raolab.viz.halfplane.bells import bell_among
@@ -23,6 +24,9 @@ def side(state: ClassifyState, rules: list[str]) -> Blocks:
         Group("section", [*(_probe(state) if state.probe else [None] * 2), _classes(state, rules)]),
         Group("section", explanation) if len(rules) == 1 else None,
         Group("section", [*_accuracy(now, rules), *_cautions(now)]),
+        Group("cluster", [Button("refit", "Fit again", state.refit)])
+        if any(kind.by_hand for kind in now.kinds)
+        else None,
     ]
 
 
@@ -45,19 +49,20 @@ def legend(state: ClassifyState, circle_radius: float | None) -> Text:
 def _probe(state: ClassifyState) -> Blocks:
     now = state.now
     centres = [(now.prior(label).centre, kind.colour) for label, kind in enumerate(now.kinds)]
-    heading = [Span("Test population", bold=True), f"\u2002{mean_and_sd(*now.probe)}"]
+    heading: list[str | Span] = [
+        Span("Test population", bold=True),
+        f"\u2002{mean_and_sd(*now.probe)}",
+    ]
     return [Text(heading, id="test-point"), bell_among("test-bell", now.probe, "ink", centres)]
 
 
 def _classes(state: ClassifyState, rules: list[str]) -> Table:
     now, alone = state.now, len(rules) == 1
     header = ["Class", *(["γ"] if alone or not state.probe else [])]
-    rows: list[list[str | Span]] = [
-        [Span(kind.name, kind.colour, swatch="dot"), number(now.prior(label).gamma, 2)][
-            : len(header)
-        ]
-        for label, kind in enumerate(now.kinds)
-    ]
+    rows: list[list[str | Span]] = [[Span(k.name, k.colour, swatch="dot")] for k in now.kinds]
+    if "γ" in header:
+        for label, row in enumerate(rows):
+            row.append(number(now.prior(label).gamma, 2))
     if state.probe:
         header += ["d", *(["posterior"] if alone else [RULE_TEXTS[rule].short for rule in rules])]
         posteriors = np.array([now.rule(rule).posteriors(now.probe[None]) for rule in rules])

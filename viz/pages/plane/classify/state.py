@@ -9,21 +9,22 @@ from raolab.core.arrays import Floats
 from raolab.core.halfplane.centre import Cloud
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.geometry import distance, log_map
+from raolab.core.halfplane.views import on_circle
+from raolab.viz.figure.controls import selector
+from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.history import History
 from raolab.viz.halfplane.rules import RULE_OPTIONS
-from raolab.viz.pages.plane.classify.arrangement import Arrangement
+from raolab.viz.pages.plane.classify.arrangement import RIM_MASS, Arrangement
 from raolab.viz.pages.plane.classify.presets import PRESETS, Preset
 
-#: The mass inside the contour that can be dragged.
-RIM_MASS = 0.9
 DRAW_SIZE = 50
 _GAMMA_RANGE = (0.01, 2.0)
 
 
-class ClassifyState(param.Parameterized):
-    preset_name = param.Selector(objects=list(PRESETS), label="Scene")
-    rule = param.Selector(objects=RULE_OPTIONS, label="Rule")
-    rival = param.Selector(objects={"Nothing": None, **RULE_OPTIONS}, label="Compare with")
+class ClassifyState(State):
+    preset_name = selector("Scene", {name: name for name in PRESETS})
+    rule = selector("Rule", RULE_OPTIONS)
+    rival = selector("Compare with", {"Nothing": None, **RULE_OPTIONS})
 
     populations = param.Boolean(True, label="Populations")
     centres = param.Boolean(True, label="Centres")
@@ -32,16 +33,15 @@ class ClassifyState(param.Parameterized):
     geodesics = param.Boolean(False, label="Geodesics between centres")
     circles = param.Boolean(False, label="Grid of equal circles")
     probe = param.Boolean(True, label="Test population")
-    regions = param.Selector(
-        objects={"Sharp": "sharp", "By posterior": "posterior", "None": None},
-        label="Decision regions",
+    regions = selector(
+        "Decision regions", {"Sharp": "sharp", "By posterior": "posterior", "None": None}
     )
 
     editing = param.Boolean(False, label="Edit", doc="Add and remove populations and classes")
-    tool = param.Selector(
-        objects={"Move": "move", "Add": "add", "Delete": "delete"},
-        label="What a click does",
-        doc="What a click in the figure does to populations",
+    tool = selector(
+        "What a click does",
+        {"Move": "move", "Add": "add", "Delete": "delete"},
+        "What a click in the figure does to populations",
     )
     label = param.Integer(0, bounds=(0, None), label="Class")
     carry = param.Boolean(
@@ -82,7 +82,7 @@ class ClassifyState(param.Parameterized):
 
     @param.depends("preset_name", watch=True)
     def _open_preset(self) -> None:
-        self.param.update(rival=self.preset.rival, carry=not self.preset.measured)
+        self.param.update(rival=self.preset.rival, carry=not self.preset.measured, label=0)
         self._forget_indices()
         self.recentre()
 
@@ -109,6 +109,11 @@ class ClassifyState(param.Parameterized):
     def move_centre(self, label: int, point: Floats, gesture: int) -> None:
         gamma = self.history.before(gesture).prior(label).gamma
         self._set_prior(label, RiemannianGaussian(point, gamma), gesture)
+
+    def rim(self, label: int) -> Floats:
+        """Where a class's rim is held."""
+        direction = self.rim_directions.get(self.now.kinds[label].colour, np.array([1.0, 0.8]))
+        return on_circle(self.now.prior(label).centre, self.now.rim_radii[label], direction)
 
     def move_rim(self, label: int, point: Floats, gesture: int) -> None:
         centre = self.history.before(gesture).prior(label).centre

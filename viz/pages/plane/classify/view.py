@@ -4,14 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from raolab.core.halfplane.geometry import circle
 from raolab.viz.figure.controls import Button, Menu, choice, toggle
 from raolab.viz.figure.scene import Blocks, Group, Text, Viewport
 from raolab.viz.halfplane.rules import RULE_TEXTS
 from raolab.viz.halfplane.stage import Stage
 from raolab.viz.pages.plane.classify import readouts
 from raolab.viz.pages.plane.classify.plot import RulePlot
-from raolab.viz.pages.plane.classify.state import DRAW_SIZE, RIM_MASS, ClassifyState
+from raolab.viz.pages.plane.classify.state import DRAW_SIZE, ClassifyState
 from raolab.viz.pages.plane.view import Content, View
 
 _LAYERS = ("populations", "centres", "contours", "density", "geodesics", "circles", "probe")
@@ -39,8 +38,7 @@ class ClassifyView(View):
 
     def _stage(self, geometry: str, viewports: Mapping[str, Viewport]) -> Stage:
         state, now = self.state, self.state.now
-        priors = [now.prior(label) for label in range(len(now.kinds))]
-        rims = [circle(prior.centre, prior.radius(RIM_MASS), 8) for prior in priors]
+        rims = [state.rim(label) for label in range(len(now.kinds))]
         return Stage(
             "plane",
             f"{state.preset_name} {state.framings}",
@@ -81,10 +79,7 @@ class ClassifyView(View):
 
     def _actions(self) -> Blocks:
         state = self.state
-        by_hand = any(kind.by_hand for kind in state.now.kinds)
-        hint = "Fit every class to its populations again"
         return [
-            Button("refit", "Refit", state.refit, hint=hint) if by_hand else None,
             toggle(state.param.editing, "button"),
             *state.history.buttons(),
             Button("reset", "Reset", state.reset, hint="Return to this scene's start"),

@@ -1,0 +1,53 @@
+"""The Plane page in software-rendered Chromium at 1366×768."""
+
+import statistics
+import time
+
+from support.app import chromium, running_app
+from support.frames import circle_pointer, recording
+from support.results import Result
+from support.visitor import Visitor
+
+
+def run(_data):
+    with chromium() as browser:
+        starts = [_seconds_to_first_figure(browser) for _ in range(3)]
+        yield Result(
+            "command to first figure, median of 3", statistics.median(starts), "s", at_most=5
+        )
+        with running_app() as app:
+            visitor = Visitor(browser, app.url)
+            visitor.choose("Scene", "Equal γ: Voronoi")  # 5 classes, 2,000 points
+            yield from _drag(visitor, "centre-2", "drag a centre", True)
+            yield from _drag(visitor, "rim-2", "drag a rim")
+            visitor.choose("Compare with", "Conjugate prior")
+            yield from _drag(visitor, "centre-2", "drag a centre, two rules side by side")
+            visitor.press("Two normals")
+            with recording(visitor) as paints:
+                visitor.page.get_by_role("button", name="Play").click()
+                visitor.page.wait_for_timeout(3000)
+            yield Result("play the morphing bell curve", paints.per_second, "frames/s")
+
+
+def _seconds_to_first_figure(browser):
+    start = time.perf_counter()
+    with running_app() as app:
+        visitor = Visitor(browser, app.url)
+        seconds = time.perf_counter() - start
+        visitor.close()
+    return seconds
+
+
+def _drag(visitor, handle, name, targeted=False):
+    with recording(visitor) as during:
+        circle_pointer(visitor, *visitor.where(handle))
+    visitor.page.mouse.up()
+    with recording(visitor) as after:
+        visitor.settle()
+    yield Result(name, during.per_second, "frames/s", at_least=30 if targeted else None)
+    yield Result(
+        "  pointer to paint, median", during.median_delay, "ms", at_most=60 if targeted else None
+    )
+    if targeted:
+        yield Result("  scenes still to come after release", len(after.paints), at_most=2)
+    visitor.press("Undo")

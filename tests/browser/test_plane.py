@@ -1,0 +1,197 @@
+import re
+
+import pytest
+
+
+def figure(text):
+    return float(re.sub(r"[^\d.−]", "", text).replace("−", "-"))
+
+
+def probe_point(visitor):
+    return [figure(part) for part in visitor.block("test-point").inner_text().split("=")[1:]]
+
+
+def test_opens_on_texture_patches_and_fills_the_window(visit):
+    visitor = visit()
+    assert set(visitor.table("classes")) == {
+        "planks",
+        "sand",
+        "lawn",
+        "parquet",
+        "sandstone",
+        "ballast",
+    }
+    box = visitor.block("plane").bounding_box()
+    assert box["width"] > 900
+    assert box["height"] > 520
+    assert visitor.page.evaluate("document.querySelector('main').scrollHeight") <= 768 - 42
+
+
+def test_everything_follows_a_centre_before_release_and_undo_restores_it(visit):
+    visitor = visit("plane")
+    before = visitor.picture("plane"), visitor.table("classes"), visitor.table("accuracy")
+    (x, y), (to_x, to_y) = visitor.where("centre-2"), visitor.where("test")
+    visitor.drag("centre-2", to_x - x, to_y - y, release=False)
+    assert visitor.picture("plane") != before[0]
+    _, away, posterior = map(figure, visitor.table("classes")["lawn"])
+    assert away < 0.02
+    assert posterior > 95
+    assert (
+        figure(visitor.table("accuracy")["Riemannian"][1]) < figure(before[2]["Riemannian"][1]) - 10
+    )
+    visitor.page.mouse.up()
+    visitor.page.keyboard.press("Control+z")
+    visitor.settle()
+    assert (visitor.table("classes"), visitor.table("accuracy")) == before[1:]
+    assert visitor.where("centre-2") == pytest.approx((x, y), abs=0.1)
+
+
+def test_the_rim_changes_gamma_and_stays_under_the_pointer(visit):
+    visitor = visit()
+    gamma, (x, y) = figure(visitor.table("classes")["sand"][0]), visitor.where("rim-1")
+    visitor.drag("rim-1", 10, -60)
+    assert figure(visitor.table("classes")["sand"][0]) > 2 * gamma
+    assert visitor.where("rim-1") == pytest.approx((x + 10, y - 60), abs=1)
+
+
+def test_axes_keep_circles_round_and_arrow_keys_move_a_handle(visit):
+    visitor = visit()
+    mu, sigma = probe_point(visitor)
+    visitor.handle("test").focus()
+    for key in ["Shift+ArrowLeft"] * 5 + ["Shift+ArrowUp"] * 5:
+        visitor.page.keyboard.press(key)
+    visitor.settle()
+    new_mu, new_sigma = probe_point(visitor)
+    assert (mu - new_mu) / (new_sigma - sigma) == pytest.approx(2**0.5, rel=0.02)
+
+
+def test_a_finger_drags_and_two_fingers_zoom(visit):
+    visitor = visit(has_touch=True)
+    screen = visitor.page.context.new_cdp_session(visitor.page)
+
+    def touch(kind, *fingers):
+        points = [{"x": x, "y": y, "id": index} for index, (x, y) in enumerate(fingers)]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        visitor.settle()
+
+    (x, y), (_, sigma) = visitor.where("test"), probe_point(visitor)
+    touch("touchStart", (x, y))
+    touch("touchMove", (x, y - 80))
+    assert probe_point(visitor)[1] > sigma + 5
+    touch("touchEnd")
+    gap = visitor.where("centre-4")[0] - visitor.where("centre-2")[0]
+    visitor.press("Layers")
+    visitor.tick("Contours")
+    visitor.page.keyboard.press("Escape")
+    touch("touchStart", (400, 240), (500, 240))
+    touch("touchMove", (375, 240), (525, 240))
+    touch("touchEnd")
+    assert visitor.where("centre-4")[0] - visitor.where("centre-2")[0] == pytest.approx(
+        1.5 * gap, rel=0.02
+    )
+
+
+def test_the_view_and_the_handles_never_go_below_sigma_zero(visit):
+    visitor = visit()
+    home = visitor.where("centre-1")
+    visitor.drag((150, 400), 0, -200)
+    assert visitor.where("centre-1") == pytest.approx(home, abs=0.1)
+    visitor.drag((150, 220), 40, 0)
+    visitor.page.mouse.wheel(0, 600)
+    visitor.settle()
+    assert visitor.where("centre-1")[1] > home[1]
+    visitor.press("Fit to data")
+    assert visitor.where("centre-1") == pytest.approx(home, abs=0.1)
+    visitor.drag("test", 0, 400)
+    assert 0 < probe_point(visitor)[1] < 1
+
+
+def test_hovering_shows_the_patch_and_its_histogram(visit):
+    visitor = visit()
+    x, y = visitor.where("centre-2")
+    visitor.page.mouse.move(x - 20, y + 8)
+    visitor.settle()
+    card = visitor.page.locator(".popup:visible")
+    assert re.search(r"lawn · patch \d+", card.inner_text())
+    assert (
+        card.locator("img").evaluate("image => image.decode().then(() => image.naturalWidth)") == 32
+    )
+    assert visitor.block("card").is_visible()
+    visitor.page.mouse.move(5, 5)
+    visitor.settle()
+    assert card.count() == 0
+
+
+def test_the_fit_follows_added_dragged_and_deleted_populations(visit):
+    visitor = visit()
+    visitor.choose("Scene", "Seattle's months")
+    fitted = visitor.table("classes")["winter"]
+    visitor.press("Edit")
+    visitor.press("Add")
+    visitor.click(180, 300)
+    added = visitor.table("classes")["winter"]
+    assert figure(added[0]) > figure(fitted[0])
+    visitor.press("Move")
+    visitor.drag((180, 300), 700, 0, release=False)
+    assert visitor.table("classes")["winter"] != added
+    visitor.page.mouse.up()
+    visitor.handle("population").press("Delete")
+    visitor.settle()
+    assert visitor.table("classes")["winter"] == fitted
+
+
+def test_every_layer_and_map_changes_the_picture(visit):
+    visitor = visit()
+    seen = [visitor.picture("plane")]
+    visitor.press("Layers")
+    for layer in ("Populations", "Contours", "Shaded", "Geodesics", "Grid", "Test"):
+        visitor.tick(re.compile(f"^{layer}"))
+        seen.append(visitor.picture("plane"))
+    for regions in ("By posterior", "None"):
+        visitor.press(regions)
+        seen.append(visitor.picture("plane"))
+    visitor.tick(re.compile("^Centres"))
+    assert visitor.page.locator("[data-handle]").count() == 0
+    for disk in ("Poincaré disk", "Klein disk"):
+        visitor.choose("Map", disk)
+        seen.append(visitor.picture("plane"))
+    visitor.press("Switch between light and dark")
+    seen.append(visitor.picture("plane"))
+    assert len(set(seen)) == len(seen)
+
+
+def test_two_rules_stand_side_by_side_and_move_together(visit):
+    visitor = visit()
+    visitor.choose("Scene", "Euclid gets it wrong")
+    accuracy = visitor.table("accuracy")
+    assert figure(accuracy["Riemannian"][1]) > figure(accuracy["Euclidean"][1]) + 5
+    height = visitor.where("test")[1]
+    visitor.drag("test-rival", 0, -50)
+    assert visitor.where("test")[1] == pytest.approx(height - 50, abs=1)
+
+
+def test_two_normals_morph_and_measure(visit):
+    visitor = visit()
+    visitor.press("Two normals")
+    apart, bell = figure(visitor.table("measures")["Distance, d"][0]), visitor.picture("morphing")
+    visitor.page.get_by_role("button", name="Play").click()
+    visitor.page.wait_for_function(
+        "count => paints.length > count", arg=visitor.page.evaluate("paints.length + 5")
+    )
+    visitor.press("Pause")
+    assert visitor.picture("morphing") != bell
+    visitor.drag("A", 150, -150)
+    assert figure(visitor.table("measures")["Distance, d"][0]) < apart
+    lengths = {name: figure(cells[0]) for name, cells in visitor.table("lengths").items()}
+    assert min(lengths, key=lengths.get) == "Fisher–Rao"
+
+
+def test_the_step_size_decides_the_descent(visit):
+    visitor = visit()
+    visitor.press("Centre of mass")
+    for step, verdict in ((0.8, "converges"), (1.7, "oscillates"), (2.4, "diverges")):
+        visitor.slide("Step size", step)
+        assert verdict in visitor.block("verdict").inner_text()
+    visitor.slide("Position", 0)
+    visitor.press("Step forward")
+    assert "step 1 of" in visitor.block("descent").inner_text()
