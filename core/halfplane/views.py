@@ -3,7 +3,7 @@
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.geometry import SQRT2, distance, exp_map, log_map, pair
+from raolab.core.halfplane.geometry import SQRT2, distance, exp_map, geodesic, log_map, pair
 
 
 def within_reach(point: Floats, origin: Floats, reach: float) -> Floats:
@@ -27,3 +27,9 @@ def equal_sd_line(sigma: float, origin: Floats) -> Floats:
     """The points of standard deviation `sigma`, spaced for a disk about `origin`."""
     angle = np.linspace(-np.pi / 2 + 1e-4, np.pi / 2 - 1e-4, 161)
     return pair(origin[0] + SQRT2 * (sigma + origin[1]) * np.tan(angle), sigma)
+
+
+def arcs(a: Floats, b: Floats) -> Floats:
+    """Geodesics of shape (..., vertices, 2), with enough vertices that the longest is smooth."""
+    vertices = int(np.clip(8 * distance(a, b).max(initial=0), 32, 400))
+    return geodesic(a[..., None, :], b[..., None, :], np.linspace(0, 1, vertices))

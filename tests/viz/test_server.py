@@ -2,6 +2,7 @@ import asyncio
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
@@ -29,8 +30,9 @@ def test_moves_to_a_free_port_on_loopback_and_refuses_other_sites_pages():
                 headers = {"Origin": "http://elsewhere.invalid"}
                 await websocket_connect(HTTPRequest(f"ws://{address.netloc}/ws", headers=headers))
 
-            with pytest.raises(HTTPClientError, match="403"):
-                asyncio.run(connect())
+            # Playwright may be running an event loop in this thread.
+            with pytest.raises(HTTPClientError, match="403"), ThreadPoolExecutor() as thread:
+                thread.submit(asyncio.run, connect()).result()
 
 
 def test_a_chosen_port_that_is_taken_is_an_error():

@@ -36,7 +36,7 @@ class Span:
     _: KW_ONLY
     bold: bool = False
     #: A mark in the span's colour before the text, as in a legend.
-    swatch: Literal["", "dot", "ring", "line", "dashes", "hatch"] = ""
+    swatch: Literal["", "dot", "ring", "square", "line", "dashes", "hatch"] = ""
     #: The share, from 0 to 1, of a bar drawn with the text.
     bar: float | None = None
 

@@ -14,7 +14,10 @@ from raolab.viz.figure.scene import Axis, Plot
 
 def box_around(curves: Sequence[Floats]) -> Box:
     vertices = np.concatenate(curves)
-    return Box(vertices[:, 0].min(), vertices[:, 0].max(), 0, 1.06 * vertices[:, 1].max())
+    peaks = [curve[:, 1].max() for curve in curves]
+    # A very narrow curve leaves by the top, so that the others stay visible.
+    top = min(max(peaks), 5 * np.median(peaks))
+    return Box(vertices[:, 0].min(), vertices[:, 0].max(), 0, 1.06 * top)
 
 
 def bell_among(
@@ -31,8 +34,6 @@ def bell_among(
     layers += [Area([curve], colour, alpha=0.16), Lines([curve], colour, width=2)]
     if box is None:
         box = box_around([bell_curve(each, 2.8) for each in (point, *(at for at, _ in others))])
-        # A very narrow neighbour may leave the top, so that the main curve stays visible.
-        box = box._replace(top=min(box.top, 4 * curve[:, 1].max()))
     return Plot(id, "Bell curves", box, layers, x=Axis(quantity))
 
 

@@ -12,7 +12,7 @@ from raolab.viz.figure.layers import Area, Layer, Lines
 from raolab.viz.halfplane.stage import Stage
 
 CONTOUR_MASSES = np.array([0.5, 0.9, 0.99])
-_CONTOUR_ALPHAS = (0.95, 0.65, 0.35)
+_CONTOUR_ALPHAS = (0.9, 0.55, 0.22)
 POSTERIOR_LEVELS = np.array([0.5, 0.75, 0.9, 0.99])
 _DENSITY_MASSES = np.linspace(0.06, 0.96, 16)
 
@@ -55,7 +55,7 @@ class Decisions:
 
     def disagreement(self, other: Rule) -> Area:
         rings = regions.disagreement(self._grid, self._scores, self._scores_of(other))
-        return Area(rings, "ink", alpha=0.4, hatched=True)
+        return Area(rings, "ink", alpha=0.3, hatched=True)
 
     def contours(self, rims: Sequence[str] = ()) -> list[Layer]:
         """`rims` names, for each class, the handle that its 90 % contour grips."""

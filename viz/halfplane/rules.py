@@ -16,7 +16,8 @@ RULE_TEXTS = {
         "Riemannian prior",
         "Riemannian",
         "score = −d² / 2γ² − log Z(γ)",
-        "The class whose G is densest wins. Said, Bombrun and Berthoumieu (2014).",
+        "Each class is a Gaussian G on this plane, with a centre and a dispersion γ; d is the "
+        "distance to that centre. The densest G wins (Said, Bombrun and Berthoumieu, 2014).",
     ),
     "nearest": RuleText(
         "Nearest centre",

@@ -16,11 +16,12 @@ export function render({ model, el }) {
   let answer = null;
   let frame = 0;
   let noticeTimer = 0;
+  let connected = true;
 
-  function say(text, lasting = false) {
+  function say(text) {
     notice.textContent = text;
     clearTimeout(noticeTimer);
-    if (!lasting) noticeTimer = setTimeout(() => notice.replaceChildren(), NOTICE_MILLISECONDS);
+    if (connected) noticeTimer = setTimeout(() => notice.replaceChildren(), NOTICE_MILLISECONDS);
   }
 
   function paint() {
@@ -65,15 +66,17 @@ export function render({ model, el }) {
       schedule();
     },
     send(target, action, value) {
+      if (["choose", "press"].includes(action) && connected) say("");
       figure.settled = false;
       root.ariaBusy = true;
       channel.send({ target, action, value });
     },
   };
 
-  model.document?.on_event("connection_lost", () =>
-    say("The connection to raolab is lost. Check that it is running, then reload the page.", true),
-  );
+  model.document?.on_event("connection_lost", () => {
+    connected = false;
+    say("The connection to raolab is lost. Check that it is running, then reload the page.");
+  });
   model.on("remove", () => removed.abort());
   channel.flush();
 }

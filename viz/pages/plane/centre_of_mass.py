@@ -11,6 +11,7 @@ from raolab.core.arrays import Floats
 from raolab.core.halfplane.descent import ARRIVED, CentreSearch, Descent, Outcome
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.geometry import geodesic
+from raolab.core.halfplane.views import arcs
 from raolab.viz.figure.controls import Button, Player, slider, toggle
 from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Box, Dots, Drag, Handle, Label, Layer, Lines
@@ -40,7 +41,7 @@ _FIRST = _Problem(_draw_points(0), np.array([-5.0, 4.5]))
 class CentreOfMassView(View):
     step = param.Number(0.4, bounds=(0.05, 2.5), step=0.01, label="Step size, λ")
     newton = param.Boolean(
-        False, label="Show Newton's method", doc="raolab's default, which needs no step size"
+        False, label="Draw Newton's path too", doc="raolab's default, which needs no step size"
     )
     #: None stays at the end, however long the run becomes.
     frame = param.Integer(None, bounds=(0, None), allow_None=True)
@@ -115,18 +116,18 @@ class CentreOfMassView(View):
 
     def _cloud(self, stage: Stage, search: CentreSearch, here: Floats) -> list[Layer]:
         points = self.problems.now.points
-        spokes = geodesic(here, points[:, None], np.linspace(0, 1, 48))
+        spokes = arcs(here, points)
         centre = stage.place(search.centre)
         drag = partial(self._drag_point, stage)
         return [
             Lines(stage.place(spokes), "faint", alpha=0.55),
             Dots(stage.place(points), "muted", radius=4, id="points", on_drag=drag),
             Dots(centre[None], "ink", radius=10, hollow=True),
-            Label(centre, "centre of mass", "ink", offset=(15, 0), align="left", bold=True),
+            Label(centre, "centre of mass", "ink", offset=(12, -14), align="left", bold=True),
         ]
 
     def _side(self, run: Descent, newton: Descent, limit: float, time: float) -> Blocks:
-        verdict, reason = _verdict(run, limit)
+        verdict, reason = _verdict(run, self.step, limit)
         newton_steps = count(len(newton.path) - 1, "step")
         legend = [
             Span("constant step", _CONSTANT, swatch="line"),
@@ -164,7 +165,7 @@ def _position(run: Descent, time: float) -> Floats:
 
 def _route(stage: Stage, run: Descent, time: float, colour: int) -> list[Layer]:
     stops = np.vstack([run.path[: int(time) + 1], _position(run, time)])
-    legs = geodesic(stops[:-1, None], stops[1:, None], np.linspace(0, 1, 64))
+    legs = arcs(stops[:-1], stops[1:])
     return [
         Lines(stage.place(legs), colour, width=2, alpha=0.85),
         Dots(stage.place(stops), colour, radius=3.5),
@@ -188,7 +189,7 @@ def _error_plot(run: Descent, newton: Descent, time: float) -> Plot:
     return Plot("errors", "Distance from the centre at each step", box, layers, x=x, y=y)
 
 
-def _verdict(run: Descent, limit: float) -> tuple[str, str]:
+def _verdict(run: Descent, step: float, limit: float) -> tuple[str, str]:
     steps, bound = count(len(run.path) - 1, "step"), number(limit)
     return {
         Outcome.CONVERGED: (
@@ -197,7 +198,9 @@ def _verdict(run: Descent, limit: float) -> tuple[str, str]:
         ),
         Outcome.UNFINISHED: (
             f"It is still on its way after {steps}",
-            f"A short step crawls, and one close to the limit of {bound} zigzags.",
+            "A step this short crawls."
+            if step < limit / 2
+            else f"So close to the limit of {bound}, it zigzags across the centre.",
         ),
         Outcome.OSCILLATING: (
             "It oscillates",

@@ -118,7 +118,7 @@ class TwoNormalsView(View):
         apart = float(distance(a, b))
         measures = [
             ["Distance, d", number(apart)],
-            ["Fisher–Rao, √2·d", number(SQRT2 * apart)],
+            ["In Fisher's units, √2·d", number(SQRT2 * apart)],
             ["KL(A ‖ B)", number(float(kl_divergence(a, b)))],
             ["KL(B ‖ A)", number(float(kl_divergence(b, a)))],
         ]
@@ -132,6 +132,6 @@ class TwoNormalsView(View):
                     Table("points", [], points),
                 ],
             ),
-            Group("section", [Table("lengths", ["Path", "length in d"], lengths)]),
+            Group("section", [Table("lengths", ["Path", "its hyperbolic length"], lengths)]),
             Group("section", [Table("measures", ["From A to B", ""], measures)]),
         ]

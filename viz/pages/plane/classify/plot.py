@@ -6,8 +6,10 @@ from itertools import combinations
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.geometry import distance, geodesic
+from raolab.core.halfplane.geometry import distance
 from raolab.core.halfplane.normal import point_of, restate
+from raolab.core.halfplane.paths import euclidean_path, trace
+from raolab.core.halfplane.views import arcs
 from raolab.viz.figure.layers import Dots, Handle, Label, Layer, Lines
 from raolab.viz.figure.numbers import mean_and_sd
 from raolab.viz.figure.scene import Group, Plot, Popup, Span, Text, Thumbnail
@@ -17,8 +19,6 @@ from raolab.viz.halfplane.rules import RULE_TEXTS
 from raolab.viz.halfplane.stage import Stage
 from raolab.viz.pages.plane.classify.arrangement import MADE_UP
 from raolab.viz.pages.plane.classify.state import ClassifyState
-
-_ALONG = np.linspace(0, 1, 64)
 
 
 class RulePlot:
@@ -53,7 +53,7 @@ class RulePlot:
         if state.populations:
             layers += self._populations()
         if state.geodesics and len(self.centres) > 1:
-            between = [geodesic(a, b, _ALONG) for a, b in combinations(self.centres, 2)]
+            between = [arcs(a, b) for a, b in combinations(self.centres, 2)]
             layers.append(Lines(stage.places(between), "ink", alpha=0.6))
         if state.centres:
             layers += self._centres()
@@ -115,7 +115,7 @@ class RulePlot:
         layers: list[Layer] = []
         for label, kind in enumerate(self.now.kinds):
             if kind.by_hand:
-                leash = geodesic(self.now.fitted_priors[label].centre, kind.by_hand.centre, _ALONG)
+                leash = arcs(self.now.fitted_priors[label].centre, kind.by_hand.centre)
                 layers.append(Lines([stage.place(leash)], kind.colour, width=2, dash=(2, 4)))
                 layers.append(Dots(stage.place(leash[:1]), "ink", radius=6, hollow=True))
             if self.rule_name == "euclidean":
@@ -155,18 +155,22 @@ class RulePlot:
     def _probe(self) -> list[Layer]:
         stage, probe = self.stage, self.now.probe
         winner = int(self.rule.decide(probe[None]))
-        ways = stage.place(geodesic(probe, self.centres[:, None], _ALONG))
-        away = float(distance(probe, self.centres[winner]))
+        lines: list[Layer]
+        if self.rule_name == "euclidean":
+            ruler = trace(euclidean_path, probe, self.rule.centres[winner, 0], 16)
+            lines = [Lines([stage.place(ruler)], "ink", width=1.8)]
+        else:
+            ways = stage.place(arcs(probe, self.centres))
+            away = f"d = {distance(probe, self.centres[winner]):.2f}"
+            middle = ways[winner, ways.shape[1] // 2]
+            falling = np.prod(ways[winner, -1] - ways[winner, 0]) < 0
+            lines = [
+                Lines(np.delete(ways, winner, axis=0), "ink", alpha=0.35, dash=(3, 4)),
+                Lines([ways[winner]], "ink", width=1.8),
+                Label(middle, away, "ink", offset=(7, -10 if falling else 10), align="left"),
+            ]
         return [
-            Lines(np.delete(ways, winner, axis=0), "ink", alpha=0.4, dash=(3, 4)),
-            Lines([ways[winner]], "ink", width=1.8),
-            Label(
-                ways[winner, len(_ALONG) // 2],
-                f"d = {away:.2f}",
-                "ink",
-                offset=(8, -9),
-                align="left",
-            ),
+            *lines,
             Handle(
                 f"test{self.side}",
                 stage.place(probe),
@@ -183,7 +187,9 @@ class RulePlot:
             return None
         point, kind = now.points[index], now.kinds[now.labels[index]]
         notes, values, picture = ["held out"] if now.held_out[index] else [], None, None
-        if now.sources[index] != MADE_UP:
+        if now.sources[index] == MADE_UP:
+            notes.append("made up")
+        else:
             measured = self.state.preset.measured[now.sources[index]]
             values = restate(measured.values, point)
             moved = distance(point, point_of(measured.values.ravel())) > 1e-9

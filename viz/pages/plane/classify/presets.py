@@ -63,14 +63,14 @@ def textures() -> Preset:
 def seattle() -> Preset:
     import pandas as pd  # the first figure does not need it
 
-    seasons = ("winter", "summer", "spring", "autumn")
+    seasons = {"winter": 0, "spring": 2, "summer": 1, "autumn": 4}  # with their colours
     days = pd.read_csv(ROOT / "tables" / "seattle-weather.csv")
     months = {str(month): rows for month, rows in days.groupby("month")}
     measured = [Measured(month, rows["temp_max"].to_numpy()) for month, rows in months.items()]
     arrangement = Arrangement(
-        tuple(Kind(name, colour) for colour, name in enumerate(seasons)),
+        tuple(Kind(name, colour) for name, colour in seasons.items()),
         np.array([point_of(month.values) for month in measured]),
-        np.array([seasons.index(rows["season"].iloc[0]) for rows in months.values()]),
+        np.array([list(seasons).index(rows["season"].iloc[0]) for rows in months.values()]),
         held_out=np.array([month.startswith("2015") for month in months]),
         sources=np.arange(len(months)),
         probe=np.array([21.0, 6.5]),

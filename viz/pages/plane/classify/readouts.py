@@ -8,7 +8,7 @@ from raolab.viz.figure.numbers import count, mean_and_sd, number, percent
 from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text
 from raolab.viz.halfplane.bells import bell_among
 from raolab.viz.halfplane.rules import RULE_TEXTS
-from raolab.viz.pages.plane.classify.arrangement import Arrangement
+from raolab.viz.pages.plane.classify.arrangement import MADE_UP, Arrangement
 from raolab.viz.pages.plane.classify.state import ClassifyState
 
 
@@ -23,7 +23,7 @@ def side(state: ClassifyState, rules: list[str]) -> Blocks:
     return [
         Group("section", [*(_probe(state) if state.probe else [None] * 2), _classes(state, rules)]),
         Group("section", explanation) if len(rules) == 1 else None,
-        Group("section", [*_accuracy(now, rules), *_cautions(now)]),
+        Group("section", [*_accuracy(now, rules), *_cautions(now), _made_up(state)]),
         Group("cluster", [Button("refit", "Fit again", state.refit)])
         if any(kind.by_hand for kind in now.kinds)
         else None,
@@ -39,6 +39,8 @@ def legend(state: ClassifyState, circle_radius: float | None) -> Text:
         spans.append(Span("the rules disagree", "ink", swatch="hatch"))
     if state.contours:
         spans.append(Span("contours hold 50, 90 and 99 %", swatch="line"))
+        if state.rule == "riemannian":
+            spans.append(Span("drag to change γ", swatch="square"))
     if state.regions == "posterior":
         spans.append(Span("shades: posterior above 50, 75, 90 and 99 %"))
     if circle_radius:
@@ -93,6 +95,17 @@ def _accuracy(now: Arrangement, rules: list[str]) -> Blocks:
         return [table]
     differing, total = np.count_nonzero(decided[0] != decided[1]), len(now.points)
     return [table, Text(f"They disagree on {differing:,} of {count(total, 'population')}.", "note")]
+
+
+def _made_up(state: ClassifyState) -> Text | None:
+    """Real data that has been edited must not pass for real."""
+    now, first = state.now, state.preset.arrangement
+    altered = (now.sources == MADE_UP) | (now.points != first.points[now.sources]).any(axis=1)
+    if not state.preset.measured or not altered.any():
+        return None
+    return Text(
+        f"This counts {count(altered.sum(), 'population')} that you made up or moved.", "note"
+    )
 
 
 def _cautions(now: Arrangement) -> Blocks:

@@ -82,7 +82,9 @@ class ClassifyState(State):
 
     @param.depends("preset_name", watch=True)
     def _open_preset(self) -> None:
-        self.param.update(rival=self.preset.rival, carry=not self.preset.measured, label=0)
+        self.param.update(
+            rival=self.preset.rival, carry=not self.preset.measured, label=0, tool="move"
+        )
         self._forget_indices()
         self.recentre()
 

@@ -97,12 +97,12 @@ class ClassifyView(View):
                     Button("draw", f"Draw {DRAW_SIZE} from G", state.draw_populations),
                     Button(
                         "add-at-test",
-                        "Add one at test",
+                        "Add the test population",
                         lambda: state.add_population(state.now.probe),
                     ),
                     Button(
                         "next",
-                        "Select next",
+                        "Select a population",
                         state.select_next,
                         hint="Then Tab to it, and use the arrow keys or Delete",
                     ),
