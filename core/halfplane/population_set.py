@@ -1,0 +1,53 @@
+"""Populations that were read from a table, with all that is known about them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from raolab.core.arrays import Floats, Indices
+
+#: The label of a population whose class is not known.
+UNLABELLED = -1
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Rows, values or populations that were not used, all for one reason."""
+
+    unit: Literal["row", "value", "population"]
+    count: int
+    #: Completes "… left out: ", such as "all its values are equal (σ = 0)".
+    reason: str
+    #: The first few by name or line number.
+    examples: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class PopulationSet:
+    #: The columns that tell populations apart, as text, with a row a population.
+    keys: pd.DataFrame
+    bands: tuple[str, ...]
+    #: Of shape (populations, bands, 2); the standard deviation has divisor n.
+    points: Floats
+    classes: tuple[str, ...]
+    #: Indices into `classes`, or UNLABELLED.
+    labels: Indices
+    #: n, of shape (populations, bands), if it is known.
+    sizes: Floats | None = None
+    #: How many independent values each n is worth, given serial correlation.
+    effective_sizes: Floats | None = None
+    #: Populations with the same number must stay in one fold.
+    groups: Indices | None = None
+    #: Each population's place in time, if folds must be contiguous blocks.
+    times: Floats | None = None
+    left_out: tuple[LeftOut, ...] = ()
+    #: Gives the (transformed) values of a population and band, if the table had them.
+    measurements: Callable[[int, int], Floats] | None = None
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def name(self, index: int) -> str:
+        return " · ".join(self.keys.iloc[index])
