@@ -20,14 +20,18 @@ class RiemannianRule(Rule):
     gammas: Floats
 
     @classmethod
-    def fit(cls, points: Floats, labels: Indices, shrinkage: Shrinkage) -> Self:
+    def fit(
+        cls, points: Floats, labels: Indices, shrinkage: Shrinkage, sizes: Floats | None = None
+    ) -> Self:
         cloud = Cloud(points, groups=labels)
         centres, mean_squares = cloud.centre_of_mass()
         shrunk, borrowed = shrink(mean_squares, cloud.counts, shrinkage)
         return cls(centres, borrowed, radial.gamma_from_mean_square(shrunk))
 
     @classmethod
-    def fit_with_one_gamma(cls, points: Floats, labels: Indices, shrinkage: Shrinkage) -> Self:
+    def fit_with_one_gamma(
+        cls, points: Floats, labels: Indices, shrinkage: Shrinkage, sizes: Floats | None = None
+    ) -> Self:
         """The nearest-centre rule. Its pooled γ shapes the posteriors but moves no border."""
         cloud = Cloud(points, groups=labels)
         centres, mean_squares = cloud.centre_of_mass()
