@@ -17,9 +17,21 @@ RULES: dict[str, Callable[[Floats, Indices, Shrinkage], Rule]] = {
 }
 
 
-def fit_rule(name: str, points: Floats, labels: Indices, shrinkage: Shrinkage = "auto") -> Rule:
-    """Fit a rule to points of shape (populations, bands, 2) whose labels count from 0."""
+def fit_rule(
+    name: str,
+    points: Floats,
+    labels: Indices,
+    shrinkage: Shrinkage = "auto",
+    sizes: Floats | None = None,
+) -> Rule:
+    """Fit a rule to points of shape (populations, bands, 2) whose labels count from 0.
+
+    `sizes` (populations, bands) holds each population's effective n. Only the Riemannian rule
+    uses it.
+    """
     if name not in RULES:
         raise ValueError(f"There is no rule {name!r}. Choose from: {', '.join(RULES)}.")
     check_shrinkage(shrinkage)
+    if name == "riemannian" and sizes is not None:
+        return RiemannianRule.fit(points, labels, shrinkage, sizes)
     return RULES[name](points, labels, shrinkage)

@@ -1,7 +1,8 @@
 """What every fitted decision rule can do."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.special import softmax
@@ -24,14 +25,31 @@ class Rule(ABC):
     def contours(self, label: int, masses: Floats, band: int = 0) -> list[list[Floats]]:
         """For each mass, the closed rings that hold that much of the class's prior."""
 
-    def scores(self, points: Floats) -> Floats:
-        """Every class's score, along a new last axis. The best wins."""
+    def band(self, band: int) -> Self:
+        """The same fitted rule, seen in one band alone."""
+        alone = {
+            name: value[:, [band]]
+            for name, value in vars(self).items()
+            if name in self.__dataclass_fields__ and np.shape(value)[:2] == self.borrowed.shape
+        }
+        return replace(self, **alone)
+
+    def parameters(self, label: int, band: int) -> dict[str, float]:
+        """What was fitted to one class in one band, by plain name."""
+        mean, sd = self.centres[label, band]
+        return {"centre_mean": float(mean), "centre_sd": float(sd)}
+
+    def scores(self, points: Floats, sizes: Floats | None = None) -> Floats:
+        """Every class's score, along a new last axis. The best wins.
+
+        `sizes` (..., bands) holds the populations' effective n, for a rule that can use it.
+        """
         by_class = np.stack([self.class_score(k, points) for k in range(len(self.centres))])
         return np.moveaxis(by_class, 0, -1)
 
-    def decide(self, points: Floats) -> Indices:
-        return np.asarray(self.scores(points).argmax(axis=-1))
+    def decide(self, points: Floats, sizes: Floats | None = None) -> Indices:
+        return np.asarray(self.scores(points, sizes).argmax(axis=-1))
 
-    def posteriors(self, points: Floats) -> Floats:
+    def posteriors(self, points: Floats, sizes: Floats | None = None) -> Floats:
         """Each class's probability, if all are equally frequent."""
-        return np.asarray(softmax(self.scores(points), axis=-1))
+        return np.asarray(softmax(self.scores(points, sizes), axis=-1))

@@ -45,6 +45,10 @@ class ConjugateRule(Rule):
         borrowed = same_means | same_variances
         return cls(pair(mu0, sigma0), borrowed, 1 / of_means, _gamma_shape(of_variances))
 
+    def parameters(self, label: int, band: int) -> dict[str, float]:
+        own = {"kappa": self.kappas, "alpha": self.alphas, "beta": self.betas}
+        return super().parameters(label, band) | {k: float(v[label, band]) for k, v in own.items()}
+
     def class_score(self, label: int, points: Floats) -> Floats:
         kappa, alpha, centre = self.kappas[label], self.alphas[label], self.centres[label]
         standard = (points[..., 0] - centre[:, 0]) / points[..., 1]

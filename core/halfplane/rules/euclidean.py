@@ -1,6 +1,6 @@
 """The baseline that measures (μ, σ) with a ruler: the nearest class mean wins."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -27,6 +27,12 @@ class EuclideanRule(Rule):
         residuals = (cloud.points - cloud.per_point(centres)) / unit[:, None]
         variances = cloud.mean((residuals**2).mean(axis=-1))
         return cls(centres, variances < NO_SPREAD, unit * np.sqrt(pool(variances, cloud.counts)))
+
+    def band(self, band: int) -> Self:
+        return replace(super().band(band), scales=self.scales[[band]])
+
+    def parameters(self, label: int, band: int) -> dict[str, float]:
+        return super().parameters(label, band) | {"scale": float(self.scales[band])}
 
     def class_score(self, label: int, points: Floats) -> Floats:
         across = (points[..., 0] - self.centres[label, :, 0]) / self.scales
