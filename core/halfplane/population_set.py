@@ -50,4 +50,4 @@ class PopulationSet:
         return len(self.points)
 
     def name(self, index: int) -> str:
-        return " · ".join(self.keys.iloc[index])
+        return " · ".join(filter(None, self.keys.iloc[index]))

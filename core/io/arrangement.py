@@ -1,0 +1,172 @@
+"""Which rows make each population, and in what order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.halfplane.population_set import LeftOut
+from raolab.core.io.cells import Codes
+from raolab.core.io.choices import Recipe
+from raolab.core.io.dates import period_names, period_numbers
+from raolab.core.io.tables import Table
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    #: The table's rows that are used: series after series, each in order of time.
+    rows: Indices
+    #: The population of each, rising.
+    owners: Indices
+    #: Where each population starts in `rows`.
+    starts: Indices
+    #: Each population's series: the run of measurements that it was cut from.
+    series: Indices
+    #: The name of each population's period or window.
+    parts: list[str] | None
+    times: Floats | None
+    left_out: list[LeftOut]
+
+
+def joint_codes(columns: Sequence[Codes], length: int) -> Indices:
+    """One number a row that sorts as the columns do, the first before the second."""
+    joint = np.zeros(length, dtype=np.intp)
+    for codes in columns:
+        joint *= int(codes.max(initial=0)) + 1
+        joint += codes
+        if joint.max(initial=0) >= 2**31:
+            joint = pd.factorize(joint, sort=True)[0]
+    return joint
+
+
+def _stable_order(codes: Indices) -> Indices:
+    """Several times as fast as a stable argsort, for codes below 2³¹."""
+    packed = codes << 32
+    packed |= np.arange(len(codes))
+    packed.sort()
+    packed &= 2**32 - 1
+    return packed
+
+
+def _changes(values: Codes | Floats) -> Mask:
+    return np.concatenate([[True], values[1:] != values[:-1]])
+
+
+def arrange(table: Table, recipe: Recipe) -> Arrangement:
+    dates = table.dates(recipe.date, order_only=not recipe.period) if recipe.date else None
+    if recipe.period and dates and not dates.calendar:
+        raise ValueError(f"Column {recipe.date!r} holds no dates to group by {recipe.period}.")
+    usable, left_out = _usable_rows(table, recipe, dates.clock if dates else None)
+    keys = [name for name in dict.fromkeys([recipe.label, *recipe.population]) if name]
+    series = joint_codes([table.categories(name)[0] for name in keys], len(table))
+    rows = _stable_order(series)
+    if not usable.all():
+        rows = rows[usable[rows]]
+    periods = None
+    if dates:
+        if recipe.period:
+            periods = period_numbers(np.nan_to_num(dates.clock), recipe.period)
+            series = _series_of_periods(table, recipe, rows, series, periods, dates.instants)
+        rows = _by_time(rows, series, dates.instants)
+        if recipe.transform in ("difference", "log-return"):
+            _check_one_series(table, recipe, rows, series, dates.instants)
+    first = _changes(series[rows])
+    parts = times = None
+    if recipe.shape == "summary":
+        first[:] = True
+    elif recipe.period and periods is not None:
+        # Offsets from UTC can put a row of one day among those of the next.
+        rows = _sorted_within(rows, series, periods)
+        first |= _changes(periods[rows])
+        codes, numbers = pd.factorize(periods[rows[first]])
+        parts = np.array(period_names(numbers, recipe.period))[codes].tolist()
+        times = periods[rows[first]].astype(np.float64)
+    elif recipe.window:
+        lengths = np.diff(np.r_[np.flatnonzero(first), len(rows)])
+        place = np.arange(len(rows)) - np.repeat(np.flatnonzero(first), lengths)
+        whole = place < np.repeat(lengths - lengths % recipe.window, lengths)
+        if not whole.any():
+            raise ValueError(
+                f"A window of {recipe.window} rows is longer than any series ({lengths.max()})."
+            )
+        if len(spare := rows[~whole]):
+            reason = f"too few rows remain to fill a window of {recipe.window}"
+            left_out.append(LeftOut("row", len(spare), reason, table.examples(spare)))
+        times = (place / np.repeat(lengths, lengths))[whole][:: recipe.window]
+        rows, place = rows[whole], place[whole]
+        first = place % recipe.window == 0
+        parts = [f"window {number + 1}" for number in place[first] // recipe.window]
+    starts = np.flatnonzero(first)
+    if dates and not recipe.period and (dates.calendar or recipe.shape == "summary"):
+        begun = dates.instants[rows[starts]]
+        times = begun if np.ptp(begun) > 0 else times
+    owners = np.cumsum(first, dtype=np.intp)
+    owners -= 1
+    return Arrangement(rows, owners, starts, series[rows[starts]], parts, times, left_out)
+
+
+def _usable_rows(table: Table, recipe: Recipe, clock: Floats | None) -> tuple[Mask, list[LeftOut]]:
+    faults = []
+    for name in recipe.population:
+        codes, names = table.categories(name)
+        if name != recipe.label and names[0].as_py() == "":
+            faults.append((name, codes == 0, f"its {name!r} is blank"))
+    if recipe.date and clock is not None:
+        faults.append((recipe.date, np.isnan(clock), f"its {recipe.date!r} is blank or no date"))
+    usable, left_out = np.ones(len(table), dtype=bool), []
+    for name, faulty, reason in faults:
+        if len(rows := np.flatnonzero(faulty & usable)):
+            left_out.append(LeftOut("row", len(rows), reason, table.examples(rows, name)))
+            usable[rows] = False
+        if not usable.any():
+            raise ValueError(f"No row is left: {reason}, as on {left_out[-1].examples[0]}.")
+    return usable, left_out
+
+
+def _sorted_within(rows: Indices, series: Indices, values: Floats | Indices) -> Indices:
+    steps = np.diff(series[rows])
+    if (steps >= 0).all() and (np.diff(values[rows])[steps == 0] >= 0).all():
+        return rows
+    rows = rows[np.argsort(values[rows], kind="stable")]
+    return rows[_stable_order(series[rows])]
+
+
+def _by_time(rows: Indices, series: Indices, instants: Floats) -> Indices:
+    steps = np.diff(instants[rows])[np.diff(series[rows]) == 0]
+    if (steps < 0).sum() > (steps > 0).sum():
+        rows = rows[::-1]  # Newest first: so are the rows that share a date.
+    return _sorted_within(rows, series, instants)
+
+
+def _series_of_periods(
+    table: Table, recipe: Recipe, rows: Indices, series: Indices, periods: Indices, instants: Floats
+) -> Indices:
+    """A label that comes and goes with the periods, as a season does, marks no series."""
+    if not recipe.label or recipe.label in recipe.population:
+        return series
+    plain = joint_codes([table.categories(name)[0] for name in recipe.population], len(table))
+    rows = _sorted_within(rows, plain, instants)
+    relabelled = _changes(series[rows])
+    new_period = _changes(plain[rows]) | _changes(periods[rows])
+    returns = relabelled.sum() > len(np.unique(series[rows[relabelled]]))
+    return plain if returns and new_period[relabelled].all() else series
+
+
+def _check_one_series(
+    table: Table, recipe: Recipe, rows: Indices, series: Indices, instants: Floats
+) -> None:
+    """Refuse to take differences between series that a column outside the recipe tells apart."""
+    moments = np.cumsum(_changes(series[rows]) | _changes(instants[rows]), dtype=np.intp)
+    if moments[-1] > 0.75 * len(rows):
+        return
+    for name in table.columns:
+        if table.kinds[name] == "text":
+            codes, names = table.categories(name)
+            pairs = joint_codes([moments, codes[rows]], len(rows))
+            if len(names) < len(rows) / 3 and len(pd.unique(pairs)) == len(rows):
+                raise ValueError(
+                    f"Each date occurs once for each {name!r}, so differences would mix several "
+                    f"series. Add {name!r} to the columns that name a population."
+                )

@@ -1,0 +1,100 @@
+"""Columns of cells, held by Arrow: as they were typed, or in the file's own types."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from raolab.core.arrays import Indices, Mask
+
+#: An Arrow array, chunked or not. Text is trimmed, and "" where it is blank.
+Cells: TypeAlias = Any
+Codes: TypeAlias = NDArray[np.signedinteger[Any]]
+
+#: What people and programs write for no value, in a column of numbers or dates.
+MISSING = r"(?i)^(|n/?a|n\.a\.|nan|nat|null|none|nil|missing|\\N|[-–—?.]+|#.*[!?]|#N/A|#NV)$"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A file's cells below its header."""
+
+    names: list[str]
+    columns: list[Cells]
+    #: The line of the first row; the others follow without a gap.
+    first_line: int
+    #: Whether the format itself says that 1.234 is less than 2.
+    decimal_point: bool
+
+
+def is_text(cells: Cells) -> bool:
+    return bool(pa.types.is_string(cells.type))
+
+
+def as_text(cells: Cells) -> Cells:
+    if is_text(cells):
+        return cells
+    if pa.types.is_floating(cells.type):
+        cells = pc.if_else(pc.is_nan(cells), None, cells)
+        if pc.all(pc.and_(pc.equal(cells, pc.floor(cells)), pc.less(pc.abs(cells), 2**53))).as_py():
+            cells = cells.cast(pa.int64())
+    text = cells.cast(pa.string()).fill_null("")
+    if pa.types.is_timestamp(cells.type):
+        text = replace(replace(text, r"\.0+($|[Z+-])", r"\1"), " 00:00:00$", "")
+    return text
+
+
+def matches(text: Cells, pattern: str) -> Mask:
+    return np.asarray(pc.match_substring_regex(text, pattern), dtype=bool)
+
+
+def replace(text: Cells, pattern: str, by: str) -> Cells:
+    return pc.replace_substring_regex(text, pattern, by)
+
+
+def blank(cells: Cells) -> Mask:
+    found = pc.equal(cells, "") if is_text(cells) else pc.is_null(cells, nan_is_null=True)
+    return np.asarray(found, dtype=bool)
+
+
+def pick(cells: Cells, rows: Indices) -> Cells:
+    """The cells at a few rising rows. Arrow's own `take` would first join all the chunks."""
+    parts, start = [pa.array([], cells.type)], 0
+    for chunk in getattr(cells, "chunks", [cells]):
+        low, high = np.searchsorted(rows, [start, start + len(chunk)])
+        if high > low:
+            parts.append(chunk.take(rows[low:high] - start))
+        start += len(chunk)
+    return pa.concat_arrays(parts)
+
+
+def spread(cells: Cells, count: int = 1000) -> Cells:
+    """A sample from all over the column, which no period in the rows can bias."""
+    count = min(count, len(cells))
+    return pick(cells, np.sort(np.random.default_rng(0).choice(len(cells), count, replace=False)))
+
+
+def distinct(cells: Cells) -> tuple[Codes, Cells]:
+    """Each cell's index among the distinct cells, and those."""
+    encoded = pc.dictionary_encode(cells, null_encoding="encode")
+    chunks = getattr(encoded, "chunks", [encoded])
+    return np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
+
+
+def categories(cells: Cells) -> tuple[Codes, Cells]:
+    """As `distinct`, for names: as text, and in natural order ("b2" before "b10")."""
+    codes, found = distinct(cells)
+    merged, names = distinct(pc.utf8_normalize(as_text(found), "NFC"))
+    if matches(names, r"^(-?\d+(\.\d+)?)?$").all():
+        key = pc.if_else(pc.equal(names, ""), "-inf", names).cast(pa.float64())
+    else:
+        padded = replace(pc.utf8_lower(names), r"(\d+)", "0" * 12 + r"\1")
+        key = replace(padded, r"0*(\d{12,})", r"\1")
+    order = pc.sort_indices(
+        pa.table({"key": key, "name": names}), [("key", "ascending"), ("name", "ascending")]
+    )
+    rank = np.argsort(order.to_numpy()).astype(np.int32)
+    return rank[merged][codes], names.take(order)

@@ -1,0 +1,75 @@
+"""The choices that turn a table into populations."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Shape = Literal["long", "wide", "summary"]
+Period = Literal["day", "week", "month"]
+Transform = Literal["none", "log", "difference", "log-return"]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    #: A row is a measurement (long) or a population (summary), or a column is one (wide).
+    shape: Shape = "long"
+    #: Long: the bands. Wide: the populations' columns. Summary: each band's means.
+    values: tuple[str, ...] = ()
+    #: Summary: each band's standard deviations.
+    sds: tuple[str, ...] = ()
+    #: Summary: each band's n, or one column for all, or none.
+    sizes: tuple[str, ...] = ()
+    sd_divisor: Literal["n-1", "n"] = "n-1"
+    population: tuple[str, ...] = ()
+    label: str | None = None
+    #: Wide: a column's name is its class.
+    label_by_column: bool = False
+    date: str | None = None
+    period: Period | None = None
+    #: Cut each series into populations of this many rows.
+    window: int | None = None
+    transform: Transform = "none"
+    #: Populations that share a value here stay in one fold.
+    group: str | None = None
+
+    def check(self) -> None:
+        """Raise a ValueError if the choices are incomplete or contradict each other."""
+        for name, allowed in (
+            ("shape", get_args(Shape)),
+            ("period", (None, *get_args(Period))),
+            ("transform", get_args(Transform)),
+            ("sd_divisor", ("n-1", "n")),
+        ):
+            if getattr(self, name) not in allowed:
+                listed = ", ".join(filter(None, allowed))
+                raise ValueError(
+                    f"The {name} must be one of {listed}, not {getattr(self, name)!r}."
+                )
+        summary, cut = self.shape == "summary", self.period or self.window is not None
+        measured = (*self.values, *(self.sds if summary else ()))
+        named = (*self.population, self.label, self.date, self.group)
+        twice = [name for name in measured if measured.count(name) > 1 or name in named]
+        for wrong, message in (
+            (not self.values, "Choose at least one column of values."),
+            (twice, f"Column {''.join(twice[:1])!r} holds values, so it can have no other role."),
+            (self.period and not self.date, f"Choose a date column to group by {self.period}."),
+            (self.period and self.window, "Choose a period or a window, not both."),
+            (self.window is not None and self.window < 2, "A window needs at least 2 rows."),
+            (
+                self.shape == "wide" and self.label_by_column and self.label,
+                "Take the class from the columns' names or from a label column, not both.",
+            ),
+            (
+                summary and len(self.sds) != len(self.values),
+                "Choose one column of standard deviations for each column of means.",
+            ),
+            (
+                summary and len(self.sizes) not in (0, 1, len(self.values)),
+                "Choose one column of sizes, or one for each column of means.",
+            ),
+            (
+                summary and (cut or self.transform != "none"),
+                "Periods, windows and transforms need measurements; a summary has none.",
+            ),
+        ):
+            if wrong:
+                raise ValueError(message)

@@ -1,0 +1,101 @@
+"""Formats whose cells have types of their own: workbooks and Parquet."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from raolab.core.io.cells import Cells, Grid
+from raolab.core.io.layout import TOP_LINES, find_header
+from raolab.core.io.options import (
+    MOST_CELLS,
+    MOST_COLUMNS,
+    MOST_WORKBOOK_BYTES,
+    ReadOptions,
+    check_limit,
+)
+
+
+@contextmanager
+def _workbook(path: Path) -> Iterator[CalamineWorkbook]:
+    check_limit(path.stat().st_size, MOST_WORKBOOK_BYTES, "bytes in the workbook", "Use CSV.")
+    try:
+        with path.open("rb") as file:
+            yield CalamineWorkbook.from_filelike(file)
+    except CalamineError as error:
+        raise ValueError(
+            f"The file cannot be read as a workbook; it may be damaged or have a password: {error}"
+        ) from error
+
+
+def _worksheets(book: CalamineWorkbook) -> tuple[str, ...]:
+    """Hidden sheets come last, so that none is opened by default."""
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+    return tuple(sheet.name for sheet in sheets)
+
+
+def workbook_sheets(path: Path) -> tuple[str, ...]:
+    with _workbook(path) as book:
+        return _worksheets(book)
+
+
+def read_workbook(path: Path, options: ReadOptions) -> tuple[Grid, tuple[str, ...], str]:
+    """The cells of the chosen sheet, or of the first with a table; all sheets' names; its name."""
+    with _workbook(path) as book:
+        names = _worksheets(book)
+        if not names or options.sheet not in (None, *names):
+            raise ValueError(f"There is no sheet {options.sheet!r}, only: {', '.join(names)}.")
+        sheets = map(book.get_sheet_by_name, [options.sheet] if options.sheet else names)
+        sheet = next((each for each in sheets if each.height > 2 and each.width > 1), None)
+        sheet = sheet or book.get_sheet_by_name(options.sheet or names[0])
+        check_limit(sheet.width, MOST_COLUMNS, "columns")
+        rows = sheet.to_python(skip_empty_area=False)
+        # A cell that is merged downwards holds for each of its rows.
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for row in rows[top + 1 : bottom + 1]:
+                if left < len(row) and isinstance(rows[top][left], str):
+                    row[left] = rows[top][left]
+    first_rows = rows[: TOP_LINES + (options.header_row or 0)]
+    header, above = find_header([list(map(_text, row)) for row in first_rows], options.header_row)
+    columns = [_sheet_column([row[place] for row in rows[above:]]) for place in range(len(header))]
+    return Grid(header, columns, above + 1, decimal_point=True), names, sheet.name
+
+
+def _text(cell: object) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+
+
+def _sheet_column(cells: Sequence[object]) -> Cells:
+    if all(type(cell) in (int, float) or cell == "" for cell in cells):
+        return pa.array([None if cell == "" else cell for cell in cells], pa.float64())
+    return pa.array(map(_text, cells), pa.string())
+
+
+def read_parquet(path: Path) -> Grid:
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            width = len(file.schema_arrow)
+            check_limit(width, MOST_COLUMNS, "columns")
+            check_limit(width * file.metadata.num_rows, MOST_CELLS, "cells")
+            table = file.read()
+        kept = [place for place, field in enumerate(table.schema) if not field.type.num_fields]
+        names = [table.column_names[place] for place in kept]
+        columns = [_parquet_column(table[place]) for place in kept]
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"The file cannot be read as Parquet: {error}") from error
+    return Grid(names, columns, 1, decimal_point=True)
+
+
+def _parquet_column(cells: Cells) -> Cells:
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(cells.type.value_type)
+    if pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
+        return cells.cast(pa.float64())
+    if any(test(cells.type) for test in (pa.types.is_integer, pa.types.is_timestamp)):
+        return cells
+    return pc.utf8_trim_whitespace(cells.cast(pa.string())).fill_null("")

@@ -1,0 +1,33 @@
+"""Results as CSV that is safe to open in a spreadsheet."""
+
+import csv
+import re
+
+import pandas as pd
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+def to_csv(frame: pd.DataFrame) -> bytes:
+    """UTF-8 with a BOM, without the index. Text that could run gets an apostrophe in front."""
+    safe = frame.reset_index(drop=True).set_axis(range(frame.shape[1]), axis=1)
+    for place in safe:
+        if not pd.api.types.is_numeric_dtype(safe[place]):
+            safe[place] = safe[place].astype(object).map(_defused, na_action="ignore")
+    # All text is quoted, so that no separator inside a name can start a cell of its own.
+    text = safe.to_csv(
+        index=False,
+        header=[_defused(str(name)) for name in frame.columns],
+        quoting=csv.QUOTE_NONNUMERIC,
+        lineterminator="\r\n",
+    )
+    return text.encode("utf-8-sig")
+
+
+def _defused(text: str) -> str:
+    if not isinstance(text, str):
+        return text
+    # Where the list separator is ";", Excel splits a line there whatever the quotes.
+    text = re.sub(r"(?<=[;\t\r\n])(?=[ \"]*[=+\-@])", "'", text)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

@@ -1,0 +1,187 @@
+"""From a table and a recipe to populations."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.halfplane.population_set import UNLABELLED, LeftOut, PopulationSet
+from raolab.core.halfplane.serial import effective_sizes
+from raolab.core.io.arrangement import Arrangement, arrange
+from raolab.core.io.choices import Recipe
+from raolab.core.io.layout import unique_names
+from raolab.core.io.options import MOST_BANDS, MOST_CLASSES, MOST_POPULATIONS, check_limit
+from raolab.core.io.reduction import Band, measured_band, summarised_band
+from raolab.core.io.tables import EXAMPLES, Table
+
+
+def build_populations(
+    table: Table, recipe: Recipe, *, labelled_optional: bool = False
+) -> PopulationSet:
+    """With `labelled_optional`, the table may lack the recipe's label and group columns."""
+    recipe.check()
+    recipe = _for_table(table, recipe, labelled_optional)
+    wide = recipe.shape == "wide"
+    if not wide:
+        check_limit(len(recipe.values), MOST_BANDS, "bands")
+    if recipe.label:
+        found = table.categories(recipe.label)[1]
+        count = len(found) - (found[0].as_py() == "")
+        check_limit(count, MOST_CLASSES, f"classes in {recipe.label!r}", "Is it the label?")
+    elif wide and recipe.label_by_column:
+        check_limit(len(recipe.values), MOST_CLASSES, "classes")
+    layout = arrange(table, recipe)
+    copies = len(recipe.values) if wide else 1
+    check_limit(len(layout.starts) * copies, MOST_POPULATIONS, "populations")
+    reduce = summarised_band if recipe.shape == "summary" else measured_band
+    bands = [reduce(table, recipe, layout, place) for place in range(len(recipe.values))]
+
+    def gathered(field: str) -> np.ndarray:
+        parts = [getattr(band, field) for band in bands]
+        return np.concatenate(parts)[:, None] if wide else np.stack(parts, axis=1)
+
+    # In a wide table, each column repeats the arrangement of the rows.
+    column, slot = np.divmod(np.arange(copies * len(layout.starts)), len(layout.starts))
+    keys, labels = _keys(table, recipe, layout, column, slot)
+    kept, lost = _sound(gathered("fault"), keys, () if wide else recipe.values)
+    column, slot, labels = column[kept], slot[kept], labels[kept]
+    classes = tuple(name for name in pd.unique(labels) if name)
+    if recipe.label:
+        classes = tuple(n for n in table.categories(recipe.label)[1].to_pylist() if n in classes)
+    codes = pd.Index(classes, dtype=object).get_indexer(pd.Index(labels, dtype=object))
+    codes[codes < 0] = UNLABELLED
+    sizes = effective = None
+    if recipe.shape != "summary":
+        sizes = gathered("n")[kept]
+        effective = effective_sizes(sizes, gathered("lag_one")[kept], gathered("monotone")[kept])
+    elif recipe.sizes:
+        sizes = gathered("n")[kept]
+        effective = sizes.copy()
+    groups = _groups(table, recipe, layout, column, slot, codes)
+    timed = recipe.date or recipe.group or groups is None
+    return PopulationSet(
+        keys=keys[kept].reset_index(drop=True),
+        bands=("value",) if wide else recipe.values,
+        points=np.stack([gathered("mean")[kept], gathered("sd")[kept]], axis=-1),
+        classes=classes,
+        labels=codes,
+        sizes=sizes,
+        effective_sizes=effective,
+        groups=groups,
+        times=layout.times[slot] if layout.times is not None and timed else None,
+        left_out=(
+            *table.left_out,
+            *layout.left_out,
+            *(entry for band in bands for entry in band.left_out),
+            *lost,
+        ),
+        measurements=None if recipe.shape == "summary" else _reader(bands, layout, column, slot),
+    )
+
+
+def _for_table(table: Table, recipe: Recipe, labelled_optional: bool) -> Recipe:
+    def present(name: str | None) -> str | None:
+        return None if labelled_optional and name and not table.find(name) else name
+
+    label = present(recipe.label)
+    population = tuple(name for name in recipe.population if name != recipe.label or label)
+    recipe = replace(recipe, label=label, group=present(recipe.group), population=population)
+    for name in (*recipe.values, *population, label, recipe.date, recipe.group):
+        if name:
+            table.cells(name)
+    cut = population or label or recipe.period or recipe.window
+    if recipe.shape == "long" and not cut and not labelled_optional:
+        raise ValueError("Say what makes a population: a column, a period or a window of rows.")
+    return recipe
+
+
+def _keys(
+    table: Table, recipe: Recipe, layout: Arrangement, column: Indices, slot: Indices
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The texts that name each population, and its label."""
+    rows = layout.rows[layout.starts]
+    keys: list[tuple[str, np.ndarray]] = []
+    labels = np.full(len(slot), "", dtype=object)
+    if recipe.shape == "wide":
+        keys.append(("column", np.array(recipe.values, dtype=object)[column]))
+        labels = keys[0][1] if recipe.label_by_column else labels
+    for name in filter(None, dict.fromkeys([recipe.label, *recipe.population])):
+        codes, names = table.categories(name)
+        texts = names.to_numpy(zero_copy_only=False)[codes[rows]][slot]
+        labels = texts if name == recipe.label else labels
+        if texts.any():
+            keys.append((name, texts))
+    if layout.parts:
+        keys.append((recipe.period or "window", np.array(layout.parts, dtype=object)[slot]))
+    if recipe.shape == "summary" and (not keys or len(np.unique(layout.series)) < len(rows)):
+        keys.append(("line", np.array([f"line {line}" for line in table.lines(rows)])))
+    keys = keys or [("file", np.array([table.name]))]
+    headings = unique_names([name for name, _ in keys])
+    return pd.DataFrame(dict(zip(headings, (t for _, t in keys), strict=True)), dtype=str), labels
+
+
+def _sound(
+    faults: np.ndarray, keys: pd.DataFrame, bands: tuple[str, ...]
+) -> tuple[Mask, list[LeftOut]]:
+    """The populations that are a point in every band, and the others by their first fault."""
+    kept, lost = np.ones(len(keys), dtype=bool), []
+    for band, reasons in enumerate(faults.T):
+        for reason in filter(None, pd.unique(reasons[kept])):
+            found = np.flatnonzero(kept & (reasons == reason))
+            names = tuple(" · ".join(filter(None, keys.iloc[row])) for row in found[:EXAMPLES])
+            where = f"in {bands[band]!r}, " if len(bands) > 1 else ""
+            lost.append(LeftOut("population", len(found), where + reason, names))
+            kept[found] = False
+    if not kept.any():
+        worst = max(lost, key=lambda entry: entry.count)
+        raise ValueError(
+            f"No population is left. For {worst.count:,} of {len(keys):,}, such as "
+            f"{worst.examples[0]!r}, {worst.reason}."
+        )
+    return kept, lost
+
+
+def _groups(
+    table: Table,
+    recipe: Recipe,
+    layout: Arrangement,
+    column: Indices,
+    slot: Indices,
+    labels: Indices,
+) -> Indices | None:
+    recordings = pd.factorize(column * (layout.series.max() + 1) + layout.series[slot])[0]
+    if recipe.group:
+        codes, names = table.categories(recipe.group)
+        ordered = codes[layout.rows]
+        own = np.maximum.reduceat(ordered, layout.starts)
+        blank = 0 if names[0].as_py() == "" else -1
+        if len(strays := layout.rows[(ordered != own[layout.owners]) & (ordered != blank)]):
+            raise ValueError(
+                f"Column {recipe.group!r} changes within a population, as on "
+                f"{table.examples(strays, recipe.group)[0]}, so it cannot group them. "
+                "Add it to the columns that name a population."
+            )
+        return pd.factorize(np.where(own[slot] == blank, -1 - recordings, own[slot]))[0]
+    if not layout.parts:
+        return None
+    pairs = np.unique(np.stack([labels, recordings])[:, labels != UNLABELLED], axis=1)
+    per_class = np.bincount(pairs[0]) if pairs.size else np.array([recordings.max() + 1])
+    if recipe.window:
+        return recordings if per_class.max() > 1 else None
+    # Periods of a sensor that has one class resemble each other as windows of a recording do.
+    one_class_each = len(np.unique(pairs[1])) == pairs.shape[1]
+    return recordings if pairs.size and one_class_each and per_class.min() > 1 else None
+
+
+def _reader(
+    bands: list[Band], layout: Arrangement, column: Indices, slot: Indices
+) -> Callable[[int, int], Floats]:
+    edges = np.r_[layout.starts, len(layout.rows)]
+
+    def measurements(index: int, band: int) -> Floats:
+        values = bands[column[index] + band].values[edges[slot[index]] : edges[slot[index] + 1]]
+        return np.extract(~np.isnan(values), values)
+
+    return measurements

@@ -1,0 +1,264 @@
+"""A first guess at how a table makes populations."""
+
+from dataclasses import replace
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from raolab.core.io.arrangement import joint_codes
+from raolab.core.io.choices import Period, Recipe, Shape
+from raolab.core.io.dates import period_numbers
+from raolab.core.io.options import MOST_BANDS, MOST_CLASSES
+from raolab.core.io.survey import KEY_WORDS, LABEL_WORDS, Survey, words
+from raolab.core.io.tables import Table
+
+__all__ = ["Recipe", "complete", "propose"]
+
+_MEAN = {"mean", "avg", "average", "mu", "μ", "mittelwert", "moyenne", "media"}
+_SD = {"sd", "std", "stdev", "stddev", "stdevp", "deviation", "sigma", "σ", "stabw"}
+_SIZE = {"n", "count", "cnt", "size", "num", "rows", "nobs", "anzahl"}
+_FILLER = {"standard", "dev", "samp", "pop", "of"}
+# Rows that make a good population.
+_ENOUGH = 20
+
+
+def propose(table: Table, shape: Shape | None = None) -> Recipe:
+    """Never raises: where the table gives no clue, the recipe is left incomplete."""
+    survey = Survey(table)
+    shape = shape or _shape(survey)
+    return {"long": _long, "wide": _wide, "summary": _summary}[shape](survey)
+
+
+def complete(table: Table, **given: Any) -> Recipe:
+    """The fields that were given, and a proposal for what they leave open.
+
+    None and empty sequences count as not given. A transform is proposed only with the values,
+    and a period or window only with the population.
+    """
+    given = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in given.items()
+        if value is not None and value not in ((), [])
+    }
+    survey = Survey(table)
+    if "shape" not in given:
+        if given.keys() & {"sds", "sizes", "sd_divisor"}:
+            given["shape"] = "summary"
+        elif given.get("label_by_column"):
+            given["shape"] = "wide"
+        else:
+            shape = _shape(survey)
+            means = _summary(survey).values if shape == "summary" else ()
+            keyed = shape == "wide" and given.keys() & {"population", "label"}
+            raw = shape == "summary" and not set(given.get("values", ())) <= set(means)
+            given["shape"] = "long" if keyed or raw else shape
+    Recipe(shape=given["shape"], values=("",), sds=("",)).check()
+    roles = (*given.get("population", ()), *map(given.get, ("label", "date", "group")))
+    taken = {table.find(name) for name in (*roles, *given.get("sds", ())) if name}
+    valued = {table.find(name) for name in given.get("values", ())}
+    survey.measures = [name for name in survey.measures if name not in taken]
+    survey.keys = [name for name in survey.keys if name not in valued]
+    if "date" in given or survey.date in valued:
+        survey.date = given.get("date")
+    if given["shape"] == "summary":
+        guess = _summary(survey, given.get("values", ()))
+    else:
+        guess = _wide(survey) if given["shape"] == "wide" else _long(survey, given.get("label"))
+    if "values" in given:
+        guess = replace(guess, transform="none")
+    if given.keys() & {"population", "period", "window"}:
+        guess = replace(guess, period=None, window=None)
+    if "population" in given or "label" in given:
+        guess = replace(guess, label_by_column=guess.label_by_column and "label" not in given)
+    if "population" in given:
+        guess = replace(guess, label=None)
+    if guess.shape == "wide" and given.keys() & {"period", "window"} and "label" not in given:
+        guess = replace(guess, label_by_column=True)
+    recipe = replace(guess, **given)
+    if "date" not in given and not recipe.period and recipe.transform in ("none", "log"):
+        # A date that nobody asked for must not cost a row, or raise a question.
+        recipe = replace(recipe, date=recipe.date if _harmless(survey, recipe) else None)
+    return recipe
+
+
+def _harmless(survey: Survey, recipe: Recipe) -> bool:
+    if not recipe.date or not survey.dates:
+        return False
+    first, second = survey.table.date_readings(recipe.date)
+    return bool(recipe.window) or (first is second and not np.isnan(first.clock).any())
+
+
+def _shape(survey: Survey) -> Shape:
+    means, sds, sizes = _statistics(survey)
+    if means and sds and all((survey.known(name) >= 0).mean() > 0.9 for name in sds):
+        named = set(words(sds[0])) & _SD
+        listed = any(survey.levels(name) == len(survey.table) for name in survey.names)
+        fine = any(survey.levels(name) > len(survey.table) / 20 + 5 for name in survey.keys)
+        if named or (sizes and listed and not fine and not survey.date):
+            return "summary"
+    values = survey.measures
+    if survey.keys or len(values) < 2:
+        return "long"
+    spreads = np.array([survey.known(name).std() for name in values])
+    levels = [survey.known(name).mean() for name in values]
+    alike = spreads.max() < 5 * spreads.min() and np.ptp(levels) < 10 * spreads.max()
+    stems = {"".join(filter(str.isalpha, name)) for name in values}
+    wide = len(stems) == 1 or _are_prices(survey) or (alike and not survey.date)
+    return "wide" if wide else "long"
+
+
+def _are_prices(survey: Survey) -> bool:
+    """Positive series that wander, so that their changes say more than their levels."""
+    if not survey.dates or not survey.measures:
+        return False
+    wandering = []
+    for name in survey.measures:
+        head = survey.heads[name]
+        head = head[np.argsort(survey.dates.instants[: len(head)], kind="stable")]
+        head = head[~np.isnan(head)]
+        if len(head) < 60 or head.min() <= 0:
+            return False
+        wandering.append(np.diff(head).var() < max(0.02, 30 / len(head)) * head.var())
+    return bool(np.mean(wandering) > 0.7)
+
+
+def _wide(survey: Survey) -> Recipe:
+    period = _period(survey, [])
+    return Recipe(
+        shape="wide",
+        values=tuple(survey.measures),
+        label_by_column=bool(period) and len(survey.measures) <= MOST_CLASSES,
+        date=survey.date,
+        period=period,
+        transform="log-return" if _are_prices(survey) else "none",
+    )
+
+
+def _long(survey: Survey, label: str | None = None) -> Recipe:
+    # A column that is mostly one value, as rainfall is, leaves populations without spread.
+    shares = {n: pd.Series(survey.known(n)).value_counts(normalize=True) for n in survey.measures}
+    varied = [name for name, share in shares.items() if share.max() < 0.4]
+    values = (varied or survey.measures)[:MOST_BANDS]
+    keys = [name for name in survey.keys if name != label]
+    unit = max(
+        (name for name in keys if not LABEL_WORDS & set(words(name))),
+        key=lambda name: (survey.levels(name), bool(KEY_WORDS & set(words(name)))),
+        default=None,
+    )
+    label = label or _label(survey, [name for name in keys if name != unit], unit, values)
+    recipe = Recipe(values=tuple(values), label=label, date=survey.date)
+    few = unit is None or (survey.levels(unit) < 12 and not KEY_WORDS & set(words(unit)))
+    if unit and not few:
+        return replace(recipe, population=(unit,))
+    series = [name for name in (label, unit) if name]
+    length = len(survey.table) // _count(survey, series)
+    period = _period(survey, series)
+    window = None
+    if not period and length >= 3 * _ENOUGH and not (label and unit):
+        window = _ENOUGH if length < 1000 else 100
+    if (period or window) and not label:
+        label, unit = unit, None
+    if not (period or window or series) and survey.date:
+        unit = survey.date
+    return replace(
+        recipe, label=label, population=(unit,) if unit else (), period=period, window=window
+    )
+
+
+def _label(survey: Survey, keys: list[str], unit: str | None, values: list[str]) -> str | None:
+    keys = [name for name in keys if survey.levels(name) <= MOST_CLASSES]
+    if unit:
+        keys = [name for name in keys if not survey.fixes(name, unit)]
+
+    def merit(name: str) -> tuple[bool, bool, bool, float]:
+        return (
+            bool(LABEL_WORDS & set(words(name))),
+            bool(unit and survey.fixes(unit, name)),
+            not KEY_WORDS & set(words(name)),
+            survey.separation(name, values),
+        )
+
+    return max(keys, key=merit, default=None)
+
+
+def _count(survey: Survey, keys: list[str], *more: np.ndarray) -> int:
+    columns = [*(survey.table.categories(name)[0] for name in keys), *more]
+    return len(pd.unique(joint_codes(columns, len(survey.table))))
+
+
+def _period(survey: Survey, series: list[str]) -> Period | None:
+    """The shortest period that holds enough rows, or else the longest that holds a few."""
+    if not survey.dates or not survey.dates.calendar:
+        return None
+    clock, best = survey.dates.clock, None
+    clock = np.nan_to_num(clock, nan=np.fmin.reduce(clock))
+    for period in get_args(Period):
+        numbers = period_numbers(clock, period)
+        count = _count(survey, series, numbers - numbers.min())
+        if count >= 2 * _count(survey, series) and len(clock) >= 3 * count:
+            best = period
+            if len(clock) >= 0.75 * _ENOUGH * count:
+                break
+    return best
+
+
+def _statistics(
+    survey: Survey, means: tuple[str, ...] = ()
+) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
+    """Columns of means, standard deviations and sizes: paired by name, or else by place."""
+
+    def called(vocabulary: set[str]) -> list[str]:
+        return [name for name in survey.samples if vocabulary & set(words(name))]
+
+    def stem(name: str) -> set[str]:
+        return set(words(name)) - _MEAN - _SD - _SIZE - _FILLER
+
+    def partners(names: list[str]) -> tuple[str, ...]:
+        found = [next((n for n in names if stem(n) == stem(mean)), "") for mean in means]
+        return tuple(found) if all(found) else tuple(names) if len(names) == len(means) else ()
+
+    sds = called(_SD)
+    sizes = [name for name in called(_SIZE) if survey.whole(name) and name not in sds]
+    if sds:
+        rest = [name for name in survey.samples if name not in (*sds, *sizes, *survey.names)]
+        found = [name for name in called(_MEAN) if name not in sds] or rest
+        paired = [name for name in found if stem(name) in map(stem, sds)]
+        means = means or tuple(paired or found)
+        return means, partners(sds), partners(sizes) or tuple(sizes[:1])
+    counts = [n for n in survey.samples if survey.whole(n) and (survey.known(n) >= 1).all()]
+    sizes = sizes or [name for name in counts if name not in survey.names][:1]
+    rest = [name for name in survey.measures if name not in sizes]
+    if len(rest) % 2 or (means and means != tuple(rest[::2])):
+        return means or tuple(rest[:1]), (), tuple(sizes[:1])
+    return tuple(rest[::2]), tuple(rest[1::2]), tuple(sizes[:1])
+
+
+def _summary(survey: Survey, given: tuple[str, ...] = ()) -> Recipe:
+    means, sds, sizes = _statistics(survey, given)
+    names = [name for name in survey.names if name not in (*means, *sds, *sizes)]
+    unit = max(
+        (name for name in names if not LABEL_WORDS & set(words(name))),
+        key=survey.levels,
+        default=None,
+    )
+    if unit and survey.levels(unit) < len(survey.table) / 2 and len(names) == 1:
+        unit = None
+    keys = [name for name in survey.keys if name in names and name != unit]
+    label = _label(survey, keys, unit, [name for name in means + sds if name in survey.samples])
+    population = [unit] if unit else []
+    for name in filter(None, (survey.date, *names)):
+        known = [*population, *filter(None, [label])]
+        if _count(survey, [*known, name]) > _count(survey, known):
+            population.append(name)
+    whole_population = any({"pop", "stdevp"} & set(words(name)) for name in sds)
+    return Recipe(
+        shape="summary",
+        values=means,
+        sds=sds,
+        sizes=sizes,
+        sd_divisor="n" if whole_population else "n-1",
+        population=tuple(population),
+        label=label,
+        date=survey.date,
+    )

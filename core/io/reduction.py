@@ -1,0 +1,97 @@
+"""One column of values, reduced to a mean and a standard deviation for each population."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.halfplane.population_set import LeftOut
+from raolab.core.halfplane.populations import moments
+from raolab.core.halfplane.serial import serial
+from raolab.core.io.arrangement import Arrangement
+from raolab.core.io.choices import Recipe
+from raolab.core.io.tables import Table
+
+_FLAT = "all its values are equal (σ = 0)"
+_SINGLE = "it has only one value"
+# The square of anything larger overflows.
+_LARGEST = 1e150
+
+
+@dataclass(frozen=True)
+class Band:
+    mean: Floats
+    sd: Floats
+    n: Floats
+    #: Why each population is no point of the half-plane, or "".
+    fault: np.ndarray
+    left_out: list[LeftOut] = field(default_factory=list)
+    #: Transformed, in the arrangement's order; NaN where there is none.
+    values: Floats = field(default_factory=lambda: np.empty(0))
+    lag_one: Floats | None = None
+    monotone: Mask | None = None
+
+
+def measured_band(table: Table, recipe: Recipe, layout: Arrangement, place: int) -> Band:
+    column, rows, left_out = recipe.values[place], layout.rows, []
+    values, unreadable = _numbers(table, column)
+    values = values[rows]
+
+    def leave_out(where: Mask | Indices, reason: str) -> None:
+        if len(lost := rows[where]):
+            examples = table.examples(lost, column)
+            left_out.append(LeftOut("value", len(lost), f"in {column!r}, {reason}", examples))
+            values[where] = np.nan
+
+    holes = np.flatnonzero(np.isnan(values))
+    worded = np.isin(rows[holes], unreadable)
+    leave_out(holes[~worded], "it is missing")
+    leave_out(holes[worded], "it is not a finite number")
+    leave_out(np.abs(values) > _LARGEST, "it is too large to compute with")
+    source = None
+    if recipe.transform in ("log", "log-return"):
+        leave_out(values <= 0, "it is not positive, so it has no logarithm")
+        values = np.log(values)
+        source = 1 + np.abs(values)
+    if recipe.transform in ("difference", "log-return"):
+        source = np.abs(values) if source is None else source
+        known = np.flatnonzero(~np.isnan(values))
+        values[known[1:]] = np.diff(values[known])
+        opens = np.diff(layout.series[layout.owners[known]], prepend=-1) != 0
+        leave_out(known[opens], "it starts a series, so nothing comes before it")
+    mean, sd, n = moments(values, layout.owners, len(layout.starts), source)
+    fault = _faults({"it has no values": n == 0, _SINGLE: n == 1, _FLAT: sd == 0})
+    return Band(mean, sd, n, fault, left_out, values, *serial(values, layout.owners, mean))
+
+
+def summarised_band(table: Table, recipe: Recipe, layout: Arrangement, place: int) -> Band:
+    mean, sd = (_numbers(table, c[place])[0][layout.rows] for c in (recipe.values, recipe.sds))
+    n = np.full(len(mean), np.inf)
+    if recipe.sizes:
+        n = _numbers(table, recipe.sizes[place % len(recipe.sizes)])[0][layout.rows]
+    fault = _faults(
+        {
+            _SINGLE: n == 1,
+            "its n is missing or is not a count": ~(n > 1) | (n != np.round(n)),
+            "its mean is missing or is not a number": np.isnan(mean),
+            "its standard deviation is missing or is not a number": np.isnan(sd),
+            "its standard deviation is negative": sd < 0,
+            _FLAT: sd <= 2 * np.finfo(np.float64).eps * np.abs(mean),
+        }
+    )
+    if recipe.sd_divisor == "n-1":
+        sd = sd * np.sqrt(1 - 1 / np.fmax(n, 1))
+    return Band(mean, sd, n, fault)
+
+
+def _numbers(table: Table, column: str) -> tuple[Floats, Indices]:
+    values, unreadable = table.read_numbers(column)
+    if len(unreadable) > np.count_nonzero(~np.isnan(values)):
+        where = table.examples(unreadable, column)[0]
+        raise ValueError(f"Column {column!r} does not hold numbers: see {where}.")
+    return values, unreadable
+
+
+def _faults(tests: dict[str, Mask]) -> np.ndarray:
+    first = np.select(list(tests.values()), range(1, len(tests) + 1), 0)
+    return np.asarray(np.array(["", *tests], dtype=object)[first])

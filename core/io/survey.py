@@ -1,0 +1,138 @@
+"""What each column of a table seems to be for."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from raolab.core.arrays import Floats, Indices
+from raolab.core.io.cells import as_text, matches, pick
+from raolab.core.io.dates import Dates
+from raolab.core.io.numbers import decimal_marks, parse_numbers
+from raolab.core.io.tables import Table
+
+LABEL_WORDS = {"label", "class", "category", "target", "type", "kind", "condition", "treatment"}
+KEY_WORDS = {"id", "batch", "lot", "run", "trial", "recording", "session", "subject", "sensor"}
+KEY_WORDS |= {"group", "population", "sample", "year", "month", "week", "replicate"}
+
+_HEAD = 5000
+
+
+def words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
+
+
+class Survey:
+    """Numbers are judged on some thousands of rows; only possible keys are read in full."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        count = min(len(table), _HEAD if len(table.columns) < 100 else 300)
+        self.rows: Indices = np.sort(np.random.default_rng(0).choice(len(table), count, False))
+        numeric = [name for name, kind in table.kinds.items() if kind == "number"]
+        #: Each numeric column's first rows, and its values at `rows`.
+        self.heads = {name: self._numbers(name, np.arange(count)) for name in numeric}
+        self.samples = {name: self._numbers(name, self.rows) for name in numeric}
+
+    def _numbers(self, name: str, rows: Indices) -> Floats:
+        mark = self.table.options.decimal or min(decimal_marks(self.table.samples[name]) or ".")
+        values = parse_numbers(as_text(pick(self.table.cells(name), rows)), mark)
+        return np.where(np.abs(values) < 1e150, values, np.nan)
+
+    def known(self, name: str) -> Floats:
+        return self.samples[name][~np.isnan(self.samples[name])]
+
+    def whole(self, name: str) -> bool:
+        return bool((self.known(name) % 1 == 0).all())
+
+    def levels(self, name: str) -> int:
+        return len(self.table.categories(name)[1])
+
+    def codes(self, name: str) -> Indices:
+        return self.table.categories(name)[0][self.rows].astype(np.intp)
+
+    @cached_property
+    def date(self) -> str | None:
+        """The date column with the finest steps."""
+        found = [name for name, kind in self.table.kinds.items() if kind == "date"]
+        return max(found, key=lambda name: len(self.table.samples[name].unique()), default=None)
+
+    @cached_property
+    def dates(self) -> Dates | None:
+        """In doubt, the reading that keeps the dates closest; building populations will ask."""
+        try:
+            readings = self.table.date_readings(self.date) if self.date else ()
+        except ValueError:
+            return None
+        spans = [np.fmax.reduce(each.clock) - np.fmin.reduce(each.clock) for each in readings]
+        return readings[int(np.argmin(spans))] if readings else None
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The columns that name things, and so measure nothing."""
+        return [
+            name
+            for name, kind in self.table.kinds.items()
+            if name != self.date
+            and len(self.table.samples[name])
+            and (kind != "number" or self._is_code(name))
+        ]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The columns that split the rows into sets of several."""
+        most = len(self.table) / 2
+        return [name for name in self.names if 1 < self.levels(name) <= most and self._filled(name)]
+
+    def _filled(self, name: str) -> bool:
+        blank = self.table.categories(name)[1][0].as_py() == ""
+        return not blank or (self.codes(name) > 0).mean() > 0.2
+
+    @cached_property
+    def measures(self) -> list[str]:
+        found = [name for name in self.samples if name not in self.names and len(self.known(name))]
+        varied = [name for name in found if np.ptp(self.known(name)) and not self._is_counter(name)]
+        return varied or found or list(self.samples)[-1:]
+
+    def _is_counter(self, name: str) -> bool:
+        """Row numbers and clocks advance in equal steps."""
+        steps = np.diff(self.heads[name])
+        steps = steps[np.isfinite(steps) & (steps != 0)]
+        if len(steps) < 5 or not (usual := np.median(steps)):
+            return False
+        return bool((np.abs(steps / usual - 1) < 1e-3).mean() >= 0.79)
+
+    def _is_code(self, name: str) -> bool:
+        if not self.whole(name):
+            return False
+        if words(name) and words(name)[-1] in KEY_WORDS | LABEL_WORDS | {"no", "number"}:
+            return True
+        if matches(self.table.samples[name], r"^0\d+$").any():
+            return True
+        head = self.heads[name]
+        if 3 * (runs := 1 + np.count_nonzero(np.diff(head))) <= len(head):
+            # A reading that sticks comes back to its values in runs of any length; a code does not.
+            lengths = np.diff(np.flatnonzero(np.diff(head)))
+            if runs == len(pd.unique(head)) or (len(lengths) and lengths.min() >= 3):
+                return True
+        if np.ptp(self.known(name)) > len(self.table) / 3 or self._is_counter(name):
+            return False
+        # Shuffled codes still occur about equally often, where measurements thin out at the ends.
+        counts = np.bincount(self.table.categories(name)[0])
+        return bool(len(counts) > 1 and counts.min() >= max(3, 0.9 * counts.max()))
+
+    def separation(self, name: str, values: list[str]) -> float:
+        """How much of the values' level and spread a column explains, beyond chance."""
+        codes, shares = self.codes(name), []
+        for column in values[:20]:
+            ranks = pd.Series(self.samples[column]).rank(pct=True)
+            for part in (ranks, (ranks - 0.5).abs()):
+                if part.var() > 0:
+                    shares.append(part.groupby(codes).transform("mean").var() / part.var())
+        return float(np.mean(shares or [0])) - (self.levels(name) - 1) / len(codes)
+
+    def fixes(self, key: str, other: str) -> bool:
+        """Whether rows that agree in `key` also agree in `other`."""
+        codes = self.codes(key)
+        return len(np.unique(codes * self.levels(other) + self.codes(other))) == len(set(codes))

@@ -1,0 +1,277 @@
+"""A user's table. Cells stay as they were typed until a column is asked for as numbers or dates."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from raolab.core.arrays import Floats, Indices
+from raolab.core.halfplane.population_set import LeftOut
+from raolab.core.io import cells as _cells
+from raolab.core.io.cells import MISSING, Cells, Codes, Grid, as_text, is_text, matches, pick
+from raolab.core.io.containers import read_parquet, read_workbook, workbook_sheets
+from raolab.core.io.dates import Dates, look_like_dates, numbered_dates, typed_dates, written_dates
+from raolab.core.io.delimited import read_delimited
+from raolab.core.io.layout import rows_without_data, unique_names
+from raolab.core.io.numbers import (
+    as_floats,
+    decimal_marks,
+    first_two_faced,
+    look_like_numbers,
+    parse_numbers,
+)
+from raolab.core.io.options import (
+    MOST_BANDS,
+    MOST_BYTES,
+    MOST_CLASSES,
+    MOST_COLUMNS,
+    MOST_POPULATIONS,
+    AmbiguousError,
+    ReadOptions,
+    check_limit,
+)
+
+__all__ = [
+    "MOST_BANDS",
+    "MOST_BYTES",
+    "MOST_CLASSES",
+    "MOST_COLUMNS",
+    "MOST_POPULATIONS",
+    "AmbiguousError",
+    "ReadOptions",
+    "Table",
+    "read_table",
+    "sheet_names",
+]
+
+Kind = Literal["number", "date", "text"]
+EXAMPLES = 10
+
+_DATE_NAME = re.compile(r"(?i)date|datum|fecha|\bday\b|^time$|timestamp|epoch")
+_WORK_IT_OUT = ReadOptions()
+
+
+def read_table(path: Path, options: ReadOptions = _WORK_IT_OUT, name: str | None = None) -> "Table":
+    """Read CSV, TSV, a workbook or Parquet. `name` is what the user calls the file."""
+    name = name or path.name
+    form = _format(path, name)
+    if form == "workbook":
+        grid, sheets, sheet = read_workbook(path, options)
+        return Table(name, grid, options, sheets, sheet)
+    grid = read_parquet(path) if form == "parquet" else read_delimited(path, options)
+    return Table(name, grid, options)
+
+
+def sheet_names(path: Path, name: str | None = None) -> tuple[str, ...]:
+    return workbook_sheets(path) if _format(path, name or path.name) == "workbook" else ()
+
+
+def _format(path: Path, name: str) -> str:
+    """By content, since many an exported "xls" is text."""
+    try:
+        check_limit(path.stat().st_size, MOST_BYTES, f"bytes in {name}", "Summarise it first.")
+        with path.open("rb") as file:
+            magic = file.read(4)
+    except OSError as error:
+        raise ValueError(f"Cannot open {name}: {error.strerror}.") from error
+    if not magic:
+        raise ValueError(f"{name} is empty.")
+    if magic == b"PAR1" and not name.lower().endswith((".csv", ".tsv", ".txt")):
+        return "parquet"
+    return "workbook" if magic in (b"PK\3\4", b"\xd0\xcf\x11\xe0") else "text"
+
+
+class Table:
+    def __init__(
+        self,
+        name: str,
+        grid: Grid,
+        options: ReadOptions,
+        sheets: tuple[str, ...] = (),
+        sheet: str | None = None,
+    ) -> None:
+        self.name, self.options, self.sheets, self.sheet = name, options, sheets, sheet
+        if not grid.columns or not len(grid.columns[0]):
+            raise ValueError(f"{name} has no rows of data.")
+        dropped, reasons = rows_without_data(grid)
+        #: Rows of the file that are no part of the table. Blank ones are not counted.
+        self.left_out = tuple(
+            LeftOut("row", len(rows), why, _line_names(rows + grid.first_line))
+            for why, rows in reasons.items()
+            if len(rows)
+        )
+        dropped[np.concatenate(list(reasons.values()))] = True
+        if dropped.all():
+            raise ValueError(f"{name} has no rows of data.")
+        self._cells = {
+            unique: cells.filter(~dropped) if dropped.any() else cells
+            for unique, given, cells in zip(
+                unique_names(grid.names), grid.names, grid.columns, strict=True
+            )
+            if given or not _cells.blank(cells).all()
+        }
+        self.columns = tuple(self._cells)
+        self._first_line, self._decimal_point = grid.first_line, grid.decimal_point
+        self._gaps = np.flatnonzero(dropped) - np.arange(dropped.sum())
+        self._categories: dict[str, tuple[Codes, Cells]] = {}
+        self._dates: dict[str, tuple[Dates, Dates]] = {}
+
+    def __len__(self) -> int:
+        return len(self._cells[self.columns[0]])
+
+    def find(self, column: str) -> str | None:
+        """The table's own spelling of a column's name, whose case and spaces may differ."""
+        if column in self._cells:
+            return column
+        wanted = unique_names([column])[0].casefold()
+        found = [name for name in self.columns if name.casefold() == wanted]
+        return found[0] if len(found) == 1 else None
+
+    def cells(self, column: str) -> Cells:
+        if (found := self.find(column)) is None:
+            listed = ", ".join(self.columns[:20]) + (", …" if len(self.columns) > 20 else "")
+            raise ValueError(f"{self.name} has no column {column!r}. It has: {listed}.")
+        return self._cells[found]
+
+    def lines(self, rows: Indices) -> Indices:
+        return rows + self._first_line + np.searchsorted(self._gaps, rows, side="right")
+
+    def examples(self, rows: Indices, column: str | None = None) -> tuple[str, ...]:
+        """The first few of these rows by line, with what they hold in a column."""
+        rows = np.sort(rows)[:EXAMPLES]
+        lines = _line_names(self.lines(rows))
+        if column is None:
+            return lines
+        held = as_text(pick(self.cells(column), rows)).to_pylist()
+        return tuple(f"{at} ({c[:40]!r})" if c else at for at, c in zip(lines, held, strict=True))
+
+    def preview(self, rows: int) -> list[list[str]]:
+        columns = [as_text(cells[:rows]).to_pylist() for cells in self._cells.values()]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    @cached_property
+    def samples(self) -> Mapping[str, Cells]:
+        """Some of each column's cells that hold a value, as text."""
+        count = 1000 if len(self.columns) < 100 else 100
+        samples = {}
+        for name, cells in self._cells.items():
+            sample = as_text(_cells.spread(cells, count))
+            if matches(sample, MISSING).all():
+                sample = as_text(_cells.spread(cells.filter(~_cells.blank(cells)), count))
+            samples[name] = sample.filter(~matches(sample, MISSING))
+        return samples
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        return {name: _kind(name, sample) for name, sample in self.samples.items()}
+
+    def categories(self, column: str) -> tuple[Codes, Cells]:
+        """Each row's index among the column's distinct texts, and those, in natural order."""
+        if column not in self._categories:
+            self._categories[column] = _cells.categories(self.cells(column))
+        return self._categories[column]
+
+    def numbers(self, column: str) -> Floats:
+        """NaN for blanks and marks such as n/a; anything else that is no number is an error."""
+        values, unreadable = self.read_numbers(column)
+        if len(unreadable):
+            where = self.examples(unreadable, column)[0]
+            raise ValueError(f"Column {column!r} holds no finite number on {where}.")
+        return values
+
+    def read_numbers(self, column: str) -> tuple[Floats, Indices]:
+        """The values, NaN where there is none, and the rows that hold something else."""
+        cells = self.cells(column)
+        if pa.types.is_timestamp(cells.type):
+            raise ValueError(f"Column {column!r} holds dates, not numbers.")
+        values = parse_numbers(cells, self._decimal(column)) if is_text(cells) else as_floats(cells)
+        holes = np.flatnonzero(~np.isfinite(values))
+        if len(holes):
+            values = np.where(np.isfinite(values), values, np.nan)
+        return values, holes[~matches(as_text(pick(cells, holes)), MISSING)]
+
+    def _decimal(self, column: str) -> str:
+        """Settled by the user, by the column, by the other columns or by the format."""
+        if self.options.decimal:
+            return self.options.decimal
+        cells = self.cells(column)
+        marks = decimal_marks(self.samples[self.find(column) or column])
+        if len(marks) == 1:
+            return marks.pop()
+        if (row := first_two_faced(cells)) is None:
+            return "."
+        marks = decimal_marks(_cells.distinct(cells)[1]) or self._marks_in_use
+        if len(marks) == 1 and not (
+            self._decimal_point and marks == {","} and "." in str(cells[row])
+        ):
+            return min(marks)
+        if self._decimal_point and not marks and not matches(cells, ",").any():
+            return "."
+        raise AmbiguousError(
+            f"Column {column!r}, {self.examples(np.array([row]), column)[0]}: the mark may be "
+            "decimal or may separate thousands, and the file does not settle which.",
+            "decimal",
+            {"Decimal point (1,234.5)": ".", "Decimal comma (1.234,5)": ","},
+        )
+
+    @cached_property
+    def _marks_in_use(self) -> set[str]:
+        numeric = [name for name, kind in self.kinds.items() if kind == "number"]
+        return set().union(*(decimal_marks(self.samples[name]) for name in numeric))
+
+    def date_readings(self, column: str) -> tuple[Dates, Dates]:
+        """With the day first and with the month first: one object, unless that is in doubt."""
+        if column not in self._dates:
+            self._dates[column] = self._read_dates(column)
+        return self._dates[column]
+
+    def _read_dates(self, column: str) -> tuple[Dates, Dates]:
+        cells = self.cells(column)
+        if pa.types.is_timestamp(cells.type):
+            return (dates := typed_dates(cells)), dates
+        if _kind("", self.samples[self.find(column) or column]) == "number":
+            return (dates := numbered_dates(self.read_numbers(column)[0])), dates
+        day, month = written_dates(cells)
+        if self.options.day_first is not None:
+            return (day, day) if self.options.day_first else (month, month)
+        only_day = np.flatnonzero(np.isnan(month.clock) & ~np.isnan(day.clock))
+        only_month = np.flatnonzero(np.isnan(day.clock) & ~np.isnan(month.clock))
+        if len(only_day) and len(only_month):
+            raise ValueError(
+                f"Column {column!r} has the day first on {self.examples(only_day, column)[0]} "
+                f"but the month first on {self.examples(only_month, column)[0]}."
+            )
+        return (day, day) if len(only_day) else (month, month) if len(only_month) else (day, month)
+
+    def dates(self, column: str, *, order_only: bool = False) -> Dates:
+        day, month = self.date_readings(column)
+        if day is month:
+            return day
+        if order_only and np.array_equal(
+            np.argsort(day.instants, kind="stable"), np.argsort(month.instants, kind="stable")
+        ):
+            return day
+        differ = np.flatnonzero(np.abs(day.clock - month.clock) > 0)
+        raise AmbiguousError(
+            f"Column {column!r}, {self.examples(differ, column)[0]}: the day or the month may "
+            "come first, and no date in the column settles which.",
+            "day_first",
+            {"Day first (31/01/2024)": True, "Month first (01/31/2024)": False},
+        )
+
+
+def _line_names(lines: Indices) -> tuple[str, ...]:
+    return tuple(f"line {line}" for line in lines[:EXAMPLES])
+
+
+def _kind(name: str, sample: Cells) -> Kind:
+    if not len(sample):
+        return "text"
+    if look_like_numbers(sample).mean() >= 0.7:
+        dated = _DATE_NAME.search(name) and numbered_dates(parse_numbers(sample, ".")).calendar
+        return "date" if dated else "number"
+    return "date" if look_like_dates(sample).mean() >= 0.7 else "text"
