@@ -22,9 +22,10 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     Parameters
     ----------
-    rule : "riemannian", "nearest", "conjugate" or "euclidean"
+    rule : "riemannian", "nearest", "conjugate", "euclidean", "anisotropic", "mixture" or "joint"
     columns : "mean,sd" or "mean,sd,n"
-        What X repeats for each band. The standard deviation has divisor n.
+        What X repeats for each band. The standard deviation has divisor n. The Riemannian
+        rule uses n to tell the sampling noise of small populations from a class's spread.
     shrinkage : "auto" or a number
         How many imaginary populations with the pooled spread join each class. 0 is plain
         maximum likelihood, as published.
@@ -56,7 +57,8 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         self.class_prior_ = self._class_prior(np.bincount(labels))
-        self.model_ = fit_rule(self.rule, self._points(table), labels, self.shrinkage)
+        points, sizes = self._populations(table)
+        self.model_ = fit_rule(self.rule, points, labels, self.shrinkage, sizes)
         self.centres_ = self.model_.centres
         self.borrowed_ = self.model_.borrowed
         return self
@@ -73,10 +75,10 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     def _scores(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "model_")
-        points = self._points(validate_data(self, X, dtype=np.float64, reset=False))
-        return self.model_.scores(points) + np.log(self.class_prior_)
+        points, sizes = self._populations(validate_data(self, X, dtype=np.float64, reset=False))
+        return self.model_.scores(points, sizes) + np.log(self.class_prior_)
 
-    def _points(self, table: Floats) -> Floats:
+    def _populations(self, table: Floats) -> tuple[Floats, Floats | None]:
         if self.columns not in _LAYOUTS:
             raise ValueError(f"columns must be one of {_LAYOUTS}, not {self.columns!r}.")
         width = len(self.columns.split(","))
@@ -85,7 +87,11 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
                 f"X must repeat the columns {self.columns} for each band, "
                 f"but it has {table.shape[1]} feature(s)."
             )
-        return as_points(table.reshape(len(table), -1, width)[..., :2])
+        bands = table.reshape(len(table), -1, width)
+        sizes = bands[..., 2] if width == 3 else None
+        if sizes is not None and sizes.min() <= 1:
+            raise ValueError(f"A population's n must be above 1, but one is {sizes.min():g}.")
+        return as_points(bands[..., :2]), sizes
 
     def _class_prior(self, counts: NDArray[np.intp]) -> Floats:
         named = {"equal": np.ones(len(counts)), "frequency": counts}

@@ -3,9 +3,12 @@
 from collections.abc import Callable
 
 from raolab.core.arrays import Floats, Indices
+from raolab.core.halfplane.rules.anisotropic import AnisotropicRule
 from raolab.core.halfplane.rules.base import Rule
 from raolab.core.halfplane.rules.conjugate import ConjugateRule
 from raolab.core.halfplane.rules.euclidean import EuclideanRule
+from raolab.core.halfplane.rules.joint import JointRule
+from raolab.core.halfplane.rules.mixture import MixtureRule
 from raolab.core.halfplane.rules.riemannian import RiemannianRule
 from raolab.core.halfplane.rules.shrinkage import Shrinkage, check_shrinkage
 
@@ -14,6 +17,9 @@ RULES: dict[str, Callable[[Floats, Indices, Shrinkage], Rule]] = {
     "nearest": RiemannianRule.fit_with_one_gamma,
     "conjugate": ConjugateRule.fit,
     "euclidean": EuclideanRule.fit,
+    "anisotropic": AnisotropicRule.fit,
+    "mixture": MixtureRule.fit,
+    "joint": JointRule.fit,
 }
 
 

@@ -99,3 +99,15 @@ def test_bad_rows_are_named(row, message, data):
 def test_the_geometry_loads_without_scikit_learn_or_pandas():
     code = "import sys, raolab.core; sys.exit(bool({'sklearn', 'pandas'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_sizes_reach_the_fit_and_the_prediction(classes, data, rng):
+    (X, y), points = data, classes[0]
+    sizes = rng.integers(4, 12, (len(X), 2)).astype(float)
+    sized = np.insert(X, [2, 4], sizes, axis=1)
+    model = PopulationClassifier(columns="mean,sd,n").fit(sized, y)
+    rule = fit_rule("riemannian", *classes, sizes=sizes)
+    assert_allclose(model.predict_proba(sized), rule.posteriors(points, sizes))
+    assert not np.allclose(rule.posteriors(points, sizes), rule.posteriors(points))
+    with pytest.raises(ValueError, match="n must be above 1"):
+        model.predict([[0, 1, 5, 50, 10, 0]])

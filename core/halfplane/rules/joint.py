@@ -1,0 +1,135 @@
+"""The rule for bands that depend on each other: one Student-t over all their log maps."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+from scipy.linalg.blas import dtrmm
+from scipy.linalg.lapack import dtrtri
+from scipy.special import gammaln
+
+from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.halfplane.centre import Cloud
+from raolab.core.halfplane.gaussian import NO_SPREAD
+from raolab.core.halfplane.geometry import pair
+from raolab.core.halfplane.rules.base import Rule
+from raolab.core.halfplane.rules.shrinkage import Shrinkage, shrink
+from raolab.core.halfplane.tangent import named_entries, ring, seen_from, squared_cosines
+
+_FREEDOM = 4
+_OWN_SHARE = 0.25
+_FALLS = np.geomspace(1e-4, 3e3, 120)
+
+
+@dataclass(frozen=True, eq=False)
+class JointRule(Rule):
+    #: Each class's Σ, of shape (classes, 2·bands, 2·bands): the rows go μ, σ, band by band.
+    scatters: Floats
+    #: The bands that count. One where all populations agree would only sharpen the tails.
+    used: Mask
+
+    @classmethod
+    def fit(cls, points: Floats, labels: Indices, shrinkage: Shrinkage) -> Self:
+        cloud = Cloud(points, groups=labels)
+        centres, mean_squares = cloud.centre_of_mass()
+        borrowed = mean_squares < NO_SPREAD
+        x, y, _, _ = seen_from(cloud.per_point(centres), cloud.points)
+        vectors = np.where(borrowed.repeat(cloud.counts, axis=0)[..., None], 0, pair(x, y))
+        scatters = _scatters(vectors.reshape(len(points), -1), cloud.counts, shrinkage)
+        differs = (seen_from(centres[0], centres).length ** 2 >= NO_SPREAD) | ~borrowed
+        used = np.asarray(differs.any(axis=0) | ~differs.any())
+        return cls(centres, borrowed, scatters, used)
+
+    @cached_property
+    def _whiteners(self) -> list[Floats]:
+        """The inverse Cholesky factor of each Σ."""
+        rows = np.flatnonzero(self.used.repeat(2))
+        scatters = self.scatters if self.used.all() else self.scatters[:, rows[:, None], rows]
+        return [dtrtri(np.linalg.cholesky(scatter), lower=1)[0] for scatter in scatters]
+
+    def class_score(self, label: int, points: Floats) -> Floats:
+        whitener = self._whiteners[label]
+        size, used = len(whitener), slice(None) if self.used.all() else self.used
+        x, y, _, thinning = seen_from(self.centres[label, used], points[..., used, :])
+        white = dtrmm(1.0, whitener, pair(x, y).reshape(-1, size).T, lower=1, overwrite_b=1)
+        squares = np.einsum("ij,ij->j", white, white).reshape(x.shape[:-1])
+        power = (_FREEDOM + size) / 2
+        peak = gammaln(power) - gammaln(_FREEDOM / 2) - size / 2 * np.log(_FREEDOM * np.pi)
+        peak += np.log(whitener.diagonal()).sum()
+        return np.asarray(
+            peak - power * np.log1p(squares / _FREEDOM) + np.log(thinning).sum(axis=-1)
+        )
+
+    def band(self, band: int) -> Self:
+        alone = self.centres[:, [band]], self.borrowed[:, [band]], self._marginals(band).copy()
+        return type(self)(*alone, np.ones(1, bool))
+
+    def contours(self, label: int, masses: Floats, band: int = 0) -> list[list[Floats]]:
+        scatter = self._marginals(band)[label]
+        minor, major = np.linalg.eigvalsh(scatter)
+        spreads = np.sqrt(minor + (major - minor) * squared_cosines(16))
+        # The mass beyond a level is the Student-t's tail, averaged over whitened directions.
+        squares = (_reach(_FALLS[:, None], spreads) / spreads) ** 2
+        depth = -np.log(((1 + squares / _FREEDOM) ** (-_FREEDOM / 2)).mean(axis=1))
+        falls = np.exp(np.interp(np.log(-np.log1p(-masses)), np.log(depth), np.log(_FALLS)))
+        return [[ring(self.centres[label, band], scatter, partial(_reach, f))] for f in falls]
+
+    def parameters(self, label: int, band: int) -> dict[str, float]:
+        scatter = self._marginals(band)[label]
+        return super().parameters(label, band) | named_entries("scatter", scatter)
+
+    def _marginals(self, band: int) -> Floats:
+        return self.scatters[:, 2 * band : 2 * band + 2, 2 * band : 2 * band + 2]
+
+
+def _scatters(vectors: Floats, counts: Indices, shrinkage: Shrinkage) -> Floats:
+    """Each class's Σ, from vectors sorted by class."""
+    # Where no class has a spread, any common value gives the same decisions.
+    varies = (vectors**2).max(axis=0) >= NO_SPREAD
+    scatters = np.tile(np.diag(1.0 - varies), (len(counts), 1, 1))
+    if not varies.any():
+        return scatters
+    vectors, starts = vectors * varies, np.cumsum(counts) - counts
+    lenders = np.logical_or.reduceat(vectors.any(axis=1), starts).repeat(counts)
+    kept = vectors[np.ix_(lenders, varies)]
+
+    squares = np.zeros(len(vectors))
+    squares[lenders] = (kept @ np.linalg.inv(_ledoit_wolf(kept)) * kept).mean(axis=1)
+    scales = np.add.reduceat(squares, starts) / counts
+    pooled = np.zeros(scatters.shape[1:])
+    pooled[np.ix_(varies, varies)] = _ledoit_wolf(
+        kept / np.sqrt(scales.repeat(counts)[lenders, None])
+    )
+    scales = shrink(scales[:, None], counts, shrinkage)[0][:, 0]
+    for scatter, own, scale in zip(scatters, np.split(vectors, starts[1:]), scales, strict=True):
+        share = _OWN_SHARE if own.any() else 0.0
+        scatter += (share / len(own) * own.T) @ own + (1 - share) * scale * pooled
+    return scatters
+
+
+def _ledoit_wolf(vectors: Floats) -> Floats:
+    """Mean vvᵀ, shrunk towards its diagonal by as much as its correlations are noise."""
+    count, size = vectors.shape
+    sds = np.sqrt((vectors**2).mean(axis=0))
+    standard = vectors / sds
+    correlation = standard.T @ standard / count
+    total = (correlation**2).sum()
+    noise = (((standard**2).sum(axis=1) ** 2).mean() - total) / count
+    # Vectors that are all ±v show no noise, and would leave the result singular.
+    share = max(noise / (total - size), 1 / count) if noise < total - size - 1e-12 else 1.0
+    return np.asarray(((1 - share) * correlation + share * np.eye(size)) * np.outer(sds, sds))
+
+
+def _reach(fall: Floats, spread: Floats) -> Floats:
+    """How far along a ray of this spread one band's log density has fallen by `fall`."""
+    power, width = _FREEDOM / 2 + 1, _FREEDOM * spread**2
+    # Either term alone gives a start beyond the answer, and the fall is convex in ln r.
+    by_tail = np.sqrt(width * np.expm1(np.minimum(fall / power, 100)))
+    r = np.minimum(by_tail, np.sqrt(6 * fall) + fall)
+    for _ in range(5):
+        shortfall = -np.expm1(-2 * r)
+        fallen = power * np.log1p(r * r / width) + r + np.log(shortfall / (2 * r))
+        slope = 2 * power * r * r / (width + r * r) + r * (2 / shortfall - 1) - 1
+        r = r * np.exp((fall - fallen) / slope)
+    return np.asarray(r)
