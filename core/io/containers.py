@@ -1,7 +1,9 @@
 """Formats whose cells have types of their own: workbooks and Parquet."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,12 +14,28 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from raolab.core.io.cells import Cells, Grid
 from raolab.core.io.layout import TOP_LINES, find_header
 from raolab.core.io.options import (
+    MOST_BYTES,
     MOST_CELLS,
     MOST_COLUMNS,
     MOST_WORKBOOK_BYTES,
     ReadOptions,
     check_limit,
 )
+
+
+def file_format(path: Path, name: str) -> str:
+    """By content, since many an exported "xls" is text."""
+    try:
+        check_limit(path.stat().st_size, MOST_BYTES, f"bytes in {name}", "Summarise it first.")
+        with path.open("rb") as file:
+            magic = file.read(4)
+    except OSError as error:
+        raise ValueError(f"Cannot open {name}: {error.strerror}.") from error
+    if not magic:
+        raise ValueError(f"{name} is empty.")
+    if magic == b"PAR1" and not name.lower().endswith((".csv", ".tsv", ".txt")):
+        return "parquet"
+    return "workbook" if magic in (b"PK\3\4", b"\xd0\xcf\x11\xe0") else "text"
 
 
 @contextmanager
@@ -30,6 +48,11 @@ def _workbook(path: Path) -> Iterator[CalamineWorkbook]:
         raise ValueError(
             f"The file cannot be read as a workbook; it may be damaged or have a password: {error}"
         ) from error
+
+
+def _is_open_document(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"opendocument" in file.read(100)
 
 
 def _worksheets(book: CalamineWorkbook) -> tuple[str, ...]:
@@ -47,12 +70,13 @@ def workbook_sheets(path: Path) -> tuple[str, ...]:
 def read_workbook(path: Path, options: ReadOptions) -> tuple[Grid, tuple[str, ...], str]:
     """The cells of the chosen sheet, or of the first with a table; all sheets' names; its name."""
     with _workbook(path) as book:
+        load = partial(book.get_sheet_by_name, load_merged_cells=not _is_open_document(path))
         names = _worksheets(book)
         if not names or options.sheet not in (None, *names):
             raise ValueError(f"There is no sheet {options.sheet!r}, only: {', '.join(names)}.")
-        sheets = map(book.get_sheet_by_name, [options.sheet] if options.sheet else names)
+        sheets = map(load, [options.sheet] if options.sheet else names)
         sheet = next((each for each in sheets if each.height > 2 and each.width > 1), None)
-        sheet = sheet or book.get_sheet_by_name(options.sheet or names[0])
+        sheet = sheet or load(options.sheet or names[0])
         check_limit(sheet.width, MOST_COLUMNS, "columns")
         rows = sheet.to_python(skip_empty_area=False)
         # A cell that is merged downwards holds for each of its rows.
@@ -73,7 +97,12 @@ def _text(cell: object) -> str:
 def _sheet_column(cells: Sequence[object]) -> Cells:
     if all(type(cell) in (int, float) or cell == "" for cell in cells):
         return pa.array([None if cell == "" else cell for cell in cells], pa.float64())
-    return pa.array(map(_text, cells), pa.string())
+    # Among text, a true number must not look as if its point might separate thousands.
+    texts = (
+        re.sub(r"(\.\d{3})$", r"\g<1>0", _text(cell)) if isinstance(cell, float) else _text(cell)
+        for cell in cells
+    )
+    return pa.array(texts, pa.string())
 
 
 def read_parquet(path: Path) -> Grid:

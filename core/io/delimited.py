@@ -4,7 +4,7 @@ import csv
 import re
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import chardet
 import clevercsv
@@ -15,9 +15,17 @@ import pyarrow.csv
 
 from raolab.core.io.cells import Cells, Grid, matches, replace
 from raolab.core.io.layout import TOP_LINES, find_header
-from raolab.core.io.options import MOST_COLUMNS, ReadOptions, check_limit
+from raolab.core.io.options import MOST_COLUMNS, AmbiguousError, ReadOptions, check_limit
 
 _BLOCK = 1 << 22
+# What spreadsheets and editors write.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp932", "cp949", "gb18030", "big5hkscs"),
+)
+_SURE = 0.3
+_OTHER_FORMATS = rb'\s*(\[\s*)?\{\s*"|\s*<[?!h]|%PDF|\x89PNG|\xff\xd8|\x1f\x8b'
 
 
 def read_delimited(path: Path, options: ReadOptions) -> Grid:
@@ -26,29 +34,57 @@ def read_delimited(path: Path, options: ReadOptions) -> Grid:
         return _read(path, encoding, options.header_row)
     except LookupError as error:
         raise ValueError(f"There is no text encoding called {encoding!r}.") from error
-    except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
+    except (UnicodeError, pa.ArrowInvalid, csv.Error, clevercsv.Error) as error:
         raise ValueError(
             f"The file cannot be read as a table of {encoding} text: {error}"
         ) from error
 
 
 def _encoding(path: Path) -> str:
-    # The detector learns nothing from ASCII, and a table's one accent may be on its last line.
     with path.open("rb") as file:
-        sample = file.read(256) + file.readline(_BLOCK)
-        while len(sample) < 50_000 and (block := file.read(_BLOCK) + file.readline(_BLOCK)):
-            if not block.isascii():
-                lines = (line for line in block.splitlines(True) if not line.isascii())
-                sample += b"".join(islice(lines, 1000))
-    found = chardet.detect(sample, prefer_superset=True)["encoding"]
-    if found is None:
+        head = file.read(4096)
+        file.seek(0)
+        sample = head if head.count(0) > len(head) / 5 else _cells_beyond_ascii(file)
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=True)
+    encoding = found["encoding"]
+    if encoding is None or re.match(_OTHER_FORMATS, head):
         raise ValueError("The file is not a table: save it as CSV, Excel or Parquet.")
-    return found
+    if found["confidence"] < _SURE and not encoding.lower().startswith("utf"):
+        _ask_if_it_matters(sample, encoding)
+    return encoding
+
+
+def _cells_beyond_ascii(file: BinaryIO) -> bytes:
+    """Digits and repeats mislead the detector, and a table's one accent may be on its last line."""
+    cells: dict[bytes, None] = {}
+    while len(cells) < 1000 and (block := file.read(_BLOCK) + file.readline(_BLOCK)):
+        if not block.isascii():
+            lines = islice((line for line in block.splitlines() if not line.isascii()), 1000)
+            parts = re.split(rb"[,;\t\0]", b",".join(lines))
+            cells |= dict.fromkeys(part for part in parts if not part.isascii())
+    return b"".join(cell + b" " for cell in cells)
+
+
+def _ask_if_it_matters(sample: bytes, encoding: str) -> None:
+    """A few names are too little to tell a rarer code page from the Western one."""
+    for word in dict.fromkeys(re.findall(rb"[\w\x80-\xff]+", sample)):
+        if word.decode("cp1252", "replace") != word.decode(encoding, "replace"):
+            likely = (encoding, "cp1250", "cp1252")
+            readings = {word.decode(each, "replace"): each for each in likely}
+            raise AmbiguousError(
+                f"The file does not say how its text is encoded: it may hold "
+                f"{' or '.join(map(repr, readings))}.",
+                "encoding",
+                {f"{text} ({each})": each for text, each in readings.items()},
+            )
 
 
 def _read(path: Path, encoding: str, header_row: int | None) -> Grid:
     with path.open(encoding=encoding) as file:
-        top = [line.lstrip("\ufeff") for line in islice(file, TOP_LINES + (header_row or 0))]
+        top = [
+            line.strip("\ufeff").replace("\0", "")
+            for line in islice(file, TOP_LINES + (header_row or 0))
+        ]
     separator = _separator(top)
     rows = list(csv.reader(top, delimiter=separator, skipinitialspace=True))
     check_limit(max(map(len, rows), default=0), MOST_COLUMNS, "columns")
@@ -58,11 +94,14 @@ def _read(path: Path, encoding: str, header_row: int | None) -> Grid:
     usual = max(set(widths), key=widths.count)
     named = max((place + 1 for place, name in enumerate(names) if name), default=0)
     names = names[: max(usual, named)]
+    heads = len(rows[above - 1]) if above else usual
+    if longer := [line for line in range(above, len(rows)) if any(rows[line][heads:])]:
+        if separator == "," or usual != heads + 1:
+            raise _too_many(longer[0] + 1, rows[longer[0]], heads, separator)
+        names = ["", *names[:-1]]  # R writes no name over its row names.
     columns = _columns(path, encoding, separator, above, usual, len(names))
     if any(f'{separator} "' in line for line in top):
         columns = [replace(cells, r'^"(.*)"$', r"\1") for cells in columns]
-    if usual == len(rows[above - 1]) + 1 and above and any(row[-1] for row in rows[above:] if row):
-        names = ["", *names[:-1]]  # R writes no name over its row names.
     _check_quotes(columns, separator, above)
     return Grid(names, columns, above + 1, decimal_point=separator == ",")
 
@@ -128,11 +167,7 @@ def _with_odd_rows(
         except csv.Error as error:
             raise _open_quote(above + row + 1) from error
         if any(map(str.strip, cells[len(columns) :])):
-            raise ValueError(
-                f"Line {above + row + 1} has {len(cells)} cells, but the table has "
-                f"{len(columns)} columns: {text[:80]!r}. Put quotes round a cell that holds "
-                f"{separator!r}."
-            )
+            raise _too_many(above + row + 1, cells, len(columns), separator)
         rows.append(cells + [""] * (len(columns) - len(cells)))
     is_odd = np.zeros(len(columns[0]) + len(odd), dtype=bool)
     is_odd[list(odd)] = True
@@ -152,6 +187,13 @@ def _check_quotes(columns: list[Cells], separator: str, above: int) -> None:
             swallowed = matches(cells, whole_row)
             if swallowed.any():
                 raise _open_quote(above + int(swallowed.argmax()) + 1)
+
+
+def _too_many(line: int, cells: list[str], width: int, separator: str) -> ValueError:
+    return ValueError(
+        f"Line {line} has {len(cells)} cells, but the table has {width} columns: "
+        f"{separator.join(cells)[:80]!r}. Put quotes round a cell that holds {separator!r}."
+    )
 
 
 def _open_quote(line: int) -> ValueError:

@@ -60,8 +60,9 @@ def _header_line(cells: np.ndarray) -> int:
     scores = [len(set(cells[row][filled[row] & ~typed[row]])) for row in range(start)]
     wide = [row for row in range(start) if filled[row].sum() > width / 2 and not data[row]]
     if wide:
-        # Of equals, the first after the last blank line.
+        # Of equals, the first after the last blank line, unless data already stand above it.
         block = lines - np.arange(len(lines))
+        block = np.array([-1 if data[:r][block[:r] == b].any() else b for r, b in enumerate(block)])
         return int(lines[max(wide, key=lambda row: (scores[row], block[row], -row))]) + 1
     first = int((filled.sum(axis=1) > width / 2).argmax())
     return int(lines[first]) + (0 if _is_data(cells[first:], measured) else 1)
@@ -100,7 +101,7 @@ def unique_names(names: Sequence[str]) -> list[str]:
 
 
 def rows_without_data(grid: Grid) -> tuple[Mask, dict[str, Indices]]:
-    """The blank rows, and by reason the other rows that hold no measurement."""
+    """The blank rows, and by reason the rows to report: blank ones at the end are not."""
     empty = np.ones(len(grid.columns[0]), dtype=bool)
     header = ~empty if not any(grid.names) else empty.copy()
     for name, cells in zip(grid.names, grid.columns, strict=True):
@@ -112,6 +113,7 @@ def rows_without_data(grid: Grid) -> tuple[Mask, dict[str, Indices]]:
     ends = np.union1d(rows[:20], rows[-20:])
     page = np.array([as_text(pick(cells, ends)).to_pylist() for cells in grid.columns], object).T
     return empty, {
+        "it is blank": np.flatnonzero(empty[: rows.max(initial=0)]),
         "it repeats the header": np.flatnonzero(header & ~empty),
         "it holds units": ends[: int(_has_units(page))],
         "it is a total or a note below the table": ends[len(ends) - _footer_length(page) :],

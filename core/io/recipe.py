@@ -10,15 +10,12 @@ from raolab.core.io.arrangement import joint_codes
 from raolab.core.io.choices import Period, Recipe, Shape
 from raolab.core.io.dates import period_numbers
 from raolab.core.io.options import MOST_BANDS, MOST_CLASSES
+from raolab.core.io.summaries import SD_WORDS, summary_columns
 from raolab.core.io.survey import KEY_WORDS, LABEL_WORDS, Survey, words
 from raolab.core.io.tables import Table
 
 __all__ = ["Recipe", "complete", "propose"]
 
-_MEAN = {"mean", "avg", "average", "mu", "μ", "mittelwert", "moyenne", "media"}
-_SD = {"sd", "std", "stdev", "stddev", "stdevp", "deviation", "sigma", "σ", "stabw"}
-_SIZE = {"n", "count", "cnt", "size", "num", "rows", "nobs", "anzahl"}
-_FILLER = {"standard", "dev", "samp", "pop", "of"}
 # Rows that make a good population.
 _ENOUGH = 20
 
@@ -69,8 +66,8 @@ def complete(table: Table, **given: Any) -> Recipe:
         guess = replace(guess, transform="none")
     if given.keys() & {"population", "period", "window"}:
         guess = replace(guess, period=None, window=None)
-    if "population" in given or "label" in given:
-        guess = replace(guess, label_by_column=guess.label_by_column and "label" not in given)
+    if "label" in given:
+        guess = replace(guess, label_by_column=False)
     if "population" in given:
         guess = replace(guess, label=None)
     if guess.shape == "wide" and given.keys() & {"period", "window"} and "label" not in given:
@@ -90,9 +87,9 @@ def _harmless(survey: Survey, recipe: Recipe) -> bool:
 
 
 def _shape(survey: Survey) -> Shape:
-    means, sds, sizes = _statistics(survey)
+    means, sds, sizes = summary_columns(survey)
     if means and sds and all((survey.known(name) >= 0).mean() > 0.9 for name in sds):
-        named = set(words(sds[0])) & _SD
+        named = set(words(sds[0])) & SD_WORDS
         listed = any(survey.levels(name) == len(survey.table) for name in survey.names)
         fine = any(survey.levels(name) > len(survey.table) / 20 + 5 for name in survey.keys)
         if named or (sizes and listed and not fine and not survey.date):
@@ -203,39 +200,8 @@ def _period(survey: Survey, series: list[str]) -> Period | None:
     return best
 
 
-def _statistics(
-    survey: Survey, means: tuple[str, ...] = ()
-) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
-    """Columns of means, standard deviations and sizes: paired by name, or else by place."""
-
-    def called(vocabulary: set[str]) -> list[str]:
-        return [name for name in survey.samples if vocabulary & set(words(name))]
-
-    def stem(name: str) -> set[str]:
-        return set(words(name)) - _MEAN - _SD - _SIZE - _FILLER
-
-    def partners(names: list[str]) -> tuple[str, ...]:
-        found = [next((n for n in names if stem(n) == stem(mean)), "") for mean in means]
-        return tuple(found) if all(found) else tuple(names) if len(names) == len(means) else ()
-
-    sds = called(_SD)
-    sizes = [name for name in called(_SIZE) if survey.whole(name) and name not in sds]
-    if sds:
-        rest = [name for name in survey.samples if name not in (*sds, *sizes, *survey.names)]
-        found = [name for name in called(_MEAN) if name not in sds] or rest
-        paired = [name for name in found if stem(name) in map(stem, sds)]
-        means = means or tuple(paired or found)
-        return means, partners(sds), partners(sizes) or tuple(sizes[:1])
-    counts = [n for n in survey.samples if survey.whole(n) and (survey.known(n) >= 1).all()]
-    sizes = sizes or [name for name in counts if name not in survey.names][:1]
-    rest = [name for name in survey.measures if name not in sizes]
-    if len(rest) % 2 or (means and means != tuple(rest[::2])):
-        return means or tuple(rest[:1]), (), tuple(sizes[:1])
-    return tuple(rest[::2]), tuple(rest[1::2]), tuple(sizes[:1])
-
-
 def _summary(survey: Survey, given: tuple[str, ...] = ()) -> Recipe:
-    means, sds, sizes = _statistics(survey, given)
+    means, sds, sizes = summary_columns(survey, given)
     names = [name for name in survey.names if name not in (*means, *sds, *sizes)]
     unit = max(
         (name for name in names if not LABEL_WORDS & set(words(name))),

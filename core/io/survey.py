@@ -1,6 +1,7 @@
 """What each column of a table seems to be for."""
 
 import re
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +10,8 @@ import pandas as pd
 from raolab.core.arrays import Floats, Indices
 from raolab.core.io.cells import as_text, matches, pick
 from raolab.core.io.dates import Dates
-from raolab.core.io.numbers import decimal_marks, parse_numbers
-from raolab.core.io.tables import Table
+from raolab.core.io.numbers import first_two_faced, parse_numbers
+from raolab.core.io.tables import AmbiguousError, Table
 
 LABEL_WORDS = {"label", "class", "category", "target", "type", "kind", "condition", "treatment"}
 KEY_WORDS = {"id", "batch", "lot", "run", "trial", "recording", "session", "subject", "sensor"}
@@ -36,8 +37,11 @@ class Survey:
         self.samples = {name: self._numbers(name, self.rows) for name in numeric}
 
     def _numbers(self, name: str, rows: Indices) -> Floats:
-        mark = self.table.options.decimal or min(decimal_marks(self.table.samples[name]) or ".")
-        values = parse_numbers(as_text(pick(self.table.cells(name), rows)), mark)
+        text, mark = as_text(pick(self.table.cells(name), rows)), "."
+        if first_two_faced(text) is not None:
+            with suppress(AmbiguousError):  # It is asked about if the column comes to be used.
+                mark = self.table.decimal(name)
+        values = parse_numbers(text, mark)
         return np.where(np.abs(values) < 1e150, values, np.nan)
 
     def known(self, name: str) -> Floats:

@@ -1,10 +1,8 @@
 """A user's table. Cells stay as they were typed until a column is asked for as numbers or dates."""
 
-import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -13,15 +11,15 @@ from raolab.core.arrays import Floats, Indices
 from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io import cells as _cells
 from raolab.core.io.cells import MISSING, Cells, Codes, Grid, as_text, is_text, matches, pick
-from raolab.core.io.containers import read_parquet, read_workbook, workbook_sheets
-from raolab.core.io.dates import Dates, look_like_dates, numbered_dates, typed_dates, written_dates
+from raolab.core.io.containers import file_format, read_parquet, read_workbook, workbook_sheets
+from raolab.core.io.dates import Dates, numbered_dates, typed_dates, written_dates
 from raolab.core.io.delimited import read_delimited
+from raolab.core.io.kinds import Kind, filled_sample, kind_of
 from raolab.core.io.layout import rows_without_data, unique_names
 from raolab.core.io.numbers import (
     as_floats,
     decimal_marks,
     first_two_faced,
-    look_like_numbers,
     parse_numbers,
 )
 from raolab.core.io.options import (
@@ -32,7 +30,6 @@ from raolab.core.io.options import (
     MOST_POPULATIONS,
     AmbiguousError,
     ReadOptions,
-    check_limit,
 )
 
 __all__ = [
@@ -48,17 +45,15 @@ __all__ = [
     "sheet_names",
 ]
 
-Kind = Literal["number", "date", "text"]
 EXAMPLES = 10
 
-_DATE_NAME = re.compile(r"(?i)date|datum|fecha|\bday\b|^time$|timestamp|epoch")
 _WORK_IT_OUT = ReadOptions()
 
 
 def read_table(path: Path, options: ReadOptions = _WORK_IT_OUT, name: str | None = None) -> "Table":
     """Read CSV, TSV, a workbook or Parquet. `name` is what the user calls the file."""
     name = name or path.name
-    form = _format(path, name)
+    form = file_format(path, name)
     if form == "workbook":
         grid, sheets, sheet = read_workbook(path, options)
         return Table(name, grid, options, sheets, sheet)
@@ -67,22 +62,7 @@ def read_table(path: Path, options: ReadOptions = _WORK_IT_OUT, name: str | None
 
 
 def sheet_names(path: Path, name: str | None = None) -> tuple[str, ...]:
-    return workbook_sheets(path) if _format(path, name or path.name) == "workbook" else ()
-
-
-def _format(path: Path, name: str) -> str:
-    """By content, since many an exported "xls" is text."""
-    try:
-        check_limit(path.stat().st_size, MOST_BYTES, f"bytes in {name}", "Summarise it first.")
-        with path.open("rb") as file:
-            magic = file.read(4)
-    except OSError as error:
-        raise ValueError(f"Cannot open {name}: {error.strerror}.") from error
-    if not magic:
-        raise ValueError(f"{name} is empty.")
-    if magic == b"PAR1" and not name.lower().endswith((".csv", ".tsv", ".txt")):
-        return "parquet"
-    return "workbook" if magic in (b"PK\3\4", b"\xd0\xcf\x11\xe0") else "text"
+    return workbook_sheets(path) if file_format(path, name or path.name) == "workbook" else ()
 
 
 class Table:
@@ -98,7 +78,7 @@ class Table:
         if not grid.columns or not len(grid.columns[0]):
             raise ValueError(f"{name} has no rows of data.")
         dropped, reasons = rows_without_data(grid)
-        #: Rows of the file that are no part of the table. Blank ones are not counted.
+        #: Rows of the file that are no part of the table.
         self.left_out = tuple(
             LeftOut("row", len(rows), why, _line_names(rows + grid.first_line))
             for why, rows in reasons.items()
@@ -157,17 +137,11 @@ class Table:
     def samples(self) -> Mapping[str, Cells]:
         """Some of each column's cells that hold a value, as text."""
         count = 1000 if len(self.columns) < 100 else 100
-        samples = {}
-        for name, cells in self._cells.items():
-            sample = as_text(_cells.spread(cells, count))
-            if matches(sample, MISSING).all():
-                sample = as_text(_cells.spread(cells.filter(~_cells.blank(cells)), count))
-            samples[name] = sample.filter(~matches(sample, MISSING))
-        return samples
+        return {name: filled_sample(cells, count) for name, cells in self._cells.items()}
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
-        return {name: _kind(name, sample) for name, sample in self.samples.items()}
+        return {name: kind_of(name, sample) for name, sample in self.samples.items()}
 
     def categories(self, column: str) -> tuple[Codes, Cells]:
         """Each row's index among the column's distinct texts, and those, in natural order."""
@@ -188,29 +162,27 @@ class Table:
         cells = self.cells(column)
         if pa.types.is_timestamp(cells.type):
             raise ValueError(f"Column {column!r} holds dates, not numbers.")
-        values = parse_numbers(cells, self._decimal(column)) if is_text(cells) else as_floats(cells)
+        values = parse_numbers(cells, self.decimal(column)) if is_text(cells) else as_floats(cells)
         holes = np.flatnonzero(~np.isfinite(values))
         if len(holes):
             values = np.where(np.isfinite(values), values, np.nan)
         return values, holes[~matches(as_text(pick(cells, holes)), MISSING)]
 
-    def _decimal(self, column: str) -> str:
-        """Settled by the user, by the column, by the other columns or by the format."""
+    def decimal(self, column: str) -> str:
+        """The decimal mark, as the user, the column, the other columns or the format settle it."""
         if self.options.decimal:
             return self.options.decimal
         cells = self.cells(column)
         marks = decimal_marks(self.samples[self.find(column) or column])
         if len(marks) == 1:
             return marks.pop()
-        if (row := first_two_faced(cells)) is None:
+        if not is_text(cells) or (row := first_two_faced(cells)) is None:
             return "."
-        marks = decimal_marks(_cells.distinct(cells)[1]) or self._marks_in_use
-        if len(marks) == 1 and not (
-            self._decimal_point and marks == {","} and "." in str(cells[row])
-        ):
+        marks = decimal_marks(_cells.distinct(cells)[1])
+        if not marks and self._decimal_point and not matches(cells, ",").any():
+            marks = self._marks_in_use | {"."} if self._marks_in_use == {","} else {"."}
+        if len(marks := marks or self._marks_in_use) == 1:
             return min(marks)
-        if self._decimal_point and not marks and not matches(cells, ",").any():
-            return "."
         raise AmbiguousError(
             f"Column {column!r}, {self.examples(np.array([row]), column)[0]}: the mark may be "
             "decimal or may separate thousands, and the file does not settle which.",
@@ -233,7 +205,7 @@ class Table:
         cells = self.cells(column)
         if pa.types.is_timestamp(cells.type):
             return (dates := typed_dates(cells)), dates
-        if _kind("", self.samples[self.find(column) or column]) == "number":
+        if kind_of("", self.samples[self.find(column) or column]) == "number":
             return (dates := numbered_dates(self.read_numbers(column)[0])), dates
         day, month = written_dates(cells)
         if self.options.day_first is not None:
@@ -266,12 +238,3 @@ class Table:
 
 def _line_names(lines: Indices) -> tuple[str, ...]:
     return tuple(f"line {line}" for line in lines[:EXAMPLES])
-
-
-def _kind(name: str, sample: Cells) -> Kind:
-    if not len(sample):
-        return "text"
-    if look_like_numbers(sample).mean() >= 0.7:
-        dated = _DATE_NAME.search(name) and numbered_dates(parse_numbers(sample, ".")).calendar
-        return "date" if dated else "number"
-    return "date" if look_like_dates(sample).mean() >= 0.7 else "text"

@@ -1,0 +1,29 @@
+"""Whether a column holds numbers, dates or text."""
+
+import re
+from typing import Literal
+
+from raolab.core.io.cells import MISSING, Cells, as_text, blank, matches, spread
+from raolab.core.io.dates import look_like_dates, numbered_dates
+from raolab.core.io.numbers import look_like_numbers, parse_numbers
+
+Kind = Literal["number", "date", "text"]
+
+_DATE_NAME = re.compile(r"(?i)date|datum|fecha|\bday\b|^time$|timestamp|epoch")
+
+
+def filled_sample(cells: Cells, count: int) -> Cells:
+    """Some of a column's cells that hold a value, as text."""
+    sample = as_text(spread(cells, count))
+    if matches(sample, MISSING).all():
+        sample = as_text(spread(cells.filter(~blank(cells)), count))
+    return sample.filter(~matches(sample, MISSING))
+
+
+def kind_of(name: str, sample: Cells) -> Kind:
+    if not len(sample):
+        return "text"
+    if look_like_numbers(sample).mean() >= 0.7:
+        dated = _DATE_NAME.search(name) and numbered_dates(parse_numbers(sample, ".")).calendar
+        return "date" if dated else "number"
+    return "date" if look_like_dates(sample).mean() >= 0.7 else "text"
