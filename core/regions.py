@@ -6,7 +6,7 @@ import numpy as np
 from contourpy import LineType, contour_generator
 from scipy.special import logit
 
-from raolab.core.arrays import Floats
+from raolab.core.arrays import Floats, Mask
 
 
 @dataclass(frozen=True)
@@ -86,3 +86,13 @@ def _cells_to_zero(field: Floats) -> Floats:
     neighbours = (padded[2:, 1:-1], padded[:-2, 1:-1], padded[1:-1, 2:], padded[1:-1, :-2])
     slope = np.max([np.abs(neighbour - field) for neighbour in neighbours], axis=0)
     return np.asarray(field / (np.maximum(slope, 1e-6 * field) + 1e-300))
+
+
+def inside(places: Floats, corners: Floats) -> Mask:
+    """Which places lie in a polygon, by the even-odd rule."""
+    x, y = places[:, 0], places[:, 1]
+    within = np.zeros(len(places), bool)
+    for (x0, y0), (x1, y1) in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+        crossed = np.flatnonzero((y0 > y) != (y1 > y))
+        within[crossed] ^= x[crossed] < x0 + (y[crossed] - y0) * (x1 - x0) / ((y1 - y0) or 1)
+    return within

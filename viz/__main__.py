@@ -1,3 +1,3 @@
-from raolab.viz.cli import app
+from raolab.viz.cli import main
 
-app(prog_name="raolab")
+main()

@@ -13,22 +13,24 @@ from bokeh.server.views.ws import WSHandler
 from panel.io.server import Server, get_server
 
 from raolab import assets
-from raolab.viz.pages import PAGES, Page
+from raolab.viz.pages import PAGES, Opened, Page
 from raolab.viz.shell import framed
+from raolab.viz.visits import Visits
 
 DEFAULT_PORT = 5006
 
 
-def serve(host: str, port: int | None, open_browser: bool) -> None:
+def serve(host: str, port: int | None, open_browser: bool, opened: Opened) -> None:
     """Serve until Ctrl-C. Without a `port`, take the default one, or any free one if it is busy."""
     _send_without_delay()
+    visits = Visits(opened)
     try:
-        server = _listen(host, DEFAULT_PORT if port is None else port)
+        server = _listen(host, DEFAULT_PORT if port is None else port, visits)
     except OSError as error:
         if port is not None or error.errno != errno.EADDRINUSE:
             raise ValueError(f"Cannot listen on {host}: {error.strerror}.") from error
-        server = _listen(host, 0)
-    url = f"http://{_name_in_links(host)}:{server.port}/"
+        server = _listen(host, 0, visits)
+    url = f"http://{_name_in_links(host)}:{server.port}/{next(iter(opened), '')}"
     print(f"raolab is running at {url} (Ctrl-C stops it)", flush=True)
     if open_browser:
         # Some browsers' launchers return only when the browser closes.
@@ -37,9 +39,9 @@ def serve(host: str, port: int | None, open_browser: bool) -> None:
     server.io_loop.start()
 
 
-def _listen(host: str, port: int) -> Server:
-    routes: dict[str, Any] = {f"/{page.path}": _builder(page) for page in PAGES}
-    routes["/"] = _builder(PAGES[0])
+def _listen(host: str, port: int, visits: Visits) -> Server:
+    routes: dict[str, Any] = {f"/{page.path}": _builder(page, visits) for page in PAGES}
+    routes["/"] = _builder(PAGES[0], visits)
     titles = {f"/{page.path}": f"{page.name} · raolab" for page in PAGES} | {"/": "raolab"}
     server = get_server(
         routes,
@@ -55,8 +57,8 @@ def _listen(host: str, port: int) -> Server:
     return server
 
 
-def _builder(page: Page) -> Callable[[], pn.Template]:
-    return lambda: framed(page)
+def _builder(page: Page, visits: Visits) -> Callable[[], pn.Template]:
+    return lambda: framed(page, visits)
 
 
 def _is_loopback(host: str) -> bool:

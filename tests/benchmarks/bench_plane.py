@@ -20,6 +20,10 @@ def run(_data):
             visitor.choose("Scene", "Equal γ: Voronoi")  # 5 classes, 2,000 points
             yield from _drag(visitor, "centre-2", "drag a centre", True)
             yield from _drag(visitor, "rim-2", "drag a rim")
+            for rule in ("Anisotropic", "Mixture", "Joint", "Riemannian"):
+                visitor.choose("Rule", f"{rule} prior")
+                if rule != "Riemannian":
+                    yield next(_drag(visitor, "centre-2", f"drag a centre, {rule.lower()} rule"))
             visitor.choose("Compare with", "Conjugate prior")
             yield from _drag(visitor, "centre-2", "drag a centre, two rules side by side")
             visitor.press("Two normals")
@@ -44,10 +48,10 @@ def _drag(visitor, handle, name, targeted=False):
     visitor.page.mouse.up()
     with recording(visitor) as after:
         visitor.settle()
+    visitor.press("Undo")
     yield Result(name, during.per_second, "frames/s", at_least=30 if targeted else None)
     yield Result(
         "  pointer to paint, median", during.median_delay, "ms", at_most=60 if targeted else None
     )
     if targeted:
         yield Result("  scenes still to come after release", len(after.paints), at_most=2)
-    visitor.press("Undo")

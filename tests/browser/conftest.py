@@ -1,5 +1,6 @@
 import os
 from contextlib import ExitStack
+from urllib.parse import urljoin
 
 import pytest
 
@@ -30,7 +31,7 @@ def visit(browser, app):
     logged = len(app.errors)
 
     def open_page(path="", server=app, **options):
-        visits.append((Visitor(browser, server.url + path, **options), server.url))
+        visits.append((Visitor(browser, server.url + path, **options), urljoin(server.url, "/")))
         return visits[-1][0]
 
     yield open_page

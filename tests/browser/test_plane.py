@@ -157,7 +157,7 @@ def test_every_layer_and_map_changes_the_picture(visit):
         seen.append(visitor.picture("plane"))
     visitor.press("Switch between light and dark")
     seen.append(visitor.picture("plane"))
-    assert len(set(seen)) == len(seen)
+    assert [seen.index(picture) for picture in seen] == list(range(len(seen)))
 
 
 def test_two_rules_stand_side_by_side_and_move_together(visit):

@@ -23,6 +23,18 @@ def _value(remote, node, action, generator):
         return [int(generator.integers(len(node["options"])))]
     if action == "set" and node["type"] == "Slider":
         return [node["bounds"][generator.integers(2)]]
+    if action == "set" and node["type"] == "Picks":
+        return [np.flatnonzero(generator.random(len(node["options"])) < 0.3).tolist()]
+    if action == "set" and node["type"] == "Count":
+        return [int(generator.choice([*node["bounds"], 7, 40]))]
+    if action == "pick" and node["type"] == "Matrix":
+        return [node["cells"][generator.integers(len(node["cells"]))][:2]]
+    if action == "pick" and node["type"] == "Table":
+        return [int(generator.integers(max(len(node["rows"]), 1)))]
+    if action == "sort":
+        return [int(generator.integers(len(node["header"])))]
+    if action == "lasso":
+        return [[_place(remote, generator) for _ in range(5)]]
     if action == "set":
         return [not node["value"]]
     if action == "drag":
@@ -48,7 +60,10 @@ def run_monkey(remote, seed, moves):
             (node, field.removeprefix("on_"))
             for node in nodes(remote.answer["scene"])
             for field, offered in node.items()
-            if field.startswith("on_") and offered and node.get("enabled", True)
+            if field.startswith("on_")
+            and offered
+            and node.get("enabled", True)
+            and field != "on_upload"
         ]
         node, action = possible[generator.integers(len(possible))]
         move = (node["id"], action, *_value(remote, node, action, generator))

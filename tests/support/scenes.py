@@ -1,6 +1,7 @@
 """Using an exhibit without a browser, through the same messages."""
 
 import json
+import time
 
 from raolab.viz.figure.conversation import Conversation
 
@@ -8,6 +9,10 @@ from raolab.viz.figure.conversation import Conversation
 def unpack(answer):
     length = int.from_bytes(answer[:8], "little")
     return json.loads(answer[8 : 8 + length])
+
+
+def plain(span):
+    return span if isinstance(span, str) else span["text"]
 
 
 def nodes(tree):
@@ -21,8 +26,8 @@ def nodes(tree):
 
 
 class Remote:
-    def __init__(self, exhibit):
-        self.exhibit = exhibit
+    def __init__(self, exhibit, patient=True):
+        self.exhibit, self.patient = exhibit, patient
         self._conversation = Conversation(exhibit)
         self.answer = {"serial": -1}
         self.ask()
@@ -32,10 +37,45 @@ class Remote:
         self.answer = unpack(self.bytes)
         return self.answer["notice"]
 
+    def wait(self):
+        """Keep asking, as the browser does, until no work is under way."""
+        deadline = time.monotonic() + 120
+        while self.all("Progress"):
+            assert time.monotonic() < deadline, "a job never ended"
+            time.sleep(0.01)
+            assert self.ask() == ""
+
+    def upload(self, target, *files):
+        """Send pairs of a name and bytes."""
+        total, notice = sum(len(content) for _, content in files), ""
+        for at, (name, content) in enumerate(files):
+            flags = {"opens_drop": at == 0, "opens_file": True, "ends_drop": at == len(files) - 1}
+            notice = notice or self.send(
+                target, "upload", {"name": name, "bytes": content, "total": total, **flags}
+            )
+        return notice
+
+    def download(self, button):
+        assert self.send(button, "press") == ""
+        ((name, size),) = self.answer["downloads"]
+        start = 8 + -(-int.from_bytes(self.bytes[:8], "little") // 8) * 8
+        return name, self.bytes[start : start + size]
+
+    def text(self, id=None):
+        """The words of one block, or of the whole scene."""
+        tree = self.find(id) if id else self.answer["scene"]
+        spans = [node["spans"] for node in nodes(tree) if node["type"] == "Text"]
+        return "\n".join("".join(map(plain, each)) for each in spans)
+
+    def rows(self, table):
+        return [list(map(plain, row)) for row in self.find(table)["rows"]]
+
     def send(self, target, action, *value):
-        return self.ask(
-            {"target": target, "action": action} | ({"value": value[0]} if value else {})
-        )
+        event = {"target": target, "action": action} | ({"value": value[0]} if value else {})
+        notice = self.ask(event)
+        if self.patient and not self.answer["downloads"]:
+            self.wait()
+        return notice
 
     def all(self, kind):
         return [node for node in nodes(self.answer["scene"]) if node["type"] == kind]

@@ -72,6 +72,30 @@ class Visitor:
             self.page.mouse.up()
         self.settle()
 
+    def drop(self, zone, *paths):
+        """Drag files from outside the window, and let go over one of its drop zones."""
+        screen = self.page.context.new_cdp_session(self.page)
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+
+        def send(kind, x, y):
+            screen.send("Input.dispatchDragEvent", {"type": kind, "x": x, "y": y, "data": data})
+
+        send("dragEnter", 300, 300)
+        send("dragOver", 301, 301)
+        box = self.page.locator(f'[data-zone="{zone}"]').bounding_box()
+        painted = self.page.evaluate("paints.length")
+        for kind in ("dragOver", "drop"):
+            send(kind, box["x"] + 60, box["y"] + 60)
+        self.page.wait_for_function("count => paints.length > count", arg=painted)
+        self.page.locator(".notice", has_text="Receiving").wait_for(state="detached")
+        self.settle()
+
+    def download(self, name, nth=0):
+        """Press a button, and return the bytes that the browser saves."""
+        with self.page.expect_download() as saving:
+            self.page.get_by_role("button", name=name, exact=True).nth(nth).click()
+        return saving.value.path().read_bytes()
+
     def table(self, id):
         """A table's rows, by their first cell."""
         rows = (

@@ -1,12 +1,13 @@
 """Controls, as blocks of a scene. Most show one `param` parameter, which checks what is set."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import param
 
+from raolab.viz.figure.files import Download
 from raolab.viz.figure.scene import Block, Blocks
 
 Parameter: TypeAlias = "param.Parameter[Any]"
@@ -21,6 +22,28 @@ class Choice(Block):
     on_choose: Callable[[int], None]
     style: Literal["menu", "segments", "tabs"] = "menu"
     hint: str = ""
+
+
+@dataclass(frozen=True)
+class Picks(Block):
+    """Any number of the options, from a menu."""
+
+    id: str
+    label: str
+    options: Sequence[str]
+    picked: Sequence[int]
+    on_set: Callable[[list[int]], None]
+
+
+@dataclass(frozen=True)
+class Count(Block):
+    """A typed whole number."""
+
+    id: str
+    label: str
+    value: int
+    bounds: tuple[int, int]
+    on_set: Callable[[int], None]
 
 
 @dataclass(frozen=True)
@@ -50,9 +73,10 @@ class Slider(Block):
 class Button(Block):
     id: str
     label: str
-    on_press: Callable[[], None]
+    on_press: Callable[[], Download | None]
     _: KW_ONLY
     enabled: bool = True
+    primary: bool = False
     #: A letter that presses the button along with Ctrl or ⌘; a capital adds Shift.
     shortcut: str = ""
     hint: str = ""
@@ -108,16 +132,23 @@ def choice(
     if options is None:
         assert isinstance(parameter, param.Selector)
         options = parameter.get_range()
-    values = list(options.values())
-    return Choice(
-        str(parameter.name),
-        str(parameter.label),
-        list(options),
-        values.index(_value(parameter)),
-        lambda index: _setter(parameter)(values[index]),
-        style,
-        parameter.doc or "",
-    )
+    name, label, hint = str(parameter.name), str(parameter.label), parameter.doc or ""
+    return choose(name, label, options.items(), _value(parameter), _setter(parameter), style, hint)
+
+
+def choose(
+    id: str,
+    label: str,
+    options: Iterable[tuple[str, Any]],
+    value: Any,
+    on_choose: Callable[[Any], None],
+    style: Literal["menu", "segments", "tabs"] = "menu",
+    hint: str = "",
+) -> Choice:
+    """A choice among pairs of a name and a value. Names may repeat, as users' names can."""
+    names, values = zip(*options, strict=True)
+    chosen = values.index(value)
+    return Choice(id, label, list(names), chosen, lambda at: on_choose(values[at]), style, hint)
 
 
 def toggle(parameter: Parameter, style: Literal["checkbox", "button"] = "checkbox") -> Toggle:

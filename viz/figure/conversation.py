@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from raolab.viz.figure.exhibit import Exhibit
+from raolab.viz.figure.files import Download, Receiver
+from raolab.viz.figure.jobs import INTERNAL_ERROR
 from raolab.viz.figure.layers import Box, Drag
 from raolab.viz.figure.scene import Group, Viewport
 from raolab.viz.figure.wire import Packet
@@ -15,16 +17,18 @@ logger = logging.getLogger(__name__)
 
 class Conversation:
     def __init__(self, exhibit: Exhibit) -> None:
-        self._exhibit = exhibit
+        self.exhibit = exhibit
         self._shown = Packet(Group("page", []))
         self._serial = 0
+        self._receiver = Receiver()
 
     def answer(self, request: dict[str, Any]) -> bytes:
         """Every request gets an answer, since the browser sends nothing more until it has one."""
-        notice = ""
+        notice, downloads = "", []
         for event in request["events"]:
             try:
-                self._apply(event)
+                if isinstance(outcome := self._apply(event), Download):
+                    downloads.append(outcome)
             except ValueError as refusal:
                 notice = str(refusal)
             except Exception as fault:
@@ -32,35 +36,44 @@ class Conversation:
         known = self._shown.array_names if request["holding"] == self._serial else frozenset()
         self._serial += 1
         try:
-            packet = Packet(self._exhibit.scene(), known)
-            answer = packet.to_bytes(serial=self._serial, notice=notice)
+            self.exhibit.advance()
+            packet = Packet(self.exhibit.scene(), known)
+            answer = packet.to_bytes(
+                b"".join(download.content for download in downloads),
+                downloads=[(download.name, len(download.content)) for download in downloads],
+                serial=self._serial,
+                notice=notice,
+            )
         except Exception as fault:
             # The last good scene stays up, so that its controls can still undo the cause.
-            return self._shown.to_bytes(serial=self._serial, notice=_report(fault))
+            return self._shown.to_bytes(downloads=[], serial=self._serial, notice=_report(fault))
         self._shown = packet
         return answer
 
-    def _apply(self, event: dict[str, Any]) -> None:
+    def _apply(self, event: dict[str, Any]) -> object:
         target, action = event["target"], event["action"]
         value: Any = event.get("value")
         if action == "look":
             box = Box(*value["box"])
-            self._exhibit.viewports[target] = Viewport(value["subject"], box, *value["size"])
-            return
+            self.exhibit.viewports[target] = Viewport(value["subject"], box, *value["size"])
+            return None
         # An event can outlive its block, such as a hover over a dot that was just deleted.
-        callback = self._shown.callbacks.get((target, action))
+        block: Any = self._shown.targets.get(target)
+        callback = getattr(block, f"on_{action}", None)
+        if action == "upload":
+            if callback is None:
+                raise ValueError("The upload stopped, because the page changed. Try it again.")
+            self._receiver.take(block, value)
+            return None
         if callback is None:
-            return
+            return None
         if action == "drag":
-            callback(Drag(np.array(value["place"], float), value["gesture"], value.get("item", 0)))
-        elif action == "click":
-            callback(np.array(value, float))
-        elif "value" in event:
-            callback(value)
-        else:
-            callback()
+            value = Drag(np.array(value["place"], float), value["gesture"], value.get("item", 0))
+        elif action in ("click", "lasso"):
+            value = np.array(value, float)
+        return callback(value) if "value" in event else callback()
 
 
 def _report(fault: Exception) -> str:
     logger.error("A figure failed", exc_info=fault)
-    return "That went wrong inside raolab. The details are in the terminal that started it."
+    return INTERNAL_ERROR

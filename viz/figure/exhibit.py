@@ -1,7 +1,10 @@
 """What the live canvas shows: some state, and the scene that follows from it."""
 
+from collections.abc import Sequence
+
 import param
 
+from raolab.viz.figure.files import Source
 from raolab.viz.figure.scene import Block, Viewport
 
 
@@ -19,6 +22,18 @@ class Exhibit(State):
         super().__init__()
         #: What each camera shows, as the browser last reported.
         self.viewports: dict[str, Viewport] = {}
+
+    @property
+    def holds_work(self) -> bool:
+        """Whether the user would lose files or edits with this exhibit."""
+        return False
+
+    def open(self, sources: Sequence[Source]) -> None:
+        """Take files that were named on the command line."""
+        raise NotImplementedError
+
+    def advance(self) -> None:
+        """Before each scene: start the jobs that the state calls for, and take in their results."""
 
     def scene(self) -> Block:
         raise NotImplementedError

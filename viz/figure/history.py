@@ -19,6 +19,10 @@ class History(Generic[Snapshot]):
         self._future: list[Snapshot] = []
         self._gesture: int | None = None
 
+    @property
+    def edited(self) -> bool:
+        return bool(self._past or self._future)
+
     def before(self, gesture: int) -> Snapshot:
         """The snapshot from which a gesture started, so that its moves do not add up."""
         return self._past[-1] if gesture == self._gesture else self.now

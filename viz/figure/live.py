@@ -1,6 +1,7 @@
 """The live canvas: the Panel component that shows an exhibit."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -23,12 +24,20 @@ class LiveFigure(JSComponent):
     _esm = _script()
     _stylesheets: ClassVar[list[Any]] = [
         (ROOT / "style" / f"{name}.css").read_text("utf-8")
-        for name in ("layout", "blocks", "controls", "plot")
+        for name in ("layout", "blocks", "tables", "controls", "plot")
     ]
 
-    def __init__(self, exhibit: Exhibit, **params: Any) -> None:
+    def __init__(self, exhibit: Exhibit | Callable[[str], Exhibit], **params: Any) -> None:
+        """In place of an exhibit, a function may find one from the browser tab's name."""
         super().__init__(**params)  # type: ignore[no-untyped-call]
-        self._conversation = Conversation(exhibit)
+        self._find = exhibit if callable(exhibit) else lambda _: exhibit
+        self._conversation: Conversation | None = None
+
+    @property
+    def exhibit(self) -> Exhibit | None:
+        return self._conversation.exhibit if self._conversation else None
 
     def _handle_msg(self, data: Any) -> None:
+        if self._conversation is None:
+            self._conversation = Conversation(self._find(data["tab"]))
         self._send_msg(self._conversation.answer(data))

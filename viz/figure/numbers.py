@@ -13,11 +13,18 @@ def number(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
-def mean_and_sd(mean: float, sd: float) -> str:
-    """A point, with the mean shown as finely as its standard deviation."""
+def mean_like(mean: float, sd: float) -> str:
+    """A mean, shown as finely as its standard deviation."""
     extra = math.floor(math.log10(abs(mean))) - math.floor(math.log10(sd)) if mean else 0
-    shown = number(mean, min(3 + extra, 15)) if extra > -3 else "0"
-    return f"μ = {shown}, σ = {number(sd)}"
+    return number(mean, min(3 + extra, 15)) if extra > -3 else "0"
+
+
+def mean_and_sd(mean: float, sd: float) -> str:
+    return f"μ = {mean_like(mean, sd)}, σ = {number(sd)}"
+
+
+def p_value(p: float) -> str:
+    return "< 0.0001" if p < 1e-4 else number(p, 2)
 
 
 def percent(share: float) -> str:

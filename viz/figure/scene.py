@@ -39,6 +39,8 @@ class Span:
     swatch: Literal["", "dot", "ring", "square", "line", "dashes", "hatch"] = ""
     #: The share, from 0 to 1, of a bar drawn with the text.
     bar: float | None = None
+    #: A small tag on a line of its own, under the text.
+    tag: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,36 @@ class Text(Block):
 @dataclass(frozen=True)
 class Table(Block):
     id: str
-    header: Sequence[str]
+    header: Sequence[str | Span]
     rows: Sequence[Sequence[str | Span]]
+    _: KW_ONLY
+    #: A sheet has a frame, and scrolls.
+    style: Literal["compact", "sheet"] = "compact"
+    marked: Sequence[int] = ()
+    #: The column that it is sorted by, and whether downwards.
+    order: tuple[int, bool] | None = None
+    on_pick: Callable[[int], None] | None = None
+    on_sort: Callable[[int], None] | None = None
+
+
+@dataclass(frozen=True)
+class Matrix(Block):
+    """Counts of true classes, down, against given ones, across."""
+
+    id: str
+    names: Sequence[str]
+    #: Row, column, count and share of the row, for each cell that is not empty.
+    cells: Sequence[tuple[int, int, int, float]]
+    marked: tuple[int, int] | None
+    on_pick: Callable[[list[int]], None]
+
+
+@dataclass(frozen=True)
+class Progress(Block):
+    """Work under way. While one is shown, the browser keeps asking for the next scene."""
+
+    label: str
+    share: float | None = None
 
 
 @dataclass(frozen=True)
@@ -96,6 +126,8 @@ class Camera:
     aspect: float = 1.0
     #: The view never goes below this y.
     floor: float | None = None
+    #: Always show the plot's box, and leave the pointer to the lasso.
+    locked: bool = False
 
 
 @dataclass(frozen=True)
@@ -125,4 +157,6 @@ class Plot(Block):
     popup: Popup | None = None
     cursor: Literal["", "copy", "crosshair"] = ""
     on_click: Callable[[Floats], None] | None = None
+    #: Gets the corners of a loop that the user drew.
+    on_lasso: Callable[[Floats], None] | None = None
     on_fit: Callable[[], None] | None = None

@@ -1,7 +1,7 @@
 """A scene as one buffer for the browser: a length, a JSON header, then the new arrays."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import is_dataclass
 from typing import Any
 
@@ -20,7 +20,8 @@ class Packet:
     """
 
     def __init__(self, scene: Block, known: frozenset[str] = frozenset()) -> None:
-        self.callbacks: dict[tuple[str, str], Callable[..., None]] = {}
+        #: By id, the blocks and layers that have callbacks.
+        self.targets: dict[str, Any] = {}
         self._arrays: dict[str, bytes] = {}
         self._known = known
         self._tree = self._encode(scene)
@@ -29,8 +30,9 @@ class Packet:
     def array_names(self) -> frozenset[str]:
         return frozenset(self._arrays)
 
-    def to_bytes(self, **extras: Any) -> bytes:
+    def to_bytes(self, attachment: bytes = b"", **extras: Any) -> bytes:
         new = {name: data for name, data in self._arrays.items() if name not in self._known}
+        new = {"attachment": attachment, **new} if attachment else new
         header = json.dumps(
             {
                 "scene": self._tree,
@@ -62,8 +64,8 @@ class Packet:
         for name, value in vars(node).items():
             if name.startswith("on_"):
                 encoded[name] = value is not None
-                if value is not None:
-                    self.callbacks[node.id, name.removeprefix("on_")] = value
+                if value is not None and self.targets.setdefault(node.id, node) is not node:
+                    raise RuntimeError(f"Two blocks that take events share the id {node.id!r}.")
             elif name == "paths":
                 encoded |= self._encode_paths(value)
             elif name == "place":

@@ -17,10 +17,19 @@ POSTERIOR_LEVELS = np.array([0.5, 0.75, 0.9, 0.99])
 _DENSITY_MASSES = np.linspace(0.06, 0.96, 16)
 
 
+def dot_radius(populations: int) -> float:
+    """The more populations, the smaller their dots."""
+    sizes = ((150, 4.5), (900, 3.0), (5000, 2.4), (30_000, 1.7))
+    return next((radius for most, radius in sizes if populations < most), 1.2)
+
+
 class Decisions:
     """A rule of one band on a stage. `colours` has one for each of its classes."""
 
-    def __init__(self, stage: Stage, rule: Rule, colours: Sequence[int]) -> None:
+    def __init__(
+        self, stage: Stage, rule: Rule, colours: Sequence[int], frequencies: Floats | None = None
+    ) -> None:
+        self._log_frequencies = 0 if frequencies is None else np.log(frequencies)
         self._stage, self._rule, self._colours = stage, rule, colours
 
     @cached_property
@@ -36,7 +45,8 @@ class Decisions:
         return self._scores_of(self._rule)
 
     def _scores_of(self, rule: Rule) -> Floats:
-        return rule.scores(self._stage.chart.unproject(self._grid.places)[..., None, :])
+        points = self._stage.chart.unproject(self._grid.places)[..., None, :]
+        return rule.scores(points) + self._log_frequencies
 
     def sharp_regions(self) -> list[Layer]:
         stack = regions.stacked_regions(self._grid, self._scores)

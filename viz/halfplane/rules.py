@@ -37,6 +37,25 @@ RULE_TEXTS = {
         "score = −(Δμ² + Δσ²)",
         "The nearest class average (+) wins, measured with a ruler in μ and σ. A baseline.",
     ),
+    "anisotropic": RuleText(
+        "Anisotropic prior",
+        "Anisotropic",
+        "score = −v · Γ⁻¹v / 2 − log Z(Γ)",
+        "A G that may stretch in one direction; v = log(z̄, z). Ours, not in the paper.",
+    ),
+    "mixture": RuleText(
+        "Mixture prior",
+        "Mixture",
+        "score = log Σ wₖ G(z̄ₖ, γₖ)",
+        "Several G for a class with several lumps, their number by BIC. Ours, not in the paper.",
+    ),
+    "joint": RuleText(
+        "Joint prior",
+        "Joint",
+        "score = log t₄(v | Σ)",
+        "One heavy-tailed law for the log maps v of all bands together, so that bands may "
+        "depend on each other. Ours, not in the paper.",
+    ),
 }
 
 RULE_OPTIONS = {text.name: rule for rule, text in RULE_TEXTS.items()}

@@ -40,6 +40,8 @@ class Stage:
     viewports: Mapping[str, Viewport]
     #: What is measured, for the axes.
     quantity: str = ""
+    #: A small picture with no axes, which cannot be moved.
+    locked: bool = False
 
     @property
     def is_disk(self) -> bool:
@@ -83,6 +85,8 @@ class Stage:
             return Plot(
                 id, description, self._home, layers, camera=self._camera, disk=True, **options
             )
+        if self.locked:
+            return Plot(id, description, self._home, layers, camera=self._camera, **options)
         suffix = f" of {self.quantity}" if self.quantity else ""
         x, y = Axis(f"mean{suffix}, μ"), Axis("standard deviation, σ")
         return Plot(id, description, self._home, layers, x=x, y=y, camera=self._camera, **options)
@@ -90,7 +94,11 @@ class Stage:
     @property
     def _camera(self) -> Camera:
         subject = f"{self.subject} {self.geometry}"
-        return Camera(self.id, subject) if self.is_disk else Camera(self.id, subject, SQRT2, 0)
+        return (
+            Camera(self.id, subject)
+            if self.is_disk
+            else Camera(self.id, subject, SQRT2, 0, self.locked)
+        )
 
     @cached_property
     def _home(self) -> Box:

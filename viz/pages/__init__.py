@@ -1,9 +1,14 @@
 """The app's pages. Each is loaded on its first visit, so that none slows the start."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 
 from raolab.viz.figure.exhibit import Exhibit
+from raolab.viz.figure.files import Source
+
+#: Files from the command line, by the path of the page that shows them.
+Opened = Mapping[str, Sequence[Source]]
 
 
 @dataclass(frozen=True)
@@ -11,11 +16,13 @@ class Page:
     path: str
     name: str
 
-    def open(self) -> Exhibit:
+    def open(self, sources: Sequence[Source] = ()) -> Exhibit:
         """A new visitor's own state: the class `<name>Page` of `<path>/page.py`."""
         module = import_module(f"raolab.viz.pages.{self.path}.page")
         exhibit: Exhibit = getattr(module, f"{self.name}Page")()
+        if sources:
+            exhibit.open(sources)
         return exhibit
 
 
-PAGES = (Page("plane", "Plane"),)
+PAGES = (Page("plane", "Plane"), Page("data", "Data"))

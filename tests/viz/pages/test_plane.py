@@ -75,7 +75,7 @@ def test_classes_come_and_go_and_a_lone_population_borrows_gamma():
     for _ in range(99):
         state.delete_population(len(state.now.points) - 1)
     remote.choose("tool", "Delete")
-    assert "needs one population" in remote.send("populations", "pick", len(state.now.points) - 1)
+    assert "needs one population" in remote.send("dots", "pick", len(state.now.points) - 1)
     assert any("borrowed: class 7" in text["spans"] for text in remote.all("Text"))
     remote.send("remove-class", "press")
     assert len(state.now.kinds) == 6

@@ -10,11 +10,12 @@ export function GroupView(figure, { style }) {
   };
 }
 
-function spanNode(span, theme) {
+export function spanNode(span, theme) {
   if (typeof span === "string") return span;
   const node = element("span", { className: span.bold ? "span bold" : "span" }, span.text);
   if (span.colour !== null) node.style.setProperty("--colour", theme.css(span.colour));
   if (span.swatch) node.prepend(element("i", { className: `swatch ${span.swatch}` }));
+  if (span.tag) node.append(element("small", { className: "tag" }, span.tag));
   if (span.bar !== null) {
     node.classList.add("bar");
     node.style.setProperty("--share", `${100 * span.bar}%`);
@@ -30,17 +31,22 @@ export function TextView({ theme }, { role }) {
   return { element: text, update };
 }
 
-export function TableView({ theme }) {
-  const table = element("table");
-  const row = (tag, cells) =>
-    element("tr", {}, ...cells.map((cell) => element(tag, {}, spanNode(cell, theme))));
-  const update = whenChanged(({ header, rows }) =>
-    table.replaceChildren(
-      ...(header.length ? [element("thead", {}, row("th", header))] : []),
-      element("tbody", {}, ...rows.map((cells) => row("td", cells))),
-    ),
-  );
-  return { element: table, update };
+const POLL_MILLISECONDS = 80;
+
+export function ProgressView(figure) {
+  const [label, bar] = [element("span"), element("progress")];
+  const timer = setInterval(figure.poll, POLL_MILLISECONDS);
+  const remove = () => clearInterval(timer);
+  figure.removed.addEventListener("abort", remove);
+  return {
+    element: element("label", { className: "progress" }, label, bar),
+    update: whenChanged((block) => {
+      label.textContent = block.label;
+      if (block.share === null) bar.removeAttribute("value");
+      else bar.value = block.share;
+    }),
+    remove,
+  };
 }
 
 export function ThumbnailView(figure) {

@@ -35,7 +35,7 @@ export class Camera {
     const { camera: spec, box: home } = plot.block;
     // Plots that share a camera may differ by a pixel, so one of them decides for all.
     if (this.box && plot !== this.plots()[0]) return this.box;
-    if (spec.subject !== this.spec?.subject || this.wantsFit) {
+    if (spec.subject !== this.spec?.subject || this.wantsFit || spec.locked) {
       Object.assign(this, { home, moved: false, wantsFit: false });
     }
     Object.assign(this, { spec, area });

@@ -1,16 +1,24 @@
 /** Of these, only the newest for each target is worth sending. */
 const SUPERSEDED = new Set(["drag", "hover", "look", "seek", "set"]);
 
+/** A secret of this browser tab, by which the server finds its work again after a reload. */
+function tabName() {
+  sessionStorage.raolabTab ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
+  return sessionStorage.raolabTab;
+}
+
 /** The line to Python. One request is in flight at a time, so no backlog can build up. */
 export class Channel {
   constructor(model, onAnswer) {
     this.model = model;
     this.queue = [];
+    this.waiting = [];
     this.inFlight = null;
     this.serial = -1;
     this.arrays = new Map();
     model.on("msg:custom", (buffer) => {
       const answer = { ...this.unpack(buffer), inputAt: this.inFlight?.inputAt };
+      for (const resolve of this.inFlight?.waiting ?? []) resolve(answer);
       this.inFlight = null;
       if (this.queue.length) this.flush();
       onAnswer(answer);
@@ -21,6 +29,7 @@ export class Channel {
     return !this.inFlight && !this.queue.length;
   }
 
+  /** Resolves to the answer that has taken the event in. */
   send(event) {
     const supersedes = (old) =>
       old.target === event.target &&
@@ -30,12 +39,14 @@ export class Channel {
     if (event.value === undefined) delete event.value;
     this.queue.push(event);
     this.inputAt = performance.now();
+    const answered = new Promise((resolve) => this.waiting.push(resolve));
     if (!this.inFlight) this.flush();
+    return answered;
   }
 
   flush() {
-    this.inFlight = { inputAt: this.inputAt };
-    this.model.send_msg({ events: this.queue.splice(0), holding: this.serial });
+    this.inFlight = { inputAt: this.inputAt, waiting: this.waiting.splice(0) };
+    this.model.send_msg({ events: this.queue.splice(0), holding: this.serial, tab: tabName() });
   }
 
   /** The reverse of `Packet.to_bytes`. */

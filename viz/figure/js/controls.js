@@ -87,7 +87,13 @@ export function SliderView(figure, { id, label, hint, bounds, step, value }) {
   );
   const track = element("span", { className: "track" }, input, marks);
   return {
-    element: element("div", { className: "field", title: hint }, label, track, output),
+    element: element(
+      "div",
+      { className: "field", title: hint },
+      element("span", {}, label),
+      track,
+      output,
+    ),
     update(block) {
       if (figure.settled && input.valueAsNumber !== block.value) input.value = block.value;
       show(input.valueAsNumber);
@@ -96,8 +102,9 @@ export function SliderView(figure, { id, label, hint, bounds, step, value }) {
   };
 }
 
-export function ButtonView(figure, { id, shortcut }) {
+export function ButtonView(figure, { id, shortcut, primary }) {
   const button = element("button", { onclick: () => figure.send(id, "press") });
+  button.classList.toggle("primary", primary);
   const onKey = (event) => {
     const letter = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
     if (!(event.ctrlKey || event.metaKey) || letter !== shortcut) return;
@@ -114,17 +121,75 @@ export function ButtonView(figure, { id, shortcut }) {
   };
 }
 
-export function MenuView(figure, { label }) {
+/** A button, and the card that it opens under itself. */
+function opener() {
   const card = element("div", { className: "menu-card", popover: "auto" });
-  const button = element("button", { className: "opens", popoverTargetElement: card }, label);
+  const button = element("button", { className: "opens", popoverTargetElement: card });
   card.onbeforetoggle = () => {
     const { left, bottom } = button.getBoundingClientRect();
     card.style.top = `${bottom + 6}px`;
+    card.style.maxHeight = `calc(100vh - ${bottom + 18}px)`;
     card.style.left = `min(${left}px, 100vw - var(--menu-width) - 8px)`;
   };
+  return [button, card];
+}
+
+export function MenuView(figure, { label }) {
+  const [button, card] = opener();
+  button.textContent = label;
   return {
     element: element("div", {}, button, card),
     update: (block) => reconcile(card, block.children, figure),
     remove: () => reconcile(card, [], figure),
+  };
+}
+
+export function PicksView(figure, { id }) {
+  const [button, card] = opener();
+  const [name, summary] = [element("span"), element("span")];
+  button.append(summary);
+  let boxes = [];
+  const send = () =>
+    figure.send(
+      id,
+      "set",
+      [...boxes.keys()].filter((at) => boxes[at].checked),
+    );
+  const every = (text, checked) => {
+    const onclick = () => {
+      for (const box of boxes) box.checked = checked;
+      send();
+    };
+    return element("button", { onclick }, text);
+  };
+  const fill = whenChanged((options) => {
+    boxes = options.map(() => element("input", { type: "checkbox", onchange: send }));
+    card.replaceChildren(
+      element("div", { className: "cluster" }, every("All", true), every("None", false)),
+      ...options.map((text, at) => element("label", { className: "check" }, boxes[at], text)),
+    );
+  });
+  return {
+    element: element("div", { className: "field" }, name, button, card),
+    update({ label, options, picked }) {
+      const before = boxes;
+      fill(options);
+      name.textContent = label;
+      summary.textContent = picked.map((at) => options[at]).join(", ") || "None";
+      button.ariaLabel = `${label}: ${summary.textContent}`;
+      if (!figure.settled && before === boxes) return;
+      for (const [at, box] of boxes.entries()) box.checked = picked.includes(at);
+    },
+  };
+}
+
+export function CountView(figure, { id, label, bounds: [min, max], value }) {
+  const input = element("input", { type: "number", min, max, value, required: true });
+  input.onchange = () => input.reportValidity() && figure.send(id, "set", input.valueAsNumber);
+  return {
+    element: element("label", { className: "field" }, element("span", {}, label), input),
+    update(block) {
+      if (figure.settled && !input.matches(":focus")) input.value = block.value;
+    },
   };
 }

@@ -5,12 +5,16 @@ export function element(tag, properties = {}, ...children) {
   return created;
 }
 
+export function svgElement(tag, attributes = {}, ...children) {
+  const created = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) created.setAttribute(name, value);
+  created.append(...children);
+  return created;
+}
+
 /** A button that shows one path on a 16×16 grid. */
 export function iconButton(label, outline, onclick) {
-  const namespace = "http://www.w3.org/2000/svg";
-  const svg = document.createElementNS(namespace, "svg");
-  svg.setAttribute("viewBox", "0 0 16 16");
-  svg.appendChild(document.createElementNS(namespace, "path")).setAttribute("d", outline);
+  const svg = svgElement("svg", { viewBox: "0 0 16 16" }, svgElement("path", { d: outline }));
   return element("button", { className: "icon", ariaLabel: label, title: label, onclick }, svg);
 }
 

@@ -5,7 +5,8 @@ const KEY_PIXELS = { plain: 4, shifted: 24 };
 /** Key presses this close together are one gesture, and one step to undo. */
 const KEY_BURST_MILLISECONDS = 700;
 
-let gestures = 0;
+// From the clock, so that a reloaded page does not continue an old gesture.
+let gestures = Date.now();
 
 export function nextGesture() {
   return ++gestures;

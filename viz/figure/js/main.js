@@ -1,5 +1,6 @@
 import { Channel } from "./channel.js";
 import { element } from "./dom.js";
+import { dropZones, save } from "./files.js";
 import { Theme } from "./theme.js";
 import { reconcile } from "./tree.js";
 
@@ -9,10 +10,11 @@ const NOTICE_MILLISECONDS = 7000;
 export function render({ model, el }) {
   const root = element("div", { className: "figure" });
   const notice = element("div", { className: "notice", role: "status" });
-  el.append(root, notice);
 
   const stale = new Set();
   const removed = new AbortController();
+  const zones = dropZones(removed.signal);
+  el.append(root, zones, notice);
   let answer = null;
   let frame = 0;
   let noticeTimer = 0;
@@ -36,7 +38,7 @@ export function render({ model, el }) {
     const plots = [...figure.plots].filter((plot) => stale.has(plot));
     stale.clear();
     for (const plot of plots) plot.draw();
-    root.ariaBusy = !channel.idle;
+    root.ariaBusy = !channel.idle || Boolean(root.querySelector(".progress"));
     if (fresh) {
       const detail = { inputAt: fresh.inputAt, settled: channel.idle };
       window.dispatchEvent(new CustomEvent("raolab:painted", { detail }));
@@ -50,6 +52,11 @@ export function render({ model, el }) {
   const channel = new Channel(model, (received) => {
     answer = received;
     if (received.notice) say(received.notice);
+    let at = 0;
+    for (const [name, length] of received.downloads) {
+      save(name, received.arrays.get("attachment").slice(at, at + length));
+      at += length;
+    }
     schedule();
   });
 
@@ -69,8 +76,14 @@ export function render({ model, el }) {
       if (["choose", "press"].includes(action) && connected) say("");
       figure.settled = false;
       root.ariaBusy = true;
-      channel.send({ target, action, value });
+      return channel.send({ target, action, value });
     },
+    poll() {
+      if (channel.idle) channel.flush();
+    },
+    say,
+    zones,
+    uploads: 0,
   };
 
   model.document?.on_event("connection_lost", () => {

@@ -2,6 +2,7 @@ import { dataArea, drawAxes } from "./axes.js";
 import { Camera, Projection } from "./camera.js";
 import { clamp, element, iconButton } from "./dom.js";
 import { Handle, separateCaptions } from "./handles.js";
+import { Lasso } from "./lasso.js";
 import { drawLayers, findTarget } from "./layers.js";
 import { listen } from "./pointer.js";
 import { reconcile, whenChanged } from "./tree.js";
@@ -20,14 +21,23 @@ class Plot {
     this.canvas = element("canvas", { role: "img" });
     this.context = this.canvas.getContext("2d");
     this.popup = element("div", { className: "popup", hidden: true });
+    this.lasso = new Lasso(this);
     this.tools = element(
       "div",
       { className: "camera-tools" },
       iconButton("Zoom in", "M8 3v10M3 8h10", () => this.camera.zoom(1.5)),
       iconButton("Zoom out", "M3 8h10", () => this.camera.zoom(1 / 1.5)),
       iconButton("Fit to data", "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4", () => this.fit()),
+      this.lasso.button,
     );
-    this.element = element("div", { className: "plot" }, this.canvas, this.tools, this.popup);
+    this.element = element(
+      "div",
+      { className: "plot" },
+      this.canvas,
+      this.lasso.trace,
+      this.tools,
+      this.popup,
+    );
     this.paintIfChanged = whenChanged(() => this.paint());
     this.observer = new ResizeObserver(([{ contentRect }]) => {
       this.size = [contentRect.width, contentRect.height];
@@ -43,10 +53,12 @@ class Plot {
     const id = block.camera?.id;
     if (id && !cameras.has(id)) cameras.set(id, new Camera(this.figure, id));
     Object.assign(this, { block, camera: cameras.get(id), arrays: this.figure.arrays });
-    this.tools.hidden = !this.camera;
-    this.element.classList.toggle("movable", Boolean(this.camera));
+    this.movable = Boolean(this.camera) && !block.camera.locked;
+    this.tools.hidden = !this.movable;
+    this.lasso.button.hidden = !block.on_lasso;
+    this.element.classList.toggle("movable", this.movable);
     this.canvas.ariaLabel = block.description;
-    if (this.camera) this.canvas.tabIndex = 0;
+    if (this.movable) this.canvas.tabIndex = 0;
     this.popup.hidden = !block.popup;
     reconcile(this.popup, block.popup?.children ?? [], this.figure);
     this.figure.redraw(this);

@@ -32,8 +32,8 @@ export function listen(plot) {
 
   function pinch(from, to, other) {
     const gap = ([x, y]) => Math.hypot(x - other[0], y - other[1]) || 1;
-    plot.camera?.pan((to[0] - from[0]) / 2, (to[1] - from[1]) / 2);
-    plot.camera?.zoom(gap(to) / gap(from), (to[0] + other[0]) / 2, (to[1] + other[1]) / 2);
+    plot.camera.pan((to[0] - from[0]) / 2, (to[1] - from[1]) / 2);
+    plot.camera.zoom(gap(to) / gap(from), (to[0] + other[0]) / 2, (to[1] + other[1]) / 2);
   }
 
   canvas.onpointerdown = (event) => {
@@ -44,6 +44,7 @@ export function listen(plot) {
     pointers.set(event.pointerId, plot.pixelOf(event));
     canvas.setPointerCapture(event.pointerId);
     press = { target, at: plot.pixelOf(event), moved: pointers.size > 1, gesture: nextGesture() };
+    press.lassoing = plot.lasso.wants(event) && pointers.size === 1;
   };
 
   canvas.onpointermove = (event) => {
@@ -61,13 +62,16 @@ export function listen(plot) {
     pointers.set(event.pointerId, [px, py]);
     const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
     const { target, gesture } = press;
+    if (press.lassoing) return plot.lasso.add([px, py]);
+    if (!plot.movable) return;
     if (other) pinch(from, [px, py], other);
-    else if (!target?.layer.on_drag) plot.camera?.pan(px - from[0], py - from[1]);
+    else if (!target?.layer.on_drag) plot.camera.pan(px - from[0], py - from[1]);
     else
       sendDrag(plot, target.layer.id, target.x + dx, target.y + dy, { gesture, item: target.item });
   };
 
   canvas.onpointerup = (event) => {
+    plot.lasso.end(true);
     if (!pointers.delete(event.pointerId) || press.moved) return;
     const { target, at } = press;
     if (target?.layer.on_pick) figure.send(target.layer.id, "pick", target.item);
@@ -76,7 +80,10 @@ export function listen(plot) {
     }
   };
 
-  canvas.onpointercancel = (event) => pointers.delete(event.pointerId);
+  canvas.onpointercancel = (event) => {
+    plot.lasso.end(false);
+    pointers.delete(event.pointerId);
+  };
 
   canvas.onpointerleave = (event) => {
     // A finger leaves as it lifts, and its card should stay to be read.
@@ -84,13 +91,13 @@ export function listen(plot) {
   };
 
   canvas.onkeydown = (event) => {
-    if (!plot.camera || !CAMERA_KEYS[event.key] || event.ctrlKey || event.metaKey) return;
+    if (!plot.movable || !CAMERA_KEYS[event.key] || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     CAMERA_KEYS[event.key](plot.camera);
   };
 
   const onWheel = (event) => {
-    if (!plot.camera || !plot.projection) return;
+    if (!plot.movable || !plot.projection) return;
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
     // A trackpad's pinch arrives as a small turn of the wheel with Ctrl held.

@@ -1,7 +1,17 @@
-import { GroupView, TableView, TextView, ThumbnailView } from "./blocks.js";
-import { ButtonView, ChoiceView, MenuView, SliderView, ToggleView } from "./controls.js";
+import { GroupView, ProgressView, TextView, ThumbnailView } from "./blocks.js";
+import {
+  ButtonView,
+  ChoiceView,
+  CountView,
+  MenuView,
+  PicksView,
+  SliderView,
+  ToggleView,
+} from "./controls.js";
+import { FileDropView } from "./files.js";
 import { PlayerView } from "./player.js";
 import { PlotView } from "./plot.js";
+import { MatrixView, TableView } from "./tables.js";
 
 const viewsByParent = new WeakMap();
 
@@ -13,10 +23,15 @@ function makeView(block, figure) {
   const views = {
     Button: ButtonView,
     Choice: ChoiceView,
+    Count: CountView,
+    FileDrop: FileDropView,
     Group: GroupView,
+    Matrix: MatrixView,
     Menu: MenuView,
+    Picks: PicksView,
     Player: PlayerView,
     Plot: PlotView,
+    Progress: ProgressView,
     Slider: SliderView,
     Table: TableView,
     Text: TextView,

@@ -51,6 +51,10 @@ class CentreOfMassView(View):
         self.problems = History(_FIRST)
         self.draws = 0
 
+    @property
+    def edited(self) -> bool:
+        return self.problems.edited
+
     def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
         problem = self.problems.now
         search = CentreSearch(problem.points)

@@ -2,7 +2,8 @@
 
 from raolab.viz.figure.controls import choice, selector
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.figure.scene import Block, Group, Text
+from raolab.viz.figure.layout import masthead
+from raolab.viz.figure.scene import Block, Group
 from raolab.viz.halfplane.stage import GEOMETRIES
 from raolab.viz.pages.plane.centre_of_mass import CentreOfMassView
 from raolab.viz.pages.plane.classify.view import ClassifyView
@@ -24,15 +25,18 @@ class PlanePage(Exhibit):
             "centre": CentreOfMassView(),
         }
 
+    @property
+    def holds_work(self) -> bool:
+        return any(view.edited for view in self.views.values())
+
     def scene(self) -> Block:
         content = self.views[self.view].content(self.geometry, self.viewports)
-        heading = Group("headline", [Text(content.title, "title"), Text(content.lead, "lead")])
         controls = [*content.controls, choice(self.param.geometry)]
         stage = [Group("column", content.figure), Group("side", content.side)]
         return Group(
             "page",
             [
-                Group("masthead", [heading, choice(self.param.view, "tabs")]),
+                masthead(content.title, content.lead, choice(self.param.view, "tabs")),
                 Group("toolbar", [*controls, Group("cluster end", content.actions)], self.view),
                 Group("toolbar inset", content.drawer) if content.drawer else None,
                 Group("stage", stage, f"{self.view}-stage"),

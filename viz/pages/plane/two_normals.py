@@ -50,6 +50,10 @@ class TwoNormalsView(View):
         self.ends: History[Floats] = History(_START)
         self.origin = geodesic(_START[0], _START[1], 0.5)
 
+    @property
+    def edited(self) -> bool:
+        return self.ends.edited
+
     def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
         a, b = self.ends.now
         traces = {key: paths.trace(path, a, b, 100) for key, path in paths.PATHS.items()}

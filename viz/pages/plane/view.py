@@ -22,5 +22,9 @@ class Content:
 
 
 class View(State):
+    @property
+    def edited(self) -> bool:
+        raise NotImplementedError
+
     def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
         raise NotImplementedError

@@ -14,7 +14,7 @@ from raolab.viz.figure.layers import Dots, Handle, Label, Layer, Lines
 from raolab.viz.figure.numbers import mean_and_sd
 from raolab.viz.figure.scene import Group, Plot, Popup, Span, Text, Thumbnail
 from raolab.viz.halfplane.bells import histogram_under_bell
-from raolab.viz.halfplane.decisions import Decisions
+from raolab.viz.halfplane.decisions import Decisions, dot_radius
 from raolab.viz.halfplane.rules import RULE_TEXTS
 from raolab.viz.halfplane.stage import Stage
 from raolab.viz.pages.plane.classify.arrangement import MADE_UP
@@ -84,10 +84,10 @@ class RulePlot:
             Dots(
                 places,
                 colours,
-                radius=4.5 if len(places) < 150 else 3 if len(places) < 900 else 2.4,
+                radius=dot_radius(len(places)),
                 alpha=0.75,
                 hollow=now.held_out,
-                id=f"populations{self.side}",
+                id=f"dots{self.side}",
                 on_hover=partial(state.hover, self.side),
                 on_pick=picks[self.tool],
                 on_drag=lambda to: state.move_population(

@@ -52,7 +52,7 @@ class ClassifyState(State):
 
     def __init__(self) -> None:
         super().__init__()
-        self._histories: dict[str, History[Arrangement]] = {}
+        self.histories: dict[str, History[Arrangement]] = {}
         self._generator = np.random.default_rng(0)
         #: For each class's colour, the direction in which its rim was last dragged.
         self.rim_directions: dict[int, Floats] = {}
@@ -71,10 +71,10 @@ class ClassifyState(State):
     @property
     def history(self) -> History[Arrangement]:
         """Each scene keeps its own edits while another is shown."""
-        if self.preset_name not in self._histories:
+        if self.preset_name not in self.histories:
             first = self.preset.arrangement
-            self._histories[self.preset_name] = History(first, after_jump=self._forget_indices)
-        return self._histories[self.preset_name]
+            self.histories[self.preset_name] = History(first, after_jump=self._forget_indices)
+        return self.histories[self.preset_name]
 
     @property
     def now(self) -> Arrangement:

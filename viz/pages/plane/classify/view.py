@@ -21,6 +21,10 @@ class ClassifyView(View):
         super().__init__()
         self.state = ClassifyState()
 
+    @property
+    def edited(self) -> bool:
+        return any(history.edited for history in self.state.histories.values())
+
     def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
         state = self.state
         stage = self._stage(geometry, viewports)

@@ -1,0 +1,87 @@
+"""A study's results as tables to save."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from raolab.core.halfplane.population_set import LeftOut
+from raolab.core.halfplane.study import Study, Verdicts
+
+
+def predictions(study: Study, verdicts: Verdicts, false_alarms: float) -> pd.DataFrame:
+    """A row a population: who it is, its class, whether it fits none, and its points."""
+    populations = verdicts.populations
+    columns: dict[str, Any] = {
+        "predicted": np.array(study.classes, object)[verdicts.predicted],
+        "probability": verdicts.posteriors.max(axis=1),
+        "fitted_to": verdicts.fitted_to,
+        "p_value": verdicts.p_values,
+        "fits_no_class": verdicts.p_values < false_alarms,
+    }
+    for band, name in enumerate(populations.bands):
+        columns[f"{name}_mean"], columns[f"{name}_sd"] = populations.points[:, band].T
+        if populations.sizes is not None:
+            columns[f"{name}_n"] = populations.sizes[:, band].astype(int)
+    return _after_keys(verdicts, columns)
+
+
+def posteriors(study: Study, verdicts: Verdicts) -> pd.DataFrame:
+    """A row a population, and a column a class."""
+    by_class = zip(study.classes, verdicts.posteriors.T, strict=True)
+    return _after_keys(verdicts, {f"P({name})": column for name, column in by_class})
+
+
+def parameters(study: Study) -> pd.DataFrame:
+    """A row for each class and band."""
+    return pd.DataFrame(
+        {
+            "class": name,
+            "band": band_name,
+            "populations": np.count_nonzero(study.labels == label),
+            "class_probability": study.frequencies[label],
+            "borrowed_dispersion": study.rule.borrowed[label, band],
+            **study.rule.parameters(label, band),
+        }
+        for label, name in enumerate(study.classes)
+        for band, band_name in enumerate(study.populations.bands)
+    )
+
+
+def describe_left_out(left_out: LeftOut) -> str:
+    unit = left_out.unit + ("" if left_out.count == 1 else "s")
+    more = ", …" if left_out.count > len(left_out.examples) else ""
+    examples = f" ({', '.join(left_out.examples)}{more})" if left_out.examples else ""
+    return f"{left_out.count:,} {unit} left out: {left_out.reason}{examples}."
+
+
+def cautions(study: Study) -> list[str]:
+    """What the user should know of how the model was fitted."""
+    notes = []
+    borrowed = [
+        name for name, flags in zip(study.classes, study.rule.borrowed, strict=True) if flags.any()
+    ]
+    if borrowed:
+        named = ", ".join(borrowed[:8]) + (", …" if len(borrowed) > 8 else "")
+        notes.append(f"With no spread of their own, these classes borrow the others': {named}.")
+    if study.clustered and not study.model.clusters:
+        notes.append(
+            "BIC can split one lump in two if it is stretched, heavy-tailed or has few populations."
+        )
+    if getattr(study.rule, "exact", False):
+        notes.append(
+            "The populations are small enough for their sampling noise to matter, so γ comes "
+            "from the exact marginal likelihood. Drawn contours and regions include that noise, "
+            "for the median size."
+        )
+    return notes
+
+
+def _after_keys(verdicts: Verdicts, columns: dict[str, Any]) -> pd.DataFrame:
+    frame = verdicts.populations.keys.reset_index(drop=True)
+    ours = {}
+    for name, values in columns.items():
+        while name in frame.columns or name in ours:  # the user's names come first
+            name += "_"
+        ours[name] = values
+    return pd.concat([frame, pd.DataFrame(ours)], axis=1)

@@ -1,0 +1,137 @@
+"""A table's populations with a model fitted to them: the job of the Data page and `classify`."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.halfplane.diagnostics import Misfits
+from raolab.core.halfplane.gaussian import RiemannianGaussian
+from raolab.core.halfplane.mixture import cluster
+from raolab.core.halfplane.population_set import UNLABELLED, PopulationSet
+from raolab.core.halfplane.rules import fit_rule
+from raolab.core.halfplane.rules.base import Rule
+from raolab.core.halfplane.rules.riemannian import RiemannianRule
+from raolab.core.halfplane.rules.shrinkage import Shrinkage
+from raolab.core.halfplane.sampling_noise import observe
+
+_DRAWS = 2000
+
+
+@dataclass(frozen=True)
+class Model:
+    rule: str = "riemannian"
+    shrinkage: Shrinkage = "auto"
+    priors: Literal["equal", "frequency"] = "equal"
+    #: Treat every population as exactly its point, as the paper does, however small it is.
+    laplace: bool = False
+    #: For a table without labels. None chooses by BIC.
+    clusters: int | None = None
+
+    def view_of(self, populations: PopulationSet) -> PopulationSet:
+        return replace(populations, effective_sizes=None) if self.laplace else populations
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """What a study says of some populations."""
+
+    populations: PopulationSet
+    posteriors: Floats
+    #: For each, how often a true member of some class would lie as far out.
+    p_values: Floats
+    #: Whether each helped to fit the model, which flatters its prediction.
+    fitted_to: Mask
+
+    @cached_property
+    def predicted(self) -> Indices:
+        return np.asarray(self.posteriors.argmax(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    populations: PopulationSet
+    model: Model
+    #: The table's classes or, if it has none, clusters.
+    classes: tuple[str, ...]
+    labels: Indices
+    rule: Rule
+    frequencies: Floats
+    misfits: Misfits
+    #: For clusters, the BIC of each number of them that was tried.
+    bic: dict[int, float] | None = None
+
+    @classmethod
+    def fit(cls, populations: PopulationSet, model: Model) -> Self:
+        points, sizes = populations.points, model.view_of(populations).effective_sizes
+        if not populations.classes:
+            found = cluster(points, model.clusters)
+            classes = tuple(f"cluster {k + 1}" for k in range(len(found.weights)))
+            occupied = np.unique(found.labels, return_inverse=True)[1]
+            misfits = Misfits.fit(points, occupied, sizes)
+            return cls(
+                populations,
+                model,
+                classes,
+                found.labels,
+                found.rule,
+                found.weights,
+                misfits,
+                found.bic,
+            )
+        known = populations.labels != UNLABELLED
+        points, labels = points[known], populations.labels[known]
+        sizes = None if sizes is None else sizes[known]
+        counts = np.bincount(labels) if model.priors == "frequency" else np.ones(labels.max() + 1)
+        return cls(
+            populations,
+            model,
+            populations.classes,
+            populations.labels,
+            fit_rule(model.rule, points, labels, model.shrinkage, sizes),
+            counts / counts.sum(),
+            Misfits.fit(points, labels, sizes),
+        )
+
+    @property
+    def clustered(self) -> bool:
+        return self.bic is not None
+
+    def as_seen(self, band: int) -> Rule:
+        """The rule in one band, for drawing among the populations' points.
+
+        The exact marginal likelihood fits the law of the true (μ, σ). Observed points scatter
+        more widely, so each class becomes the G of its points at the band's median size.
+        """
+        rule, sizes = self.rule.band(band), self.populations.effective_sizes
+        if sizes is None or not (isinstance(rule, RiemannianRule) and rule.exact):
+            return rule
+        size, points = np.median(sizes[:, band]), []
+        for centre, gamma in zip(rule.centres[:, 0], rule.gammas[:, 0], strict=True):
+            generator = np.random.default_rng(0)  # the same draws, so no class is favoured
+            points.append(
+                observe(RiemannianGaussian(centre, gamma).rvs(_DRAWS, generator), size, generator)
+            )
+        labels = np.arange(len(points)).repeat(_DRAWS)
+        return RiemannianRule.fit(np.concatenate(points)[:, None], labels, 0)
+
+    def judge(self, others: PopulationSet | None = None) -> Verdicts:
+        """Classify the study's own populations, or others that have the same bands."""
+        populations = self.populations if others is None else others
+        points, sizes = populations.points, self.model.view_of(populations).effective_sizes
+        # Clusters were found among the points as they are.
+        scores = self.rule.scores(points, None if self.clustered else sizes)
+        fitted_to = self.labels != UNLABELLED if others is None else np.zeros(len(others), bool)
+        p_values = np.empty(len(points))
+        if fitted_to.any():
+            p_values[fitted_to] = self.misfits.training_p_values
+        if not fitted_to.all():
+            fresh = ~fitted_to
+            p_values[fresh] = self.misfits.p_values(
+                points[fresh], None if sizes is None else sizes[fresh]
+            )
+        posteriors = softmax(scores + np.log(self.frequencies), axis=1)
+        return Verdicts(populations, posteriors, p_values, fitted_to)

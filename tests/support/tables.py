@@ -1,0 +1,32 @@
+"""A small table of measurements whose right answers are plain."""
+
+import numpy as np
+import pandas as pd
+
+AWKWARD_NAMES = ("<b>x</b>", "=1+1", "NA")
+
+
+def batches(classes=AWKWARD_NAMES, each=12, rows=40, seed=0):
+    """Class k has level 10·k in `weight`; `noise` tells nothing. Every class has a "batch 1"."""
+    generator = np.random.default_rng(seed)
+    label, batch, _ = np.indices((len(classes), each, rows)).reshape(3, -1)
+    levels = 10 * np.arange(len(classes))[:, None] + generator.normal(0, 0.5, (len(classes), each))
+    return pd.DataFrame(
+        {
+            "noise": generator.normal(size=len(label)).round(4),
+            "weight": generator.normal(levels[label, batch], 1).round(4),
+            "batch": [f"batch {number + 1}" for number in batch],
+            "class": np.array(classes)[label],
+        }
+    )
+
+
+def next_month():
+    """Two batches like the second class, and one like none."""
+    table = batches(("a", "b"), each=3, seed=1).query("`class` == 'b'").drop(columns="class")
+    table.loc[table["batch"] == "batch 3", "weight"] += 500
+    return table
+
+
+def as_csv(table):
+    return table.to_csv(index=False).encode()

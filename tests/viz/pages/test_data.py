@@ -1,0 +1,131 @@
+import io
+
+import pandas as pd
+import pytest
+
+from raolab.viz.figure.jobs import INTERNAL_ERROR
+from raolab.viz.pages.data.page import DataPage
+from support.monkey import run_monkey
+from support.scenes import Remote
+from support.tables import AWKWARD_NAMES, as_csv, batches, next_month
+
+
+def opened(table=None, name="batches.csv"):
+    remote = Remote(DataPage())
+    remote.upload("table", (name, as_csv(batches() if table is None else table)))
+    return remote
+
+
+def saved(remote, button):
+    return pd.read_csv(io.BytesIO(remote.download(button)[1]), keep_default_na=False)
+
+
+def test_a_dropped_table_is_understood_and_its_best_band_comes_first():
+    remote = opened()
+    assert remote.text("summary") == "36 populations, 3 classes, 2 bands"
+    remote.send("explore", "press")
+    assert remote.find("band")["options"] == ["weight", "noise"]
+    assert "those of weight alone" in remote.text("plane-legend")
+    assert {row[0] for row in remote.rows("classes")} == set(AWKWARD_NAMES)
+
+
+@pytest.mark.parametrize("content", [b"", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"Dear all,\nhello\n"])
+def test_a_bad_file_leaves_the_work_untouched(content):
+    remote = opened()
+    remote.send("explore", "press")
+    remote.send("plane-dots", "pick", 3)
+    before = remote.rows("populations"), remote.text("population-name")
+    remote.upload("table", ("bad.csv", content))
+    assert remote.text("incoming-error") not in ("", INTERNAL_ERROR)
+    assert (remote.rows("populations"), remote.text("population-name")) == before
+
+
+def test_a_file_past_the_limit_is_refused_at_its_first_chunk():
+    remote = opened()
+    chunk = {"name": "x.csv", "bytes": b"a", "total": 10**12, "opens_drop": True}
+    assert "the limit is" in remote.send("table", "upload", chunk)
+
+
+def test_the_same_name_with_new_content_is_read_anew_and_the_old_can_return():
+    remote = opened()
+    remote.upload("table", ("batches.csv", as_csv(batches(each=15))))
+    assert remote.text("summary").startswith("45 ")
+    remote.send("back", "press")
+    assert remote.text("summary").startswith("36 ")
+
+
+def test_an_ambiguous_date_is_a_question_with_buttons():
+    table = batches(("a",), each=12, rows=12).drop(columns=["batch", "class"])
+    table["date"] = [f"{a:02}/{b:02}/2024" for a in range(1, 13) for b in range(1, 13)]
+    remote = opened(table)
+    assert "/2024" in remote.text("error")
+    remote.send("error-0", "press")
+    assert remote.text("summary").startswith("12 ")
+
+
+def test_without_a_label_the_same_populations_are_clustered():
+    remote = opened()
+    remote.choose("label", "None")
+    assert remote.text("summary").startswith("36 populations, no labels")
+    table = saved(remote, "predictions")
+    assert pd.crosstab(table["class"], table["predicted"]).max(axis=1).tolist() == [12, 12, 12]
+    assert table["predicted"].nunique() == 3
+
+
+def test_unlabelled_populations_get_predictions():
+    table = batches(("low", "mid", "high"))
+    table.loc[(table["class"] == "high") & (table["batch"] == "batch 2"), "class"] = ""
+    predictions = saved(opened(table), "predictions")
+    assert predictions.loc[~predictions["fitted_to"], "predicted"].tolist() == ["high"]
+
+
+def test_next_months_file_is_classified_by_the_present_fit():
+    remote = opened(batches(("low", "mid", "high")))
+    parameters = saved(remote, "parameters")
+    remote.upload("sequel", ("next.csv", as_csv(next_month())))
+    assert [row[2] for row in remote.rows("populations")][:2] == ["mid", "mid"]
+    assert saved(remote, "new-predictions")["fits_no_class"].tolist() == [False, False, True]
+    assert saved(remote, "new-posteriors").filter(like="P(").sum(axis=1).tolist() == pytest.approx(
+        [1] * 3
+    )
+    assert saved(remote, "parameters").equals(parameters)
+
+
+def test_a_new_file_without_a_band_says_which():
+    remote = opened()
+    remote.upload("sequel", ("next.csv", as_csv(next_month().drop(columns="weight"))))
+    assert "weight" in remote.text("sequel-error")
+
+
+def test_the_table_sorts_and_follows_the_lasso():
+    remote = opened()
+    remote.send("explore", "press")
+    remote.send("plane", "lasso", [[5, 0], [15, 0], [15, 9], [5, 9]])
+    column = remote.find("populations")["header"].index("μ")
+    for _ in range(2):
+        remote.send("populations", "sort", column)
+    means = [float(row[column]) for row in remote.rows("populations")]
+    assert len(means) == 12
+    assert means == sorted(means, reverse=True)
+
+
+def test_a_cell_of_the_confusion_matrix_selects_its_populations():
+    remote = opened()
+    remote.send("values", "set", [0])  # noise alone, so that there are mistakes
+    remote.choose("tab", "Validate")
+    matrix = remote.find("confusion")
+    row, column, count, _ = next(cell for cell in matrix["cells"] if cell[0] != cell[1])
+    remote.send("confusion", "pick", [row, column])
+    names = [cells[0] for cells in remote.rows("populations")]
+    assert len(names) == count
+    assert all(matrix["names"][row] in name for name in names)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_sequence_of_moves_breaks_the_page(seed, caplog):
+    remote = opened(batches(each=6, rows=10))
+    remote.upload("sequel", ("next.csv", as_csv(next_month())))
+    remote.patient = seed > 0  # one stranger does not wait for jobs
+    for move, notice in run_monkey(remote, seed, 150):
+        assert notice == "", move
+    assert caplog.text == ""

@@ -1,0 +1,74 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from raolab.viz.cli import main
+from support.tables import AWKWARD_NAMES, batches, next_month
+
+COLUMNS = ["--value", "weight", "noise", "--population", "batch", "--label", "class"]
+
+
+@pytest.fixture
+def classify(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(table, *arguments):
+        table.to_csv("table.csv", index=False)
+        main(["classify", "table.csv", *arguments])
+        printed = capsys.readouterr().out
+        return json.loads(printed) if "--json" in arguments else printed
+
+    return run
+
+
+def test_json_has_the_counts_and_a_cross_validated_accuracy(classify):
+    result = classify(batches(), *COLUMNS, "--json")
+    assert (result["populations"], set(result["classes"]), result["accuracy"]) == (
+        36,
+        set(AWKWARD_NAMES),
+        1,
+    )
+
+
+def test_what_is_left_unsaid_is_proposed_and_printed(classify):
+    printed = classify(batches(), "--compare")
+    assert "population: batch" in printed
+    assert "joint" in printed
+
+
+def test_predictions_of_a_new_file_are_saved_with_no_formula(classify):
+    next_month().to_csv("next.csv", index=False)
+    classify(batches(), *COLUMNS, "--predict", "next.csv", "-o", "out.csv")
+    predicted = pd.read_csv("out.csv")["predicted"]
+    assert len(predicted) == 3
+    assert predicted[0].endswith("=1+1")
+    assert not predicted[0].startswith("=")
+
+
+def test_a_database_summary_gives_the_points_of_the_raw_rows(classify):
+    table = batches(("a", "b"))
+    classify(table, "--value", "weight", *COLUMNS[3:], "-o", "raw.csv")
+    summary = table.groupby(["class", "batch"])["weight"].agg(["mean", "std", "count"])
+    flags = ["--value", "mean", "--sd", "std", "--n", "count"]
+    classify(summary.reset_index(), *flags, *COLUMNS[3:], "-o", "summary.csv")
+    raw, reduced = (
+        pd.read_csv(name).iloc[:, -3:].to_numpy() for name in ("raw.csv", "summary.csv")
+    )
+    assert np.allclose(raw, reduced, rtol=1e-12)
+
+
+def test_without_labels_it_finds_clusters(classify):
+    result = classify(batches(), "--no-label", "--json")
+    assert (result["populations"], len(result["classes"]), result["accuracy"]) == (36, 3, None)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["-o", "table.csv"], "will not be overwritten"), (["--value", "height"], "height")],
+)
+def test_refusals_name_their_cause(classify, arguments, cause):
+    with pytest.raises(SystemExit, match=cause):
+        classify(batches(), *arguments)
+    assert len(pd.read_csv("table.csv")) == len(batches())

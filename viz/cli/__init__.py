@@ -1,0 +1,29 @@
+"""The `raolab` command. A command's module loads its libraries only when it runs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from raolab.viz.cli import app
+
+_COMMANDS = ("classify",)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        prog="raolab",
+        description="An interactive laboratory for information geometry. "
+        "With no command, it opens the app.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    app.register(parser, commands)
+    for command in _COMMANDS:
+        import_module(f"raolab.viz.cli.{command}").register(commands)
+    options = parser.parse_args(arguments)
+    try:
+        options.run(options)
+    except (ValueError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

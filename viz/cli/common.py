@@ -1,0 +1,33 @@
+"""What the commands share."""
+
+import argparse
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def existing(text: str) -> Path:
+    if not Path(text).exists():
+        raise argparse.ArgumentTypeError(f"{text} does not exist")
+    return Path(text)
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Before any work: no output may replace an input or another output."""
+    wanted, sources = list(filter(None, outputs)), list(filter(None, inputs))
+    if len({path.resolve() for path in wanted}) < len(wanted):
+        raise ValueError("Two outputs have the same name.")
+    for path in wanted:
+        if path.exists() and any(map(path.samefile, sources)):
+            raise ValueError(f"{path} is an input, and will not be overwritten.")
+        if not path.parent.is_dir():
+            raise ValueError(f"There is no folder {path.parent}.")
+
+
+def print_rows(rows: Sequence[Sequence[str]]) -> None:
+    """Columns, the first flush left and the others flush right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *others in rows:
+        print(first.ljust(widths[0]), *map(str.rjust, others, widths[1:]), sep="  ")

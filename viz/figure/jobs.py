@@ -1,0 +1,104 @@
+"""Long work, kept off the event loop."""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from raolab.viz.figure.scene import Progress
+
+Result = TypeVar("Result")
+
+logger = logging.getLogger(__name__)
+
+INTERNAL_ERROR = "That went wrong inside raolab. The details are in the terminal that started it."
+
+# Further jobs wait their turn, which leaves the event loop a share of the interpreter.
+_TURNS = threading.Semaphore(2)
+# Work that ends within this time shows no progress bar, so quick changes do not flicker.
+_PATIENCE_SECONDS = 0.03
+
+
+class _StoppedError(Exception):
+    pass
+
+
+@dataclass
+class Run(Generic[Result]):
+    """One try at a job. The work gets it as its argument, to report through."""
+
+    key: object
+    share: float | None = None
+    result: Result | None = None
+    error: ValueError | None = None
+    stopped: bool = False
+    ended: threading.Event = field(default_factory=threading.Event)
+
+    def report(self, share: float | None = None, so_far: Result | None = None) -> None:
+        """Note the share done, and any result worth showing. Ends the work if it is unwanted."""
+        if self.stopped:
+            raise _StoppedError
+        self.share = share
+        if so_far is not None:
+            self.result = so_far
+
+
+class Job(Generic[Result]):
+    """The newest wanted piece of some work. Wanting another stops the one before.
+
+    Its attributes change only in `want`, so that one scene sees one state of the work.
+    """
+
+    def __init__(self, label: str) -> None:
+        self._label = label
+        self._run: Run[Result] | None = None
+        #: The newest result, which may belong to an earlier key.
+        self.latest: Result | None = None
+        self.error: ValueError | None = None
+        self.running = False
+
+    def want(self, key: object, work: Callable[[Run[Result]], Result]) -> Result | None:
+        """Start `work` unless it was started for an equal key, and return its result so far."""
+        if self._run is None or self._run.key != key:
+            self.stop()
+            self._run = Run(key)
+            threading.Thread(target=_carry_out, args=(self._run, work), daemon=True).start()
+            self._run.ended.wait(_PATIENCE_SECONDS)
+        self.running = not (self._run.ended.is_set() or self._run.stopped)
+        result, self.error = self._run.result, self._run.error
+        if result is not None:
+            self.latest = result
+        return result
+
+    def stop(self) -> None:
+        """End the work at its next report. What it has reported stays."""
+        self.running = False
+        if self._run:
+            self._run.stopped = True
+
+    def clear(self) -> None:
+        self.stop()
+        self._run = self.latest = self.error = None
+
+    def progress(self) -> Progress | None:
+        """A scene must show this: while it is up, the browser keeps asking for news."""
+        return Progress(self._label, self._run.share) if self._run and self.running else None
+
+
+def _carry_out(run: Run[Any], work: Callable[[Run[Any]], Any]) -> None:
+    try:
+        with _TURNS:
+            run.report()
+            result = work(run)
+        run.report(1, result)
+    except _StoppedError:
+        pass
+    except ValueError as refusal:
+        # Its traceback would keep the work's arrays alive.
+        run.error = refusal.with_traceback(None)
+    except Exception:
+        logger.exception("A job failed")
+        run.error = ValueError(INTERNAL_ERROR)
+    finally:
+        run.ended.set()

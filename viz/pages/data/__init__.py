@@ -1,0 +1,1 @@
+"""The Data page: from a dropped table to a validated classifier."""

@@ -1,0 +1,57 @@
+"""The step that asks whether the classes look like G, and which populations fit none."""
+
+import numpy as np
+
+from raolab.core.halfplane.diagnostics import quantile_plot
+from raolab.viz.figure.layers import Area, Box, Dots, Layer, Lines
+from raolab.viz.figure.numbers import count, number
+from raolab.viz.figure.scene import Axis, Block, Group, Plot, Span, Text
+from raolab.viz.pages.data.findings import Findings
+
+_MOST_PLOTS = 24
+
+
+def quantile_plots(findings: Findings, band: int) -> Block:
+    if band not in findings.quantile_plots:
+        classes = range(min(len(findings.study.classes), _MOST_PLOTS))
+        findings.quantile_plots[band] = Group(
+            "tiles", [_class_against_g(findings, band, k) for k in classes]
+        )
+    return findings.quantile_plots[band]
+
+
+def _class_against_g(findings: Findings, band: int, label: int) -> Block:
+    study = findings.study
+    members, sizes = study.labels == label, study.model.view_of(study.populations).effective_sizes
+    heading = Text([Span(study.classes[label], label, swatch="dot", bold=True)])
+    if members.sum() < 3 or study.rule.borrowed[label, band]:
+        return Group("column", [heading, Text("Too few different populations to judge.", "note")])
+    pairs, envelope = quantile_plot(
+        study.populations.points[members, band], None if sizes is None else sizes[members, band]
+    )
+    right, top = 1.06 * pairs[:, 0].max(), 1.06 * max(pairs[:, 1].max(), envelope[:, 1].max())
+    layers: list[Layer] = [
+        Area([envelope], "faint", alpha=0.22),
+        Lines([np.array([[0, 0], [right, right]])], "muted"),
+        Dots(pairs, label, radius=3, alpha=0.85),
+    ]
+    description = f"Q–Q plot of {study.classes[label]} against G"
+    plot = Plot(
+        f"qq-{label}",
+        description,
+        Box(0, right, 0, top),
+        layers,
+        x=Axis("d expected of G"),
+        y=Axis("d observed"),
+    )
+    return Group("column", [heading, plot])
+
+
+def summary(findings: Findings, false_alarms: float) -> Text:
+    flagged, total = np.count_nonzero(findings.p_values < false_alarms), len(findings.p_values)
+    return Text(
+        f"{flagged:,} of {count(total, 'population')} {'lies' if flagged == 1 else 'lie'} too far "
+        f"from every class's G, over all bands. Chance alone would flag up to about "
+        f"{number(false_alarms * total, 2)}.",
+        id="misfits",
+    )

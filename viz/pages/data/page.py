@@ -1,0 +1,190 @@
+"""The Data page's layout."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import PurePath
+
+import pandas as pd
+
+from raolab.assets import ROOT
+from raolab.core.halfplane import reports
+from raolab.core.io.export import to_csv
+from raolab.viz.figure.controls import Button, Menu, choice, choose
+from raolab.viz.figure.exhibit import Exhibit
+from raolab.viz.figure.files import Download, Source
+from raolab.viz.figure.layout import masthead
+from raolab.viz.figure.scene import Block, Blocks, Group, Text
+from raolab.viz.pages.data.draft import Draft
+from raolab.viz.pages.data.findings import Findings
+from raolab.viz.pages.data.state import DataState
+from raolab.viz.pages.data.steps import STEPS, columns_step
+from raolab.viz.tables.reading import table_drop
+
+_SAMPLE = Source("seattle-weather.csv", ROOT / "tables" / "seattle-weather.csv")
+_SHAPES = {
+    "One row a measurement": "Columns of values, and columns that say which batch, sensor or "
+    "recording each row belongs to. A date column can be cut into days, weeks or months.",
+    "One column a population": "Each column is one series, such as a currency or a sensor.",
+    "One row a population": "A mean, a standard deviation and perhaps n, as a database's "
+    "GROUP BY gives them.",
+}
+
+
+class DataPage(Exhibit):
+    def __init__(self) -> None:
+        super().__init__()
+        self.state = DataState()
+
+    @property
+    def holds_work(self) -> bool:
+        return bool(self.state.draft or self.state.incoming)
+
+    def open(self, sources: Sequence[Source]) -> None:
+        self.state.take_file(sources[0])
+
+    def advance(self) -> None:
+        self.state.advance()
+
+    def scene(self) -> Block:
+        state = self.state
+        if state.draft is None:
+            return self._welcome()
+        findings = state.findings
+        tab = state.tab if findings else "columns"
+        lead, step = STEPS[tab]
+        stage = (
+            step(state, findings, self.viewports)
+            if findings and tab != "columns"
+            else columns_step(state, findings, self.viewports)
+        )
+        return Group(
+            "page",
+            [
+                masthead(
+                    state.draft.name, lead, choice(state.param.tab, "tabs") if findings else None
+                ),
+                Group(
+                    "toolbar",
+                    [
+                        Group("toolbar", self._choices(state.draft, tab)),
+                        state.progress(),
+                        self._files(state.draft),
+                    ],
+                ),
+                *self._troubles(),
+                stage,
+            ],
+        )
+
+    def _welcome(self) -> Block:
+        state = self.state
+        label = "Drop a CSV, Excel or Parquet file here, or click to choose one"
+        cards = [
+            Group("section", [Text(name, "heading"), Text(text, "note")])
+            for name, text in _SHAPES.items()
+        ]
+        sample = Button("sample", "Try it on Seattle's weather", partial(state.take_file, _SAMPLE))
+        lead = (
+            "Bring measurements in groups. See their level and spread, classify new ones, and "
+            "find the odd ones."
+        )
+        body = [
+            table_drop("table", label, "Drop to open", state.take_file, large=True),
+            *self._troubles(),
+            Group("toolbar", [sample, state.progress()]),
+            Group("cards", cards),
+            Text(
+                "Labels are optional: without them, raolab looks for clusters. Your file "
+                "goes only to the computer that runs raolab.",
+                "note",
+            ),
+        ]
+        return Group(
+            "page",
+            [masthead("How do your groups differ?", lead), Group("welcome", body)],
+            "welcome",
+        )
+
+    def _choices(self, draft: Draft, tab: str) -> Blocks:
+        state, findings = self.state, self.state.findings
+        if findings is None or tab == "columns":
+            back = (
+                Button("back", f"Back to {state.earlier.name}", state.go_back)
+                if state.earlier
+                else None
+            )
+            return [draft.reading.sheet_choice("sheet"), back]
+        bands = findings.study.populations.bands
+        ranked = [(bands[band], band) for band in findings.band_order]
+        band = choose("band", "Band", ranked, state.shown_band, partial(setattr, state, "band"))
+        names = ("shrinkage", "priors", "laplace")
+        clustered = findings.study.clustered
+        return [
+            band if len(bands) > 1 else None,
+            choice(state.param.clusters if clustered else state.param.rule),
+            None
+            if clustered
+            else Menu("model", "Model", [choice(state.param[name]) for name in names]),
+            choice(state.param.false_alarms) if tab == "odd" else None,
+        ]
+
+    def _files(self, draft: Draft) -> Block:
+        state, findings = self.state, self.state.findings
+        buttons: list[Block | None] = [
+            table_drop("table", "Open a file", "Open it instead", state.take_file),
+            None,
+            None,
+        ]
+        if findings:
+            invitation = f"Classify it by the fit to {draft.name}"
+            buttons[1] = table_drop("sequel", "Classify a new file", invitation, state.take_sequel)
+            buttons[2] = Menu("download", "Download", self._downloads(draft, findings))
+        return Group("cluster end", buttons, "files")
+
+    def _downloads(self, draft: Draft, findings: Findings) -> Blocks:
+        state, study = self.state, findings.study
+        blocks: list[Block] = []
+        for file, verdicts, prefix in (
+            (draft, findings.own, ""),
+            (state.sequel, findings.new, "new-"),
+        ):
+            if file is None or verdicts is None:
+                continue
+            tables = {
+                "predictions": partial(reports.predictions, study, verdicts, state.false_alarms),
+                "posteriors": partial(reports.posteriors, study, verdicts),
+                **({} if prefix else {"parameters": partial(reports.parameters, study)}),
+            }
+            blocks.append(Text(f"For {file.name}, as CSV", "note"))
+            blocks += [
+                Button(
+                    prefix + name,
+                    name.capitalize(),
+                    partial(_save, file.name, name, make),
+                    enabled=not state.progress(),
+                )
+                for name, make in tables.items()
+            ]
+        return blocks
+
+    def _troubles(self) -> Blocks:
+        """What is wrong with a file that has not displaced the work, or only joins it."""
+        state = self.state
+        blocks: list[Block | None] = []
+        for slot, draft in (("incoming", state.incoming), ("sequel", state.sequel)):
+            unjudged = state.judging.error if slot == "sequel" else None
+            error = draft.error or unjudged if draft else None
+            if draft is None or error is None:
+                blocks.append(None)
+                continue
+            ways_out = [Button(f"dismiss-{slot}", "Dismiss", partial(setattr, state, slot, None))]
+            if slot == "incoming" and draft.recipe:
+                insist = partial(setattr, draft, "insisted", True)
+                ways_out.insert(0, Button("insist", "Open it and choose the columns", insist))
+            sheet = draft.reading.sheet_choice(f"{slot}-sheet")
+            blocks.append(draft.reading.trouble(f"{slot}-error", error, sheet, *ways_out))
+        return blocks
+
+
+def _save(source: str, what: str, make: Callable[[], pd.DataFrame]) -> Download:
+    return Download(f"{PurePath(source).stem}-{what}.csv", to_csv(make()))

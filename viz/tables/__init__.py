@@ -1,0 +1,1 @@
+"""Parts for taking in a user's table, which several pages share."""
