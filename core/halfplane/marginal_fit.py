@@ -34,12 +34,12 @@ def without_noise(excess: Floats, noise: Floats, counts: Floats | Indices) -> Fl
     """
     middle, lead = noise + counts * excess, 2 * counts - 1
     larger = np.abs(middle) + np.sqrt(middle**2 + lead * noise**2)
-    return np.where(middle >= 0, larger / lead, noise**2 / larger)
+    return np.asarray(np.where(middle >= 0, larger / lead, noise**2 / larger))
 
 
 def excess_over_noise(dispersions: Floats, noise: Floats, counts: Floats | Indices) -> Floats:
     """The inverse of `without_noise`."""
-    return dispersions - (dispersions + noise) ** 2 / (2 * counts * dispersions)
+    return np.asarray(dispersions - (dispersions + noise) ** 2 / (2 * counts * dispersions))
 
 
 def fit_marginal(

@@ -46,15 +46,19 @@ def uncertainty_radius(size: float, mass: float = 0.95) -> float:
         raise ValueError(f"The mass must lie between 0 and 1, not {mass}.")
     n = float(as_sizes(size, ()))
     angle = _NODES * np.pi / 2
+    least, most = 0.5 * np.log(
+        np.array([stats.chi2.ppf(1e-15, n - 1), stats.chi2.isf(1e-15, n - 1)]) / n
+    )
 
     def shortfall(log_radius: float) -> float:
         # At each ratio of sd to σ, the disc allows the mean an interval, which has a normal mass.
         radius = np.exp(log_radius)
-        ratio = np.exp(radius * np.sin(angle))
+        low, high = max(-radius, least), min(radius, most)
+        ratio = np.exp((high + low + (high - low) * np.sin(angle)) / 2)
         half_width = np.sqrt((np.exp(radius) - ratio) * (ratio - np.exp(-radius)))
         density = stats.chi2.pdf(n * ratio**2, n - 1) * 2 * n * ratio**2
         held = (erf(np.sqrt(n) * half_width) * density * np.cos(angle)) @ _WEIGHTS
-        return float(mass - held * radius * np.pi / 2)
+        return float(mass - held * (high - low) * np.pi / 4)
 
     rayleigh = 0.5 * np.log(-np.log1p(-mass) / n)  # the answer as n → ∞
     return float(np.exp(brentq(shortfall, rayleigh - 1, rayleigh + 0.3 + 4 / n)))

@@ -11,6 +11,7 @@ from raolab.core.halfplane.gaussian import NO_SPREAD
 from raolab.core.halfplane.geometry import as_points, log_map, pair
 from raolab.core.halfplane.marginal import posterior_mode
 from raolab.core.halfplane.marginal_fit import fit_marginal
+from raolab.core.halfplane.optional import take
 from raolab.core.halfplane.population_set import UNLABELLED
 from raolab.core.halfplane.sampling_noise import as_sizes
 
@@ -96,8 +97,8 @@ class Misfits:
         own: list[tuple[Floats, Mask]] = []
         for rows in members:
             some = generator.permutation(rows)[:_MOST_FOR_A_FRAME]
-            frames.append(_Frame.fit(points[some], _rows(n, some)))
-            vectors = frames[-1].residuals(points[rows], _rows(n, rows))
+            frames.append(_Frame.fit(points[some], take(n, some)))
+            vectors = frames[-1].residuals(points[rows], take(n, rows))
             own.append((vectors, without_outliers(vectors)))
             samples.append(Sample.of(*own[-1]))
         misfits = cls(np.zeros(len(points)), frames, samples, _pooled_variances(samples))
@@ -106,7 +107,7 @@ class Misfits:
             best[rows] = _simes(sample.without(vectors, kept).p_values(vectors, misfits._variances))
         for rows, frame, sample in zip(members, frames, samples, strict=True):
             others = np.delete(np.arange(len(points)), rows)
-            found = misfits._in_class(frame, sample, points[others], _rows(n, others))
+            found = misfits._in_class(frame, sample, points[others], take(n, others))
             best[others] = np.maximum(best[others], found)
         return replace(misfits, training_p_values=best)
 
@@ -123,10 +124,6 @@ class Misfits:
 
     def _in_class(self, frame: _Frame, sample: Sample, points: Floats, n: Floats | None) -> Floats:
         return _simes(sample.p_values(frame.residuals(points, n), self._variances))
-
-
-def _rows(sizes: Floats | None, rows: Indices) -> Floats | None:
-    return None if sizes is None else sizes[rows]
 
 
 def _pooled_variances(samples: list[Sample]) -> Floats:

@@ -53,17 +53,20 @@ class Sample:
         trace = np.where(varies, xx + yy, 1.0)
         xx, xy, yy = xx / trace + _ROUNDNESS, xy / trace, yy / trace + _ROUNDNESS
         shaped = varies & (self.count >= _FEWEST_FOR_A_SHAPE)
-        oval = (yy * x * x - 2 * xy * x * y + xx * y * y) / np.where(shaped, xx * yy - xy * xy, 1)
+        oval = (yy * x * x - 2 * xy * x * y + xx * y * y) / np.maximum(
+            xx * yy - xy * xy, _ROUNDNESS
+        )
         freedom = np.where(varies, self.count, _BORROWED_COUNT) - 1
         total = np.where(varies, trace, 2 * freedom * borrowed_variance)
         ratio = np.where(shaped, oval, x * x + y * y) / total * self.count / (self.count + 1)
-        return np.exp(-np.where(shaped, (freedom - 1) / 2, freedom) * np.log1p(ratio))
+        power = np.where(shaped, (freedom - 1) / 2, freedom)
+        return np.asarray((1 + np.maximum(ratio, 0)) ** -power)
 
 
 def without_outliers(vectors: Floats) -> Mask:
     """Grow the sample from its central three quarters, where no outlier can hide another."""
     away = np.linalg.norm(vectors - np.median(vectors, axis=0), axis=-1)
-    kept: Mask = away <= np.quantile(away, _CORE_SHARE, axis=0, method="higher")
+    kept: Mask = away <= np.quantile(away, _CORE_SHARE, axis=0, method="inverted_cdf")
     for _ in range(_MOST_ROUNDS):
         grown = kept | (Sample.of(vectors, kept).p_values(vectors) > _FALSE_TRIM / away.size)
         if (grown == kept).all():

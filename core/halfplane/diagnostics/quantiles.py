@@ -32,7 +32,8 @@ def quantile_plot(points: Floats, sizes: Floats | None = None) -> tuple[Floats, 
     law = RiemannianGaussian(rule.centres[0, 0], rule.gammas[0, 0])
     ranks = _thinned_ranks(count)
     level = _level_a_pair(ranks, count, generator)
-    masses = betaincinv(ranks, count + 1 - ranks, np.array([[level], [0.5], [1 - level]]))
+    levels = [[level], [0.5], [1 - level]]
+    masses = np.asarray(betaincinv(ranks, count + 1 - ranks, levels), dtype=np.float64)
     if sizes is not None and rule.exact:
         low, expected, high = _noisy_quantiles(law.gamma, sizes, generator)(masses)
     else:

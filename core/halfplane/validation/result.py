@@ -41,7 +41,7 @@ class Validation:
 
 
 def sampling_variance(right: Floats, units: Indices) -> float:
-    """The variance of the mean of `right`, if only populations of different units are independent."""
+    """The variance of the mean of `right`, if only different units are independent."""
     _, units = np.unique(units, return_inverse=True)
     count = units.max() + 1
     errors = np.bincount(units, right - right.mean()) / len(right)

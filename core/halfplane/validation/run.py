@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
+from raolab.core.halfplane.optional import take
 from raolab.core.halfplane.population_set import UNLABELLED, PopulationSet
 from raolab.core.halfplane.rules import fit_rule
 from raolab.core.halfplane.rules.shrinkage import Shrinkage
@@ -18,8 +19,8 @@ from raolab.core.halfplane.validation.result import (
 )
 
 # Limits on the work for one rule, in points: a population in one band.
-_POINTS_A_FIT = 10_000
-_POINTS_FITTED = 150_000
+_POINTS_A_FIT = 20_000
+_POINTS_FITTED = 300_000
 _SCORES = 2_000_000
 # No limit cuts a class's training populations, or the tested ones, below these.
 _LEAST_A_CLASS = 50
@@ -44,15 +45,9 @@ def cross_validate(
     _check_options(rules, priors, repeats, folds)
     rows = np.flatnonzero(populations.labels != UNLABELLED)
     points, labels = populations.points[rows], populations.labels[rows]
-    known_sizes = populations.effective_sizes
-    sizes, groups, times = (
-        None if column is None else column[rows]
-        for column in (
-            populations.sizes if known_sizes is None else known_sizes,
-            populations.groups,
-            populations.times,
-        )
-    )
+    effective = populations.effective_sizes
+    sizes = take(populations.sizes if effective is None else effective, rows)
+    groups, times = take(populations.groups, rows), take(populations.times, rows)
     _check_classes(labels, groups, times)
     generator = np.random.default_rng(random_state)
     bands, classes = points.shape[1], len(np.unique(labels))
@@ -62,9 +57,8 @@ def cross_validate(
 
     def predict(rule: str, train: Indices, test: Indices, counts: Floats) -> Indices:
         present, numbered = np.unique(labels[train], return_inverse=True)
-        of_train, of_test = (None, None) if sizes is None else (sizes[train], sizes[test])
-        fitted = fit_rule(rule, points[train], numbered, shrinkage, of_train)
-        scores = fitted.scores(points[test], of_test)
+        fitted = fit_rule(rule, points[train], numbered, shrinkage, take(sizes, train))
+        scores = fitted.scores(points[test], take(sizes, test))
         if priors == "frequency":
             scores = scores + np.log(counts[present])
         return np.asarray(present[scores.argmax(axis=1)])
