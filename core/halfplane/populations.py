@@ -36,8 +36,9 @@ def moments(values: Floats, owners: Indices, count: int, source: Floats | None =
 
     # The second pass takes out the first one's rounding, which would pass for spread.
     mean = average(values)
-    mean += average(values - mean[owners])
-    residuals = values - mean[owners]
+    residuals = np.empty_like(values)
+    mean += average(np.subtract(values, mean.take(owners, out=residuals, mode="clip"), residuals))
+    np.subtract(values, mean.take(owners, out=residuals, mode="clip"), residuals)
     sd = np.sqrt(average(np.square(residuals, out=residuals)))
     size = np.abs(mean) if source is None else average(source)
     return Moments(mean, np.where(sd > _ROUNDING * size, sd, 0.0), n)

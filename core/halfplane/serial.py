@@ -12,6 +12,7 @@ _RHOS = np.r_[np.arange(0, 0.9, 0.1), 0.9, 0.95, 0.99]
 _LONGEST = 128
 # Standard errors by which the correlation must exceed that of independent rows.
 _EVIDENCE = 3.0
+_BLOCK = 1 << 14
 
 
 class Serial(NamedTuple):
@@ -25,17 +26,28 @@ def serial(values: Floats, owners: Indices, mean: Floats) -> Serial:
     """Of values that stand in order, population after population; NaN is skipped."""
     if not (known := ~np.isnan(values)).all():
         values, owners = values[known], owners[known]
-    count, inside = len(mean), owners[1:] == owners[:-1]
+    monotone = np.ones(len(mean), dtype=bool)
+    if not len(values):
+        return Serial(np.zeros(len(mean)), monotone)
+    inside = owners[1:] == owners[:-1]
+    starts = np.r_[0, np.flatnonzero(~inside) + 1]
     rises, falls = (
-        np.bincount(owners[1:][inside & step], minlength=count) > 0
+        np.logical_or.reduceat(np.r_[inside & step, False], starts)
         for step in (values[1:] > values[:-1], values[1:] < values[:-1])
     )
-    residuals = values - mean[owners]
-    products = residuals[1:] * residuals[:-1]
-    products *= inside
-    lagged = np.bincount(owners[1:], products, count)
-    squares = np.bincount(owners, np.square(residuals, out=residuals), count)
-    return Serial(lagged / np.where(squares > 0, squares, 1), ~(rises & falls))
+    # In blocks: fresh memory for ten million rows costs more than the arithmetic.
+    squares, lagged = np.zeros((2, len(mean)))
+    for low in range(0, len(values), _BLOCK):
+        mine = owners[low : low + _BLOCK + 1]
+        residuals = values[low : low + _BLOCK + 1] - mean[mine]
+        products = residuals[1:] * residuals[:-1] * inside[low : low + _BLOCK]
+        span, local = slice(mine[0], mine[-1] + 1), mine - mine[0]
+        count = local[-1] + 1
+        squares[span] += np.bincount(local[:_BLOCK], residuals[:_BLOCK] ** 2, count)
+        lagged[span] += np.bincount(local[1:], products, count)
+    correlation = lagged / np.where(squares > 0, squares, 1)
+    monotone[owners[starts]] = ~(rises & falls)
+    return Serial(correlation, monotone)
 
 
 def effective_sizes(sizes: Floats, correlations: Floats, monotone: Mask) -> Floats:

@@ -32,19 +32,27 @@ class Arrangement:
 
 def joint_codes(columns: Sequence[Codes], length: int) -> Indices:
     """One number a row that sorts as the columns do, the first before the second."""
-    joint = np.zeros(length, dtype=np.intp)
-    for codes in columns:
+    joint = columns[0].astype(np.intp) if columns else np.zeros(length, dtype=np.intp)
+    for codes in columns[1:]:
         joint *= int(codes.max(initial=0)) + 1
         joint += codes
-        if joint.max(initial=0) >= 2**31:
+        if joint.max(initial=0) >= length:
             joint = pd.factorize(joint, sort=True)[0]
     return joint
 
 
 def _stable_order(codes: Indices) -> Indices:
     """Several times as fast as a stable argsort, for codes below 2³¹."""
+    if 4 * np.count_nonzero(changes := _changes(codes)) < len(codes):
+        # Rows mostly come in runs, and sorting those is quicker still.
+        starts = np.flatnonzero(changes)
+        order = np.argsort(codes[starts], kind="stable")
+        lengths = np.diff(starts, append=len(codes))[order]
+        rows = np.repeat(starts[order] - (np.cumsum(lengths) - lengths), lengths)
+        rows += np.arange(len(codes), dtype=np.int32)
+        return rows
     packed = codes << 32
-    packed |= np.arange(len(codes))
+    packed |= np.arange(len(codes), dtype=np.int32)
     packed.sort()
     packed &= 2**32 - 1
     return packed
@@ -72,7 +80,11 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
         rows = _by_time(rows, series, dates.instants)
         if recipe.transform in ("difference", "log-return"):
             _check_one_series(table, recipe, rows, series, dates.instants)
-    first = _changes(series[rows])
+    # Counting finds where the series start without fetching every row's code from afar.
+    lengths = np.bincount(series if len(rows) == len(series) else series[usable])
+    lengths = lengths[lengths > 0]
+    first = np.zeros(len(rows), dtype=bool)
+    first[np.cumsum(lengths) - lengths] = True
     parts = times = None
     if recipe.shape == "summary":
         first[:] = True
@@ -84,7 +96,6 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
         parts = np.array(period_names(numbers, recipe.period))[codes].tolist()
         times = periods[rows[first]].astype(np.float64)
     elif recipe.window:
-        lengths = np.diff(np.r_[np.flatnonzero(first), len(rows)])
         place = np.arange(len(rows)) - np.repeat(np.flatnonzero(first), lengths)
         whole = place < np.repeat(lengths - lengths % recipe.window, lengths)
         if not whole.any():
@@ -102,8 +113,7 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
     if dates and not recipe.period and (dates.calendar or recipe.shape == "summary"):
         begun = dates.instants[rows[starts]]
         times = begun if np.ptp(begun) > 0 else times
-    owners = np.cumsum(first, dtype=np.intp)
-    owners -= 1
+    owners = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows)))
     return Arrangement(rows, owners, starts, series[rows[starts]], parts, times, left_out)
 
 

@@ -17,7 +17,7 @@ from raolab.core.io.cells import Cells, Grid, matches, replace
 from raolab.core.io.layout import TOP_LINES, find_header
 from raolab.core.io.options import MOST_COLUMNS, AmbiguousError, ReadOptions, check_limit
 
-_BLOCK = 1 << 22
+_BLOCK = 1 << 20
 # What spreadsheets and editors write.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -99,11 +99,22 @@ def _read(path: Path, encoding: str, header_row: int | None) -> Grid:
         if separator == "," or usual != heads + 1:
             raise _too_many(longer[0] + 1, rows[longer[0]], heads, separator)
         names = ["", *names[:-1]]  # R writes no name over its row names.
-    columns = _columns(path, encoding, separator, above, usual, len(names))
+    quoted = _has_quotes(path)
+    columns = _columns(path, encoding, separator, above, usual, len(names), quoted)
     if any(f'{separator} "' in line for line in top):
         columns = [replace(cells, r'^"(.*)"$', r"\1") for cells in columns]
-    _check_quotes(columns, separator, above)
+    if quoted:
+        _check_quotes(columns, separator, above)
     return Grid(names, columns, above + 1, decimal_point=separator == ",")
+
+
+def _has_quotes(path: Path) -> bool:
+    """Below the first line. Without them no cell spans lines, and reading is much quicker."""
+    with path.open("rb") as file:
+        first = file.readline(1 << 16)
+        blocks = iter(lambda: file.read(1 << 18), b"")
+        simple = first.count(b'"') % 2 == 0 and b"\r" not in first[:-2]
+        return not simple or any(b'"' in block for block in blocks)
 
 
 def _separator(top: list[str]) -> str:
@@ -120,7 +131,7 @@ def _separator(top: list[str]) -> str:
 
 
 def _columns(
-    path: Path, encoding: str, separator: str, above: int, usual: int, width: int
+    path: Path, encoding: str, separator: str, above: int, usual: int, width: int, quoted: bool
 ) -> list[Cells]:
     """All rows below the first `above`, blank ones too, as `width` columns of trimmed text."""
     odd: dict[int, str] = {}
@@ -138,7 +149,7 @@ def _columns(
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=True,
+                newlines_in_values=quoted,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
@@ -153,6 +164,9 @@ def _columns(
 
 
 def _trim(text: Cells) -> Cells:
+    # Most columns hold no space at all. Signed, the bytes beyond ASCII also come before it.
+    if np.frombuffer(text.buffers()[2] or b"", np.int8).min(initial=127) > ord(" "):
+        return text
     return pc.utf8_trim(text, " \t\r\n\0\x1a\xa0\u200b\u202f\u3000\ufeff")
 
 

@@ -15,9 +15,10 @@ _DATE_NAME = re.compile(r"(?i)date|datum|fecha|\bday\b|^time$|timestamp|epoch")
 def filled_sample(cells: Cells, count: int) -> Cells:
     """Some of a column's cells that hold a value, as text."""
     sample = as_text(spread(cells, count))
-    if matches(sample, MISSING).all():
+    if (missing := matches(sample, MISSING)).all():
         sample = as_text(spread(cells.filter(~blank(cells)), count))
-    return sample.filter(~matches(sample, MISSING))
+        missing = matches(sample, MISSING)
+    return sample.filter(~missing)
 
 
 def kind_of(name: str, sample: Cells) -> Kind:

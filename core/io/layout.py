@@ -109,11 +109,13 @@ def rows_without_data(grid: Grid) -> tuple[Mask, dict[str, Indices]]:
             empty &= blank(cells)
         if header.any():
             header &= np.asarray(pc.equal(cells, name)) if is_text(cells) else False
-    rows = np.flatnonzero(~(empty | header))
-    ends = np.union1d(rows[:20], rows[-20:])
+    used = ~(empty | header)
+    reach = 20 + len(used) - np.count_nonzero(used)
+    last = len(used) - 1 - np.flatnonzero(used[::-1][:reach])[:20]
+    ends = np.union1d(np.flatnonzero(used[:reach])[:20], last)
     page = np.array([as_text(pick(cells, ends)).to_pylist() for cells in grid.columns], object).T
     return empty, {
-        "it is blank": np.flatnonzero(empty[: rows.max(initial=0)]),
+        "it is blank": np.flatnonzero(empty[: ends.max(initial=0)]),
         "it repeats the header": np.flatnonzero(header & ~empty),
         "it holds units": ends[: int(_has_units(page))],
         "it is a total or a note below the table": ends[len(ends) - _footer_length(page) :],

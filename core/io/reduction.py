@@ -35,7 +35,7 @@ class Band:
 def measured_band(table: Table, recipe: Recipe, layout: Arrangement, place: int) -> Band:
     column, rows, left_out = recipe.values[place], layout.rows, []
     values, unreadable = _numbers(table, column)
-    values = values[rows]
+    values = values.take(rows)
 
     def leave_out(where: Mask | Indices, reason: str) -> None:
         if len(lost := rows[where]):
@@ -47,7 +47,7 @@ def measured_band(table: Table, recipe: Recipe, layout: Arrangement, place: int)
     worded = np.isin(rows[holes], unreadable)
     leave_out(holes[~worded], "it is missing")
     leave_out(holes[worded], "it is not a finite number")
-    leave_out(np.abs(values) > _LARGEST, "it is too large to compute with")
+    leave_out((values > _LARGEST) | (values < -_LARGEST), "it is too large to compute with")
     source = None
     if recipe.transform in ("log", "log-return"):
         leave_out(values <= 0, "it is not positive, so it has no logarithm")

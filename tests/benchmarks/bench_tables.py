@@ -43,12 +43,12 @@ def run(_data):
             path = Path(folder) / "table.csv"
             # A child inherits its parent's peak memory, so this process holds no table.
             _in_new_process("write", path, order)
-            pairs = [[_in_new_process(way, path) for way in ("pandas", "raolab")] for _ in range(3)]
+            pairs = [[_in_new_process(way, path) for way in ("pandas", "raolab")] for _ in range(5)]
             theirs, ours = zip(*pairs, strict=True)
             assert {each["populations"] for each in theirs + ours} == {100_000}
             for name, runs in (("pandas", theirs), ("raolab", ours)):
                 seconds = statistics.median(each["seconds"] for each in runs)
-                yield Result(f"rows {order}: {name}, median of 3", seconds, "s")
+                yield Result(f"rows {order}: {name}, median of 5", seconds, "s")
             ratio = statistics.median(b["seconds"] / a["seconds"] for a, b in pairs)
             yield Result(f"rows {order}: time over that of pandas", ratio, "×", at_most=2)
             peak = max(each["bytes"] for each in ours) / 1e9

@@ -108,10 +108,11 @@ def test_a_mark_in_doubt_asks(read, text):
         ("k,x\na,1.234\nb,2.345\n", 1.234),
         ("x;y\n1.234;0,5\n2.345;1,5\n", 1234),
         ("x;y\n1,234;0,5\n2,345;1,5\n", 1.234),
+        ("k;x\na;.125\nb;1.234\n", 0.125),
         ("x\n1,5\n2,25\n3\n", 1.5),
         ("k;x\n" + "a;1,234\n" * 20_000 + "a;0,5\n", 1.234),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_the_file_settles_the_mark(read, text, value):
     assert read(text).numbers("x")[0] == value
@@ -236,3 +237,8 @@ def test_damage_never_raises_anything_but_a_value_error(read, rng):
         except ValueError:
             outcomes.add("refused")
     assert outcomes == {True, "refused"}
+
+
+def test_cells_that_span_lines_in_a_file_of_many_blocks(read):
+    table = read("note,x\n" + '"two\nlines",1.5\n' * 150_000)
+    assert (len(table), table.categories("note")[1].to_pylist()) == (150_000, ["two\nlines"])
