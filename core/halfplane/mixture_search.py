@@ -13,6 +13,8 @@ from raolab.core.halfplane.tangent import seen_from
 #: Starts are tried on at most this many populations.
 SAMPLE = 2000
 _OUTLYING = 100
+_TINY_LUMP = 2.5
+_VERY_STRONG_EVIDENCE = 10
 _TRIALS_A_SEED = 4
 
 
@@ -68,7 +70,10 @@ def search(
 
 def _bic(mixture: Mixture, count: int) -> float:
     parameters = 3 * mixture.mean_squares.size + len(mixture) - 1
-    return float(parameters * np.log(count) - 2 * mixture.log_likelihood)
+    # A lump of one or two populations fits them all but exactly, which plain BIC overrates.
+    tiny = np.count_nonzero(mixture.weights * count < _TINY_LUMP)
+    penalty = parameters * np.log(count) + _VERY_STRONG_EVIDENCE * tiny
+    return float(penalty - 2 * mixture.log_likelihood)
 
 
 def _seeds(

@@ -18,6 +18,7 @@ def predictions(study: Study, verdicts: Verdicts, false_alarms: float) -> pd.Dat
         "fitted_to": verdicts.fitted_to,
         "p_value": verdicts.p_values,
         "fits_no_class": verdicts.p_values < false_alarms,
+        "odd_for_its_class": verdicts.own_p_values < false_alarms,
     }
     for band, name in enumerate(populations.bands):
         columns[f"{name}_mean"], columns[f"{name}_sd"] = populations.points[:, band].T

@@ -43,6 +43,8 @@ class Verdicts:
     posteriors: Floats
     #: For each, how often a true member of some class would lie as far out.
     p_values: Floats
+    #: The same for its own class; 1 where it was not fitted to.
+    own_p_values: Floats
     #: Whether each helped to fit the model, which flatters its prediction.
     fitted_to: Mask
 
@@ -125,13 +127,14 @@ class Study:
         # Clusters were found among the points as they are.
         scores = self.rule.scores(points, None if self.clustered else sizes)
         fitted_to = self.labels != UNLABELLED if others is None else np.zeros(len(others), bool)
-        p_values = np.empty(len(points))
+        p_values, own_p_values = np.ones((2, len(points)))
         if fitted_to.any():
             p_values[fitted_to] = self.misfits.training_p_values
+            own_p_values[fitted_to] = self.misfits.own_p_values
         if not fitted_to.all():
             fresh = ~fitted_to
             p_values[fresh] = self.misfits.p_values(
                 points[fresh], None if sizes is None else sizes[fresh]
             )
         posteriors = softmax(scores + np.log(self.frequencies), axis=1)
-        return Verdicts(populations, posteriors, p_values, fitted_to)
+        return Verdicts(populations, posteriors, p_values, own_p_values, fitted_to)

@@ -51,7 +51,8 @@ class Reading:
 
     def trouble(self, id: str, error: ValueError, *ways_out: Block | None) -> Group:
         """What is wrong, with a button for each way to read a file that is ambiguous."""
-        answers = []
+        name, answers = self.source.name, []
+        message = f"{name}: {error}" if ways_out and name not in str(error) else str(error)
         if isinstance(error, AmbiguousError):
             answers = [
                 Button(f"{id}-{at}", label, partial(self.set_option, error.option, value))
@@ -60,7 +61,7 @@ class Reading:
         return Group(
             "toolbar inset",
             [
-                Text(f"{self.source.name}: {error}" if ways_out else str(error), "alert", id),
+                Text(message, "alert", id),
                 *answers,
                 *ways_out,
             ],

@@ -78,6 +78,8 @@ class Misfits:
 
     #: For the populations fitted to. Each is judged without itself, and without gross outliers.
     training_p_values: Floats
+    #: The same, for "this population belongs to the class that it is labelled with".
+    own_p_values: Floats
     _frames: list[_Frame]
     _samples: list[Sample]
     #: For each band, what a class without spread borrows.
@@ -101,15 +103,16 @@ class Misfits:
             vectors = frames[-1].residuals(points[rows], take(n, rows))
             own.append((vectors, without_outliers(vectors)))
             samples.append(Sample.of(*own[-1]))
-        misfits = cls(np.zeros(len(points)), frames, samples, _pooled_variances(samples))
         best = np.zeros(len(points))
+        misfits = cls(best, best, frames, samples, _pooled_variances(samples))
         for rows, sample, (vectors, kept) in zip(members, samples, own, strict=True):
             best[rows] = _simes(sample.without(vectors, kept).p_values(vectors, misfits._variances))
+        in_own = np.where(labels == UNLABELLED, 1.0, best)
         for rows, frame, sample in zip(members, frames, samples, strict=True):
             others = np.delete(np.arange(len(points)), rows)
             found = misfits._in_class(frame, sample, points[others], take(n, others))
             best[others] = np.maximum(best[others], found)
-        return replace(misfits, training_p_values=best)
+        return replace(misfits, training_p_values=best, own_p_values=in_own)
 
     def p_values(self, points: Floats, sizes: Floats | None = None) -> Floats:
         """For new populations, of shape (populations, bands, 2)."""

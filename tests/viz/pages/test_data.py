@@ -91,10 +91,19 @@ def test_next_months_file_is_classified_by_the_present_fit():
     assert saved(remote, "parameters").equals(parameters)
 
 
-def test_a_new_file_without_a_band_says_which():
+def test_a_new_file_without_a_band_says_which_and_the_one_before_stays():
     remote = opened()
+    remote.upload("sequel", ("good.csv", as_csv(next_month())))
     remote.upload("sequel", ("next.csv", as_csv(next_month().drop(columns="weight"))))
-    assert "weight" in remote.text("sequel-error")
+    assert "weight" in remote.text("incoming_sequel-error")
+    assert len(saved(remote, "new-predictions")) == 3
+
+
+def test_a_mislabelled_batch_fits_a_class_but_is_odd_for_its_own():
+    table = batches(("low", "high"))
+    table.loc[(table["class"] == "low") & (table["batch"] == "batch 2"), "weight"] += 10
+    row = saved(opened(table), "predictions").query("`class` == 'low' and batch == 'batch 2'")
+    assert (row["odd_for_its_class"].item(), row["fits_no_class"].item()) == (True, False)
 
 
 def test_the_table_sorts_and_follows_the_lasso():

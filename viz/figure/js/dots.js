@@ -1,6 +1,9 @@
 /** Up to this many dots are drawn as arcs. More are faster blended by hand into one picture. */
 const FEW_DOTS = 100;
 
+/** Dots below this radius are specks, whose shape nobody could see. */
+const SPECK_RADIUS = 1.5;
+
 let sheet = null;
 
 /** A field that holds one value for all dots, or the name of an array with one for each. */
@@ -34,7 +37,8 @@ function dotStamp(theme, colour, hollow, { radius, alpha }) {
       if (opacity < 8) continue;
       pixels.push((at % width) - middle, Math.floor(at / width) - middle, opacity * alpha);
     }
-    return { rgb: data.slice(4 * densest, 4 * densest + 3), pixels: Int32Array.from(pixels) };
+    const rgb = Uint8Array.of(...data.slice(4 * densest, 4 * densest + 3), 255 * alpha);
+    return { rgb, word: new Uint32Array(rgb.buffer)[0], pixels: Int32Array.from(pixels) };
   });
 }
 
@@ -53,9 +57,19 @@ function blend({ data, width, height }, { rgb, pixels }, x, y) {
   }
 }
 
+/** A square of one colour: many times cheaper than blending. */
+function speck({ image: { width, height }, words }, { word }, x, y, side) {
+  const right = Math.min(x + side, width);
+  const bottom = Math.min(y + side, height);
+  for (let row = Math.max(y, 0); row < bottom; row++) {
+    for (let column = Math.max(x, 0); column < right; column++) words[row * width + column] = word;
+  }
+}
+
 function blankSheet({ width, height }) {
   if (sheet?.image.width !== width || sheet.image.height !== height) {
     sheet = { image: new ImageData(width, height), canvas: new OffscreenCanvas(width, height) };
+    sheet.words = new Uint32Array(sheet.image.data.buffer);
   }
   sheet.image.data.fill(0);
   return sheet;
@@ -66,6 +80,7 @@ export function drawDots(context, layer, { arrays, projection, theme }) {
   const [colourOf, hollowOf] = [perDot(layer.colour, arrays), perDot(layer.hollow, arrays)];
   const many = places.length > 2 * FEW_DOTS && blankSheet(context.canvas);
   const ratio = devicePixelRatio;
+  const side = Math.round(2 * ratio);
   const stamps = [];
   for (let index = 0; index < places.length / 2; index++) {
     const px = projection.x(places[2 * index]);
@@ -76,7 +91,10 @@ export function drawDots(context, layer, { arrays, projection, theme }) {
     if (many) {
       const kind = 2 * (Number(colour) || 0) + hollow;
       stamps[kind] ??= dotStamp(theme, colour, hollow, layer);
-      blend(many.image, stamps[kind], Math.round(px * ratio), Math.round(py * ratio));
+      const x = Math.round(px * ratio);
+      const y = Math.round(py * ratio);
+      if (layer.radius < SPECK_RADIUS) speck(many, stamps[kind], x - 1, y - 1, side);
+      else blend(many.image, stamps[kind], x, y);
     } else drawDot(context, theme.colour(colour), px, py, layer.radius, hollow);
   }
   if (!many) return;

@@ -29,6 +29,7 @@ export function TableView(figure, { id, style }) {
       nodes[0] = element("button", {}, nodes[0]);
       line.onclick = () => figure.send(id, "pick", index);
     }
+    line.title = cells[0].text ?? cells[0];
     line.append(...nodes.map((node) => element("td", {}, node)));
     return line;
   }

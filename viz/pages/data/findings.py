@@ -79,6 +79,10 @@ class Findings:
         return np.concatenate([part.p_values for part in self.parts])
 
     @cached_property
+    def own_p_values(self) -> Floats:
+        return np.concatenate([part.own_p_values for part in self.parts])
+
+    @cached_property
     def fitted_to(self) -> Mask:
         return np.concatenate([part.fitted_to for part in self.parts])
 

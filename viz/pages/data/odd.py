@@ -47,11 +47,11 @@ def _class_against_g(findings: Findings, band: int, label: int) -> Block:
     return Group("column", [heading, plot])
 
 
-def summary(findings: Findings, false_alarms: float) -> Text:
-    flagged, total = np.count_nonzero(findings.p_values < false_alarms), len(findings.p_values)
+def summary(flagged: int, total: int, false_alarms: float, own: bool) -> Text:
     return Text(
         f"{flagged:,} of {count(total, 'population')} {'lies' if flagged == 1 else 'lie'} too far "
-        f"from every class's G, over all bands. Chance alone would flag up to about "
-        f"{number(false_alarms * total, 2)}.",
+        f"from the G of {'their own' if own else 'every'} class, over all bands. Chance alone "
+        "would "
+        f"flag up to about {number(false_alarms * total, 2)}.",
         id="misfits",
     )

@@ -171,7 +171,8 @@ class DataPage(Exhibit):
         """What is wrong with a file that has not displaced the work, or only joins it."""
         state = self.state
         blocks: list[Block | None] = []
-        for slot, draft in (("incoming", state.incoming), ("sequel", state.sequel)):
+        for slot in ("incoming", "incoming_sequel", "sequel"):
+            draft: Draft | None = getattr(state, slot)
             unjudged = state.judging.error if slot == "sequel" else None
             error = draft.error or unjudged if draft else None
             if draft is None or error is None:

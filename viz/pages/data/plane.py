@@ -67,7 +67,13 @@ class Planes:
             )
         if len(classes) <= _MOST_OUTLINED:
             layers += [
-                Label(centre, name, "ink", bold=True, offset=(0, -13))
+                Label(
+                    centre,
+                    name if len(name) <= 24 else f"{name[:23]}…",
+                    "ink",
+                    bold=True,
+                    offset=(0, -13),
+                )
                 for centre, name in zip(rule.centres[:, 0], classes, strict=True)
             ]
         if ringed is not None:
@@ -92,13 +98,15 @@ class Planes:
             spans.append(Span("not fitted to: coloured by prediction", swatch="ring"))
         if len(self.study.classes) > _MOST_REGIONS:
             spans.append(Span(f"Regions are drawn for up to {_MOST_REGIONS} classes."))
-        return Text(spans or "Contours hold 50, 90 and 99 % of a class.", "legend", "plane-legend")
+        elif not spans and len(self.study.classes) <= _MOST_OUTLINED:
+            spans.append(Span("Contours hold 50, 90 and 99 % of a class."))
+        return Text(spans, "legend", "plane-legend")
 
     def multiples(self) -> Block | None:
         if len(self.bands) == 1:
             return None
         ranked = self.findings.band_order[:_MOST_MULTIPLES]
-        heading = Text("Bands, by separation", "note")
+        heading = Text("Bands, by separation from 0 to 1", "note")
         return Group("strip", [heading, *map(self._small, ranked)])
 
     def _small(self, band: int) -> Block:
@@ -122,7 +130,7 @@ class Planes:
             state.band = band
 
         name = self.bands[band]
-        label = f"{100 * findings.separations[band]:.0f}\u00a0% {name}"
+        label = f"{name} · {findings.separations[band]:.2f}"
         hint = f"The share of the spread of {name} that lies between the classes"
         plot = stage.plot(
             stage.id,

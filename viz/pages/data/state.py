@@ -44,6 +44,7 @@ class DataState(State):
         {"1 %": 0.01, "5 %": 0.05, "0.1 %": 0.001},
         "How often a true member of a class may be flagged",
     )
+    oddness = selector("Odd ones", {"Fit no class": "any", "Odd for their own class": "own"})
     #: None is the band that separates best.
     band = param.Integer(None, bounds=(0, None), allow_None=True)
 
@@ -55,6 +56,7 @@ class DataState(State):
         #: A dropped file that has not yet been read, and so has displaced nothing.
         self.incoming: Draft | None = None
         self.sequel: Sequel | None = None
+        self.incoming_sequel: Sequel | None = None
         self.findings: Findings | None = None
         self.validation: Validation | None = None
         self.fitting: Job[Findings] = Job("Fitting")
@@ -77,7 +79,7 @@ class DataState(State):
 
     def take_sequel(self, source: Source) -> None:
         if self.draft and self.draft.recipe:
-            self.sequel = Sequel(source, self.draft.recipe)
+            self.incoming_sequel = Sequel(source, self.draft.recipe)
 
     def go_back(self) -> None:
         self.draft, self.earlier = self.earlier, self.draft
@@ -92,6 +94,7 @@ class DataState(State):
             self.incoming,
             self.draft,
             self.fitting,
+            self.incoming_sequel,
             self.sequel,
             self.judging,
             self.validating,
@@ -114,7 +117,8 @@ class DataState(State):
         if self.incoming.populations or (self.incoming.recipe and unprotected):
             if self.draft and self.draft.populations:
                 self.earlier = self.draft
-            self.draft, self.incoming, self.sequel, self.tab = self.incoming, None, None, "columns"
+            self.draft, self.tab = self.incoming, "columns"
+            self.incoming = self.sequel = self.incoming_sequel = None
 
     def _fit(self) -> Findings | None:
         populations = self.draft.populations if self.draft else None
@@ -130,9 +134,12 @@ class DataState(State):
         return latest if latest and latest.study.populations is populations else None
 
     def _with_sequel(self, findings: Findings | None) -> Findings | None:
-        if self.sequel and self.draft and self.draft.recipe:
-            self.sequel.follow(self.draft.recipe)
-            self.sequel.advance()
+        for sequel in (self.incoming_sequel, self.sequel):
+            if sequel and self.draft and self.draft.recipe:
+                sequel.follow(self.draft.recipe)
+                sequel.advance()
+        if self.incoming_sequel and self.incoming_sequel.populations:
+            self.sequel, self.incoming_sequel, self.tab = self.incoming_sequel, None, "explore"
         others = self.sequel.populations if self.sequel else None
         if findings is None or others is None:
             self.judging.clear()
@@ -159,8 +166,6 @@ class DataState(State):
             self.hovered = None
             self.select([])
             self.listing.show("new" if len(after) > 1 else "all")
-        if len(after) > 1 and before != after and self.tab == "columns" and before:
-            self.tab = "explore"
 
     def _validate(self) -> None:
         self.validation = None

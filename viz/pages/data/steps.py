@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from raolab.viz.figure.controls import Button
+from raolab.viz.figure.controls import Button, choice
 from raolab.viz.figure.numbers import count
 from raolab.viz.figure.scene import Block, Blocks, Group, Text, Viewport
 from raolab.viz.pages.data import details, odd, validate
@@ -47,12 +47,13 @@ def columns_step(state: DataState, findings: Findings | None, viewports: Viewpor
             ),
             *details.left_out(populations),
         ]
-    plane = Planes(state, findings, viewports).large("glimpse") if findings else Group("row", [])
+    planes = Planes(state, findings, viewports) if findings else None
+    glimpse = [planes.large("glimpse"), planes.legend()] if planes else []
     return Group(
         "stage mirrored",
         [
             Group("side", [form.fields() if form else None, Group("section", outcome, "outcome")]),
-            Group("column", [Group("lower", form.preview() if form else []), plane]),
+            Group("column", [Group("lower", form.preview() if form else []), *glimpse]),
         ],
     )
 
@@ -112,9 +113,12 @@ def _validate(state: DataState, findings: Findings, viewports: Viewports) -> Blo
 
 def _odd(state: DataState, findings: Findings, viewports: Viewports) -> Block:
     planes = Planes(state, findings, viewports)
-    flagged = np.flatnonzero(findings.p_values < state.false_alarms)
-    flagged = flagged[np.argsort(findings.p_values[flagged], kind="stable")]
-    columns = ("Population", "Class", "μ", "σ", "p-value")
+    own = state.oddness == "own"
+    p_values = findings.own_p_values if own else findings.p_values
+    flagged = np.flatnonzero(p_values < state.false_alarms)
+    flagged = flagged[np.argsort(p_values[flagged], kind="stable")]
+    judged = np.count_nonzero(findings.fitted_to) if own else len(p_values)
+    columns = ("Population", "Predicted", "μ", "σ", "p in its class" if own else "p-value")
     listed = state.listing.blocks(
         findings, planes.band, flagged, state.focus, _focus_on(state), columns
     )
@@ -129,9 +133,10 @@ def _odd(state: DataState, findings: Findings, viewports: Viewports) -> Block:
         odd.quantile_plots(findings, planes.band),
     ]
     misfits = [
-        Text("Populations that fit no class", "heading"),
-        odd.summary(findings, state.false_alarms),
+        choice(state.param.oddness, "segments"),
+        odd.summary(len(flagged), int(judged), state.false_alarms, own),
         planes.large("misfit-plane", ringed=flagged),
+        planes.legend(),
         Group("lower", listed) if len(flagged) else None,
     ]
     return Group("stage halves", [Group("column", fits), Group("column", misfits)])

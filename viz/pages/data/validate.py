@@ -58,6 +58,11 @@ def accuracies(state: DataState, validation: Validation) -> Blocks:
             f"{verdict} Always naming the largest class would score {percent(validation.chance)}."
         ),
         Text(validation.scheme, "note", "scheme"),
+        Text(
+            "The spread is a standard error: with few populations, even a perfect score is "
+            "uncertain. The matrix shows the first repeat.",
+            "note",
+        ),
     ]
 
 
