@@ -31,15 +31,19 @@ def moments(values: Floats, owners: Indices, count: int, source: Floats | None =
         source = None if source is None else source[known]
     n = np.bincount(owners, minlength=count).astype(np.float64)
 
-    def average(terms: Floats) -> Floats:
-        return np.bincount(owners, terms, count) / np.maximum(n, 1)
+    def average(terms: Floats, about: Floats | None = None, power: int = 1) -> Floats:
+        # In blocks: fresh memory for ten million rows costs more than the arithmetic.
+        total, step = np.zeros(count), max(2 * count, 1 << 16)
+        for low in range(0, len(terms), step):
+            mine, part = owners[low : low + step], terms[low : low + step]
+            part = part if about is None else (part - about[mine]) ** power
+            total += np.bincount(mine, part, count)
+        return total / np.maximum(n, 1)
 
     # The second pass takes out the first one's rounding, which would pass for spread.
     mean = average(values)
-    residuals = np.empty_like(values)
-    mean += average(np.subtract(values, mean.take(owners, out=residuals, mode="clip"), residuals))
-    np.subtract(values, mean.take(owners, out=residuals, mode="clip"), residuals)
-    sd = np.sqrt(average(np.square(residuals, out=residuals)))
+    mean += average(values, mean)
+    sd = np.sqrt(average(values, mean, 2))
     size = np.abs(mean) if source is None else average(source)
     return Moments(mean, np.where(sd > _ROUNDING * size, sd, 0.0), n)
 

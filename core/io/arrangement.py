@@ -48,9 +48,10 @@ def _stable_order(codes: Indices) -> Indices:
         starts = np.flatnonzero(changes)
         order = np.argsort(codes[starts], kind="stable")
         lengths = np.diff(starts, append=len(codes))[order]
-        rows = np.repeat(starts[order] - (np.cumsum(lengths) - lengths), lengths)
-        rows += np.arange(len(codes), dtype=np.int32)
-        return rows
+        steps = np.ones(len(codes), dtype=np.intp)
+        lasts = starts[order] + lengths - 1
+        steps[np.cumsum(lengths) - lengths] = starts[order] - np.r_[0, lasts[:-1]]
+        return np.cumsum(steps, out=steps)
     packed = codes << 32
     packed |= np.arange(len(codes), dtype=np.int32)
     packed.sort()
@@ -113,8 +114,9 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
     if dates and not recipe.period and (dates.calendar or recipe.shape == "summary"):
         begun = dates.instants[rows[starts]]
         times = begun if np.ptp(begun) > 0 else times
+    series = series[rows[starts]]
     owners = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows)))
-    return Arrangement(rows, owners, starts, series[rows[starts]], parts, times, left_out)
+    return Arrangement(rows, owners, starts, series, parts, times, left_out)
 
 
 def _usable_rows(table: Table, recipe: Recipe, clock: Floats | None) -> tuple[Mask, list[LeftOut]]:

@@ -97,4 +97,7 @@ def categories(cells: Cells) -> tuple[Codes, Cells]:
         pa.table({"key": key, "name": names}), [("key", "ascending"), ("name", "ascending")]
     )
     rank = np.argsort(order.to_numpy()).astype(np.int32)
-    return rank[merged][codes], names.take(order)
+    rank = rank[merged]
+    for block in np.array_split(codes, len(codes) // 2**16 + 1):  # In place, to spare memory.
+        block[:] = rank[block]
+    return codes, names.take(order)

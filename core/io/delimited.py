@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -141,22 +142,31 @@ def _columns(
         return "skip"
 
     fields = [str(place) for place in range(usual)]
-    with pa.OSFile(str(path)) as file:
-        reader = pyarrow.csv.open_csv(
-            file,
-            pyarrow.csv.ReadOptions(
-                column_names=fields, encoding=encoding, use_threads=False, block_size=_BLOCK
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=quoted,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(fields, pa.string())),
-        )
-        batches = [[_trim(cells) for cells in batch.columns] for batch in reader]
-    columns = [pa.chunked_array([b[place] for b in batches], pa.string()) for place in range(usual)]
+
+    def parse(handler: Callable[[Any], str] | None) -> Any:
+        with pa.OSFile(str(path)) as file:
+            return pyarrow.csv.read_csv(
+                file,
+                pyarrow.csv.ReadOptions(
+                    column_names=fields,
+                    encoding=encoding,
+                    use_threads=handler is None and encoding == "utf-8",
+                    block_size=_BLOCK,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=separator,
+                    newlines_in_values=quoted,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=handler,
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(fields, pa.string())),
+            )
+
+    try:
+        table = parse(None)
+    except pa.ArrowInvalid:
+        table = parse(set_aside)  # Only on one thread does Arrow know a row's number.
+    columns = [pa.chunked_array(map(_trim, cells.chunks), pa.string()) for cells in table.columns]
     columns += [pa.chunked_array([pa.repeat("", len(columns[0]))])] * (width - usual)
     columns = [cells[above - sum(row < above for row in odd) :] for cells in columns]
     odd = {row - above: text for row, text in odd.items() if row >= above}

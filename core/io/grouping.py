@@ -1,6 +1,7 @@
 """From a table and a recipe to populations."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -32,11 +33,15 @@ def build_populations(
         check_limit(count, MOST_CLASSES, f"classes in {recipe.label!r}", "Is it the label?")
     elif wide and recipe.label_by_column:
         check_limit(len(recipe.values), MOST_CLASSES, "classes")
-    layout = arrange(table, recipe)
     copies = len(recipe.values) if wide else 1
-    check_limit(len(layout.starts) * copies, MOST_POPULATIONS, "populations")
     reduce = summarised_band if recipe.shape == "summary" else measured_band
-    bands = [reduce(table, recipe, layout, place) for place in range(len(recipe.values))]
+    # The rows are arranged while the first column of numbers is read.
+    with ThreadPoolExecutor(1) as pool:
+        arranging = pool.submit(arrange, table, recipe)
+        bands = [reduce(table, recipe, arranging, 0)]
+    layout = arranging.result()
+    check_limit(len(layout.starts) * copies, MOST_POPULATIONS, "populations")
+    bands += [reduce(table, recipe, arranging, place) for place in range(1, len(recipe.values))]
 
     def gathered(field: str) -> np.ndarray:
         parts = [getattr(band, field) for band in bands]

@@ -1,5 +1,6 @@
 """One column of values, reduced to a mean and a standard deviation for each population."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -32,9 +33,10 @@ class Band:
     monotone: Mask | None = None
 
 
-def measured_band(table: Table, recipe: Recipe, layout: Arrangement, place: int) -> Band:
+def measured_band(table: Table, recipe: Recipe, arranging: Future[Arrangement], place: int) -> Band:
+    values, unreadable = _numbers(table, recipe.values[place])
+    layout = arranging.result()
     column, rows, left_out = recipe.values[place], layout.rows, []
-    values, unreadable = _numbers(table, column)
     values = values.take(rows)
 
     def leave_out(where: Mask | Indices, reason: str) -> None:
@@ -64,7 +66,10 @@ def measured_band(table: Table, recipe: Recipe, layout: Arrangement, place: int)
     return Band(mean, sd, n, fault, left_out, values, *serial(values, layout.owners, mean))
 
 
-def summarised_band(table: Table, recipe: Recipe, layout: Arrangement, place: int) -> Band:
+def summarised_band(
+    table: Table, recipe: Recipe, arranging: Future[Arrangement], place: int
+) -> Band:
+    layout = arranging.result()
     mean, sd = (_numbers(table, c[place])[0][layout.rows] for c in (recipe.values, recipe.sds))
     n = np.full(len(mean), np.inf)
     if recipe.sizes:

@@ -1,6 +1,7 @@
 """What each column of a table seems to be for."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 
@@ -87,6 +88,8 @@ class Survey:
     def keys(self) -> list[str]:
         """The columns that split the rows into sets of several."""
         most = len(self.table) / 2
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(self.table.categories, self.names))
         return [name for name in self.names if 1 < self.levels(name) <= most and self._filled(name)]
 
     def _filled(self, name: str) -> bool:
