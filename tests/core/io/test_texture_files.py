@@ -1,0 +1,65 @@
+import pytest
+from PIL import Image
+
+from raolab.core.io import texture_files
+from raolab.core.io.texture_files import list_files, read_textures
+
+
+@pytest.fixture
+def upload(tmp_path):
+    Image.effect_noise((40, 40), 50).save(tmp_path / "upload", "PNG")
+    return tmp_path / "upload"
+
+
+@pytest.mark.parametrize(
+    ("names", "classes"),
+    [
+        ("Bark.0000.ppm Bark.0001.ppm", "Bark.0000 Bark.0001"),
+        ("Bark.0000 Bark.0001", "Bark.0000 Bark.0001"),
+        ("top/a.png top/b.JPG", "a b"),
+        ("top/a/1.png top/a/2.png top/b/1.png", "a a b"),
+        ("a/1.png a/2.png b.png", "a a b"),
+        ("c.png top/a/1.png top/b/1.png", "c a b"),
+        ("a/x/1.png a/y/1.png b/x/1.png", "a a b"),
+        ("test/a/1.png train/a/1.png train/b/1.png", "a a b"),
+        ("a.jpg a.png a/1.png", "a.jpg a.png a"),
+    ],
+)
+def test_classes_come_from_names(upload, names, classes):
+    textures = read_textures([(name, upload) for name in names.split()])
+    assert [textures.classes[label] for label in textures.labels] == classes.split()
+
+
+def test_loose_files_of_one_name_stay_apart(upload):
+    assert len(read_textures([("a.png", upload)] * 2).classes) == 2
+
+
+def test_a_folder_as_people_keep_it(tmp_path, upload):
+    top, content = tmp_path / ".mine", upload.read_bytes()
+    files = {"a.png": content, "b/1.png": content, "._a.png": content, ".git/x.png": content}
+    for name, data in (files | {"notes/n.txt": b"hello", "cut.png": content[:200]}).items():
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / name).write_bytes(data)
+    (top / "b" / "loop").symlink_to(top)
+    shares = []
+    textures = read_textures(list_files([top]), shares.append)
+    assert [picture.name for picture in textures.pictures] == ["a.png", "b/1.png"]
+    assert (textures.classes, shares[-1]) == (("a", "b"), 1)
+    assert textures.skipped == (
+        "Skipped 2 files that are hidden: ._a.png, .git.",
+        "Skipped 1 file that is not PNG, JPEG, TIFF, WebP, BMP, GIF or PPM: notes/n.txt.",
+        "Skipped 1 file that is damaged or unreadable: cut.png.",
+    )
+
+
+@pytest.mark.parametrize("limit", ["MOST_CLASSES", "MOST_FILES", "MOST_TOTAL_PIXELS"])
+def test_limits_are_refused_before_decoding(upload, monkeypatch, limit):
+    monkeypatch.setattr(texture_files, limit, 2)
+    monkeypatch.delattr(texture_files, "read_image")
+    with pytest.raises(ValueError, match=r"limit is|more than 2"):
+        read_textures([(name, upload) for name in "abc"])
+
+
+def test_no_pictures():
+    with pytest.raises(ValueError, match="No picture"):
+        read_textures([])
