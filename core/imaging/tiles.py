@@ -1,6 +1,33 @@
 """Cutting pictures into squares."""
 
-from raolab.core.arrays import Pixels
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from raolab.core.arrays import Indices, Pixels
+
+#: The sizes tried by default, the published one first.
+SIZES = (128, 96, 64, 48, 32, 24, 16)
+SIZE_LIMITS = (8, 512)
+#: A class needs two tiles to train and two to test, and keeps no more than the most.
+FEWEST_TILES, MOST_TILES = 4, 64
+_ENOUGH_TILES = 12
+_NAMES_SHOWN = 8
+
+
+@dataclass(frozen=True, eq=False)
+class TileSet:
+    classes: tuple[str, ...]
+    #: Of shape (tiles, size, size, 3), class by class.
+    pixels: Pixels
+    labels: Indices
+    #: Each tile's picture, as an index into all that were given, left out or not.
+    pictures: Indices
+    #: Each tile's top left (row, column) in its picture.
+    corners: Indices
+    size: int
+    notes: tuple[str, ...] = ()
 
 
 def tiles(image: Pixels, size: int) -> Pixels:
@@ -8,3 +35,114 @@ def tiles(image: Pixels, size: int) -> Pixels:
     rows, columns, channels = image.shape[0] // size, image.shape[1] // size, image.shape[2:]
     grid = image[: rows * size, : columns * size].reshape(rows, size, columns, size, *channels)
     return grid.swapaxes(1, 2).reshape(rows * columns, size, size, *channels)
+
+
+def cut_tiles(
+    pictures: Sequence[Pixels],
+    labels: Sequence[int] | Indices,
+    classes: Sequence[str],
+    size: int | None = None,
+    names: Sequence[str] = (),
+) -> TileSet:
+    """Tiles that do not overlap. `labels` index `classes`; `names` name the pictures in notes."""
+    owners = np.asarray(labels, np.intp)
+    _check(pictures, owners, len(classes), size, names)
+    shapes = np.array([picture.shape[:2] for picture in pictures])
+    notes = []
+    if size is None:
+        size = _default_size(shapes, owners)
+        if size != SIZES[0]:
+            notes.append(f"Tiles are {size} pixels wide: larger ones would be too few.")
+    grids = shapes // size
+    counts = grids.prod(axis=1)
+    totals = np.bincount(owners, counts, len(classes))
+    usable = totals >= FEWEST_TILES
+    if usable.sum() < 2:
+        raise ValueError(
+            f"At least two classes are needed, each with {FEWEST_TILES} or more tiles of "
+            f"{size}×{size} pixels. Classes that have so many: {usable.sum()} of {len(classes)}."
+        )
+    names = names if len(names) else [f"picture {i + 1}" for i in range(len(pictures))]
+    for reason, texts, which in (
+        (f"Left out, as smaller than a {size}×{size} tile", names, (counts == 0) & usable[owners]),
+        (f"Left out, with fewer than {FEWEST_TILES} tiles of {size}×{size}", classes, ~usable),
+        (f"Only {MOST_TILES} evenly spread tiles are used of", classes, totals > MOST_TILES),
+    ):
+        if which.any():
+            notes.append(f"{reason}: {_listed([texts[i] for i in np.flatnonzero(which)])}.")
+
+    kept = np.flatnonzero(usable)
+    places = [
+        (label, picture, *corner)
+        for label, owner in enumerate(kept)
+        for picture, share in _shares(np.flatnonzero(owners == owner), counts)
+        for corner in size * _spread(grids[picture], share)
+    ]
+    pixels = np.empty((len(places), size, size, 3), np.uint8)
+    for tile, (_, picture, top, left) in zip(pixels, places, strict=True):
+        tile[:] = np.atleast_3d(pictures[picture][top : top + size, left : left + size])
+    table, texts = np.array(places, np.intp), tuple(classes[i] for i in kept)
+    return TileSet(texts, pixels, table[:, 0], table[:, 1], table[:, 2:], size, tuple(notes))
+
+
+def _check(
+    pictures: Sequence[Pixels],
+    owners: Indices,
+    classes: int,
+    size: int | None,
+    names: Sequence[str],
+) -> None:
+    if not len(pictures):
+        raise ValueError("There are no pictures. At least two classes are needed.")
+    if owners.shape != (len(pictures),) or owners.min() < 0 or owners.max() >= classes:
+        raise ValueError(f"Each picture needs one label, from 0 to {classes - 1}.")
+    if len(names) not in (0, len(pictures)):
+        raise ValueError(f"There are {len(names)} names for {len(pictures)} pictures.")
+    if size is not None and not SIZE_LIMITS[0] <= size <= SIZE_LIMITS[1]:
+        raise ValueError("A tile is from {} to {} pixels wide, not {}.".format(*SIZE_LIMITS, size))
+    if any(p.dtype != np.uint8 or p.ndim < 2 or p.shape[2:] not in ((), (3,)) for p in pictures):
+        raise ValueError("A picture must be uint8, of shape (rows, columns) or (rows, columns, 3).")
+
+
+def _default_size(shapes: Indices, owners: Indices) -> int:
+    """The largest that gives the median class enough tiles, and loses no class it need not.
+
+    A class may cost the others half their tiles' width, but a stray thumbnail may not cost more.
+    """
+    sizes, present = np.array(SIZES), np.unique(owners)
+    totals = np.array([np.bincount(owners, (shapes // s).prod(axis=1))[present] for s in SIZES])
+    enough = np.sort(totals, axis=1)[:, len(present) // 2] >= _ENOUGH_TILES
+    largest = sizes[enough].max(initial=SIZES[-1])
+    usable = (totals >= FEWEST_TILES).sum(axis=1) * (sizes <= largest)
+    near = usable * (2 * sizes >= largest)
+    return int(
+        sizes[near.argmax() if near.max() >= 2 else (usable >= min(2, usable.max())).argmax()]
+    )
+
+
+def _shares(pictures: Indices, counts: Indices) -> list[tuple[int, int]]:
+    """How many tiles each of a class's pictures gives: as equal as their sizes allow."""
+    own = counts[pictures].clip(max=MOST_TILES)
+    level = max(n for n in range(MOST_TILES + 1) if own.clip(max=n).sum() <= MOST_TILES)
+    shares, spare = own.clip(max=level), np.flatnonzero(own > level)
+    if len(spare):
+        shares[spare[_evenly(len(spare), MOST_TILES - shares.sum())]] += 1
+    return [(int(p), int(share)) for p, share in zip(pictures, shares, strict=True) if share]
+
+
+def _spread(grid: Indices, count: int) -> Indices:
+    """The (row, column) of `count` cells of a grid, in evenly spaced rows and columns."""
+    height, width = grid
+    rows = np.clip(round(np.sqrt(count * height / width)), -(-count // width), min(height, count))
+    in_row = np.diff(np.arange(rows + 1) * count // rows)
+    lines = zip(_evenly(height, rows), in_row, strict=True)
+    return np.array([(row, column) for row, n in lines for column in _evenly(width, n)])
+
+
+def _evenly(total: int, count: int) -> Indices:
+    return (2 * np.arange(count) + 1) * total // max(2 * count, 1)
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

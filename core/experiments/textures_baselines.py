@@ -1,0 +1,47 @@
+"""What the texture rules are compared with: local binary patterns, and shrinkage LDA."""
+
+import numpy as np
+from skimage.feature import local_binary_pattern
+
+from raolab.core.arrays import Floats, Indices, Pixels
+from raolab.core.imaging.filters import channels
+
+_RADII = (1, 2, 3)
+
+
+def lbp_histograms(tile: Pixels, colour: bool = False) -> Floats:
+    """For each channel and radius r, the share of each uniform pattern of 8·r neighbours."""
+    shares = []
+    for plane in np.rint(255 * channels(tile, colour)).astype(np.int16):
+        for radius in _RADII:
+            codes = local_binary_pattern(plane, 8 * radius, radius, "uniform").astype(np.intp)
+            shares.append(np.bincount(codes.ravel(), minlength=8 * radius + 2) / codes.size)
+    return np.concatenate(shares)
+
+
+def lda_scores(known: Floats, labels: Indices, unknown: Floats) -> Floats:
+    """As scikit-learn's LDA with `shrinkage="auto"` and equal priors, but many times quicker.
+
+    Two rows show Ledoit and Wolf no noise, so a class of two keeps only its variances.
+    """
+    groups = [known[labels == label] for label in range(labels.max() + 1)]
+    means = np.array([group.mean(axis=0) for group in groups])
+    size = known.shape[1]
+    rows, diagonal = [], np.zeros(size)
+    for group, mean in zip(groups, means, strict=True):
+        count, varies = len(group), np.ptp(group, axis=0) > 1e-12
+        sds = np.where(varies, group.std(axis=0), 1)
+        standard = (group - mean) / sds
+        gram, level = standard @ standard.T, varies.mean()
+        total = (gram**2).sum() / count**2
+        noise = ((gram.diagonal() ** 2).mean() - total) / count
+        signal = total - size * level**2
+        share = noise / signal if count > 2 and 1e-12 < noise < signal else 1.0
+        rows.append((group - mean) * np.sqrt((1 - share) / count))
+        diagonal += share * level * sds**2
+    if not diagonal.any():
+        diagonal = np.where(np.ptp(known, axis=0) > 1e-12, known.var(axis=0), 1)
+    residuals, origin = np.concatenate(rows), means.mean(axis=0)
+    covariance = (residuals.T @ residuals + np.diag(diagonal)) / len(groups)
+    weights = np.linalg.solve(covariance, (means - origin).T)
+    return np.asarray((unknown - origin) @ weights - np.vecdot(means - origin, weights.T) / 2)

@@ -1,0 +1,75 @@
+"""Naming the texture under a window."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from raolab.core.arrays import Floats, Indices, Pixels
+from raolab.core.halfplane.rules import fit_rule
+from raolab.core.halfplane.rules.base import Rule
+from raolab.core.imaging.banks import Bank
+
+if TYPE_CHECKING:
+    from raolab.core.experiments.textures import Features
+
+_PAPERS_RULES = ("riemannian", "nearest", "conjugate")
+
+
+def fit_to_tiles(rule: str, points: Floats, labels: Indices) -> Rule:
+    """The paper's rules are fitted as it fits them, without shrinkage."""
+    return fit_rule(rule, points, labels, None if rule in _PAPERS_RULES else "auto")
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    #: The top left (row, column) of the window that was judged.
+    corner: tuple[int, int]
+    #: The window's (μ, σ) in each band.
+    points: Floats
+    #: Each class's probability, if the window shows one of them and the rule's model holds.
+    posteriors: Floats
+    #: The classes, best first.
+    ranking: Indices
+    #: Each band's part of the winner's lead over the runner-up, in nats. They sum to the lead.
+    evidence: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Recogniser:
+    rule: Rule
+    bank: Bank
+    size: int
+
+    @classmethod
+    def fit(cls, features: "Features", rule: str) -> Self:
+        """Train on all tiles."""
+        fitted = fit_to_tiles(rule, features.points, features.tiles.labels)
+        return cls(fitted, features.bank, features.tiles.size)
+
+    def judge(self, picture: Pixels, row: float, column: float) -> Judgement:
+        """Judge the window whose top left is there, moved if need be to lie in the picture.
+
+        Where bands are independent, a band's evidence is its own log likelihood ratio. Under the
+        joint and mixture rules it depends on the other bands. There it is the mean of what the
+        band adds to those before it and to those after it, in the bank's order.
+        """
+        height, width = picture.shape[:2]
+        if min(height, width) < self.size:
+            raise ValueError(
+                f"This picture is {width}×{height} pixels, smaller than the "
+                f"{self.size}×{self.size} tiles that the textures were learnt from."
+            )
+        top = round(min(max(row, 0), height - self.size))
+        left = round(min(max(column, 0), width - self.size))
+        points = self.bank.points([picture[top : top + self.size, left : left + self.size]])[0]
+        scores = self.rule.scores(points)
+        ranking = np.argsort(-scores, kind="stable")
+        winner, runner_up = (self._by_band(label, points) for label in ranking[:2])
+        return Judgement((top, left), points, softmax(scores), ranking, winner - runner_up)
+
+    def _by_band(self, label: int, points: Floats) -> Floats:
+        return np.array(
+            [self.rule.band(b).class_score(label, points[[b]]) for b in range(len(points))]
+        )
