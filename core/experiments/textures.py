@@ -83,7 +83,7 @@ class Outcome:
         return float(self.accuracies[method].std(ddof=min(1, self.done - 1)))
 
     def running_mean(self, method: str) -> Floats:
-        return self.accuracies[method].cumsum() / np.arange(1, self.done + 1)
+        return np.asarray(self.accuracies[method].cumsum() / np.arange(1, self.done + 1))
 
     def votes(self, method: str) -> Indices:
         """How often each tile was taken for each class: (tiles, classes)."""

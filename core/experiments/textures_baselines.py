@@ -7,16 +7,17 @@ from raolab.core.arrays import Floats, Indices, Pixels
 from raolab.core.imaging.filters import channels
 
 _RADII = (1, 2, 3)
+_PATTERNS = 59
 
 
 def lbp_histograms(tile: Pixels, colour: bool = False) -> Floats:
-    """For each channel and radius r, the share of each uniform pattern of 8·r neighbours."""
+    """For each channel and radius, the root of the share of each uniform pattern of 8."""
     shares = []
     for plane in np.rint(255 * channels(tile, colour)).astype(np.int16):
         for radius in _RADII:
-            codes = local_binary_pattern(plane, 8 * radius, radius, "uniform").astype(np.intp)
-            shares.append(np.bincount(codes.ravel(), minlength=8 * radius + 2) / codes.size)
-    return np.concatenate(shares)
+            codes = local_binary_pattern(plane, 8, radius, "nri_uniform").astype(np.intp)
+            shares.append(np.bincount(codes.ravel(), minlength=_PATTERNS) / codes.size)
+    return np.asarray(np.sqrt(np.concatenate(shares)))
 
 
 def lda_scores(known: Floats, labels: Indices, unknown: Floats) -> Floats:

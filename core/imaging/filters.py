@@ -32,7 +32,7 @@ def channels(tile: ArrayLike, colour: bool) -> Planes:
     weights = np.array(list(CHANNELS.values())[: 3 if colour else 1], float)
     if levels.ndim == 2:
         levels, weights = levels[..., None], weights.sum(axis=1, keepdims=True)
-    return (np.tensordot(weights, levels, (1, 2)) / (1000 * _WHITE)).astype(np.float32)
+    return np.asarray(np.tensordot(weights, levels, (1, 2)) / (1000 * _WHITE), np.float32)
 
 
 def gabor_moduli(plane: Planes, frequencies: tuple[float, ...], orientations: int) -> Planes:

@@ -7,8 +7,11 @@ import numpy as np
 from scipy.special import softmax
 
 from raolab.core.arrays import Floats, Indices, Pixels
+from raolab.core.halfplane.gaussian import log_density
 from raolab.core.halfplane.rules import fit_rule
 from raolab.core.halfplane.rules.base import Rule
+from raolab.core.halfplane.rules.joint import JointRule
+from raolab.core.halfplane.rules.mixture import MixtureRule
 from raolab.core.imaging.banks import Bank
 
 if TYPE_CHECKING:
@@ -52,8 +55,9 @@ class Recogniser:
         """Judge the window whose top left is there, moved if need be to lie in the picture.
 
         Where bands are independent, a band's evidence is its own log likelihood ratio. Under the
-        joint and mixture rules it depends on the other bands. There it is the mean of what the
-        band adds to those before it and to those after it, in the bank's order.
+        joint rule it is the band's part of the whole score (`JointRule.score_by_band`), so a band
+        that looks ordinary alone counts against a class if it is odd given the other bands. For a
+        mixture it is taken under the components that fit, whose weights all bands share equally.
         """
         height, width = picture.shape[:2]
         if min(height, width) < self.size:
@@ -66,10 +70,17 @@ class Recogniser:
         points = self.bank.points([picture[top : top + self.size, left : left + self.size]])[0]
         scores = self.rule.scores(points)
         ranking = np.argsort(-scores, kind="stable")
-        winner, runner_up = (self._by_band(label, points) for label in ranking[:2])
+        winner, runner_up = (_by_band(self.rule, label, points) for label in ranking[:2])
         return Judgement((top, left), points, softmax(scores), ranking, winner - runner_up)
 
-    def _by_band(self, label: int, points: Floats) -> Floats:
-        return np.array(
-            [self.rule.band(b).class_score(label, points[[b]]) for b in range(len(points))]
-        )
+
+def _by_band(rule: Rule, label: int, points: Floats) -> Floats:
+    """A class's score, in parts that sum to it."""
+    if isinstance(rule, JointRule):
+        return rule.score_by_band(label, points)
+    if not isinstance(rule, MixtureRule):
+        return np.array([rule.band(b).class_score(label, points[[b]]) for b in range(len(points))])
+    own = rule.owners == label
+    by_component = log_density(points, rule.component_centres[own], rule.gammas[own])
+    parts = softmax(np.log(rule.weights[own]) + by_component.sum(axis=1)) @ by_component
+    return np.asarray(parts + (rule.class_score(label, points) - parts.sum()) / len(parts))

@@ -69,9 +69,11 @@ def cut_tiles(
         (f"Only {MOST_TILES} evenly spread tiles are used of", classes, totals > MOST_TILES),
     ):
         if which.any():
-            notes.append(f"{reason}: {_listed([texts[i] for i in np.flatnonzero(which)])}.")
+            notes.append(
+                f"{reason}: {_listed([texts[i] for i in np.flatnonzero(which).tolist()])}."
+            )
 
-    kept = np.flatnonzero(usable)
+    kept = np.flatnonzero(usable).tolist()
     places = [
         (label, picture, *corner)
         for label, owner in enumerate(kept)

@@ -61,6 +61,25 @@ class JointRule(Rule):
             peak - power * np.log1p(squares / _FREEDOM) + np.log(thinning).sum(axis=-1)
         )
 
+    def score_by_band(self, label: int, point: Floats) -> Floats:
+        """One population's `class_score` in parts, one a band, that no order of bands changes.
+
+        A band has its terms of vᵀΣ⁻¹v, in proportion, and its part of the diagonal of ln Σ, whose
+        trace is ln det Σ. The constant is shared equally.
+        """
+        rows = np.flatnonzero(self.used.repeat(2))
+        variances, axes = np.linalg.eigh(self.scatters[label][np.ix_(rows, rows)])
+        x, y, _, thinning = seen_from(self.centres[label, self.used], point[self.used])
+        vector = pair(x, y).ravel()
+        terms = vector * (axes @ (vector @ axes / variances))
+        squares = max(terms.sum(), 1e-300)
+        fall = (_FREEDOM + len(rows)) / 2 * np.log1p(squares / _FREEDOM)
+        by_row = -fall * (terms / squares) - axes**2 @ np.log(variances) / 2
+        own = by_row.reshape(-1, 2).sum(axis=1) + np.log(thinning)
+        parts = np.zeros(len(self.used))
+        parts[self.used] = own + (self.class_score(label, point) - own.sum()) / len(own)
+        return parts
+
     def band(self, band: int) -> Self:
         alone = self.centres[:, [band]], self.borrowed[:, [band]], self._marginals(band).copy()
         return type(self)(*alone, np.ones(1, bool))

@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from raolab.core.experiments.textures import METHODS, learning_curve, run_protocol
+from raolab.core.experiments.textures_baselines import lda_scores
+from raolab.core.experiments.textures_splits import draw_split, most_training
+from raolab.core.halfplane.rules import RULES
+from raolab.core.imaging.tiles import cut_tiles
+from support.stripes import features_of, stripes
+
+
+def last(features, **options):
+    return list(run_protocol(features, **options))[-1]
+
+
+@pytest.mark.parametrize("columns", [4, 60])
+def test_lda_is_scikit_learns(columns, rng):
+    labels = np.repeat(range(3), [5, 8, 20])
+    known = rng.normal(labels[:, None], 1, (33, columns)) @ rng.normal(size=(columns, columns))
+    known[labels == 1, 0] = 0
+    unknown = rng.normal(size=(9, columns))
+    oracle = LinearDiscriminantAnalysis("lsqr", "auto", np.full(3, 1 / 3)).fit(known, labels)
+    expected = np.diff(oracle.decision_function(unknown))
+    assert_allclose(np.diff(lda_scores(known, labels, unknown)), expected, atol=1e-8)
+
+
+def test_every_rule_is_a_method():
+    assert list(METHODS) == [*RULES, "lda", "lbp-lda"]
+
+
+@pytest.mark.parametrize("bank", ["gabor24", "rich"])
+@pytest.mark.parametrize("colour", [False, True])
+def test_plain_classes_are_told_apart_though_one_is_flat(bank, colour, rng):
+    features = features_of([*stripes(rng), np.zeros((64, 64), np.uint8)], bank, colour)
+    outcome = last(features, splits=2)
+    assert min(map(outcome.mean, METHODS)) > 0.95
+
+
+@pytest.mark.parametrize("split", ["random", "half"])
+def test_classes_that_do_not_differ_score_at_chance(split, rng):
+    features = features_of(stripes(rng, 0) + stripes(rng, 0))
+    outcome = last(features, splits=5, split=split)
+    assert max(map(outcome.mean, METHODS)) < 0.3
+
+
+def test_grey_pictures_are_classed_in_colour_as_in_grey(rng):
+    pictures = stripes(rng, contrast=2)
+    grey, colour = (last(features_of(pictures, colour=c), splits=2) for c in (False, True))
+    for rule in RULES:
+        assert_array_equal(grey.votes(rule), colour.votes(rule))
+
+
+def test_outcomes_add_up_and_never_change(rng):
+    features = features_of(stripes(rng, contrast=2))
+    first, _, third = run_protocol(features, splits=3)
+    for method in METHODS:
+        assert (first.votes(method).sum(), first.sd(method)) == (24, 0)
+        assert_array_equal(third.votes(method).sum(axis=1), third.votes("lda").sum(axis=1))
+        assert third.confusion(method).trace() / 72 == pytest.approx(third.mean(method))
+        assert_allclose(third.running_mean(method)[::2], [first.mean(method), third.mean(method)])
+    assert_array_equal(
+        last(features, splits=3, methods=["joint"]).votes("joint"), third.votes("joint")
+    )
+
+
+def test_a_half_split_cuts_each_picture_in_a_straight_line(rng):
+    shapes = [(32, 32), (8, 40), (24, 56), (8, 8), (8, 8), (8, 8), (8, 8), (8, 8)]
+    pictures = [np.zeros(shape, np.uint8) for shape in shapes]
+    tiles, seen = cut_tiles(pictures, [0, 1, 1, 1, 2, 2, 2, 2], "abc", 8), set()
+    assert most_training(tiles, "half") == 2
+    for _ in range(20):
+        train, test = draw_split(tiles, "half", None, rng)
+        assert sorted([*train, *test]) == list(range(len(tiles.labels)))
+        assert set(tiles.labels[train]) == set(tiles.labels[test]) == {0, 1, 2}
+        for picture in range(3):
+            a, b = (tiles.corners[part[tiles.pictures[part] == picture]] for part in (train, test))
+            assert ((a.max(axis=0) < b.min(axis=0)) | (b.max(axis=0) < a.min(axis=0))).any()
+        seen.add(frozenset(train))
+    assert len(seen) > 15
+
+
+def test_the_learning_curve_grows_and_rises(rng):
+    curves = list(learning_curve(features_of(stripes(rng, contrast=4)), splits=3))
+    assert [len(curve.accuracies["joint"]) for curve in curves] == list(range(1, 8))
+    assert list(curves[-1].sizes) == [1, 2, 3, 4, 6, 8, 12]
+    assert curves[-1].accuracies["joint"][-1] > curves[-1].accuracies["joint"][0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"splits": 0}, "number of splits"),
+        ({"split": "thirds"}, "no split"),
+        ({"methods": ["svm"]}, "no method"),
+        ({"training": 16}, "1 to 15"),
+        ({"training": 9, "split": "half"}, "1 to 8"),
+    ],
+)
+def test_bad_options_are_named(options, message, rng):
+    with pytest.raises(ValueError, match=message):
+        last(features_of(stripes(rng)), **options)
