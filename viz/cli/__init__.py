@@ -7,7 +7,7 @@ from importlib import import_module
 
 from raolab.viz.cli import app
 
-_COMMANDS = ("classify",)
+_COMMANDS = ("classify", "textures", "reproduce")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,0 +1,6 @@
+"""The published experiments. Each module has `run(settings: Settings) -> Report`."""
+
+#: Modules are named, so that each is loaded only when it runs.
+EXPERIMENTS = {
+    "textures": "raolab.viz.reproduce.textures",
+}

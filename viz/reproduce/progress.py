@@ -1,0 +1,19 @@
+"""Progress bars for the command line."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+_FORMAT = "{desc} {percentage:3.0f}% |{bar}| {remaining} left"
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """Gives a function that takes the share done. Only a terminal shows the bar."""
+    with tqdm(total=1000, desc=label, bar_format=_FORMAT, disable=None, leave=False) as bar:
+
+        def show(share: float) -> None:
+            bar.update(int(1000 * share) - bar.n)
+
+        yield show

@@ -1,0 +1,49 @@
+"""The steps that `raolab textures` and `raolab reproduce textures` share."""
+
+from pathlib import Path
+
+from raolab.core.experiments.textures import Features, Outcome, run_protocol
+from raolab.core.imaging.banks import Bank
+from raolab.core.imaging.tiles import cut_tiles
+from raolab.core.io.texture_files import list_files, read_textures
+from raolab.viz.reproduce.progress import progress_bar
+
+PUBLISHED_NOTE = (
+    "The published figures (Said, Bombrun and Berthoumieu, 2014) are from 40 VisTex images, "
+    "with the authors' own filters and random splits.\n"
+    "± and sd are the standard deviation between splits."
+)
+
+
+def read_features(
+    folder: Path, bank: Bank, tile: int | None = None
+) -> tuple[Features, tuple[str, ...]]:
+    """The features of a folder's tiles, and what was skipped."""
+    with progress_bar("Reading") as progress:
+        textures = read_textures(list_files([folder]), progress)
+    pictures = [picture.rgb for picture in textures.pictures]
+    names = [picture.name for picture in textures.pictures]
+    try:
+        tiles = cut_tiles(pictures, textures.labels, textures.classes, tile, names)
+    except ValueError as error:
+        raise ValueError(" ".join((str(error), *textures.skipped))) from error
+    with progress_bar("Filtering") as progress:
+        features = Features.of(tiles, bank, progress)
+    with progress_bar("Local binary patterns") as progress:
+        features.lbp(progress)
+    return features, textures.skipped
+
+
+def last_outcome(features: Features, splits: int, split: str) -> Outcome:
+    with progress_bar(f"{split.capitalize()} splits") as progress:
+        for outcome in run_protocol(features, splits=splits, split=split):
+            progress(outcome.done / splits)
+    return outcome
+
+
+def describe(features: Features) -> str:
+    tiles, bank = features.tiles, features.bank
+    return (
+        f"{len(tiles.classes)} classes, {len(tiles.labels):,} tiles of {tiles.size}×{tiles.size} "
+        f"pixels; the {bank.name} bank, in {'colour' if bank.colour else 'grey'}."
+    )

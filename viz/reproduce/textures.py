@@ -1,0 +1,109 @@
+"""The texture experiment of Said, Bombrun and Berthoumieu (2014)."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from raolab.assets import ROOT
+from raolab.core.arrays import Floats, Indices
+from raolab.core.experiments.textures import METHODS, PUBLISHED, Outcome, learning_curve
+from raolab.core.imaging.banks import filter_bank
+from raolab.viz.figure.chart import Series, line_chart
+from raolab.viz.figure.scene import Axis, Plot, Span
+from raolab.viz.figure.static import Panel
+from raolab.viz.reproduce.progress import progress_bar
+from raolab.viz.reproduce.report import Figure, Report, Settings, Table
+from raolab.viz.reproduce.texture_runs import (
+    PUBLISHED_NOTE,
+    describe,
+    last_outcome,
+    read_features,
+)
+
+_SPLITS = {"random": "Random tiles train, as published", "half": "One half of each picture trains"}
+_BASELINES = ("lda", "lbp-lda")
+
+
+def run(settings: Settings) -> Report:
+    splits, curve_splits = (3, 1) if settings.quick else (100, 10)
+    folder = settings.textures or ROOT / "textures"
+    features, skipped = read_features(folder, filter_bank("gabor24", colour=False))
+    outcomes = {split: last_outcome(features, splits, split) for split in _SPLITS}
+    with progress_bar("Learning curve") as progress:
+        *_, curve = learning_curve(features, splits=curve_splits, progress=progress)
+
+    source = folder.resolve().name if settings.textures else "the bundled samples"
+    notes = [
+        f"Run on the pictures in {folder}."
+        if settings.textures
+        else "Run on the bundled samples, not on VisTex. Use --textures FOLDER for other pictures.",
+        describe(features),
+        *(f"{split.capitalize()}: {outcome.scheme}" for split, outcome in outcomes.items()),
+        PUBLISHED_NOTE,
+        *skipped,
+        *features.tiles.notes,
+    ]
+    by_size = pd.DataFrame(
+        {"training tiles": curve.sizes}
+        | {METHODS[name]: 100 * means for name, means in curve.accuracies.items()}
+    )
+    tables = [
+        Table("accuracy", f"Accuracy in %, over {splits} splits", _accuracies(outcomes)),
+        Table("learning-curve", f"Mean accuracy in % (random splits: {curve_splits})", by_size),
+    ]
+    legend = [
+        Span(title, colour, swatch="dashes" if name in _BASELINES else "line")
+        for colour, (name, title) in enumerate(METHODS.items())
+    ]
+    learning = _plot(curve.sizes, curve.accuracies, "Training tiles a class", dots=True)
+    title = f"Texture classification on {source}"
+    figures = [
+        Figure("accuracy", title, _settling(outcomes), legend),
+        Figure("learning-curve", title, [Panel("Random tiles train", learning)], legend),
+    ]
+    return Report("Texture classification", notes, tables, figures)
+
+
+def _accuracies(outcomes: Mapping[str, Outcome]) -> pd.DataFrame:
+    table = pd.DataFrame({"method": list(METHODS.values())})
+    for split, outcome in outcomes.items():
+        table[split] = [100 * outcome.mean(name) for name in METHODS]
+        table[f"{split} sd"] = [100 * outcome.sd(name) for name in METHODS]
+    published = np.array([PUBLISHED.get(name, (np.nan, np.nan)) for name in METHODS])
+    table[["published, other images", "published sd"]] = (100 * published).round(2)
+    return table
+
+
+def _settling(outcomes: Mapping[str, Outcome]) -> list[Panel]:
+    """Each method's running mean, on one scale for both kinds of split."""
+    means = {
+        split: {name: outcome.running_mean(name) for name in METHODS}
+        for split, outcome in outcomes.items()
+    }
+    least = min(values.min() for curves in means.values() for values in curves.values())
+    return [
+        Panel(title, _plot(np.arange(outcomes[split].done) + 1, means[split], "Splits", least))
+        for split, title in _SPLITS.items()
+    ]
+
+
+def _plot(
+    counts: Indices, curves: Mapping[str, Floats], label: str, least: float = 1, dots: bool = False
+) -> Plot:
+    series = [
+        Series(
+            counts.astype(float),
+            100 * curves[name],
+            colour,
+            1.8,
+            (6, 3) * (name in _BASELINES),
+            dots,
+        )
+        for colour, name in enumerate(METHODS)
+    ]
+    bottom = 100 * min(least, *(values.min() for values in curves.values()))
+    room = max(0.04 * (100 - bottom), 0.2)
+    x, y = Axis(label, "count"), Axis("Mean accuracy, %")
+    description = f"Accuracy against {label.lower()}"
+    return line_chart("accuracy", description, series, x, y, y_range=(bottom - room, 100 + room))
