@@ -53,7 +53,8 @@ def describe_left_out(left_out: LeftOut) -> str:
     unit = left_out.unit + ("" if left_out.count == 1 else "s")
     more = ", …" if left_out.count > len(left_out.examples) else ""
     examples = f" ({', '.join(left_out.examples)}{more})" if left_out.examples else ""
-    return f"{left_out.count:,} {unit} left out: {left_out.reason}{examples}."
+    each = "" if left_out.count == 1 else "each "
+    return f"{left_out.count:,} {unit} left out, {each}because {left_out.reason}{examples}."
 
 
 def cautions(study: Study) -> list[str]:

@@ -51,7 +51,7 @@ def serial(values: Floats, owners: Indices, mean: Floats) -> Serial:
 
 
 def effective_sizes(sizes: Floats, correlations: Floats, monotone: Mask) -> Floats:
-    """n over the variance inflation of an AR(1) mean; arrays are (populations, bands).
+    """n over the inflation of an AR(1) point's sampling variance; arrays are (populations, bands).
 
     One correlation is pooled for each band. Rows sorted by some band's value have lost the order
     in which they were measured, and count in full.
@@ -62,8 +62,14 @@ def effective_sizes(sizes: Floats, correlations: Floats, monotone: Mask) -> Floa
     rho = np.array(
         [_pooled(n[n >= 3], r[n >= 3]) for n, r in zip(sizes.T, correlations.T, strict=True)]
     )
-    inflation = (1 + rho) / (1 - rho) - 2 * rho * (1 - rho**sizes) / (sizes * (1 - rho) ** 2)
+    # A point's two axes count alike, and the squares behind its σ correlate by ρ².
+    inflation = (_inflation(rho, sizes) + _inflation(rho**2, sizes)) / 2
     return np.asarray(np.clip(sizes / inflation, np.minimum(sizes, 2), sizes))
+
+
+def _inflation(rho: Floats, n: Floats) -> Floats:
+    """How many times the variance of an AR(1) mean exceeds that of independent values."""
+    return np.asarray((1 + rho) / (1 - rho) - 2 * rho * (1 - rho**n) / (n * (1 - rho) ** 2))
 
 
 def _pooled(sizes: Floats, correlations: Floats) -> float:

@@ -49,7 +49,7 @@ class Recipe:
         named = (*self.population, self.label, self.date, self.group)
         twice = [name for name in measured if measured.count(name) > 1 or name in named]
         for wrong, message in (
-            (not self.values, "Choose at least one column of values."),
+            (not self.values, "Choose at least one column of values: it must hold numbers."),
             (twice, f"Column {''.join(twice[:1])!r} holds values, so it can have no other role."),
             (self.period and not self.date, f"Choose a date column to group by {self.period}."),
             (self.period and self.window, "Choose a period or a window, not both."),

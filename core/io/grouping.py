@@ -17,6 +17,14 @@ from raolab.core.io.options import MOST_BANDS, MOST_CLASSES, MOST_POPULATIONS, c
 from raolab.core.io.reduction import Band, measured_band, summarised_band
 from raolab.core.io.tables import EXAMPLES, Table
 
+# A wide table's one band has no column to take its name from.
+_QUANTITIES = {
+    "none": "value",
+    "log": "log value",
+    "difference": "difference",
+    "log-return": "log return",
+}
+
 
 def build_populations(
     table: Table, recipe: Recipe, *, labelled_optional: bool = False
@@ -68,7 +76,7 @@ def build_populations(
     timed = recipe.date or recipe.group or groups is None
     return PopulationSet(
         keys=keys[kept].reset_index(drop=True),
-        bands=("value",) if wide else recipe.values,
+        bands=(_QUANTITIES[recipe.transform],) if wide else recipe.values,
         points=np.stack([gathered("mean")[kept], gathered("sd")[kept]], axis=-1),
         classes=classes,
         labels=codes,
@@ -79,11 +87,29 @@ def build_populations(
         left_out=(
             *table.left_out,
             *layout.left_out,
-            *(entry for band in bands for entry in band.left_out),
+            *_merged(bands, recipe.values),
             *lost,
         ),
         measurements=None if recipe.shape == "summary" else _reader(bands, layout, column, slot),
     )
+
+
+def _merged(bands: list[Band], names: tuple[str, ...]) -> list[LeftOut]:
+    """The values left out of all columns, with one entry for each reason."""
+    by_reason: dict[str, list[tuple[str, LeftOut]]] = {}
+    for name, band in zip(names, bands, strict=True):
+        for entry in band.left_out:
+            by_reason.setdefault(entry.reason, []).append((name, entry))
+    merged = []
+    for reason, entries in by_reason.items():
+        examples = [
+            f"{name} on {example}" if len(names) > 1 else example
+            for name, entry in entries
+            for example in entry.examples
+        ]
+        total = sum(entry.count for _, entry in entries)
+        merged.append(LeftOut("value", total, reason, tuple(examples[:EXAMPLES])))
+    return merged
 
 
 def _for_table(table: Table, recipe: Recipe, labelled_optional: bool) -> Recipe:

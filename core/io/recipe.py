@@ -50,7 +50,7 @@ def complete(table: Table, **given: Any) -> Recipe:
             keyed = shape == "wide" and given.keys() & {"population", "label"}
             raw = shape == "summary" and not set(given.get("values", ())) <= set(means)
             given["shape"] = "long" if keyed or raw else shape
-    Recipe(shape=given["shape"], values=("",), sds=("",)).check()
+    Recipe(shape=given["shape"], values=("mean",), sds=("sd",)).check()
     roles = (*given.get("population", ()), *map(given.get, ("label", "date", "group")))
     taken = {table.find(name) for name in (*roles, *given.get("sds", ())) if name}
     valued = {table.find(name) for name in given.get("values", ())}

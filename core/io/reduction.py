@@ -42,7 +42,7 @@ def measured_band(table: Table, recipe: Recipe, arranging: Future[Arrangement], 
     def leave_out(where: Mask | Indices, reason: str) -> None:
         if len(lost := rows[where]):
             examples = table.examples(lost, column)
-            left_out.append(LeftOut("value", len(lost), f"in {column!r}, {reason}", examples))
+            left_out.append(LeftOut("value", len(lost), reason, examples))
             values[where] = np.nan
 
     holes = np.flatnonzero(np.isnan(values))

@@ -113,9 +113,7 @@ def test_hovering_shows_the_patch_and_its_histogram(visit):
     visitor.settle()
     card = visitor.page.locator(".popup:visible")
     assert re.search(r"lawn · patch \d+", card.inner_text())
-    assert (
-        card.locator("img").evaluate("image => image.decode().then(() => image.naturalWidth)") == 32
-    )
+    assert card.locator(".thumbnail canvas").evaluate("canvas => canvas.width") == 32
     assert visitor.block("card").is_visible()
     visitor.page.mouse.move(5, 5)
     visitor.settle()

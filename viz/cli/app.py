@@ -6,7 +6,7 @@ from raolab.viz.cli.common import Commands, existing
 
 
 def register(parser: argparse.ArgumentParser, commands: Commands) -> None:
-    opener = commands.add_parser("open", help="open the app on a table")
+    opener = commands.add_parser("open", help="open the app on a table, or on images of textures")
     opener.add_argument("paths", nargs="+", type=existing, metavar="PATH")
     for each in (parser, opener):
         # Without defaults of its own, `open` keeps options that were given before it.
@@ -24,11 +24,18 @@ def _port(text: str) -> int:
 
 
 def run(options: argparse.Namespace) -> None:
+    from raolab.core.io.images import SUFFIXES
+    from raolab.core.io.texture_files import list_files
     from raolab.viz.figure.files import Source
     from raolab.viz.server import serve
 
-    if len(options.paths) > 1 or any(path.is_dir() for path in options.paths):
-        raise ValueError("Name one table to open.")
-    sources = [Source(path.name, path.resolve()) for path in options.paths]
-    opened = {"data": sources} if sources else {}
+    paths, opened = options.paths, {}
+    if any(path.is_dir() or path.suffix.lower() in SUFFIXES for path in paths):
+        opened["textures"] = [Source(name, path) for name, path in list_files(paths)]
+        if not opened["textures"]:
+            raise ValueError(f"There are no files in {paths[0]}.")
+    elif len(paths) > 1:
+        raise ValueError("Name one table, or any number of images and folders of images.")
+    elif paths:
+        opened["data"] = [Source(paths[0].name, paths[0].resolve())]
     serve(options.host, options.port, not options.no_browser, opened)

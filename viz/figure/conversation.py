@@ -68,7 +68,9 @@ class Conversation:
         if callback is None:
             return None
         if action == "drag":
-            value = Drag(np.array(value["place"], float), value["gesture"], value.get("item", 0))
+            place = np.array(value["place"], float)
+            trail = np.array(value.get("trail", [place]), float)
+            value = Drag(place, value["gesture"], value.get("item", 0), trail)
         elif action in ("click", "lasso"):
             value = np.array(value, float)
         return callback(value) if "value" in event else callback()

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -43,6 +43,15 @@ class Run(Generic[Result]):
         if so_far is not None:
             self.result = so_far
 
+    def follow(
+        self, results: Iterable[Result], share: Callable[[Result], float | None] = lambda _: None
+    ) -> Result:
+        """Report each of a growing series of results, and return the last."""
+        for so_far in results:
+            self.report(share(so_far), so_far)
+        assert self.result is not None
+        return self.result
+
 
 class Job(Generic[Result]):
     """The newest wanted piece of some work. Wanting another stops the one before.
@@ -76,6 +85,12 @@ class Job(Generic[Result]):
         self.running = False
         if self._run:
             self._run.stopped = True
+
+    def restore(self, key: object, result: Result) -> None:
+        """Go back to a result from before, without working it out again."""
+        self.clear()
+        self._run = Run(key, result=result)
+        self._run.ended.set()
 
     def clear(self) -> None:
         self.stop()

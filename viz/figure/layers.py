@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.viz.figure.palette import Colour
+from raolab.viz.figure.pictures import Bitmap
 
 
 class Box(NamedTuple):
@@ -26,6 +27,8 @@ class Drag(NamedTuple):
     gesture: int
     #: Which of a layer's dots it is.
     item: int = 0
+    #: For a drag over a plot itself, all the places so far.
+    trail: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,17 @@ class Area:
 
 
 @dataclass(frozen=True)
+class Raster:
+    bitmap: Bitmap
+    box: Box
+    _: KW_ONLY
+    alpha: float = 1.0
+    #: Show only this part of it.
+    clip: Box | None = None
+    smooth: bool = True
+
+
+@dataclass(frozen=True)
 class Label:
     place: Floats
     text: str
@@ -95,4 +109,4 @@ class Handle:
     on_delete: Callable[[], None] | None = None
 
 
-Layer: TypeAlias = Dots | Lines | Area | Label | Handle
+Layer: TypeAlias = Dots | Lines | Area | Raster | Label | Handle

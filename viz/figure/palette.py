@@ -29,6 +29,8 @@ _CLASSES = (
     ("#8f8f24", "#c9c95a"),
     ("#882255", "#d9608c"),
     ("#6b7280", "#aab0bc"),
+    ("#8a5a2b", "#c99a68"),
+    ("#11662e", "#7fcf6a"),
 )
 
 CLASS_COLOURS = len(_CLASSES)

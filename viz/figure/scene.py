@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from io import BytesIO
-from typing import Literal, Self, TypeAlias
+from typing import Literal, TypeAlias
 
-from PIL import Image
-
-from raolab.core.arrays import Floats, Pixels
-from raolab.viz.figure.layers import Box, Layer
+from raolab.core.arrays import Floats
+from raolab.viz.figure.layers import Box, Drag, Layer
 from raolab.viz.figure.palette import Colour
+from raolab.viz.figure.pictures import Bitmap
 
 
 class Block:
@@ -27,6 +25,8 @@ class Group(Block):
     style: str
     children: Blocks
     id: str = ""
+    #: For a style that is a grid.
+    columns: int = 0
 
 
 @dataclass(frozen=True)
@@ -89,16 +89,15 @@ class Progress(Block):
 
 @dataclass(frozen=True)
 class Thumbnail(Block):
-    """A small picture, shown with sharp pixels."""
+    """A small picture."""
 
-    png: bytes
+    bitmap: Bitmap
     description: str
-
-    @classmethod
-    def of(cls, pixels: Pixels, description: str) -> Self:
-        file = BytesIO()
-        Image.fromarray(pixels).save(file, "PNG", compress_level=1)
-        return cls(file.getvalue(), description)
+    _: KW_ONLY
+    id: str = ""
+    caption: str = ""
+    marked: bool = False
+    on_press: Callable[[], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -155,7 +154,11 @@ class Plot(Block):
     #: Draw only inside the unit disk.
     disk: bool = False
     popup: Popup | None = None
-    cursor: Literal["", "copy", "crosshair"] = ""
+    cursor: Literal["", "copy", "crosshair", "pointer"] = ""
+    #: Draw no ground and no frame.
+    bare: bool = False
+    #: Takes the place of panning.
+    on_drag: Callable[[Drag], None] | None = None
     on_click: Callable[[Floats], None] | None = None
     #: Gets the corners of a loop that the user drew.
     on_lasso: Callable[[Floats], None] | None = None

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.figure.scene import Block
 
 _ALIGNMENT = 8
@@ -53,8 +54,8 @@ class Packet:
             return self._store("f", value.astype("<f8", copy=False).tobytes())
         if isinstance(value, np.generic):
             return value.item()
-        if isinstance(value, bytes):
-            return self._store("b", value)
+        if isinstance(value, Bitmap):
+            return self._store("i", value.encoded)
         if is_dataclass(value):
             return self._encode_node(value)
         return [self._encode(item) for item in value]

@@ -67,7 +67,7 @@ class Decisions:
         rings = regions.disagreement(self._grid, self._scores, self._scores_of(other))
         return Area(rings, "ink", alpha=0.3, hatched=True)
 
-    def contours(self, rims: Sequence[str] = ()) -> list[Layer]:
+    def contours(self, rims: Sequence[str] = (), only: int | None = None) -> list[Layer]:
         """`rims` names, for each class, the handle that its 90 % contour grips."""
         return [
             Lines(
@@ -77,6 +77,7 @@ class Decisions:
                 grips=rims[label] if rims and level == 1 else "",
             )
             for label, colour in enumerate(self._colours)
+            if only in (None, label)
             for level, rings in enumerate(self._contours[label])
         ]
 

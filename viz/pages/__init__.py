@@ -25,4 +25,4 @@ class Page:
         return exhibit
 
 
-PAGES = (Page("plane", "Plane"), Page("data", "Data"))
+PAGES = (Page("plane", "Plane"), Page("data", "Data"), Page("textures", "Textures"))

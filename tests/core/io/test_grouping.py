@@ -6,8 +6,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.signal import lfilter
 
-from raolab.core import summarise
+from raolab.core import RiemannianGaussian, summarise
 from raolab.core.halfplane.population_set import UNLABELLED
+from raolab.core.halfplane.rules import fit_rule
 from raolab.core.io.grouping import build_populations
 from raolab.core.io.recipe import Recipe
 
@@ -148,10 +149,10 @@ def test_independent_rows_count_in_full(read, rng, by_value):
 
 
 @pytest.mark.parametrize(("count", "n"), [(4000, 5), (500, 30), (50, 400)])
-def test_correlated_rows_count_for_the_variance_of_their_mean(read, rng, count, n):
+def test_correlated_rows_count_for_the_variances_of_their_mean_and_sd(read, rng, count, n):
     correlations = 0.5 ** np.abs(np.subtract.outer(range(n), range(n)))
     found = build_populations(read(runs(rng, count, n, 0.5)), LONG)
-    assert_allclose(found.effective_sizes, 1 / correlations.mean(), rtol=0.08)
+    assert_allclose(found.effective_sizes, 2 / (correlations + correlations**2).mean(), rtol=0.08)
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e6, 0), (1, 1e6)])
@@ -185,3 +186,16 @@ def test_bad_recipes_are_named(read, batches, change, message):
 def test_too_many_classes_are_refused(read, rng):
     with pytest.raises(ValueError, match="300 classes"):
         build_populations(read(runs(rng, 300, 2, 0)), replace(LONG, label="batch"))
+
+
+def test_the_effective_size_lets_the_exact_fit_find_gamma_in_time_series(read, rng):
+    truth = RiemannianGaussian((0, 1), 0.2).rvs(1500, rng)
+    noise = lfilter([0.75**0.5], [1, -0.5], rng.normal(size=(1500, 60)))[:, 30:]
+    frame = pd.DataFrame(
+        {"run": np.arange(1500).repeat(30), "x": (truth[:, :1] + truth[:, 1:] * noise).ravel()}
+    )
+    found = build_populations(
+        read(frame.to_csv(index=False)), Recipe(values=("x",), population=("run",))
+    )
+    rule = fit_rule("riemannian", found.points, np.zeros(1500, int), sizes=found.effective_sizes)
+    assert rule.gammas.item() == pytest.approx(0.2, abs=0.02)

@@ -5,7 +5,10 @@ export function GroupView(figure, { style }) {
   const group = element("div", { className: style });
   return {
     element: group,
-    update: (block) => reconcile(group, block.children, figure),
+    update(block) {
+      if (block.columns) group.style.setProperty("--columns", block.columns);
+      reconcile(group, block.children, figure);
+    },
     remove: () => reconcile(group, [], figure),
   };
 }
@@ -49,13 +52,18 @@ export function ProgressView(figure) {
   };
 }
 
-export function ThumbnailView(figure) {
-  const image = element("img", { className: "thumbnail" });
-  const release = () => URL.revokeObjectURL(image.src);
-  const update = whenChanged(({ png, description }) => {
-    release();
-    image.alt = description;
-    image.src = URL.createObjectURL(new Blob([figure.arrays.get(png)], { type: "image/png" }));
+export function ThumbnailView(figure, { id, on_press }) {
+  const [canvas, caption] = [element("canvas", { role: "img" }), element("small")];
+  const frame = element(on_press ? "button" : "div", { className: "thumbnail" }, canvas, caption);
+  if (on_press) frame.onclick = () => figure.send(id, "press");
+  const update = whenChanged((block) => {
+    const bitmap = figure.arrays.get(block.bitmap);
+    Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
+    canvas.getContext("2d").drawImage(bitmap, 0, 0);
+    canvas.classList.toggle("coarse", bitmap.width <= 48);
+    canvas.ariaLabel = frame.title = block.description;
+    caption.textContent = block.caption;
+    frame.classList.toggle("marked", block.marked);
   });
-  return { element: image, update, remove: release };
+  return { element: frame, update };
 }

@@ -16,8 +16,8 @@ export class Channel {
     this.inFlight = null;
     this.serial = -1;
     this.arrays = new Map();
-    model.on("msg:custom", (buffer) => {
-      const answer = { ...this.unpack(buffer), inputAt: this.inFlight?.inputAt };
+    model.on("msg:custom", async (buffer) => {
+      const answer = { ...(await this.unpack(buffer)), inputAt: this.inFlight?.inputAt };
       for (const resolve of this.inFlight?.waiting ?? []) resolve(answer);
       this.inFlight = null;
       if (this.queue.length) this.flush();
@@ -50,17 +50,20 @@ export class Channel {
   }
 
   /** The reverse of `Packet.to_bytes`. */
-  unpack(buffer) {
+  async unpack(buffer) {
     const aligned = (offset) => Math.ceil(offset / 8) * 8;
     const headerLength = new DataView(buffer).getUint32(0, true);
     const header = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 8, headerLength)));
     const arrays = new Map(header.kept.map((name) => [name, this.arrays.get(name)]));
+    const pictures = [];
     let offset = aligned(8 + headerLength);
     for (const [name, length] of header.new) {
       const bytes = buffer.slice(offset, offset + length);
-      arrays.set(name, name.startsWith("f") ? new Float64Array(bytes) : bytes);
+      if (name.startsWith("i")) pictures.push([name, createImageBitmap(new Blob([bytes]))]);
+      else arrays.set(name, name.startsWith("f") ? new Float64Array(bytes) : bytes);
       offset = aligned(offset + length);
     }
+    for (const [name, decoding] of pictures) arrays.set(name, await decoding);
     this.arrays = arrays;
     this.serial = header.serial;
     return { ...header, arrays };

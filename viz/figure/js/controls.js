@@ -175,7 +175,9 @@ export function PicksView(figure, { id }) {
       const before = boxes;
       fill(options);
       name.textContent = label;
-      summary.textContent = picked.map((at) => options[at]).join(", ") || "None";
+      const names = picked.map((at) => options[at]).join(", ") || "None";
+      const all = picked.length === options.length && picked.length > 3;
+      summary.textContent = all ? `All ${picked.length}` : names;
       button.ariaLabel = `${label}: ${summary.textContent}`;
       if (!figure.settled && before === boxes) return;
       for (const [at, box] of boxes.entries()) box.checked = picked.includes(at);

@@ -32,6 +32,20 @@ function hatching(context, theme, colour) {
 const PAINTERS = {
   Dots: drawDots,
 
+  Raster(context, { bitmap, box, clip, smooth }, { arrays, projection }) {
+    const rectangle = ([left, right, bottom, top]) => {
+      const [x, y] = [projection.x(left), projection.y(top)];
+      return [x, y, projection.x(right) - x, projection.y(bottom) - y];
+    };
+    if (clip) {
+      context.beginPath();
+      context.rect(...rectangle(clip));
+      context.clip();
+    }
+    context.imageSmoothingEnabled = smooth;
+    context.drawImage(arrays.get(bitmap), ...rectangle(box));
+  },
+
   Lines(context, layer, drawing) {
     context.strokeStyle = drawing.theme.colour(layer.colour);
     Object.assign(context, { lineWidth: layer.width, lineJoin: "bevel" });

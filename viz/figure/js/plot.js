@@ -56,7 +56,7 @@ class Plot {
     this.movable = Boolean(this.camera) && !block.camera.locked;
     this.tools.hidden = !this.movable;
     this.lasso.button.hidden = !block.on_lasso;
-    this.element.classList.toggle("movable", this.movable);
+    this.element.classList.toggle("movable", this.movable || block.on_drag);
     this.canvas.ariaLabel = block.description;
     if (this.movable) this.canvas.tabIndex = 0;
     this.popup.hidden = !block.popup;
@@ -118,14 +118,15 @@ class Plot {
     } else ground.rect(area.left, area.top, area.width, area.height);
     context.save();
     context.clip(ground);
-    if (this.camera) {
+    const framed = this.camera && !block.bare;
+    if (framed) {
       context.fillStyle = theme.colour("panel");
       context.fill(ground);
     }
     drawLayers(context, block.layers, this.drawing);
     context.restore();
     context.strokeStyle = theme.colour(block.disk ? "muted" : "rule");
-    if (this.camera) context.stroke(ground);
+    if (framed) context.stroke(ground);
     drawAxes(context, block, projection, theme, compact);
   }
 

@@ -30,6 +30,11 @@ export function listen(plot) {
     hovered = dot;
   }
 
+  function extendTrail(pixel) {
+    press.trail.push(plot.projection.place(...pixel));
+    sendDrag(plot, plot.block.id, ...pixel, { gesture: press.gesture, trail: [...press.trail] });
+  }
+
   function pinch(from, to, other) {
     const gap = ([x, y]) => Math.hypot(x - other[0], y - other[1]) || 1;
     plot.camera.pan((to[0] - from[0]) / 2, (to[1] - from[1]) / 2);
@@ -45,6 +50,8 @@ export function listen(plot) {
     canvas.setPointerCapture(event.pointerId);
     press = { target, at: plot.pixelOf(event), moved: pointers.size > 1, gesture: nextGesture() };
     press.lassoing = plot.lasso.wants(event) && pointers.size === 1;
+    press.trail = plot.block.on_drag && pointers.size === 1 && [];
+    if (press.trail) extendTrail(press.at);
   };
 
   canvas.onpointermove = (event) => {
@@ -63,6 +70,7 @@ export function listen(plot) {
     const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
     const { target, gesture } = press;
     if (press.lassoing) return plot.lasso.add([px, py]);
+    if (press.trail) return extendTrail([px, py]);
     if (!plot.movable) return;
     if (other) pinch(from, [px, py], other);
     else if (!target?.layer.on_drag) plot.camera.pan(px - from[0], py - from[1]);

@@ -12,6 +12,7 @@ from raolab.core.halfplane.paths import euclidean_path, trace
 from raolab.core.halfplane.views import arcs
 from raolab.viz.figure.layers import Dots, Handle, Label, Layer, Lines
 from raolab.viz.figure.numbers import mean_and_sd
+from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.figure.scene import Group, Plot, Popup, Span, Text, Thumbnail
 from raolab.viz.halfplane.bells import histogram_under_bell
 from raolab.viz.halfplane.decisions import Decisions, dot_radius
@@ -195,7 +196,9 @@ class RulePlot:
             moved = distance(point, point_of(measured.values.ravel())) > 1e-9
             notes = [measured.name, *notes, *(["moved"] if moved else [])]
             if values.ndim == 2:
-                picture = Thumbnail.of(values.round().clip(0, 255).astype(np.uint8), "The patch")
+                picture = Thumbnail(
+                    Bitmap.exact(values.round().clip(0, 255).astype(np.uint8)), "The patch"
+                )
         verdict = now.kinds[int(self.rule.decide(point[None]))]
         mistake = "" if verdict is kind else f" · taken for {verdict.name}"
         name = Span(kind.name, kind.colour, swatch="dot", bold=True)

@@ -1,0 +1,47 @@
+import re
+
+from support.app import running_app
+from support.pictures import encoded, stripes
+
+
+def test_a_tile_and_a_band_change_every_later_step(visit):
+    visitor = visit("textures")
+    seen = [(visitor.picture("histogram"), visitor.picture("plane"))]
+    box = visitor.block("picture").bounding_box()
+    visitor.click(box["x"] + 0.9 * box["width"], box["y"] + 0.9 * box["height"])
+    seen.append((visitor.picture("histogram"), visitor.picture("plane")))
+    visitor.block("band-12").click()
+    visitor.settle()
+    seen.append((visitor.picture("histogram"), visitor.picture("plane")))
+    assert len({picture for pair in seen for picture in pair}) == 6
+
+
+def test_the_experiment_can_be_stopped_and_keeps_its_results(visit):
+    visitor = visit("textures")
+    visitor.page.get_by_role("button", name="The experiment").click()
+    visitor.page.get_by_role("combobox", name="Splits").select_option(label="500")
+    visitor.block("accuracies").wait_for()
+    assert visitor.page.locator("progress").is_visible()
+    visitor.press("Stop")
+    assert 0 < int(re.search(r"over (\d+)", visitor.block("splits-done").inner_text())[1]) < 500
+    assert len(visitor.table("accuracies")) == 9
+
+
+def test_the_verdict_follows_the_window_during_the_drag(visit):
+    visitor = visit("textures")
+    visitor.press("Try a picture")
+    assert next(iter(visitor.table("verdict"))) == "asphalt"
+    visitor.drag("window", 250, -20, release=False)
+    assert next(iter(visitor.table("verdict"))) == "ballast"
+
+
+def test_a_folder_opens_from_the_command_line_and_by_a_drop(visit, tmp_path):
+    for degrees in (0, 45, 90):
+        (tmp_path / f"{degrees}.ppm").write_bytes(encoded(stripes(degrees), "PPM"))
+    with running_app("open", str(tmp_path)) as app:
+        opened = visit(server=app)
+        assert opened.block("inventory").inner_text().startswith("3 classes")
+        opened.page.goto("about:blank")
+    visitor = visit("textures")
+    visitor.drop("textures", tmp_path)
+    visitor.page.get_by_text("3 classes").wait_for()

@@ -1,0 +1,79 @@
+import pytest
+
+from raolab.viz.pages.textures.page import TexturesPage
+from support.monkey import run_monkey
+from support.pictures import encoded, stripes
+from support.scenes import Remote
+
+FILES = [
+    ("top/<b>upright/a.png", encoded(stripes(0))),
+    ("top/<b>upright/b.tif", encoded(stripes(0, (200, 300), 1), "TIFF")),
+    ("top/level/a.jpg", encoded(stripes(90), "JPEG")),
+    ("top/also level/a.png", encoded(stripes(90, seed=2))),
+    ("top/notes.txt", b"not a picture"),
+]
+
+
+@pytest.fixture
+def remote():
+    remote = Remote(TexturesPage(), patient=False)
+    remote.upload("textures", *FILES)
+    remote.patient = True
+    remote.wait()
+    return remote
+
+
+def test_a_subfolder_is_a_class_and_other_files_are_counted(remote):
+    assert set(remote.find("texture")["options"]) == {"<b>upright", "level", "also level"}
+    assert "notes.txt" in remote.text("inventory")
+
+
+def test_the_band_along_the_stripes_answers_most(remote):
+    remote.choose("texture", "<b>upright")
+    means = {}
+    for band in range(24):
+        remote.send(f"band-{band}", "press")
+        name, point = remote.text("band-point").split(": μ = ")
+        means[name] = float(point.split(",")[0])
+    assert max(means, key=means.get) == "8 px, 0°"
+
+
+def test_files_that_cannot_be_used_displace_nothing():
+    remote = Remote(TexturesPage())
+    remote.wait()
+    before = remote.text("inventory")
+    remote.upload("textures", ("a.png", b"broken"), ("b.png", b"too"))
+    assert remote.text("refusal")
+    assert remote.text("inventory") == before
+    assert len(remote.find("samples")["picked"]) == 12
+
+
+def test_a_cell_opens_its_tiles_and_a_tile_leads_to_the_method(remote):
+    remote.choose("tab", "The experiment")
+    matrix = remote.find("confusion")
+    row, column, count, _ = next(cell for cell in matrix["cells"] if cell[0] != cell[1])
+    true, given = matrix["names"][row], matrix["names"][column]
+    assert {true, given} == {"level", "also level"}
+    remote.send("confusion", "pick", [row, column])
+    tiles = remote.find("gallery")["children"]
+    assert sum(int(tile["caption"].split()[0]) for tile in tiles) == count
+    remote.send(tiles[0]["id"], "press")
+    assert remote.find("texture")["options"][remote.find("texture")["chosen"]] == true
+
+
+def test_a_dropped_picture_is_classified_and_a_bad_one_is_not_taken(remote):
+    remote.choose("tab", "Try a picture")
+    remote.upload("subject-drop", ("new.png", encoded(stripes(0, (180, 400), 7))))
+    assert remote.rows("verdict")[0][0] == "<b>upright"
+    remote.upload("subject-drop", ("bad.png", b"no"))
+    assert "bad.png" in remote.text("refusal")
+    assert remote.rows("verdict")[0][0] == "<b>upright"
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_sequence_of_moves_breaks_the_page(remote, seed, caplog):
+    remote.patient = False
+    for move, notice in run_monkey(remote, seed, 150):
+        assert notice == "", move
+    remote.exhibit.state.stop()
+    assert caplog.text == ""

@@ -1,0 +1,1 @@
+"""Parts for taking in and showing pictures, which several pages share."""

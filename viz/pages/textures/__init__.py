@@ -1,0 +1,1 @@
+"""The Textures page: the published experiment, step by step and whole."""
