@@ -1,6 +1,7 @@
 """The `raolab` command. A command's module loads its libraries only when it runs."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -11,6 +12,10 @@ _COMMANDS = ("classify", "textures", "reproduce")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Our matrices are small. On a busy machine, BLAS threads that wait for each other made a
+    # page many times slower. This must be set before NumPy loads.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
     parser = argparse.ArgumentParser(
         prog="raolab",
         description="An interactive laboratory for information geometry. "
