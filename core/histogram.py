@@ -8,9 +8,11 @@ from raolab.core.halfplane.geometry import pair
 
 
 def histogram_outline(values: ArrayLike, most_bins: int = 24) -> Floats:
-    """The closed outline, as pairs (value, density), of a histogram of values that vary."""
+    """The closed outline, as pairs (value, density), of a histogram; empty if nothing varies."""
     data = np.asarray(values, dtype=np.float64).ravel()
     levels = np.unique(data)
+    if len(levels) < 2:
+        return np.empty((0, 2))
     span = levels[-1] - levels[0]
     # Bins of a whole number of levels keep rounded data from looking like a comb.
     quantum = max(np.diff(levels).min(), span * 1e-6)

@@ -41,5 +41,6 @@ def histogram_under_bell(id: str, point: Floats, values: Floats | None, colour: 
     """A population's measurements, where they are known, under its normal distribution."""
     curve = bell_curve(point, 3.5)
     shape = curve if values is None else histogram_outline(values)
+    shape = shape if len(shape) else curve
     layers: list[Layer] = [Area([shape], colour, alpha=0.45), Lines([curve], "ink", width=1.5)]
     return Plot(id, "Histogram under its bell curve", box_around([curve, shape]), layers, x=Axis())

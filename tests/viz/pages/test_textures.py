@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from raolab.viz.pages.textures.page import TexturesPage
@@ -48,6 +49,15 @@ def test_files_that_cannot_be_used_displace_nothing():
     assert len(remote.find("samples")["picked"]) == 12
 
 
+def test_a_flat_picture_can_be_followed_and_own_textures_can_be_put_aside(remote):
+    remote.upload("textures", ("flat.png", encoded(np.full((300, 300), 128, np.uint8))))
+    assert remote.choose("texture", "flat") == ""
+    remote.send("swap", "press")
+    assert len(remote.find("texture")["options"]) == 12
+    remote.send("swap", "press")
+    assert "flat" in remote.find("texture")["options"]
+
+
 def test_a_cell_opens_its_tiles_and_a_tile_leads_to_the_method(remote):
     remote.choose("tab", "The experiment")
     matrix = remote.find("confusion")
@@ -56,7 +66,7 @@ def test_a_cell_opens_its_tiles_and_a_tile_leads_to_the_method(remote):
     assert {true, given} == {"level", "also level"}
     remote.send("confusion", "pick", [row, column])
     tiles = remote.find("gallery")["children"]
-    assert sum(int(tile["caption"].split()[0]) for tile in tiles) == count
+    assert sum(int(tile["caption"].split()[-3]) for tile in tiles) == count
     remote.send(tiles[0]["id"], "press")
     assert remote.find("texture")["options"][remote.find("texture")["chosen"]] == true
 

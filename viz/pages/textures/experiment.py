@@ -10,7 +10,7 @@ from raolab.viz.figure.scene import Axis, Block, Blocks, Group, Span, Table, Tex
 from raolab.viz.pages.textures.state import Bench, TexturesState
 
 _MOST_TILES = 24
-_COLOURS = {method: colour for colour, method in enumerate(METHODS)}
+_COLOURS = dict(zip(METHODS, (0, 1, 2, 9, 3, 7, 4, 5, 8), strict=True))
 _BASELINES = ("lda", "lbp-lda")
 
 
@@ -85,7 +85,7 @@ def _accuracies(state: TexturesState, outcome: Outcome) -> Blocks:
     leader = f"A baseline, {METHODS[best]}, leads here. " if best in _BASELINES else ""
     table = Table(
         "accuracies",
-        ["Click a method", "accuracy, % ± sd", "published"],
+        ["Click a method", "accuracy, % ± sd", "paper*"],
         rows,
         marked=[methods.index(state.method)],
         on_pick=pick,
@@ -93,7 +93,7 @@ def _accuracies(state: TexturesState, outcome: Outcome) -> Blocks:
     return [
         Group("section wide-names", [table]),
         Text(
-            f"{leader}{outcome.scheme} The published figures are for 40 other pictures and "
+            f"{leader}{outcome.scheme} *The published figures are for 40 other pictures and "
             "other filters.",
             "note",
         ),
@@ -103,7 +103,7 @@ def _accuracies(state: TexturesState, outcome: Outcome) -> Blocks:
             series,
             Axis("splits so far", "count"),
             Axis("mean accuracy, %"),
-            x_range=(1, max(outcome.total, 2)),
+            x_range=(1, max(outcome.total if state.experimenting else outcome.done, 2)),
         ),
     ]
 
@@ -134,7 +134,7 @@ def _tiles(state: TexturesState, bench: Bench, outcome: Outcome) -> Blocks:
             bench.tile_bitmap(tile),
             description,
             id=f"mistake-{tile}",
-            caption=share,
+            caption=f"{tiles.classes[tiles.labels[tile]]}\n→ {tiles.classes[given]}\n{share}",
             on_press=follow,
         )
 
@@ -153,10 +153,15 @@ def _learning(state: TexturesState, curve: Curve | None) -> Blocks:
     if curve is None:
         return [
             heading,
-            Group("column grows", [Text("This follows once the splits are done.", "note")]),
+            Group("column grows", [Text("This follows a run that is left to finish.", "note")]),
         ]
     series = [
         _series(state, method, curve.sizes, values) for method, values in curve.accuracies.items()
     ]
     x, y = Axis("random training tiles a class", "count"), Axis("accuracy, %")
-    return [heading, line_chart("learning", "Accuracy against training tiles", series, x, y)]
+    dip = (
+        "The published fits have no shrinkage, so two tiles give them a wild dispersion; one "
+        "tile gives none, and all classes then share one."
+    )
+    chart = line_chart("learning", "Accuracy against training tiles", series, x, y)
+    return [heading, chart, Text(dip, "note")]

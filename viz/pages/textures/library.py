@@ -66,6 +66,6 @@ class Library:
             lacking = [(0, side - length) for length in corner.shape[:2]]
             squares.append(np.pad(corner, [*lacking, (0, 0)], mode="symmetric"))
         return Shown(
-            "A patchwork of the classes",
+            "Some classes side by side",
             np.vstack([np.hstack(squares[:3]), np.hstack(squares[3:])]),
         )

@@ -104,7 +104,7 @@ class Method:
                     )
                 ],
             ),
-            Text(f"Click a tile ({tiles.size} px):", "note"),
+            Text(f"Click a tile above. This is {tiles.size} px:", "note"),
             Group(
                 "square", [Thumbnail(self.bench.tile_bitmap(tile), "The chosen tile", id="tile")]
             ),

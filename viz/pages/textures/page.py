@@ -12,7 +12,6 @@ from raolab.viz.figure.numbers import count
 from raolab.viz.figure.scene import Block, Blocks, Group, Text
 from raolab.viz.images.parts import SAMPLE_TEXTURES, picture_drop
 from raolab.viz.pages.textures import experiment, window
-from raolab.viz.pages.textures.library import Collection
 from raolab.viz.pages.textures.method import Method, Responses
 from raolab.viz.pages.textures.state import TexturesState
 
@@ -41,7 +40,7 @@ class TexturesPage(Exhibit):
 
     @property
     def holds_work(self) -> bool:
-        return bool(self.state.collection.own or self.state.dropped)
+        return bool(self.state.collection.own or self.state.set_aside or self.state.dropped)
 
     def open(self, sources: Sequence[Source]) -> None:
         self.state.add_files(list(sources))
@@ -62,13 +61,13 @@ class TexturesPage(Exhibit):
                 masthead(title, lead, choice(state.param.tab, "tabs")),
                 Group(
                     "toolbar",
-                    [*self._choices(), Group("cluster end", [state.progress(), *self._actions()])],
+                    [*self._choices(), Group("cluster end", self._actions())],
                 ),
                 Group("toolbar inset", [Text(state.refusal, "alert", "refusal"), dismiss])
                 if state.refusal
                 else None,
                 self._stage(),
-                self._inventory(),
+                Group("toolbar", [self._inventory(), Group("cluster end", [state.progress()])]),
             ],
         )
 
@@ -105,7 +104,7 @@ class TexturesPage(Exhibit):
         common = [
             samples,
             filters[0],
-            Menu("tiling", f"{'Colour' if state.colour else 'Grey'} tiles", filters[1:]),
+            Menu("tiling", "Use colour" if state.colour else "Ignore colour", filters[1:]),
         ]
         if state.tab == "experiment":
             return [*common, choice(state.param.split), choice(state.param.splits)]
@@ -127,7 +126,11 @@ class TexturesPage(Exhibit):
             most_bytes=_MOST_DROPPED_BYTES,
             multiple=True,
         )
-        forget = Button("forget", "Samples only", lambda: state.choose_collection(Collection()))
+        swap = Button(
+            "swap",
+            "Put mine aside" if state.collection.own else "Bring mine back",
+            state.swap_with_samples,
+        )
         if state.experimenting:
             run = Button("run", "Stop", state.stop, primary=True)
         else:
@@ -144,5 +147,5 @@ class TexturesPage(Exhibit):
             run if state.tab == "experiment" or state.experimenting else None,
             classify if state.tab == "window" else None,
             own,
-            forget if state.collection.own else None,
+            swap if state.collection.own or state.set_aside else None,
         ]

@@ -56,6 +56,8 @@ class TexturesState(State):
     def __init__(self) -> None:
         super().__init__()
         self.collection = Collection()
+        #: The user's textures, after they were put aside for the samples.
+        self.set_aside: Collection | None = None
         self.bench: Bench | None = None
         self.recogniser: Recogniser | None = None
         self.outcome: Outcome | None = None
@@ -70,7 +72,7 @@ class TexturesState(State):
         self.dropped: Shown | None = None
         self.incoming: Source | None = None
         self.subject: Shown | None = None
-        self.window = np.array([0.2, 0.3])
+        self.window = np.array([0.25, 1 / 6])
         self._reading: Job[Library] = Job("Reading the pictures")
         self._filtering: Job[Bench] = Job("Filtering the tiles")
         self._fitting: Job[Recogniser] = Job("Fitting")
@@ -91,6 +93,13 @@ class TexturesState(State):
 
     def choose_collection(self, collection: Collection) -> None:
         self.collection, self.refusal = collection, ""
+
+    def swap_with_samples(self) -> None:
+        if self.collection.own:
+            self.set_aside, wanted = self.collection, Collection()
+        else:
+            self.set_aside, wanted = None, self.set_aside or Collection()
+        self.choose_collection(wanted)
 
     def add_files(self, sources: list[Source]) -> None:
         self.choose_collection(self.collection.adding(sources))
@@ -144,7 +153,8 @@ class TexturesState(State):
         if not old or old.features.tiles.pixels.shape != bench.features.tiles.pixels.shape:
             # Of the samples, one with a grain shows best what the orientations are for.
             tiles = bench.features.tiles
-            first = tiles.classes.index("parquet") if "parquet" in tiles.classes else 0
+            grainy = "parquet" in tiles.classes and not bench.library.collection.own
+            first = tiles.classes.index("parquet") if grainy else 0
             self.tile = int(np.argmax(tiles.labels == first))
         if not old or old.features.bank.bands != bench.features.bank.bands:
             self.band = 0
@@ -172,14 +182,18 @@ class TexturesState(State):
         self.outcome = outcome = self._protocol.want(
             (features, split, splits, seed),
             lambda run: run.follow(
-                run_protocol(features, splits=splits, split=split, random_state=seed),
+                run_protocol(
+                    features, splits=splits, split=split, random_state=seed, progress=run.report
+                ),
                 lambda so_far: so_far.done / so_far.total,
             ),
         )
         if outcome and outcome.done == outcome.total:
             self.curve = self._curve.want(
                 (features, seed),
-                lambda run: run.follow(learning_curve(features, random_state=seed)),
+                lambda run: run.follow(
+                    learning_curve(features, random_state=seed, progress=run.report)
+                ),
             )
         else:
             self._curve.clear()

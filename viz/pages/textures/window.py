@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 
+from raolab.core.arrays import Floats
 from raolab.core.imaging.recognition import Judgement, Recogniser
 from raolab.viz.figure.controls import Choice, choose
-from raolab.viz.figure.layers import Drag, Handle, Layer, Lines
-from raolab.viz.figure.numbers import percent
+from raolab.viz.figure.layers import Drag, Handle, Label, Layer, Lines
+from raolab.viz.figure.numbers import number, percent
 from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.figure.scene import Block, Blocks, Group, Span, Table, Text, Thumbnail
 from raolab.viz.images.parts import picture_plot, square
@@ -47,6 +48,7 @@ def stage(state: TexturesState, bench: Bench, recogniser: Recogniser) -> Block:
     outline = [square(row, column, size)]
     middle = np.array([column + size / 2, -row - size / 2])
     over: list[Layer] = [
+        *(_patch_names(bench) if picture is bench.patchwork else []),
         Lines(outline, "panel", width=7),
         Lines(outline, winner, width=3.5),
         Handle("window", middle, "The window", move, colour=winner, caption=tiles.classes[winner]),
@@ -72,12 +74,29 @@ def stage(state: TexturesState, bench: Bench, recogniser: Recogniser) -> Block:
                 "column",
                 [plot, Text(unfamiliar if picture is state.dropped else familiar, "legend")],
             ),
-            Group("side", _verdict(bench, judgement, seen)),
+            Group(
+                "side", _verdict(bench, judgement, recogniser.rule.scores(judgement.points), seen)
+            ),
         ],
     )
 
 
-def _verdict(bench: Bench, judgement: Judgement, seen: Bitmap) -> Blocks:
+def _patch_names(bench: Bench) -> list[Label]:
+    side, classes = bench.patchwork.rgb.shape[0] / 2, bench.library.classes
+    return [
+        Label(
+            side * np.array([at % 3, -(at // 3)]),
+            classes[at % len(classes)],
+            "ink",
+            offset=(8, 14),
+            align="left",
+            bold=True,
+        )
+        for at in range(6)
+    ]
+
+
+def _verdict(bench: Bench, judgement: Judgement, scores: Floats, seen: Bitmap) -> Blocks:
     tiles, bands = bench.features.tiles, bench.features.bank.bands
     ranking = [int(label) for label in judgement.ranking[: 1 + _RUNNERS_UP]]
     pictures = [Thumbnail(seen, "The window", caption="the window")] + [
@@ -88,9 +107,10 @@ def _verdict(bench: Bench, judgement: Judgement, seen: Bitmap) -> Blocks:
         )
         for k in ranking[:2]
     ]
-    posteriors = [
+    posteriors: list[list[str | Span]] = [
         [
             Span(tiles.classes[k], k, swatch="dot", bold=k == ranking[0]),
+            "" if k == ranking[0] else number(scores[ranking[0]] - scores[k]),
             Span(percent(judgement.posteriors[k]), k, bar=judgement.posteriors[k]),
         ]
         for k in ranking
@@ -103,7 +123,7 @@ def _verdict(bench: Bench, judgement: Judgement, seen: Bitmap) -> Blocks:
             bands[band].name,
             Span(
                 f"{evidence[band]:+.1f}".replace("-", "−"),
-                ranking[int(evidence[band] < 0)],
+                "alert" if evidence[band] < 0 else "accent",
                 bar=abs(evidence[band]) / (np.abs(evidence).max() or 1),
             ),
         ]
@@ -114,7 +134,10 @@ def _verdict(bench: Bench, judgement: Judgement, seen: Bitmap) -> Blocks:
     return [
         Group(
             "section",
-            [Group("trio", pictures), Table("verdict", ["Class", "posterior"], posteriors)],
+            [
+                Group("trio", pictures),
+                Table("verdict", ["Class", "log odds behind", "posterior"], posteriors),
+            ],
         ),
         Group(
             "section wide-names",
