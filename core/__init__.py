@@ -3,16 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from raolab.core.elliptical.distributions import MGGD, StudentT
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.geometry import distance, exp_map, geodesic, log_map
 
 if TYPE_CHECKING:
+    from raolab.core.elliptical.estimator import EllipticalEstimator
     from raolab.core.halfplane.classifier import PopulationClassifier
     from raolab.core.halfplane.populations import summarise
 
 __all__ = [
+    "MGGD",
+    "EllipticalEstimator",
     "PopulationClassifier",
     "RiemannianGaussian",
+    "StudentT",
     "distance",
     "exp_map",
     "geodesic",
@@ -22,6 +27,7 @@ __all__ = [
 
 # These import scikit-learn or pandas, which the app's first figure should not wait for.
 _LOADED_ON_USE = {
+    "EllipticalEstimator": "raolab.core.elliptical.estimator",
     "PopulationClassifier": "raolab.core.halfplane.classifier",
     "summarise": "raolab.core.halfplane.populations",
 }

@@ -1,0 +1,181 @@
+"""The multivariate generalised Gaussian and Student-t distributions."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raolab.core.arrays import Floats, Seed
+from raolab.core.elliptical.families import FAMILIES, Family
+
+# Past this many degrees of freedom a Student-t is computed as the Gaussian that it has become.
+_GAUSSIAN_DF = 1e15
+_ANGLES = np.linspace(0, 2 * np.pi, 97)[np.r_[:96, 0]]
+_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+
+
+def _cholesky(scatter: Floats) -> Floats:
+    try:
+        factor = np.asarray(np.linalg.cholesky(scatter), dtype=np.float64)
+    except np.linalg.LinAlgError:
+        raise ValueError("The scatter matrix must be positive definite.") from None
+    spread = np.sqrt(scatter.diagonal())
+    if (np.abs(scatter - scatter.T) > 1e-8 * np.outer(spread, spread)).any():
+        raise ValueError("The scatter matrix must be symmetric.")
+    return factor
+
+
+def _as_mass(mass: ArrayLike) -> Floats:
+    values = np.asarray(mass, dtype=np.float64)
+    if not ((values >= 0) & (values <= 1)).all():
+        raise ValueError("A probability must lie between 0 and 1.")
+    return values
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class Elliptical:
+    """A density that depends on x through δ = (x − μ)ᵀ Σ⁻¹ (x − μ) alone."""
+
+    family: ClassVar[str]
+    loc: Floats
+    scatter: Floats
+    beta: float
+    #: The lower triangular L with L Lᵀ = Σ.
+    factor: Floats = field(repr=False)
+
+    def __init__(self, loc: ArrayLike, scatter: ArrayLike, beta: float) -> None:
+        centre = np.array(loc, dtype=np.float64, ndmin=1)
+        matrix = np.array(scatter, dtype=np.float64, ndmin=2)
+        if centre.ndim != 1 or not centre.size or matrix.shape != 2 * centre.shape:
+            raise ValueError(
+                "The location must have m numbers and the scatter m rows of m; "
+                f"their shapes are {centre.shape} and {matrix.shape}."
+            )
+        if not (np.isfinite(centre).all() and np.isfinite(matrix).all()):
+            raise ValueError("The location and the scatter must be finite.")
+        for name, array in (("loc", centre), ("scatter", matrix), ("factor", _cholesky(matrix))):
+            array.flags.writeable = False
+            object.__setattr__(self, name, array)
+        object.__setattr__(self, "beta", float(beta))
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Floats, Floats, float]]:
+        # A copied array is writeable again, so copies go through the constructor.
+        return type(self), (self.loc, self.scatter, self.beta)
+
+    @property
+    def dimension(self) -> int:
+        return len(self.loc)
+
+    @property
+    def _form(self) -> tuple[Family, float]:
+        return FAMILIES[self.family], self.beta
+
+    @property
+    def covariance(self) -> Floats:
+        """vΣ, or infinity throughout where the tails are too heavy to have one."""
+        family, beta = self._form
+        ratio = family.covariance_factor(beta, self.dimension)
+        return ratio * self.scatter if np.isfinite(ratio) else np.full_like(self.scatter, np.inf)
+
+    @np.errstate(over="ignore")
+    def squared_radii(self, x: ArrayLike) -> Floats:
+        """δ for points of shape (..., m). In one dimension, plain numbers will do."""
+        points = np.asarray(x, dtype=np.float64)
+        if self.dimension == 1 and (points.ndim < 2 or points.shape[-1] != 1):
+            points = points[..., None]
+        if points.shape[-1:] != self.loc.shape:
+            raise ValueError(
+                f"Each point needs {self.dimension} coordinates, but the shape is {points.shape}."
+            )
+        if not np.isfinite(points).all():
+            raise ValueError("The points hold a missing or infinite value.")
+        white = (points - self.loc) @ np.linalg.inv(self.factor).T
+        return np.asarray(np.einsum("...i,...i->...", white, white))[()]
+
+    @np.errstate(over="ignore")
+    def logpdf(self, x: ArrayLike) -> Floats:
+        (family, beta), m = self._form, self.dimension
+        peak = family.log_normaliser(beta, m) - np.log(self.factor.diagonal()).sum()
+        return np.asarray(peak + family.log_generator(self.squared_radii(x), beta, m))[()]
+
+    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Seed = None) -> Floats:
+        """Exact draws, of shape (*size, m)."""
+        family, beta = self._form
+        rng = np.random.default_rng(random_state)
+        shape = () if size is None else np.broadcast_shapes(size)
+        normals = rng.standard_normal((int(np.prod(shape)), self.dimension))
+        # With the long axis last, NumPy's loops are several times faster.
+        draws = self.factor @ normals.T
+        draws *= family.stretch_normals(normals, beta, rng)
+        draws += self.loc[:, None]
+        return draws.T.reshape(*shape, self.dimension)
+
+    @np.errstate(over="ignore")
+    def _tail(self, delta: ArrayLike, *, upper: bool) -> Floats:
+        family, beta = self._form
+        values = np.maximum(np.asarray(delta, dtype=np.float64), 0)
+        return family.tail(values, beta, self.dimension, upper=upper)[()]
+
+    def radial_cdf(self, delta: ArrayLike) -> Floats:
+        return self._tail(delta, upper=False)
+
+    def radial_sf(self, delta: ArrayLike) -> Floats:
+        return self._tail(delta, upper=True)
+
+    def radial_ppf(self, mass: ArrayLike) -> Floats:
+        """The δ whose ellipsoid holds this much probability."""
+        family, beta = self._form
+        return family.quantile(_as_mass(mass), beta, self.dimension)[()]
+
+    def radial_isf(self, mass: ArrayLike) -> Floats:
+        """The δ whose ellipsoid leaves out this much probability."""
+        family, beta = self._form
+        return family.quantile(_as_mass(mass), beta, self.dimension, upper=True)[()]
+
+    def ellipse(self, mass: float, axes: tuple[int, int] = (0, 1)) -> Floats:
+        """The closed outline of the shadow, on two axes, of the ellipsoid that holds `mass`."""
+        if len(axes) != 2 or len(set(axes) & set(range(self.dimension))) != 2:
+            raise ValueError(f"An ellipse needs two different axes below {self.dimension}.")
+        if not 0 <= mass < 1:
+            raise ValueError(f"An ellipse holds a mass from 0 to below 1, not {mass}.")
+        chosen = list(axes)
+        # Principal axes put vertices at the tips, so that thin ellipses stay smooth.
+        turn, lengths, _ = np.linalg.svd(self.factor[chosen], full_matrices=False)
+        radius = np.sqrt(self.radial_ppf(mass))
+        return np.asarray(self.loc[chosen] + (_CIRCLE * (radius * lengths)) @ turn.T)
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class MGGD(Elliptical):
+    """The density ∝ exp(−½ δ^β): Gaussian at β = 1, with heavier tails below."""
+
+    family = "mggd"
+
+    def __init__(self, loc: ArrayLike, scatter: ArrayLike, beta: float) -> None:
+        if not 0 < beta < np.inf:
+            raise ValueError(f"The shape beta must be finite and above 0, not {beta}.")
+        super().__init__(loc, scatter, beta)
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class StudentT(Elliptical):
+    """The Student-t with `df` degrees of freedom, also called β: Gaussian at infinity."""
+
+    family = "student-t"
+
+    def __init__(self, loc: ArrayLike, scatter: ArrayLike, df: float) -> None:
+        if not df > 0:
+            raise ValueError(f"The degrees of freedom must be above 0, not {df}.")
+        super().__init__(loc, scatter, df)
+
+    @property
+    def df(self) -> float:
+        return self.beta
+
+    @property
+    def _form(self) -> tuple[Family, float]:
+        return (FAMILIES["mggd"], 1.0) if self.beta > _GAUSSIAN_DF else super()._form
+
+
+LAWS: dict[str, type[Elliptical]] = {law.family: law for law in (MGGD, StudentT)}

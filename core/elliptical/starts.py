@@ -1,0 +1,88 @@
+"""Checks of the samples, and a first estimate that outliers cannot spoil."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raolab.core.arrays import Floats, Mask
+from raolab.core.elliptical.model import Estimate, Model
+
+# Most tables show that they fill their space within this many rows.
+_GLANCE = 2000
+
+
+def centre_and_spread(samples: Floats, loc: Floats | None = None) -> tuple[Floats, Floats]:
+    """Each column's median (or `loc`), and its median absolute deviation where that is not 0."""
+    columns = np.ascontiguousarray(samples.mT)
+    centre = np.median(columns, axis=-1) if loc is None else loc
+    deviations = np.abs(columns - centre[..., None])
+    spread = np.median(deviations, axis=-1)
+    if not spread.all():
+        spread = np.where(spread > 0, spread, np.sqrt(np.mean(deviations**2, axis=-1)))
+    return np.broadcast_to(centre, spread.shape), np.where(spread > 0, spread, 1.0)
+
+
+def _robust_squares(samples: Floats, centre: Floats, spread: Floats) -> Floats:
+    scaled = np.subtract(samples.mT, centre[..., None], order="C") / spread[..., None]
+    return np.asarray(np.einsum("...in,...in->...n", scaled, scaled))
+
+
+def _dependent_columns(samples: Floats) -> list[int]:
+    centre, spread = centre_and_spread(samples)
+    rows = (samples - samples[_robust_squares(samples, centre, spread).argmin()]) / spread
+    # Shortening long rows keeps the rank, and stops one outlier from hiding the other rows.
+    rows /= np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1)
+    values, vectors = np.linalg.eigh(rows.T @ rows)
+    if values[0] > 1e-12 * values[-1]:
+        return []
+    return [int(column) for column in np.flatnonzero(np.abs(vectors[:, 0]) > 1e-4)]
+
+
+def as_samples(x: ArrayLike, names: Sequence[str] | None = None) -> Floats:
+    """Rows (n, m) to which a scatter can be fitted, or an error that says why not."""
+    samples = np.asarray(x, dtype=np.float64)
+    if samples.ndim != 2 or not samples.shape[1]:
+        raise ValueError("The samples must be a table, with a row for each sample.")
+    n, m = samples.shape
+    labels = [str(k + 1) for k in range(m)] if names is None else [f"“{name}”" for name in names]
+    if n <= m:
+        raise ValueError(f"A scatter of {m} columns needs at least {m + 1} rows, not {n}.")
+    if not np.isfinite(samples).all():
+        row, column = np.argwhere(~np.isfinite(samples))[0]
+        raise ValueError(f"Row {row + 1} of column {labels[column]} is missing or infinite.")
+    if max(samples.max(), -samples.min()) > 1e100:
+        raise ValueError("Values beyond 1e100 are too large to fit: change their unit.")
+    if _dependent_columns(samples[:_GLANCE]) and (tied := _dependent_columns(samples)):
+        if len(tied) == 1 or not np.ptp(samples, axis=0).all():
+            flat = tied[0] if len(tied) == 1 else np.ptp(samples, axis=0).argmin()
+            raise ValueError(f"Column {labels[flat]} is constant: leave it out.")
+        listed = ", ".join(labels[column] for column in tied)
+        raise ValueError(f"Columns {listed} repeat or determine one another: leave one out.")
+    return samples
+
+
+@np.errstate(over="ignore")
+def robust_start(model: Model, samples: Floats) -> Estimate:
+    """Medians and a diagonal Σ, scaled so that the median δ is that of the law."""
+    m, beta = model.dimension, model.beta or model.family.first_beta
+    centre, spread = centre_and_spread(samples, model.loc)
+    squares = _robust_squares(samples, centre, spread)
+    if model.loc is None:
+        # A sample is a cusp of a pointed density, and would hold μ there.
+        centre = centre + 0.01 * spread * (squares == 0).any(-1)[..., None]
+    median = np.median(squares, axis=-1)
+    ratio = np.where(median > 0, median, m) / model.family.quantile(0.5, beta, m)
+    whitener = np.eye(m) / (spread * np.sqrt(ratio)[..., None])[..., None]
+    return Estimate(centre, whitener, np.full(median.shape, float(beta)))
+
+
+@np.errstate(over="ignore")
+def gross_outliers(model: Model, samples: Floats) -> Mask:
+    """Samples well beyond where the law puts one in a million, judged from the inner 90 %."""
+    # An unknown β is given heavy tails. One dimension is the worst that correlation can do.
+    beta = model.beta or model.family.first_beta / 2
+    far, inner = model.family.quantile(np.array([1e-6, 0.1]), beta, 1, upper=True)
+    squares = _robust_squares(samples, *centre_and_spread(samples))
+    edge = np.quantile(squares, 0.9, axis=-1, keepdims=True, method="lower")
+    return np.asarray((squares > 2 * far / inner * edge) & (edge > 0))
