@@ -58,7 +58,7 @@ class Online:
     rule: StepRule = decreasing.RULE
     gain: float = 1.0
     safeguards: Safeguards = SAFEGUARDS
-    batching: Batching = Batching()  # noqa: RUF009 (it is frozen)
+    batching: Batching = Batching()
 
     def __post_init__(self) -> None:
         if not 0 < self.gain < np.inf:

@@ -1,0 +1,42 @@
+"""The estimators that the lab offers, and the choice of their steps."""
+
+from dataclasses import dataclass
+
+from raolab.core.elliptical.directions import CIG, FULL, PLAIN
+from raolab.core.elliptical.online import SAFEGUARDS, UNGUARDED, Batching, Online
+from raolab.core.elliptical.step_rules import discover
+from raolab.core.experiments.lab.problem import Problem
+
+ESTIMATORS = {
+    "online-full": "Online, full (ours)",
+    "online-cig": "Online CIG (published)",
+    "sg": "Plain SG (baseline)",
+    "offline-full": "Offline, full (ours)",
+    "offline-cig": "Offline CIG (published)",
+    "fixed-point": "Fixed point (classical)",
+    "moments": "Moments (classical)",
+}
+ONLINE = {"online-full": FULL, "online-cig": CIG, "sg": PLAIN}
+OFFLINE = {"offline-full": FULL, "offline-cig": CIG}
+STEP_RULES = {"decreasing": discover()["decreasing"], **discover()}
+
+
+@dataclass(frozen=True)
+class Stepping:
+    """All online estimators share it, so that only their directions differ."""
+
+    rule: str = "decreasing"
+    gain: float = 1.0
+    safeguards: bool = True
+
+    def __post_init__(self) -> None:
+        if self.rule not in STEP_RULES:
+            raise ValueError(f"The step rule must be one of {list(STEP_RULES)}, not {self.rule!r}.")
+
+
+def online(problem: Problem, estimator: str, stepping: Stepping, growth: float) -> Online:
+    if estimator not in ONLINE:
+        raise ValueError(f"The online estimators are {list(ONLINE)}, not {estimator!r}.")
+    safeguards = SAFEGUARDS if stepping.safeguards else UNGUARDED
+    rule, batching = STEP_RULES[stepping.rule], Batching(1, growth)
+    return Online(problem.model, ONLINE[estimator], rule, stepping.gain, safeguards, batching)

@@ -1,0 +1,150 @@
+"""A true law, a start, and a stream of samples."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from raolab.core.arrays import Floats, Mask
+from raolab.core.elliptical.distances import squared_distance
+from raolab.core.elliptical.distributions import LAWS, MGGD, Elliptical
+from raolab.core.elliptical.families import FAMILIES, family_named
+from raolab.core.elliptical.model import Estimate, Model
+from raolab.core.experiments.lab.pose import Pose
+
+#: What a slider offers: well inside the bounds that an estimated β is kept in.
+BETA_RANGES = {"mggd": (0.25, 4.0), "student-t": (1.0, 30.0)}
+
+_UNKNOWN = ("scatter", "loc,scatter", "all")
+_TRUTH, _START = Pose((1.0, 0.5), (2.6, 1.4), 0.8), Pose((-3.0, -1.5), (-2.3, -2.1), 0.6)
+# Each further coordinate of the truth leans this much on the one before it.
+_LEAN = 0.3
+_OUT_OF_SIGHT = 1e12
+
+
+@lru_cache(maxsize=8)
+def _standard_draws(family: str, beta: float, m: int, size: int, seed: int) -> Floats:
+    """Draws with median radius 1. Quantiles of fixed uniforms vary smoothly with β."""
+    for_headings, for_radii = np.random.default_rng(seed).spawn(2)
+    normals = for_headings.standard_normal((size, m))
+    quantile = FAMILIES[family].quantile
+    radii = np.sqrt(quantile(for_radii.random(size), beta, m) / quantile(0.5, beta, m))
+    return np.asarray(normals * (radii / np.linalg.norm(normals, axis=1))[:, None])
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The poses are shadows, on `axes`, of the ellipsoids that hold half of the mass.
+
+    Estimators see everything multiplied by `stretch`; laws and samples here are unstretched.
+    """
+
+    family: str = "mggd"
+    beta: float = 0.6
+    dimension: int = 2
+    unknown: str = "all"
+    truth: Pose = _TRUTH
+    start: Pose = _START
+    axes: tuple[int, int] = (0, 1)
+    size: int = 10_000
+    seed: int = 0
+    #: Each is an index into the samples, and that sample's place on the two axes.
+    outliers: tuple[tuple[int, float, float], ...] = ()
+    stretch: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not 2 <= self.dimension <= 10:
+            raise ValueError(f"The dimension must be from 2 to 10, not {self.dimension}.")
+        low, high = family_named(self.family).bounds(self.dimension)
+        if not low <= self.beta <= high:
+            raise ValueError(f"beta must lie between {low:g} and {high:g}, not {self.beta}.")
+        if self.unknown not in _UNKNOWN:
+            raise ValueError(f"The unknowns must be one of {_UNKNOWN}, not {self.unknown!r}.")
+        if len(self.axes) != 2 or len(set(self.axes) & set(range(self.dimension))) != 2:
+            raise ValueError(f"Choose two different axes below {self.dimension}.")
+        if self.size < 100:
+            raise ValueError(f"The lab needs at least 100 samples, not {self.size}.")
+        if not 1e-12 <= self.stretch <= 1e12:
+            raise ValueError(f"The stretch must lie between 1e-12 and 1e12, not {self.stretch}.")
+        if not all(at >= 0 and abs(x) + abs(y) < 1e100 for at, x, y in self.outliers):
+            raise ValueError("An outlier needs a sample number from 0 up, and a finite place.")
+
+    def _placed(self, pose: Pose, elsewhere: float, lean: float) -> tuple[Floats, Floats]:
+        """The centre and the semi-axes in all coordinates."""
+        m = self.dimension
+        order = np.argsort([*self.axes, *(k for k in range(m) if k not in self.axes)])
+        centre, frame = np.full(m, elsewhere), np.eye(m) + lean * np.eye(m, k=-1)
+        centre[:2], frame[:2, :2] = pose.centre, pose.semi_axes
+        return centre[order], frame[order]
+
+    def _law(self, centre: Floats, frame: Floats, beta: float) -> Elliptical:
+        median = FAMILIES[self.family].quantile(0.5, beta, self.dimension)
+        return LAWS[self.family](centre, frame @ frame.T / median, beta)
+
+    @cached_property
+    def true_law(self) -> Elliptical:
+        return self._law(*self._placed(self.truth, 0.5, _LEAN), self.beta)
+
+    @cached_property
+    def start_law(self) -> Elliptical:
+        centre, frame = self._placed(self.start, 0.0, 0.0)
+        beta = FAMILIES[self.family].first_beta if self.unknown == "all" else self.beta
+        return self._law(self.true_law.loc if self.unknown == "scatter" else centre, frame, beta)
+
+    @cached_property
+    def samples(self) -> Floats:
+        centre, frame = self._placed(self.truth, 0.5, _LEAN)
+        draws = _standard_draws(self.family, self.beta, self.dimension, self.size, self.seed)
+        samples = self.with_outliers(centre + draws @ frame.T, 0)
+        samples.flags.writeable = False
+        return samples
+
+    def with_outliers(self, samples: Floats, first: int) -> Floats:
+        """Write the outliers into a part of the stream that begins at index `first`."""
+        for at, x, y in self.outliers:
+            if 0 <= at - first < samples.shape[-2]:
+                samples[..., at - first, list(self.axes)] = x, y
+        return samples
+
+    @cached_property
+    def model(self) -> Model:
+        """What the estimators are told, in their stretched units."""
+        loc = self.true_law.loc * self.stretch if self.unknown == "scatter" else None
+        beta = None if self.unknown == "all" else self.beta
+        return Model(FAMILIES[self.family], self.dimension, loc, beta)
+
+    @cached_property
+    def unknowns(self) -> int:
+        return self.model.unknowns
+
+    @cached_property
+    def first_estimate(self) -> Estimate:
+        """The start, stretched."""
+        return Estimate.of(self.start_law).rescaled(self.stretch)
+
+    @cached_property
+    def _reference(self) -> Estimate:
+        return Estimate.of(self.true_law).rescaled(self.stretch)
+
+    @np.errstate(all="ignore")
+    def judge(self, estimate: Estimate) -> tuple[Floats, Mask]:
+        """Stretched estimates' d_F², and which have run off too far to be drawn."""
+        errors = squared_distance(self.model, self._reference, estimate)
+        median = self.model.family.quantile(0.5, estimate.beta, self.dimension)
+        radius = np.abs(estimate.factor).max((-1, -2)) * np.sqrt(median)
+        reach = (radius + np.abs(estimate.loc).max(-1)) / self.stretch
+        return errors, ~(np.isfinite(errors) & (reach < _OUT_OF_SIGHT))
+
+    def radial_density(self) -> tuple[Floats, Floats]:
+        """Pairs (radius, density) of the true law and of the Gaussian with the same median.
+
+        Both are the density at a point, against its distance in median radii.
+        """
+        m, radii = self.dimension, np.linspace(0, 5, 151)
+        points, origin = np.outer(radii, np.eye(m)[0]), np.zeros(m)
+        gaussian = MGGD(origin, np.eye(m) / FAMILIES["mggd"].quantile(0.5, 1.0, m), 1.0)
+        true, normal = (
+            np.column_stack([radii, np.exp(np.maximum(law.logpdf(points), -80))])
+            for law in (self._law(origin, np.eye(m), self.beta), gaussian)
+        )
+        return true, normal
