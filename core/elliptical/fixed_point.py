@@ -56,4 +56,5 @@ def fixed_point_step(scores: Scores) -> Estimate:
         scores = _with_best_scale(scores)
     if model.beta is not None:
         return scores.estimate
-    return move(model, scores.estimate, FULL(scores, ("β",)), 1 / scores.mass, SHAPE_CLIP)
+    direction = FULL(scores, ["β"])
+    return move(model, scores.estimate, direction, 1 / scores.mass, SHAPE_CLIP)

@@ -82,7 +82,10 @@ class Online:
         if gross.any():
             # Its weight is 0, but an outlier left in place could still overflow.
             stand_in = np.take_along_axis(samples, gross.argmin(-1)[..., None, None], axis=-2)
-            samples, weights = np.where(gross[..., None], stand_in, samples), 1.0 - gross
+            samples, weights = (
+                np.where(gross[..., None], stand_in, samples),
+                np.where(gross, 0.0, 1.0),
+            )
         for _ in range(self.safeguards.warm_start):
             proposal = fixed_point_step(Scores(self.model, state.estimate, samples, weights))
             state = state.advanced(proposal, samples.shape[-2], COLLAPSED)

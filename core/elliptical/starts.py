@@ -13,13 +13,16 @@ _GLANCE = 2000
 
 
 def centre_and_spread(samples: Floats, loc: Floats | None = None) -> tuple[Floats, Floats]:
-    """Each column's median (or `loc`), and its median absolute deviation where that is not 0."""
+    """Each column's median (or `loc`), and median absolute deviation, without ties if it is 0."""
     columns = np.ascontiguousarray(samples.mT)
     centre = np.median(columns, axis=-1) if loc is None else loc
     deviations = np.abs(columns - centre[..., None])
     spread = np.median(deviations, axis=-1)
     if not spread.all():
-        spread = np.where(spread > 0, spread, np.sqrt(np.mean(deviations**2, axis=-1)))
+        n = samples.shape[-2]
+        middle = np.minimum((n + (deviations == 0).sum(-1, keepdims=True)) // 2, n - 1)
+        untied = np.take_along_axis(np.sort(deviations), middle, axis=-1)[..., 0]
+        spread = np.where(spread > 0, spread, untied)
     return np.broadcast_to(centre, spread.shape), np.where(spread > 0, spread, 1.0)
 
 

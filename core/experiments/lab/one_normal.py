@@ -68,7 +68,7 @@ def one_dimension(
     ends = as_points([truth, start])
     if not (0 < step < np.inf and 1e-12 <= stretch <= 1e12):
         raise ValueError("The step must be above 0, and the stretch between 1e-12 and 1e12.")
-    samples = np.random.default_rng(seed).normal(*ends[0], _STEPS if online else _SAMPLES)
+    samples = np.random.default_rng(seed).normal(truth[0], truth[1], _STEPS if online else _SAMPLES)
     if online:
         batches, best = [(float(x), 0.0) for x in samples], (0.0, 0.0)
     else:

@@ -20,7 +20,7 @@ from raolab.core.experiments.lab.problem import Problem
 _clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 # Online batches grow so that a hundredfold n takes a hundred steps.
 _GROWTH = 0.047
-_PREFIXES, _BUDGET_EACH, _BUDGET = 20, 30, 200
+_PREFIXES, _BUDGET_EACH, _BUDGET = 12, 20, 100
 
 
 @dataclass(frozen=True, eq=False)
