@@ -1,0 +1,183 @@
+"""The Gaussian, the MGGD and the Student-t, fitted to a table's columns and compared."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from raolab.core.arrays import Floats
+from raolab.core.elliptical.distributions import Elliptical
+from raolab.core.elliptical.starts import as_samples
+from raolab.core.elliptical.states import BUDGET_USED, ON_BOUND
+from raolab.core.elliptical.ties import dither_for
+from raolab.core.halfplane.population_set import LeftOut
+from raolab.core.io.survey import Survey
+from raolab.core.io.tables import MOST_BANDS, Table
+
+if TYPE_CHECKING:
+    from raolab.core.elliptical.estimator import EllipticalEstimator
+
+NAMES = {"gaussian": "Gaussian", "mggd": "MGGD", "student-t": "Student-t"}
+_FOLDS, _MOST_VALIDATED, _MOST_QUANTILES = 5, 50_000, 300
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    name: str
+    law: Elliptical
+    log_likelihood: float
+    bic: float
+    #: The cross-validated mean log-likelihood of a row; NaN if a fold could not be fitted.
+    held_out: float
+    ending: str
+    #: Pairs of expected and observed Mahalanobis radii.
+    quantiles: Floats
+    #: The least and the greatest value of the first column.
+    extent: tuple[float, float]
+
+    def curve(self) -> Floats:
+        """For a fit to one column, pairs (x, density) across the data."""
+        low, high = self.extent
+        # Far values stretch the even grid, so the law's own quantiles fill in its peak.
+        radii = self.law.factor.item() * np.sqrt(self.law.radial_ppf(np.linspace(0, 0.99, 60)))
+        even = np.linspace(low - (high - low) / 20, high + (high - low) / 20, 200)
+        x = np.unique(np.r_[even, self.law.loc - radii, self.law.loc + radii].clip(*even[[0, -1]]))
+        return np.column_stack([x, np.exp(self.law.logpdf(x))])
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    columns: tuple[str, ...]
+    rows: Floats
+    left_out: tuple[LeftOut, ...]
+    #: A family that could not be fitted is missing here, and a note says why.
+    fits: dict[str, Fit]
+    notes: tuple[str, ...]
+
+    @property
+    def best(self) -> str:
+        """The key of the fit with the least BIC."""
+        return min(self.fits, key=lambda key: self.fits[key].bic)
+
+
+def numeric_columns(table: Table) -> tuple[str, ...]:
+    """The columns that measure something: no codes, counters, constants or mostly empty ones."""
+    survey = Survey(table)
+    filled = {name: len(survey.known(name)) for name in survey.measures}
+    return tuple(name for name, count in filled.items() if 2 * count >= max(filled.values()))
+
+
+def numeric_rows(table: Table, columns: Sequence[str]) -> tuple[Floats, tuple[LeftOut, ...]]:
+    """The rows (n, m) that have a number in each of these columns, and what was left out."""
+    if not columns:
+        raise ValueError("Choose at least one column of numbers.")
+    if len(columns) > MOST_BANDS:
+        raise ValueError(f"{len(columns):,} columns are chosen, and the limit is {MOST_BANDS}.")
+    kept, read, left_out = np.ones(len(table), dtype=bool), [], list(table.left_out)
+    for name in columns:
+        values, _ = table.read_numbers(name)
+        if (holes := np.isnan(values)).all():
+            raise ValueError(f"Column {name!r} holds no numbers.")
+        if len(lost := np.flatnonzero(holes & kept)):
+            reason = f"it has no number in {name!r}"
+            left_out.append(LeftOut("row", len(lost), reason, table.examples(lost, name)))
+        kept &= ~holes
+        read.append(values)
+    return np.column_stack(read)[kept], tuple(left_out)
+
+
+def compare_families(
+    table: Table,
+    columns: Sequence[str],
+    progress: Callable[[float], None] | None = None,
+    *,
+    families: Sequence[str] = tuple(NAMES),
+    method: str = "auto",
+) -> Comparison:
+    """Fit each family to the complete rows. `progress` is told the share done."""
+    names = tuple(dict.fromkeys(table.find(name) or name for name in columns))
+    rows, left_out = numeric_rows(table, names)
+    dither, rng, notes = dither_for(as_samples(rows, names)), np.random.default_rng(0), []
+    # All families are judged on the same parted values: ties would reward the sharpest peak.
+    samples = dither(rows, rng)
+    if tied := [name for name, level in zip(names, dither.levels, strict=True) if level]:
+        notes.append(
+            f"Values repeat in {', '.join(tied)}, so each was spread at random over the gap to "
+            "its neighbours before fitting."
+        )
+    validated = samples[rng.permutation(len(samples))[:_MOST_VALIDATED]]
+    if len(validated) < len(samples):
+        notes.append(f"The held-out figures are from {len(validated):,} rows, drawn at random.")
+    fits = {}
+    for done, key in enumerate(families):
+        try:
+            fitted = _fitted(key, method, samples)
+        except ValueError as reason:
+            notes.append(f"{NAMES[key]}: {reason}")
+            continue
+        totals = []
+        for fold in range(_FOLDS):
+            if progress:
+                progress((done + (fold + 1) / (_FOLDS + 1)) / len(families))
+            totals.append(_held_out(key, method, validated, fold))
+        fits[key] = _summary(key, fitted, samples, sum(totals) / len(validated))
+        if fitted.ending_ in (ON_BOUND, BUDGET_USED):
+            notes.append(f"{NAMES[key]}: {fits[key].ending}")
+    if not fits:
+        raise ValueError(" ".join(notes[-len(families) :]))
+    return Comparison(names, rows, left_out, fits, tuple(notes))
+
+
+def comparison_table(comparison: Comparison) -> pd.DataFrame:
+    """A row for each family and column: the fit's scores, its location and a row of its Σ."""
+    return pd.DataFrame(
+        {
+            "family": fit.name,
+            "beta": np.nan if key == "gaussian" else fit.law.beta,
+            "log-likelihood": fit.log_likelihood,
+            "BIC": fit.bic,
+            "held-out log-likelihood a row": fit.held_out,
+            "column": column,
+            "location": fit.law.loc[k],
+        }
+        | {f"scatter: {name}": fit.law.scatter[k, j] for j, name in enumerate(comparison.columns)}
+        for key, fit in comparison.fits.items()
+        for k, column in enumerate(comparison.columns)
+    )
+
+
+def _fitted(key: str, method: str, samples: Floats) -> "EllipticalEstimator":
+    # scikit-learn is slow to load, and a page asks for the columns before it asks for a fit.
+    from raolab.core.elliptical.estimator import EllipticalEstimator
+
+    if key == "gaussian":
+        return EllipticalEstimator(method="moments", beta=1.0).fit(samples)
+    return EllipticalEstimator(key, method=method).fit(samples)
+
+
+def _held_out(key: str, method: str, samples: Floats, fold: int) -> float:
+    tested = np.arange(len(samples)) % _FOLDS == fold
+    try:
+        law = _fitted(key, method, samples[~tested]).distribution_
+    except ValueError:
+        return np.nan
+    return float(law.logpdf(samples[tested]).sum())
+
+
+def _summary(key: str, fitted: "EllipticalEstimator", samples: Floats, held_out: float) -> Fit:
+    law, model, n = fitted.distribution_, fitted.stream_.online.model, len(samples)
+    total = float(law.logpdf(samples).sum())
+    bic = float(model.unknowns * np.log(n) - 2 * total)
+    ending = fitted.ending_.advice
+    if key == "student-t" and np.isclose(law.beta, model.bounds[1]):
+        ending = "β reached its upper bound: these tails are no heavier than a Gaussian's."
+    # Half the points go evenly through the ranks, and half to the far tail, where families differ.
+    half = _MOST_QUANTILES // 2
+    spaced = np.r_[np.linspace(0, n - 1, half), n - np.geomspace(1, n, half)]
+    ranks = np.arange(n) if n <= _MOST_QUANTILES else np.unique(spaced.round().astype(int))
+    observed = np.sort(law.squared_radii(samples))[ranks]
+    quantiles = np.sqrt(np.column_stack([law.radial_ppf((ranks + 0.5) / n), observed]))
+    extent = float(samples[:, 0].min()), float(samples[:, 0].max())
+    return Fit(NAMES[key], law, total, bic, held_out, ending, quantiles, extent)

@@ -1,0 +1,84 @@
+"""What `raolab fit` does and prints."""
+
+import argparse
+import json
+import math
+from dataclasses import asdict
+from typing import Any
+
+from raolab.core.elliptical.comparison import (
+    NAMES,
+    Comparison,
+    compare_families,
+    comparison_table,
+    numeric_columns,
+)
+from raolab.core.halfplane.reports import describe_left_out
+from raolab.core.io.export import to_csv
+from raolab.viz.cli.common import check_outputs, print_rows
+from raolab.viz.cli.reading import naming_flags, read
+from raolab.viz.figure.numbers import count, number
+from raolab.viz.reproduce.progress import progress_bar
+
+
+def run(options: argparse.Namespace) -> None:
+    check_outputs([options.output], [options.table])
+    families = [options.family] if options.family else list(NAMES)
+    with naming_flags(), progress_bar("Fitting") as progress:
+        table = read(options.table, options)
+        if not (columns := options.column or numeric_columns(table)):
+            raise ValueError(f"{table.name} has no column of numbers.")
+        found = compare_families(table, columns, progress, families=families, method=options.method)
+    if options.output:
+        options.output.write_bytes(to_csv(comparison_table(found)))
+    if options.json:
+        print(json.dumps(_summary(found), allow_nan=False))
+    else:
+        _print(found)
+
+
+def _notes(found: Comparison) -> list[str]:
+    return [*map(describe_left_out, found.left_out), *found.notes]
+
+
+def _summary(found: Comparison) -> dict[str, Any]:
+    return {
+        "rows": len(found.rows),
+        "columns": found.columns,
+        "best": found.best,
+        "fits": {
+            key: {
+                "loc": fit.law.loc.tolist(),
+                "scatter": fit.law.scatter.tolist(),
+                "beta": None if key == "gaussian" else fit.law.beta,
+                "log_likelihood": fit.log_likelihood,
+                "bic": fit.bic,
+                "held_out": fit.held_out if math.isfinite(fit.held_out) else None,
+                "ending": fit.ending,
+            }
+            for key, fit in found.fits.items()
+        },
+        "left_out": [asdict(each) for each in found.left_out],
+        "notes": _notes(found),
+    }
+
+
+def _print(found: Comparison) -> None:
+    print(f"{count(len(found.rows), 'row')} of {', '.join(found.columns)}")
+    print(*_notes(found), "", sep="\n")
+    scores = [
+        [
+            fit.name,
+            "" if key == "gaussian" else number(fit.law.beta),
+            *(number(value, 6) for value in (fit.log_likelihood, fit.held_out, fit.bic)),
+        ]
+        for key, fit in found.fits.items()
+    ]
+    print_rows([["family", "β", "log-likelihood", "held out, a row", "BIC"], *scores])
+    best = found.fits[found.best]
+    print(f"\n{best.name}{' has the least BIC' if len(found.fits) > 1 else ''}:")
+    parameters = [
+        [name, number(loc, 7), *(number(value, 4) for value in row)]
+        for name, loc, row in zip(found.columns, best.law.loc, best.law.scatter, strict=True)
+    ]
+    print_rows([["column", "location", "scatter", *[""] * (len(found.columns) - 1)], *parameters])
