@@ -10,6 +10,8 @@ window.addEventListener("raolab:painted", ({ detail }) =>
 class Visitor:
     def __init__(self, browser, url, **options):
         options.setdefault("viewport", {"width": 1366, "height": 768})
+        # Nothing then plays by itself, so a page can settle.
+        options.setdefault("reduced_motion", "reduce")
         self.page = browser.new_context(**options).new_page()
         self.page.set_default_timeout(30_000)
         self.problems, self.requests = [], []

@@ -67,6 +67,8 @@ class Slider(Block):
     #: Values worth knowing along the track, with their names.
     marks: tuple[tuple[float, str], ...] = ()
     hint: str = ""
+    #: Even in the logarithm, and rounded to two or three digits; `step` is then unused.
+    log: bool = False
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,8 @@ class Player(Block):
     stride: int = 1
     #: Run to and fro instead of stopping at the end.
     bounce: bool = False
+    #: When this changes, and is not empty, play starts from the beginning.
+    autoplay: str = ""
 
 
 def selector(
@@ -169,3 +173,18 @@ def slider(parameter: Parameter, marks: tuple[tuple[float, str], ...] = ()) -> S
         marks,
         parameter.doc or "",
     )
+
+
+def axis_choices(names: Sequence[str], axes: list[int]) -> list[Choice]:
+    """Two choices that set `axes` in place. Choosing the other axis's coordinate swaps them."""
+
+    def set_axis(which: int, coordinate: int) -> None:
+        if axes[1 - which] == coordinate:
+            axes[1 - which] = axes[which]
+        axes[which] = coordinate
+
+    options = [(name, at) for at, name in enumerate(names)]
+    return [
+        choose(f"axis-{which}", label, options, axes[which], partial(set_axis, which))
+        for which, label in enumerate(("Across", "Up"))
+    ]

@@ -59,8 +59,9 @@ class Job(Generic[Result]):
     Its attributes change only in `want`, so that one scene sees one state of the work.
     """
 
-    def __init__(self, label: str) -> None:
-        self._label = label
+    def __init__(self, label: str, *, finishes_first: bool = False) -> None:
+        """Short work that a drag keeps changing `finishes_first`, or none of it would ever show."""
+        self._label, self._finishes_first = label, finishes_first
         self._run: Run[Result] | None = None
         #: The newest result, which may belong to an earlier key.
         self.latest: Result | None = None
@@ -70,6 +71,11 @@ class Job(Generic[Result]):
     def want(self, key: object, work: Callable[[Run[Result]], Result]) -> Result | None:
         """Start `work` unless it was started for an equal key, and return its result so far."""
         if self._run is None or self._run.key != key:
+            if self._run and self._run.result is not None:
+                self.latest = self._run.result
+            if self._finishes_first and self._run and not self._run.ended.is_set():
+                self.running = True
+                return None
             self.stop()
             self._run = Run(key)
             threading.Thread(target=_carry_out, args=(self._run, work), daemon=True).start()
@@ -96,9 +102,11 @@ class Job(Generic[Result]):
         self.stop()
         self._run = self.latest = self.error = None
 
-    def progress(self) -> Progress | None:
+    def progress(self, quiet: bool = False) -> Progress | None:
         """A scene must show this: while it is up, the browser keeps asking for news."""
-        return Progress(self._label, self._run.share) if self._run and self.running else None
+        if self._run is None or not self.running:
+            return None
+        return Progress(self._label, self._run.share, quiet)
 
 
 def _carry_out(run: Run[Any], work: Callable[[Run[Any]], Any]) -> None:

@@ -1,7 +1,52 @@
 """Arrangements that every page uses."""
 
-from raolab.viz.figure.scene import Block, Group, Text
+from dataclasses import dataclass
+
+from raolab.viz.figure.scene import Block, Blocks, Group, Text
 
 
 def masthead(title: str, lead: str, tabs: Block | None = None) -> Block:
     return Group("masthead", [Group("headline", [Text(title, "title"), Text(lead, "lead")]), tabs])
+
+
+def section(*blocks: Block | None) -> Block:
+    return Group("section", blocks)
+
+
+def titled(title: str, *blocks: Block | None) -> Block:
+    """A small plot, or the like, that takes its share of the room."""
+    return Group("column grows", [Text(title, "heading"), *blocks])
+
+
+@dataclass(frozen=True)
+class Content:
+    """One tab of a page: a figure, with its controls above and its readouts beside it."""
+
+    title: str
+    lead: str
+    #: At the start of the toolbar.
+    controls: Blocks
+    #: Undo and the like, at its end.
+    actions: Blocks
+    figure: Blocks
+    side: Blocks
+    #: A second toolbar.
+    drawer: Blocks = ()
+    #: Give the side nearly half of the width, for charts.
+    broad: bool = False
+
+    def page(self, tabs: Block | None, id: str) -> Block:
+        """`id` tells a page's tabs apart, so that each starts with its own elements."""
+        side = Group("column" if self.broad else "side", self.side)
+        stage = [Group("column", self.figure), side]
+        return Group(
+            "page",
+            [
+                masthead(self.title, self.lead, tabs),
+                Group(
+                    "toolbar", [*self.controls, Group("cluster end", self.actions)], f"{id}-tools"
+                ),
+                Group("toolbar inset", self.drawer) if self.drawer else None,
+                Group("stage broad" if self.broad else "stage", stage, f"{id}-stage"),
+            ],
+        )

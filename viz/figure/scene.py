@@ -85,6 +85,8 @@ class Progress(Block):
 
     label: str
     share: float | None = None
+    #: Ask, but show nothing: for work so short that a bar would only flicker.
+    quiet: bool = False
 
 
 @dataclass(frozen=True)

@@ -25,4 +25,9 @@ class Page:
         return exhibit
 
 
-PAGES = (Page("plane", "Plane"), Page("data", "Data"), Page("textures", "Textures"))
+PAGES = (
+    Page("plane", "Plane"),
+    Page("data", "Data"),
+    Page("textures", "Textures"),
+    Page("estimate", "Estimate"),
+)

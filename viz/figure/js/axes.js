@@ -13,7 +13,7 @@ function ticks(low, high, wanted, scale) {
       power >= 0 && power < 3 ? String(10 ** power) : `10${superscript(power)}`,
     ]);
   }
-  const rough = Math.max((high - low) / Math.max(wanted, 2), scale === "count" ? 1 : 0);
+  const rough = Math.max((high - low) / Math.max(wanted, 3.5), scale === "count" ? 1 : 0);
   const unit = 10 ** Math.floor(Math.log10(rough));
   const step = unit * [1, 2, 5, 10].find((factor) => factor * unit * 1.3 >= rough);
   const power = Math.floor(Math.log10(step) + 1e-9);
@@ -53,8 +53,8 @@ export function drawAxes(context, { x, y }, projection, theme, compact) {
       const [px, half] = [projection.x(value), context.measureText(text).width / 2];
       context.moveTo(crisp(px), area.bottom);
       context.lineTo(crisp(px), area.bottom + TICK_LENGTH);
-      if (px - half < free || px + half > area.right + 8) continue;
-      context.fillText(text, px, area.bottom + TICK_LENGTH + 3);
+      if (px - half < free || px + half > area.right + 14) continue;
+      context.fillText(text, Math.min(px, area.right + 8 - half), area.bottom + TICK_LENGTH + 3);
       free = px + half + 8;
     }
   }

@@ -34,16 +34,18 @@ export function TextView({ theme }, { role }) {
   return { element: text, update };
 }
 
-const POLL_MILLISECONDS = 80;
+const POLL_MILLISECONDS = 60;
 
 export function ProgressView(figure) {
   const [label, bar] = [element("span"), element("progress")];
   const timer = setInterval(figure.poll, POLL_MILLISECONDS);
   const remove = () => clearInterval(timer);
   figure.removed.addEventListener("abort", remove);
+  const shown = element("label", { className: "progress" }, label, bar);
   return {
-    element: element("label", { className: "progress" }, label, bar),
+    element: shown,
     update: whenChanged((block) => {
+      shown.hidden = block.quiet;
       label.textContent = block.label;
       if (block.share === null) bar.removeAttribute("value");
       else bar.value = block.share;

@@ -1,4 +1,4 @@
-import { element } from "./dom.js";
+import { clamp, element } from "./dom.js";
 import { reconcile, whenChanged } from "./tree.js";
 
 // A control shows the user's choice at once. It takes its value from a scene only once that
@@ -65,39 +65,42 @@ export function ToggleView(figure, { id, label, style, hint, value }) {
   };
 }
 
-export function SliderView(figure, { id, label, hint, bounds, step, value }) {
-  const [min, max] = bounds;
-  const input = element("input", { type: "range", min, max, step, value, ariaLabel: label });
+export function SliderView(figure, { id, label, hint, step, log }) {
+  const input = element("input", { type: "range", step: log ? 0.01 : step, ariaLabel: label });
   const output = element("output");
   const marks = element("span", { className: "marks" });
+  const along = (value) => (log ? Math.log10(value) : value);
   const decimals = Math.max(0, Math.ceil(-Math.log10(step)));
-  const show = whenChanged((shown) => {
-    output.textContent = shown.toFixed(decimals);
+  const text = (value) => (log ? String(Number(value.toPrecision(3))) : value.toFixed(decimals));
+  const show = whenChanged((value) => {
+    input.ariaValueText = output.textContent = text(value);
   });
+  let bounds;
   input.oninput = () => {
-    show(input.valueAsNumber);
-    figure.send(id, "set", input.valueAsNumber);
+    const value = log ? Number((10 ** input.valueAsNumber).toPrecision(2)) : input.valueAsNumber;
+    show(clamp(value, ...bounds));
+    figure.send(id, "set", clamp(value, ...bounds));
   };
-  const placeMarks = whenChanged((list) =>
-    marks.replaceChildren(
-      ...list.map(([at, name]) =>
-        element("span", { style: `left: ${(100 * (at - min)) / (max - min)}%` }, name),
-      ),
-    ),
-  );
+  const layOut = whenChanged((block) => {
+    const [min, max] = block.bounds.map(along);
+    Object.assign(input, { min, max });
+    const mark = ([at, name]) =>
+      element("span", { style: `left: ${(100 * (along(at) - min)) / (max - min)}%` }, name);
+    const inRange = ([at]) => at >= block.bounds[0] && at <= block.bounds[1];
+    marks.replaceChildren(...block.marks.filter(inRange).map(mark));
+  });
+  const name = element("span", {}, label);
   const track = element("span", { className: "track" }, input, marks);
   return {
-    element: element(
-      "div",
-      { className: "field", title: hint },
-      element("span", {}, label),
-      track,
-      output,
-    ),
+    element: element("div", { className: "field", title: hint }, name, track, output),
     update(block) {
-      if (figure.settled && input.valueAsNumber !== block.value) input.value = block.value;
-      show(input.valueAsNumber);
-      placeMarks(block.marks);
+      const fresh = String(bounds) !== String(block.bounds);
+      bounds = block.bounds;
+      layOut({ bounds, marks: block.marks });
+      if (name.textContent !== block.label) input.ariaLabel = name.textContent = block.label;
+      if (!figure.settled && !fresh) return;
+      if (!input.matches(":active")) input.value = along(block.value);
+      show(block.value);
     },
   };
 }
@@ -134,12 +137,14 @@ function opener() {
   return [button, card];
 }
 
-export function MenuView(figure, { label }) {
+export function MenuView(figure) {
   const [button, card] = opener();
-  button.textContent = label;
   return {
     element: element("div", {}, button, card),
-    update: (block) => reconcile(card, block.children, figure),
+    update({ label, children }) {
+      if (button.textContent !== label) button.textContent = label;
+      reconcile(card, children, figure);
+    },
     remove: () => reconcile(card, [], figure),
   };
 }

@@ -1,5 +1,6 @@
 import { clamp, element, iconButton } from "./dom.js";
 
+const STILL = matchMedia("(prefers-reduced-motion: reduce)");
 const PLAY = "M4.5 2.5v11l9-5.5z";
 const PAUSE = "M4 3h2v10H4zM10 3h2v10h-2z";
 
@@ -9,6 +10,7 @@ export function PlayerView(figure, first) {
   let position = first.frame;
   let direction = 1;
   let ticking = 0;
+  let played = "";
   let lastTick = 0;
 
   function seek(to) {
@@ -65,6 +67,11 @@ export function PlayerView(figure, first) {
     update(next) {
       block = next;
       scrubber.max = block.frames - 1;
+      if (block.autoplay && block.autoplay !== played && !STILL.matches) {
+        position = block.frames;
+        setPlaying(true);
+      }
+      played = block.autoplay;
       if (!ticking && figure.settled) position = block.frame;
       scrubber.value = Math.round(position);
       caption.textContent = block.caption;

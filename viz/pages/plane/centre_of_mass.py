@@ -12,13 +12,15 @@ from raolab.core.halfplane.descent import ARRIVED, CentreSearch, Descent, Outcom
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.geometry import geodesic
 from raolab.core.halfplane.views import arcs
-from raolab.viz.figure.controls import Button, Player, slider, toggle
+from raolab.viz.figure.controls import Button, slider, toggle
 from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Box, Dots, Drag, Handle, Label, Layer, Lines
+from raolab.viz.figure.layout import Content
 from raolab.viz.figure.numbers import count, number
+from raolab.viz.figure.playback import Playhead
 from raolab.viz.figure.scene import Axis, Blocks, Group, Plot, Span, Text, Viewport
 from raolab.viz.halfplane.stage import Stage
-from raolab.viz.pages.plane.view import Content, View
+from raolab.viz.pages.plane.view import View
 
 _MOST_STEPS = 40
 _FRAMES_A_STEP = 24
@@ -43,13 +45,12 @@ class CentreOfMassView(View):
     newton = param.Boolean(
         False, label="Draw Newton's path too", doc="raolab's default, which needs no step size"
     )
-    #: None stays at the end, however long the run becomes.
-    frame = param.Integer(None, bounds=(0, None), allow_None=True)
 
     def __init__(self) -> None:
         super().__init__()
         self.problems = History(_FIRST)
         self.draws = 0
+        self.playhead = Playhead("descent")
 
     @property
     def edited(self) -> bool:
@@ -61,8 +62,7 @@ class CentreOfMassView(View):
         run = search.constant(problem.start, self.step, _MOST_STEPS)
         newton = search.newton(problem.start, _MOST_STEPS)
         last = (len(run.path) - 1) * _FRAMES_A_STEP
-        frame = last if self.frame is None else min(self.frame, last)
-        time = frame / _FRAMES_A_STEP
+        time = self.playhead.at(last + 1) / _FRAMES_A_STEP
         framed = np.vstack([problem.points, problem.start])
         stage = Stage("centre", str(self.draws), geometry, np.array([0.0, 1.0]), framed, viewports)
         layers = [
@@ -72,14 +72,9 @@ class CentreOfMassView(View):
             *_route(stage, run, time, _CONSTANT),
             self._start_handle(stage),
         ]
-        player = Player(
-            "descent",
-            last + 1,
-            frame,
-            f"step {int(time)} of {len(run.path) - 1}",
-            lambda to: setattr(self, "frame", None if to >= last else to),
-            frames_per_second=48,
-            stride=_FRAMES_A_STEP,
+        caption = f"step {int(time)} of {len(run.path) - 1}"
+        player = self.playhead.player(
+            last + 1, caption, frames_per_second=48, stride=_FRAMES_A_STEP
         )
         limit = search.longest_stable_step
         return Content(
@@ -102,7 +97,8 @@ class CentreOfMassView(View):
     def _reset(self) -> None:
         self.problems.record(_FIRST)
         self.draws = 0
-        self.param.update(step=self.param.step.default, frame=None)
+        self.step = self.param.step.default
+        self.playhead.seek(None)
 
     def _drag_point(self, stage: Stage, drag: Drag) -> None:
         points = self.problems.now.points.copy()

@@ -1,9 +1,10 @@
 """The Plane page's layout."""
 
+from dataclasses import replace
+
 from raolab.viz.figure.controls import choice, selector
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.figure.layout import masthead
-from raolab.viz.figure.scene import Block, Group
+from raolab.viz.figure.scene import Block
 from raolab.viz.halfplane.stage import GEOMETRIES
 from raolab.viz.pages.plane.centre_of_mass import CentreOfMassView
 from raolab.viz.pages.plane.classify.view import ClassifyView
@@ -32,13 +33,4 @@ class PlanePage(Exhibit):
     def scene(self) -> Block:
         content = self.views[self.view].content(self.geometry, self.viewports)
         controls = [*content.controls, choice(self.param.geometry)]
-        stage = [Group("column", content.figure), Group("side", content.side)]
-        return Group(
-            "page",
-            [
-                masthead(content.title, content.lead, choice(self.param.view, "tabs")),
-                Group("toolbar", [*controls, Group("cluster end", content.actions)], self.view),
-                Group("toolbar inset", content.drawer) if content.drawer else None,
-                Group("stage", stage, f"{self.view}-stage"),
-            ],
-        )
+        return replace(content, controls=controls).page(choice(self.param.view, "tabs"), self.view)

@@ -13,12 +13,13 @@ from raolab.core.halfplane.normal import bell_curve, kl_divergence
 from raolab.viz.figure.controls import Button, Player, choice, selector, toggle
 from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Dots, Handle, Layer, Lines
+from raolab.viz.figure.layout import Content
 from raolab.viz.figure.numbers import mean_and_sd, number
 from raolab.viz.figure.palette import Colour
 from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text, Viewport
 from raolab.viz.halfplane.bells import bell_among, box_around
 from raolab.viz.halfplane.stage import Stage
-from raolab.viz.pages.plane.view import Content, View
+from raolab.viz.pages.plane.view import View
 
 _START = np.array([[-3.0, 0.5], [3.0, 2.2]])
 _FRAMES = 201

@@ -1,24 +1,10 @@
 """What the Plane page's views have in common."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from raolab.viz.figure.exhibit import State
-from raolab.viz.figure.scene import Blocks, Viewport
-
-
-@dataclass(frozen=True)
-class Content:
-    title: str
-    lead: str
-    #: The view's own controls, at the start of the toolbar.
-    controls: Blocks
-    #: Undo and the like, at its end.
-    actions: Blocks
-    figure: Blocks
-    side: Blocks
-    #: A second toolbar.
-    drawer: Blocks = ()
+from raolab.viz.figure.layout import Content
+from raolab.viz.figure.scene import Viewport
 
 
 class View(State):

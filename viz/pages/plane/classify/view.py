@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from raolab.viz.figure.controls import Button, Menu, choice, toggle
+from raolab.viz.figure.layout import Content
 from raolab.viz.figure.scene import Blocks, Group, Text, Viewport
 from raolab.viz.halfplane.rules import RULE_TEXTS
 from raolab.viz.halfplane.stage import Stage
 from raolab.viz.pages.plane.classify import readouts
 from raolab.viz.pages.plane.classify.plot import RulePlot
 from raolab.viz.pages.plane.classify.state import DRAW_SIZE, ClassifyState
-from raolab.viz.pages.plane.view import Content, View
+from raolab.viz.pages.plane.view import View
 
 _LAYERS = ("populations", "centres", "contours", "density", "geodesics", "circles", "probe")
 

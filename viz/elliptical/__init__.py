@@ -1,0 +1,1 @@
+"""Parts for drawing elliptical distributions, which several pages share."""

@@ -1,0 +1,1 @@
+"""The Estimate page: a laboratory for the component-wise information gradient."""

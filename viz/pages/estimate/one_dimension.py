@@ -1,0 +1,110 @@
+"""For one normal, both gradients' paths in the half-plane."""
+
+from collections.abc import Mapping
+from functools import lru_cache, partial
+
+import numpy as np
+
+from raolab.core.arrays import Floats
+from raolab.core.experiments import lab
+from raolab.viz.figure.chart import Series, line_chart
+from raolab.viz.figure.controls import Slider, choice, selector
+from raolab.viz.figure.layers import Dots, Handle, Layer, Lines
+from raolab.viz.figure.layout import Content, section
+from raolab.viz.figure.playback import Playhead
+from raolab.viz.figure.scene import Axis, Group, Span, Table, Text, Viewport
+from raolab.viz.halfplane.stage import Stage
+from raolab.viz.pages.estimate.setup import STRETCHES, Setup, View
+
+_GRADIENTS = {"natural": ("Natural gradient", 0), "euclidean": ("Euclidean gradient", 4)}
+_FRAME = np.array([[-4.0, 0.1], [4.0, 4.0]])
+_paths = lru_cache(maxsize=32)(lab.one_dimension)
+
+
+class OneDimensionView(View):
+    online = selector("Each step sees", {"All the samples": False, "One sample": True})
+    stretch = selector(
+        "Data's scale", STRETCHES, "Change the unit of the data. The picture keeps the old one"
+    )
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.points = {"truth": np.array([2.0, 0.8]), "start": np.array([-3.0, 1.5])}
+        self.step = 0.1
+        self.playhead = Playhead("steps")
+
+    def _move(self, which: str, point: Floats, _gesture: int) -> None:
+        self.points[which] = point
+
+    def content(self, viewports: Mapping[str, Viewport]) -> Content:
+        truth, start = (tuple(point) for point in self.points.values())
+        paths = _paths(truth, start, self.step, self.online, self.setup.seed, self.stretch)
+        frames = max(len(path.points) for path in paths.values())
+        at = self.playhead.at(frames)
+        framed = np.vstack([_FRAME, truth, start])
+        stage = Stage("half-plane", "one", "half-plane", np.array([0.0, 1.0]), framed, viewports)
+        layers: list[Layer] = []
+        series, rows = [], list[list[str | Span]]()
+        for key, (name, colour) in _GRADIENTS.items():
+            points, errors = paths[key].points[: at + 1], paths[key].errors[: at + 1]
+            layers += [
+                Lines([points], colour, width=2),
+                Dots(points, colour, radius=2.6),
+                Dots(points[-1:], colour, radius=6),
+            ]
+            series.append(Series(np.arange(len(errors), dtype=float), errors, colour, 2))
+            ended = len(points) == len(paths[key].points)
+            rows.append(
+                [Span(name, colour, swatch="line"), paths[key].ending.name if ended else ""]
+            )
+        for which, point in self.points.items():
+            drag = stage.dragging(partial(self._move, which))
+            layers.append(
+                Handle(
+                    which,
+                    point,
+                    f"Move the {which}",
+                    drag,
+                    colour="ink" if which == "truth" else "muted",
+                    caption=which,
+                )
+            )
+        chart = line_chart(
+            "distances",
+            "The distance from the truth",
+            series,
+            Axis("step", "count"),
+            Axis(scale="log"),
+            x_range=(0, max(frames - 1, 1)),
+            y_range=(1e-3, 30),
+        )
+        step = Slider(
+            "step",
+            "Step size",
+            self.step,
+            (0.01, 2),
+            0.01,
+            partial(setattr, self, "step"),
+            log=True,
+        )
+        explanation = (
+            "The natural gradient measures its steps with the half-plane's own ruler, so its "
+            "path is "
+            "the same in any unit. The Euclidean one crawls where σ is large and leaps where it is "
+            "small. Change the data's scale and see which path moves."
+        )
+        return Content(
+            "Which way is uphill?",
+            "Two gradient ascents on the likelihood of one normal. Drag the start and the truth.",
+            [step, choice(self.param.online), choice(self.param.stretch)],
+            [self.setup.redraw_button()],
+            [
+                stage.plot("half-plane", "Both gradients' paths", layers),
+                self.playhead.player(frames, f"step {at}", frames_per_second=max(frames / 6, 4)),
+            ],
+            [
+                Group("section wide-names", [Table("endings", [], rows)]),
+                Group("section tall", [Text("Distance from the truth, d", "heading"), chart]),
+                section(Text(explanation)),
+            ],
+        )

@@ -1,0 +1,156 @@
+"""What the step size does to the error of many runs."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from raolab.core.experiments import lab
+from raolab.viz.figure.chart import Series, line_chart
+from raolab.viz.figure.controls import Button, choice, selector
+from raolab.viz.figure.jobs import Job
+from raolab.viz.figure.layers import Area, Label, Layer, Lines
+from raolab.viz.figure.layout import Content, section
+from raolab.viz.figure.numbers import number
+from raolab.viz.figure.scene import Axis, Blocks, Group, Plot, Span, Table, Text, Viewport
+from raolab.viz.pages.estimate.setup import COLOURS, ONLINE, Setup, View
+
+_RUNS = 200
+
+
+class StepSizeView(View):
+    estimator = selector("Estimator", ONLINE)
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._job: Job[lab.Ensemble] = Job(f"{_RUNS} runs")
+        self._last_whole: lab.Ensemble | None = None
+
+    def advance(self) -> None:
+        problem, estimator, stepping = (
+            replace(self.setup.problem, outliers=()),
+            self.estimator,
+            self.setup.stepping,
+        )
+        if self._job.latest and self._job.latest.share >= 1:
+            self._last_whole = self._job.latest
+        self._job.want(
+            (problem, estimator, stepping),
+            lambda run: run.follow(
+                lab.many_runs(problem, estimator, stepping, _RUNS, problem.seed),
+                lambda so_far: so_far.share,
+            ),
+        )
+
+    def content(self, viewports: Mapping[str, Viewport]) -> Content:
+        setup, ensemble = self.setup, self._job.latest
+        theory = (
+            lab.theory(setup.problem, self.estimator) if setup.rule == lab.Stepping().rule else None
+        )
+
+        def take_best() -> None:
+            assert theory
+            setup.gains[setup.rule] = float(
+                np.clip(theory.best_gain, *lab.STEP_RULES[setup.rule].gain_range)
+            )
+
+        marks = ((theory.threshold, "1/(2λ)"),) if theory else ()
+        best = Button(
+            "best",
+            "Best a",
+            take_best,
+            enabled=bool(theory),
+            hint="The a of least error in the long run",
+        )
+        legend = [
+            Span(f"mean of {_RUNS} runs", COLOURS[self.estimator], swatch="line"),
+            Span("the band holds 80 % of them"),
+        ]
+        return Content(
+            "How long should a step be?",
+            "Steps a/n reach the best rate, 1/n, only if a is above a threshold. Slide a "
+            "across it.",
+            [*setup.problem_controls(), choice(self.param.estimator)],
+            [self._job.progress(), setup.redraw_button()],
+            [self._chart(ensemble), Text(legend, "legend")],
+            self._side(ensemble, theory) if ensemble else [],
+            drawer=[*setup.step_controls(marks), best],
+        )
+
+    def _chart(self, ensemble: lab.Ensemble | None) -> Plot:
+        problem, colour = self.setup.problem, COLOURS[self.estimator]
+        ends = np.array([100.0 if self.setup.safeguards else 1.0, problem.size])
+        bound = np.column_stack([ends, lab.cramer_rao(problem, ends)])
+        floor = bound[1, 1] / 5
+        under: list[Layer] = [Lines([bound], "ink", dash=(6, 4))]
+        series, top = [], 10 * bound[0, 1]
+        if (before := self._last_whole) and self._job.running:
+            series.append(Series(before.seen, before.mean, "faint"))
+        if ensemble:
+            known = (ensemble.seen > 0) & np.isfinite(ensemble.high)
+            edges = [
+                np.column_stack([ensemble.seen, edge.clip(floor / 10)])[known]
+                for edge in (ensemble.low, ensemble.high)
+            ]
+            under.insert(0, Area([np.vstack([edges[0], edges[1][::-1]])], colour, alpha=0.18))
+            series.append(Series(ensemble.seen, ensemble.mean, colour, 2.5))
+            top = max(top, min(2 * ensemble.high[known].max(initial=0), 1e5))
+        label = Label(
+            bound[1], "Cramér–Rao bound: slope −1", "ink", offset=(-40, 14), align="right"
+        )
+        x, y = Axis("samples seen, n", "log"), Axis("squared error, d²", "log")
+        return line_chart(
+            "band",
+            "The error of many runs",
+            series,
+            x,
+            y,
+            x_range=(ends[0], ends[1]),
+            y_range=(floor, top),
+            under=under,
+            over=[label],
+        )
+
+    def _side(self, ensemble: lab.Ensemble, theory: lab.Theory | None) -> Blocks:
+        setup = self.setup
+        slopes = {"measured": ensemble.slope, "predicted": ensemble.predicted_slope}
+        rows = [
+            [name, "–" if slope is None else f"{slope:.2f}".replace("-", "−")]
+            for name, slope in slopes.items()
+        ]
+        scaled = (
+            number(float(np.mean(ensemble.scaled_errors))) if len(ensemble.scaled_errors) else "–"
+        )
+        facts = [
+            ["mean n·d²", scaled],
+            ["the least possible", str(setup.problem.unknowns)],
+            ["runs that diverged", f"{ensemble.diverged} of {_RUNS}"],
+        ]
+        if theory is None:
+            verdict = "The theory of the threshold is for steps a/n along the information gradient."
+            if self.estimator != "sg":
+                verdict += (
+                    " A step that does not shrink forgets the start quickly, but then stays at a "
+                    "noise floor."
+                )
+        else:
+            side = "above" if setup.stepping.gain > theory.threshold else "not above"
+            verdict = (
+                f"Here λ = {number(theory.eigenvalue, 2)}, so the threshold is "
+                f"{number(theory.threshold, 2)} "
+                f"and a is {side} it. Below it the error falls only as n to the power −2aλ; "
+                "far above "
+                f"it, the steps are noisy. The best a is {number(theory.best_gain, 2)}."
+            )
+        published = (
+            "The published CIG leaves out how β and the scale of Σ trade off, which makes λ small "
+            "when β is unknown, and the prediction is then slow to come true. Our full mode keeps "
+            "that term, so its λ is 1."
+        )
+        return [
+            section(Table("slopes", ["Slope over the last tenfold", ""], rows)),
+            Group("section wide-names", [Table("efficiency", ["At the end", ""], facts)]),
+            section(Text(verdict, id="verdict")),
+            section(Text(published, "note")),
+            section(Text(str(self._job.error), "alert")) if self._job.error else None,
+        ]

@@ -1,0 +1,95 @@
+"""A table of the user's whose numeric columns are to be fitted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from raolab.assets import ROOT
+from raolab.core.elliptical.comparison import numeric_columns
+from raolab.core.io.tables import Table
+from raolab.viz.figure.controls import Button, Picks, axis_choices
+from raolab.viz.figure.files import FileDrop, Source
+from raolab.viz.figure.scene import Block, Blocks, Progress
+from raolab.viz.tables.reading import Reading, table_drop
+
+PENGUINS = Source("penguins.csv", ROOT / "tables" / "penguins.csv")
+
+
+@dataclass(frozen=True)
+class Columns:
+    table: Table
+    names: tuple[str, ...]
+
+
+class NumericTable:
+    """Starts with the penguins. A dropped file takes over only once it has numbers to give."""
+
+    def __init__(self) -> None:
+        self.reading = Reading(PENGUINS)
+        self.columns: Columns | None = None
+        self.axes = [0, 1]
+        self._incoming: Reading | None = None
+        self._refusal: ValueError | None = None
+
+    @property
+    def is_own(self) -> bool:
+        return self.reading.source is not PENGUINS
+
+    def advance(self) -> None:
+        self._refusal = None
+        if incoming := self._incoming:
+            incoming.advance()
+            self._refusal = incoming.job.error
+            if incoming.table and "number" not in incoming.table.kinds.values():
+                self._refusal = ValueError("It has no column of numbers.")
+            elif incoming.table:
+                self.reading, self._incoming = incoming, None
+        self.reading.advance()
+        table = self.reading.table
+        if table and (self.columns is None or self.columns.table is not table):
+            same = self.columns and self.columns.table.columns == table.columns
+            self._pick(
+                table, self.columns.names if self.columns and same else numeric_columns(table)
+            )
+
+    def progress(self) -> Progress | None:
+        return (self._incoming or self.reading).job.progress() or self.reading.job.progress()
+
+    def drop(self, opened: Callable[[], None] = lambda: None) -> FileDrop:
+        def take(source: Source) -> None:
+            self._incoming = Reading(source)
+            opened()
+
+        return table_drop("table", "Open a table", "Fit its numeric columns", take)
+
+    def controls(self) -> Blocks:
+        if self.columns is None:
+            return []
+        table, names = self.columns.table, self.columns.names
+        offered = [name for name in table.columns if table.kinds[name] == "number" or name in names]
+        picked = [offered.index(name) for name in names]
+        picks = Picks(
+            "columns",
+            "Columns",
+            offered,
+            picked,
+            lambda ats: self._pick(table, tuple(offered[at] for at in ats)),
+        )
+        return [self.reading.sheet_choice("sheet"), picks]
+
+    def axis_choices(self) -> Blocks:
+        names = self.columns.names if self.columns else ()
+        return axis_choices(names, self.axes) if len(names) > 2 else []
+
+    def trouble(self, error: ValueError | None) -> Block | None:
+        """`error` is from working on the columns, and may be a question about how to read them."""
+        if self._incoming and self._refusal:
+            dismiss = Button("dismiss", "Dismiss", partial(setattr, self, "_incoming", None))
+            return self._incoming.trouble(
+                "error", self._refusal, self._incoming.sheet_choice("new-sheet"), dismiss
+            )
+        error = self.reading.job.error or error
+        return self.reading.trouble("error", error) if error else None
+
+    def _pick(self, table: Table, names: tuple[str, ...]) -> None:
+        self.columns, self.axes = Columns(table, names), [0, 1]
