@@ -1,0 +1,1 @@
+"""Mixtures of elliptical distributions: `fitting` has the algorithms, `estimator` wraps them."""

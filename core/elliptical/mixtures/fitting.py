@@ -1,0 +1,148 @@
+"""The mixture estimators, as a generator of immutable steps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from time import thread_time
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raolab.core.arrays import Floats, Seed
+from raolab.core.elliptical.mixtures.learners import ExpectationMaximisation, Learner, Stochastic
+from raolab.core.elliptical.mixtures.mixture import ComponentModel, Mixture, Parameters
+from raolab.core.elliptical.mixtures.starts import as_rows, mixture_from_centres, start_mixture
+from raolab.core.elliptical.model import Estimate, Model
+from raolab.core.elliptical.states import ALL_SEEN, BUDGET_USED, CONVERGED, Ending
+
+__all__ = ["METHODS", "Mixture", "Step", "iterate", "mixture_from_centres", "start_mixture"]
+
+METHODS = {
+    "em": "EM-FP",
+    "sg": "SG",
+    "cig-ds": "CIG-DS",
+    "cig-ob": "CIG-OB",
+    "cig-as": "CIG-AS",
+    "literal": "literal CIG-DS",
+}
+MODES = ("full", "cig")
+HELD = Ending(
+    "a component is held",
+    "A component kept emptying or collapsing: try fewer, and look for repeated values or outliers.",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    parameters: Parameters = field(repr=False)
+    model: Model = field(repr=False)
+    gaussian: bool = field(repr=False)
+    iteration: int
+    #: Rows read so far, repeats included.
+    seen: int
+    #: The method's own processor time so far.
+    seconds: float
+    step_size: float | None
+    ending: Ending | None
+    #: What this step did about components that emptied or collapsed.
+    events: tuple[str, ...]
+
+    @cached_property
+    def mixture(self) -> Mixture:
+        return self.parameters.mixture(self.model, self.gaussian)
+
+
+def iterate(
+    x: ArrayLike,
+    start: Mixture,
+    method: str,
+    *,
+    passes: float = 5,
+    random_state: Seed = 0,
+    ridge: float = 0.0,
+    beta_bounds: tuple[float, float] | None = None,
+    fixed_beta: bool = False,
+    mode: str = "full",
+    growing: bool = False,
+    budget: int = 300,
+    tolerance: float = 1e-5,
+) -> Iterator[Step]:
+    """The start, then every step of a method in `METHODS`.
+
+    A stochastic method makes `passes` shuffled passes, and one `random_state` gives every method
+    the same stream. `growing` batches make large samples fast. Mode "cig" is the published metric.
+    EM stops when the cost changes by less than `tolerance`, or after `budget` iterations.
+    `ridge` is added to Σ (an MGGD's covariance), in the data's squared unit.
+    """
+    rows = as_rows(x)
+    for name, given, known in (("method", method, METHODS), ("mode", mode, MODES)):
+        if given not in known:
+            raise ValueError(f"The {name} must be one of {', '.join(known)}, not {given!r}.")
+    if rows.shape[1] != start.dimension:
+        raise ValueError(f"The start has {start.dimension} columns; the rows, {rows.shape[1]}.")
+    if not (0 < passes < np.inf and 0 <= ridge < np.inf):
+        raise ValueError("The passes must be above 0 and the ridge at least 0, both finite.")
+    model, first = _prepared(start, beta_bounds, fixed_beta)
+    glance = rows[:: len(rows) // 1000 + 1]
+    if method == "em":
+        em = ExpectationMaximisation(model, first, glance, ridge)
+        return _steps(em, _run_em(em, rows, budget, tolerance), start.gaussian)
+    learner = Stochastic(
+        *(model, first, glance, ridge, "cig-ds" if method == "literal" else method),
+        literal=method == "literal" or mode == "cig",
+        growing=growing,
+        population=len(rows),
+    )
+    rng = np.random.default_rng(random_state)
+    return _steps(learner, _run_passes(learner, rows, passes, rng), start.gaussian)
+
+
+def _prepared(
+    start: Mixture, bounds: tuple[float, float] | None, fixed_beta: bool
+) -> tuple[Model, Parameters]:
+    if bounds and not 0 < bounds[0] <= bounds[1] < np.inf:
+        raise ValueError(f"The bounds of beta must be finite, above 0 and in order, not {bounds}.")
+    estimate, known = start.parameters.estimate, fixed_beta or start.gaussian
+    beta = float(estimate.beta[0]) if known else None
+    model = ComponentModel(start.model.family, start.dimension, None, beta, bounds)
+    if not known:
+        estimate = Estimate(estimate.loc, estimate.whitener, estimate.beta.clip(*model.bounds))
+    return model, Parameters(start.weights, estimate)
+
+
+def _run_em(
+    learner: ExpectationMaximisation, rows: Floats, budget: int, tolerance: float
+) -> Iterator[Ending | None]:
+    rows = np.asfortranarray(rows)
+    while (change := learner.learn(rows)) >= tolerance and learner.iteration < budget:
+        yield None
+    yield CONVERGED if change < tolerance else BUDGET_USED
+
+
+def _run_passes(
+    learner: Stochastic, rows: Floats, passes: float, rng: np.random.Generator
+) -> Iterator[Ending | None]:
+    total, order = max(1, round(passes * len(rows))), np.empty(0, np.intp)
+    rows = np.ascontiguousarray(rows)
+    while (left := total - learner.seen) > 0:
+        # A last batch of a few rows would be all noise, so they join the one before.
+        size = learner.batch_size() if left >= 1.5 * learner.batch_size() else left
+        while len(order) < size:
+            order = np.concatenate([order, rng.permutation(len(rows))])
+        learner.learn(rows.take(order[:size], axis=0))
+        order = order[size:]
+        yield ALL_SEEN if size == left else None
+
+
+def _steps(learner: Learner, run: Iterator[Ending | None], gaussian: bool) -> Iterator[Step]:
+    seconds, ending = 0.0, None
+    while True:
+        progress = learner.iteration, learner.seen, seconds, learner.step_size
+        yield Step(learner.parameters, learner.model, gaussian, *progress, ending, learner.events)
+        if ending:
+            return
+        began = thread_time()
+        ending = next(run)
+        seconds += thread_time() - began
+        if ending and learner.holds_a_component:
+            ending = HELD

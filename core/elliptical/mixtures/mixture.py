@@ -1,0 +1,132 @@
+"""A mixture as users see it, and as the algorithms hold it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from raolab.core.arrays import Floats, Indices, Seed
+from raolab.core.elliptical.distances import squared_distance
+from raolab.core.elliptical.distributions import Elliptical
+from raolab.core.elliptical.families import FAMILIES
+from raolab.core.elliptical.model import Estimate, Model
+
+FAMILY_KEYS = (*FAMILIES, "gaussian")
+#: Stands for ln 0, where a far point's density underflows in every component.
+LEAST_LOG = -1e300
+
+
+@dataclass(frozen=True, eq=False)
+class ComponentModel(Model):
+    """A model whose β may be given a range of its own."""
+
+    beta_bounds: tuple[float, float] | None = None
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.beta_bounds or super().bounds
+
+
+def model_for(family: str, m: int) -> Model:
+    """The family "gaussian" is the MGGD with β known to be 1."""
+    if family not in FAMILY_KEYS:
+        raise ValueError(f"The family must be one of {', '.join(FAMILY_KEYS)}, not {family!r}.")
+    if family == "gaussian":
+        return Model(FAMILIES["mggd"], m, beta=1.0)
+    return Model(FAMILIES[family], m)
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """The density ∑ w_k p_k. A `gaussian` one keeps β = 1 when it is fitted."""
+
+    weights: Floats
+    components: tuple[Elliptical, ...]
+    gaussian: bool = False
+
+    def __post_init__(self) -> None:
+        weights, components = np.array(self.weights, dtype=np.float64), tuple(self.components)
+        if weights.shape != (len(components),) or not (np.isfinite(weights) & (weights > 0)).all():
+            raise ValueError("A mixture needs one weight above 0 for each component.")
+        if len({(each.family, each.dimension) for each in components}) != 1:
+            raise ValueError("A mixture needs components of one family and one dimension.")
+        weights /= weights.sum()
+        weights.flags.writeable = False
+        object.__setattr__(self, "weights", weights)
+        object.__setattr__(self, "components", components)
+
+    @property
+    def family(self) -> str:
+        return "gaussian" if self.gaussian else self.components[0].family
+
+    @property
+    def dimension(self) -> int:
+        return self.components[0].dimension
+
+    @property
+    def centres(self) -> Floats:
+        return np.array([each.loc for each in self.components])
+
+    @cached_property
+    def model(self) -> Model:
+        return model_for(self.family, self.dimension)
+
+    @cached_property
+    def parameters(self) -> "Parameters":
+        return Parameters(self.weights, Estimate.stack([Estimate.of(c) for c in self.components]))
+
+    @property
+    def unknowns(self) -> int:
+        return len(self.components) * (self.model.unknowns + 1) - 1
+
+    def log_joint(self, x: ArrayLike) -> Floats:
+        """ln w_k + ln p_k, as (n, K)."""
+        logs = np.maximum([each.logpdf(x) for each in self.components], LEAST_LOG)
+        return np.asarray(np.moveaxis(logs, 0, -1) + np.log(self.weights))
+
+    def logpdf(self, x: ArrayLike) -> Floats:
+        joint = self.log_joint(x)
+        peak = joint.max(-1)
+        return np.asarray(peak + np.log(np.exp(joint - peak[..., None]).sum(-1)))
+
+    def responsibilities(self, x: ArrayLike) -> Floats:
+        return np.asarray(special.softmax(self.log_joint(x), axis=-1))
+
+    def bic(self, x: ArrayLike) -> float:
+        logs = self.logpdf(x)
+        return float(self.unknowns * np.log(logs.size) - 2 * logs.sum())
+
+    def draw(self, size: int, random_state: Seed = None) -> tuple[Floats, Indices]:
+        """Points in random order, and the component of each."""
+        rng = np.random.default_rng(random_state)
+        labels = rng.choice(len(self.components), size, p=self.weights)
+        points = np.empty((size, self.dimension))
+        for k, component in enumerate(self.components):
+            points[labels == k] = component.rvs(int((labels == k).sum()), rng)
+        return points, labels
+
+
+@dataclass(frozen=True, eq=False)
+class Parameters:
+    """The weights (K), and the components along the leading axis of one estimate."""
+
+    weights: Floats
+    estimate: Estimate
+
+    def mixture(self, model: Model, gaussian: bool = False) -> Mixture:
+        laws = tuple(model.law(self.estimate[k]) for k in range(len(self.weights)))
+        return Mixture(self.weights, laws, gaussian)
+
+
+def matched_error(model: Model, reference: Parameters, fitted: Parameters) -> float:
+    """4|r − r*|² + ∑ w*_k d_F², with w = r² and the components matched to make it least."""
+    from scipy.optimize import linear_sum_assignment
+
+    true = reference.estimate
+    column = Estimate(true.loc[:, None], true.whitener[:, None], true.beta[:, None])
+    weights = reference.weights[:, None]
+    costs = weights * squared_distance(model, column, fitted.estimate)
+    costs += 4 * (np.sqrt(weights) - np.sqrt(fitted.weights)) ** 2
+    return float(costs[linear_sum_assignment(costs)].sum())

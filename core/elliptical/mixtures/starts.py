@@ -1,0 +1,137 @@
+"""First mixtures. They are ours, and no column's unit or origin affects them."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raolab.core.arrays import Floats, Indices, Seed
+from raolab.core.elliptical.mixtures.mixture import Mixture, Parameters, model_for
+from raolab.core.elliptical.mixtures.moves import Posterior
+from raolab.core.elliptical.model import Estimate, Model, map_eigenvalues
+from raolab.core.elliptical.starts import centre_and_spread
+
+STARTS = ("trimmed", "kmeans", "random")
+_HEAD, _CORE, _LLOYD = 1000, 0.95, 10
+
+
+def as_rows(x: ArrayLike) -> Floats:
+    rows = np.asarray(x, dtype=np.float64)
+    if rows.ndim != 2 or not rows.size:
+        raise ValueError("The samples must be a table, with a row for each sample.")
+    if not max(rows.max(), -rows.min()) <= 1e100:
+        raise ValueError("The samples hold a missing or infinite value, or one beyond 1e100.")
+    return rows
+
+
+def _head(rows: Floats, k: int, rng: np.random.Generator) -> Floats:
+    if not isinstance(k, int | np.integer) or k < 1:
+        raise ValueError(f"The number of components must be a whole number from 1, not {k!r}.")
+    if len(rows) < k:
+        raise ValueError(f"{k} components need at least {k} rows, not {len(rows)}.")
+    return rows[rng.choice(len(rows), min(len(rows), max(_HEAD, 50 * k)), replace=False)]
+
+
+def _core(head: Floats, k: int) -> Floats:
+    centre, spread = centre_and_spread(head)
+    distances = (((head - centre) / spread) ** 2).sum(1).round(9)
+    return head[np.sort(distances.argsort(kind="stable")[: max(k, round(_CORE * len(head)))])]
+
+
+def _units(rows: Floats) -> tuple[Floats, Floats]:
+    """Each column's overall spread, and one from near pairs, which mostly share a cluster."""
+    spread = centre_and_spread(rows)[1]
+    gaps = np.abs(np.concatenate([rows - np.roll(rows, lag, 0) for lag in range(1, 5)]))
+    near = np.quantile(gaps, 0.2, axis=0)
+    return spread, np.where(near > 0, near, spread / 2)
+
+
+def _squared_distances(points: Floats, centres: Floats) -> Floats:
+    cross = centres @ points.T
+    return np.asarray(
+        np.vecdot(centres, centres)[..., None] - 2 * cross + np.vecdot(points, points)
+    )
+
+
+def _k_means(points: Floats, k: int, runs: int, rng: np.random.Generator) -> Indices:
+    """The labels of least inertia among several runs of k-means++, all made at once."""
+    centres = np.empty((runs, k, points.shape[1]))
+    nearest = np.ones((runs, len(points)))
+    for j in range(k):
+        totals = nearest.cumsum(1)
+        centres[:, j] = points[(totals < rng.random((runs, 1)) * totals[:, -1:]).sum(1)]
+        fresh = np.maximum(_squared_distances(points, centres[:, j]), 0)
+        nearest = np.minimum(nearest, fresh) if j else fresh
+    for _ in range(_LLOYD):
+        squares = _squared_distances(points, centres)
+        members = (squares == squares.min(1, keepdims=True)).astype(np.float64)
+        counts = members.sum(2, keepdims=True)
+        centres = np.where(counts > 0, members @ points / np.maximum(counts, 1), centres)
+    squares = _squared_distances(points, centres)
+    return np.asarray(squares[squares.min(1).sum(1).round(6).argmin()].argmin(0))
+
+
+def _parameters(
+    model: Model, weights: Floats, centres: Floats, covariances: Floats, unit: Floats, ridge: float
+) -> Parameters:
+    m = model.dimension
+    beta = np.full(len(weights), 1.0 if model.family.key == "mggd" else 10.0)
+    scaled = (covariances + ridge * np.eye(m)) / np.outer(unit, unit)
+    root = map_eigenvalues(scaled, lambda v: np.maximum(v, 1e-9 * np.maximum(v[:, -1:], 1)) ** -0.5)
+    return Parameters(weights / weights.sum(), Estimate(centres, root / unit, beta))
+
+
+def _around(
+    model: Model, rows: Floats, labels: Indices, centres: Floats, unit: Floats, ridge: float
+) -> Parameters:
+    """Each cluster's outer products about its centre, with m + 1 rows' worth of the pooled ones."""
+    prior, members = model.dimension + 1, labels == np.arange(len(centres))[:, None]
+    residuals, counts = rows - centres[labels], members.sum(1)
+    sums = (residuals.T * members[:, None]) @ residuals
+    covariances = (sums + prior * sums.sum(0) / len(rows)) / (counts + prior)[:, None, None]
+    return _parameters(model, counts + 1.0, centres, covariances, unit, ridge)
+
+
+@np.errstate(all="ignore")
+def start_mixture(
+    x: ArrayLike,
+    k: int,
+    family: str,
+    kind: str = "trimmed",
+    random_state: Seed = 0,
+    *,
+    ridge: float = 0.0,
+    unit: float | None = None,
+) -> Mixture:
+    """A start from 1,000 random rows. Give a `unit` if all columns share one, as colours do."""
+    if kind not in STARTS:
+        raise ValueError(f"The start must be one of {', '.join(STARTS)}, not {kind!r}.")
+    rng = np.random.default_rng(random_state)
+    head = _head(as_rows(x), k, rng)
+    model, rows = model_for(family, head.shape[1]), head if kind == "kmeans" else _core(head, k)
+    units = _units(rows) if unit is None else (np.full(model.dimension, unit),)
+    origin, found = np.median(rows, axis=0), []
+    if kind == "random":
+        centres = head[:k] + 0.01 * units[0] * rng.standard_normal((k, model.dimension))
+        residuals = rows - rows.mean(0)
+        covariances = np.tile(residuals.T @ residuals / len(rows), (k, 1, 1))
+        found.append(_parameters(model, np.ones(k), centres, covariances, units[0], ridge))
+    for scale in units if kind != "random" else ():
+        labels = _k_means((rows - origin) / scale, k, 5 if kind == "trimmed" else 1, rng)
+        members = labels == np.arange(k)[:, None]
+        centres = origin + members @ (rows - origin) / np.maximum(members.sum(1), 1)[:, None]
+        found.append(_around(model, rows, labels, centres, units[0], ridge))
+    costs = np.array([Posterior(model, each, rows).cost for each in found])
+    # The first of equals, or rounding would choose the components' order.
+    return found[int(np.argmax(costs <= costs.min() + 1e-6))].mixture(model, family == "gaussian")
+
+
+def mixture_from_centres(
+    x: ArrayLike, centres: ArrayLike, family: str, *, ridge: float = 0.0
+) -> Mixture:
+    """Components at these centres, each shaped by the rows that are nearest to it."""
+    rows, places = as_rows(x), np.array(centres, dtype=np.float64)
+    if places.shape[1:] != rows.shape[1:] or not np.isfinite(places).all():
+        raise ValueError(f"Each centre must be {rows.shape[1]} finite numbers.")
+    rows = _core(_head(rows, len(places), np.random.default_rng(0)), len(places))
+    model, origin, unit = model_for(family, rows.shape[1]), rows.mean(0), _units(rows)[1]
+    labels = _squared_distances((rows - origin) / unit, (places - origin) / unit).argmin(0)
+    return _around(model, rows, labels, places, unit, ridge).mixture(model, family == "gaussian")
