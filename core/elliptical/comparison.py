@@ -104,8 +104,8 @@ def compare_families(
     samples = dither(rows, rng)
     if tied := [name for name, level in zip(names, dither.levels, strict=True) if level]:
         notes.append(
-            f"Values repeat in {', '.join(tied)}, so each was spread at random over the gap to "
-            "its neighbours before fitting."
+            f"Values repeat in {', '.join(tied)}, and a density could shrink onto them, so they "
+            "were spread among their neighbours at random before fitting."
         )
     validated = samples[rng.permutation(len(samples))[:_MOST_VALIDATED]]
     if len(validated) < len(samples):

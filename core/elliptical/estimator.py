@@ -1,6 +1,7 @@
 """The estimators of one elliptical distribution, behind scikit-learn's protocol."""
 
 import warnings
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -26,6 +27,7 @@ METHODS = ("auto", "moments", "fixed-point", "cig-offline", "cig-online", "sg")
 _MODES = ("full", "cig")
 # On many more rows than this, "auto" takes its start from a fit to this many.
 _PILOT = 10_000
+_FP_BUDGET = 30
 
 
 class EllipticalEstimator(DensityMixin, BaseEstimator):  # type: ignore[misc]
@@ -50,6 +52,8 @@ class EllipticalEstimator(DensityMixin, BaseEstimator):  # type: ignore[misc]
     n_iter_, n_samples_seen_ : iterations or batches, and rows
     """
 
+    stream_: Stream
+
     def __init__(
         self,
         family: str = "mggd",
@@ -72,7 +76,8 @@ class EllipticalEstimator(DensityMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
-        vars(self).pop("stream_", None)
+        if hasattr(self, "stream_"):
+            del self.stream_
         samples = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         samples = as_samples(samples, getattr(self, "feature_names_in_", None))
         rng = np.random.default_rng(self.random_state)
@@ -136,7 +141,7 @@ class EllipticalEstimator(DensityMixin, BaseEstimator):  # type: ignore[misc]
         return Stream(plain_sg(model) if self.method == "sg" else online, rng, names)
 
     def _run(self, online: Online, samples: Floats, rng: np.random.Generator) -> State:
-        model, n, start = online.model, len(samples), None
+        model, n = online.model, len(samples)
         if self.method == "moments":
             return moments(model, samples)
         if self.method == "cig-offline":
@@ -145,11 +150,23 @@ class EllipticalEstimator(DensityMixin, BaseEstimator):  # type: ignore[misc]
             if not self.shuffle:
                 return last(online.run(samples))
             order = rng.permutation(n)
-            return last(online.follow(lambda i, j: samples.take(order[i:j], axis=0), n))
-        if self.method == "auto" and n > 5 * _PILOT:
-            pilot = last(fixed_point(model, samples[rng.choice(n, _PILOT, replace=False)]))
-            start = None if pilot.failed else pilot.estimate
-        return last(fixed_point(model, samples, start))
+            return last(online.follow(lambda i, j: samples[order[i:j]], n))
+        if self.method == "fixed-point":
+            return last(fixed_point(model, samples))
+        return _likeliest(model, samples, rng)
+
+
+def _likeliest(model: Model, samples: Floats, rng: np.random.Generator) -> State:
+    start = None
+    if len(samples) > 5 * _PILOT:
+        pilot = _likeliest(model, samples[rng.choice(len(samples), _PILOT, replace=False)], rng)
+        start = None if pilot.failed else pilot.estimate
+    state = last(fixed_point(model, samples, start, budget=_FP_BUDGET))
+    if state.ending is not BUDGET_USED:
+        return state
+    # FP can circle for ever on a few rows with light tails; a line search cannot.
+    state = last(offline_cig(model, samples, state.estimate))
+    return replace(state, iteration=_FP_BUDGET + state.iteration)
 
 
 def _sound(state: State) -> State:

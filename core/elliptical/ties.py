@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from raolab.core.arrays import Floats
+from raolab.core.arrays import Floats, Mask
 
 _GLANCE = 5000
 _FEWEST_TIES = 3
@@ -36,18 +36,24 @@ def dither_for(samples: Floats) -> Dither:
     levels, modes, mode_widths = np.zeros((3, m))
     tallies = [np.unique(column, return_counts=True) for column in samples.T]
     often = max(_FEWEST_TIES, _ROW_SHARE * n)
-    rows_repeat = (
-        all(counts.max() >= often for _, counts in tallies)
-        and np.unique(samples, axis=0, return_counts=True)[1].max() >= often
-    )
+    repeated = np.zeros(n, dtype=bool)
+    if all(counts.max() >= often for _, counts in tallies):
+        rows, counts = np.unique(samples, axis=0, return_counts=True)
+        repeated = (samples == rows[counts.argmax()]).all(1) & (counts.max() >= often)
     # A Student-t collapses onto a line that holds a share (β + 1)/(β + m), and β may be ½.
-    enough = _FEWEST_TIES if rows_repeat else max(_FEWEST_TIES, n / (m + 0.5))
+    enough = _FEWEST_TIES if repeated.any() else max(_FEWEST_TIES, n / (m + 0.5))
     for k, (values, counts) in enumerate(tallies):
         if counts.max() < enough or len(values) < 2:
             continue
-        modes[k] = values[counts.argmax()]
-        distances = np.sort(np.abs(samples[:, k] - modes[k]))[counts.max() :]
-        # One level for rounded data; for a spike among finer values, the room of half as many.
-        mode_widths[k] = distances[min(counts.max(), len(distances)) // 2]
-        levels[k] = min(np.quantile(np.diff(values), 0.25, method="lower"), mode_widths[k])
+        modes[k], levels[k] = values[counts.argmax()], np.quantile(np.diff(values), 0.25)
+        distances = np.abs(samples[:, k] - modes[k])
+        reach = max(_reach(distances, distances == 0, 1), _reach(distances, repeated, m))
+        # One level for rounded data, and more for a spike among finer values.
+        mode_widths[k] = max(2 * reach - levels[k], levels[k])
     return Dither(levels, modes, mode_widths)
+
+
+def _reach(distances: Floats, tied: Mask, dimension: int) -> float:
+    """Half the side of a box about the tied samples that holds half as many others."""
+    share = min(tied.sum() / (~tied).sum(), 1) / 2
+    return float(np.quantile(distances[~tied], share ** (1 / dimension), method="lower"))

@@ -3,4 +3,6 @@
 #: Modules are named, so that each is loaded only when it runs.
 EXPERIMENTS = {
     "textures": "raolab.viz.reproduce.textures",
+    "estimation": "raolab.viz.reproduce.estimation",
+    "segmentation": "raolab.viz.reproduce.segmentation",
 }

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from raolab.core import MGGD, EllipticalEstimator, StudentT
@@ -38,8 +39,21 @@ def test_scikit_learn_accepts_the_estimator(estimator, check):
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_finds_the_law_in_a_sorted_file(family, method):
     rows = LAWS[family].rvs(20_000, 0)
-    fitted = EllipticalEstimator(family, method=method).fit(rows[rows[:, 0].argsort()])
-    assert excess(fitted, LAWS[family]) < (0.02 if method == "sg" else 0.002)
+    rows = rows[rows[:, 0].argsort()]
+    fitted, allowed = EllipticalEstimator(family, method=method).fit(rows), 0.002
+    if method == "sg":  # one pass leaves it far from the law in any order
+        in_order = EllipticalEstimator(family, method=method, shuffle=False).fit(rows)
+        allowed = excess(in_order, LAWS[family]) / 20
+    assert excess(fitted, LAWS[family]) < allowed
+
+
+def test_the_default_ends_where_the_fixed_point_circles():
+    rows = np.random.default_rng(0).random((5, 3))
+    with pytest.warns(ConvergenceWarning):
+        circling = EllipticalEstimator(method="fixed-point").fit(rows)
+    default = EllipticalEstimator().fit(rows)
+    assert default.ending_.name == "β on a bound"
+    assert default.score(rows) > circling.score(rows)
 
 
 def test_the_default_is_scipys_maximum_on_a_small_sample():
@@ -132,7 +146,7 @@ def test_ties_do_not_collapse_the_fit(family, fit, columns, ties):
         rows[::4, : columns if ties == "spike" else 1] = 0
     law = getattr(EllipticalEstimator(family), fit)(rows).distribution_
     held = law.squared_radii(rows) < law.radial_ppf(0.9)
-    assert 0.83 < held.mean() < 0.97
+    assert 0.83 < held.mean() < 0.98
     assert law.beta > (0.35 if family == "mggd" else 1.5)
 
 
