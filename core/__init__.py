@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from raolab.core.elliptical.estimator import EllipticalEstimator
     from raolab.core.halfplane.classifier import PopulationClassifier
     from raolab.core.halfplane.populations import summarise
+    from raolab.core.imaging.segmentation import segment
 
 __all__ = [
     "MGGD",
@@ -22,6 +23,7 @@ __all__ = [
     "exp_map",
     "geodesic",
     "log_map",
+    "segment",
     "summarise",
 ]
 
@@ -29,6 +31,7 @@ __all__ = [
 _LOADED_ON_USE = {
     "EllipticalEstimator": "raolab.core.elliptical.estimator",
     "PopulationClassifier": "raolab.core.halfplane.classifier",
+    "segment": "raolab.core.imaging.segmentation",
     "summarise": "raolab.core.halfplane.populations",
 }
 

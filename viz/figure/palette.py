@@ -46,3 +46,8 @@ def theme_css() -> str:
         f":root{{color-scheme:light;--classes:{CLASS_COLOURS};{light}}}"
         f":root[data-theme=dark]{{color-scheme:dark;{dark}}}"
     )
+
+
+def class_rgb() -> list[tuple[int, ...]]:
+    """The classes' colours in the light theme, from 0 to 255, for pictures that are saved."""
+    return [tuple(bytes.fromhex(light[1:])) for light, _ in _CLASSES]

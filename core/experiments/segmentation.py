@@ -1,0 +1,51 @@
+"""The comparison of estimators on mosaics, after Zhou (2021)."""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+
+import pandas as pd
+
+from raolab.core.arrays import Pixels
+from raolab.core.imaging.mosaics import numbered_mosaic
+from raolab.core.imaging.segmentation import (
+    SEGMENTERS,
+    Features,
+    label_matching,
+    last_frame,
+    run_segmentation,
+)
+
+#: On one mosaic, whose textures and features are not given.
+PUBLISHED = {"em": 0.930, "sg": 0.633, "cig-ds": 0.9607, "cig-ob": 0.853, "cig-as": 0.921}
+#: Settings are tuned on later numbers only.
+REPORTED = range(20)
+
+
+def compare_segmenters(
+    pool: Sequence[Pixels],
+    numbers: Sequence[int] = REPORTED,
+    *,
+    colour: bool = True,
+    methods: Sequence[str] = tuple(SEGMENTERS),
+    pipelines: Sequence[str] = ("basic", "full"),
+    progress: Callable[[float], None] | None = None,
+) -> pd.DataFrame:
+    """A row for each mosaic, pipeline and method: its accuracy from 0 to 1, and its seconds."""
+    rows = []
+    for done, number in enumerate(numbers, 1):
+        image, truth = numbered_mosaic(pool, number)
+        features, regions = Features.of(image, colour), int(truth.max()) + 1
+        for pipeline, method in product(pipelines, methods):
+            last = last_frame(run_segmentation(features, regions, method=method, pipeline=pipeline))
+            _, accuracy = label_matching(last.labels(), truth)
+            rows.append((number, pipeline, method, accuracy, last.seconds))
+        if progress:
+            progress(done / len(numbers))
+    return pd.DataFrame(rows, columns=["mosaic", "pipeline", "method", "accuracy", "seconds"])
+
+
+def summary(runs: pd.DataFrame) -> pd.DataFrame:
+    """The mean, median and worst accuracy in %, indexed by pipeline and method."""
+    accuracies = runs.groupby(["pipeline", "method"], sort=False)["accuracy"]
+    columns = {"mean": accuracies.mean(), "median": accuracies.median(), "worst": accuracies.min()}
+    return 100 * pd.DataFrame(columns)

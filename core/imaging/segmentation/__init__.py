@@ -1,0 +1,37 @@
+"""Texture segmentation: features on a grid of cells, a mixture, then merging and refining."""
+
+from raolab.core.imaging.segmentation.clustering import (
+    DEFAULT_FAMILY,
+    DEFAULT_METHOD,
+    FAMILIES,
+    SEGMENTERS,
+)
+from raolab.core.imaging.segmentation.features import Features
+from raolab.core.imaging.segmentation.frames import Frame
+from raolab.core.imaging.segmentation.labels import borders, label_matching, match_labels, overlay
+from raolab.core.imaging.segmentation.pipeline import (
+    PIPELINES,
+    last_frame,
+    run_segmentation,
+    segment,
+)
+from raolab.core.imaging.segmentation.strokes import MOST_REGIONS, Stroke
+
+__all__ = [
+    "DEFAULT_FAMILY",
+    "DEFAULT_METHOD",
+    "FAMILIES",
+    "MOST_REGIONS",
+    "PIPELINES",
+    "SEGMENTERS",
+    "Features",
+    "Frame",
+    "Stroke",
+    "borders",
+    "label_matching",
+    "last_frame",
+    "match_labels",
+    "overlay",
+    "run_segmentation",
+    "segment",
+]

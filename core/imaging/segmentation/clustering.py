@@ -1,0 +1,119 @@
+"""The first stage: a mixture, or k-means, on a sample of the coarse features."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from time import thread_time
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from raolab.core.arrays import Floats, Seed
+from raolab.core.elliptical.mixtures.fitting import METHODS, Step, iterate, start_mixture
+from raolab.core.imaging.segmentation.features import Features
+
+SEGMENTERS = {key: name for key, name in METHODS.items() if key != "literal"} | {
+    "kmeans": "k-means",
+    "gaussian": "Gaussian mixture",
+}
+FAMILIES = {"student-t": "Student-t", "mggd": "MGGD"}
+DEFAULT_METHOD, DEFAULT_FAMILY = "cig-ds", "student-t"
+#: The share of a component that its ellipsoid holds.
+MASS = 0.8
+
+_BETA_BOUNDS = {"student-t": (3.0, 100.0), "mggd": (0.4, 2.0)}
+_CELLS, _STARTS, _RIDGE, _PASSES, _MOST_ITERATIONS, _FRAMES = 2048, 5, 0.003, 3, 50, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    seconds: float
+    #: From points (n, m) to (n, clusters).
+    log_joint: Callable[[Floats], Floats]
+    outlines: Callable[[], list[Floats]] = list
+    notes: tuple[str, ...] = ()
+
+
+def cluster(
+    features: Features, count: int, method: str, family: str, random_state: Seed
+) -> Iterator[Clusters]:
+    """The start, which every method shares, and then up to 20 of the method's steps."""
+    began, rng = thread_time(), np.random.default_rng(random_state)
+    if features.flat:
+        yield Clusters(0.0, lambda points: np.zeros((len(points), 1)))
+        return
+    cells = features.points
+    sample = cells[rng.permutation(len(cells))[:_CELLS]]
+    family = "gaussian" if method == "gaussian" else family
+    starts = (
+        start_mixture(sample, count, family, "kmeans", rng, ridge=_RIDGE, unit=1)
+        for _ in range(_STARTS)
+    )
+    start = min(starts, key=lambda each: _squares(sample, each.centres).min(axis=1).sum())
+    setup = thread_time() - began
+    if method == "kmeans":
+        steps = _lloyd(sample, start.centres, setup)
+    else:
+        run = iterate(
+            sample,
+            start,
+            "em" if method == "gaussian" else method,
+            passes=_PASSES,
+            random_state=rng,
+            ridge=_RIDGE,
+            beta_bounds=_BETA_BOUNDS.get(family),
+            budget=_MOST_ITERATIONS,
+            tolerance=1e-3,
+        )
+        steps = _watched(run, setup)
+    yield next(steps)
+    later = list(steps)
+    yield from (later[each] for each in _shown(len(later)))
+
+
+def _shown(steps: int) -> list[int]:
+    """The early steps, which change most, are shown more densely."""
+    frames = min(steps, _FRAMES)
+    skipped = (steps - frames) * np.linspace(0, 1, frames) ** 2.5
+    return [shown + round(gap) for shown, gap in enumerate(skipped)]
+
+
+def _watched(steps: Iterator[Step], setup: float) -> Iterator[Clusters]:
+    events: dict[str, None] = {}
+    for step in steps:
+        events |= dict.fromkeys(step.events)
+        yield Clusters(
+            setup + step.seconds, partial(_log_joint, step), partial(_outlines, step), (*events,)
+        )
+
+
+def _log_joint(step: Step, points: Floats) -> Floats:
+    return step.mixture.log_joint(points)
+
+
+def _outlines(step: Step) -> list[Floats]:
+    return [component.ellipse(MASS) for component in step.mixture.components]
+
+
+def _squares(points: Floats, centres: Floats) -> Floats:
+    return np.asarray(cdist(points, centres, "sqeuclidean"))
+
+
+def _lloyd(sample: Floats, centres: Floats, seconds: float) -> Iterator[Clusters]:
+    """k-means, scored as the mixture of equal round Gaussians that it stands for."""
+    for _ in range(_MOST_ITERATIONS):
+        began = thread_time()
+        squares = _squares(sample, centres)
+        variance = squares.min(axis=1).mean() / sample.shape[1] + _RIDGE
+        members = squares.argmin(axis=1) == np.arange(len(centres))[:, None]
+        sizes = members.sum(axis=1, keepdims=True)
+        moved = np.where(sizes > 0, members @ sample / np.maximum(sizes, 1), centres)
+        seconds += thread_time() - began
+        yield Clusters(seconds, partial(_round_log_joint, centres, variance))
+        if np.array_equal(moved, centres):
+            return
+        centres = moved
+
+
+def _round_log_joint(centres: Floats, variance: float, points: Floats) -> Floats:
+    return _squares(points, centres) / (-2 * variance)

@@ -1,0 +1,142 @@
+"""What each cell of a picture looks like: texture energy, colour and roughness."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import fft
+from scipy.ndimage import gaussian_filter
+
+from raolab.core.arrays import Floats, Indices, Pixels
+from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
+from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.segmentation.grid import Grid, Shape, blur, cell_means
+
+_FREQUENCIES = (0.35, 0.175, 0.0875, 0.04375)
+_ANGLES = tuple(np.pi * step / 4 for step in range(4))
+_BANDS = len(_FREQUENCIES) * len(_ANGLES)
+_MARGIN = 32
+_FLOOR = 0.05
+_UNITS = np.array([10, 5, 5], np.float32)
+_ROUGHNESS_WEIGHTS = (1, 2, 2)
+_AXES = 8
+_CLOUD = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    grid: Grid
+    #: (features, rows, columns): log-Gabor energies, then the channels, then their roughness.
+    fine: Planes
+    #: (8, rows, columns): the fine features, blurred, on their principal axes.
+    coarse: Planes
+    #: The cells of `cloud`, counted row by row.
+    cloud_cells: Indices
+
+    @classmethod
+    def of(cls, image: ArrayLike, colour: bool = True) -> Self:
+        """The picture is grey, RGB or RGBA, in uint8, uint16 or floats from 0 to 1."""
+        pixels = np.asarray(image)
+        if pixels.ndim not in (2, 3) or not pixels.size or np.atleast_3d(pixels).shape[2] > 4:
+            raise ValueError(
+                "A picture has shape (height, width), (height, width, 3) or (height, width, 4), "
+                f"with at least one pixel, not {pixels.shape}."
+            )
+        grid = Grid.over(pixels.shape[:2])
+        lab = np.moveaxis(srgb_to_lab(grid.working_copy(np.atleast_3d(pixels))), 2, 0)
+        coloured = colour and np.abs(lab[1:]).max() > 0.01
+        fine = np.array(list(_fine_features(lab[: 3 if coloured else 1].copy())), np.float32)
+        cells = np.random.default_rng(0).permutation(fine[0].size)[:_CLOUD]
+        return cls(grid, fine, _principal(blur(fine, 8)), cells)
+
+    @property
+    def shape(self) -> Shape:
+        """The picture's full height and width."""
+        return self.grid.full
+
+    @property
+    def points(self) -> Floats:
+        """The coarse features, a row a cell."""
+        return self.coarse.reshape(len(self.coarse), -1).T.astype(np.float64)
+
+    @property
+    def cloud(self) -> Floats:
+        """Up to 2,048 cells on the first two principal axes."""
+        return self.points[self.cloud_cells, :2]
+
+    @property
+    def flat(self) -> bool:
+        """Whether every cell looks the same, but for rounding."""
+        return bool(np.ptp(self.coarse[0]) < 0.01)
+
+    def views(self) -> dict[str, Pixels]:
+        """RGB pictures of the features, a pixel a cell."""
+        energy = self.fine[:_BANDS].reshape(len(_FREQUENCIES), len(_ANGLES), *self.grid.shape)
+        scales, angles = energy.mean(axis=1), energy.mean(axis=0)
+        # Each direction has a hue, and opposite hues are at right angles.
+        phases = 2 * np.array(_ANGLES) - 2 * np.pi * np.arange(3)[:, None] / 3
+        channels = (len(self.fine) - _BANDS) // 2
+        lab = np.zeros((*self.grid.shape, 3), np.float32)
+        lab[..., :channels] = np.moveaxis(self.fine[_BANDS : _BANDS + channels], 0, 2)
+        return {
+            "Fine texture energy": _stretched(scales[[0, 0, 0]]),
+            "Coarse texture energy": _stretched(scales[[-1, -1, -1]]),
+            "Direction": _stretched(np.tensordot(np.cos(phases), angles, 1)),
+            "Colour": np.rint(255 * lab_to_srgb(lab * _UNITS)).astype(np.uint8),
+            "Principal axes": _stretched(self.coarse[:3]),
+        }
+
+
+def _fine_features(channels: Planes) -> Iterator[Planes]:
+    yield from (np.log(cell_means(band) + _FLOOR) for band in _log_gabor_moduli(channels[0]))
+    yield from (cell_means(plane) / unit for plane, unit in zip(channels, _UNITS, strict=False))
+    for plane, weight in zip(channels, _ROUGHNESS_WEIGHTS, strict=False):
+        detail = np.abs(plane - gaussian_filter(plane, 2, truncate=3))
+        yield weight * np.log(cell_means(detail) + _FLOOR)
+
+
+def _log_gabor_moduli(plane: Planes) -> Iterator[Planes]:
+    rows, columns = (slice(_MARGIN, _MARGIN + side) for side in plane.shape)
+    margins = [(_MARGIN, fft.next_fast_len(n + 2 * _MARGIN) - n - _MARGIN) for n in plane.shape]
+    spectrum = fft.fft2(np.pad(plane - plane.mean(), margins, mode="symmetric"))
+    for ring, wedge in product(*_log_gabor(spectrum.shape)):
+        band = fft.ifft2(spectrum * (ring * wedge), overwrite_x=True)
+        yield np.abs(band[rows, columns])
+
+
+@lru_cache(maxsize=2)
+def _log_gabor(shape: Shape) -> tuple[list[Planes], list[Planes]]:
+    """The filters' factors in frequency and in angle (Field, 1987)."""
+    down, across = (fft.fftfreq(side).astype(np.float32) for side in shape)
+    radius = np.maximum(np.hypot(down[:, None], across), 1e-9)
+    angle = np.arctan2(down[:, None], across)
+
+    def bell(offset: Planes, width: float) -> Planes:
+        # Cut to 0 in the tails: denormal numbers would slow the transforms.
+        exponent = np.minimum(0.5 * (offset / width) ** 2, 20)
+        return np.asarray(np.exp(-exponent) * (exponent < 20), np.float32)
+
+    gaps = (np.abs(angle - centre) for centre in _ANGLES)
+    return (
+        [bell(np.log(radius / centre), 0.4) for centre in _FREQUENCIES],
+        [bell(np.minimum(gap, 2 * np.pi - gap), 0.45) for gap in gaps],
+    )
+
+
+def _principal(planes: Planes) -> Planes:
+    centred = planes.reshape(len(planes), -1).astype(np.float64)
+    centred -= centred.mean(axis=1, keepdims=True)
+    axes = np.linalg.eigh(centred @ centred.T).eigenvectors[:, ::-1][:, :_AXES]
+    # An axis has no sign of its own, and the cloud should not flip between like pictures.
+    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(_AXES)])
+    return np.asarray(axes.T @ centred, np.float32).reshape(_AXES, *planes.shape[1:])
+
+
+def _stretched(planes: Planes) -> Pixels:
+    low, high = np.percentile(planes, (1, 99))
+    levels = 0.5 + (np.moveaxis(planes, 0, 2) - (low + high) / 2) / max(high - low, 0.1)
+    return np.asarray(np.rint(255 * levels.clip(0, 1)), np.uint8)

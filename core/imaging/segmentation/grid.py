@@ -1,0 +1,111 @@
+"""The grid of cells on which a picture is segmented, and the ways there and back."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from math import ceil, sqrt
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
+
+from raolab.core.arrays import Indices
+from raolab.core.imaging.colour import unit_levels
+from raolab.core.imaging.filters import Planes
+
+Shape: TypeAlias = tuple[int, int]
+
+#: The side of a cell, in pixels of the working copy.
+CELL = 4
+_LEAST_AREA, _MOST_AREA, _LONGEST = 256**2, 720**2, 2048
+_PIXELS_AT_ONCE = 2**17
+
+
+def strips(height: int, width: int, multiple: int = 1) -> Iterator[slice]:
+    """Runs of rows that are small enough to work on in floating point."""
+    rows = max(_PIXELS_AT_ONCE // (max(width, 1) * multiple), 1) * multiple
+    return (slice(top, top + rows) for top in range(0, height, rows))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Scaling is by whole factors, since any other would add a pattern of its own."""
+
+    #: The picture's height and width.
+    full: Shape
+    shrink: int
+    grow: int
+
+    @classmethod
+    def over(cls, full: Shape) -> Self:
+        area, side = full[0] * full[1], max(full)
+        shrink = ceil(max(sqrt(area / _MOST_AREA), side / _LONGEST))
+        grow = max(min(ceil(sqrt(_LEAST_AREA / area)), _LONGEST // side), 1)
+        return cls(full, shrink, grow)
+
+    @property
+    def pitch(self) -> float:
+        """The side of a cell, in pixels of the picture."""
+        return CELL * self.shrink / self.grow
+
+    @property
+    def shape(self) -> Shape:
+        rows, columns = (ceil(side * self.grow / (CELL * self.shrink)) for side in self.full)
+        return rows, columns
+
+    def working_copy(self, pixels: NDArray[Any]) -> Planes:
+        """RGB from 0 to 1, in whole cells. What is transparent is taken as white."""
+        parts = [self._reduced(pixels[rows]) for rows in strips(*self.full, self.shrink)]
+        copy = np.concatenate(parts).repeat(self.grow, 0).repeat(self.grow, 1)
+        missing = [(0, -side % CELL) for side in copy.shape[:2]]
+        copy = np.pad(copy, [*missing, (0, 0)], mode="symmetric")
+        return np.broadcast_to(copy, (*copy.shape[:2], 3))
+
+    def _reduced(self, pixels: NDArray[Any]) -> Planes:
+        levels = unit_levels(pixels)
+        if levels.shape[2] in (2, 4):
+            alpha = levels[..., -1:]
+            levels = levels[..., :-1] * alpha + (1 - alpha)
+        if self.shrink == 1:
+            return levels
+        edges = [np.arange(0, side, self.shrink) for side in levels.shape[:2]]
+        rows = np.array([levels[top : top + self.shrink].mean(axis=0) for top in edges[0]])
+        widths = np.diff(edges[1], append=levels.shape[1])[:, None]
+        return np.asarray(np.add.reduceat(rows, edges[1], axis=1) / widths, np.float32)
+
+    def enlarged(self, planes: Planes, shape: Shape) -> Iterator[tuple[slice, Planes]]:
+        """Planes on the grid, interpolated bilinearly to `shape`, a strip of rows at a time."""
+        left, right, across = self._neighbours(1, shape[1])
+        above, below, down = self._neighbours(0, shape[0])
+        for rows in strips(*shape):
+            first = above[rows][0]
+            near = planes[:, first : below[rows][-1] + 1]
+            wide = near.take(left, 2) * (1 - across) + near.take(right, 2) * across
+            strip = wide.take(above[rows] - first, 1)
+            strip += (wide.take(below[rows] - first, 1) - strip) * down[rows, None]
+            yield rows, strip
+
+    def _neighbours(self, axis: int, count: int) -> tuple[Indices, Indices, Planes]:
+        last = self.shape[axis] - 1
+        places = (np.arange(count) + 0.5) * (self.full[axis] / count / self.pitch) - 0.5
+        share, before = np.modf(places.clip(0, last))
+        cells = before.astype(np.intp)
+        return cells, np.minimum(cells + 1, last), share.astype(np.float32)
+
+
+def cell_means(plane: Planes) -> Planes:
+    rows = plane.reshape(-1, CELL, plane.shape[1]).sum(axis=1)
+    return np.asarray(sum(rows[:, start::CELL] for start in range(CELL)) / CELL**2, np.float32)
+
+
+def blur(planes: Planes, sigma: float) -> Planes:
+    """A Gaussian blur of planes on the grid, with mirrored edges. σ is in working pixels."""
+    down, across = (_blur_matrix(side, sigma / CELL) for side in planes.shape[-2:])
+    return down @ planes @ across.T
+
+
+@lru_cache(maxsize=32)
+def _blur_matrix(size: int, sigma: float) -> Planes:
+    # On a grid this small, a product of matrices is quicker than a convolution.
+    return np.asarray(gaussian_filter1d(np.eye(size, dtype=np.float32), sigma, axis=0))

@@ -1,0 +1,83 @@
+"""Scoring and showing a map of labels."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import linear_sum_assignment
+
+from raolab.core.arrays import Indices, Mask, Pixels
+from raolab.core.imaging.segmentation.grid import strips
+
+Labels: TypeAlias = NDArray[np.integer[Any]]
+
+
+def overlaps(labels: Labels, others: Labels, shape: tuple[int, int]) -> Indices:
+    """How many pixels have each pair of labels."""
+    counts = np.zeros(shape[0] * shape[1], np.intp)
+    one, other = labels.ravel(), others.ravel()
+    for part in strips(len(one), 1):
+        pairs = one[part].astype(np.intp) * shape[1] + other[part]
+        counts += np.bincount(pairs, minlength=len(counts))
+    return counts.reshape(shape)
+
+
+def region_sizes(labels: Labels, count: int) -> Indices:
+    """How many pixels have each label below `count`."""
+    return np.array([np.count_nonzero(labels == each) for each in range(count)])
+
+
+def label_matching(labels: Labels, truth: Labels) -> tuple[Indices, float]:
+    """The true region that each label stands for, one to one, and the share of pixels right.
+
+    Labels that are left over get numbers above the truth's, and count as wrong.
+    """
+    if labels.shape != truth.shape or not labels.size:
+        raise ValueError(f"The labels have shape {labels.shape}, and the truth {truth.shape}.")
+    if any(each.dtype.kind not in "iu" or each.min() < 0 for each in (labels, truth)):
+        raise ValueError("Labels must be whole numbers from 0 up.")
+    size = max(int(labels.max()), int(truth.max())) + 1
+    counts = overlaps(labels, truth, (size, size))
+    rows, names = linear_sum_assignment(counts, maximize=True)
+    # Any numbering of the spare labels is as good: keep their order, so that it stays steady.
+    spare = names > truth.max()
+    names[spare] = np.sort(names[spare])
+    return names, float(counts[rows, names].sum() / labels.size)
+
+
+def match_labels(labels: Labels, truth: Labels) -> tuple[Labels, float]:
+    """The labels in the truth's numbering, and the accuracy from 0 to 1."""
+    names, accuracy = label_matching(labels, truth)
+    return names.astype(np.promote_types(labels.dtype, truth.dtype))[labels], accuracy
+
+
+def borders(labels: Labels) -> Mask:
+    """The pixels that have a neighbour with another label."""
+    mask = np.zeros(labels.shape, bool)
+    for view, values in ((mask, labels), (mask.T, labels.T)):
+        change = values[1:] != values[:-1]
+        view[1:] |= change
+        view[:-1] |= change
+    return mask
+
+
+def overlay(rgb: Pixels, labels: Labels, colours: ArrayLike, opacity: float = 0.4) -> Pixels:
+    """The picture tinted by region, with solid borders. `colours` is (K, 3), from 0 to 255."""
+    if rgb.shape != (*labels.shape, 3):
+        raise ValueError(f"The picture has shape {rgb.shape}, and the labels {labels.shape}.")
+    palette = np.asarray(colours, np.uint8)
+    weight = round(256 * opacity)
+    tints = palette.astype(np.uint16) * weight + 128
+    reach = max(labels.shape) // 800 + 1
+    result = np.empty_like(rgb)
+    for rows in strips(*labels.shape):
+        here = labels[rows]
+        tint = tints.take(here, axis=0, mode="wrap")
+        result[rows] = (rgb[rows] * np.uint16(256 - weight) + tint) >> 8
+        edge = np.zeros(here.shape, bool)
+        down, across = np.arange(len(labels))[rows], np.arange(labels.shape[1])
+        for shift in (-reach, reach):
+            edge |= here != labels.take(down + shift, axis=0, mode="clip")
+            edge |= here != here.take(across + shift, axis=1, mode="clip")
+        result[rows][edge] = palette.take(here[edge], axis=0, mode="wrap")
+    return result

@@ -1,0 +1,193 @@
+"""The stages of a segmentation, in order."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from time import perf_counter
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import linear_sum_assignment
+
+from raolab.core.arrays import Floats, Indices, Mask, Pixels, Seed
+from raolab.core.elliptical.distributions import MGGD
+from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.segmentation.clustering import (
+    DEFAULT_FAMILY,
+    DEFAULT_METHOD,
+    FAMILIES,
+    MASS,
+    SEGMENTERS,
+    Clusters,
+    cluster,
+)
+from raolab.core.imaging.segmentation.features import Features
+from raolab.core.imaging.segmentation.frames import Frame
+from raolab.core.imaging.segmentation.grid import blur
+from raolab.core.imaging.segmentation.labels import overlaps
+from raolab.core.imaging.segmentation.merging import FREE, merge, without_specks
+from raolab.core.imaging.segmentation.refining import RIDGE, evidence, refine, winners
+from raolab.core.imaging.segmentation.strokes import MOST_REGIONS, Stroke, claim, painted_cells
+
+PIPELINES = {"full": "Merge and refine", "basic": "The mixture alone"}
+_FLAT = ("The picture is the same all over, so it has no regions to find.",)
+_SPARE = 3
+_SMOOTHING = {"full": 12, "basic": 16}
+
+#: A stage's name, its classes' scores, and the region that has claimed each class.
+_Stage: TypeAlias = tuple[str, Planes, Indices]
+
+
+def segment(
+    image: ArrayLike,
+    n_regions: int,
+    *,
+    random_state: Seed = 0,
+    method: str = DEFAULT_METHOD,
+    family: str = DEFAULT_FAMILY,
+    colour: bool = True,
+    pipeline: str = "full",
+    strokes: Sequence[Stroke] = (),
+) -> Pixels:
+    """A label from 0 to `n_regions` − 1 for each pixel of a grey, RGB or RGBA picture."""
+    _check(n_regions, method, pipeline, family)
+    frames = run_segmentation(
+        Features.of(image, colour),
+        n_regions,
+        method=method,
+        pipeline=pipeline,
+        family=family,
+        strokes=strokes,
+        random_state=random_state,
+    )
+    return last_frame(frames).labels()
+
+
+def last_frame(frames: Iterator[Frame]) -> Frame:
+    return deque(frames, maxlen=1)[0]
+
+
+def run_segmentation(
+    features: Features,
+    n_regions: int,
+    *,
+    method: str = DEFAULT_METHOD,
+    pipeline: str = "full",
+    family: str = DEFAULT_FAMILY,
+    strokes: Sequence[Stroke] = (),
+    random_state: Seed = 0,
+) -> Iterator[Frame]:
+    """Frames while the estimator runs, then one for each later stage.
+
+    Strokes act through merging and refining, so they add those stages to the basic pipeline.
+    """
+    _check(n_regions, method, pipeline, family)
+    strokes = tuple(strokes)
+    regions = max([int(n_regions), *(stroke.region + 1 for stroke in strokes)])
+    marks, painted = painted_cells(strokes, features.grid)
+    count = 1 if features.flat else regions + _SPARE * (pipeline == "full")
+    frame = None
+    for clusters in cluster(features, count, method, family, random_state):
+        score = partial(_smoothed, features, clusters, _SMOOTHING[pipeline])
+        names = frame.names if frame else _first_names(score(), painted, max(count, regions))
+        stage = "estimating" if frame else "start"
+        seconds, notes = clusters.seconds, _FLAT if features.flat else clusters.notes
+        frame = Frame(stage, seconds, features, score, names, clusters.outlines, strokes, notes)
+        yield frame
+    if frame is None or not (strokes or (pipeline == "full" and not features.flat)):
+        return
+    started = perf_counter()
+    for stage, scores, owners in _later_stages(features, frame.scores, regions, marks, painted):
+        classes = scores.argmax(axis=0)
+        frame = replace(
+            frame,
+            stage=stage,
+            score=scores.view,
+            names=_steady_names(classes, owners, frame.cells, regions),
+            outline=list if method == "kmeans" else partial(_outlines, features, classes, owners),
+            seconds=frame.seconds + perf_counter() - started,
+        )
+        yield frame
+        started = perf_counter()
+
+
+def _check(n_regions: int, method: str, pipeline: str, family: str) -> None:
+    if n_regions not in range(1, MOST_REGIONS + 1):
+        raise ValueError(
+            f"The number of regions must be a whole number from 1 to {MOST_REGIONS}, "
+            f"not {n_regions!r}."
+        )
+    choices = (("method", method, SEGMENTERS), ("pipeline", pipeline, PIPELINES))
+    for name, value, known in (*choices, ("family", family, FAMILIES)):
+        if value not in known:
+            raise ValueError(f"The {name} {value!r} is not one of: {', '.join(known)}.")
+
+
+def _smoothed(features: Features, clusters: Clusters, sigma: float) -> Planes:
+    log_joint = clusters.log_joint(features.points).T.reshape(-1, *features.grid.shape)
+    return blur(evidence(np.ascontiguousarray(log_joint, np.float32)), sigma)
+
+
+def _later_stages(
+    features: Features, scores: Planes, regions: int, marks: Indices, painted: Indices
+) -> Iterator[_Stage]:
+    scores = _refined(features, winners(scores), regions)
+    yield "refining", scores, np.full(len(scores), FREE)
+    classes, owners = claim(features, without_specks(scores, regions), marks, painted)
+    classes, owners = merge(features.fine, classes, owners, regions)
+    scores = _sure_of(classes)
+    yield "merging", scores, owners
+    forbidden = (painted != FREE) & (painted != owners[:, None, None])
+    for _ in range(2):
+        scores = _refined(features, classes, regions, forbidden)
+        classes = scores.argmax(axis=0)
+        yield "refining", scores, owners
+
+
+def _refined(
+    features: Features, classes: Indices, regions: int, forbidden: Mask | None = None
+) -> Planes:
+    """Refining may wipe out a class. If that leaves too few, the classes stay as they were."""
+    scores = refine(features.fine, classes, forbidden)
+    enough = winners(scores).max() + 1 >= min(regions, len(scores))
+    return scores if enough else _sure_of(classes, len(scores))
+
+
+def _sure_of(classes: Indices, count: int | None = None) -> Planes:
+    members = classes == np.arange(count or classes.max() + 1)[:, None, None]
+    return np.asarray(4 * (blur(members.astype(np.float32), 4) + members))
+
+
+def _first_names(scores: Planes, painted: Indices, limit: int) -> Indices:
+    """A class that lies under strokes gets their label; the largest others get the lowest left."""
+    classes, under = scores.argmax(axis=0), painted != FREE
+    sizes = np.bincount(classes.ravel(), minlength=len(scores)) / classes.size
+    hits = overlaps(classes[under], painted[under], (len(scores), limit))
+    gain = hits - np.outer(sizes, np.arange(limit)) / limit
+    return np.asarray(linear_sum_assignment(gain, maximize=True)[1])
+
+
+def _steady_names(classes: Indices, owners: Indices, before: Indices, regions: int) -> Indices:
+    """Labels that change as few cells as they can. A claimed class has its owner's."""
+    free = owners == FREE
+    limit = regions if free.sum() <= regions else max(before.max() + 1, len(owners))
+    spare = np.setdiff1d(np.arange(limit), owners)
+    kept = overlaps(classes, before, (len(owners), max(limit, before.max() + 1)))
+    names = owners.copy()
+    names[free] = spare[linear_sum_assignment(kept[free][:, spare], maximize=True)[1]]
+    return names
+
+
+def _outlines(features: Features, classes: Indices, owners: Indices) -> list[Floats]:
+    """From each class's moments: past the mixture, no model lives in the cloud's plane."""
+    plane, outlines = features.points[:, :2], []
+    for each in range(len(owners)):
+        points = plane[classes.ravel() == each]
+        if not len(points):
+            outlines.append(np.empty((0, 2)))
+            continue
+        scatter = np.cov(points.T, ddof=0) + RIDGE * np.eye(2)
+        outlines.append(MGGD(points.mean(axis=0), scatter, 1).ellipse(MASS))
+    return outlines

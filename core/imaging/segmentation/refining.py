@@ -1,0 +1,68 @@
+"""Sharper borders: each class gets a model of its fine features, and neighbours agree."""
+
+import numpy as np
+
+from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.segmentation.grid import blur
+
+#: Fewer cells than this do not pin down a scatter of the fine features.
+LEAST_CELLS = 100
+RIDGE = 0.001
+_MOST_CELLS = 1000
+_DF = 8
+_FLOOR = -4
+_FORBIDDEN = -12
+
+
+def softmax(scores: Planes) -> Planes:
+    # The floor keeps denormal numbers, which are slow, out of the blur.
+    weights = np.exp(np.maximum(scores - scores.max(axis=0), -30))
+    return np.asarray(weights / weights.sum(axis=0))
+
+
+def evidence(log_joint: Planes) -> Planes:
+    """Log-posteriors, floored so that no one cell outvotes its neighbours."""
+    return np.asarray(np.maximum(np.log(softmax(log_joint)), _FLOOR))
+
+
+def winners(scores: Planes) -> Indices:
+    """Each cell's best class, counting only the classes that win somewhere."""
+    best = scores.argmax(axis=0)
+    return np.asarray((np.cumsum(np.bincount(best.ravel()) > 0) - 1)[best])
+
+
+def refine(fine: Planes, classes: Indices, forbidden: Mask | None = None) -> Planes:
+    """New scores for classes 0, 1, …, by mean-field steps. `forbidden` has a plane a class."""
+    cells = fine.reshape(len(fine), -1)
+    fits = [_log_density(cells, classes.ravel() == each) for each in range(classes.max() + 1)]
+    unary = blur(evidence(np.array(fits).reshape(-1, *classes.shape)), 4)
+    if forbidden is not None:
+        unary[forbidden] += _FORBIDDEN
+    scores = 3 * blur(unary, 12)
+    for _ in range(10):
+        scores = unary + 6 * blur(softmax(scores), 12)
+    return scores
+
+
+def _log_density(cells: Planes, members: Mask) -> Planes:
+    """Of a Student-t, two fixed-point steps from the members' moments, up to a constant."""
+    chosen = np.flatnonzero(members)
+    if not len(chosen):
+        return np.full(len(members), -np.inf, np.float32)
+    spread = np.linspace(0, len(chosen) - 1, min(len(chosen), _MOST_CELLS)).astype(np.intp)
+    sample, dimension = cells[:, chosen[spread]].astype(np.float64), len(cells)
+    # A class too small to have a scatter of its own borrows some from the whole picture.
+    borrowed = max(1 - len(chosen) / LEAST_CELLS, 0)
+    ridge = np.diag(RIDGE + 0.25 * borrowed * cells.var(axis=1)) if borrowed else None
+    weights: Floats = np.ones(len(spread))
+    for _ in range(3):
+        centre = (sample @ weights / weights.sum())[:, None]
+        centred = sample - centre
+        scatter = (centred * weights) @ centred.T / len(weights)
+        scatter += RIDGE * np.eye(dimension) if ridge is None else ridge
+        whiten = np.linalg.inv(np.linalg.cholesky(scatter))
+        weights = (_DF + dimension) / (_DF + np.square(whiten @ centred).sum(axis=0))
+    white = whiten.astype(np.float32) @ (cells - centre.astype(np.float32))
+    tail = np.log1p(np.einsum("ij,ij->j", white, white) / _DF)
+    return np.asarray(np.log(whiten.diagonal()).sum() - (_DF + dimension) / 2 * tail, np.float32)

@@ -1,0 +1,43 @@
+"""The work of `raolab segment`."""
+
+import argparse
+import json
+
+from raolab.core.imaging.segmentation import Features, last_frame, run_segmentation
+from raolab.core.imaging.segmentation.labels import region_sizes
+from raolab.core.io.images import read_image
+from raolab.viz.cli.common import check_outputs, print_rows
+from raolab.viz.images.label_files import OVERLAY_FORMATS, labels_png, overlay_file, with_alpha
+
+
+def run(options: argparse.Namespace) -> None:
+    output, tinted = options.output, options.overlay
+    check_outputs([output, tinted], [options.image])
+    if output.suffix.lower() != ".png":
+        raise ValueError(f"Labels are saved as PNG, which keeps them exact: end {output} in .png.")
+    if tinted and tinted.suffix.lower() not in OVERLAY_FORMATS:
+        raise ValueError(f"The overlay's name must end in one of: {', '.join(OVERLAY_FORMATS)}.")
+    picture = read_image(options.image)
+    features = Features.of(with_alpha(picture), colour=not options.grey)
+    frame = last_frame(run_segmentation(features, options.regions, method=options.method))
+    labels = frame.labels()
+    output.write_bytes(labels_png(labels))
+    if tinted:
+        tinted.write_bytes(overlay_file(picture, labels, tinted.suffix))
+    sizes = region_sizes(labels, options.regions).tolist()
+    if options.json:
+        result = {
+            "height": labels.shape[0],
+            "width": labels.shape[1],
+            "regions": sum(map(bool, sizes)),
+            "pixels": sizes,
+            "method": options.method,
+            "colour": not options.grey,
+            "notes": frame.notes,
+        }
+        print(json.dumps(result, indent=2))
+        return
+    rows = [(str(k), f"{n:,}", f"{100 * n / labels.size:.1f}") for k, n in enumerate(sizes)]
+    print_rows([("Label", "Pixels", "Share, %"), *rows])
+    saved = " and ".join(str(path) for path in (output, tinted) if path)
+    print("", *frame.notes, f"Saved {saved}.", sep="\n")

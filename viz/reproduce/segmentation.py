@@ -1,0 +1,43 @@
+"""The segmentation table of Zhou (2021), on our own mosaics."""
+
+import numpy as np
+
+from raolab.assets import ROOT
+from raolab.core.experiments.segmentation import PUBLISHED, REPORTED, compare_segmenters, summary
+from raolab.core.imaging.mosaics import SIZE
+from raolab.core.imaging.segmentation import SEGMENTERS
+from raolab.core.io.texture_files import list_files, read_textures
+from raolab.viz.reproduce.progress import progress_bar
+from raolab.viz.reproduce.report import Report, Settings, Table
+
+_TITLES = {"basic": "the mixture alone", "full": "after merging and refining"}
+
+
+def run(settings: Settings) -> Report:
+    found = read_textures(list_files([settings.textures or ROOT / "textures"]))
+    # Two pictures of one class would be one texture under two labels.
+    pool = [found.pictures[first].rgb for first in np.unique(found.labels, return_index=True)[1]]
+    numbers = REPORTED[:2] if settings.quick else REPORTED
+    with progress_bar("Mosaics") as progress:
+        runs = compare_segmenters(pool, numbers, progress=progress)
+
+    tables, accuracies = [], summary(runs)
+    for pipeline, title in _TITLES.items():
+        table = accuracies.xs(pipeline).reset_index()
+        if pipeline == "basic":
+            table["published, another mosaic"] = (100 * table["method"].map(PUBLISHED)).round(2)
+        table["method"] = table["method"].map(SEGMENTERS)
+        tables.append(Table(pipeline, f"Pixels right in %: {title}", table))
+    notes = [
+        f"Run on {len(numbers)} colour mosaics of {SIZE}×{SIZE} pixels, drawn from {len(pool)} "
+        + (
+            f"textures in {settings.textures}: the first picture of each class."
+            if settings.textures
+            else "bundled samples. Use --textures FOLDER for other pictures."
+        ),
+        "The published figures are from one mosaic, whose textures and features are not given, "
+        "so they cannot be compared with ours. The features, the merging and the refining are "
+        "ours, and the estimators' precise rules are our reading.",
+        *found.skipped,
+    ]
+    return Report("Texture segmentation", notes, tables, [])
