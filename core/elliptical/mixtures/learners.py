@@ -60,7 +60,7 @@ class ExpectationMaximisation(Learner):
         posterior.scores.weights = posterior.responsibilities / shares[:, None]
         estimate = fixed_point_step(posterior.scores)
         if self.ridge:
-            estimate = with_ridge(model, estimate, self.ridge)
+            estimate = with_ridge(model, before.estimate, estimate, self.ridge)
         emptied = shares * len(rows) < (1 if self.ridge else model.dimension + 1) - 1e-6
         after = Parameters(shares / shares.sum(), estimate)
         self.parameters, self.events = self.care.review(before, after, emptied)

@@ -1,7 +1,6 @@
 """A mixture's responsibilities on a batch, its direction, and the safeguarded move along it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -51,16 +50,24 @@ class UnitGradient(PlainGradient):
         return (whitener @ (whitener.mT @ scores.loc[..., None]))[..., 0]
 
 
-def _ridge_in_frame(model: Model, estimate: Estimate, ridge: Values) -> Floats:
+def _on_scatter(model: Model, beta: Floats, ridge: Values) -> Floats:
+    """An MGGD's ridge is meant for its covariance."""
     if isinstance(model.family, GeneralisedGaussian):
-        ridge = ridge / model.family.covariance_factor(estimate.beta, model.dimension)
-    return np.asarray(ridge)[..., None, None] * (estimate.whitener @ estimate.whitener.mT)
+        ridge = ridge / model.family.covariance_factor(beta, model.dimension)
+    return np.asarray(ridge)[..., None, None]
 
 
-def with_ridge(model: Model, estimate: Estimate, ridge: Values) -> Estimate:
-    """Add ridge · I to Σ (to the covariance, for an MGGD), carrying the frame along."""
-    shrink = map_eigenvalues(_ridge_in_frame(model, estimate, ridge), lambda v: (1 + v) ** -0.5)
-    return Estimate(estimate.loc, shrink @ estimate.whitener, estimate.beta)
+def _ridge_in_frame(model: Model, estimate: Estimate, ridge: Values) -> Floats:
+    return _on_scatter(model, estimate.beta, ridge) * (estimate.whitener @ estimate.whitener.mT)
+
+
+def with_ridge(model: Model, before: Estimate, after: Estimate, ridge: float) -> Estimate:
+    """An FP step's result with the ridge. Rows that all coincide leave the ridge alone as Σ."""
+    beta = np.where(np.isfinite(after.beta), after.beta, before.beta)
+    floor = _on_scatter(model, beta, ridge)
+    relative = np.nan_to_num(after.scatter, posinf=0, neginf=0) / floor
+    root = map_eigenvalues(relative, lambda v: (1 + np.maximum(v, 0)) ** -0.5)
+    return Estimate(after.loc, root / np.sqrt(floor), beta)
 
 
 class Heading:
@@ -117,7 +124,11 @@ class Heading:
             return after
         taken = self._trusted(step, np.sqrt(self.direction.squared_norm))
         share = np.minimum(taken * self.at.weights / self._metric, 1)
-        return Parameters(after.weights, with_ridge(self.model, after.estimate, share * self.ridge))
+        estimate = after.estimate
+        added = _ridge_in_frame(self.model, estimate, share * self.ridge)
+        # Multiplying W, and not refactorising it, carries the frame along.
+        whitener = map_eigenvalues(added, lambda v: (1 + v) ** -0.5) @ estimate.whitener
+        return Parameters(after.weights, Estimate(estimate.loc, whitener, estimate.beta))
 
     def predicted_fall(self, step: float, after: Parameters) -> float:
         """The first-order fall of the cost for the safeguarded move to `after`."""

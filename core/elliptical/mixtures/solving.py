@@ -1,0 +1,117 @@
+"""A whole fit: preparing the rows, choosing a start, and running a method to its end."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from raolab.core.arrays import Floats, Seed
+from raolab.core.elliptical.mixtures.fitting import HELD, METHODS, Step, iterate
+from raolab.core.elliptical.mixtures.mixture import Mixture, model_for
+from raolab.core.elliptical.mixtures.starts import start_mixture
+from raolab.core.elliptical.starts import gross_outliers
+from raolab.core.elliptical.ties import dither_for
+
+#: Up to this many rows "auto" is EM, and the order of the rows has no effect at all.
+FEW_ROWS = 20_000
+_PILOT_ROWS = 3000
+# A stochastic method reads at least this many rows, if need be in many passes.
+_LEAST_READ, _LEAST_READ_BY_AUTO = 50_000, 300_000
+
+
+def drain(steps: Iterable[Step]) -> Step:
+    """The last step, with the events of all."""
+    events: list[str] = []
+    for step in steps:
+        events += step.events
+    return replace(step, events=tuple(events))
+
+
+def without_strays(rows: Floats, family: str) -> Floats:
+    """Leave out gross outliers that are too few to be a component. A Student-t bears them."""
+    if family == "student-t" or len(rows) < 50:
+        return rows
+    gross = gross_outliers(model_for("mggd", rows.shape[1]), rows)
+    return rows[~gross] if 0 < gross.sum() <= rows.shape[1] else rows
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to fit. "auto" is EM on few rows, and CIG-DS from a pilot fit on many."""
+
+    k: int
+    family: str
+    method: str = "auto"
+    mode: str = "full"
+    start: str = "auto"
+    passes: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in (known := ("auto", *METHODS)):
+            raise ValueError(f"The method must be one of {', '.join(known)}, not {self.method!r}.")
+
+    @property
+    def online_method(self) -> str:
+        return "cig-ds" if self.method in ("auto", "em") else self.method
+
+    def solve(self, rows: Floats, random_state: Seed = 0) -> Step:
+        """Fit rows that `as_samples` has passed."""
+        rng, (n, m), notes = np.random.default_rng(random_state), rows.shape, []
+        if n < self.k * (m + 1):
+            raise ValueError(
+                f"{self.k} components in {m} columns need at least {self.k * (m + 1)} rows, "
+                f"not {n}."
+            )
+        if n <= FEW_ROWS:
+            rows = rows[np.lexsort(rows.T)[rng.permutation(n)]]
+        if (dither := dither_for(rows)).levels.any():
+            rows = dither(rows, rng)
+            notes.append("Repeated values were parted by noise of about their spacing.")
+        method = "em" if self.method == "em" or n <= FEW_ROWS else self.online_method
+        method = method if self.method == "auto" else self.method
+        if method == "em" and len(rows := without_strays(rows, self.family)) < n:
+            notes.append(f"Rows left out, as they lie far from all the others: {n - len(rows)}.")
+        least = _LEAST_READ_BY_AUTO if self.method == "auto" else _LEAST_READ
+        passes = max(1, least / max(n, 100)) if self.passes is None else self.passes
+        start, early = self._start(rows, rng)
+        options = {"mode": self.mode, "passes": passes, "growing": n > FEW_ROWS}
+        last = drain(iterate(rows, start, method, random_state=rng, **options))  # type: ignore[arg-type]
+        return replace(last, events=(*notes, *early, *last.events))
+
+    def _start(self, rows: Floats, rng: np.random.Generator) -> tuple[Mixture, tuple[str, ...]]:
+        if self.start != "auto" or self.method != "auto":
+            kind = "trimmed" if self.start == "auto" else self.start
+            return start_mixture(rows, self.k, self.family, kind, rng), ()
+        size = min(len(rows), max(_PILOT_ROWS, 20 * self.k * rows.shape[1]))
+        pilot = without_strays(rows[rng.choice(len(rows), size, replace=False)], self.family)
+        # Trimming withstands outliers, but overlooks a small, distant cluster.
+        kinds = ("trimmed", "kmeans", "trimmed")[: 3 if self.k > 1 else 1]
+        starts = [start_mixture(pilot, self.k, self.family, kind, rng) for kind in kinds]
+        fits = [drain(iterate(pilot, start, "em", budget=15, tolerance=3e-4)) for start in starts]
+        fits = [fit for fit in fits if fit.ending is not HELD] or fits
+        scores = np.array([fit.mixture.logpdf(pilot).mean() for fit in fits])
+        best = fits[int(np.argmax(scores >= scores.max() - 1e-6))]
+        return best.mixture, best.events
+
+
+def fits_by_size(
+    rows: Floats,
+    family: str,
+    most: int = 8,
+    progress: Callable[[float], object] | None = None,
+    method: str = "auto",
+) -> dict[int, tuple[float, Step]]:
+    """The BIC and the fit for each K that the rows can bear without a lost component."""
+    rows = without_strays(rows, family)
+    # BIC counts on each component having more rows than parameters.
+    most = max(1, min(most, len(rows) // (model_for(family, rows.shape[1]).unknowns + 1)))
+    # Ties would reward a narrow component, so the rows are scored as they are fitted: parted.
+    rows = rows[np.lexsort(rows.T)]
+    rows, found = dither_for(rows)(rows, np.random.default_rng(0)), {}
+    for k in range(1, most + 1):
+        fit = Plan(k, family, method).solve(rows)
+        if k == 1 or fit.ending is not HELD:
+            found[k] = fit.mixture.bic(rows), fit
+        if progress:
+            progress(k * (k + 1) / (most * (most + 1)))
+    return found

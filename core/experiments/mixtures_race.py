@@ -1,0 +1,101 @@
+"""A run of one estimator, recorded for playing back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raolab.core.arrays import Floats, Indices
+from raolab.core.elliptical.mixtures.fitting import Step, iterate
+from raolab.core.elliptical.mixtures.mixture import Mixture, matched_error
+from raolab.core.elliptical.mixtures.moves import Posterior
+from raolab.core.elliptical.mixtures.solving import fits_by_size
+from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
+from raolab.core.elliptical.starts import as_samples
+from raolab.core.elliptical.states import Ending
+from raolab.core.elliptical.ties import dither_for
+from raolab.core.experiments.mixtures_samples import Sample
+
+_STREAM, _BUDGET = 15_000, 150
+_MOST_FITTED, _MOST_SCORED = 5000, 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """An entry for each state, the start first."""
+
+    steps: tuple[Step, ...]
+    iterations: Indices
+    seconds: Floats
+    step_sizes: Floats
+    #: The mean, on points that all methods share.
+    log_likelihoods: Floats
+    #: NaN unless the truth has the fit's family and number of components.
+    errors: Floats
+    ending: Ending
+    events: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def mixture(self, index: int) -> Mixture:
+        return self.steps[index].mixture
+
+
+def _prepared(points: ArrayLike, k: int) -> tuple[Floats, list[str]]:
+    """The points to fit, in random order, and what was done to them."""
+    rows, notes, rng = np.asarray(points, dtype=np.float64), [], np.random.default_rng(0)
+    if rows.ndim == 2 and len(rows) < (least := max(10, k * (rows.shape[1] + 1))):
+        fitting = f"{k} components need" if k > 1 else "One component needs"
+        raise ValueError(f"{fitting} at least {least} points, and there are {len(rows)}.")
+    n = len(rows := as_samples(rows))
+    rows = rows[rng.choice(n, min(n, _MOST_FITTED), replace=False)]
+    if len(rows) < n:
+        notes.append(f"Fitted to {len(rows):,} of the {n:,} points, drawn at random.")
+    if (dither := dither_for(rows)).levels.any():
+        notes.append("Repeated values were parted by noise of about their spacing.")
+    return dither(rows, rng), notes
+
+
+def default_centres(points: ArrayLike, k: int, family: str, seed: int = 0) -> Floats:
+    """The centres of the trimmed start, ordered by their first coordinate."""
+    centres = start_mixture(_prepared(points, k)[0], k, family, random_state=seed).centres
+    return centres[centres[:, 0].argsort()]
+
+
+@np.errstate(all="ignore")
+def record(sample: Sample, centres: ArrayLike, family: str, method: str, seed: int = 0) -> Track:
+    """Run a method of `METHODS`, or "gaussian", which is EM for a Gaussian mixture."""
+    if method == "gaussian":
+        family, method = "gaussian", "em"
+    k = len(np.asarray(centres))
+    rows, events = _prepared(sample.points, k)
+    start, passes = mixture_from_centres(rows, centres, family), _STREAM / max(len(rows), 100)
+    steps = tuple(iterate(rows, start, method, passes=passes, random_state=seed, budget=_BUDGET))
+    model, truth, ending = start.model, sample.truth, steps[-1].ending
+    assert ending is not None
+    # Scoring every state must not cost more than the run.
+    scored = np.asfortranarray(rows[: max(500, min(_MOST_SCORED, 40_000 // (k * model.dimension)))])
+    errors = np.full(len(steps), np.nan)
+    if truth and truth.family == family and len(truth.components) == k:
+        errors[:] = [matched_error(model, truth.parameters, step.parameters) for step in steps]
+    events += [f"Step {step.iteration}: {event}" for step in steps for event in step.events]
+    return Track(
+        steps,
+        np.array([step.iteration for step in steps]),
+        np.array([step.seconds for step in steps]),
+        np.array([step.step_size for step in steps], dtype=np.float64),
+        np.array([-Posterior(model, step.parameters, scored).cost for step in steps]),
+        errors,
+        ending,
+        tuple(events),
+    )
+
+
+def choose_k(
+    points: ArrayLike, family: str, most: int = 8, progress: Callable[[float], object] | None = None
+) -> dict[int, float]:
+    """BIC, least for the best K, on the points that `record` fits. A K too large is left out."""
+    fits = fits_by_size(_prepared(points, 1)[0], family, most, progress)
+    return {k: bic for k, (bic, _) in fits.items()}
