@@ -58,8 +58,15 @@ class Comparison:
 
     @property
     def best(self) -> str:
-        """The key of the fit with the least BIC."""
-        return min(self.fits, key=lambda key: self.fits[key].bic)
+        """The key of the fit with the least BIC, among those that do not fail on held-out rows."""
+        sound = [key for key in self.fits if key not in _overfitted(self.fits)]
+        return min(sound, key=lambda key: self.fits[key].bic)
+
+
+def _overfitted(fits: dict[str, Fit]) -> list[str]:
+    """From few rows, an MGGD can take tails so light that any new row is all but impossible."""
+    best = np.fmax.reduce([fit.held_out for fit in fits.values()])
+    return [key for key, fit in fits.items() if key == "mggd" and fit.held_out < best - 1]
 
 
 def numeric_columns(table: Table) -> tuple[str, ...]:
@@ -127,6 +134,10 @@ def compare_families(
             notes.append(f"{NAMES[key]}: {fits[key].ending}")
     if not fits:
         raise ValueError(" ".join(notes[-len(families) :]))
+    notes += [
+        f"{NAMES[key]} does far worse on held-out rows: there are too few rows to trust its shape."
+        for key in _overfitted(fits)
+    ]
     return Comparison(names, rows, left_out, fits, tuple(notes))
 
 

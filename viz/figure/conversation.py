@@ -24,7 +24,7 @@ class Conversation:
 
     def answer(self, request: dict[str, Any]) -> bytes:
         """Every request gets an answer, since the browser sends nothing more until it has one."""
-        notice, downloads = "", []
+        notice, downloads = "", self.exhibit.downloads
         for event in request["events"]:
             try:
                 if isinstance(outcome := self._apply(event), Download):
@@ -48,6 +48,7 @@ class Conversation:
             # The last good scene stays up, so that its controls can still undo the cause.
             return self._shown.to_bytes(downloads=[], serial=self._serial, notice=_report(fault))
         self._shown = packet
+        downloads.clear()
         return answer
 
     def _apply(self, event: dict[str, Any]) -> object:

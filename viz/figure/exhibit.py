@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import param
 
-from raolab.viz.figure.files import Source
+from raolab.viz.figure.files import Download, Source
 from raolab.viz.figure.scene import Block, Viewport
 
 
@@ -22,6 +22,8 @@ class Exhibit(State):
         super().__init__()
         #: What each camera shows, as the browser last reported.
         self.viewports: dict[str, Viewport] = {}
+        #: Files for the browser to save, which go with the next scene.
+        self.downloads: list[Download] = []
 
     @property
     def holds_work(self) -> bool:

@@ -1,12 +1,20 @@
 """Arrangements that every page uses."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from raolab.viz.figure.controls import Button
 from raolab.viz.figure.scene import Block, Blocks, Group, Text
 
 
 def masthead(title: str, lead: str, tabs: Block | None = None) -> Block:
     return Group("masthead", [Group("headline", [Text(title, "title"), Text(lead, "lead")]), tabs])
+
+
+def refusal(message: str, dismiss: Callable[[], None]) -> Block | None:
+    """Why something was not done, until the user has read it."""
+    blocks = [Text(message, "alert", "refusal"), Button("dismiss", "Dismiss", dismiss)]
+    return Group("toolbar inset", blocks) if message else None
 
 
 def section(*blocks: Block | None) -> Block:

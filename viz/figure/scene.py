@@ -39,6 +39,8 @@ class Span:
     swatch: Literal["", "dot", "ring", "square", "line", "dashes", "hatch"] = ""
     #: The share, from 0 to 1, of a bar drawn with the text.
     bar: float | None = None
+    #: Parts of a whole, drawn as one bar in the classes' colours.
+    shares: tuple[float, ...] = ()
     #: A small tag on a line of its own, under the text.
     tag: str = ""
 

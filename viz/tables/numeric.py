@@ -77,6 +77,14 @@ class NumericTable:
         )
         return [self.reading.sheet_choice("sheet"), picks]
 
+    def unused(self) -> list[str]:
+        """A sentence on the numeric columns that are not fitted, if there are any."""
+        if self.columns is None:
+            return []
+        kinds, used = self.columns.table.kinds, self.columns.names
+        names = [name for name, kind in kinds.items() if kind == "number" and name not in used]
+        return [f"Not used: {', '.join(names[:8])}{', …' * (len(names) > 8)}."] if names else []
+
     def axis_choices(self) -> Blocks:
         names = self.columns.names if self.columns else ()
         return axis_choices(names, self.axes) if len(names) > 2 else []

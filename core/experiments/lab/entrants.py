@@ -1,6 +1,6 @@
 """The estimators that the lab offers, and the choice of their steps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from raolab.core.elliptical.directions import CIG, FULL, PLAIN
 from raolab.core.elliptical.online import SAFEGUARDS, UNGUARDED, Batching, Online
@@ -28,6 +28,8 @@ class Stepping:
     rule: str = "decreasing"
     gain: float = 1.0
     safeguards: bool = True
+    #: Without it the other safeguards still hold, and the start matters.
+    warm_start: bool = True
 
     def __post_init__(self) -> None:
         if self.rule not in STEP_RULES:
@@ -38,5 +40,7 @@ def online(problem: Problem, estimator: str, stepping: Stepping, growth: float) 
     if estimator not in ONLINE:
         raise ValueError(f"The online estimators are {list(ONLINE)}, not {estimator!r}.")
     safeguards = SAFEGUARDS if stepping.safeguards else UNGUARDED
+    if not stepping.warm_start:
+        safeguards = replace(safeguards, warm_start=0)
     rule, batching = STEP_RULES[stepping.rule], Batching(1, growth)
     return Online(problem.model, ONLINE[estimator], rule, stepping.gain, safeguards, batching)

@@ -95,3 +95,22 @@ def test_no_sequence_of_moves_breaks_the_page(view, caplog):
     for move, notice in run_monkey(remote, 0, 100):
         assert notice == "", move
     assert caplog.text == ""
+
+
+def test_the_start_matters_only_without_the_warm_start():
+    remote = opened()
+    errors = {}
+    for warm in (True, False):
+        remote.send("warm_start", "set", warm)
+        for place in ([-3, -1.5], [-30, 20]):
+            remote.send("start", "drag", {"place": place, "gesture": len(errors)})
+            errors[warm, place[0]] = figure(remote.rows("standings")[0][1])
+    assert errors[True, -30] < 3 * errors[True, -3]
+    assert errors[False, -30] > 10 * errors[True, -30]
+
+
+def test_eight_gaussian_rows_are_not_called_light_tailed():
+    remote = opened("Your table")
+    rows = np.random.default_rng(0).normal(size=(8, 3))
+    remote.upload("table", ("few.csv", as_csv(pd.DataFrame(rows, columns=["a", "b", "c"]))))
+    assert [row[0] for row in remote.rows("fits") if row[-1] == "best"] == ["Gaussian"]

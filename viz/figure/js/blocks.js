@@ -18,6 +18,11 @@ export function spanNode(span, theme) {
   const node = element("span", { className: span.bold ? "span bold" : "span" }, span.text);
   if (span.colour !== null) node.style.setProperty("--colour", theme.css(span.colour));
   if (span.swatch) node.prepend(element("i", { className: `swatch ${span.swatch}` }));
+  for (const [colour, share] of span.shares.entries()) {
+    node.classList.add("shares");
+    node.append(element("i", { style: `flex: ${share}; background: ${theme.css(colour)}` }));
+    node.title += `${(100 * share).toFixed(1)} %  `;
+  }
   if (span.tag) node.append(element("small", { className: "tag" }, span.tag));
   if (span.bar !== null) {
     node.classList.add("bar");

@@ -4,7 +4,7 @@ const FEW_DOTS = 100;
 /** Dots below this radius are specks, whose shape nobody could see. */
 const SPECK_RADIUS = 1.5;
 
-let sheet = null;
+const sheets = new WeakMap();
 
 /** A field that holds one value for all dots, or the name of an array with one for each. */
 function perDot(field, arrays) {
@@ -66,10 +66,13 @@ function speck({ image: { width, height }, words }, { word }, x, y, side) {
   }
 }
 
-function blankSheet({ width, height }) {
+function blankSheet(canvas) {
+  const { width, height } = canvas;
+  let sheet = sheets.get(canvas);
   if (sheet?.image.width !== width || sheet.image.height !== height) {
     sheet = { image: new ImageData(width, height), canvas: new OffscreenCanvas(width, height) };
     sheet.words = new Uint32Array(sheet.image.data.buffer);
+    sheets.set(canvas, sheet);
   }
   sheet.image.data.fill(0);
   return sheet;

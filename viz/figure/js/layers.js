@@ -49,6 +49,7 @@ const PAINTERS = {
   Lines(context, layer, drawing) {
     context.strokeStyle = drawing.theme.colour(layer.colour);
     Object.assign(context, { lineWidth: layer.width, lineJoin: "bevel" });
+    if (layer.width > 8) Object.assign(context, { lineJoin: "round", lineCap: "round" });
     context.setLineDash(layer.dash);
     context.stroke(outline(layer, drawing));
   },

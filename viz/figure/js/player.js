@@ -71,7 +71,7 @@ export function PlayerView(figure, first) {
         position = block.frames;
         setPlaying(true);
       }
-      played = block.autoplay;
+      played = block.autoplay || played;
       if (!ticking && figure.settled) position = block.frame;
       scrubber.value = Math.round(position);
       caption.textContent = block.caption;

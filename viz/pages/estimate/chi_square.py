@@ -7,7 +7,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.experiments import lab
-from raolab.viz.figure.controls import Menu, choice, selector
+from raolab.viz.figure.controls import choice, selector
 from raolab.viz.figure.jobs import Job, Run
 from raolab.viz.figure.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.figure.layout import Content, section
@@ -92,7 +92,8 @@ class ChiSquareView(View):
             ["diverged", f"{len(drawn) - len(errors):,}"],
         ]
         explanation = (
-            "No unbiased estimator can do better than this curve for large n. With a = 1 the "
+            "The dot marks the newest run. No unbiased estimator can do better than this "
+            "curve for large n. With a = 1 the "
             "information gradient reaches it in one pass. Try another a, or the published CIG "
             "with β unknown, and the histogram slides off to the right."
         )
@@ -105,7 +106,7 @@ class ChiSquareView(View):
             [
                 *setup.problem_controls(),
                 choice(self.param.estimator),
-                Menu("steps", "Steps", setup.step_controls()),
+                setup.step_menu(),
             ],
             [self._job.progress(), setup.redraw_button()],
             [plot, player],

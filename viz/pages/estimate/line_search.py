@@ -140,7 +140,9 @@ class LineSearchView(View):
             on_pick=self.playhead.seek,
         )
         note = Text(
-            "A trial is accepted if it ends under the dashed line: Armijo's condition.", "note"
+            "A trial is accepted if it ends under the dashed line: Armijo's condition. The "
+            "first try is the whole step, shortened if it would move far.",
+            "note",
         )
         return [
             titled(f"The cost along the direction for {trial.block}", note, chart),

@@ -41,8 +41,11 @@ class OneDimensionView(View):
         paths = _paths(truth, start, self.step, self.online, self.setup.seed, self.stretch)
         frames = max(len(path.points) for path in paths.values())
         at = self.playhead.at(frames)
+        unit = "" if self.stretch == 1 else f"data in units of {self.stretch:g}"
         framed = np.vstack([_FRAME, truth, start])
-        stage = Stage("half-plane", "one", "half-plane", np.array([0.0, 1.0]), framed, viewports)
+        stage = Stage(
+            "half-plane", "one", "half-plane", np.array([0.0, 1.0]), framed, viewports, unit
+        )
         layers: list[Layer] = []
         series, rows = [], list[list[str | Span]]()
         for key, (name, colour) in _GRADIENTS.items():

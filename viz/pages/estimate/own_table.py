@@ -96,6 +96,8 @@ class OwnTableView(View):
             f"{id(found)} {axes}",
             same_units=False,
         )
+        if len(found.columns) == 2:
+            return [plot, Text("The ellipses hold 50 and 90 %.", "legend")]
         return [
             plot,
             Text(
@@ -113,16 +115,17 @@ class OwnTableView(View):
                 "" if key == "gaussian" else number(fit.law.beta),
                 number(fit.log_likelihood, 6),
                 number(fit.held_out, 5),
-                "best" if key == found.best else f"+{fit.bic - least:,.1f}",
+                "best" if key == found.best else f"{fit.bic - least:+,.1f}",
             ]
             for key, fit in found.fits.items()
         ]
         notes = [
             f"{count(len(found.rows), 'row')}.",
             *found.notes,
+            *self.source.unused(),
             *map(describe_left_out, found.left_out),
         ]
-        table = Table("fits", ["Family", "β", "log-likelihood", "held out, a row", "BIC"], rows)
+        table = Table("fits", ["Family", "β", "log-likelihood", "per held-out row", "BIC"], rows)
         return [
             Group("section wide-names", [table, Text(" ".join(notes), "note")]),
             titled(
@@ -143,7 +146,7 @@ def _quantile_plot(found: Comparison) -> Block:
         "quantiles",
         "Q–Q plot",
         [],
-        Axis("expected, over its median"),
+        Axis("expected distance (median 1)"),
         Axis("observed"),
         x_range=(0, right),
         y_range=(0, top),

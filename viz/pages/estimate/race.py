@@ -10,11 +10,11 @@ from raolab.core.arrays import Floats
 from raolab.core.experiments import lab
 from raolab.viz.elliptical.parts import cloud_plot, ellipses
 from raolab.viz.figure.chart import Series, line_chart
-from raolab.viz.figure.controls import Button, Menu, Picks, choice, selector
+from raolab.viz.figure.controls import Button, Picks, choice, selector
 from raolab.viz.figure.jobs import Job, Run
 from raolab.viz.figure.layers import Dots, Label, Layer, Lines
 from raolab.viz.figure.layout import Content, titled
-from raolab.viz.figure.numbers import number
+from raolab.viz.figure.numbers import count, number
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.figure.scene import Axis, Block, Blocks, Group, Span, Table, Text, Viewport
 from raolab.viz.pages.estimate.setup import COLOURS, Setup, View
@@ -119,7 +119,7 @@ class RaceView(View):
                 *setup.problem_controls(),
                 picks,
                 choice(self.param.against),
-                Menu("steps", "Steps", setup.step_controls()),
+                setup.step_menu(),
             ],
             [throw, setup.redraw_button(), *setup.edit_buttons()],
             [self._cloud(recording, states), player],
@@ -213,8 +213,23 @@ class RaceView(View):
             bound = np.column_stack([ends, lab.cramer_rao(problem, ends)])
             guides += [
                 Lines([bound], "ink", dash=(6, 4)),
-                Label(bound[0], "1/n", "ink", offset=(8, 16), align="left"),
+                Label(bound[0], f"{problem.unknowns}/n", "ink", offset=(8, 16), align="left"),
             ]
+        for key, track in recording.tracks.items():
+            if track.ending.failed and states[key] == len(track.seen) - 1:
+                where = (
+                    max(unit * recording.clock(track)[-1], 1.1 * ends[0]),
+                    np.clip(track.errors[-1], level, 1),
+                )
+                guides.append(
+                    Label(
+                        np.array(where),
+                        f"× {track.ending.name}",
+                        COLOURS[key],
+                        align="left",
+                        bold=True,
+                    )
+                )
         worst = max(
             (track.errors[1:].max(initial=0) for track in recording.tracks.values()), default=0
         )
@@ -251,12 +266,12 @@ class RaceView(View):
             Axis("distance from the centre"),
             Axis(scale="log"),
             x_range=(0, true_tail[-1, 0]),
-            y_range=(1e-6, 10),
+            y_range=(1e-6 * true_tail[:, 1].max(), 3 * true_tail[:, 1].max()),
         )
         return [
             titled("Squared error, d²", errors),
             Group(
-                "row",
+                "row short",
                 [
                     titled("Shape, β" if problem.unknown == "all" else "Shape, β (known)", betas),
                     titled("Tails, beside a Gaussian's in grey", tail),
@@ -264,9 +279,18 @@ class RaceView(View):
             ),
         ]
 
+    def _outlier_note(self) -> str:
+        numbers = sorted(at + 1 for at, _, _ in self.setup.problem.outliers)
+        if not numbers:
+            return ""
+        return (
+            f"{count(len(numbers), 'outlier')}, from sample {numbers[0]:,} on. Zoom out to see "
+            "the far ones."
+        )
+
     def _standings(self, recording: Recording, states: Mapping[str, int]) -> Block:
         rows: list[list[str | Span]] = []
-        advice = ""
+        advice = self._outlier_note()
         for key, at in states.items():
             track = recording.tracks[key]
             ended = at == len(track.seen) - 1
@@ -274,7 +298,7 @@ class RaceView(View):
             name = Span(lab.ESTIMATORS[key], COLOURS[key], swatch="line")
             rows.append([name, number(track.errors[at], 2), number(track.betas[at]), status])
             if ended and track.ending.failed:
-                advice = f"{lab.ESTIMATORS[key]}: {track.ending.advice}"
+                advice = f"{track.ending.name.capitalize()}: {track.ending.advice}"
         if error := self._job.error:
             advice = str(error)
         table = Table("standings", ["", "d²", "β", "ending"], rows)

@@ -39,6 +39,12 @@ class Setup(State):
         True, label="Safeguards", doc="A warm start, a trust radius and a clipped step in β"
     )
 
+    warm_start = param.Boolean(
+        True,
+        label="Warm start",
+        doc="Fit the first samples offline, so that the start hardly matters",
+    )
+
     def __init__(self) -> None:
         super().__init__()
         self.rule = lab.Stepping().rule
@@ -67,11 +73,12 @@ class Setup(State):
 
     @property
     def stepping(self) -> lab.Stepping:
-        return lab.Stepping(self.rule, self.gains[self.rule], self.safeguards)
+        return lab.Stepping(self.rule, self.gains[self.rule], self.safeguards, self.warm_start)
 
     @property
     def axis_names(self) -> list[str]:
-        return [f"coordinate {axis + 1}" for axis in self.axes]
+        unit = "" if self.stretch == 1 else f", in units of {self.stretch:g}"
+        return [f"coordinate {axis + 1}{unit}" for axis in self.axes]
 
     @param.depends("dimension", watch=True)
     def _keep_axes_in_range(self) -> None:
@@ -87,9 +94,10 @@ class Setup(State):
             *(choice(self.param[name]) for name in ("family", "unknown", "stretch", "dimension")),
             *(axis_choices(names, self.axes) if self.dimension > 2 else []),
         ]
+        scale = "" if self.stretch == 1 else f", × {self.stretch:g}"
         family = "MGGD" if self.family == "mggd" else "Student-t"
         return [
-            Menu("problem", f"{family} in {self.dimension}-D", more),
+            Menu("problem", f"{family} in {self.dimension}-D{scale}", more),
             Slider("beta", "Shape, β", beta, bounds, 0.01, set_beta, marks, hint, log=True),
         ]
 
@@ -105,7 +113,15 @@ class Setup(State):
             marks,
             log=True,
         )
-        return [choice(self.param.rule), gain, toggle(self.param.safeguards)]
+        warm_start = toggle(self.param.warm_start) if self.safeguards else None
+        return [choice(self.param.rule), gain, toggle(self.param.safeguards), warm_start]
+
+    def step_menu(self) -> Block:
+        """Its name owns up to any setting that is not the default."""
+        unusual = (
+            "unguarded" if not self.safeguards else "changed" * (self.stepping != lab.Stepping())
+        )
+        return Menu("steps", f"Steps: {unusual}" if unusual else "Steps", self.step_controls())
 
     def redraw_button(self) -> Block:
         return Button("redraw", "New draw", lambda: setattr(self, "seed", self.seed + 1))

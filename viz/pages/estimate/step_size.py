@@ -63,7 +63,13 @@ class StepSizeView(View):
             hint="The a of least error in the long run",
         )
         legend = [
-            Span(f"mean of {_RUNS} runs", COLOURS[self.estimator], swatch="line"),
+            Span(
+                f"mean of the {_RUNS - ensemble.diverged} runs that did not diverge"
+                if ensemble and ensemble.diverged
+                else f"mean of {_RUNS} runs",
+                COLOURS[self.estimator],
+                swatch="line",
+            ),
             Span("the band holds 80 % of them"),
         ]
         return Content(
@@ -79,7 +85,9 @@ class StepSizeView(View):
 
     def _chart(self, ensemble: lab.Ensemble | None) -> Plot:
         problem, colour = self.setup.problem, COLOURS[self.estimator]
-        ends = np.array([100.0 if self.setup.safeguards else 1.0, problem.size])
+        ends = np.array(
+            [100.0 if self.setup.safeguards and self.setup.warm_start else 1.0, problem.size]
+        )
         bound = np.column_stack([ends, lab.cramer_rao(problem, ends)])
         floor = bound[1, 1] / 5
         under: list[Layer] = [Lines([bound], "ink", dash=(6, 4))]
@@ -140,8 +148,14 @@ class StepSizeView(View):
                 f"{number(theory.threshold, 2)} "
                 f"and a is {side} it. Below it the error falls only as n to the power −2aλ; "
                 "far above "
-                f"it, the steps are noisy. The best a is {number(theory.best_gain, 2)}."
+                "it, the steps are noisy. In the long run the best a is "
+                f"{number(theory.best_gain, 2)}."
             )
+            if theory.eigenvalue < 0.2:
+                verdict += (
+                    " With λ this small, the long run lies far beyond these samples, and such an "
+                    "a does worse here than a = 1."
+                )
         published = (
             "The published CIG leaves out how β and the scale of Σ trade off, which makes λ small "
             "when β is unknown, and the prediction is then slow to come true. Our full mode keeps "
@@ -151,6 +165,6 @@ class StepSizeView(View):
             section(Table("slopes", ["Slope over the last tenfold", ""], rows)),
             Group("section wide-names", [Table("efficiency", ["At the end", ""], facts)]),
             section(Text(verdict, id="verdict")),
-            section(Text(published, "note")),
+            section(Text(published, "note")) if theory else None,
             section(Text(str(self._job.error), "alert")) if self._job.error else None,
         ]

@@ -7,7 +7,7 @@ from raolab.core.io.images import SUFFIXES
 from raolab.viz.figure.controls import Button, Menu, Picks, choice
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.files import FileDrop, Source
-from raolab.viz.figure.layout import masthead
+from raolab.viz.figure.layout import masthead, refusal
 from raolab.viz.figure.numbers import count
 from raolab.viz.figure.scene import Block, Blocks, Group, Text
 from raolab.viz.images.parts import SAMPLE_TEXTURES, picture_drop
@@ -54,7 +54,6 @@ class TexturesPage(Exhibit):
     def scene(self) -> Block:
         state = self.state
         title, lead = _HEADLINES[state.tab]
-        dismiss = Button("dismiss", "Dismiss", partial(setattr, state, "refusal", ""))
         return Group(
             "page",
             [
@@ -63,9 +62,7 @@ class TexturesPage(Exhibit):
                     "toolbar",
                     [*self._choices(), Group("cluster end", self._actions())],
                 ),
-                Group("toolbar inset", [Text(state.refusal, "alert", "refusal"), dismiss])
-                if state.refusal
-                else None,
+                refusal(state.refusal, partial(setattr, state, "refusal", "")),
                 self._stage(),
                 Group("toolbar", [self._inventory(), Group("cluster end", [state.progress()])]),
             ],
