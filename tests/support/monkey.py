@@ -52,13 +52,14 @@ def _value(remote, node, action, generator):
     return [item] if action in ("hover", "pick") else []
 
 
-def run_monkey(remote, seed, moves):
+def run_monkey(remote, seed, moves, avoid=()):
     """Yield each move, with the notice that it caused."""
     generator = np.random.default_rng(seed)
     for _ in range(moves):
         possible = [
             (node, field.removeprefix("on_"))
             for node in nodes(remote.answer["scene"])
+            if node.get("id") not in avoid
             for field, offered in node.items()
             if field.startswith("on_")
             and offered

@@ -40,7 +40,7 @@ class Remote:
     def wait(self):
         """Keep asking, as the browser does, until no work is under way."""
         deadline = time.monotonic() + 120
-        while self.all("Progress"):
+        while self.all("Progress") and not self.answer["downloads"]:
             assert time.monotonic() < deadline, "a job never ended"
             time.sleep(0.01)
             assert self.ask() == ""
@@ -57,6 +57,7 @@ class Remote:
 
     def download(self, button):
         assert self.send(button, "press") == ""
+        self.wait()
         ((name, size),) = self.answer["downloads"]
         start = 8 + -(-int.from_bytes(self.bytes[:8], "little") // 8) * 8
         return name, self.bytes[start : start + size]
@@ -73,7 +74,7 @@ class Remote:
     def send(self, target, action, *value):
         event = {"target": target, "action": action} | ({"value": value[0]} if value else {})
         notice = self.ask(event)
-        if self.patient and not self.answer["downloads"]:
+        if self.patient:
             self.wait()
         return notice
 

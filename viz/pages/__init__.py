@@ -30,4 +30,6 @@ PAGES = (
     Page("data", "Data"),
     Page("textures", "Textures"),
     Page("estimate", "Estimate"),
+    Page("mixtures", "Mixtures"),
+    Page("segment", "Segment"),
 )

@@ -1,0 +1,66 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from raolab.viz.pages.segment.page import SegmentPage
+from support.monkey import run_monkey
+from support.pictures import encoded, stripes
+from support.scenes import Remote
+
+THREE = np.hstack([stripes(degrees, (150, 300), degrees) for degrees in (0, 90, 45)])
+
+
+@pytest.fixture
+def remote():
+    remote = Remote(SegmentPage())
+    remote.wait()
+    return remote
+
+
+def labels(remote):
+    return np.asarray(Image.open(io.BytesIO(remote.download("labels")[1])))
+
+
+def test_the_mosaic_is_segmented_and_all_seven_are_compared(remote):
+    assert float(remote.text("score").split()[0]) > 97
+    remote.choose("tab", "Compare")
+    assert remote.text().count("%") == 7
+
+
+def test_labels_come_at_full_size_and_strokes_join_what_differs(remote):
+    remote.upload("drop", ("three.png", encoded(THREE)))
+    remote.choose("regions", "3")
+    found = labels(remote)
+    assert found.shape == THREE.shape
+    assert len(set(found[75, [150, 450, 750]])) == 3
+    remote.choose("regions", "2")
+    remote.send("painting", "set", True)
+    for gesture, (brush, column) in enumerate([("1", 150), ("1", 750), ("2", 450)]):
+        remote.choose("brush", brush)
+        trail = [[column, -50], [column, -100]]
+        remote.send("picture", "drag", {"place": trail[-1], "trail": trail, "gesture": gesture})
+    assert labels(remote)[20, [60, 380, 840]].tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 500), (64, 64, 4)])
+def test_any_picture_shows_in_every_tab(remote, shape):
+    remote.upload("drop", ("flat.png", encoded(np.full(shape, 200, np.uint8))))
+    for tab in ("Compare", "Stages", "Segment"):
+        assert remote.choose("tab", tab) == ""
+    assert labels(remote).shape == shape[:2]
+
+
+def test_a_bad_picture_displaces_nothing(remote):
+    score = remote.text("score")
+    remote.upload("drop", ("bad.jpg", b"\xff\xd8\xff broken"))
+    assert "bad.jpg" in remote.text("refusal")
+    assert remote.text("score") == score
+
+
+def test_no_sequence_of_moves_breaks_the_page(remote, caplog):
+    remote.patient = False
+    for move, notice in run_monkey(remote, 0, 150):
+        assert notice == "", move
+    assert caplog.text == ""

@@ -1,0 +1,1 @@
+"""The Mixtures page: five estimators race on one stream."""

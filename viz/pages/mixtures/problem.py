@@ -1,0 +1,155 @@
+"""The points to be fitted, the number of components, and where they start."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from raolab.core.arrays import Floats
+from raolab.core.elliptical.comparison import numeric_rows
+from raolab.core.experiments import mixtures as lab
+from raolab.core.halfplane.reports import describe_left_out
+from raolab.viz.elliptical.parts import FAMILY_OPTIONS
+from raolab.viz.figure.controls import selector
+from raolab.viz.figure.exhibit import State
+from raolab.viz.figure.history import History
+from raolab.viz.figure.jobs import Job, Run
+from raolab.viz.figure.layers import Drag
+from raolab.viz.figure.scene import Progress
+from raolab.viz.tables.numeric import Columns, NumericTable
+
+_SOURCES = {
+    "Well separated": "separated",
+    "Overlapping": "overlapping",
+    "Heavy tails, with outliers": "outliers",
+    "A bad start": "bad-start",
+    "Penguins, or your table": "table",
+    "Spray your own": "spray",
+}
+_MOST_COMPONENTS = 8
+_SPRAY_WIDTH = 0.35
+_MOST_SPRAYED = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    sample: lab.Sample
+    names: tuple[str, ...] = ("x", "y")
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    data: Data
+    family: str
+    centres: Floats
+    #: If the number of components was chosen by BIC, each number's.
+    bic: dict[int, float] | None = None
+
+
+@lru_cache(maxsize=16)
+def _preset(key: str, seed: int) -> Data:
+    return Data(lab.PRESETS[key](seed))
+
+
+def _plain(points: Floats) -> lab.Sample:
+    return lab.Sample(
+        points=points, truth=None, components=3, family="student-t", start_centres=None
+    )
+
+
+class Problem(State):
+    source = selector("Data", _SOURCES)
+    family = selector("Family", FAMILY_OPTIONS)
+    components = selector(
+        "K",
+        {**{str(k): k for k in range(1, _MOST_COMPONENTS + 1)}, "By BIC": None},
+        "The number of components",
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = NumericTable()
+        self.sprayed = History(Data(_plain(np.empty((0, 2)))))
+        self.seed = 0
+        self.data: Data | None = None
+        self.start: Start | None = None
+        self._proposed: Start | None = None
+        self._source = ""
+        self._reading: Job[Data] = Job("Reading the rows")
+        self._starting: Job[Start] = Job("Finding a start")
+
+    @property
+    def axes(self) -> tuple[int, int]:
+        return (self.table.axes[0], self.table.axes[1]) if self.source == "table" else (0, 1)
+
+    @property
+    def error(self) -> ValueError | None:
+        return self._reading.error or self._starting.error
+
+    @property
+    def moved(self) -> bool:
+        return self.start is not self._proposed
+
+    def progress(self) -> Progress | None:
+        reading = self.table.progress() or self._reading.progress()
+        return reading or self._starting.progress(quiet=self.components is not None)
+
+    def restore_start(self) -> None:
+        self.start = self._proposed
+
+    def move_start(self, component: int, drag: Drag) -> None:
+        if self.start and component < len(self.start.centres):
+            centres = self.start.centres.copy()
+            centres[component, list(self.axes)] = drag.place
+            self.start = replace(self.start, centres=centres)
+
+    def spray(self, drag: Drag) -> None:
+        assert drag.trail is not None
+        before = self.sprayed.before(drag.gesture).sample.points
+        points = np.vstack([before, lab.spray(drag.trail, _SPRAY_WIDTH, len(before))])
+        self.sprayed.record(Data(_plain(points[:_MOST_SPRAYED])), drag.gesture)
+
+    def clear_spray(self) -> None:
+        self.sprayed.record(Data(_plain(np.empty((0, 2)))))
+
+    def advance(self) -> None:
+        self.data = data = self._data()
+        if data and self._source != self.source:
+            self._source = self.source
+            self.param.update(family=data.sample.family, components=data.sample.components)
+        proposed = None
+        if data and len(data.sample.points):
+            settings = self.family, self.components, self.seed
+            proposed = self._starting.want(
+                (data, settings), lambda run: _propose(data, *settings, run)
+            )
+        else:
+            self._starting.clear()
+        if proposed is not self._proposed:
+            self.start = self._proposed = proposed
+
+    def _data(self) -> Data | None:
+        if self.source == "table":
+            self.table.advance()
+            columns = self.table.columns
+            return self._reading.want(columns, lambda _: _rows(columns)) if columns else None
+        self._reading.clear()
+        return self.sprayed.now if self.source == "spray" else _preset(self.source, self.seed)
+
+
+def _rows(columns: Columns) -> Data:
+    if len(columns.names) < 2:
+        raise ValueError("Choose at least two columns of numbers.")
+    rows, left_out = numeric_rows(columns.table, columns.names)
+    return Data(_plain(rows), columns.names, tuple(map(describe_left_out, left_out)))
+
+
+def _propose(data: Data, family: str, components: int | None, seed: int, run: Run[Start]) -> Start:
+    sample, bic = data.sample, None
+    if components is None:
+        bic = lab.choose_k(sample.points, family, _MOST_COMPONENTS, run.report)
+        components = min(bic, key=bic.__getitem__)
+    if sample.start_centres is not None and len(sample.start_centres) == components:
+        return Start(data, family, sample.start_centres, bic)
+    return Start(data, family, lab.default_centres(sample.points, components, family, seed), bic)

@@ -1,0 +1,156 @@
+"""The Segment page's controls and layout."""
+
+from functools import partial
+from pathlib import PurePath
+
+from raolab.viz.figure.controls import Button, Menu, Picks, choice, choose, toggle
+from raolab.viz.figure.exhibit import Exhibit
+from raolab.viz.figure.layout import masthead, refusal
+from raolab.viz.figure.saving import Saver
+from raolab.viz.figure.scene import Block, Blocks, Group, Span, Text
+from raolab.viz.images.label_files import labels_png, overlay_file
+from raolab.viz.images.parts import SAMPLE_TEXTURES, picture_drop
+from raolab.viz.pages.segment import views
+from raolab.viz.pages.segment.state import MOST_REGIONS, SegmentState
+
+_HEADLINES = {
+    "segment": (
+        "Where does one texture stop?",
+        "A mixture learns the picture's textures with no labels. Replay it, or paint to "
+        "correct it.",
+    ),
+    "compare": (
+        "Does the estimator matter?",
+        "Five estimators and two baselines, on the same features.",
+    ),
+    "stages": (
+        "From pixels to regions",
+        "Each stage of the pipeline, in order. The pipeline is ours.",
+    ),
+}
+
+
+class SegmentPage(Exhibit):
+    def __init__(self) -> None:
+        super().__init__()
+        self.state = SegmentState()
+        self._saver = Saver(self.downloads)
+
+    @property
+    def holds_work(self) -> bool:
+        return self.state.own is not None or self.state.strokes.edited
+
+    def advance(self) -> None:
+        self.state.advance()
+        if error := self._saver.advance():
+            self.state.refusal = str(error)
+
+    def scene(self) -> Block:
+        state, stage = self.state, None
+        if subject := state.subject:
+            if state.tab == "segment":
+                stage = views.live(state, subject, self.viewports)
+            else:
+                stage = (views.compare if state.tab == "compare" else views.stages)(state, subject)
+        title, lead = _HEADLINES[state.tab]
+        return Group(
+            "page",
+            [
+                masthead(title, lead, choice(state.param.tab, "tabs")),
+                Group("toolbar", [*self._controls(), Group("cluster end", self._actions())]),
+                Group("toolbar inset", self._brushes())
+                if state.painting and state.tab == "segment"
+                else None,
+                refusal(state.refusal, partial(setattr, state, "refusal", "")),
+                stage,
+                Group("activity", [state.progress() or self._saver.progress()]),
+            ],
+        )
+
+    def _controls(self) -> Blocks:
+        state, names = self.state, list(SAMPLE_TEXTURES)
+        picked = [names.index(name) for name in state.textures]
+        textures = Picks(
+            "textures",
+            "Textures",
+            names,
+            picked,
+            lambda ats: state.pick_textures(tuple(names[at] for at in ats)),
+        )
+        mosaic = [
+            textures,
+            choice(state.param.layout),
+            Button(
+                "shuffle", "Draw the borders anew", lambda: setattr(state, "seed", state.seed + 1)
+            ),
+        ]
+        sources = [("A mosaic", False), (state.own.name, True)] if state.own else []
+        model = [
+            choice(state.param.pipeline),
+            choice(state.param.family),
+            toggle(state.param.colour),
+        ]
+        shows = {
+            name: key
+            for name, key in state.param.show.get_range().items()
+            if key != "errors" or not state.shows_own or state.show == key
+        }
+        return [
+            choose(
+                "subject", "Picture", sources, state.shows_own, partial(setattr, state, "shows_own")
+            )
+            if sources
+            else None,
+            None if state.shows_own else Menu("mosaic", "Mosaic", mosaic),
+            choice(state.param.regions),
+            None if state.tab == "compare" else choice(state.param.method),
+            Menu("model", "Model", model),
+            choice(state.param.show, options=shows),
+        ]
+
+    def _actions(self) -> Blocks:
+        state = self.state
+        ready = state.film is not None and not state.busy
+        saves = [
+            Button(
+                "labels",
+                "Labels, as PNG",
+                partial(self._save, False),
+                enabled=ready,
+                hint="Each pixel's value is its region's number",
+            ),
+            Button("overlay", "Overlay, as JPEG", partial(self._save, True), enabled=ready),
+        ]
+        return [
+            toggle(state.param.painting, "button") if state.tab == "segment" else None,
+            picture_drop(
+                "drop",
+                "Open a picture",
+                "Segment this picture",
+                partial(setattr, state, "incoming"),
+            ),
+            Menu("download", "Download", saves),
+        ]
+
+    def _brushes(self) -> Blocks:
+        state, strokes = self.state, self.state.strokes
+        offered = min(max(state.regions, state.brush) + 1, MOST_REGIONS)
+        brush = choice(state.param.brush, "segments", {str(k + 1): k for k in range(offered)})
+        hint: list[str | Span] = [
+            Span(f"Paint region {state.brush + 1}", state.brush, swatch="dot", bold=True),
+            " over what belongs together, and other regions over the rest.",
+        ]
+        clear = Button("clear", "Clear", lambda: strokes.record(()), enabled=bool(strokes.now))
+        return [brush, Text(hint), Group("cluster end", [*strokes.buttons(), clear])]
+
+    def _save(self, overlaid: bool) -> None:
+        if (film := self.state.film) is None:
+            return
+        picture, frame = film.subject.picture, film.shots[-1].frame
+        stem = PurePath(picture.name).stem
+        if overlaid:
+            self._saver.save(
+                f"{stem}-overlay.jpg", lambda: overlay_file(picture, frame.labels(), ".jpg")
+            )
+        else:
+            self._saver.save(f"{stem}-labels.png", lambda: labels_png(frame.labels()))
