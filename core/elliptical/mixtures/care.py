@@ -64,12 +64,14 @@ class Care:
 
     def _split(self, whole: Parameters, donor: int, k: int) -> Parameters:
         estimate, weights = whole.estimate, whole.weights.copy()
-        axes, lengths, _ = np.linalg.svd(estimate.factor[donor] / self._spread[:, None])
+        axes, lengths, frame = np.linalg.svd(estimate.factor[donor] / self._spread[:, None])
         axis = axes[:, 0] * np.sign(axes[:, 0] @ np.sqrt(np.arange(2, len(axes) + 2)))
         reach = median_radius(self._model, estimate[donor]) / np.sqrt(len(axes))
-        shift = 0.7 * reach * lengths[0] * axis * self._spread
+        shift = reach * lengths[0] * axis * self._spread
         loc, whitener, beta = estimate.loc.copy(), estimate.whitener.copy(), estimate.beta.copy()
         loc[k], loc[donor] = loc[donor] + shift, loc[donor] - shift
+        # Halves as wide as the whole would merge again.
+        whitener[donor] += np.outer(frame[0], frame[0] @ whitener[donor])
         whitener[k], beta[k] = whitener[donor], beta[donor]
         weights[[k, donor]] = (weights[k] + weights[donor]) / 2
         return Parameters(weights, Estimate(loc, whitener, beta))

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Seed
+from raolab.core.elliptical.mixtures.checks import as_rows, check_choice
 from raolab.core.elliptical.mixtures.learners import ExpectationMaximisation, Learner, Stochastic
 from raolab.core.elliptical.mixtures.mixture import ComponentModel, Mixture, Parameters
-from raolab.core.elliptical.mixtures.starts import as_rows, mixture_from_centres, start_mixture
+from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
 from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.elliptical.states import ALL_SEEN, BUDGET_USED, CONVERGED, Ending
 
@@ -75,9 +76,8 @@ def iterate(
     `ridge` is added to Σ (an MGGD's covariance), in the data's squared unit.
     """
     rows = as_rows(x)
-    for name, given, known in (("method", method, METHODS), ("mode", mode, MODES)):
-        if given not in known:
-            raise ValueError(f"The {name} must be one of {', '.join(known)}, not {given!r}.")
+    check_choice("method", method, METHODS)
+    check_choice("mode", mode, MODES)
     if rows.shape[1] != start.dimension:
         raise ValueError(f"The start has {start.dimension} columns; the rows, {rows.shape[1]}.")
     if not (0 < passes < np.inf and 0 <= ridge < np.inf):
@@ -87,12 +87,7 @@ def iterate(
     if method == "em":
         em = ExpectationMaximisation(model, first, glance, ridge)
         return _steps(em, _run_em(em, rows, budget, tolerance), start.gaussian)
-    learner = Stochastic(
-        *(model, first, glance, ridge, "cig-ds" if method == "literal" else method),
-        literal=method == "literal" or mode == "cig",
-        growing=growing,
-        population=len(rows),
-    )
+    learner = Stochastic(model, first, glance, ridge, method, mode, growing, len(rows))
     rng = np.random.default_rng(random_state)
     return _steps(learner, _run_passes(learner, rows, passes, rng), start.gaussian)
 

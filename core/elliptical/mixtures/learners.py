@@ -6,6 +6,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.directions import CIG, FULL, Gradient
+from raolab.core.elliptical.families import GeneralisedGaussian
 from raolab.core.elliptical.fixed_point import fixed_point_step
 from raolab.core.elliptical.mixtures.care import Care, median_radius
 from raolab.core.elliptical.mixtures.mixture import Parameters
@@ -22,12 +23,17 @@ from raolab.core.elliptical.model import Model
 _RULES: dict[str, Callable[[bool], Rule]] = {
     "sg": lambda literal: Decreasing(90, 30),
     "cig-ds": lambda literal: Decreasing(50, 50) if literal else Decreasing(10, 10),
+    "literal": lambda literal: Decreasing(50, 50),
+    # After a whole fit there is no poor start to escape, and a lower gain is less noisy.
+    "resumed": lambda literal: Decreasing(50, 50) if literal else Decreasing(4, 4),
     "cig-ob": lambda literal: Backtracking(),
     "cig-as": lambda literal: Adaptive(),
 }
 # One batch is too few to tell that a component is empty.
 _WINDOW = 3000
 _EMPTY_SHARE = 2e-4
+# A multiple of the batch's median δ.
+_STRAY = 1e4
 
 
 class Learner:
@@ -79,12 +85,12 @@ class Stochastic(Learner):
         rows: Floats,
         ridge: float,
         method: str,
-        *,
-        literal: bool = False,
-        growing: bool = False,
+        mode: str,
+        growing: bool,
         population: float = np.inf,
     ) -> None:
         super().__init__(model, start, rows, ridge)
+        literal = method == "literal" or mode == "cig"
         self._rule, self._population = _RULES[method](literal), population
         self._gradient: Gradient = CIG if literal else FULL
         # Large batches would lengthen the steps of these two beyond what they can bear.
@@ -105,11 +111,22 @@ class Stochastic(Learner):
         grown = min(self.seen // 20, LARGEST_BATCH) * self._growing
         return int(min(max(self._rule.batch_size(self.iteration), grown), self._population))
 
+    def _heading(self, batch: Floats) -> Heading:
+        heading = Heading(self.model, self._gradient, self.parameters, batch, self.ridge)
+        if not isinstance(self.model.family, GeneralisedGaussian):
+            return heading
+        # An MGGD's score is unbounded: one stray row would spend the whole trust radius.
+        nearest = heading.posterior.scores.delta.min(0)
+        stray = nearest > _STRAY * np.sort(nearest[:99])[min(len(batch), 99) // 2]
+        if not 0 < stray.sum() <= min(self.model.dimension, len(batch) // 10):
+            return heading
+        return Heading(self.model, self._gradient, self.parameters, batch[~stray], self.ridge)
+
     @np.errstate(all="ignore")
     def learn(self, batch: Floats) -> None:
         before, n = self.parameters, len(batch)
         self.iteration, self.seen = self.iteration + 1, self.seen + n
-        heading = Heading(self.model, self._gradient, before, self.care.tamed(batch), self.ridge)
+        heading = self._heading(self.care.tamed(batch))
         self.step_size, after = self._rule.step(heading, self.iteration, self.seen)
         self._tally, self._counted = self._tally + n * heading.posterior.shares, self._counted + n
         due = self._counted >= min(_WINDOW, 10 * self._population)

@@ -11,6 +11,7 @@ from raolab.core.arrays import Floats, Indices, Seed
 from raolab.core.elliptical.distances import squared_distance
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.families import FAMILIES
+from raolab.core.elliptical.mixtures.checks import check_choice
 from raolab.core.elliptical.model import Estimate, Model
 
 FAMILY_KEYS = (*FAMILIES, "gaussian")
@@ -31,8 +32,7 @@ class ComponentModel(Model):
 
 def model_for(family: str, m: int) -> Model:
     """The family "gaussian" is the MGGD with β known to be 1."""
-    if family not in FAMILY_KEYS:
-        raise ValueError(f"The family must be one of {', '.join(FAMILY_KEYS)}, not {family!r}.")
+    check_choice("family", family, FAMILY_KEYS)
     if family == "gaussian":
         return Model(FAMILIES["mggd"], m, beta=1.0)
     return Model(FAMILIES[family], m)

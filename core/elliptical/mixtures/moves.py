@@ -27,7 +27,7 @@ class Posterior:
         joint -= self._peak
         self.responsibilities = np.exp(joint, out=joint)
         self._total = joint.sum(0)
-        self.responsibilities /= self._total
+        self.responsibilities *= 1 / self._total
 
     @cached_property
     def cost(self) -> float:
@@ -91,7 +91,7 @@ class Heading:
         return self._direction(self.posterior)
 
     def _direction(self, at: Posterior, blocks: Collection[Block] | None = None) -> Direction:
-        at.scores.weights = at.responsibilities / self._metric[:, None]
+        at.scores.weights = at.responsibilities * (1 / self._metric[:, None])
         # β moves last, so these constants hold for every block.
         at.scores.information = self.posterior.scores.information
         return self.gradient(at.scores, blocks)
@@ -119,11 +119,11 @@ class Heading:
         return Parameters(weights, estimate)
 
     def ridged(self, after: Parameters, step: float) -> Parameters:
-        """A step of size η adds η times the ridge, so that it settles about where EM does."""
+        """A step η adds 1 − exp(−η) of the ridge, so that Σ settles about where it does in EM."""
         if not self.ridge:
             return after
         taken = self._trusted(step, np.sqrt(self.direction.squared_norm))
-        share = np.minimum(taken * self.at.weights / self._metric, 1)
+        share = -np.expm1(-taken * self.at.weights / self._metric)
         estimate = after.estimate
         added = _ridge_in_frame(self.model, estimate, share * self.ridge)
         # Multiplying W, and not refactorising it, carries the frame along.

@@ -12,7 +12,7 @@ from raolab.core.elliptical.mixtures.moves import Heading, Posterior
 
 BATCH = 100
 #: Larger batches would leave the processor's cache, and gain nothing.
-LARGEST_BATCH = 4096
+LARGEST_BATCH = 8192
 
 
 class Rule(ABC):

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from raolab.core.arrays import Floats, Seed
-from raolab.core.elliptical.mixtures.fitting import HELD, METHODS, Step, iterate
-from raolab.core.elliptical.mixtures.mixture import Mixture, model_for
-from raolab.core.elliptical.mixtures.starts import start_mixture
+from raolab.core.elliptical.mixtures.checks import check_choice, check_components
+from raolab.core.elliptical.mixtures.fitting import HELD, METHODS, MODES, Step, iterate
+from raolab.core.elliptical.mixtures.mixture import FAMILY_KEYS, Mixture, model_for
+from raolab.core.elliptical.mixtures.starts import STARTS, start_mixture
 from raolab.core.elliptical.starts import gross_outliers
 from raolab.core.elliptical.ties import dither_for
 
@@ -47,12 +48,11 @@ class Plan:
     passes: float | None = None
 
     def __post_init__(self) -> None:
-        if self.method not in (known := ("auto", *METHODS)):
-            raise ValueError(f"The method must be one of {', '.join(known)}, not {self.method!r}.")
-
-    @property
-    def online_method(self) -> str:
-        return "cig-ds" if self.method in ("auto", "em") else self.method
+        check_components(self.k)
+        check_choice("family", self.family, FAMILY_KEYS)
+        check_choice("method", self.method, ("auto", *METHODS))
+        check_choice("mode", self.mode, MODES)
+        check_choice("start", self.start, ("auto", *STARTS))
 
     def solve(self, rows: Floats, random_state: Seed = 0) -> Step:
         """Fit rows that `as_samples` has passed."""
@@ -62,20 +62,21 @@ class Plan:
                 f"{self.k} components in {m} columns need at least {self.k * (m + 1)} rows, "
                 f"not {n}."
             )
-        if n <= FEW_ROWS:
+        if not (many := n > FEW_ROWS):
             rows = rows[np.lexsort(rows.T)[rng.permutation(n)]]
         if (dither := dither_for(rows)).levels.any():
             rows = dither(rows, rng)
             notes.append("Repeated values were parted by noise of about their spacing.")
-        method = "em" if self.method == "em" or n <= FEW_ROWS else self.online_method
-        method = method if self.method == "auto" else self.method
+        method = ("cig-ds" if many else "em") if self.method == "auto" else self.method
         if method == "em" and len(rows := without_strays(rows, self.family)) < n:
             notes.append(f"Rows left out, as they lie far from all the others: {n - len(rows)}.")
         least = _LEAST_READ_BY_AUTO if self.method == "auto" else _LEAST_READ
         passes = max(1, least / max(n, 100)) if self.passes is None else self.passes
         start, early = self._start(rows, rng)
-        options = {"mode": self.mode, "passes": passes, "growing": n > FEW_ROWS}
-        last = drain(iterate(rows, start, method, random_state=rng, **options))  # type: ignore[arg-type]
+        steps = iterate(
+            rows, start, method, passes=passes, random_state=rng, mode=self.mode, growing=many
+        )
+        last = drain(steps)
         return replace(last, events=(*notes, *early, *last.events))
 
     def _start(self, rows: Floats, rng: np.random.Generator) -> tuple[Mixture, tuple[str, ...]]:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Indices, Seed
+from raolab.core.elliptical.mixtures.checks import as_rows, check_choice, check_components
 from raolab.core.elliptical.mixtures.mixture import Mixture, Parameters, model_for
 from raolab.core.elliptical.mixtures.moves import Posterior
 from raolab.core.elliptical.model import Estimate, Model, map_eigenvalues
@@ -13,27 +14,19 @@ STARTS = ("trimmed", "kmeans", "random")
 _HEAD, _CORE, _LLOYD = 1000, 0.95, 10
 
 
-def as_rows(x: ArrayLike) -> Floats:
-    rows = np.asarray(x, dtype=np.float64)
-    if rows.ndim != 2 or not rows.size:
-        raise ValueError("The samples must be a table, with a row for each sample.")
-    if not max(rows.max(), -rows.min()) <= 1e100:
-        raise ValueError("The samples hold a missing or infinite value, or one beyond 1e100.")
-    return rows
-
-
 def _head(rows: Floats, k: int, rng: np.random.Generator) -> Floats:
-    if not isinstance(k, int | np.integer) or k < 1:
-        raise ValueError(f"The number of components must be a whole number from 1, not {k!r}.")
+    check_components(k)
     if len(rows) < k:
         raise ValueError(f"{k} components need at least {k} rows, not {len(rows)}.")
-    return rows[rng.choice(len(rows), min(len(rows), max(_HEAD, 50 * k)), replace=False)]
+    size = min(len(rows), max(_HEAD, 50 * k))
+    return rows.take(rng.choice(len(rows), size, replace=False), axis=0)
 
 
 def _core(head: Floats, k: int) -> Floats:
     centre, spread = centre_and_spread(head)
     distances = (((head - centre) / spread) ** 2).sum(1).round(9)
-    return head[np.sort(distances.argsort(kind="stable")[: max(k, round(_CORE * len(head)))])]
+    nearest = distances.argsort(kind="stable")[: max(k, round(_CORE * len(head)))]
+    return np.asarray(head[np.sort(nearest)])
 
 
 def _units(rows: Floats) -> tuple[Floats, Floats]:
@@ -102,8 +95,7 @@ def start_mixture(
     unit: float | None = None,
 ) -> Mixture:
     """A start from 1,000 random rows. Give a `unit` if all columns share one, as colours do."""
-    if kind not in STARTS:
-        raise ValueError(f"The start must be one of {', '.join(STARTS)}, not {kind!r}.")
+    check_choice("start", kind, STARTS)
     rng = np.random.default_rng(random_state)
     head = _head(as_rows(x), k, rng)
     model, rows = model_for(family, head.shape[1]), head if kind == "kmeans" else _core(head, k)

@@ -1,0 +1,27 @@
+"""Checks at the door, in the user's terms."""
+
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raolab.core.arrays import Floats
+
+
+def as_rows(x: ArrayLike) -> Floats:
+    rows = np.asarray(x, dtype=np.float64)
+    if rows.ndim != 2 or not rows.size:
+        raise ValueError("The samples must be a table, with a row for each sample.")
+    if not max(rows.max(), -rows.min()) <= 1e100:
+        raise ValueError("The samples hold a missing or infinite value, or one beyond 1e100.")
+    return rows
+
+
+def check_choice(name: str, given: str, known: Collection[str]) -> None:
+    if given not in known:
+        raise ValueError(f"The {name} must be one of {', '.join(known)}, not {given!r}.")
+
+
+def check_components(k: int) -> None:
+    if not isinstance(k, int | np.integer) or k < 1:
+        raise ValueError(f"The number of components must be a whole number from 1, not {k!r}.")

@@ -1,0 +1,60 @@
+"""Mixtures: correct fits on random problems, and a million points against two peers."""
+
+import time
+
+import numpy as np
+from sklearn.mixture import GaussianMixture
+
+from raolab.core import EllipticalMixture
+from raolab.core.elliptical.mixtures.fitting import METHODS
+from raolab.core.experiments.mixtures import correct_fits
+from raolab.core.experiments.mixtures_trials import random_mixture
+from support.results import Result
+
+PROBLEMS = 3
+
+
+def run(_data):
+    yield from million_points()
+    yield from correct_shares()
+
+
+def correct_shares():
+    *_, tally = correct_fits(200)
+    for (family, method), count in tally.correct.items():
+        title = f"correct fits, {family}, {METHODS[method]} ({tally.seconds[family, method]:.2f} s)"
+        target = 98 if method.startswith("cig") else None
+        yield Result(title, 100 * count / tally.tried[family], "%", at_least=target)
+
+
+def million_points():
+    for seed in range(PROBLEMS):
+        for family in ("mggd", "student-t"):
+            rng = np.random.default_rng(seed)
+            truth = random_mixture(family, 5, rng)
+            rows, fresh = truth.draw(1_000_000, rng)[0], truth.draw(200_000, rng)[0]
+            name = f"problem {seed + 1}, {family}"
+            seconds, cost = _timed(EllipticalMixture(3, family), rows, fresh)
+            yield Result(f"{name}: a million points", seconds, "s")
+            costs = []
+            for peer, estimator, target in _peers(family):
+                theirs, their_cost = _timed(estimator, rows, fresh)
+                costs.append(their_cost)
+                yield Result(f"{name}: speed over {peer}", theirs / seconds, "×", at_least=target)
+            yield Result(f"{name}: cost over the best peer's", cost - min(costs), "", at_most=0.001)
+            yield Result(f"{name}: cost over the truth's", cost + truth.logpdf(fresh).mean(), "")
+
+
+def _peers(family):
+    yield "GaussianMixture", GaussianMixture(3, random_state=0), 8
+    if family == "student-t":
+        from studenttmixture import EMStudentMixture
+
+        yield "studenttmixture", EMStudentMixture(3, fixed_df=False, random_state=0), 30
+
+
+def _timed(estimator, rows, fresh):
+    """Processor seconds for one fit, and its held-out cost."""
+    start = time.process_time()
+    estimator.fit(rows)
+    return time.process_time() - start, -estimator.score(fresh)
