@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Indices
+from raolab.core.elliptical.mixtures.comparison import compare_mixtures, sizes_to_try
 from raolab.core.elliptical.mixtures.fitting import Step, iterate
 from raolab.core.elliptical.mixtures.mixture import Mixture, matched_error
 from raolab.core.elliptical.mixtures.moves import Posterior
-from raolab.core.elliptical.mixtures.solving import fits_by_size
+from raolab.core.elliptical.mixtures.solving import PARTED
 from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import Ending
@@ -54,7 +55,7 @@ def _prepared(points: ArrayLike, k: int) -> tuple[Floats, list[str]]:
     if len(rows) < n:
         notes.append(f"Fitted to {len(rows):,} of the {n:,} points, drawn at random.")
     if (dither := dither_for(rows)).levels.any():
-        notes.append("Repeated values were parted by noise of about their spacing.")
+        notes.append(PARTED)
     return dither(rows, rng), notes
 
 
@@ -97,5 +98,6 @@ def choose_k(
     points: ArrayLike, family: str, most: int = 8, progress: Callable[[float], object] | None = None
 ) -> dict[int, float]:
     """BIC, least for the best K, on the points that `record` fits. A K too large is left out."""
-    fits = fits_by_size(_prepared(points, 1)[0], family, most, progress)
-    return {k: bic for k, (bic, _) in fits.items()}
+    rows = _prepared(points, 1)[0]
+    found = compare_mixtures(rows, [family], sizes_to_try(rows, most), progress)
+    return {k: fit.bic for (_, k), fit in found.sound.items()}

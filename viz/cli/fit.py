@@ -6,6 +6,9 @@ from pathlib import Path
 from raolab.viz.cli.common import Commands, existing
 from raolab.viz.cli.reading import add_reading_options
 
+_METHODS = ("auto", "moments", "fixed-point", "cig-offline", "cig-online", "sg")
+_MIXTURE_METHODS = ("auto", "em", "sg", "cig-ds", "cig-ob", "cig-as")
+
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser(
@@ -27,9 +30,15 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument(
         "--method",
-        choices=("auto", "moments", "fixed-point", "cig-offline", "cig-online", "sg"),
+        choices=tuple(dict.fromkeys(_METHODS + _MIXTURE_METHODS)),
         default="auto",
-        help="default: auto, which is maximum likelihood",
+        help="default: auto, which is maximum likelihood; em and cig-ds, -ob, -as are for mixtures",
+    )
+    parser.add_argument(
+        "--components",
+        type=components,
+        metavar="K|bic",
+        help="fit mixtures of K components, or choose K from 1 to 8 by BIC",
     )
     parser.add_argument("-o", "--output", type=Path, metavar="CSV", help="the fits' parameters")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
@@ -37,7 +46,21 @@ def register(commands: Commands) -> None:
     parser.set_defaults(run=_run)
 
 
+def components(text: str) -> int | str:
+    if text.lower() == "bic":
+        return "bic"
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a whole number from 1 nor bic")
+    return int(text)
+
+
 def _run(options: argparse.Namespace) -> None:
-    from raolab.viz.cli.fit_job import run
+    if options.method not in (_MIXTURE_METHODS if options.components else _METHODS):
+        reason = "does not go with" if options.components else "needs"
+        raise ValueError(f"--method {options.method} {reason} --components.")
+    if options.components:
+        from raolab.viz.cli.fit_mixture_job import run
+    else:
+        from raolab.viz.cli.fit_job import run
 
     run(options)

@@ -4,5 +4,6 @@
 EXPERIMENTS = {
     "textures": "raolab.viz.reproduce.textures",
     "estimation": "raolab.viz.reproduce.estimation",
+    "mixtures": "raolab.viz.reproduce.mixtures",
     "segmentation": "raolab.viz.reproduce.segmentation",
 }

@@ -1,6 +1,6 @@
 """A whole fit: preparing the rows, choosing a start, and running a method to its end."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +18,8 @@ FEW_ROWS = 20_000
 _PILOT_ROWS = 3000
 # A stochastic method reads at least this many rows, if need be in many passes.
 _LEAST_READ, _LEAST_READ_BY_AUTO = 50_000, 300_000
+PARTED = "Repeated values were parted by noise of about their spacing."
+STRAYS = "Rows left out of the fit, as they lie far from all the others: {}."
 
 
 def drain(steps: Iterable[Step]) -> Step:
@@ -66,10 +68,10 @@ class Plan:
             rows = rows[np.lexsort(rows.T)[rng.permutation(n)]]
         if (dither := dither_for(rows)).levels.any():
             rows = dither(rows, rng)
-            notes.append("Repeated values were parted by noise of about their spacing.")
+            notes.append(PARTED)
         method = ("cig-ds" if many else "em") if self.method == "auto" else self.method
         if method == "em" and len(rows := without_strays(rows, self.family)) < n:
-            notes.append(f"Rows left out, as they lie far from all the others: {n - len(rows)}.")
+            notes.append(STRAYS.format(n - len(rows)))
         least = _LEAST_READ_BY_AUTO if self.method == "auto" else _LEAST_READ
         passes = max(1, least / max(n, 100)) if self.passes is None else self.passes
         start, early = self._start(rows, rng)
@@ -93,26 +95,3 @@ class Plan:
         scores = np.array([fit.mixture.logpdf(pilot).mean() for fit in fits])
         best = fits[int(np.argmax(scores >= scores.max() - 1e-6))]
         return best.mixture, best.events
-
-
-def fits_by_size(
-    rows: Floats,
-    family: str,
-    most: int = 8,
-    progress: Callable[[float], object] | None = None,
-    method: str = "auto",
-) -> dict[int, tuple[float, Step]]:
-    """The BIC and the fit for each K that the rows can bear without a lost component."""
-    rows = without_strays(rows, family)
-    # BIC counts on each component having more rows than parameters.
-    most = max(1, min(most, len(rows) // (model_for(family, rows.shape[1]).unknowns + 1)))
-    # Ties would reward a narrow component, so the rows are scored as they are fitted: parted.
-    rows = rows[np.lexsort(rows.T)]
-    rows, found = dither_for(rows)(rows, np.random.default_rng(0)), {}
-    for k in range(1, most + 1):
-        fit = Plan(k, family, method).solve(rows)
-        if k == 1 or fit.ending is not HELD:
-            found[k] = fit.mixture.bic(rows), fit
-        if progress:
-            progress(k * (k + 1) / (most * (most + 1)))
-    return found

@@ -1,0 +1,120 @@
+"""What `raolab fit --components` does and prints."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from raolab.core.elliptical.comparison import NAMES, numeric_columns, numeric_rows
+from raolab.core.elliptical.mixtures.comparison import compare_mixtures, sizes_to_try
+from raolab.core.elliptical.mixtures.fitting import HELD, Mixture
+from raolab.core.elliptical.starts import as_samples
+from raolab.core.elliptical.states import BUDGET_USED
+from raolab.core.halfplane.reports import describe_left_out
+from raolab.core.io.export import to_csv
+from raolab.viz.cli.common import check_outputs, print_rows
+from raolab.viz.cli.reading import naming_flags, read
+from raolab.viz.figure.numbers import count, number
+from raolab.viz.reproduce.progress import progress_bar
+
+
+def run(options: argparse.Namespace) -> None:
+    check_outputs([options.output], [options.table])
+    families = [options.family] if options.family else list(NAMES)
+    with naming_flags(), progress_bar("Fitting") as progress:
+        table = read(options.table, options)
+        if not (given := options.column or numeric_columns(table)):
+            raise ValueError(f"{table.name} has no column of numbers.")
+        columns = list(dict.fromkeys(table.find(name) or name for name in given))
+        rows, left_out = numeric_rows(table, columns)
+        rows = as_samples(rows, columns)
+        sizes = sizes_to_try(rows) if options.components == "bic" else [options.components]
+        found = compare_mixtures(rows, families, sizes, progress, options.method)
+    best = found.best
+    notes = [*map(describe_left_out, left_out), *found.notes]
+    notes += [best.ending.advice] if best.ending in (HELD, BUDGET_USED) else []
+    summary = {
+        "rows": len(rows),
+        "columns": columns,
+        "best": best.mixture.family,
+        **_parameters(best.mixture),
+        "tried": [
+            {
+                "family": family,
+                "components": k,
+                "log_likelihood": fit.log_likelihood,
+                "bic": fit.bic,
+                "ending": fit.ending.name,
+            }
+            for (family, k), fit in found.fits.items()
+        ],
+        "left_out": [asdict(each) for each in left_out],
+        "notes": [*notes, *best.events],
+    }
+    if options.output:
+        options.output.write_bytes(to_csv(_table(summary, columns)))
+    if options.json:
+        print(json.dumps(summary, allow_nan=False))
+    else:
+        _print(summary)
+
+
+def _parameters(mixture: Mixture) -> dict[str, Any]:
+    order = (-mixture.weights).argsort(kind="stable")
+    return {
+        "weights": mixture.weights[order].tolist(),
+        "components": [
+            {
+                "loc": law.loc.tolist(),
+                "scatter": law.scatter.tolist(),
+                "beta": None if mixture.gaussian else law.beta,
+            }
+            for law in (mixture.components[k] for k in order)
+        ],
+    }
+
+
+def _table(summary: dict[str, Any], columns: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "family": NAMES[summary["best"]],
+            "component": k + 1,
+            "weight": summary["weights"][k],
+            "beta": law["beta"],
+            "column": column,
+            "location": law["loc"][i],
+        }
+        | {f"scatter: {name}": law["scatter"][i][j] for j, name in enumerate(columns)}
+        for k, law in enumerate(summary["components"])
+        for i, column in enumerate(columns)
+    )
+
+
+def _print(summary: dict[str, Any]) -> None:
+    print(f"{count(summary['rows'], 'row')} of {', '.join(summary['columns'])}")
+    print(*summary["notes"], "", sep="\n")
+    scores = [
+        [
+            NAMES[fit["family"]],
+            str(fit["components"]),
+            *(number(fit[key], 6) for key in ("log_likelihood", "bic")),
+            fit["ending"],
+        ]
+        for fit in summary["tried"]
+    ]
+    print_rows([["family", "K", "log-likelihood", "BIC", "ending"], *scores])
+    laws = summary["components"]
+    verdict = " has the least BIC" if len(scores) > 1 else ""
+    print(f"\n{NAMES[summary['best']]} with {count(len(laws), 'component')}{verdict}:")
+    lines = [
+        ["component", *(str(k + 1) for k in range(len(laws)))],
+        ["weight", *map(number, summary["weights"])],
+    ]
+    if summary["best"] != "gaussian":
+        lines.append(["β", *(number(law["beta"]) for law in laws)])
+    for i, column in enumerate(summary["columns"]):
+        lines.append([column, *(number(law["loc"][i], 7) for law in laws)])
+    print_rows(lines)
