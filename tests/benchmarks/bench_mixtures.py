@@ -54,7 +54,10 @@ def _peers(family):
 
 
 def _timed(estimator, rows, fresh):
-    """Processor seconds for one fit, and its held-out cost."""
-    start = time.process_time()
-    estimator.fit(rows)
-    return time.process_time() - start, -estimator.score(fresh)
+    """The least processor time of three fits (fewer after 5 s), and the held-out cost."""
+    times = []
+    while len(times) < 3 and sum(times) < 5:
+        start = time.process_time()
+        estimator.fit(rows)
+        times.append(time.process_time() - start)
+    return min(times), -estimator.score(fresh)

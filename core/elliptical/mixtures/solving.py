@@ -38,6 +38,12 @@ def without_strays(rows: Floats, family: str) -> Floats:
     return rows[~gross] if 0 < gross.sum() <= rows.shape[1] else rows
 
 
+def _alike(one: Mixture, other: Mixture) -> bool:
+    """Whether the centres pair off within half a deviation, so that EM would end alike."""
+    near = np.array([each.squared_radii(other.centres) for each in one.components]) < 0.25
+    return bool(near.any(0).all() and near.any(1).all())
+
+
 @dataclass(frozen=True)
 class Plan:
     """How to fit. "auto" is EM on few rows, and CIG-DS from a pilot fit on many."""
@@ -89,9 +95,15 @@ class Plan:
         pilot = without_strays(rows[rng.choice(len(rows), size, replace=False)], self.family)
         # Trimming withstands outliers, but overlooks a small, distant cluster.
         kinds = ("trimmed", "kmeans", "trimmed")[: 3 if self.k > 1 else 1]
-        starts = [start_mixture(pilot, self.k, self.family, kind, rng) for kind in kinds]
+        starts: list[Mixture] = []
+        for kind in kinds:
+            start = start_mixture(pilot, self.k, self.family, kind, rng)
+            if not any(_alike(start, other) for other in starts):
+                starts.append(start)
         fits = [drain(iterate(pilot, start, "em", budget=15, tolerance=3e-4)) for start in starts]
         fits = [fit for fit in fits if fit.ending is not HELD] or fits
+        if len(fits) == 1:
+            return fits[0].mixture, fits[0].events
         scores = np.array([fit.mixture.logpdf(pilot).mean() for fit in fits])
         best = fits[int(np.argmax(scores >= scores.max() - 1e-6))]
         return best.mixture, best.events

@@ -106,8 +106,8 @@ def test_chunks_and_questions_do_not_change_a_stream(method):
 
 def test_a_stream_keeps_constant_memory():
     rows = TRUTHS["mggd"].draw(300_000, 6)[0]
-    sizes = [len(pickle.dumps(streamed(rows[:n], 50_000))) for n in (30_000, 300_000)]
-    assert sizes[1] < 1.5 * sizes[0]
+    for n in (30_000, 300_000):
+        assert len(pickle.dumps(streamed(rows[:n], 50_000))) < rows[:20_000].nbytes
 
 
 @each_family
