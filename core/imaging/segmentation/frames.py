@@ -18,7 +18,7 @@ from raolab.core.imaging.segmentation.strokes import Stroke, paint_labels
 class Frame:
     """What is not looked at is not computed."""
 
-    #: "start", "estimating", "refining" or "merging".
+    #: "start", "estimating", "refining" or "merging" (a frame for each pair that is joined).
     stage: str
     #: Spent on the run so far: not on the features, nor on showing frames.
     seconds: float

@@ -4,47 +4,49 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.imaging.filters import Planes
-from raolab.core.imaging.segmentation.refining import LEAST_CELLS, RIDGE, winners
+from raolab.core.imaging.segmentation.refining import LEAST_CELLS
 
 #: The owner of a class that no stroke has claimed.
 FREE = -1
-_BORDER_COST = 10
+_BORDER_COST = 25
+_RIDGE = 0.01
 
 
-def without_specks(scores: Planes, at_least: int) -> Indices:
-    """Each cell's class, once the smallest classes have given their cells to the next best."""
+def count_regions(owners: Indices) -> int:
+    """Classes with one owner make one region."""
+    return len(set(owners) - {FREE}) + int((owners == FREE).sum())
+
+
+def without_specks(scores: Planes, owners: Indices, at_least: int) -> tuple[Planes, Indices]:
+    """Drops empty classes, and small unclaimed ones while over `at_least` regions are left."""
     sizes = np.bincount(scores.argmax(axis=0).ravel(), minlength=len(scores))
-    kept = np.argsort(-sizes, kind="stable")[: max(at_least, (sizes >= LEAST_CELLS).sum())]
-    return winners(scores[np.sort(kept)])
+    kept = sizes > 0
+    for each in np.argsort(sizes, kind="stable"):
+        speck = sizes[each] < LEAST_CELLS and owners[each] == FREE
+        if speck and count_regions(owners[kept]) > at_least:
+            kept[each] = False
+    return scores[kept], owners[kept]
 
 
-def merge(fine: Planes, classes: Indices, owners: Indices, regions: int) -> tuple[Indices, Indices]:
-    """Join the cheapest pair until `regions` are left. Gives the new classes and their owners.
+def merge_pair(planes: Planes, classes: Indices, owners: Indices) -> tuple[Indices, Indices]:
+    """Joins the two classes that lose least likelihood for the border that they save.
 
-    Classes with one owner count as one region, and two classes with owners are never joined.
+    Two claimed classes are never joined: if their owner is the same, each keeps its own model.
     """
-    count, owners = len(owners), owners.copy()
-    moments, shared = _moments(fine, classes, count), _shared_edges(classes, count)
-    into, alive = np.arange(count), np.ones(count, bool)
-    while len(set(owners[alive]) - {FREE}) + (owners[alive] == FREE).sum() > regions:
-        one, other = np.nonzero(np.triu(np.outer(alive, alive), 1))
-        allowed = (owners[one] == FREE) | (owners[other] == FREE)
-        one, other = one[allowed], other[allowed]
-        alone = _cost(moments)
-        rise = _cost(moments[one] + moments[other]) - alone[one] - alone[other]
-        best = np.argmin(rise - _BORDER_COST * shared[one, other])
-        kept, gone = one[best], other[best]
-        moments[kept] += moments[gone]
-        shared[kept] += shared[gone]
-        shared[:, kept] += shared[:, gone]
-        owners[kept] = max(owners[kept], owners[gone])
-        into[into == gone], alive[gone] = kept, False
-    return (np.cumsum(alive) - 1)[into][classes], owners[alive]
+    moments, shared = _moments(planes, classes, len(owners)), _shared_edges(classes, len(owners))
+    free = owners == FREE
+    one, other = np.nonzero(np.triu(free[:, None] | free, 1))
+    alone = _cost(moments)
+    rise = _cost(moments[one] + moments[other]) - alone[one] - alone[other]
+    best = np.argmin(rise - _BORDER_COST * shared[one, other])
+    kept, gone = (other[best], one[best]) if free[one[best]] else (one[best], other[best])
+    joined = np.where(classes == gone, kept, classes)
+    return joined - (joined > gone), np.delete(owners, gone)
 
 
-def _moments(fine: Planes, classes: Indices, count: int) -> Floats:
+def _moments(planes: Planes, classes: Indices, count: int) -> Floats:
     """Each class's sums of products of (1, features), which add up when classes join."""
-    cells = np.column_stack([np.ones(classes.size), fine.reshape(len(fine), -1).T])
+    cells = np.column_stack([np.ones(classes.size), planes.reshape(len(planes), -1).T])
     members = (cells[classes.ravel() == each] for each in range(count))
     return np.array([rows.T @ rows for rows in members])
 
@@ -52,9 +54,9 @@ def _moments(fine: Planes, classes: Indices, count: int) -> Floats:
 def _cost(moments: Floats) -> Floats:
     """Minus the Gaussian log-likelihood of each class, up to a constant for each cell."""
     sizes = moments[:, 0, 0]
-    means = moments / sizes[:, None, None]
+    means = moments / np.maximum(sizes, 1)[:, None, None]
     covariance = means[:, 1:, 1:] - means[:, 1:, :1] * means[:, :1, 1:]
-    ridge = RIDGE * np.eye(covariance.shape[1])
+    ridge = _RIDGE * np.eye(covariance.shape[1])
     return np.asarray(sizes / 2 * np.linalg.slogdet(covariance + ridge).logabsdet)
 
 

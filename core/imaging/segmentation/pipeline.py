@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
-from raolab.core.arrays import Floats, Indices, Mask, Pixels, Seed
+from raolab.core.arrays import Floats, Indices, Pixels, Seed
 from raolab.core.elliptical.distributions import MGGD
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.segmentation.clustering import (
@@ -27,13 +27,13 @@ from raolab.core.imaging.segmentation.features import Features
 from raolab.core.imaging.segmentation.frames import Frame
 from raolab.core.imaging.segmentation.grid import blur
 from raolab.core.imaging.segmentation.labels import overlaps
-from raolab.core.imaging.segmentation.merging import FREE, merge, without_specks
-from raolab.core.imaging.segmentation.refining import RIDGE, evidence, refine, winners
+from raolab.core.imaging.segmentation.merging import FREE, count_regions, merge_pair, without_specks
+from raolab.core.imaging.segmentation.refining import RIDGE, evidence, refine
 from raolab.core.imaging.segmentation.strokes import MOST_REGIONS, Stroke, claim, painted_cells
 
 PIPELINES = {"full": "Merge and refine", "basic": "The mixture alone"}
 _FLAT = ("The picture is the same all over, so it has no regions to find.",)
-_SPARE = 3
+_SPARE = 6
 _SMOOTHING = {"full": 12, "basic": 16}
 
 #: A stage's name, its classes' scores, and the region that has claimed each class.
@@ -133,31 +133,26 @@ def _smoothed(features: Features, clusters: Clusters, sigma: float) -> Planes:
 def _later_stages(
     features: Features, scores: Planes, regions: int, marks: Indices, painted: Indices
 ) -> Iterator[_Stage]:
-    scores = _refined(features, winners(scores), regions)
-    yield "refining", scores, np.full(len(scores), FREE)
-    classes, owners = claim(features, without_specks(scores, regions), marks, painted)
-    classes, owners = merge(features.fine, classes, owners, regions)
-    scores = _sure_of(classes)
-    yield "merging", scores, owners
-    forbidden = (painted != FREE) & (painted != owners[:, None, None])
-    for _ in range(2):
-        scores = _refined(features, classes, regions, forbidden)
-        classes = scores.argmax(axis=0)
-        yield "refining", scores, owners
+    def refined(classes: Indices, owners: Indices, painted: Indices) -> tuple[Planes, Indices]:
+        forbidden = (painted != FREE) & (painted != owners[:, None, None])
+        scores, left = without_specks(refine(features.fine, classes, forbidden), owners, regions)
+        # Refining may wipe out a class. If too few would be left, all stay as they were.
+        if count_regions(left) >= min(regions, count_regions(owners)):
+            return scores, left
+        members = classes == np.arange(len(owners))[:, None, None]
+        return 4 * (blur(members.astype(np.float32), 4) + members), owners
 
-
-def _refined(
-    features: Features, classes: Indices, regions: int, forbidden: Mask | None = None
-) -> Planes:
-    """Refining may wipe out a class. If that leaves too few, the classes stay as they were."""
-    scores = refine(features.fine, classes, forbidden)
-    enough = winners(scores).max() + 1 >= min(regions, len(scores))
-    return scores if enough else _sure_of(classes, len(scores))
-
-
-def _sure_of(classes: Indices, count: int | None = None) -> Planes:
-    members = classes == np.arange(count or classes.max() + 1)[:, None, None]
-    return np.asarray(4 * (blur(members.astype(np.float32), 4) + members))
+    scores, owners = without_specks(scores, np.full(len(scores), FREE), regions)
+    scores, owners = refined(scores.argmax(axis=0), owners, np.full_like(painted, FREE))
+    if (painted != FREE).any():
+        scores, owners = refined(*claim(features, scores.argmax(axis=0), marks, painted), painted)
+    yield "refining", scores, owners
+    # Blurred, the features show less of the grain within a texture.
+    smooth = blur(features.fine, 6)
+    while count_regions(owners) > regions:
+        scores, owners = refined(*merge_pair(smooth, scores.argmax(axis=0), owners), painted)
+        yield "merging", scores, owners
+    yield "refining", *refined(scores.argmax(axis=0), owners, painted)
 
 
 def _first_names(scores: Planes, painted: Indices, limit: int) -> Indices:
@@ -172,7 +167,9 @@ def _first_names(scores: Planes, painted: Indices, limit: int) -> Indices:
 def _steady_names(classes: Indices, owners: Indices, before: Indices, regions: int) -> Indices:
     """Labels that change as few cells as they can. A claimed class has its owner's."""
     free = owners == FREE
-    limit = regions if free.sum() <= regions else max(before.max() + 1, len(owners))
+    limit = max(regions, count_regions(owners))
+    if limit > regions:
+        limit = max(limit, before.max() + 1)
     spare = np.setdiff1d(np.arange(limit), owners)
     kept = overlaps(classes, before, (len(owners), max(limit, before.max() + 1)))
     names = owners.copy()

@@ -26,19 +26,12 @@ def evidence(log_joint: Planes) -> Planes:
     return np.asarray(np.maximum(np.log(softmax(log_joint)), _FLOOR))
 
 
-def winners(scores: Planes) -> Indices:
-    """Each cell's best class, counting only the classes that win somewhere."""
-    best = scores.argmax(axis=0)
-    return np.asarray((np.cumsum(np.bincount(best.ravel()) > 0) - 1)[best])
-
-
-def refine(fine: Planes, classes: Indices, forbidden: Mask | None = None) -> Planes:
-    """New scores for classes 0, 1, …, by mean-field steps. `forbidden` has a plane a class."""
+def refine(fine: Planes, classes: Indices, forbidden: Mask) -> Planes:
+    """New scores, by mean-field steps. `forbidden` has a plane for each class 0, 1, …."""
     cells = fine.reshape(len(fine), -1)
-    fits = [_log_density(cells, classes.ravel() == each) for each in range(classes.max() + 1)]
-    unary = blur(evidence(np.array(fits).reshape(-1, *classes.shape)), 4)
-    if forbidden is not None:
-        unary[forbidden] += _FORBIDDEN
+    fits = [_log_density(cells, classes.ravel() == each) for each in range(len(forbidden))]
+    unary = blur(evidence(np.array(fits).reshape(forbidden.shape)), 4)
+    unary[forbidden] += _FORBIDDEN
     scores = 3 * blur(unary, 12)
     for _ in range(10):
         scores = unary + 6 * blur(softmax(scores), 12)
@@ -50,17 +43,17 @@ def _log_density(cells: Planes, members: Mask) -> Planes:
     chosen = np.flatnonzero(members)
     if not len(chosen):
         return np.full(len(members), -np.inf, np.float32)
-    spread = np.linspace(0, len(chosen) - 1, min(len(chosen), _MOST_CELLS)).astype(np.intp)
-    sample, dimension = cells[:, chosen[spread]].astype(np.float64), len(cells)
+    evenly = np.linspace(0, len(chosen) - 1, min(len(chosen), _MOST_CELLS)).astype(np.intp)
+    sample, dimension = cells[:, chosen[evenly]].astype(np.float64), len(cells)
     # A class too small to have a scatter of its own borrows some from the whole picture.
     borrowed = max(1 - len(chosen) / LEAST_CELLS, 0)
-    ridge = np.diag(RIDGE + 0.25 * borrowed * cells.var(axis=1)) if borrowed else None
-    weights: Floats = np.ones(len(spread))
+    spreads = 0.25 * borrowed * cells.var(axis=1) if borrowed else np.zeros(dimension)
+    weights: Floats = np.ones(len(evenly))
     for _ in range(3):
         centre = (sample @ weights / weights.sum())[:, None]
         centred = sample - centre
         scatter = (centred * weights) @ centred.T / len(weights)
-        scatter += RIDGE * np.eye(dimension) if ridge is None else ridge
+        scatter += np.diag(RIDGE + spreads)
         whiten = np.linalg.inv(np.linalg.cholesky(scatter))
         weights = (_DF + dimension) / (_DF + np.square(whiten @ centred).sum(axis=0))
     white = whiten.astype(np.float32) @ (cells - centre.astype(np.float32))
