@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from raolab.core.halfplane.classifier import PopulationClassifier
     from raolab.core.halfplane.populations import summarise
     from raolab.core.imaging.segmentation import segment
+    from raolab.core.imaging.transfer import transfer_colour
 
 __all__ = [
     "MGGD",
@@ -27,6 +28,7 @@ __all__ = [
     "log_map",
     "segment",
     "summarise",
+    "transfer_colour",
 ]
 
 # These import scikit-learn or pandas, which the app's first figure should not wait for.
@@ -36,6 +38,7 @@ _LOADED_ON_USE = {
     "PopulationClassifier": "raolab.core.halfplane.classifier",
     "segment": "raolab.core.imaging.segmentation",
     "summarise": "raolab.core.halfplane.populations",
+    "transfer_colour": "raolab.core.imaging.transfer",
 }
 
 

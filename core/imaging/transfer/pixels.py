@@ -1,0 +1,90 @@
+"""Pictures of any depth as 8-bit RGB, and random samples of their pixels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
+
+from raolab.core.arrays import Floats, Pixels
+from raolab.core.imaging.colour import srgb_to_lab, unit_levels
+
+#: Added to samples, in Lab units, so that grey and flat pictures have an invertible scatter.
+NOISE = 0.5
+_BAND = 1 << 18
+
+
+def bands(height: int, width: int, pixels: int = _BAND) -> Iterator[slice]:
+    """Runs of whole rows, each of about this many pixels."""
+    rows = max(1, pixels // width)
+    return (slice(top, min(top + rows, height)) for top in range(0, height, rows))
+
+
+def to_bytes(levels: NDArray[Any]) -> Pixels:
+    """Levels from 0 to 1, rounded to 8 bits."""
+    return np.asarray(255 * levels + 0.5).astype(np.uint8)
+
+
+def split_alpha(image: ArrayLike, name: str = "picture") -> tuple[Pixels, Pixels | None]:
+    pixels = np.asarray(image)
+    if pixels.ndim == 2:
+        pixels = pixels[..., None]
+    if pixels.ndim != 3 or pixels.shape[2] > 4 or not pixels.size:
+        raise ValueError(
+            f"The {name} must be grey, RGB or RGBA, as (height, width) or (height, width, "
+            f"channels), but its shape is {np.shape(image)}."
+        )
+    if pixels.dtype != np.uint8:
+        deep, pixels = pixels, np.empty(pixels.shape, np.uint8)
+        for band in bands(*deep.shape[:2]):
+            pixels[band] = to_bytes(unit_levels(deep[band]))
+    channels = pixels.shape[2]
+    rgb = (
+        pixels[..., :3]
+        if channels > 2
+        else np.broadcast_to(pixels[..., :1], (*pixels.shape[:2], 3))
+    )
+    return rgb, None if channels % 2 else pixels[..., -1]
+
+
+def resized(pixels: Pixels, most: float) -> Pixels:
+    """The same proportions with about this many pixels."""
+    height, width = pixels.shape[:2]
+    ratio = np.sqrt(most / (height * width))
+    size = max(1, round(width * ratio)), max(1, round(height * ratio))
+    if size == (width, height):
+        return pixels
+    image = Image.fromarray(pixels).resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+    return np.asarray(image)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Pixels in random order."""
+
+    rgb: Pixels
+    #: L, a, b and, in 5-D, the forward differences of L along a row and down a column.
+    values: Floats
+    #: The same with noise: what laws are fitted to.
+    rows: Floats
+
+
+def draw(
+    rgb: Pixels, alpha: Pixels | None, size: int, rng: np.random.Generator, gradients: bool = False
+) -> Sample:
+    """With replacement, from the pixels that are at least half as opaque as the most opaque."""
+    height, width = rgb.shape[:2]
+    if alpha is None:
+        places = rng.integers(height * width, size=size)
+    else:
+        places = rng.choice(np.flatnonzero(alpha >= (int(alpha.max()) + 1) // 2), size)
+    y, x = np.divmod(places, width)
+    colours = rgb[y, x]
+    values = srgb_to_lab(colours).astype(np.float64)
+    if gradients:
+        neighbours = (y, np.minimum(x + 1, width - 1)), (np.minimum(y + 1, height - 1), x)
+        steps = [srgb_to_lab(rgb[each])[:, 0] - values[:, 0] for each in neighbours]
+        values = np.column_stack([values, *steps])
+    return Sample(colours, values, values + rng.normal(0, NOISE, values.shape))

@@ -1,0 +1,59 @@
+"""How near a result comes to the reference's colours, and how much of the picture it keeps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image, ImageOps
+from skimage.metrics import structural_similarity
+
+from raolab.core.imaging.colour import srgb_to_lab
+from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.transfer.pixels import split_alpha
+
+SIZE = 480, 320
+_PIXELS, _DIRECTIONS, _APART = 20_000, 128, 4
+
+
+@dataclass(frozen=True)
+class Scores:
+    #: The sliced Wasserstein-2 distance to the reference, in Lab.
+    palette: float
+    #: The SSIM of the lightness against the input's.
+    structure: float
+    #: The share, from 0 to 1, of steps in lightness that the result turns round.
+    reversals: float
+
+
+def _reduced(image: ArrayLike) -> tuple[Planes, Planes]:
+    """Lab at `SIZE`, upright for a portrait, and the colours of its visible pixels."""
+    rgb, alpha = split_alpha(image)
+    size = SIZE if rgb.shape[1] >= rgb.shape[0] else SIZE[::-1]
+    small = ImageOps.fit(Image.fromarray(rgb), size, Image.Resampling.LANCZOS)
+    lab = srgb_to_lab(np.asarray(small))
+    if alpha is None:
+        return lab, lab.reshape(-1, 3)
+    opacity = np.asarray(ImageOps.fit(Image.fromarray(alpha), size))
+    return lab, lab[opacity >= opacity.max() / 2]
+
+
+def _projections(colours: Planes) -> Planes:
+    rng = np.random.default_rng(0)
+    directions = rng.standard_normal((_DIRECTIONS, 3), np.float32)
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    return np.sort(directions @ rng.choice(colours, _PIXELS, replace=len(colours) < _PIXELS).T)
+
+
+def score(image: ArrayLike, reference: ArrayLike, result: ArrayLike) -> Scores:
+    """Each picture is first cropped and resized to 480×320."""
+    if np.shape(image)[:2] != np.shape(result)[:2]:
+        raise ValueError("The result must have the size of the picture.")
+    (before, _), (_, wanted), (after, reached) = map(_reduced, (image, reference, result))
+    old, new = before[..., 0], after[..., 0]
+    was, now = (each[:, _APART:] - each[:, :-_APART] for each in (old, new))
+    steps = np.abs(was) > 1
+    return Scores(
+        palette=float(np.sqrt(np.mean((_projections(reached) - _projections(wanted)) ** 2))),
+        structure=float(structural_similarity(old, new, data_range=100)),
+        reversals=float((steps & (now * np.sign(was) < -1)).sum() / max(1, steps.sum())),
+    )
