@@ -76,7 +76,7 @@ def _print(found: Comparison) -> None:
     ]
     print_rows([["family", "β", "log-likelihood", "held out, a row", "BIC"], *scores])
     best = found.fits[found.best]
-    print(f"\n{best.name}{' has the least BIC' if len(found.fits) > 1 else ''}:")
+    print(f"\n{best.name}{' fits best' if len(found.fits) > 1 else ''}:")
     parameters = [
         [name, number(loc, 7), *(number(value, 4) for value in row)]
         for name, loc, row in zip(found.columns, best.law.loc, best.law.scatter, strict=True)

@@ -26,7 +26,7 @@ def line_chart(
     description: str,
     series: Sequence[Series],
     x: Axis,
-    y: Axis,
+    y: Axis | None,
     *,
     x_range: tuple[float, float] | None = None,
     y_range: tuple[float, float] | None = None,
@@ -34,14 +34,15 @@ def line_chart(
     over: Sequence[Layer] = (),
 ) -> Plot:
     """A range that is not given fits the series. Values that an axis cannot show are left out."""
-    paths = [_showable(np.column_stack([each.x, each.y]), x, y) for each in series]
+    up = y or Axis()
+    paths = [_showable(np.column_stack([each.x, each.y]), x, up) for each in series]
     layers = list(under)
     for each, path in zip(series, paths, strict=True):
         layers.append(Lines([path], each.colour, width=each.width, dash=each.dash))
         if each.dots or len(path) == 1:
             layers.append(Dots(path, each.colour, radius=1.2 + each.width))
     vertices = np.concatenate([*paths, np.empty((0, 2))])
-    box = Box(*(x_range or _range(vertices[:, 0], x)), *(y_range or _range(vertices[:, 1], y)))
+    box = Box(*(x_range or _range(vertices[:, 0], x)), *(y_range or _range(vertices[:, 1], up)))
     return Plot(id, description, box, [*layers, *over], x=x, y=y)
 
 

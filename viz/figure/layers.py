@@ -104,7 +104,7 @@ class Handle:
     on_drag: Callable[[Drag], None]
     _: KW_ONLY
     colour: Colour = "ink"
-    shape: Literal["disc", "knob", "diamond", "ring"] = "disc"
+    shape: Literal["disc", "knob", "diamond", "ring", "lens"] = "disc"
     caption: str = ""
     on_delete: Callable[[], None] | None = None
 

@@ -2,6 +2,10 @@
 
 from typing import Literal, TypeAlias
 
+import numpy as np
+
+from raolab.core.arrays import Indices, Pixels
+
 Token: TypeAlias = Literal["paper", "panel", "ink", "muted", "faint", "rule", "accent", "alert"]
 #: A class's number, or the name of a colour with a role.
 Colour: TypeAlias = int | Token
@@ -34,6 +38,11 @@ _CLASSES = (
 )
 
 CLASS_COLOURS = len(_CLASSES)
+
+
+def own_colours(rgb: Pixels) -> Indices:
+    """Dots' true colours as negative numbers, to 4 bits a channel, which keeps them few."""
+    return np.asarray(-1 - np.rint(rgb / 17).astype(np.intp) @ [256, 16, 1])
 
 
 def theme_css() -> str:

@@ -24,7 +24,9 @@ class Columns:
 class NumericTable:
     """Starts with the penguins. A dropped file takes over only once it has numbers to give."""
 
-    def __init__(self) -> None:
+    def __init__(self, fewest_columns: int = 1) -> None:
+        self._fewest_columns = fewest_columns
+        self._other: Reading | None = None
         self.reading = Reading(PENGUINS)
         self.columns: Columns | None = None
         self.axes = [0, 1]
@@ -33,17 +35,22 @@ class NumericTable:
 
     @property
     def is_own(self) -> bool:
-        return self.reading.source is not PENGUINS
+        return self._other is not None
 
     def advance(self) -> None:
         self._refusal = None
         if incoming := self._incoming:
             incoming.advance()
             self._refusal = incoming.job.error
-            if incoming.table and "number" not in incoming.table.kinds.values():
+            numeric = [*incoming.table.kinds.values()].count("number") if incoming.table else None
+            if numeric == 0:
                 self._refusal = ValueError("It has no column of numbers.")
-            elif incoming.table:
-                self.reading, self._incoming = incoming, None
+            elif numeric and numeric < self._fewest_columns:
+                self._refusal = ValueError(
+                    f"This needs {self._fewest_columns} columns of numbers, and it has {numeric}."
+                )
+            elif numeric:
+                self._other, self.reading, self._incoming = self.reading, incoming, None
         self.reading.advance()
         table = self.reading.table
         if table and (self.columns is None or self.columns.table is not table):
@@ -75,7 +82,16 @@ class NumericTable:
             picked,
             lambda ats: self._pick(table, tuple(offered[at] for at in ats)),
         )
-        return [self.reading.sheet_choice("sheet"), picks]
+        back = (
+            Button("back", f"Back to {self._other.source.name}", self._go_back)
+            if self._other
+            else None
+        )
+        return [back, self.reading.sheet_choice("sheet"), picks]
+
+    def _go_back(self) -> None:
+        if self._other:
+            self.reading, self._other = self._other, self.reading
 
     def unused(self) -> list[str]:
         """A sentence on the numeric columns that are not fitted, if there are any."""

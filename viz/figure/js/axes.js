@@ -6,7 +6,7 @@ function superscript(integer) {
 
 /** About `wanted` round values between `low` and `high`, each with its text. */
 function ticks(low, high, wanted, scale) {
-  if (scale === "log") {
+  if (scale === "log" && high > 30 * low) {
     const [first, last] = [low, high].map(Math.log10);
     return ticks(first, last, wanted, "count").map(([power]) => [
       10 ** power,
@@ -23,10 +23,11 @@ function ticks(low, high, wanted, scale) {
       ? value.toExponential(Math.min(Math.max(largest - power, 0), 15))
       : value.toFixed(Math.max(0, -power));
   const first = Math.ceil(low / step - 1e-9);
-  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, index) => {
+  const values = Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, index) => {
     const value = (first + index) * step;
     return [value, value ? text(value).replaceAll("-", "−") : "0"];
   });
+  return values.filter(([value]) => scale !== "log" || value > 0);
 }
 
 /** The rectangle that is left for the data once the axes have their room. */

@@ -38,7 +38,7 @@ export class Camera {
     if (spec.subject !== this.spec?.subject || this.wantsFit || spec.locked) {
       Object.assign(this, { home, moved: false, wantsFit: false });
     }
-    Object.assign(this, { spec, area });
+    Object.assign(this, { spec, area, hangs: plot.block.bare });
     if (!this.moved) this.frame();
     const halfWidth = area.width / this.scale / 2;
     const halfHeight = area.height / (this.scale * spec.aspect) / 2;
@@ -57,6 +57,8 @@ export class Camera {
     this.scale = Math.min(width / (right - left), height / ((top - bottom) * this.spec.aspect));
     this.homeScale = this.scale;
     this.centre = [(left + right) / 2, (bottom + top) / 2];
+    // A picture keeps to the top of its room, next to its caption.
+    if (this.hangs) this.centre[1] = top - height / this.scale / 2;
   }
 
   report(viewport) {

@@ -84,7 +84,7 @@ export function drawDots(context, layer, { arrays, projection, theme }) {
   const many = places.length > 2 * FEW_DOTS && blankSheet(context.canvas);
   const ratio = devicePixelRatio;
   const side = Math.round(2 * ratio);
-  const stamps = [];
+  const stamps = {};
   for (let index = 0; index < places.length / 2; index++) {
     const px = projection.x(places[2 * index]);
     const py = projection.y(places[2 * index + 1]);

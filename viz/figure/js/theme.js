@@ -29,7 +29,9 @@ export class Theme {
     return typeof colour === "number" ? `class-${colour % this.variable("classes")}` : colour;
   }
 
+  /** A negative number is a colour of its own, as `own_colours` packs it. */
   colour(colour) {
+    if (colour < 0) return `#${(-colour - 1).toString(16).padStart(3, "0")}`;
     return this.variable(this.name(colour));
   }
 

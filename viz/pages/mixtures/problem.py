@@ -1,7 +1,7 @@
 """The points to be fitted, the number of components, and where they start."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -37,6 +37,11 @@ class Data:
     names: tuple[str, ...] = ("x", "y")
     notes: tuple[str, ...] = ()
 
+    @cached_property
+    def true_log_likelihood(self) -> float | None:
+        truth = self.sample.truth
+        return float(truth.logpdf(self.sample.points).mean()) if truth else None
+
 
 @dataclass(frozen=True, eq=False)
 class Start:
@@ -69,7 +74,7 @@ class Problem(State):
 
     def __init__(self) -> None:
         super().__init__()
-        self.table = NumericTable()
+        self.table = NumericTable(fewest_columns=2)
         self.sprayed = History(Data(_plain(np.empty((0, 2)))))
         self.seed = 0
         self.data: Data | None = None

@@ -10,6 +10,7 @@ from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Button, Picks, choice, selector
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.jobs import Job, Run
+from raolab.viz.figure.layers import Layer, Lines
 from raolab.viz.figure.layout import Content, titled
 from raolab.viz.figure.numbers import number
 from raolab.viz.figure.playback import Playhead
@@ -34,8 +35,8 @@ class RaceView(State):
         self.problem.param.watch(self._enter_the_gaussian, "source")
 
     def _enter_the_gaussian(self, _event: object) -> None:
-        if self.problem.source == "outliers" and "gaussian" not in self.methods:
-            self.methods = (*self.methods, "gaussian")
+        others = tuple(method for method in self.methods if method != "gaussian")
+        self.methods = (*others, "gaussian") if self.problem.source == "outliers" else others
 
     def advance(self) -> None:
         self.problem.advance()
@@ -80,7 +81,7 @@ class RaceView(State):
         )
         return Content(
             "Who finds the lumps first?",
-            f"Five estimators start alike and read the same stream. {lead}",
+            f"The estimators start alike and read the same stream. {lead}",
             self._controls(),
             self._actions(),
             [
@@ -94,7 +95,11 @@ class RaceView(State):
                 *(self._charts(heat, states) if heat and states else [Group("row", [])] * 2),
                 self._standings(heat, states),
             ],
-            drawer=[*problem.table.controls(), *problem.table.axis_choices()]
+            drawer=[
+                Text(problem.table.reading.source.name, "heading"),
+                *problem.table.controls(),
+                *problem.table.axis_choices(),
+            ]
             if problem.source == "table"
             else (),
             broad=True,
@@ -148,7 +153,7 @@ class RaceView(State):
             clouds.small(method, mixtures.get(method), method == focus, partial(choose, method))
             for method in self.methods
         ]
-        legend = [Span(f"no component has {100 * SURE:.0f} %", swatch="ring")]
+        legend = [Span(f"under {100 * SURE:.0f} % sure of its component", swatch="ring")]
         if self.problem.data.sample.truth:
             legend.append(Span("the truth", "ink", swatch="dashes"))
         return [
@@ -167,6 +172,10 @@ class RaceView(State):
             if not len(values):
                 return None  # an error needs the truth, and EM has no step size
             low, high = np.quantile(values, 0 if y.scale == "log" else 0.04), values.max()
+            under: list[Layer] = []
+            if field == "log_likelihoods" and (truth := heat.start.data.true_log_likelihood):
+                level = np.column_stack([heat.spans[self.against], [truth, truth]])
+                under, high = [Lines([level], "ink", dash=(6, 4))], max(high, truth)
             margin = 0.08 * (high - low) + 1e-6
             y_range = (
                 (low / 1.5, min(high, 1e3 * max(low, 1)) * 1.5)
@@ -185,7 +194,14 @@ class RaceView(State):
             return titled(
                 title,
                 line_chart(
-                    field, title, series, x, y, x_range=heat.spans[self.against], y_range=y_range
+                    field,
+                    title,
+                    series,
+                    x,
+                    y,
+                    x_range=heat.spans[self.against],
+                    y_range=y_range,
+                    under=under,
                 ),
             )
 
@@ -212,13 +228,13 @@ class RaceView(State):
             )
             if method == self.focus:
                 notes += list(track.events)[:2]
-        if problem.start and problem.start.bic:
-            bic = problem.start.bic
-            notes.append(
-                "BIC above the best, by K: "
-                + ", ".join(f"{k}: {value - min(bic.values()):,.0f}" for k, value in bic.items())
-                + "."
-            )
+        if problem.source == "table":
+            notes += problem.table.unused()
+        verdict = None
+        if problem.start and (bic := problem.start.bic):
+            best, *others = sorted(bic, key=bic.__getitem__)
+            lead = f", {bic[others[0]] - bic[best]:,.0f} ahead of K = {others[0]}" if others else ""
+            verdict = Text(f"BIC chooses K = {best}{lead}.", id="bic")
         notes.append("The five ideas are Zhou's (2021); the precise step rules are our reading.")
         error = None if problem.source == "table" else problem.error or self._job.error
         return Group(
@@ -227,6 +243,7 @@ class RaceView(State):
                 Table("standings", ["", "weights", "log-likelihood", "ending"], rows)
                 if rows
                 else None,
+                verdict,
                 Text(str(error), "alert", "refusal") if error else None,
                 Group(
                     "toolbar",

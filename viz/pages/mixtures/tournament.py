@@ -7,6 +7,7 @@ from raolab.viz.figure.controls import Button, choice, selector
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.layout import Content, section
+from raolab.viz.figure.numbers import count
 from raolab.viz.figure.scene import Block, Group, Span, Table, Text
 from raolab.viz.pages.mixtures.heat import COLOURS
 
@@ -81,15 +82,17 @@ class TournamentView(State):
         for method, name in METHODS.items():
             row: list[str | Span] = [Span(name, COLOURS[method], swatch="line")]
             seconds = []
-            for family, count in tried.items():
-                share = tally.correct[family, method] / count if tally and count else 0
+            for family, done in tried.items():
+                share = tally.correct[family, method] / done if tally and done else 0
                 row.append(
-                    Span(f"{100 * share:.0f} %" if count else "–", COLOURS[method], bar=share)
+                    Span(f"{100 * share:.0f} %" if done else "–", COLOURS[method], bar=share)
                 )
-                seconds += [tally.seconds[family, method]] if tally and count else []
+                seconds += [tally.seconds[family, method]] if tally and done else []
             row.append(f"{1000 * sum(seconds) / len(seconds):,.0f} ms" if seconds else "–")
             rows.append(
                 [*row, f"{100 * lab.PUBLISHED[method]:.0f} %" if method in lab.PUBLISHED else ""]
             )
-        header = [f"{name}, of {tried[family]}" for name, family in FAMILY_OPTIONS.items()]
+        header = [
+            f"{name} ({count(tried[family], 'problem')})" for name, family in FAMILY_OPTIONS.items()
+        ]
         return Table("correct", ["Correct fits", *header, "time a fit", "published"], rows)

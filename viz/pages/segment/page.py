@@ -96,9 +96,7 @@ class SegmentPage(Exhibit):
             if key != "errors" or not state.shows_own or state.show == key
         }
         return [
-            choose(
-                "subject", "Picture", sources, state.shows_own, partial(setattr, state, "shows_own")
-            )
+            choose("subject", "Picture", sources, state.shows_own, state.show_own)
             if sources
             else None,
             None if state.shows_own else Menu("mosaic", "Mosaic", mosaic),
@@ -119,7 +117,7 @@ class SegmentPage(Exhibit):
                 enabled=ready,
                 hint="Each pixel's value is its region's number",
             ),
-            Button("overlay", "Overlay, as JPEG", partial(self._save, True), enabled=ready),
+            Button("overlay", "Overlay, as PNG", partial(self._save, True), enabled=ready),
         ]
         return [
             toggle(state.param.painting, "button") if state.tab == "segment" else None,
@@ -149,8 +147,6 @@ class SegmentPage(Exhibit):
         picture, frame = film.subject.picture, film.shots[-1].frame
         stem = PurePath(picture.name).stem
         if overlaid:
-            self._saver.save(
-                f"{stem}-overlay.jpg", lambda: overlay_file(picture, frame.labels(), ".jpg")
-            )
+            self._saver.save(f"{stem}-overlay.png", lambda: overlay_file(picture, frame.labels()))
         else:
             self._saver.save(f"{stem}-labels.png", lambda: labels_png(frame.labels()))

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import param
 
+from raolab.core.arrays import Pixels
 from raolab.core.imaging.mosaics import LAYOUTS
 from raolab.core.imaging.segmentation import (
     DEFAULT_FAMILY,
@@ -68,6 +69,7 @@ class SegmentState(State):
         self.incoming: Source | None = None
         self.own: Subject | None = None
         self.shows_own = False
+        self._other_regions = self.regions
         self.refusal = ""
         self.subject: Subject | None = None
         self.features: Features | None = None
@@ -95,14 +97,21 @@ class SegmentState(State):
         jobs = (self._reading, self._composing, self._filtering, self._segmenting, self._comparing)
         return next(filter(None, (job.progress() for job in jobs)), None)
 
+    def show_own(self, own: bool) -> None:
+        """The mosaic and the user's picture each keep their own K."""
+        if own != self.shows_own:
+            self.shows_own = own
+            self.regions, self._other_regions = self._other_regions, self.regions
+
     def pick_textures(self, names: tuple[str, ...]) -> None:
-        self.textures, self.shows_own, self.refusal = names, False, ""
+        self.textures, self.refusal = names, ""
         self.regions = int(np.clip(len(names), 1, MOST_REGIONS))
 
     def paint(self, drag: Drag) -> None:
         assert self.subject and drag.trail is not None
         radius = max(_BRUSH_SHARE * max(self.subject.rgb.shape[:2]), 0.5)
-        stroke = Stroke(self.brush, drag.trail[:, ::-1] * [-1, 1], radius)
+        trail = np.clip(drag.trail[:, ::-1] * [-1, 1], 0, self.subject.rgb.shape[:2])
+        stroke = Stroke(self.brush, trail, radius)
         self.strokes.record((*self.strokes.before(drag.gesture), stroke), drag.gesture)
         self.regions = max(self.regions, self.brush + 1)
         self.playhead.seek(None)
@@ -138,11 +147,13 @@ class SegmentState(State):
             return
         key = (self.features, self.regions, self.pipeline, self.family, self.strokes.now)
         self._segment(subject, (key, self.method), self.frames(self.features))
-        if self.tab == "compare":
-            self.rivals = (
-                self._comparing.want(key, partial(_compare, subject, self.frames(self.features)))
-                or {}
+        self.rivals = {}
+        if self.tab == "compare" and self.film and not self._segmenting.running:
+            # All are numbered like the main result, so a region keeps its colour.
+            work = partial(
+                _compare, subject, self.film.shots[-1].labels, self.frames(self.features)
             )
+            self.rivals = self._comparing.want(key, work) or {}
         elif self._comparing.running:
             self._comparing.clear()
         if error := self._filtering.error or self._segmenting.error or self._comparing.error:
@@ -152,7 +163,8 @@ class SegmentState(State):
         if (source := self.incoming) is None:
             return
         if subject := self._reading.want(source, lambda _: Subject.read(source)):
-            self.own, self.shows_own, self._strokes[True] = subject, True, History(())
+            self.own, self._strokes[True] = subject, History(())
+            self.show_own(True)
         if not self._reading.running:
             self.incoming, self.refusal = None, str(self._reading.error or "")
 
@@ -175,15 +187,16 @@ class SegmentState(State):
 
 
 def _compare(
-    subject: Subject, frames: Callable[..., Iterator[Frame]], run: Run[dict[str, Film]]
+    subject: Subject,
+    like: Pixels,
+    frames: Callable[..., Iterator[Frame]],
+    run: Run[dict[str, Film]],
 ) -> dict[str, Film]:
     films: dict[str, Film] = {}
-    like = subject.truth
     for method in SEGMENTERS:
         for frame in frames(method=method):
             last = frame
             run.report(len(films) / len(SEGMENTERS))
         films = {**films, method: next(shoot(subject, [last], like))}
-        like = films[method].shots[0].labels if like is None else like
         run.report(len(films) / len(SEGMENTERS), films)
     return films

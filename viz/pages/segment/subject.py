@@ -49,5 +49,5 @@ class Subject:
     def shown_shape(self) -> tuple[int, int]:
         """The size at which labels are shown. A mosaic's is its own, so its truth fits."""
         height, width = self.rgb.shape[:2]
-        scale = min(_SHOWN_PIXELS / max(height, width), 1)
+        scale = _SHOWN_PIXELS / max(height, width) if self.truth is None else 1
         return max(round(height * scale), 1), max(round(width * scale), 1)

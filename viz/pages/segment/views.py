@@ -20,6 +20,10 @@ from raolab.viz.pages.segment.state import SegmentState
 from raolab.viz.pages.segment.subject import Subject
 
 _BASELINES = ("kmeans", "gaussian")
+_KEYS = {
+    "errors": ["Red pixels are wrong."],
+    "uncertainty": ["The yellower, the closer the runner-up."],
+}
 
 
 def _veiled(
@@ -60,16 +64,20 @@ def live(state: SegmentState, subject: Subject, viewports: Mapping[str, Viewport
     if film is None:
         return Group("stage broad", [Group("column", [picture]), Group("column", [])])
     frame = film.shots[at].frame
+    last = at == len(film.shots) - 1 and not state.busy
+    notes = [*frame.notes, *_KEYS.get(state.show, ())]
+    if state.pipeline == "full":
+        notes.append("It starts with more components than regions, and then merges them.")
     # The estimator outruns the eye, so a fresh run plays at a pace that can be followed.
     fresh = len(film.shots) > 3 and not state.strokes.now
     autoplay = str(id(film.shots[0])) if fresh else ""
     player = state.playhead.player(
-        len(film.shots), frame.stage, frames_per_second=11, autoplay=autoplay
+        len(film.shots), "done" if last else frame.stage, frames_per_second=11, autoplay=autoplay
     )
     side = [
         _cloud(frame.features, film.shots[at]),
         _accuracy(film, at),
-        Text(" ".join(frame.notes), "note"),
+        Text(" ".join(notes), "note"),
     ]
     return Group("stage broad", [Group("column", [picture, player]), Group("column", side)])
 
@@ -100,7 +108,9 @@ def _cloud(features: Features, shot: Shot) -> Block:
     return titled(f"Each dot is a cell of the picture: {count(frame.count, 'region')}", plot)
 
 
-def _accuracy(film: Film, at: int) -> Block:
+def _accuracy(film: Film, at: int) -> Block | None:
+    if film.subject.truth is None and film.shots[at].frame.notes:
+        return None
     if (accuracy := film.shots[at].accuracy) is None:
         return Text(
             "The true regions of your picture are not known. If the result is not what you "
