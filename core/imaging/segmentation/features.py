@@ -14,7 +14,7 @@ from scipy.ndimage import gaussian_filter
 from raolab.core.arrays import Floats, Indices, Pixels
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
-from raolab.core.imaging.segmentation.grid import Grid, Shape, blur, cell_means
+from raolab.core.imaging.segmentation.grid import CELL, Grid, Shape, blur, cell_means
 
 _FREQUENCIES = (0.35, 0.175, 0.0875, 0.04375)
 _ANGLES = tuple(np.pi * step / 4 for step in range(4))
@@ -92,11 +92,27 @@ class Features:
 
 
 def _fine_features(channels: Planes) -> Iterator[Planes]:
-    yield from (np.log(cell_means(band) + _FLOOR) for band in _log_gabor_moduli(channels[0]))
+    # The filters ring far from a sharp edge, which would make a texture of the plain area there.
+    limits = [_local_range(plane) / 2 for plane in channels]
+    for band in _log_gabor_moduli(channels[0]):
+        yield np.log(np.minimum(cell_means(band), limits[0]) + _FLOOR)
     yield from (cell_means(plane) / unit for plane, unit in zip(channels, _UNITS, strict=False))
-    for plane, weight in zip(channels, _ROUGHNESS_WEIGHTS, strict=False):
+    for plane, limit, weight in zip(channels, limits, _ROUGHNESS_WEIGHTS, strict=False):
         detail = np.abs(plane - gaussian_filter(plane, 2, truncate=3))
-        yield weight * np.log(cell_means(detail) + _FLOOR)
+        yield weight * np.log(np.minimum(cell_means(detail), limit) + _FLOOR)
+
+
+def _local_range(plane: Planes) -> Planes:
+    """The largest value less the smallest, over each cell and two pixels round it."""
+    padded = np.pad(plane, 2, mode="edge")
+    ends = []
+    for extreme in (np.maximum, np.minimum):
+        values = padded
+        for _ in range(2):
+            blocks = extreme.reduce(values.reshape(-1, CELL, values.shape[1]), axis=1)
+            values = extreme(blocks[:-1], blocks[1:]).T
+        ends.append(values)
+    return np.asarray(ends[0] - ends[1])
 
 
 def _log_gabor_moduli(plane: Planes) -> Iterator[Planes]:

@@ -12,7 +12,7 @@ RIDGE = 0.001
 _MOST_CELLS = 1000
 _DF = 8
 _FLOOR = -4
-_FORBIDDEN = -12
+_FORBIDDEN, _NEAR_FORBIDDEN = -12, -2.5
 
 
 def softmax(scores: Planes) -> Planes:
@@ -31,7 +31,10 @@ def refine(fine: Planes, classes: Indices, forbidden: Mask) -> Planes:
     cells = fine.reshape(len(fine), -1)
     fits = [_log_density(cells, classes.ravel() == each) for each in range(len(forbidden))]
     unary = blur(evidence(np.array(fits).reshape(forbidden.shape)), 4)
-    unary[forbidden] += _FORBIDDEN
+    if forbidden.any():
+        # Round a stroke, a pull that settles doubt but that a clear border still overrules.
+        nearby = np.minimum(6 * blur(forbidden.astype(np.float32), 20), 1)
+        unary += np.where(forbidden, _FORBIDDEN, _NEAR_FORBIDDEN * nearby)
     scores = 3 * blur(unary, 12)
     for _ in range(10):
         scores = unary + 6 * blur(softmax(scores), 12)

@@ -1,0 +1,204 @@
+import tracemalloc
+from itertools import pairwise, permutations
+
+import numpy as np
+import pytest
+from scipy.ndimage import zoom
+from skimage.segmentation import find_boundaries
+
+from raolab.assets import ROOT
+from raolab.core import segment
+from raolab.core.imaging.mosaics import compose
+from raolab.core.imaging.segmentation import (
+    SEGMENTERS,
+    Features,
+    Stroke,
+    borders,
+    last_frame,
+    match_labels,
+    overlay,
+    run_segmentation,
+)
+from raolab.core.imaging.segmentation.grid import Grid
+from raolab.core.io.images import read_image
+
+NAMES = ("lawn", "sand", "planks")
+TEXTURES = [read_image(ROOT / "textures" / f"{name}.jpg").rgb for name in NAMES]
+IMAGE, TRUTH = (each[:250] for each in compose(TEXTURES, "strips", size=330))
+FEATURES = Features.of(IMAGE)
+RNG = np.random.default_rng(0)
+
+
+def result(regions, features=FEATURES, **options):
+    return last_frame(run_segmentation(features, regions, **options)).labels()
+
+
+def down(region, column):
+    return Stroke(region, [(60, column), (190, column)], 5)
+
+
+@pytest.mark.parametrize("method", SEGMENTERS)
+@pytest.mark.parametrize(("pipeline", "family"), [("full", "student-t"), ("basic", "mggd")])
+def test_every_method_finds_the_strips(method, pipeline, family):
+    labels = result(3, method=method, pipeline=pipeline, family=family)
+    assert set(np.unique(labels)) == {0, 1, 2}
+    assert match_labels(labels, TRUTH)[1] > 0.95
+
+
+def test_direction_alone_tells_regions_apart():
+    y, x = np.indices((256, 256))
+    waves = 0.5 + 0.3 * np.sin(np.where(y < 100, x, y)) + RNG.uniform(-0.1, 0.1, x.shape)
+    assert match_labels(segment(waves, 2), (y < 100).astype(int))[1] > 0.97
+
+
+def test_frames_lead_steadily_to_the_result():
+    frames = list(run_segmentation(FEATURES, 3))
+    stages = [frame.stage for frame in frames]
+    assert list(dict.fromkeys(stages)) == ["start", "estimating", "refining", "merging"]
+    assert 15 <= stages.count("estimating") <= 30
+    assert frames[0].count > frames[-1].count == 3
+    assert np.array_equal(frames[-1].labels(), segment(IMAGE, 3))
+    for before, after in pairwise(frames):
+        assert before.seconds <= after.seconds
+        if after.stage == "estimating":
+            assert (before.cells == after.cells).mean() > 0.8
+
+
+def test_each_ellipse_is_round_the_points_of_its_label():
+    frames = list(run_segmentation(FEATURES, 3, pipeline="basic"))
+    for frame in (frames[-1], last_frame(run_segmentation(FEATURES, 3))):
+        centres = np.array([FEATURES.cloud[frame.cloud_labels == k].mean(0) for k in range(3)])
+        for label, outline in zip(frame.ellipse_labels, frame.ellipses, strict=True):
+            assert np.array_equal(outline[0], outline[-1])
+            assert np.linalg.norm(centres - outline.mean(0), axis=1).argmin() == label
+    assert not any(frame.ellipses for frame in run_segmentation(FEATURES, 3, method="kmeans"))
+
+
+def test_uncertainty_lies_along_borders():
+    frame = last_frame(run_segmentation(FEATURES, 3))
+    doubt = frame.uncertainty()
+    assert doubt.min() >= 0 and doubt.max() <= 1
+    assert doubt[borders(frame.labels())].mean() > 0.3 > 10 * np.median(doubt)
+
+
+@pytest.mark.parametrize("pipeline", ["full", "basic"])
+@pytest.mark.parametrize("names", [(2, 0, 1), (0, 1, 0), (1, 1, 0), (0, 4, 2)])
+def test_strokes_name_join_and_part_regions(names, pipeline):
+    strokes = [down(name, column) for name, column in zip(names, (55, 165, 275), strict=True)]
+    labels = result(2, strokes=strokes, pipeline=pipeline)
+    assert labels.max() <= max(names)
+    # With a label left unpainted, the segmenter is free to find more regions.
+    least = 0.95 if max(names) < 3 else 0.6
+    assert (labels == np.array(names)[TRUTH]).mean() > least
+
+
+@pytest.mark.parametrize("image", [TEXTURES[1][:256, :256], np.zeros((256, 256))])
+def test_strokes_divide_one_texture(image):
+    labels = segment(image, 1, strokes=[down(1, 40), down(0, 215)])
+    assert labels[60:190, 20:60].mean() > 0.9 and labels[60:190, 195:235].mean() < 0.1
+
+
+def test_painted_pixels_keep_their_label_and_the_last_stroke_wins():
+    outside = Stroke(0, [(-500, -500), (-400, 900)], 3)
+    labels = result(2, strokes=[down(0, 55), Stroke(1, [(100, 55)], 1), outside])
+    assert labels[100, 55] == 1 and not labels[60:98, 51:60].any()
+
+
+def test_types_of_picture_agree():
+    opaque = np.dstack([IMAGE, np.full(TRUTH.shape, 255, np.uint8)])
+    for same in (IMAGE * np.uint16(257), IMAGE / 255, opaque):
+        np.testing.assert_allclose(Features.of(same).fine, FEATURES.fine, atol=1e-3)
+    grey = IMAGE[..., 1]
+    assert np.array_equal(Features.of(grey).fine, Features.of(np.dstack([grey] * 3)).fine)
+    assert len(Features.of(IMAGE, colour=False).fine) == 18
+
+
+def test_hidden_colours_do_not_count():
+    alpha = np.where(TRUTH == 0, 0, 255).astype(np.uint8)
+    other = IMAGE * (TRUTH > 0)[..., None]
+    one, two = (Features.of(np.dstack([each, alpha])).fine for each in (IMAGE, other))
+    np.testing.assert_allclose(one, two, atol=1e-4)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 2), (3, 2, 4), (1, 5000), (3001, 2, 3), (17, 40, 2)])
+def test_any_shape(shape):
+    features = Features.of(RNG.random(shape))
+    labels = result(4, features)
+    assert labels.shape == shape[:2] and labels.max() < 4
+    assert np.isfinite(features.cloud).all()
+    assert {view.shape for view in features.views().values()} == {(*features.grid.shape, 3)}
+
+
+def test_a_flat_picture_is_one_region_and_says_so():
+    frame = last_frame(run_segmentation(Features.of(np.full((900, 801, 3), 0.3) * [1, 2, 3]), 3))
+    assert not frame.labels().any() and not frame.uncertainty().any()
+    assert "same all over" in frame.notes[0]
+
+
+@pytest.mark.parametrize("method", SEGMENTERS)
+@pytest.mark.parametrize("side", [10, 256])
+def test_two_plain_colours(method, side):
+    halves = np.tile(np.arange(side) >= side // 2, (side, 1)).astype(np.uint8)
+    image = np.array([[200, 30, 30], [30, 30, 200]], np.uint8)[halves]
+    assert match_labels(segment(image, 2, method=method), halves)[1] > 0.95
+
+
+def test_the_edges_of_a_drawing_are_not_a_region():
+    y, x = np.indices((256, 256))
+    truth = np.where(np.hypot(x - 128, y - 128) < 60, 2, x > 100)
+    image = np.array([[200, 30, 30], [30, 30, 200], [240, 240, 240]], np.uint8)[truth]
+    assert match_labels(segment(image, 3), truth)[1] > 0.97
+
+
+def test_a_large_picture_needs_little_memory():
+    image, truth = (each.repeat(10, 0).repeat(10, 1) for each in (IMAGE, TRUTH))
+    tracemalloc.start()
+    labels = segment(image, 3)
+    overlay(image, labels, np.eye(3) * 255)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 12 * labels.size, "as much as one copy in single precision"
+    assert match_labels(labels, truth)[1] > 0.95
+
+
+def test_enlarging_is_bilinear():
+    grid, planes = Grid.over((400, 600)), RNG.random((2, 100, 150), np.float32)
+    ours = np.concatenate([part for _, part in grid.enlarged(planes, grid.full)], axis=1)
+    theirs = zoom(planes, (1, 4, 4), order=1, mode="nearest", grid_mode=True)
+    np.testing.assert_allclose(ours, theirs, atol=1e-5)
+
+
+@pytest.mark.parametrize("count", [2, 3, 5])
+def test_matching_is_the_best_of_all_permutations(count):
+    labels, truth = RNG.integers(count, size=(9, 9)), RNG.integers(3, size=(9, 9))
+    best = max((np.array(order)[labels] == truth).mean() for order in permutations(range(5)))
+    renamed, accuracy = match_labels(labels, truth)
+    assert accuracy == pytest.approx(best) == (renamed == truth).mean()
+    assert np.array_equal(borders(renamed), borders(labels))
+
+
+def test_borders_and_overlay():
+    assert np.array_equal(borders(TRUTH), find_boundaries(TRUTH))
+    colours = np.eye(3) * 255
+    share = np.where(borders(TRUTH), 1, 0.4)[..., None]
+    expected = (1 - share) * IMAGE + share * colours[TRUTH]
+    np.testing.assert_allclose(overlay(IMAGE, TRUTH, colours), expected, atol=1)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: segment(IMAGE, 0), "number of regions"),
+        (lambda: segment(IMAGE, 2.5), "number of regions"),
+        (lambda: segment(IMAGE, 2, method="magic"), "method"),
+        (lambda: segment(IMAGE[:0], 2), "at least one pixel"),
+        (lambda: segment(IMAGE.T, 2), "shape"),
+        (lambda: segment(IMAGE * np.nan, 2), "missing"),
+        (lambda: Stroke(-1, [(0, 0)], 1), "region"),
+        (lambda: Stroke(0, [], 1), "trail"),
+        (lambda: match_labels(TRUTH, TRUTH.T), "shape"),
+    ],
+)
+def test_bad_input_names_its_cause(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call()
