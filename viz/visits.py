@@ -6,6 +6,7 @@ from tornado.ioloop import IOLoop
 
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.pages import Opened, Page
+from raolab.viz.sharing.shared import Shared
 
 KEEP_SECONDS = 3600
 
@@ -19,7 +20,8 @@ class Visits:
         """`tab` is a random name that only that browser tab knows."""
         exhibit = self._exhibits.get((page.path, tab))
         if exhibit is None:
-            exhibit = self._exhibits[page.path, tab] = page.open(self._opened.get(page.path, ()))
+            first = page.open(self._opened.get(page.path, ()))
+            exhibit = self._exhibits[page.path, tab] = Shared(page.path, first, page.open)
         return exhibit
 
     def leave(self, exhibit: Exhibit) -> None:

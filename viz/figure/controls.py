@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 import param
 
-from raolab.viz.figure.files import Download
+from raolab.viz.figure.layers import Box
 from raolab.viz.figure.scene import Block, Blocks
 
 Parameter: TypeAlias = "param.Parameter[Any]"
@@ -20,7 +20,7 @@ class Choice(Block):
     options: list[str]
     chosen: int
     on_choose: Callable[[int], None]
-    style: Literal["menu", "segments", "tabs"] = "menu"
+    style: Literal["menu", "segments", "tabs", "contents"] = "menu"
     hint: str = ""
 
 
@@ -75,7 +75,8 @@ class Slider(Block):
 class Button(Block):
     id: str
     label: str
-    on_press: Callable[[], Download | None]
+    #: May return a `Download`.
+    on_press: Callable[[], object]
     _: KW_ONLY
     enabled: bool = True
     primary: bool = False
@@ -112,6 +113,31 @@ class Player(Block):
     autoplay: str = ""
 
 
+@dataclass(frozen=True)
+class Address(Block):
+    """Unseen. It keeps the browser's address up to date, and hears when the user changes it."""
+
+    id: str
+    #: What follows the #. None leaves the address as it is.
+    fragment: str | None
+    #: Counts the views opened, so that `cameras` are set once for each.
+    opening: int
+    cameras: Sequence[tuple[str, Box]]
+    on_follow: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class CopyLink(Block):
+    id: str
+    label: str
+    fragment: str
+
+
+@dataclass(frozen=True)
+class Presenter(Block):
+    """The button for the presentation mode, which is the browser's own affair."""
+
+
 def selector(
     label: str, options: Mapping[str, Any], hint: str | None = None
 ) -> "param.Selector[Any]":
@@ -129,7 +155,7 @@ def _value(parameter: Parameter) -> Any:
 
 def choice(
     parameter: Parameter,
-    style: Literal["menu", "segments", "tabs"] = "menu",
+    style: Literal["menu", "segments", "tabs", "contents"] = "menu",
     options: Mapping[str, Any] | None = None,
 ) -> Choice:
     """A choice among a selector's objects, or among `options` where those depend on the data."""
@@ -146,7 +172,7 @@ def choose(
     options: Iterable[tuple[str, Any]],
     value: Any,
     on_choose: Callable[[Any], None],
-    style: Literal["menu", "segments", "tabs"] = "menu",
+    style: Literal["menu", "segments", "tabs", "contents"] = "menu",
     hint: str = "",
 ) -> Choice:
     """A choice among pairs of a name and a value. Names may repeat, as users' names can."""

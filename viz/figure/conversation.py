@@ -55,8 +55,10 @@ class Conversation:
         target, action = event["target"], event["action"]
         value: Any = event.get("value")
         if action == "look":
-            box = Box(*value["box"])
-            self.exhibit.viewports[target] = Viewport(value["subject"], box, *value["size"])
+            box, (width, height) = Box(*value["box"]), value["size"]
+            self.exhibit.viewports[target] = Viewport(
+                value["subject"], box, width, height, value.get("moved", False)
+            )
             return None
         # An event can outlive its block, such as a hover over a dot that was just deleted.
         block: Any = self._shown.targets.get(target)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import param
 
 from raolab.viz.figure.files import Download, Source
+from raolab.viz.figure.memory import Fields, parameters
 from raolab.viz.figure.scene import Block, Viewport
 
 
@@ -33,6 +34,13 @@ class Exhibit(State):
     def open(self, sources: Sequence[Source]) -> None:
         """Take files that were named on the command line."""
         raise NotImplementedError
+
+    def arrive(self, fragment: str) -> None:
+        """A browser has come, with this after the # of its address."""
+
+    def memory(self) -> Sequence[Fields]:
+        """What links and workspaces hold, in phases: each waits for the jobs of the last."""
+        return [parameters(self)]
 
     def advance(self) -> None:
         """Before each scene: start the jobs that the state calls for, and take in their results."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Self
 
 from raolab.viz.figure.scene import Block
 
@@ -17,6 +17,12 @@ class Source:
     name: str
     path: Path
     folder: TemporaryDirectory[str] | None = field(default=None, repr=False)
+
+    @classmethod
+    def temporary(cls, name: str) -> Self:
+        """A place for a file that is yet to be written."""
+        folder = TemporaryDirectory(prefix="raolab-")
+        return cls(name, Path(folder.name) / "upload", folder)
 
 
 @dataclass(frozen=True)
@@ -33,9 +39,9 @@ class FileDrop(Block):
 
     id: str
     label: str
-    on_upload: Callable[[list[Source]], None]
+    on_upload: Callable[[list[Source]], object]
     _: KW_ONLY
-    #: What a drop does, shown while files are dragged over the page.
+    #: What a drop does, shown while files are dragged over the page. Empty takes no drops.
     invitation: str
     suffixes: tuple[str, ...]
     #: For all the files of one drop together.
@@ -62,8 +68,7 @@ class Receiver:
                 f"and the limit is {drop.most_bytes / 1e6:,.0f} MB."
             )
         if chunk["opens_file"]:
-            folder = TemporaryDirectory(prefix="raolab-")
-            self._sources.append(Source(chunk["name"], Path(folder.name) / "upload", folder))
+            self._sources.append(Source.temporary(chunk["name"]))
         with self._sources[-1].path.open("ab") as file:
             file.write(chunk["bytes"])
         if chunk["ends_drop"]:

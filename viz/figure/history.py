@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from raolab.viz.figure.controls import Button
+from raolab.viz.figure.memory import Check, Field, plain
 
 Snapshot = TypeVar("Snapshot")
 
@@ -22,6 +23,20 @@ class History(Generic[Snapshot]):
     @property
     def edited(self) -> bool:
         return bool(self._past or self._future)
+
+    def field(
+        self,
+        check: Check[Snapshot],
+        dump: Callable[[Snapshot], object] = plain,
+        private: bool = False,
+    ) -> Field:
+        """The present snapshot alone is stored; undoing it leads back to the first."""
+
+        def restore(value: object) -> None:
+            if plain(dump(self.now)) != value:
+                self.record(check(value))
+
+        return Field(lambda: dump(self.now), restore, private)
 
     def before(self, gesture: int) -> Snapshot:
         """The snapshot from which a gesture started, so that its moves do not add up."""

@@ -24,7 +24,7 @@ class LiveFigure(JSComponent):
     _esm = _script()
     _stylesheets: ClassVar[list[Any]] = [
         (ROOT / "style" / f"{name}.css").read_text("utf-8")
-        for name in ("layout", "blocks", "tables", "controls", "plot")
+        for name in ("layout", "blocks", "tables", "controls", "plot", "lessons")
     ]
 
     def __init__(self, exhibit: Exhibit | Callable[[str], Exhibit], **params: Any) -> None:
@@ -40,4 +40,5 @@ class LiveFigure(JSComponent):
     def _handle_msg(self, data: Any) -> None:
         if self._conversation is None:
             self._conversation = Conversation(self._find(data["tab"]))
+            self._conversation.exhibit.arrive(data["address"])
         self._send_msg(self._conversation.answer(data))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from raolab.viz.figure.controls import Player
+from raolab.viz.figure.memory import Field, attribute, optional, whole
 
 
 class Playhead:
@@ -16,6 +17,10 @@ class Playhead:
 
     def seek(self, frame: int | None) -> None:
         self._frame = frame
+
+    @property
+    def field(self) -> Field:
+        return attribute(self, "_frame", optional(whole()))
 
     def player(self, frames: int, caption: str, **options: Any) -> Player:
         def seek(frame: int) -> None:

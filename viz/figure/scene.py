@@ -55,6 +55,15 @@ class Text(Block):
 
 
 @dataclass(frozen=True)
+class Prose(Block):
+    """A lesson's own HTML, never a user's, with values for its live numbers and links."""
+
+    html: str
+    numbers: Sequence[tuple[str, str]]
+    links: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
 class Table(Block):
     id: str
     header: Sequence[str | Span]
@@ -141,6 +150,8 @@ class Viewport:
     box: Box
     width: float
     height: float
+    #: The user has panned or zoomed.
+    moved: bool = False
 
 
 @dataclass(frozen=True)

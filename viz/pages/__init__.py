@@ -32,4 +32,6 @@ PAGES = (
     Page("estimate", "Estimate"),
     Page("mixtures", "Mixtures"),
     Page("segment", "Segment"),
+    Page("colour", "Colour"),
+    Page("learn", "Learn"),
 )

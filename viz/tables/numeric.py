@@ -1,16 +1,23 @@
 """A table of the user's whose numeric columns are to be fitted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from raolab.assets import ROOT
 from raolab.core.elliptical.comparison import numeric_columns
 from raolab.core.io.tables import Table
 from raolab.viz.figure.controls import Button, Picks, axis_choices
 from raolab.viz.figure.files import FileDrop, Source
+from raolab.viz.figure.memory import (
+    Field,
+    Fields,
+    some_of,
+    two_axes,
+)
 from raolab.viz.figure.scene import Block, Blocks, Progress
-from raolab.viz.tables.reading import Reading, table_drop
+from raolab.viz.tables.reading import Reading, reading_field, table_drop
 
 PENGUINS = Source("penguins.csv", ROOT / "tables" / "penguins.csv")
 
@@ -36,6 +43,31 @@ class NumericTable:
     @property
     def is_own(self) -> bool:
         return self._other is not None
+
+    @property
+    def pending(self) -> bool:
+        """Whether a file of the user's has yet to be read."""
+        return self._incoming is not None or (self.is_own and self.reading.job.running)
+
+    def memory(self) -> Sequence[Fields]:
+        private, columns = self.reading.source is not PENGUINS, self.columns
+
+        def take(source: Source) -> Reading:
+            self._incoming = None if source is PENGUINS else Reading(source)
+            return self._incoming or self.reading
+
+        def pick(stored: Any) -> None:
+            if stored is not None and columns:
+                self._pick(columns.table, some_of(columns.table.columns)(stored))
+
+        def set_axes(stored: Any) -> None:
+            self.axes = two_axes(len(self.columns.names) if self.columns else 2)(stored)
+
+        later = {
+            "columns": Field(lambda: columns.names if columns else None, pick, private),
+            "axes": Field(lambda: self.axes, set_axes, private),
+        }
+        return [{"file": reading_field(self.reading, PENGUINS, take)}, later]
 
     def advance(self) -> None:
         self._refusal = None

@@ -3,18 +3,20 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from raolab.core.io.tables import MOST_BYTES, AmbiguousError, ReadOptions, Table, read_table
 from raolab.viz.figure.controls import Button, Choice, choose
 from raolab.viz.figure.files import FileDrop, Source
 from raolab.viz.figure.jobs import Job
+from raolab.viz.figure.memory import Check, Field, file, one_of, optional, text, whole
 from raolab.viz.figure.scene import Block, Group, Text
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 
 
 def table_drop(
-    id: str, label: str, invitation: str, take: Callable[[Source], None], large: bool = False
+    id: str, label: str, invitation: str, take: Callable[[Source], object], large: bool = False
 ) -> FileDrop:
     return FileDrop(
         id,
@@ -66,3 +68,33 @@ class Reading:
                 *ways_out,
             ],
         )
+
+
+def reading_field(
+    reading: Reading | None, sample: Source | None, take: Callable[[Source], Reading]
+) -> Field:
+    """A file and how it is read. The page's `sample` is stored as a word, which links may hold."""
+
+    def get() -> object:
+        return reading and {
+            "file": "sample" if reading.source is sample else reading.source,
+            "options": reading.options,
+        }
+
+    def put(stored: Any) -> None:
+        if stored is not None:
+            checks: dict[str, Check[Any]] = {
+                "sheet": text,
+                "decimal": one_of(".,"),
+                "day_first": one_of((False, True)),
+                "encoding": text,
+                "header_row": whole(),
+            }
+            options = {
+                name: optional(check)(stored["options"].get(name)) for name, check in checks.items()
+            }
+            take(
+                file(sample if stored["file"] == "sample" else stored["file"])
+            ).options = ReadOptions(**options)
+
+    return Field(get, put, private=reading is not None and reading.source is not sample)

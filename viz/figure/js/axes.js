@@ -31,9 +31,9 @@ function ticks(low, high, wanted, scale) {
 }
 
 /** The rectangle that is left for the data once the axes have their room. */
-export function dataArea({ x, y }, width, height, compact) {
-  const left = y ? (compact ? 34 : 44) + (y.label ? 16 : 0) : x ? 8 : 0;
-  const bottom = height - (x ? (x.label ? 38 : 20) : 0);
+export function dataArea({ x, y }, width, height, compact, scale) {
+  const left = y ? scale * ((compact ? 34 : 44) + (y.label ? 16 : 0)) : x ? 8 : 0;
+  const bottom = height - (x ? scale * (x.label ? 38 : 20) : 0);
   const [right, top] = [width - (x ? 8 : 0), y ? 6 : 0];
   return { left, right, top, bottom, width: right - left, height: bottom - top };
 }
@@ -61,7 +61,7 @@ export function drawAxes(context, { x, y }, projection, theme, compact) {
   }
   if (y) {
     Object.assign(context, { textAlign: "right", textBaseline: "middle" });
-    const room = area.left - TICK_LENGTH - 3 - (y.label ? 16 : 0);
+    const room = area.left - TICK_LENGTH - 3 - (y.label ? 16 * theme.scale : 0);
     for (const [value, text] of ticks(box[2], box[3], area.height / (compact ? 35 : 70), y.scale)) {
       const py = projection.y(value);
       context.moveTo(area.left - TICK_LENGTH, crisp(py));
@@ -73,7 +73,13 @@ export function drawAxes(context, { x, y }, projection, theme, compact) {
 
   Object.assign(context, { font: theme.font(size + 1), fillStyle: theme.colour("ink") });
   Object.assign(context, { textAlign: "center", textBaseline: "top" });
-  if (x?.label) context.fillText(x.label, area.left + area.width / 2, area.bottom + 23, area.width);
+  if (x?.label)
+    context.fillText(
+      x.label,
+      area.left + area.width / 2,
+      area.bottom + 23 * theme.scale,
+      area.width,
+    );
   if (y?.label) {
     context.save();
     context.translate(2, area.top + area.height / 2);

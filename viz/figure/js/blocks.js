@@ -39,6 +39,24 @@ export function TextView({ theme }, { role }) {
   return { element: text, update };
 }
 
+export function ProseView() {
+  const prose = element("div", { className: "prose" });
+  const fill = whenChanged((markup) => {
+    prose.innerHTML = markup;
+  });
+  function update(block) {
+    fill(block.html);
+    const [numbers, links] = [new Map(block.numbers), new Map(block.links)];
+    for (const live of prose.querySelectorAll("[data-value]")) {
+      const text = numbers.get(live.dataset.value) ?? `{{${live.dataset.value}}}`;
+      if (live.textContent !== text) live.textContent = text;
+    }
+    for (const link of prose.querySelectorAll("[data-link]"))
+      link.href = links.get(link.dataset.link);
+  }
+  return { element: prose, update };
+}
+
 const POLL_MILLISECONDS = 60;
 
 export function ProgressView(figure) {

@@ -39,7 +39,10 @@ export class Camera {
       Object.assign(this, { home, moved: false, wantsFit: false });
     }
     Object.assign(this, { spec, area, hangs: plot.block.bare });
-    if (!this.moved) this.frame();
+    const linked = this.figure.framings.get(this.id);
+    this.figure.framings.delete(this.id);
+    if (!this.moved || linked) this.frame(linked ?? this.home);
+    this.moved ||= Boolean(linked);
     const halfWidth = area.width / this.scale / 2;
     const halfHeight = area.height / (this.scale * spec.aspect) / 2;
     const bottom = Math.max(this.centre[1] - halfHeight, spec.floor ?? -Infinity);
@@ -47,12 +50,11 @@ export class Camera {
     const box = [this.centre[0] - halfWidth, this.centre[0] + halfWidth, bottom];
     box.push(bottom + 2 * halfHeight);
     this.box = box;
-    this.report({ subject: spec.subject, box, size: [area.width, area.height] });
+    this.report({ subject: spec.subject, box, size: [area.width, area.height], moved: this.moved });
     return box;
   }
 
-  frame() {
-    const [left, right, bottom, top] = this.home;
+  frame([left, right, bottom, top]) {
     const { width, height } = this.area;
     this.scale = Math.min(width / (right - left), height / ((top - bottom) * this.spec.aspect));
     this.homeScale = this.scale;

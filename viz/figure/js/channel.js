@@ -46,7 +46,14 @@ export class Channel {
 
   flush() {
     this.inFlight = { inputAt: this.inputAt, waiting: this.waiting.splice(0) };
-    this.model.send_msg({ events: this.queue.splice(0), holding: this.serial, tab: tabName() });
+    // Only the first request needs the address, which can be long.
+    const address = this.serial < 0 ? location.hash.slice(1) : "";
+    this.model.send_msg({
+      address,
+      events: this.queue.splice(0),
+      holding: this.serial,
+      tab: tabName(),
+    });
   }
 
   /** The reverse of `Packet.to_bytes`. */

@@ -50,7 +50,7 @@ async function droppedFiles({ items }) {
   return (await Promise.all(lists)).flat();
 }
 
-export function FileDropView(figure, { id, suffixes, multiple, large }) {
+export function FileDropView(figure, { id, invitation, suffixes, multiple, large }) {
   async function receive(finding) {
     try {
       const files = await finding;
@@ -74,12 +74,12 @@ export function FileDropView(figure, { id, suffixes, multiple, large }) {
     zone.classList.remove("over");
     receive(droppedFiles(event.dataTransfer));
   };
-  figure.zones.append(zone);
+  if (invitation) figure.zones.append(zone);
   return {
     element: element("div", { className: large ? "drop large" : "drop" }, button, input),
-    update({ label, invitation }) {
-      if (button.textContent !== label) button.textContent = label;
-      if (zone.textContent !== invitation) zone.textContent = invitation;
+    update(block) {
+      if (button.textContent !== block.label) button.textContent = block.label;
+      if (zone.textContent !== block.invitation) zone.textContent = block.invitation;
     },
     remove: () => zone.remove(),
   };

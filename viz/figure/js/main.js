@@ -62,7 +62,12 @@ export function render({ model, el }) {
 
   const figure = {
     arrays: new Map(),
+    root,
     cameras: new Map(),
+    /** Boxes from a link, for cameras that are yet to take them. */
+    framings: new Map(),
+    /** A view from a link stays at its frame until the user acts. */
+    holdsStill: Boolean(location.hash),
     plots: new Set(),
     /** Whether the scene on screen has taken in every event so far. */
     settled: true,
@@ -74,6 +79,7 @@ export function render({ model, el }) {
     },
     send(target, action, value) {
       if (["choose", "press"].includes(action) && connected) say("");
+      if (["choose", "press"].includes(action)) figure.holdsStill = false;
       figure.settled = false;
       root.ariaBusy = true;
       return channel.send({ target, action, value });
@@ -88,7 +94,9 @@ export function render({ model, el }) {
 
   model.document?.on_event("connection_lost", () => {
     connected = false;
-    say("The connection to raolab is lost. Check that it is running, then reload the page.");
+    say(
+      "The connection to raolab is lost. Check that it is running, then reload the page: it keeps your work for an hour, unless it was stopped.",
+    );
   });
   model.on("remove", () => removed.abort());
   channel.flush();

@@ -67,7 +67,7 @@ export function PlayerView(figure, first) {
     update(next) {
       block = next;
       scrubber.max = block.frames - 1;
-      if (block.autoplay && block.autoplay !== played && !STILL.matches) {
+      if (block.autoplay && block.autoplay !== played && !STILL.matches && !figure.holdsStill) {
         position = block.frames;
         setPlaying(true);
       }

@@ -90,7 +90,7 @@ class Plot {
     const { theme } = this.figure;
     this.size ??= [this.element.clientWidth, this.element.clientHeight];
     const compact = this.size[0] < COMPACT_PIXELS;
-    const area = dataArea(block, ...this.size, compact);
+    const area = dataArea(block, ...this.size, compact, theme.scale);
     if (!this.element.isConnected || area.width < 4 || area.height < 4) return;
     const box = this.camera?.look(this, area) ?? block.box;
     this.projection = new Projection(box, area, block);

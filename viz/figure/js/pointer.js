@@ -106,6 +106,8 @@ export function listen(plot) {
 
   const onWheel = (event) => {
     if (!plot.movable || !plot.projection) return;
+    // In a lesson the wheel scrolls the article.
+    if (plot.element.closest(".article") && !event.ctrlKey) return;
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
     // A trackpad's pinch arrives as a small turn of the wheel with Ctrl held.

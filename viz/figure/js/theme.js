@@ -10,7 +10,9 @@ export class Theme {
       onChange();
     };
     const observer = new MutationObserver(refresh);
-    observer.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+    observer.observe(document.documentElement, {
+      attributeFilter: ["data-theme", "data-presenting"],
+    });
     removed.addEventListener("abort", () => observer.disconnect());
     document.fonts.addEventListener("loadingdone", refresh, { signal: removed });
   }
@@ -44,7 +46,12 @@ export class Theme {
     return `color-mix(in srgb, ${this.colour(colour)} ${100 * share}%, ${this.colour(base)})`;
   }
 
+  /** How much larger all type is, as in the presentation mode. */
+  get scale() {
+    return Number(this.variable("type-scale"));
+  }
+
   font(size, bold = false) {
-    return `${bold ? 600 : 400} ${size}px ${this.variable("sans")}`;
+    return `${bold ? 600 : 400} ${size * this.scale}px ${this.variable("sans")}`;
   }
 }

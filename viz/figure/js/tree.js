@@ -1,4 +1,4 @@
-import { GroupView, ProgressView, TextView, ThumbnailView } from "./blocks.js";
+import { GroupView, ProgressView, ProseView, TextView, ThumbnailView } from "./blocks.js";
 import {
   ButtonView,
   ChoiceView,
@@ -11,6 +11,7 @@ import {
 import { FileDropView } from "./files.js";
 import { PlayerView } from "./player.js";
 import { PlotView } from "./plot.js";
+import { AddressView, CopyLinkView, PresenterView } from "./sharing.js";
 import { MatrixView, TableView } from "./tables.js";
 
 const viewsByParent = new WeakMap();
@@ -21,6 +22,10 @@ const viewsByParent = new WeakMap();
  */
 function makeView(block, figure) {
   const views = {
+    Address: AddressView,
+    CopyLink: CopyLinkView,
+    Presenter: PresenterView,
+    Prose: ProseView,
     Button: ButtonView,
     Choice: ChoiceView,
     Count: CountView,

@@ -6,21 +6,23 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from raolab.assets import ROOT
 from raolab.core.halfplane import reports
 from raolab.core.io.export import to_csv
 from raolab.viz.figure.controls import Button, Menu, choice, choose
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.files import Download, Source
 from raolab.viz.figure.layout import masthead
+from raolab.viz.figure.memory import (
+    Fields,
+)
 from raolab.viz.figure.scene import Block, Blocks, Group, Text
 from raolab.viz.pages.data.draft import Draft
 from raolab.viz.pages.data.findings import Findings
-from raolab.viz.pages.data.state import DataState
+from raolab.viz.pages.data.memory import fields
+from raolab.viz.pages.data.state import SAMPLE, DataState
 from raolab.viz.pages.data.steps import STEPS, columns_step
 from raolab.viz.tables.reading import table_drop
 
-_SAMPLE = Source("seattle-weather.csv", ROOT / "tables" / "seattle-weather.csv")
 _SHAPES = {
     "One row a measurement": "Columns of values, and columns that say which batch, sensor or "
     "recording each row belongs to. A date column can be cut into days, weeks or months.",
@@ -41,6 +43,9 @@ class DataPage(Exhibit):
 
     def open(self, sources: Sequence[Source]) -> None:
         self.state.take_file(sources[0])
+
+    def memory(self) -> Sequence[Fields]:
+        return fields(self.state)
 
     def advance(self) -> None:
         self.state.advance()
@@ -83,7 +88,7 @@ class DataPage(Exhibit):
             Group("section", [Text(name, "heading"), Text(text, "note")])
             for name, text in _SHAPES.items()
         ]
-        sample = Button("sample", "Try it on Seattle's weather", partial(state.take_file, _SAMPLE))
+        sample = Button("sample", "Try it on Seattle's weather", partial(state.take_file, SAMPLE))
         lead = (
             "Bring measurements in groups. See their level and spread, classify new ones, and "
             "find the odd ones."

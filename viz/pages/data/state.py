@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import param
 
+from raolab.assets import ROOT
 from raolab.core.arrays import Indices
 from raolab.core.halfplane.rules import RULES
 from raolab.core.halfplane.study import Model, Study
@@ -19,6 +20,7 @@ from raolab.viz.pages.data.draft import Draft, Sequel
 from raolab.viz.pages.data.findings import Findings
 from raolab.viz.pages.data.listing import Listing
 
+SAMPLE = Source("seattle-weather.csv", ROOT / "tables" / "seattle-weather.csv")
 _TABS = {"Columns": "columns", "Explore": "explore", "Validate": "validate", "Odd ones": "odd"}
 
 
@@ -74,12 +76,15 @@ class DataState(State):
         self.focus: int | None = int(indices[0]) if len(indices) == 1 else None
         self.listing.follow(self.selected)
 
-    def take_file(self, source: Source) -> None:
+    def take_file(self, source: Source) -> Draft:
         self.incoming = Draft(source)
+        return self.incoming
 
-    def take_sequel(self, source: Source) -> None:
-        if self.draft and self.draft.recipe:
-            self.incoming_sequel = Sequel(source, self.draft.recipe)
+    def take_sequel(self, source: Source) -> Draft:
+        if not (self.draft and self.draft.recipe):
+            raise ValueError("Open a table to fit first.")
+        self.incoming_sequel = Sequel(source, self.draft.recipe)
+        return self.incoming_sequel
 
     def go_back(self) -> None:
         self.draft, self.earlier = self.earlier, self.draft

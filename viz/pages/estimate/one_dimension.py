@@ -1,7 +1,8 @@
 """For one normal, both gradients' paths in the half-plane."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,12 @@ from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Slider, choice, selector
 from raolab.viz.figure.layers import Dots, Handle, Layer, Lines
 from raolab.viz.figure.layout import Content, section
+from raolab.viz.figure.memory import (
+    Fields,
+    attribute,
+    normals,
+    real,
+)
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.figure.scene import Axis, Group, Span, Table, Text, Viewport
 from raolab.viz.halfplane.stage import Stage
@@ -32,6 +39,18 @@ class OneDimensionView(View):
         self.points = {"truth": np.array([2.0, 0.8]), "start": np.array([-3.0, 1.5])}
         self.step = 0.1
         self.playhead = Playhead("steps")
+
+    def memory(self) -> Sequence[Fields]:
+        def points(stored: Any) -> dict[str, Floats]:
+            return {which: normals([])(stored[which]) for which in ("truth", "start")}
+
+        return [
+            {
+                **super().memory()[0],
+                "step": attribute(self, "step", real(0.01, 2)),
+                "points": attribute(self, "points", points),
+            }
+        ]
 
     def _move(self, which: str, point: Floats, _gesture: int) -> None:
         self.points[which] = point

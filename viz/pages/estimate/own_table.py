@@ -1,6 +1,6 @@
 """The Gaussian, the MGGD and the Student-t, fitted to the user's own table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 import numpy as np
@@ -16,6 +16,9 @@ from raolab.viz.figure.files import Download
 from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.layers import Area, Dots, Layer, Lines
 from raolab.viz.figure.layout import Content, titled
+from raolab.viz.figure.memory import (
+    Fields,
+)
 from raolab.viz.figure.numbers import count, number
 from raolab.viz.figure.scene import Axis, Block, Blocks, Group, Span, Table, Text, Viewport
 from raolab.viz.pages.estimate.setup import Setup, View
@@ -31,6 +34,9 @@ class OwnTableView(View):
         self.source = NumericTable()
         self._job: Job[Comparison] = Job("Fitting")
         self._found: Comparison | None = None
+
+    def memory(self) -> Sequence[Fields]:
+        return self.source.memory()
 
     def advance(self) -> None:
         self.source.advance()

@@ -1,6 +1,6 @@
 """Estimators race on the same stream of samples."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +14,11 @@ from raolab.viz.figure.controls import Button, Picks, choice, selector
 from raolab.viz.figure.jobs import Job, Run
 from raolab.viz.figure.layers import Dots, Label, Layer, Lines
 from raolab.viz.figure.layout import Content, titled
+from raolab.viz.figure.memory import (
+    Fields,
+    attribute,
+    some_of,
+)
 from raolab.viz.figure.numbers import count, number
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.figure.scene import Axis, Block, Blocks, Group, Span, Table, Text, Viewport
@@ -67,6 +72,14 @@ class RaceView(View):
         self.playhead = Playhead("race")
         self._job: Job[Recording] = Job("Estimating", finishes_first=True)
         self._seen = 0
+
+    def memory(self) -> Sequence[Fields]:
+        return [
+            {
+                **super().memory()[0],
+                "estimators": attribute(self, "estimators", some_of(lab.ESTIMATORS)),
+            }
+        ]
 
     def advance(self) -> None:
         problem, stepping, keys, against = (

@@ -1,8 +1,9 @@
 """The problem and the step rule, which the Estimate page's views share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import param
@@ -15,6 +16,16 @@ from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Box, Drag, Handle
 from raolab.viz.figure.layout import Content
+from raolab.viz.figure.memory import (
+    Field,
+    Fields,
+    array,
+    attribute,
+    parameters,
+    real,
+    two_axes,
+    whole,
+)
 from raolab.viz.figure.palette import Colour
 from raolab.viz.figure.scene import Block, Blocks, Viewport
 
@@ -83,6 +94,45 @@ class Setup(State):
     @param.depends("dimension", watch=True)
     def _keep_axes_in_range(self) -> None:
         self.axes = self.axes if max(self.axes) < self.dimension else [0, 1]
+
+    def memory(self) -> Fields:
+        def pose(stored: Any) -> lab.Pose:
+            centre, tip = (
+                tuple(array([2], 10 * _REACH)(stored[name])) for name in ("centre", "tip")
+            )
+            return lab.Pose(centre, tip, real(0, 10 * _REACH)(stored["width"]))
+
+        def problem(stored: Any) -> lab.Problem:
+            outliers = tuple(
+                (int(at), x, y)
+                for at, x, y in array([None, 3], most=1000)(stored["outliers"]).tolist()
+            )
+            return replace(
+                _FIRST, truth=pose(stored["truth"]), start=pose(stored["start"]), outliers=outliers
+            )
+
+        def number(values: dict[str, float], key: str, bounds: tuple[float, float]) -> Field:
+            return Field(
+                lambda: values[key], lambda stored: values.update({key: real(*bounds)(stored)})
+            )
+
+        return {
+            **parameters(self),
+            **{
+                f"beta of {key}": number(self.betas, key, bounds)
+                for key, bounds in lab.BETA_RANGES.items()
+            },
+            **{
+                f"gain of {key}": number(self.gains, key, rule.gain_range)
+                for key, rule in lab.STEP_RULES.items()
+            },
+            "axes": attribute(self, "axes", lambda stored: two_axes(self.dimension)(stored)),
+            "seed": attribute(self, "seed", whole()),
+            "edits": self.edits.field(
+                problem,
+                lambda now: {"truth": now.truth, "start": now.start, "outliers": now.outliers},
+            ),
+        }
 
     def problem_controls(self) -> Blocks:
         bounds, beta = lab.BETA_RANGES[self.family], self.betas[self.family]
@@ -190,6 +240,10 @@ class View(State):
     def __init__(self, setup: Setup) -> None:
         super().__init__()
         self.setup = setup
+
+    def memory(self) -> Sequence[Fields]:
+        playhead = getattr(self, "playhead", None)
+        return [{**parameters(self), **({"frame": playhead.field} if playhead else {})}]
 
     def advance(self) -> None:
         """Start or take in this view's work. Only the view on show is advanced."""

@@ -1,7 +1,14 @@
 """The Mixtures page's tabs."""
 
+from collections.abc import Sequence
+
 from raolab.viz.figure.controls import choice, selector
 from raolab.viz.figure.exhibit import Exhibit
+from raolab.viz.figure.memory import (
+    Fields,
+    joined,
+    parameters,
+)
 from raolab.viz.figure.scene import Block
 from raolab.viz.pages.mixtures.race import RaceView
 from raolab.viz.pages.mixtures.tournament import TournamentView
@@ -21,6 +28,10 @@ class MixturesPage(Exhibit):
     @property
     def _shown(self) -> RaceView | TournamentView:
         return self.race if self.view == "race" else self.tournament
+
+    def memory(self) -> Sequence[Fields]:
+        # The tab comes last, since only the race's own tab reads its table.
+        return [*joined(self.race.memory(), many=[parameters(self.tournament)]), parameters(self)]
 
     def advance(self) -> None:
         self._shown.advance()

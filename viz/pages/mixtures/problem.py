@@ -1,7 +1,9 @@
 """The points to be fitted, the number of components, and where they start."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +17,15 @@ from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.history import History
 from raolab.viz.figure.jobs import Job, Run
 from raolab.viz.figure.layers import Drag
+from raolab.viz.figure.memory import (
+    Field,
+    Fields,
+    array,
+    attribute,
+    joined,
+    parameters,
+    whole,
+)
 from raolab.viz.figure.scene import Progress
 from raolab.viz.tables.numeric import Columns, NumericTable
 
@@ -100,6 +111,31 @@ class Problem(State):
         reading = self.table.progress() or self._reading.progress()
         return reading or self._starting.progress(quiet=self.components is not None)
 
+    def memory(self) -> Sequence[Fields]:
+        def move(stored: Any) -> None:
+            if stored is not None and self.start:
+                self.start = replace(
+                    self.start, centres=array(self.start.centres.shape, 1e100)(stored)
+                )
+
+        sprayed = self.sprayed.field(
+            lambda stored: Data(_plain(array([None, 2], most=_MOST_SPRAYED)(stored))),
+            lambda now: now.sample.points,
+        )
+        private = self.source == "table" and self.table.is_own
+        start = Field(
+            lambda: self.start.centres if self.start and self.moved else None, move, private
+        )
+        first = {
+            **parameters(self, "source"),
+            "seed": attribute(self, "seed", whole()),
+            "sprayed": sprayed,
+        }
+        return joined(
+            [first, {}, parameters(self, "family", "components"), {"start": start}],
+            table=self.table.memory(),
+        )
+
     def restore_start(self) -> None:
         self.start = self._proposed
 
@@ -112,7 +148,9 @@ class Problem(State):
     def spray(self, drag: Drag) -> None:
         assert drag.trail is not None
         before = self.sprayed.before(drag.gesture).sample.points
-        points = np.vstack([before, lab.spray(drag.trail, _SPRAY_WIDTH, len(before))])
+        points = np.vstack(
+            [before, lab.spray(drag.trail, _SPRAY_WIDTH, len(before)).round(3)]
+        )  # short in links
         self.sprayed.record(Data(_plain(points[:_MOST_SPRAYED])), drag.gesture)
 
     def clear_spray(self) -> None:
@@ -135,8 +173,9 @@ class Problem(State):
             self.start = self._proposed = proposed
 
     def _data(self) -> Data | None:
-        if self.source == "table":
+        if self.source == "table" or self.table.pending:
             self.table.advance()
+        if self.source == "table":
             columns = self.table.columns
             return self._reading.want(columns, lambda _: _rows(columns)) if columns else None
         self._reading.clear()

@@ -1,6 +1,6 @@
 """The race: its controls, charts and standings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,13 @@ from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.jobs import Job, Run
 from raolab.viz.figure.layers import Layer, Lines
 from raolab.viz.figure.layout import Content, titled
+from raolab.viz.figure.memory import (
+    Fields,
+    attribute,
+    one_of,
+    parameters,
+    some_of,
+)
 from raolab.viz.figure.numbers import number
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.figure.scene import Axis, Block, Blocks, Group, Span, Table, Text
@@ -37,6 +44,15 @@ class RaceView(State):
     def _enter_the_gaussian(self, _event: object) -> None:
         others = tuple(method for method in self.methods if method != "gaussian")
         self.methods = (*others, "gaussian") if self.problem.source == "outliers" else others
+
+    def memory(self) -> Sequence[Fields]:
+        first, *later = self.problem.memory()
+        own = {
+            "methods": attribute(self, "methods", some_of(ENTRANTS)),
+            "focus": attribute(self, "focus", one_of(ENTRANTS)),
+            "frame": self.playhead.field,
+        }
+        return [{**first, **parameters(self), **own}, *later]
 
     def advance(self) -> None:
         self.problem.advance()

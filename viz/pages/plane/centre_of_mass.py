@@ -1,8 +1,9 @@
 """The view in which a gradient descent looks for the centre of mass."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import param
@@ -16,6 +17,13 @@ from raolab.viz.figure.controls import Button, slider, toggle
 from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Box, Dots, Drag, Handle, Label, Layer, Lines
 from raolab.viz.figure.layout import Content
+from raolab.viz.figure.memory import (
+    Fields,
+    attribute,
+    normals,
+    parameters,
+    whole,
+)
 from raolab.viz.figure.numbers import count, number
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.figure.scene import Axis, Blocks, Group, Plot, Span, Text, Viewport
@@ -55,6 +63,19 @@ class CentreOfMassView(View):
     @property
     def edited(self) -> bool:
         return self.problems.edited
+
+    def memory(self) -> Sequence[Fields]:
+        def problem(stored: Any) -> _Problem:
+            return _Problem(
+                normals([len(_FIRST.points)])(stored["points"]), normals([])(stored["start"])
+            )
+
+        rest = {
+            "problem": self.problems.field(problem),
+            "draws": attribute(self, "draws", whole()),
+            "frame": self.playhead.field,
+        }
+        return [{**parameters(self), **rest}]
 
     def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
         problem = self.problems.now

@@ -1,9 +1,15 @@
 """The Plane page's layout."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from raolab.viz.figure.controls import choice, selector
 from raolab.viz.figure.exhibit import Exhibit
+from raolab.viz.figure.memory import (
+    Fields,
+    joined,
+    parameters,
+)
 from raolab.viz.figure.scene import Block
 from raolab.viz.halfplane.stage import GEOMETRIES
 from raolab.viz.pages.plane.centre_of_mass import CentreOfMassView
@@ -29,6 +35,11 @@ class PlanePage(Exhibit):
     @property
     def holds_work(self) -> bool:
         return any(view.edited for view in self.views.values())
+
+    def memory(self) -> Sequence[Fields]:
+        return joined(
+            [parameters(self)], **{name: view.memory() for name, view in self.views.items()}
+        )
 
     def scene(self) -> Block:
         content = self.views[self.view].content(self.geometry, self.viewports)

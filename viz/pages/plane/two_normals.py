@@ -1,6 +1,6 @@
 """The view of two normal distributions and the ways between them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -14,6 +14,12 @@ from raolab.viz.figure.controls import Button, Player, choice, selector, toggle
 from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Dots, Handle, Layer, Lines
 from raolab.viz.figure.layout import Content
+from raolab.viz.figure.memory import (
+    Fields,
+    attribute,
+    normals,
+    parameters,
+)
 from raolab.viz.figure.numbers import mean_and_sd, number
 from raolab.viz.figure.palette import Colour
 from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text, Viewport
@@ -54,6 +60,13 @@ class TwoNormalsView(View):
     @property
     def edited(self) -> bool:
         return self.ends.edited
+
+    def memory(self) -> Sequence[Fields]:
+        ends = {
+            "ends": self.ends.field(normals([2])),
+            "origin": attribute(self, "origin", normals([])),
+        }
+        return [{**parameters(self), **ends}]
 
     def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
         a, b = self.ends.now

@@ -1,16 +1,21 @@
 """The Segment page's controls and layout."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import PurePath
 
 from raolab.viz.figure.controls import Button, Menu, Picks, choice, choose, toggle
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.layout import masthead, refusal
+from raolab.viz.figure.memory import (
+    Fields,
+)
 from raolab.viz.figure.saving import Saver
 from raolab.viz.figure.scene import Block, Blocks, Group, Span, Text
 from raolab.viz.images.label_files import labels_png, overlay_file
 from raolab.viz.images.parts import SAMPLE_TEXTURES, picture_drop
 from raolab.viz.pages.segment import views
+from raolab.viz.pages.segment.memory import fields
 from raolab.viz.pages.segment.state import MOST_REGIONS, SegmentState
 
 _HEADLINES = {
@@ -39,6 +44,9 @@ class SegmentPage(Exhibit):
     @property
     def holds_work(self) -> bool:
         return self.state.own is not None or self.state.strokes.edited
+
+    def memory(self) -> Sequence[Fields]:
+        return fields(self.state)
 
     def advance(self) -> None:
         self.state.advance()

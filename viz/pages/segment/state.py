@@ -68,6 +68,7 @@ class SegmentState(State):
         self.seed = 0
         self.incoming: Source | None = None
         self.own: Subject | None = None
+        self.own_file: Source | None = None
         self.shows_own = False
         self._other_regions = self.regions
         self.refusal = ""
@@ -76,7 +77,7 @@ class SegmentState(State):
         self.film: Film | None = None
         self.rivals: dict[str, Film] = {}
         self.playhead = Playhead("film")
-        self._strokes: dict[bool, History[tuple[Stroke, ...]]] = {
+        self.all_strokes: dict[bool, History[tuple[Stroke, ...]]] = {
             own: History(()) for own in (False, True)
         }
         self._reading: Job[Subject] = Job("Reading the picture")
@@ -87,7 +88,7 @@ class SegmentState(State):
 
     @property
     def strokes(self) -> History[tuple[Stroke, ...]]:
-        return self._strokes[self.shows_own]
+        return self.all_strokes[self.shows_own]
 
     @property
     def busy(self) -> bool:
@@ -110,7 +111,7 @@ class SegmentState(State):
     def paint(self, drag: Drag) -> None:
         assert self.subject and drag.trail is not None
         radius = max(_BRUSH_SHARE * max(self.subject.rgb.shape[:2]), 0.5)
-        trail = np.clip(drag.trail[:, ::-1] * [-1, 1], 0, self.subject.rgb.shape[:2])
+        trail = np.clip((drag.trail[:, ::-1] * [-1, 1]).round(1), 0, self.subject.rgb.shape[:2])
         stroke = Stroke(self.brush, trail, radius)
         self.strokes.record((*self.strokes.before(drag.gesture), stroke), drag.gesture)
         self.regions = max(self.regions, self.brush + 1)
@@ -163,7 +164,8 @@ class SegmentState(State):
         if (source := self.incoming) is None:
             return
         if subject := self._reading.want(source, lambda _: Subject.read(source)):
-            self.own, self._strokes[True] = subject, History(())
+            self.own, self.all_strokes[True] = subject, History(())
+            self.own_file = source
             self.show_own(True)
         if not self._reading.running:
             self.incoming, self.refusal = None, str(self._reading.error or "")
@@ -173,8 +175,8 @@ class SegmentState(State):
         self._composing.want(recipe, lambda _: Subject.mosaic(*recipe))
         if error := self._composing.error:
             self.refusal = str(error)
-        if self._composing.latest is not before and self._strokes[False].now:
-            self._strokes[False].record(())  # they were about another mosaic; Undo has them
+        if self._composing.latest is not before and self.all_strokes[False].now:
+            self.all_strokes[False].record(())  # they were about another mosaic; Undo has them
         return self._composing.latest
 
     def _segment(

@@ -8,10 +8,14 @@ from raolab.viz.figure.controls import Button, Menu, Picks, choice
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.files import FileDrop, Source
 from raolab.viz.figure.layout import masthead, refusal
+from raolab.viz.figure.memory import (
+    Fields,
+)
 from raolab.viz.figure.numbers import count
 from raolab.viz.figure.scene import Block, Blocks, Group, Text
 from raolab.viz.images.parts import SAMPLE_TEXTURES, picture_drop
 from raolab.viz.pages.textures import experiment, window
+from raolab.viz.pages.textures.memory import fields
 from raolab.viz.pages.textures.method import Method, Responses
 from raolab.viz.pages.textures.state import TexturesState
 
@@ -44,6 +48,9 @@ class TexturesPage(Exhibit):
 
     def open(self, sources: Sequence[Source]) -> None:
         self.state.add_files(list(sources))
+
+    def memory(self) -> Sequence[Fields]:
+        return fields(self.state)
 
     def advance(self) -> None:
         state = self.state

@@ -70,6 +70,7 @@ class TexturesState(State):
         self.cell: tuple[int, int] | None = None
         #: For the window: a dropped picture, which picture is shown, and the window's middle.
         self.dropped: Shown | None = None
+        self.dropped_file: Source | None = None
         self.incoming: Source | None = None
         self.subject: Shown | None = None
         self.window = np.array([0.25, 1 / 6])
@@ -173,6 +174,7 @@ class TexturesState(State):
         )
         if picture:
             self.dropped = self.subject = picture
+            self.dropped_file = source
             self.tab, self.window = "window", np.array([0.5, 0.5])
         if not self._opening.running:
             self.incoming, self.refusal = None, str(self._opening.error or "")

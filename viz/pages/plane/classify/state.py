@@ -71,10 +71,14 @@ class ClassifyState(State):
     @property
     def history(self) -> History[Arrangement]:
         """Each scene keeps its own edits while another is shown."""
-        if self.preset_name not in self.histories:
-            first = self.preset.arrangement
-            self.histories[self.preset_name] = History(first, after_jump=self._forget_indices)
-        return self.histories[self.preset_name]
+        return self.history_of(self.preset_name)
+
+    def history_of(self, name: str) -> History[Arrangement]:
+        if name not in self.histories:
+            self.histories[name] = History(
+                PRESETS[name]().arrangement, after_jump=self._forget_indices
+            )
+        return self.histories[name]
 
     @property
     def now(self) -> Arrangement:

@@ -1,15 +1,19 @@
 """The Classify view's controls and layout."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from raolab.viz.figure.controls import Button, Menu, choice, toggle
 from raolab.viz.figure.layout import Content
+from raolab.viz.figure.memory import (
+    Fields,
+)
 from raolab.viz.figure.scene import Blocks, Group, Text, Viewport
 from raolab.viz.halfplane.rules import RULE_TEXTS
 from raolab.viz.halfplane.stage import Stage
 from raolab.viz.pages.plane.classify import readouts
+from raolab.viz.pages.plane.classify.memory import fields
 from raolab.viz.pages.plane.classify.plot import RulePlot
 from raolab.viz.pages.plane.classify.state import DRAW_SIZE, ClassifyState
 from raolab.viz.pages.plane.view import View
@@ -25,6 +29,9 @@ class ClassifyView(View):
     @property
     def edited(self) -> bool:
         return any(history.edited for history in self.state.histories.values())
+
+    def memory(self) -> Sequence[Fields]:
+        return fields(self.state)
 
     def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
         state = self.state

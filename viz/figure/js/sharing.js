@@ -1,0 +1,98 @@
+import { element } from "./dom.js";
+import { whenChanged } from "./tree.js";
+
+/** The address waits for a pause, as at the end of a drag; browsers ration its changes. */
+const ADDRESS_MILLISECONDS = 300;
+
+function withFragment(fragment) {
+  return Object.assign(new URL(location.href), { hash: fragment }).href;
+}
+
+export function AddressView(figure, { id }) {
+  let timer = 0;
+  const follow = () => {
+    clearTimeout(timer);
+    figure.send(id, "follow", location.hash.slice(1));
+  };
+  window.addEventListener("hashchange", follow, { signal: figure.removed });
+  const write = whenChanged((fragment) => {
+    clearTimeout(timer);
+    if (fragment === null) return;
+    const replace = () => history.replaceState(null, "", withFragment(fragment));
+    timer = setTimeout(replace, ADDRESS_MILLISECONDS);
+  });
+  const frame = whenChanged(({ cameras }) => {
+    figure.framings = new Map(cameras);
+    figure.plots.forEach(figure.redraw);
+  });
+  return {
+    element: element("span", { hidden: true }),
+    update({ fragment, opening, cameras }) {
+      write(fragment);
+      frame({ opening, cameras });
+    },
+  };
+}
+
+export function CopyLinkView(figure) {
+  const button = element("button");
+  const field = element("input", { readOnly: true, hidden: true, ariaLabel: "The link" });
+  let fragment = "";
+  button.onclick = async () => {
+    field.value = withFragment(fragment);
+    field.hidden = false;
+    field.select();
+    try {
+      await navigator.clipboard.writeText(field.value);
+      figure.say("The link is copied.");
+    } catch {
+      // Browsers offer the clipboard only to loopback and HTTPS pages.
+      figure.say("The link is selected: press Ctrl-C to copy it.");
+    }
+  };
+  return {
+    element: element("div", { className: "copy-link" }, button, field),
+    update(block) {
+      if (block.fragment !== fragment) field.hidden = true;
+      if (button.textContent !== block.label) button.textContent = block.label;
+      fragment = block.fragment;
+    },
+  };
+}
+
+const PLAYER_KEYS = {
+  " ": ".play",
+  ArrowRight: '[title="Step forward"]',
+  PageDown: '[title="Step forward"]',
+  ArrowLeft: '[title="Step back"]',
+  PageUp: '[title="Step back"]',
+};
+
+/** The figure alone, in large type. Page Up and Down are what a presenter's remote sends. */
+export function PresenterView(figure) {
+  const { dataset } = document.documentElement;
+  const title = "The figure alone. Space plays, the arrow keys step, and Esc leaves";
+  const button = element("button", { title, className: "presents" }, "Present");
+  const present = (on) => {
+    figure.root.classList.toggle("presenting", on);
+    if (on) dataset.presenting = "";
+    else delete dataset.presenting;
+    button.textContent = on ? "Leave" : "Present";
+    button.blur();
+    figure.say(on ? title : "");
+  };
+  button.onclick = () => present(!("presenting" in dataset));
+  const onKey = (event) => {
+    if (!("presenting" in dataset) || event.defaultPrevented) return;
+    if (event.key === "Escape") return present(false);
+    if (event.composedPath()[0].matches("input, select")) return;
+    const players = [...figure.root.querySelectorAll(".player")];
+    const inSight = players.find((player) => player.getBoundingClientRect().top > 0);
+    const control = PLAYER_KEYS[event.key] && inSight?.querySelector(PLAYER_KEYS[event.key]);
+    if (!control) return;
+    event.preventDefault();
+    control.click();
+  };
+  window.addEventListener("keydown", onKey, { signal: figure.removed });
+  return { element: button, update() {} };
+}

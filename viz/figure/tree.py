@@ -1,0 +1,16 @@
+"""Looking through a scene."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+from raolab.viz.figure.scene import Block
+
+Kind = TypeVar("Kind", bound=Block)
+
+
+def blocks_in(scene: Block | None, kind: type[Kind]) -> Iterator[Kind]:
+    """Every block of a kind, in reading order. Floating cards do not count."""
+    if isinstance(scene, kind):
+        yield scene
+    for child in getattr(scene, "children", ()):
+        yield from blocks_in(child, kind)

@@ -1,0 +1,48 @@
+"""What a lesson's module provides."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from raolab.viz.figure.exhibit import Exhibit
+from raolab.viz.figure.scene import Block, Blocks, Group, Prose, Text
+from raolab.viz.lessons.markup import script
+
+
+@dataclass(frozen=True)
+class Live:
+    """What the prose refers to by name."""
+
+    #: For `{{figure name}}`, in a paragraph of its own.
+    figures: Mapping[str, Block]
+    #: For `{{name}}`.
+    numbers: Mapping[str, str] = field(default_factory=dict)
+    #: For `[words](page:name)`; `link_to` makes them.
+    links: Mapping[str, str] = field(default_factory=dict)
+
+
+class Lesson(Exhibit):
+    #: The name of its prose file.
+    prose = ""
+
+    def live(self) -> Live:
+        raise NotImplementedError
+
+    def scene(self) -> Block:
+        live, blocks = self.live(), list[Block]()
+        numbers, links = list(live.numbers.items()), list(live.links.items())
+        for at, part in enumerate(script(self.prose).parts):
+            if at % 2 == 0:
+                blocks.append(Prose(part, numbers, links))
+            else:
+                blocks.append(
+                    live.figures.get(part) or Text(f"There is no figure named {part}.", "alert")
+                )
+        return Group("lesson", blocks)
+
+
+def exhibit(
+    id: str, plots: Blocks, controls: Blocks = (), caption: Block | None = None, short: bool = False
+) -> Block:
+    """A lesson's figure: plots side by side, then controls or a player, then a caption."""
+    stage = Group("row plots short-plots" if short else "row plots", plots)
+    return Group("exhibit", [stage, Group("toolbar", controls) if controls else None, caption], id)

@@ -1,0 +1,1 @@
+"""The Colour page: one photograph takes the colours of another."""

@@ -1,0 +1,90 @@
+"""Estimators and baselines on the same pair."""
+
+from functools import partial
+
+from raolab.core.imaging import transfer as colour
+from raolab.viz.figure.numbers import percent
+from raolab.viz.figure.scene import Block, Group, Span, Table, Text
+from raolab.viz.images.parts import picture_plot
+from raolab.viz.pages.colour.results import Entry, Recipe, rivals
+from raolab.viz.pages.colour.state import ColourState
+
+_KEY = (
+    "Palette is the distance from the reference's colours, and lower is better. Structure is the "
+    "likeness of the lightness to the picture's (SSIM), and higher is better. A better likelihood "
+    "does not mean a better picture. Click a picture to look closer."
+)
+
+
+def _name(recipe: Recipe) -> str:
+    if recipe.mode == "single":
+        return f"One law: {colour.ESTIMATORS[recipe.method]}"
+    return colour.MODES[recipe.mode]
+
+
+def stage(state: ColourState) -> Block:
+    reference, shape = state.chosen["reference"], state.chosen["photo"].picture.rgb.shape
+
+    def open_up(recipe: Recipe, _: object) -> None:
+        state.mode, state.method, state.tab = recipe.mode, recipe.method, "transfer"
+
+    def panel(name: str, plot: Block) -> Block:
+        return Group("column", [Text([Span(name, bold=True)], "legend"), plot])
+
+    panels = [
+        panel(
+            "The reference",
+            picture_plot(
+                "reference", "The reference", reference.bitmap, reference.picture.rgb.shape
+            ),
+        )
+    ]
+    for at, entry in enumerate(state.entries):
+        name, on_click = _name(entry.recipe), partial(open_up, entry.recipe)
+        panels.append(
+            panel(
+                name,
+                picture_plot(
+                    f"entry-{at}", name, entry.bitmap, shape, on_click=on_click, cursor="pointer"
+                ),
+            )
+        )
+    panels += [Group("column", [])] * (len(rivals(state.recipe)) - len(state.entries))
+    side = [
+        Group("section wide-names", [_table(state.entries)]),
+        _verdict(state),
+        Text(_KEY, "note"),
+    ]
+    return Group(
+        "stage wider-side", [Group("panels short", panels, columns=3), Group("side", side)]
+    )
+
+
+def _table(entries: tuple[Entry, ...]) -> Block:
+    least = min((entry.scores.palette for entry in entries), default=0)
+    most = max((entry.scores.structure for entry in entries), default=0)
+    rows: list[list[str | Span]] = [
+        [
+            _name(entry.recipe),
+            f"{entry.seconds:.2f}",
+            Span(f"{entry.scores.palette:.1f}", bold=entry.scores.palette == least),
+            Span(f"{entry.scores.structure:.2f}", bold=entry.scores.structure == most),
+            percent(entry.clipped),
+        ]
+        for entry in entries
+    ]
+    return Table("scores", ["", "time, s", "palette", "structure", "clipped"], rows)
+
+
+def _verdict(state: ColourState) -> Block | None:
+    entries = state.entries
+    if len(entries) < len(rivals(state.recipe)):
+        return None
+    winners = {
+        "comes closest to the reference's palette": min(
+            entries, key=lambda entry: entry.scores.palette
+        ),
+        "keeps the structure best": max(entries, key=lambda entry: entry.scores.structure),
+    }
+    sentences = [f"{_name(entry.recipe)} {merit}." for merit, entry in winners.items()]
+    return Text(" ".join(["On this pair:", *sentences]), id="verdict")

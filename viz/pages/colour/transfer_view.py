@@ -1,0 +1,193 @@
+"""The picture before and after, with a loupe, the colour clouds and the radial histograms."""
+
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from raolab.core.arrays import Floats, Pixels
+from raolab.core.imaging import transfer as colour
+from raolab.viz.elliptical.parts import box_of
+from raolab.viz.figure.chart import Series, line_chart
+from raolab.viz.figure.controls import choice
+from raolab.viz.figure.layers import Area, Dots, Drag, Handle, Label, Layer, Lines, Raster
+from raolab.viz.figure.layout import titled
+from raolab.viz.figure.numbers import number
+from raolab.viz.figure.palette import own_colours
+from raolab.viz.figure.pictures import Bitmap
+from raolab.viz.figure.scene import Axis, Block, Blocks, Camera, Group, Plot, Span, Text, Thumbnail
+from raolab.viz.images.parts import picture_box, picture_plot
+from raolab.viz.pages.colour.photos import samples
+from raolab.viz.pages.colour.state import ColourState
+
+_LOUPE_PIXELS = 128
+_AXIS_NAMES = ("lightness, L", "green to red, a", "blue to yellow, b")
+_SOURCE, _TARGET = 0, 4  # colours
+
+
+def stage(state: ColourState) -> Block:
+    result = state.result
+    frames = len(result.states) if result else 1
+    at = state.playhead.at(frames)
+    player, side = None, list[Block | None]()
+    if result:
+        now = result.states[at]
+        if frames > 1:
+            autoplay = str(id(result.states[0])) if frames > 3 else ""
+            player = state.playhead.player(
+                frames, f"{now.pixels_seen:,} pixels", frames_per_second=8, autoplay=autoplay
+            )
+        lower = [
+            _radial("source", "Picture", now.source, _SOURCE),
+            _radial("target", "Reference", now.target, _TARGET),
+            _loupe(state),
+        ]
+        side = [
+            *_clouds(state, now),
+            Group("row short", lower),
+            Text(" ".join([_RADIAL_NOTE, *now.notes]), "note", "notes"),
+        ]
+    figure = [_picture(state, result.previews[at] if result else None), player, _gallery(state)]
+    return Group("stage broad", [Group("column", figure), Group("column", side)])
+
+
+_RADIAL_NOTE = (
+    "The histograms show the colours' distances from the centre of the fitted law, or of its "
+    "heaviest component. The dashed curve is a Gaussian's: β makes the difference."
+)
+
+
+def _picture(state: ColourState, preview: Bitmap | None) -> Plot:
+    photo = state.chosen["photo"]
+    box = picture_box(photo.picture.rgb.shape)
+    extent, cut = np.array([box.right, box.bottom], float), state.divider * box.right
+
+    def divide(drag: Drag) -> None:
+        state.divider = float(np.clip(drag.place[0] / box.right, 0, 1))
+
+    def look(drag: Drag) -> None:
+        state.loupe = np.clip(drag.place / extent, 0, 1)
+
+    over: list[Layer] = (
+        [Raster(preview, box, alpha=state.strength, clip=box._replace(left=cut))] if preview else []
+    )
+    over += [
+        Lines([np.array([[cut, 0], [cut, box.bottom]])], "panel", width=2),
+        Label(np.array([cut, 0]), "before", "ink", offset=(-10, 16), align="right", bold=True),
+        Label(np.array([cut, 0]), "after", "ink", offset=(10, 16), align="left", bold=True),
+        Handle(
+            "divider",
+            np.array([cut, box.bottom / 2]),
+            "The divider between before and after",
+            divide,
+            colour="accent",
+        ),
+        Handle("loupe", state.loupe * extent, "The loupe", look, shape="lens"),
+    ]
+    return picture_plot(
+        "picture",
+        "The picture before and after",
+        photo.bitmap,
+        photo.picture.rgb.shape,
+        over,
+        on_drag=divide,
+    )
+
+
+def _gallery(state: ColourState) -> Block:
+    photos = [*samples(), *state.own]
+    cells: list[Block] = []
+    for role, name in (("photo", "Picture"), ("reference", "Colours of")):
+        cells.append(Text(name, "note"))
+        cells += [
+            Thumbnail(
+                photo.thumbnail,
+                f"{name}: {photo.picture.name}" + (f" ({photo.credit})" if photo.credit else ""),
+                id=f"{role}-{at}",
+                marked=photo is state.chosen[role],
+                on_press=partial(state.chosen.__setitem__, role, photo),
+            )
+            for at, photo in enumerate(photos)
+        ]
+    return Group("choices", cells, columns=len(photos))
+
+
+def _loupe(state: ColourState) -> Block:
+    finished = state.finished
+    if finished is None or finished.full is None:
+        return titled("Loupe")
+    before = finished.recipe.photo.picture.rgb
+    extent = np.array(before.shape[:2])
+    top, left = np.clip(
+        state.loupe[::-1] * extent - _LOUPE_PIXELS / 2, 0, np.maximum(extent - _LOUPE_PIXELS, 0)
+    ).astype(int)
+    old, new = (
+        Image.fromarray(each[top : top + _LOUPE_PIXELS, left : left + _LOUPE_PIXELS])
+        for each in (before, finished.full)
+    )
+    crops = {"before": old, "after": Image.blend(old, new, state.strength)}
+    thumbnails = [
+        Thumbnail(
+            Bitmap.exact(np.asarray(crop)), f"The loupe, {name}", id=f"loupe-{name}", caption=name
+        )
+        for name, crop in crops.items()
+    ]
+    return Group(
+        "column loupe", [Text("Loupe, at full resolution", "heading"), Group("duo", thumbnails)]
+    )
+
+
+def _clouds(state: ColourState, now: colour.Transfer) -> Blocks:
+    axes = list(state.axes)
+    box = box_of(np.vstack([now.source.lab, now.target.lab])[:, axes], 0.004)
+
+    def cloud(id: str, title: str, lab: Floats, rgb: Pixels, outlines: list[Layer]) -> Block:
+        layers = [Dots(lab[:, axes], own_colours(rgb), radius=2.2), *outlines]
+        x, y = (Axis(_AXIS_NAMES[axis]) for axis in axes)
+        return Group(
+            "column",
+            [
+                Text(title, "note"),
+                Plot(id, title, box, layers, x=x, y=y, camera=Camera(id, "", locked=True)),
+            ],
+        )
+
+    target = Lines(now.target.outlines(state.axes), _TARGET, width=1.3)
+    source = Lines(now.source.outlines(state.axes), _SOURCE, width=1.3)
+    heading: list[str | Span] = [
+        Span("The picture's law", _SOURCE, swatch="line"),
+        Span("the reference's", _TARGET, swatch="line"),
+    ]
+    lab, rgb = now.flow(state.strength)
+    clouds = [
+        cloud(
+            "flow", "The picture's colours, flowing with the strength", lab, rgb, [source, target]
+        ),
+        cloud("goal", "The reference's colours", now.target.lab, now.target.rgb, [target]),
+    ]
+    return [
+        Group(
+            "toolbar",
+            [Text(heading, "legend"), Group("cluster end", [choice(state.param.axes, "segments")])],
+        ),
+        Group("row", clouds),
+    ]
+
+
+def _radial(id: str, name: str, palette: colour.Palette, tint: int) -> Block:
+    bars, fitted, gaussian = palette.radial()
+    series = [
+        Series(gaussian[:, 0], gaussian[:, 1], "muted", 1.2, (4, 3)),
+        Series(fitted[:, 0], fitted[:, 1], tint, 2),
+    ]
+    top = 1.08 * max(each[:, 1].max(initial=0) for each in (bars, fitted, gaussian))
+    chart = line_chart(
+        f"radial-{id}",
+        f"{name}: distances under the fitted law",
+        series,
+        Axis(),
+        None,
+        y_range=(0, top or 1),
+        under=[Area([bars], tint, alpha=0.25)],
+    )
+    return titled(f"{name}, β = {number(palette.betas[0], 2)}", chart)

@@ -1,0 +1,75 @@
+"""The Textures page in links and workspaces."""
+
+from dataclasses import replace
+from typing import Any
+
+from raolab.core.experiments.textures import METHODS
+from raolab.viz.figure.memory import (
+    Field,
+    Fields,
+    array,
+    attribute,
+    file,
+    one_of,
+    optional,
+    parameters,
+    several,
+    some_of,
+    whole,
+)
+from raolab.viz.images.parts import SAMPLE_TEXTURES
+from raolab.viz.pages.textures.library import Collection
+from raolab.viz.pages.textures.state import TexturesState
+
+
+def _collection(stored: Any) -> Collection:
+    return Collection(some_of(SAMPLE_TEXTURES)(stored["samples"]), several(file)(stored["own"]))
+
+
+def fields(state: TexturesState) -> list[Fields]:
+    bench, own = state.bench, bool(state.collection.own)
+    tiles, bands = bench.features.points.shape[:2] if bench else (1, 1)
+    pictures = [None, state.dropped, *(bench.library.pictures if bench else ())]
+
+    def show(at: Any) -> None:
+        state.subject = pictures[whole(0, len(pictures) - 1)(at)]
+
+    def get_cell(stored: Any) -> tuple[int, ...]:
+        true, given = several(whole(0, len(bench.features.tiles.classes) - 1 if bench else 0))(
+            stored
+        )
+        return true, given
+
+    first = {
+        **parameters(state, "bank", "colour", "tile_size", "rule", "split", "splits"),
+        "textures": attribute(state, "collection", _collection, own),
+        "textures put aside": attribute(
+            state, "set_aside", optional(_collection), bool(state.set_aside)
+        ),
+        "picture": Field(
+            lambda: state.dropped_file,
+            lambda stored: setattr(state, "incoming", optional(file)(stored)),
+            bool(state.dropped),
+        ),
+        "runs": attribute(state, "runs", whole()),
+        "method": attribute(state, "method", one_of(METHODS)),
+    }
+    within = {
+        "tile": attribute(state, "tile", whole(0, tiles - 1)),
+        "cell": attribute(state, "cell", optional(get_cell)),
+        "shown": Field(
+            lambda: pictures.index(state.subject) if state.subject in pictures else 0, show
+        ),
+        "window": attribute(state, "window", array([2], 1e3)),
+    }
+    later = {
+        name: replace(field, private=own or bool(state.dropped)) for name, field in within.items()
+    }
+    return [
+        first,
+        {
+            **later,
+            "band": attribute(state, "band", whole(0, bands - 1)),
+            **parameters(state, "tab"),
+        },
+    ]

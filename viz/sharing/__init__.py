@@ -1,0 +1,1 @@
+"""Any view as a link, a workspace, a figure or an animation."""

@@ -1,0 +1,38 @@
+"""A view as the part of a link after the #, which a browser never sends over the network."""
+
+import base64
+import json
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+from raolab.viz.figure.memory import plain
+
+_PREFIX = "v1="
+_MOST_BYTES = 5_000_000
+
+
+def to_fragment(view: Mapping[str, Any]) -> str:
+    packed = zlib.compress(json.dumps(plain(view), separators=(",", ":")).encode())
+    return _PREFIX + base64.urlsafe_b64encode(packed).decode().rstrip("=")
+
+
+def link_to(path: str, view: Mapping[str, Any]) -> str:
+    """A relative link to a page. Fields that `view` does not name keep their defaults."""
+    return f"{path}#{to_fragment(view)}"
+
+
+def from_fragment(fragment: str) -> dict[str, Any]:
+    if not fragment.startswith(_PREFIX):
+        raise ValueError("This link is damaged, or from a newer raolab.")
+    try:
+        unpacker = zlib.decompressobj()
+        text = unpacker.decompress(
+            base64.urlsafe_b64decode(fragment[len(_PREFIX) :] + "=="), _MOST_BYTES
+        )
+        view = json.loads(text) if unpacker.eof else None
+    except (ValueError, zlib.error, RecursionError):
+        view = None
+    if not isinstance(view, dict):
+        raise ValueError("This link is damaged; perhaps it was cut short.")
+    return view

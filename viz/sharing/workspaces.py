@@ -1,0 +1,86 @@
+"""A page's view and the user's files, as one ZIP file. docs/sharing.md gives the format."""
+
+import json
+import shutil
+import zipfile
+import zlib
+from collections.abc import Mapping
+from io import BytesIO
+from typing import Any
+
+from raolab.viz.figure.files import Source
+
+SUFFIX = ".raolab"
+MOST_BYTES = 2 * 10**9
+_FORMAT, _MANIFEST = 1, "workspace.json"
+_MOST_MANIFEST_BYTES, _MOST_FILES = 50_000_000, 25_000
+
+
+def pack(page: str, view: Mapping[str, Any]) -> bytes:
+    buffer, entries = BytesIO(), dict[Source, str]()
+    with zipfile.ZipFile(
+        buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+    ) as archive:
+
+        def store(source: Source) -> dict[str, str]:
+            if source not in entries:
+                entries[source] = f"files/{len(entries)}"
+                try:
+                    archive.write(source.path, entries[source])
+                except OSError as error:
+                    raise ValueError(
+                        f"{source.name} can no longer be read: {error.strerror}."
+                    ) from None
+            return {"$file": entries[source], "name": source.name}
+
+        manifest = {"format": _FORMAT, "page": page, "view": view}
+        archive.writestr(_MANIFEST, json.dumps(manifest, default=store, allow_nan=False))
+    return buffer.getvalue()
+
+
+def unpack(workspace: Source) -> tuple[str, dict[str, Any]]:
+    """The page's path and its view, in which files have become sources again."""
+    try:
+        with zipfile.ZipFile(workspace.path) as archive:
+            manifest = _manifest(archive)
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        json.JSONDecodeError,
+        UnicodeError,
+        KeyError,
+        TypeError,
+        EOFError,
+        OSError,
+        RuntimeError,
+    ):
+        raise ValueError(f"{workspace.name} is not a raolab workspace, or it is damaged.") from None
+    return str(manifest["page"]), manifest["view"]
+
+
+def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
+    # The reader stops at the stated size of an entry, so these bound the work.
+    too_long = archive.getinfo(_MANIFEST).file_size > _MOST_MANIFEST_BYTES
+    sizes = [entry.file_size for entry in archive.infolist()]
+    if too_long or sum(sizes) > MOST_BYTES or len(sizes) > _MOST_FILES:
+        raise ValueError(
+            f"A workspace may hold {MOST_BYTES / 1e9:g} GB in {_MOST_FILES:,} files, and this "
+            "one holds more."
+        )
+    text, sources = archive.read(_MANIFEST), dict[str, Source]()
+    head = json.loads(text)
+    if head["format"] != _FORMAT:
+        raise ValueError("This workspace is from a newer raolab. Update raolab to open it.")
+    if not (isinstance(head["view"], dict) and isinstance(head["page"], str)):
+        raise TypeError
+
+    def revive(node: dict[str, Any]) -> Any:
+        if "$file" not in node:
+            return node
+        if (entry := node["$file"]) not in sources:
+            sources[entry] = Source.temporary(str(node["name"]))
+            with archive.open(entry) as packed, sources[entry].path.open("wb") as unpacked:
+                shutil.copyfileobj(packed, unpacked)
+        return sources[entry]
+
+    return dict(json.loads(text, object_hook=revive))
