@@ -8,7 +8,7 @@ from importlib import import_module
 
 from raolab.viz.cli import app
 
-_COMMANDS = ("classify", "textures", "fit", "segment", "reproduce")
+_COMMANDS = ("classify", "textures", "fit", "segment", "transfer", "reproduce")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -6,4 +6,5 @@ EXPERIMENTS = {
     "estimation": "raolab.viz.reproduce.estimation",
     "mixtures": "raolab.viz.reproduce.mixtures",
     "segmentation": "raolab.viz.reproduce.segmentation",
+    "colour": "raolab.viz.reproduce.colour",
 }

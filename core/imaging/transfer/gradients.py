@@ -49,7 +49,7 @@ def _rebuild_strip(carry: Map, rgb: Pixels) -> Pixels:
 def rebuild(carry: Map, rgb: Pixels, strip: int = _STRIP) -> Pixels:
     """The picture under a 5-D map, made in strips of about this many pixels."""
     result = np.empty(rgb.shape, np.uint8)
-    for band in bands(*rgb.shape[:2], strip):
+    for band in bands(len(rgb), rgb.shape[1], strip):
         top = max(0, band.start - _MARGIN)
         wider = _rebuild_strip(carry, rgb[top : band.stop + _MARGIN])
         result[band] = wider[band.start - top : band.stop - top]

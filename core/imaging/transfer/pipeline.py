@@ -12,9 +12,9 @@ from raolab.core.elliptical.mixtures.checks import check_choice
 from raolab.core.imaging.transfer.laws import BETA_BOUNDS, Fit, fit_gaussian, fit_law, fit_mixture
 from raolab.core.imaging.transfer.maps import Map, image_map, linear_map, mixture_map
 from raolab.core.imaging.transfer.palette import Palette
-from raolab.core.imaging.transfer.pixels import Sample, draw, resized, split_alpha
+from raolab.core.imaging.transfer.pixels import Sample, draw, filled, resized, split_alpha
 from raolab.core.imaging.transfer.states import Transfer, check_strength
-from raolab.core.imaging.transfer.tone import guarded, tone_curve
+from raolab.core.imaging.transfer.tone import guarded
 
 MODES = {
     "mixture": "Mixture",
@@ -60,8 +60,10 @@ def fit_transfer(
     began, rng = thread_time(), np.random.default_rng(random_state)
     pictures = [split_alpha(image), split_alpha(reference, "reference")]
     if mode == "gradient":
+        pictures = [(filled(rgb, alpha), alpha) for rgb, alpha in pictures]
         # Gradients depend on the size of a pixel.
-        size, (rgb, alpha) = max(pictures[0][0].size // 3, _LEAST_REFERENCE), pictures[1]
+        rgb, alpha = pictures[1]
+        size = max(pictures[0][0].size // 3, min(rgb.size // 3, _LEAST_REFERENCE))
         pictures[1] = resized(rgb, size), None if alpha is None else resized(alpha, size)
     # One seed for both, so that a picture that is its own reference stays as it is.
     seed, count = int(rng.integers(2**32)), _sample_size(mode, method)
@@ -125,8 +127,8 @@ def _timed(
 
 
 def _between_mixtures(source: Palette, target: Palette) -> Map:
-    curve = tone_curve(*(each.sample.rows[: each.fit.seen, 0] for each in (source, target)))
-    return guarded(mixture_map(source.mixture, target.mixture), curve)
+    ours, theirs = (each.sample.rows[: each.fit.seen] for each in (source, target))
+    return guarded(mixture_map(source.mixture, target.mixture), ours, theirs)
 
 
 def _between_laws(source: Palette, target: Palette) -> Map:

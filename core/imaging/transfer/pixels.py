@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
+from scipy.ndimage import distance_transform_edt
 
 from raolab.core.arrays import Floats, Pixels
 from raolab.core.imaging.colour import srgb_to_lab, unit_levels
@@ -47,6 +48,16 @@ def split_alpha(image: ArrayLike, name: str = "picture") -> tuple[Pixels, Pixels
         else np.broadcast_to(pixels[..., :1], (*pixels.shape[:2], 3))
     )
     return rgb, None if channels % 2 else pixels[..., -1]
+
+
+def filled(rgb: Pixels, alpha: Pixels | None) -> Pixels:
+    """Clear pixels take the nearest visible colour, so that hidden ones make no gradients."""
+    if alpha is None or alpha.all() or not alpha.any():
+        return rgb
+    y, x = np.asarray(
+        distance_transform_edt(alpha == 0, return_distances=False, return_indices=True)
+    )
+    return np.asarray(rgb[y, x])
 
 
 def resized(pixels: Pixels, most: float) -> Pixels:

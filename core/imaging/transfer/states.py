@@ -13,7 +13,7 @@ from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.transfer.gradients import rebuild
 from raolab.core.imaging.transfer.maps import Map
 from raolab.core.imaging.transfer.palette import SHOWN, Palette
-from raolab.core.imaging.transfer.pixels import bands, split_alpha, to_bytes
+from raolab.core.imaging.transfer.pixels import bands, filled, split_alpha, to_bytes
 from raolab.core.imaging.transfer.tables import cube_file, look_up, tabulate
 
 NO_TABLE = "The 5-D map depends on neighbouring pixels, so no look-up table can hold it."
@@ -54,7 +54,10 @@ class Transfer:
         """8-bit RGB, with alpha if the image has it. Strength blends with the image in sRGB."""
         check_strength(strength)
         rgb, alpha = split_alpha(image)
-        result = rebuild(self._map, rgb) if self._has_gradients else look_up(self._table, rgb)
+        if self._has_gradients:
+            result = rebuild(self._map, filled(rgb, alpha))
+        else:
+            result = look_up(self._table, rgb)
         if strength < 1:
             for band in bands(*rgb.shape[:2]):
                 result[band] = _blend(rgb[band], result[band], strength)
@@ -80,7 +83,7 @@ class Transfer:
 
     @property
     def _has_gradients(self) -> bool:
-        return self.source.sample.values.shape[1] == 5
+        return self.source.fit.model.dimension == 5
 
     @cached_property
     def _map(self) -> Map:
@@ -99,7 +102,7 @@ class Transfer:
     def _arrived(self) -> Pixels:
         if self._has_gradients:
             return to_bytes(self._unclipped[:SHOWN].clip(0, 1))
-        return look_up(self._table, self.source.rgb[None])[0]
+        return look_up(self._table, self.source.rgb[None]).reshape(-1, 3)
 
 
 def _on_bounds(name: str, palette: Palette) -> str:

@@ -5,6 +5,7 @@ from io import BytesIO
 
 import numpy as np
 from PIL import Image, ImageFilter
+from scipy.ndimage import zoom
 
 from raolab.core.arrays import Pixels
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
@@ -13,6 +14,7 @@ from raolab.core.imaging.transfer.maps import Map
 from raolab.core.imaging.transfer.pixels import bands
 
 SIDE = 33
+_FILE_SIDE = 2 * SIDE - 1
 
 
 @cache
@@ -30,12 +32,14 @@ def look_up(table: Planes, rgb: Pixels) -> Pixels:
     """Trilinear interpolation."""
     lookup, result = ImageFilter.Color3DLUT(SIDE, table), np.empty(rgb.shape, np.uint8)
     for band in bands(*rgb.shape[:2]):
-        result[band] = Image.fromarray(rgb[band]).filter(lookup)
+        result[band] = np.asarray(Image.fromarray(rgb[band]).filter(lookup))
     return result
 
 
 def cube_file(table: Planes, strength: float) -> bytes:
+    """The same function on a grid twice as fine, where tetrahedral readers stray less from it."""
     file = BytesIO()
     blend = (1 - strength) * _identity() + strength * table
-    np.savetxt(file, blend, "%.6f", header=f"LUT_3D_SIZE {SIDE}", comments="")
+    fine = zoom(blend.reshape(SIDE, SIDE, SIDE, 3), [*3 * [_FILE_SIDE / SIDE], 1], order=1)
+    np.savetxt(file, fine.reshape(-1, 3), "%.5f", header=f"LUT_3D_SIZE {_FILE_SIDE}", comments="")
     return file.getvalue()

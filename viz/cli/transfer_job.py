@@ -1,0 +1,59 @@
+"""The work of `raolab transfer`."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from raolab.core.imaging.transfer import BASELINES, fit_transfer, score
+from raolab.core.imaging.transfer.states import NO_TABLE, check_strength
+from raolab.core.io.images import read_image
+from raolab.viz.cli.common import check_outputs, print_rows
+from raolab.viz.images.label_files import with_alpha
+from raolab.viz.images.picture_files import FLATTENED, flattens, format_for, picture_file
+
+
+def run(options: argparse.Namespace) -> None:
+    output, lut, strength = options.output, options.lut, options.strength
+    check_outputs([output, lut], [options.image, options.reference])
+    format_for(output.suffix)
+    check_strength(strength)
+    if lut and lut.suffix.lower() != ".cube":
+        raise ValueError(f"A look-up table is saved as .cube: end {lut} in .cube.")
+    if lut and options.mode == "gradient":
+        raise ValueError(f"{NO_TABLE} Leave out --lut, or choose another --mode.")
+    picture = read_image(options.image)
+    image, reference = with_alpha(picture), with_alpha(read_image(options.reference))
+    *_, transfer = fit_transfer(
+        image, reference, mode=options.mode, method=options.method, family=options.family
+    )
+    result = transfer.apply(image, strength)
+    output.write_bytes(picture_file(result[..., :3], picture.alpha, output.suffix))
+    if lut:
+        lut.write_bytes(transfer.cube(strength))
+    scores = score(image, reference, result)
+    notes = [*transfer.notes, *[FLATTENED] * flattens(picture.alpha, output.suffix)]
+    if options.json:
+        fitted = options.mode not in BASELINES
+        summary = {
+            "height": result.shape[0],
+            "width": result.shape[1],
+            "mode": options.mode,
+            "method": options.method if fitted else None,
+            "family": options.family if fitted else None,
+            "strength": strength,
+            **asdict(scores),
+            "clipped": transfer.clipped,
+            "notes": notes,
+        }
+        print(json.dumps(summary, indent=2))
+        return
+    print_rows(
+        [
+            ("Palette distance", f"{scores.palette:.2f}"),
+            ("Structure (SSIM)", f"{scores.structure:.3f}"),
+            ("Tone reversals, %", f"{100 * scores.reversals:.2f}"),
+            ("Clipped at full strength, %", f"{100 * transfer.clipped:.1f}"),
+        ]
+    )
+    saved = " and ".join(str(path) for path in (output, lut) if path)
+    print("", *notes, f"Saved {saved}.", sep="\n")

@@ -1,0 +1,38 @@
+"""The 5-D colour transfer of Zhou (2021) by four estimators, on our own photographs."""
+
+from raolab.assets import ROOT
+from raolab.core.experiments.colour import compare_estimators
+from raolab.core.io.images import read_image
+from raolab.viz.figure.pictures import Bitmap
+from raolab.viz.figure.static import Panel
+from raolab.viz.images.parts import picture_plot
+from raolab.viz.reproduce.report import Figure, Report, Settings, Table
+
+_PAIRS = ("sunset", "dandelions"), ("autumn-hills", "brushes")
+_NOTES = (
+    "Run on bundled photographs of 1920×1080 pixels, not on the publication's. One MGGD is fitted "
+    "to a random sample of each picture's colours and gradients, with β kept from 0.5 to 2.",
+    "The five dimensions, the map and the rebuilding of the picture are our reading. The scores, "
+    "and the rows for MKL and the mixture, are ours.",
+    "Palette is the distance from the reference's colours: lower is better. Structure is the SSIM "
+    "of the lightness against the picture's: higher is better.",
+    "Photographs, recoloured here: sunset and autumn-hills by Aitzol Berasategi and brushes by "
+    "Trevor “Freespace”, CC BY 4.0; dandelions by Clemens Engelhardt, CC0.",
+)
+
+
+def run(settings: Settings) -> Report:
+    tables, figures = [], []
+    for first, second in _PAIRS[:1] if settings.quick else _PAIRS:
+        image, reference = (
+            read_image(ROOT / "photos" / f"{name}.jpg").rgb for name in (first, second)
+        )
+        frame, results = compare_estimators(image, reference)
+        title = f"{first} in the colours of {second}"
+        panels = [
+            Panel(name, picture_plot(name, name, Bitmap.photo(rgb), rgb.shape))
+            for name, rgb in {"The picture": image, "The reference": reference, **results}.items()
+        ]
+        tables.append(Table(first, title, frame))
+        figures.append(Figure(first, title, panels, columns=2))
+    return Report("Colour transfer in 5-D", _NOTES, tables, figures)
