@@ -4,7 +4,6 @@ import errno
 import ipaddress
 import socket
 import threading
-import webbrowser
 from collections.abc import Callable
 from typing import Any
 
@@ -20,7 +19,7 @@ from raolab.viz.visits import Visits
 DEFAULT_PORT = 5006
 
 
-def serve(host: str, port: int | None, open_browser: bool, opened: Opened) -> None:
+def serve(host: str, port: int | None, show: Callable[[str], None] | None, opened: Opened) -> None:
     """Serve until Ctrl-C. Without a `port`, take the default one, or any free one if it is busy."""
     _send_without_delay()
     visits = Visits(opened)
@@ -32,9 +31,9 @@ def serve(host: str, port: int | None, open_browser: bool, opened: Opened) -> No
         server = _listen(host, 0, visits)
     url = f"http://{_name_in_links(host)}:{server.port}/{next(iter(opened), '')}"
     print(f"raolab is running at {url} (Ctrl-C stops it)", flush=True)
-    if open_browser:
+    if show:
         # Some browsers' launchers return only when the browser closes.
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        threading.Thread(target=show, args=(url,), daemon=True).start()
     server.start()
     server.io_loop.start()
 

@@ -1,6 +1,7 @@
 """`raolab` and `raolab open`: the app."""
 
 import argparse
+from functools import partial
 
 from raolab.viz.cli.common import Commands, existing
 
@@ -14,7 +15,10 @@ def register(parser: argparse.ArgumentParser, commands: Commands) -> None:
         group.add_argument("--port", type=_port, help="default: 5006, or a free port")
         group.add_argument("--host", help="the address to listen on; default: 127.0.0.1")
         group.add_argument("--no-browser", action="store_true", help="only print the link")
-    parser.set_defaults(run=run, paths=[], port=None, host="127.0.0.1", no_browser=False)
+        group.add_argument("--window", action="store_true", help="open it in a window of its own")
+    parser.set_defaults(
+        run=run, paths=[], port=None, host="127.0.0.1", no_browser=False, window=False
+    )
 
 
 def _port(text: str) -> int:
@@ -28,6 +32,7 @@ def run(options: argparse.Namespace) -> None:
     from raolab.core.io.texture_files import list_files
     from raolab.viz.figure.files import Source
     from raolab.viz.server import serve
+    from raolab.viz.window import show
 
     paths, opened = options.paths, {}
     if any(path.is_dir() or path.suffix.lower() in SUFFIXES for path in paths):
@@ -38,4 +43,9 @@ def run(options: argparse.Namespace) -> None:
         raise ValueError("Name one table, or any number of images and folders of images.")
     elif paths:
         opened["data"] = [Source(paths[0].name, paths[0].resolve())]
-    serve(options.host, options.port, not options.no_browser, opened)
+    serve(
+        options.host,
+        options.port,
+        None if options.no_browser else partial(show, own_window=options.window),
+        opened,
+    )

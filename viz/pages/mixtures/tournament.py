@@ -62,8 +62,8 @@ class TournamentView(State):
         )
         caution = (
             "The published shares are from another protocol, which we do not have, so they are no "
-            "comparison. In our runs the start matters more than the rule, and EM is correct as "
-            "often as CIG: what CIG saves is time on large samples."
+            "comparison. In our runs the start matters more than the rule, and at this size EM "
+            "is correct as often as CIG, and quicker. CIG saves time on large samples."
         )
         return Content(
             "How often does each get it right?",
