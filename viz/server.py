@@ -3,6 +3,7 @@
 import errno
 import ipaddress
 import socket
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +13,7 @@ from bokeh.server.views.ws import WSHandler
 from panel.io.server import Server, get_server
 
 from raolab import assets
+from raolab.viz.access import TokenAccess
 from raolab.viz.pages import PAGES, Opened, Page
 from raolab.viz.shell import framed
 from raolab.viz.visits import Visits
@@ -19,18 +21,27 @@ from raolab.viz.visits import Visits
 DEFAULT_PORT = 5006
 
 
-def serve(host: str, port: int | None, show: Callable[[str], None] | None, opened: Opened) -> None:
+def serve(
+    host: str, port: int | None, show: Callable[[str], None] | None, opened: Opened, token: bool
+) -> None:
     """Serve until Ctrl-C. Without a `port`, take the default one, or any free one if it is busy."""
     _send_without_delay()
+    # A drag's answer gives up the interpreter at every array operation. At the usual 5 ms, a
+    # running job would keep it that long each time.
+    sys.setswitchinterval(2e-4)
     visits = Visits(opened)
     try:
-        server = _listen(host, DEFAULT_PORT if port is None else port, visits)
+        access = TokenAccess() if token or not is_loopback(host) else None
+        server = _listen(host, DEFAULT_PORT if port is None else port, visits, access)
     except OSError as error:
         if port is not None or error.errno != errno.EADDRINUSE:
             raise ValueError(f"Cannot listen on {host}: {error.strerror}.") from error
-        server = _listen(host, 0, visits)
-    url = f"http://{_name_in_links(host)}:{server.port}/{next(iter(opened), '')}"
+        server = _listen(host, 0, visits, access)
+    url = f"http://{_name_in_links(host)}:{server.port}/{next(iter(opened), '')}{_query(access)}"
     print(f"raolab is running at {url} (Ctrl-C stops it)", flush=True)
+    if access:
+        sees = ", and sees the files that you opened" if opened else ""
+        print(f"Hand out that link. Whoever has it can use the app{sees}.", flush=True)
     if show:
         # Some browsers' launchers return only when the browser closes.
         threading.Thread(target=show, args=(url,), daemon=True).start()
@@ -38,9 +49,11 @@ def serve(host: str, port: int | None, show: Callable[[str], None] | None, opene
     server.io_loop.start()
 
 
-def _listen(host: str, port: int, visits: Visits) -> Server:
-    routes: dict[str, Any] = {f"/{page.path}": _builder(page, visits) for page in PAGES}
-    routes["/"] = _builder(PAGES[0], visits)
+def _listen(host: str, port: int, visits: Visits, access: TokenAccess | None) -> Server:
+    routes: dict[str, Any] = {
+        f"/{page.path}": _builder(page, visits, _query(access)) for page in PAGES
+    }
+    routes["/"] = _builder(PAGES[0], visits, _query(access))
     titles = {f"/{page.path}": f"{page.name} · raolab" for page in PAGES} | {"/": "raolab"}
     server = get_server(
         routes,
@@ -49,18 +62,24 @@ def _listen(host: str, port: int, visits: Visits) -> Server:
         title=titles,
         location=False,
         static_dirs={"assets": str(assets.ROOT)},
+        **({"auth_provider": access} if access else {}),  # type: ignore[arg-type]
     )
-    names = ["localhost", _name_in_links(host)] if _is_loopback(host) else []
-    # The port is known only now. Beyond loopback, visitors use names that we cannot know.
+    names = ["localhost", _name_in_links(host)] if access is None else []
+    # The port is known only now. With a token, visitors use names that we cannot know, and
+    # `TokenAccess` checks the origin.
     server._tornado.websocket_origins.update([f"{name}:{server.port}" for name in names] or ["*"])
     return server
 
 
-def _builder(page: Page, visits: Visits) -> Callable[[], pn.Template]:
-    return lambda: framed(page, visits)
+def _query(access: TokenAccess | None) -> str:
+    return f"?token={access.token}" if access else ""
 
 
-def _is_loopback(host: str) -> bool:
+def _builder(page: Page, visits: Visits, query: str) -> Callable[[], pn.Template]:
+    return lambda: framed(page, visits, query)
+
+
+def is_loopback(host: str) -> bool:
     return ipaddress.ip_address(socket.getaddrinfo(host, None)[0][4][0]).is_loopback
 
 

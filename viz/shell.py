@@ -14,7 +14,8 @@ from raolab.viz.visits import Visits
 _TEMPLATE = (Path(__file__).parent / "shell.html").read_text("utf-8")
 
 
-def framed(page: Page, visits: Visits) -> pn.Template:
+def framed(page: Page, visits: Visits, query: str) -> pn.Template:
+    """`query` goes on the navigation's links, so that a copied address keeps the token."""
     figure = LiveFigure(partial(visits.resume, page), sizing_mode="stretch_both", margin=0)
 
     def leave(_session: object) -> None:
@@ -24,6 +25,7 @@ def framed(page: Page, visits: Visits) -> pn.Template:
     pn.state.on_session_destroyed(leave)
     template = pn.Template(_TEMPLATE, items={"figure": figure})
     template.add_variable("pages", PAGES)
+    template.add_variable("query", query)
     template.add_variable("current", page)
     template.add_variable("theme_css", theme_css())
     return template

@@ -64,3 +64,12 @@ def test_a_lost_connection_is_announced(visit):
     visitor.page.get_by_text("The connection to raolab is lost").wait_for()
     visitor.page.goto("about:blank")
     visitor.problems.clear()  # the browser logs its failed tries to reconnect
+
+
+def test_the_token_in_a_link_opens_every_page_and_stays_in_the_address(visit):
+    with running_app("--token") as app:
+        visitor = visit(server=app)
+        visitor.page.get_by_role("link", name="Data").click()
+        visitor.block("sample").wait_for()
+        assert visitor.page.url == app.url.replace("/?", "/data?")
+        visitor.page.goto("about:blank")

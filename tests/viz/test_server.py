@@ -1,18 +1,28 @@
 import asyncio
+import signal
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 from tornado.httpclient import HTTPClientError, HTTPRequest
 from tornado.websocket import websocket_connect
 
-from raolab.viz.server import DEFAULT_PORT
+from raolab.viz.server import DEFAULT_PORT, is_loopback
 from support.app import running_app
+
+
+def connect(url, origin):
+    async def attempt():
+        await websocket_connect(HTTPRequest(url, headers={"Origin": origin}))
+
+    with ThreadPoolExecutor() as thread:  # Playwright may be running an event loop in this one
+        thread.submit(asyncio.run, attempt()).result()
 
 
 def test_moves_to_a_free_port_on_loopback_and_refuses_other_sites_pages():
@@ -25,14 +35,8 @@ def test_moves_to_a_free_port_on_loopback_and_refuses_other_sites_pages():
             assert address.hostname == "127.0.0.1"
             assert address.port != DEFAULT_PORT
             assert b"raolab" in build_opener(ProxyHandler({})).open(app.url).read()
-
-            async def connect():
-                headers = {"Origin": "http://elsewhere.invalid"}
-                await websocket_connect(HTTPRequest(f"ws://{address.netloc}/ws", headers=headers))
-
-            # Playwright may be running an event loop in this thread.
-            with pytest.raises(HTTPClientError, match="403"), ThreadPoolExecutor() as thread:
-                thread.submit(asyncio.run, connect()).result()
+            with pytest.raises(HTTPClientError, match="403"):
+                connect(f"ws://{address.netloc}/ws", "http://elsewhere.invalid")
 
 
 def test_a_chosen_port_that_is_taken_is_an_error():
@@ -43,3 +47,46 @@ def test_a_chosen_port_that_is_taken_is_an_error():
     assert result.returncode == 1
     assert "Cannot listen" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_with_a_token_pages_assets_and_websockets_need_it():
+    with running_app("--token") as app:
+        home, token = app.url.split("?token=")
+        stranger = build_opener(ProxyHandler({}))
+        for path in (
+            "",
+            "data",
+            "data?token=wrong",
+            "data?token=%C3%A9",
+            "assets/tables/penguins.csv",
+        ):
+            with pytest.raises(HTTPError, match="403"):
+                stranger.open(home + path)
+        socket_url = home.replace("http", "ws") + "ws"
+        for url, origin in (
+            (socket_url, home[:-1]),
+            (f"{socket_url}?token={token}", "http://elsewhere.invalid"),
+        ):
+            with pytest.raises(HTTPClientError, match="403"):
+                connect(url, origin)
+        visitor = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+        assert token.encode() in visitor.open(app.url).read()
+        assert visitor.open(home + "data").status == 200
+
+
+def test_only_loopback_addresses_go_without_a_token():
+    assert [is_loopback(host) for host in ("127.0.0.1", "localhost", "0.0.0.0", "::")] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGINT to send")
+def test_ctrl_c_stops_the_server_cleanly():
+    with running_app() as app:
+        build_opener(ProxyHandler({})).open(app.url).read()
+        app.process.send_signal(signal.SIGINT)
+        assert app.process.wait(30) == 0
+        assert "Traceback" not in app.errors

@@ -15,9 +15,12 @@ def register(parser: argparse.ArgumentParser, commands: Commands) -> None:
         group.add_argument("--port", type=_port, help="default: 5006, or a free port")
         group.add_argument("--host", help="the address to listen on; default: 127.0.0.1")
         group.add_argument("--no-browser", action="store_true", help="only print the link")
+        group.add_argument(
+            "--token", action="store_true", help="need a token on loopback too, as behind a tunnel"
+        )
         group.add_argument("--window", action="store_true", help="open it in a window of its own")
     parser.set_defaults(
-        run=run, paths=[], port=None, host="127.0.0.1", no_browser=False, window=False
+        run=run, paths=[], port=None, host="127.0.0.1", no_browser=False, window=False, token=False
     )
 
 
@@ -48,4 +51,5 @@ def run(options: argparse.Namespace) -> None:
         options.port,
         None if options.no_browser else partial(show, own_window=options.window),
         opened,
+        options.token,
     )

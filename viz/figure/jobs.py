@@ -4,9 +4,11 @@ import logging
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from time import monotonic
 from typing import Any, Generic, TypeVar
 
 from raolab.viz.figure.scene import Progress
+from raolab.viz.figure.turns import Turns
 
 Result = TypeVar("Result")
 
@@ -14,8 +16,9 @@ logger = logging.getLogger(__name__)
 
 INTERNAL_ERROR = "That went wrong inside raolab. The details are in the terminal that started it."
 
-# Further jobs wait their turn, which leaves the event loop a share of the interpreter.
-_TURNS = threading.Semaphore(2)
+_TURNS = Turns()
+# A browser asks for news at least once a second, so after this long its tab has closed.
+ABANDONED_SECONDS = 5.0
 # Work that ends within this time shows no progress bar, so quick changes do not flicker.
 _PATIENCE_SECONDS = 0.03
 
@@ -33,15 +36,19 @@ class Run(Generic[Result]):
     result: Result | None = None
     error: ValueError | None = None
     stopped: bool = False
+    abandoned: bool = False
+    wanted_at: float = field(default_factory=monotonic)
     ended: threading.Event = field(default_factory=threading.Event)
 
     def report(self, share: float | None = None, so_far: Result | None = None) -> None:
         """Note the share done, and any result worth showing. Ends the work if it is unwanted."""
-        if self.stopped:
+        self.abandoned = not self.stopped and monotonic() - self.wanted_at > ABANDONED_SECONDS
+        if self.stopped or self.abandoned:
             raise _StoppedError
         self.share = share
         if so_far is not None:
             self.result = so_far
+        _TURNS.give_way()
 
     def follow(
         self, results: Iterable[Result], share: Callable[[Result], float | None] = lambda _: None
@@ -70,7 +77,9 @@ class Job(Generic[Result]):
 
     def want(self, key: object, work: Callable[[Run[Result]], Result]) -> Result | None:
         """Start `work` unless it was started for an equal key, and return its result so far."""
-        if self._run is None or self._run.key != key:
+        if self._run:
+            self._run.wanted_at = monotonic()
+        if self._run is None or self._run.abandoned or self._run.key != key:
             if self._run and self._run.result is not None:
                 self.latest = self._run.result
             if self._finishes_first and self._run and not self._run.ended.is_set():
@@ -111,10 +120,11 @@ class Job(Generic[Result]):
 
 def _carry_out(run: Run[Any], work: Callable[[Run[Any]], Any]) -> None:
     try:
-        with _TURNS:
+        with _TURNS.taken():
             run.report()
             result = work(run)
-        run.report(1, result)
+        if not run.stopped:
+            run.result = result
     except _StoppedError:
         pass
     except ValueError as refusal:

@@ -1,7 +1,9 @@
 import threading
 import time
 
+from raolab.viz.figure import jobs, turns
 from raolab.viz.figure.jobs import INTERNAL_ERROR, Job
+from raolab.viz.figure.turns import MOST_RUNNING
 
 
 def finish(job, key, work):
@@ -38,3 +40,42 @@ def test_a_refusal_is_passed_on_and_a_fault_is_logged(caplog):
     finish(job, 2, lambda _: 1 / 0)
     assert str(job.error) == INTERNAL_ERROR
     assert "ZeroDivisionError" in caplog.text
+
+
+def spin(ended):
+    def work(run):
+        try:
+            while True:
+                run.report()
+                time.sleep(0.002)
+        finally:
+            ended.set()
+
+    return work
+
+
+def test_work_that_nobody_asks_after_stops_and_starts_again_when_wanted(monkeypatch):
+    monkeypatch.setattr(jobs, "ABANDONED_SECONDS", 0.1)
+    job, ended = Job("Working"), threading.Event()
+    job.want(1, spin(ended))
+    assert ended.wait(30)
+    assert finish(job, 1, lambda _: "again") == "again"
+
+
+def test_a_short_job_passes_long_ones(monkeypatch):
+    monkeypatch.setattr(jobs, "ABANDONED_SECONDS", 60)
+    endings = [threading.Event() for _ in range(MOST_RUNNING + 1)]
+    hogs = [Job("Hogging") for _ in endings]
+    for hog, ended in zip(hogs, endings, strict=True):
+        hog.want(1, spin(ended))
+    assert finish(Job("Quick"), 1, lambda _: "done") == "done"
+    assert not any(ended.is_set() for ended in endings)
+    for hog in hogs:
+        hog.stop()
+
+
+def test_past_the_queues_limit_work_is_refused(monkeypatch):
+    monkeypatch.setattr(turns, "MOST_WAITING", -MOST_RUNNING)
+    job = Job("Working")
+    assert finish(job, 1, lambda _: "done") is None
+    assert "too busy" in str(job.error)

@@ -52,7 +52,7 @@ export function ProseView() {
       if (live.textContent !== text) live.textContent = text;
     }
     for (const link of prose.querySelectorAll("[data-link]"))
-      link.href = links.get(link.dataset.link);
+      link.href = links.get(link.dataset.link)?.replace("#", `${location.search}#`);
   }
   return { element: prose, update };
 }
