@@ -1,12 +1,22 @@
 """Outlines of decision regions, from scores on a grid."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from contourpy import LineType, contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 from scipy.special import logit
 
 from raolab.core.arrays import Floats, Mask
+
+_TRACING: dict[str, Any] = {
+    "corner_mask": False,
+    "line_type": LineType.Separate,
+    "fill_type": FillType.OuterOffset,
+    "quad_as_tri": False,
+    "z_interp": ZInterp.Linear,
+}
 
 
 @dataclass(frozen=True)
@@ -20,14 +30,20 @@ class Grid:
     def places(self) -> Floats:
         return np.stack(np.meshgrid(self.x, self.y), axis=-1)
 
+    @cached_property
+    def _bordered(self) -> tuple[Floats, ...]:
+        return np.meshgrid(np.pad(self.x, 1, mode="edge"), np.pad(self.y, 1, mode="edge"))
+
     def rings_above(self, field: Floats, level: float = 0.0) -> list[Floats]:
         """Closed rings, to be filled by the even-odd rule, round where `field` exceeds `level`."""
         if not field.max() > level:
             return []
         # A border of no width and a low value closes the rings along the grid's edge.
-        x, y = np.pad(self.x, 1, mode="edge"), np.pad(self.y, 1, mode="edge")
-        closed = np.pad(field, 1, constant_values=level - 1)
-        lines = contour_generator(x, y, closed, line_type=LineType.Separate).lines(level)
+        x, y = self._bordered
+        closed = np.full(x.shape, level - 1)
+        closed[1:-1, 1:-1] = field
+        # `contour_generator` takes longer to check its arguments than this takes to trace.
+        lines = SerialContourGenerator(x, y, closed, np.ma.nomask, **_TRACING).lines(level)  # type: ignore[arg-type]
         return [np.asarray(line, dtype=np.float64) for line in lines]
 
 

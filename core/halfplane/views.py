@@ -1,6 +1,7 @@
 """Geometry that a picture of the plane needs: what is in reach, and coordinate lines."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats
 from raolab.core.halfplane.geometry import SQRT2, distance, exp_map, geodesic, log_map, pair
@@ -12,9 +13,10 @@ def within_reach(point: Floats, origin: Floats, reach: float) -> Floats:
     return point if away <= reach else exp_map(origin, log_map(origin, point) * reach / away)
 
 
-def on_circle(centre: Floats, radius: float, towards: Floats) -> Floats:
+def on_circle(centre: Floats, radius: ArrayLike, towards: Floats) -> Floats:
     """The point of a circle that lies in the direction of the tangent vector `towards`."""
-    return exp_map(centre, radius * towards / np.hypot(*towards))
+    lengths = np.linalg.norm(towards, axis=-1, keepdims=True)
+    return exp_map(centre, np.asarray(radius)[..., None] * towards / lengths)
 
 
 def equal_mean_line(mu: float, origin: Floats) -> Floats:

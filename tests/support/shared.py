@@ -17,6 +17,7 @@ def shared(path, fragment="", patient=True):
 
 
 def link(remote):
+    remote.ask()  # as the browser does after a pause
     return remote.find("copy-link")["fragment"]
 
 

@@ -120,6 +120,8 @@ class Address(Block):
     id: str
     #: What follows the #. None leaves the address as it is.
     fragment: str | None
+    #: Ask again after a pause, for the present one.
+    stale: bool
     #: Counts the views opened, so that `cameras` are set once for each.
     opening: int
     cameras: Sequence[tuple[str, Box]]

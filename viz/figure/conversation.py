@@ -14,6 +14,8 @@ from raolab.viz.figure.wire import Packet
 
 logger = logging.getLogger(__name__)
 
+_MOTIONS = ("drag", "seek", "hover", "look")
+
 
 class Conversation:
     def __init__(self, exhibit: Exhibit) -> None:
@@ -33,6 +35,7 @@ class Conversation:
                 notice = str(refusal)
             except Exception as fault:
                 notice = _report(fault)
+        self.exhibit.in_motion = any(event["action"] in _MOTIONS for event in request["events"])
         known = self._shown.array_names if request["holding"] == self._serial else frozenset()
         self._serial += 1
         try:

@@ -23,6 +23,8 @@ class Exhibit(State):
         super().__init__()
         #: What each camera shows, as the browser last reported.
         self.viewports: dict[str, Viewport] = {}
+        #: The browser is in the middle of a drag or a playback, and will ask again at once.
+        self.in_motion = False
         #: Files for the browser to save, which go with the next scene.
         self.downloads: list[Download] = []
 

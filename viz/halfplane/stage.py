@@ -22,7 +22,7 @@ GEOMETRIES = {"Half-plane": "half-plane", "Poincaré disk": "poincare", "Klein d
 _WHOLE_DISK = Box(-1.03, 1.03, -1.03, 1.03)
 # A drag stops this far from the origin, in d, which keeps every later step within a float.
 _REACH = 20.0
-_CELL_PIXELS = 6
+_CELL_PIXELS = 8
 _MOST_CELLS = 220
 
 

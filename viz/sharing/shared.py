@@ -31,6 +31,7 @@ class Shared(Exhibit):
         self._cameras: list[tuple[str, Box]] = []
         self._openings = 0
         self._at_rest: str | None = None
+        self._link: tuple[str, bool] | None = None
         #: Hashes of the latest addresses, by which a reload is told from a colleague's link.
         self._given: deque[int] = deque(maxlen=200)
         self._incoming: Source | None = None
@@ -106,8 +107,13 @@ class Shared(Exhibit):
         self._saver.save(self._path + workspaces.SUFFIX, work)
 
     def scene(self) -> Block:
-        scene, view = self.page.scene(), view_of(self.page, private=False)
-        fragment, busy = to_fragment(view), any(blocks_in(scene, Progress))
+        scene = self.page.scene()
+        # A link can take as long to make as a frame, so it waits for the end of a motion.
+        stale = self.in_motion and self._link is not None and self._at_rest is not None
+        if self._link is None or not stale:
+            view = view_of(self.page, private=False)
+            self._link = to_fragment(view), MISSING in view
+        (fragment, lacks_files), busy = self._link, any(blocks_in(scene, Progress))
         if self._at_rest is None and not busy:
             self._at_rest = fragment
         # An untouched page keeps a clean address, and a link stays as it is until it has opened.
@@ -120,12 +126,12 @@ class Shared(Exhibit):
         )
         if not self._given or self._given[-1] != hash(fragment):
             self._given.append(hash(fragment))
-        address = Address("address", shown, self._openings, self._cameras, self._follow)
+        address = Address("address", shown, stale, self._openings, self._cameras, self._follow)
         progress = self._unpacking.progress() or self._saver.progress()
         tools = [
             progress,
             Presenter(),
-            Menu("share", "Share", self._menu(scene, fragment, MISSING in view)),
+            Menu("share", "Share", self._menu(scene, fragment, lacks_files)),
         ]
         return Group("shared", [self._banner(), scene, Group("share-bar", tools), address])
 

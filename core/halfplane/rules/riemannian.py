@@ -1,6 +1,7 @@
 """The paper's rule, a G for each class and band, and its special case of equal γ."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -78,8 +79,14 @@ class RiemannianRule(Rule):
         return super().parameters(label, band) | {"gamma": float(self.gammas[label, band])}
 
     def contours(self, label: int, masses: Floats, band: int = 0) -> list[list[Floats]]:
-        radii = radial.radius_holding(masses, self.gammas[label, band])
+        radii = _radii(tuple(masses), float(self.gammas[label, band]))
         return [[ring] for ring in circle(self.centres[label, band], radii)]
+
+
+@lru_cache(maxsize=256)
+def _radii(masses: tuple[float, ...], gamma: float) -> Floats:
+    """While one class is dragged, the others ask for the same radii at every frame."""
+    return radial.radius_holding(masses, gamma)
 
 
 class NearestRule(RiemannianRule):

@@ -80,6 +80,7 @@ def test_a_link_gives_a_colleague_the_same_picture(path):
     assert author.find("address")["fragment"] == ""
     untouched = picture(author)
     USES[path](author)
+    author.ask()
     colleague = shared(path, author.find("address")["fragment"])
     assert complaint(colleague) == ""
     assert picture(colleague) == picture(author) != untouched

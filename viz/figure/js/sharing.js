@@ -2,7 +2,7 @@ import { element } from "./dom.js";
 import { whenChanged } from "./tree.js";
 
 /** The address waits for a pause, as at the end of a drag; browsers ration its changes. */
-const ADDRESS_MILLISECONDS = 300;
+const PAUSE_MILLISECONDS = 150;
 
 function withFragment(fragment) {
   return Object.assign(new URL(location.href), { hash: fragment }).href;
@@ -10,6 +10,7 @@ function withFragment(fragment) {
 
 export function AddressView(figure, { id }) {
   let timer = 0;
+  let refresh = 0;
   const follow = () => {
     clearTimeout(timer);
     figure.send(id, "follow", location.hash.slice(1));
@@ -19,7 +20,7 @@ export function AddressView(figure, { id }) {
     clearTimeout(timer);
     if (fragment === null) return;
     const replace = () => history.replaceState(null, "", withFragment(fragment));
-    timer = setTimeout(replace, ADDRESS_MILLISECONDS);
+    timer = setTimeout(replace, PAUSE_MILLISECONDS);
   });
   const frame = whenChanged(({ cameras }) => {
     figure.framings = new Map(cameras);
@@ -27,8 +28,10 @@ export function AddressView(figure, { id }) {
   });
   return {
     element: element("span", { hidden: true }),
-    update({ fragment, opening, cameras }) {
-      write(fragment);
+    update({ fragment, stale, opening, cameras }) {
+      clearTimeout(refresh);
+      if (stale) refresh = setTimeout(figure.poll, PAUSE_MILLISECONDS);
+      else write(fragment);
       frame({ opening, cameras });
     },
   };

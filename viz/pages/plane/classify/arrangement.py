@@ -65,22 +65,28 @@ class Arrangement:
     def rule(self, name: str) -> Rule:
         """A rule, fitted as if the populations had followed any class that was set by hand."""
         if name not in self._rules:
-            points, by_hand = self.points, False
-            for label, kind in enumerate(self.kinds):
-                if kind.by_hand:
-                    points, by_hand = self._carried(points, label, kind.by_hand), True
-            fitted = ~self.held_out
-            self._rules[name] = (
-                self.fit
-                if name == "riemannian" and not by_hand
-                else fit_rule(name, points[fitted, None], self.labels[fitted], 0)
-            )
+            self._rules[name] = self._riemannian() if name == "riemannian" else self._fitted(name)
         return self._rules[name]
+
+    def _riemannian(self) -> Rule:
+        priors = [self.prior(label) for label in range(len(self.kinds))]
+        centres, gammas = [[prior.centre] for prior in priors], [[prior.gamma] for prior in priors]
+        return replace(self.fit, centres=np.array(centres), gammas=np.array(gammas))
+
+    def _fitted(self, name: str) -> Rule:
+        points, fitted = self.points, ~self.held_out
+        for label, kind in enumerate(self.kinds):
+            if kind.by_hand:
+                points = self._carried(points, label, kind.by_hand)
+        return fit_rule(name, points[fitted, None], self.labels[fitted], 0)
 
     def with_prior(self, label: int, prior: RiemannianGaussian, carry: bool) -> Self:
         if carry:
             return self._with_points(self._carried(self.points, label, prior), label)
-        return replace(self, kinds=self._kinds_with(label, prior))
+        moved = replace(self, kinds=self._kinds_with(label, prior))
+        # The populations are the same, so a drag need not fit them at every frame.
+        vars(moved).update(fit=self.fit, fitted_priors=self.fitted_priors)
+        return moved
 
     def refitted(self) -> Self:
         return replace(self, kinds=tuple(replace(kind, by_hand=None) for kind in self.kinds))

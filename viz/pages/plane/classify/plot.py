@@ -141,10 +141,11 @@ class RulePlot:
         if self.rule_name != "riemannian" or not state.contours:
             return []
         rims: list[Handle | None] = []
+        places = stage.place(state.rims())
         for label, kind in enumerate(self.now.kinds):
             rim = Handle(
                 f"rim-{kind.colour}{self.side}",
-                stage.place(state.rim(label)),
+                places[label],
                 f"Rim of {kind.name}: drag to change its dispersion γ",
                 stage.dragging(partial(state.move_rim, label)),
                 colour=kind.colour,

@@ -116,10 +116,12 @@ class ClassifyState(State):
         gamma = self.history.before(gesture).prior(label).gamma
         self._set_prior(label, RiemannianGaussian(point, gamma), gesture)
 
-    def rim(self, label: int) -> Floats:
-        """Where a class's rim is held."""
-        direction = self.rim_directions.get(self.now.kinds[label].colour, np.array([1.0, 0.8]))
-        return on_circle(self.now.prior(label).centre, self.now.rim_radii[label], direction)
+    def rims(self) -> Floats:
+        """Where each class's rim is held."""
+        now = self.now
+        centres = np.array([now.prior(label).centre for label in range(len(now.kinds))])
+        directions = [self.rim_directions.get(kind.colour, (1.0, 0.8)) for kind in now.kinds]
+        return on_circle(centres, now.rim_radii, np.array(directions))
 
     def move_rim(self, label: int, point: Floats, gesture: int) -> None:
         centre = self.history.before(gesture).prior(label).centre

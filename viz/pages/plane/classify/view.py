@@ -50,13 +50,12 @@ class ClassifyView(View):
 
     def _stage(self, geometry: str, viewports: Mapping[str, Viewport]) -> Stage:
         state, now = self.state, self.state.now
-        rims = [state.rim(label) for label in range(len(now.kinds))]
         return Stage(
             "plane",
             f"{state.preset_name} {state.framings}",
             geometry,
             state.origin,
-            np.vstack([now.points, now.probe, *rims]),
+            np.vstack([now.points, now.probe, state.rims()]),
             viewports,
             state.preset.quantity,
         )
