@@ -1,0 +1,83 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import directed_hausdorff
+
+from raolab.core.halfplane.geometry import distance
+from raolab.core.halfplane.telling import best_accuracy
+from raolab.viz.lessons.metric import MetricLesson
+from raolab.viz.lessons.metric_coordinates import NAMES
+from raolab.viz.lessons.points_parts import EUCLID, FISHER
+from support.first_lessons import Reader
+from support.monkey import run_monkey
+
+
+@pytest.fixture
+def reader():
+    return Reader(MetricLesson())
+
+
+def apart(first, second):
+    return directed_hausdorff(first, second)[0]
+
+
+def test_the_circle_shrinks_with_sigma_and_the_overlaps_stay(reader):
+    overlaps = []
+    for sigma in (2, 0.5):
+        reader.put("centre", A=(1, sigma))
+        assert reader.value("ring_high") / sigma == pytest.approx(1.65, abs=0.01)
+        assert sigma / reader.value("ring_low") == pytest.approx(1.65, abs=0.01)
+        assert distance(reader.path("metric-circle", FISHER), (1, sigma)) == pytest.approx(0.5)
+        overlaps.append([best_accuracy((1, sigma), at) for at in reader.part("rim").places])
+    assert overlaps[0] == pytest.approx(overlaps[1])
+
+
+def test_doubling_the_gap_adds_little_to_the_geodesic(reader):
+    for mu, straight, shortest in ((2.5, 7.1, 4.0), (5, 14.1, 5.3)):
+        reader.put("ends", A=(-mu, 0.5), B=(mu, 0.5))
+        assert reader.value("straight") == pytest.approx(straight, abs=0.051)
+        assert reader.value("shortest") == pytest.approx(shortest, abs=0.051)
+        x, y = reader.path("metric-geodesic", FISHER).T
+        assert np.hypot(x / np.sqrt(2), y) == pytest.approx(reader.value("summit"), abs=0.01)
+    reader.put("ends", A=(-1.9, 0.2), B=(1.9, 0.2))
+    near = reader.value("shortest")
+    reader.put("ends", A=(-3.8, 0.2), B=(3.8, 0.2))
+    assert reader.value("shortest") - near == pytest.approx(1.4, abs=0.05)
+
+
+def test_equal_means_give_a_vertical_geodesic_in_equal_steps(reader):
+    reader.put("ends", A=(1, 0.5), B=(1, 3))
+    steps = reader.part("tenths").places
+    assert steps[:, 0] == pytest.approx(1)
+    assert distance(steps[1:], steps[:-1]) == pytest.approx(np.log(6) / 10)
+
+
+def test_coordinates_change_euclid_and_not_fisher(reader):
+    euclid, fisher, straight = set(), set(), {}
+    for name, key in NAMES.items():
+        reader.choose("coordinates", name)
+        euclid.add(reader.said("euclid"))
+        fisher.add(reader.said("fisher"))
+        straight[key] = reader.path("metric-map", EUCLID)
+    assert (len(euclid), len(fisher)) == (4, 1)
+    for first, second in combinations(straight, 2):
+        same = {first, second} == {"variance", "natural"}
+        assert (apart(straight[first], straight[second]) < 0.1) == same
+
+
+def test_four_ordinary_gradients_and_one_natural(reader):
+    ordinary, natural = [], []
+    for name in NAMES:
+        reader.choose("descent_coordinates", name)
+        ordinary.append(reader.path("metric-descent", EUCLID))
+        natural.append(reader.path("metric-descent", FISHER))
+        assert ordinary[-1][-1] == pytest.approx([2, 0.8], abs=1e-3)
+    assert min(apart(*two) for two in combinations(ordinary, 2)) > 0.1
+    assert max(apart(*two) for two in combinations(natural, 2)) < 1e-4
+    reader.put("ends", A=natural[0][0], B=(2, 0.8))
+    assert apart(natural[0], reader.path("metric-geodesic", FISHER)) > 0.1
+
+
+def test_monkey(reader):
+    assert [move for move, notice in run_monkey(reader, 0, 40) if notice] == []
