@@ -13,7 +13,7 @@ from raolab.core.halfplane.descent import ARRIVED, CentreSearch, Descent, Outcom
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.geometry import geodesic
 from raolab.core.halfplane.views import arcs
-from raolab.viz.figure.controls import Button, slider, toggle
+from raolab.viz.figure.controls import Button, Player, slider, toggle
 from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Box, Dots, Drag, Handle, Label, Layer, Lines
 from raolab.viz.figure.layout import Content
@@ -45,6 +45,18 @@ def _draw_points(seed: int) -> Floats:
     return RiemannianGaussian((0, 1), 0.9).rvs(30, seed)
 
 
+@dataclass(frozen=True)
+class Showing:
+    """Both descents, and the parts that show them, for a page or a lesson to lay out."""
+
+    run: Descent
+    newton: Descent
+    limit: float
+    plane: Plot
+    errors: Plot
+    player: Player
+
+
 _FIRST = _Problem(_draw_points(0), np.array([-5.0, 4.5]))
 
 
@@ -54,8 +66,9 @@ class CentreOfMassView(View):
         False, label="Draw Newton's path too", doc="raolab's default, which needs no step size"
     )
 
-    def __init__(self) -> None:
+    def __init__(self, camera: str = "centre") -> None:
         super().__init__()
+        self._camera = camera
         self.problems = History(_FIRST)
         self.draws = 0
         self.playhead = Playhead("descent")
@@ -77,7 +90,7 @@ class CentreOfMassView(View):
         }
         return [{**parameters(self), **rest}]
 
-    def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
+    def showing(self, geometry: str, viewports: Mapping[str, Viewport]) -> Showing:
         problem = self.problems.now
         search = CentreSearch(problem.points)
         run = search.constant(problem.start, self.step, _MOST_STEPS)
@@ -85,7 +98,9 @@ class CentreOfMassView(View):
         last = (len(run.path) - 1) * _FRAMES_A_STEP
         time = self.playhead.at(last + 1) / _FRAMES_A_STEP
         framed = np.vstack([problem.points, problem.start])
-        stage = Stage("centre", str(self.draws), geometry, np.array([0.0, 1.0]), framed, viewports)
+        stage = Stage(
+            self._camera, str(self.draws), geometry, np.array([0.0, 1.0]), framed, viewports
+        )
         layers = [
             *stage.graticule(),
             *self._cloud(stage, search, _position(run, time)),
@@ -97,18 +112,23 @@ class CentreOfMassView(View):
         player = self.playhead.player(
             last + 1, caption, frames_per_second=48, stride=_FRAMES_A_STEP
         )
-        limit = search.longest_stable_step
+        plane = stage.plot("centre", "A descent to the centre of mass", layers)
+        errors = _error_plot(run, newton, time)
+        return Showing(run, newton, search.longest_stable_step, plane, errors, player)
+
+    def content(self, geometry: str, viewports: Mapping[str, Viewport]) -> Content:
+        shown = self.showing(geometry, viewports)
         return Content(
             "What is the average of many normals?",
             "Each step moves λ times the mean pull of the points. Drag the start, then raise λ.",
             [
-                slider(self.param.step, ((limit, "limit"),)),
+                slider(self.param.step, ((shown.limit, "limit"),)),
                 toggle(self.param.newton),
                 Button("redraw", "New points", self._new_points),
             ],
             [*self.problems.buttons(), Button("reset", "Reset", self._reset)],
-            [stage.plot("centre", "A descent to the centre of mass", layers), player],
-            self._side(run, newton, limit, time),
+            [shown.plane, shown.player],
+            self._side(shown),
         )
 
     def _new_points(self) -> None:
@@ -147,20 +167,20 @@ class CentreOfMassView(View):
             Label(centre, "centre of mass", "ink", offset=(12, -14), align="left", bold=True),
         ]
 
-    def _side(self, run: Descent, newton: Descent, limit: float, time: float) -> Blocks:
-        verdict, reason = _verdict(run, self.step, limit)
-        newton_steps = count(len(newton.path) - 1, "step")
+    def _side(self, shown: Showing) -> Blocks:
+        outcome, reason = verdict(shown.run, self.step, shown.limit)
+        newton_steps = count(len(shown.newton.path) - 1, "step")
         legend = [
             Span("constant step", _CONSTANT, swatch="line"),
             Span("Newton", _NEWTON, swatch="line"),
         ]
         return [
-            Group("section", [Text(verdict, "heading", "verdict"), Text(reason)]),
+            Group("section", [Text(outcome, "heading", "verdict"), Text(reason)]),
             Group(
                 "section tall",
                 [
                     Text("Distance from the centre of mass, d", "note"),
-                    _error_plot(run, newton, time),
+                    shown.errors,
                     Text(legend, "legend"),
                 ],
             ),
@@ -210,7 +230,7 @@ def _error_plot(run: Descent, newton: Descent, time: float) -> Plot:
     return Plot("errors", "Distance from the centre at each step", box, layers, x=x, y=y)
 
 
-def _verdict(run: Descent, step: float, limit: float) -> tuple[str, str]:
+def verdict(run: Descent, step: float, limit: float) -> tuple[str, str]:
     steps, bound = count(len(run.path) - 1, "step"), number(limit)
     return {
         Outcome.CONVERGED: (

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+from raolab.core.halfplane.geometry import distance, exp_map
+from raolab.viz.figure.layers import Dots
+from raolab.viz.lessons.averaging import AveragingLesson
+from support.reader import Reader
+
+
+@pytest.fixture
+def reader():
+    return Reader(AveragingLesson())
+
+
+def test_equally_wide_normals_have_a_wider_centre(reader):
+    assert reader.numbers("plain") == [0, 1]
+    assert reader.numbers("middle") == pytest.approx([0, 3**0.5], abs=0.005)
+
+
+def test_normals_of_one_mean_average_to_the_geometric_mean(reader):
+    reader.drag("B", (-2, 4))
+    assert reader.numbers("middle") == [-2, 2]
+    assert reader.numbers("plain") == [-2, 2.5]
+
+
+@pytest.mark.parametrize("guess", [(3.5, 3.5), (-4, 0.3), (0, 6)])
+def test_the_pull_vanishes_where_the_cost_is_least(reader, guess):
+    reader.drag("guess", guess)
+    points = reader.layers("pull-plane", Dots)[0].places
+    assert len(points) == 30
+    assert reader.number("cost") == pytest.approx(np.mean(distance(points, guess) ** 2), rel=0.005)
+    assert reader.number("cost") > reader.number("least")
+    for _ in range(12):
+        reader.send("follow", "press")
+    assert reader.number("pull") == 0
+    assert reader.says("cost") == reader.says("least")
+
+
+@pytest.mark.parametrize(
+    ("step", "outcome"), [(0.8, "converges"), (1.7, "oscillates"), (2.3, "diverges")]
+)
+def test_a_step_that_a_flat_plane_allows_is_too_long(reader, step, outcome):
+    reader.set("step", step)
+    assert outcome in reader.says("outcome")
+    error = reader.exhibit.descent.showing("half-plane", {}).run.errors[-1]
+    assert (error <= 1e-6) == (step < reader.number("limit"))
+    assert (error > 30) == (step > 2)
+
+
+@pytest.mark.parametrize("r", [0.1, 1, 4])
+def test_a_band_pulls_back_harder_by_r_over_tanh_r(r):
+    aside = exp_map((0, 1), (1e-3, 0))
+    # In a flat plane, the squared distance would grow by just the square of the step.
+    back = (distance(aside, (0, np.exp(r))) ** 2 - r**2) / 1e-6
+    assert back == pytest.approx(r / np.tanh(r), rel=1e-3)
+
+
+def test_a_far_point_lowers_the_limit_and_newton_still_arrives(reader):
+    before = reader.number("limit")
+    assert reader.number("newton") < reader.number("outcome")
+    reader.drag("points", (4, 0.02), item=2)
+    assert reader.number("limit") < before
+    assert reader.exhibit.descent.showing("half-plane", {}).newton.errors[-1] <= 1e-6
+
+
+def test_links_open_the_readers_own_scenes(reader):
+    reader.drag("A", (-1, 2))
+    reader.drag("start", (3, 2))
+    reader.set("step", 1.7)
+    assert reader.follow("pair").memory()[0]["two.ends"].get() == pytest.approx(reader.exhibit.ends)
+    view = reader.follow("descent").views["centre"]
+    assert (view.step, list(view.problems.now.start)) == (1.7, [3, 2])
+
+
+def test_no_sequence_of_moves_breaks_the_lesson(reader):
+    assert reader.survives_a_monkey()
