@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+
+from raolab.core.halfplane.geometry import circle, distance
+from raolab.core.regions import inside
+from raolab.viz.figure.layers import Area, Lines
+from raolab.viz.lessons.deciding import DecidingLesson
+from raolab.viz.lessons.deciding_small import trial
+from support.reader import Reader
+
+
+@pytest.fixture
+def reader():
+    return Reader(DecidingLesson())
+
+
+def painted(reader, plot, places):
+    """The colour on top at each place."""
+    colours = np.full(len(places), -1)
+    for area in reader.layers(plot, Area):
+        colours[sum(inside(places, ring) for ring in area.paths) % 2 == 1] = area.colour
+    return colours
+
+
+def test_the_nearest_centre_wins(reader):
+    reader.drag("cells-plane-1", (-1, 1.5))
+    for place in np.random.default_rng(0).uniform((-6, 0.5), (6, 4), (8, 2)):
+        reader.drag("cells-plane-probe", place)
+        away = distance(place, reader.exhibit.cells.centres)
+        assert reader.says("nearest") == "ABCDE"[away.argmin()]
+        assert reader.number("nearest_distance") == pytest.approx(away.min(), rel=0.005)
+        assert painted(reader, "cells-plane", place[None]) == [away.argmin()]
+
+
+def test_a_border_is_straight_in_the_klein_disk(reader):
+    reader.drag("cells-disk-1", (0.1, -0.4))
+    border = np.concatenate(reader.layers("cells-disk", Area)[1].paths)
+    border = border[np.hypot(*border.T) < 0.95]
+    along, across = np.linalg.svd(border - border.mean(axis=0))[1]
+    assert across < 0.002 * along
+
+
+def test_equal_dispersions_give_the_nearest_centre(reader):
+    for place in [(3.6, 1.5), (-1, 1), (1, 4), (6, 1)]:
+        reader.drag("island-plane-probe", place)
+        nearer = reader.number("to_first") < reader.number("to_second")
+        assert reader.says("winner") == ("first" if nearer else "second")
+
+
+def test_a_tight_class_is_an_island(reader):
+    assert reader.says("winner") == "second"
+    reader.set("gamma", 0.12)
+    assert reader.says("winner") == "first"
+    assert reader.number("to_second") < reader.number("to_first")
+    home = reader.exhibit.island.centres[1]
+    assert set(painted(reader, "island-plane", circle(home, 0.7))) == {0}
+    reader.drag("island-plane-probe", home)
+    assert reader.says("winner") == "second"
+
+
+def test_the_priors_agree_on_tight_classes_and_part_on_wide_ones(reader):
+    def oval():
+        ring = reader.layers("priors-conjugate", Lines)[1].paths[0]
+        return np.ptp(distance(ring, reader.exhibit.priors.centres[0])) / reader.exhibit.spread
+
+    assert reader.number("differ") < 0.03 * reader.number("fresh")
+    assert any(area.hatched and area.paths for area in reader.layers("priors-conjugate", Area))
+    reader.set("spread", 0.1)
+    tight = oval()
+    assert reader.number("riemannian") == reader.number("conjugate") == reader.number("fresh")
+    reader.set("spread", 1)
+    assert reader.number("differ") > 0.1 * reader.number("fresh")
+    assert oval() > 2 * tight
+
+
+def test_the_shortcut_takes_noise_for_dispersion(reader):
+    assert 0.4 < reader.number("shortcut") < 0.5
+    assert reader.number("exact") == pytest.approx(0.2, abs=0.03)
+    assert trial(5).shortcut.centre[1] < 0.9 < trial(5).exact.centre[1]
+    reader.set("size", 100)
+    assert reader.number("shortcut") == pytest.approx(0.2, abs=0.021)
+    assert reader.number("shortcut") ** 2 - 0.2**2 == pytest.approx(1 / 200, abs=0.004)
+
+
+@pytest.mark.parametrize("name", ["cells", "island", "priors"])
+def test_links_open_the_readers_own_classes(reader, name):
+    reader.set("gamma", 0.2)
+    reader.drag(f"{name}-{'conjugate' if name == 'priors' else 'plane'}-0", (-1, 1))
+    there, here = reader.follow(name).views["classify"].state.now, getattr(reader.exhibit, name)
+    rule = there.rule("riemannian")
+    assert rule.centres[:, 0] == pytest.approx(here.centres, abs=1e-6)
+    assert rule.gammas[:, 0] == pytest.approx(here.gammas)
+
+
+def test_no_sequence_of_moves_breaks_the_lesson(reader):
+    assert reader.survives_a_monkey()
