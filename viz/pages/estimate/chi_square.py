@@ -29,6 +29,12 @@ class ChiSquareView(View):
         #: Infinity stands for a run that diverged.
         self._job: Job[Floats] = Job("Running")
 
+    @property
+    def drawn(self) -> Floats:
+        """n·d² of the runs that the player has reached."""
+        errors = self._job.latest
+        return np.empty(0) if errors is None else errors[: self.playhead.at(_RUNS) + 1]
+
     def advance(self) -> None:
         problem = replace(self.setup.problem, outliers=(), size=_SIZE)
         estimator, stepping = self.estimator, self.setup.stepping
@@ -50,11 +56,7 @@ class ChiSquareView(View):
 
     def content(self, viewports: Mapping[str, Viewport]) -> Content:
         setup, problem, colour = self.setup, self.setup.problem, COLOURS[self.estimator]
-        drawn = (
-            np.empty(0)
-            if self._job.latest is None
-            else self._job.latest[: self.playhead.at(_RUNS) + 1]
-        )
+        drawn = self.drawn
         errors = drawn[np.isfinite(drawn)]
         curve = lab.chi_square(problem)
         outline, beyond = lab.histogram(errors, problem, _RUNS)

@@ -68,7 +68,7 @@ class RaceView(View):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.estimators = ("online-full", "online-cig")
+        self.estimators: tuple[str, ...] = ("online-full", "online-cig")
         self.playhead = Playhead("race")
         self._job: Job[Recording] = Job("Estimating", finishes_first=True)
         self._seen = 0

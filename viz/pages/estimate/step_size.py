@@ -26,6 +26,10 @@ class StepSizeView(View):
         self._job: Job[lab.Ensemble] = Job(f"{_RUNS} runs")
         self._last_whole: lab.Ensemble | None = None
 
+    @property
+    def ensemble(self) -> lab.Ensemble | None:
+        return self._job.latest
+
     def advance(self) -> None:
         problem, estimator, stepping = (
             replace(self.setup.problem, outliers=()),

@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from raolab.viz.lessons.gradient import GradientLesson
+from raolab.viz.pages.estimate.page import EstimatePage
+from raolab.viz.sharing.links import from_fragment
+from raolab.viz.sharing.restoring import Restoring, view_of
+from support.monkey import run_monkey
+from support.scenes import Remote
+
+
+@pytest.fixture(scope="module")
+def remote():
+    remote = Remote(GradientLesson())
+    remote.wait()
+    return remote
+
+
+def said(remote, name):
+    return float(remote.exhibit.live().numbers[name].replace("−", "-"))
+
+
+def curves(remote, figure, plot):
+    """The solid lines of a plot that stands under a heading."""
+    plots = (
+        column.children[1] for column in remote.exhibit.live().figures[figure].children[0].children
+    )
+    layers = next(each for each in plots if each.id == plot).layers
+    return [each.paths[0] for each in layers if getattr(each, "dash", None) == ()]
+
+
+def test_the_tails_are_heavier_than_a_gaussians_until_beta_is_1(remote):
+    grey, true = curves(remote, "stream", "gradient-stream-tails")
+    assert true[-1, 1] > 100 * grey[-1, 1]
+    remote.send("gradient-stream-beta", "set", 1)
+    np.testing.assert_allclose(*curves(remote, "stream", "gradient-stream-tails"))
+    assert said(remote, "beta") == 1
+
+
+def test_only_the_geodesic_is_always_convex(remote):
+    assert remote.exhibit.live().numbers["straight"] == "not convex"
+    seen = set()
+    for gesture, place in enumerate(np.random.default_rng(0).uniform(-6, 7, (8, 2)).tolist()):
+        knob = f"gradient-bowl-start-{('tip', 'side')[gesture % 2]}"
+        assert remote.send(knob, "drag", {"place": place, "gesture": gesture, "item": 0}) == ""
+        _, geodesic = curves(remote, "bowl", "costs")
+        assert (np.diff(geodesic[:, 1], 2) > 0).all()
+        assert remote.exhibit.live().numbers["geodesic"] == "convex"
+        seen.add(geodesic[0, 1])
+    assert len(seen) == 8
+
+
+def test_short_steps_lose_the_rate_and_long_ones_only_the_bound(remote):
+    found = {}
+    for gain in (1, 0.2, 4):
+        remote.send("gradient-steps-gain", "set", gain)
+        found[gain] = remote.exhibit.steps.ensemble.scaled_errors.mean()
+        assert said(remote, "predicted") == -min(2 * gain, 1)
+        assert said(remote, "slope") == pytest.approx(said(remote, "predicted"), abs=0.11)
+    assert found[1] == pytest.approx(6, rel=0.1)
+    assert found[0.2] > 10 * found[1]
+    assert found[4] > 2 * found[1]
+    assert remote.find("gradient-steps-gain")["marks"] == [[0.5, "1/(2λ)"]]
+
+
+def test_the_errors_follow_chi_square_only_at_gain_1(remote):
+    assert stats.kstest(remote.exhibit.chi.drawn, stats.chi2(6).cdf).statistic < 0.05
+    assert said(remote, "mean") == pytest.approx(6, abs=0.3)
+    for gain in (0.5, 3):
+        remote.send("gradient-chi-gain", "set", gain)
+        assert said(remote, "mean") > 9
+
+
+def test_cig_stalls_in_a_long_valley_and_keeps_up_in_a_short_one(remote):
+    def lag():
+        *_, exact, published = curves(remote, "rivals", "gradient-rivals-errors")
+        return published[-1, 1] / exact[-1, 1]
+
+    assert said(remote, "threshold") > 20
+    assert lag() > 10
+    remote.choose("gradient-rivals-family", "Student-t")
+    assert said(remote, "eigenvalue") > 0.4
+    assert lag() < 2
+
+
+def test_links_carry_the_readers_settings(remote):
+    remote.send("gradient-steps-gain", "set", 0.3)
+    lesson, page = GradientLesson(), EstimatePage()
+    link = from_fragment(remote.exhibit.live().links["steps"].partition("#")[2])
+    for restoring in (Restoring(page, link), Restoring(lesson, view_of(remote.exhibit, False))):
+        while restoring.step():
+            assert restoring.refused == []
+    assert page.view == "steps"
+    assert page.setup.stepping.gain == lesson.steps.setup.stepping.gain == 0.3
+
+
+def test_a_monkey_breaks_nothing():
+    for move, notice in run_monkey(Remote(GradientLesson(), patient=False), 0, 15):
+        assert notice == "", move
