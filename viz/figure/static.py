@@ -1,8 +1,10 @@
 """The second renderer: a scene's plots as HoloViews, for notebooks and for saved figures."""
 
 import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,12 +20,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Patch
 
-from raolab.viz.figure.layers import Area, Dots, Label, Layer, Lines
+from raolab.viz.figure.layers import Area, Dots, Handle, Label, Layer, Lines
 from raolab.viz.figure.scene import Plot, Span
 from raolab.viz.figure.static_layers import elements_of, shade_of, styled
 
 _INCHES = (4.4, 3.3)  # of one plot
 _STYLE: dict[Any, Any] = {"font.size": 9, "text.parse_math": False, "svg.hashsalt": "raolab"}
+_ONE_AT_A_TIME = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,60 @@ class Panel:
     plot: Plot
 
 
+@contextmanager
+def drawing() -> Iterator[None]:
+    """matplotlib's settings are the whole process's, so threads take turns."""
+    with _ONE_AT_A_TIME, mpl.rc_context(_STYLE):
+        yield
+
+
+def draw_plot(plot: Plot, axes: Axes) -> None:
+    hv.Store.renderers["matplotlib"].get_plot(to_holoviews(plot), fig=axes.figure, axis=axes)
+
+
+def in_drawing_order(plot: Plot) -> list[Layer]:
+    """As on the live canvas, handles lie over all shapes, and words over those."""
+    left, right, bottom, top = plot.box
+    handles = [
+        layer
+        for layer in plot.layers
+        if isinstance(layer, Handle)
+        and (layer.place[0] - left) * (right - layer.place[0]) >= 0
+        and (layer.place[1] - bottom) * (top - layer.place[1]) >= 0
+    ]
+    shapes = [layer for layer in plot.layers if not isinstance(layer, Label | Handle)]
+    labels = [layer for layer in plot.layers if isinstance(layer, Label)]
+    labels += [
+        Label(handle.place, handle.caption, "ink", offset=(0, -16), bold=True)
+        for handle in handles
+        if handle.caption
+    ]
+    return [*shapes, *handles, *(_disk() if plot.disk else ()), *_apart(labels, plot)]
+
+
+def _apart(labels: Sequence[Label], plot: Plot) -> Iterator[Label]:
+    """Moves a label that would overprint an earlier one. Sizes are guessed, in pixels."""
+    left, right, bottom, top = plot.box
+    shape = abs((aspect_of(plot) or 0) * (top - bottom) / (right - left)) or 0.7
+    size = np.array([1, -shape]) * min(520, 480 / shape)
+    logs = [axis is not None and axis.scale == "log" for axis in (plot.x, plot.y)]
+    taken: list[tuple[float, float, float]] = []
+    for label in labels:
+        places = np.array([(left, bottom), (right, top), label.place], float)
+        places[:, logs] = np.log(np.maximum(places[:, logs], 1e-300))
+        x, y = size * (places[2] - places[0]) / (places[1] - places[0]) + label.offset
+        half = 3.5 * len(label.text)
+        x += {"left": half, "center": 0, "right": -half}[label.align]
+        for down in (0, -13, 13, -26, 26):
+            if not any(abs(x - u) < half + w and abs(y + down - v) < 12 for u, v, w in taken):
+                taken.append((x, y + down, half))
+                yield replace(label, offset=(label.offset[0], label.offset[1] + down))
+                break
+
+
 def to_holoviews(plot: Plot, legend: Sequence[Span] = ()) -> hv.Overlay:
     """The plot in the light palette, styled for both the Bokeh and the matplotlib back end."""
-    labels = [layer for layer in plot.layers if isinstance(layer, Label)]
-    shapes = [layer for layer in plot.layers if not isinstance(layer, Label)]
-    layers = [*shapes, *(_disk() if plot.disk else ()), *labels]
-    elements = [element for layer in layers for element in elements_of(layer)]
+    elements = [element for layer in in_drawing_order(plot) for element in elements_of(layer)]
     overlay = hv.Overlay([hv.Path([]), *elements, *map(_legend_entry, legend)])
     left, right, bottom, top = map(float, plot.box)
     frame: dict[str, Any] = {
@@ -52,7 +103,7 @@ def to_holoviews(plot: Plot, legend: Sequence[Span] = ()) -> hv.Overlay:
     for name, axis in (("x", plot.x), ("y", plot.y)):
         frame |= {f"log{name}": axis.scale == "log"} if axis else {f"{name}axis": None}
     width, height = (round(96 * side) for side in _INCHES)
-    if aspect := _aspect(plot):
+    if aspect := aspect_of(plot):
         height = round(width * abs(aspect * (top - bottom) / (right - left)))
     return styled(
         overlay,
@@ -85,12 +136,11 @@ def save_figure(
     across = 2 * columns + 1
     margin = 0.3 * bool(title) + 0.22 * -(-len(legend) // across)
     size = (_INCHES[0] * columns, _INCHES[1] * rows + margin)
-    with mpl.rc_context(_STYLE):
+    with drawing():
         figure = Figure()
         for place, panel in enumerate(panels, 1):
             axes = figure.add_subplot(rows, columns, place)
-            renderer = hv.Store.renderers["matplotlib"]
-            renderer.get_plot(to_holoviews(panel.plot), fig=figure, axis=axes)
+            draw_plot(panel.plot, axes)
             axes.set_title(panel.title, loc="left", size=10, color=shade_of("ink"))
         figure.set_size_inches(size)
         figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.06)
@@ -99,11 +149,11 @@ def save_figure(
             lines = textwrap.fill(title, 48 * columns)
             figure.suptitle(lines, size=11, weight="bold", color=shade_of("ink"))
         if legend:
-            _add_legend(figure, legend, loc="outside lower center", ncols=across)
+            add_legend(figure, legend, loc="outside lower center", ncols=across)
         figure.savefig(path, dpi=300, facecolor="white", bbox_inches="tight")
 
 
-def _aspect(plot: Plot) -> float | None:
+def aspect_of(plot: Plot) -> float | None:
     return plot.camera.aspect if plot.camera else 1.0 if plot.disk else None
 
 
@@ -136,7 +186,7 @@ def _swatch(span: Span) -> Artist:
     return Line2D([], [], color=shade, linestyle="", marker=marker, markerfacecolor=fill)
 
 
-def _add_legend(owner: Axes | Figure, spans: Sequence[Span], **placing: Any) -> None:
+def add_legend(owner: Axes | Figure, spans: Sequence[Span], **placing: Any) -> None:
     swatches, texts = [_swatch(span) for span in spans], [span.text for span in spans]
     for text in owner.legend(swatches, texts, frameon=False, **placing).get_texts():
         text.set(parse_math=False, color=shade_of("ink"))
@@ -144,7 +194,7 @@ def _add_legend(owner: Axes | Figure, spans: Sequence[Span], **placing: Any) -> 
 
 def _finish_matplotlib(plot: Plot, legend: Sequence[Span], drawn: Any, _: Any) -> None:
     axes = drawn.handles["axis"]
-    axes.set(aspect=_aspect(plot) or "auto", xlim=plot.box[:2], ylim=plot.box[2:])
+    axes.set(aspect=aspect_of(plot) or "auto", xlim=plot.box[:2], ylim=plot.box[2:])
     if plot.disk:
         # The cover alone lets a hairline through at the frame. The rim, drawn last, stays whole.
         for artist in axes.collections[:-1]:
@@ -168,7 +218,7 @@ def _finish_matplotlib(plot: Plot, legend: Sequence[Span], drawn: Any, _: Any) -
             whole = axis.scale == "count"
             shown.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10], integer=whole))
     if legend:
-        _add_legend(axes, legend, loc="center left", bbox_to_anchor=(1, 0.5))
+        add_legend(axes, legend, loc="center left", bbox_to_anchor=(1, 0.5))
 
 
 def _power(value: float, _: int) -> str:
