@@ -114,13 +114,13 @@ export function ButtonView(figure, { id, shortcut, primary }) {
     event.preventDefault();
     button.click();
   };
-  if (shortcut) window.addEventListener("keydown", onKey, { signal: figure.removed });
+  if (shortcut) figure.scope.addEventListener("keydown", onKey, { signal: figure.removed });
   return {
     element: button,
     update: whenChanged(({ label, enabled, hint }) =>
       Object.assign(button, { textContent: label, disabled: !enabled, title: hint }),
     ),
-    remove: () => window.removeEventListener("keydown", onKey),
+    remove: () => figure.scope.removeEventListener("keydown", onKey),
   };
 }
 

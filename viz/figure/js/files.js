@@ -86,10 +86,10 @@ export function FileDropView(figure, { id, invitation, suffixes, multiple, large
 }
 
 /** Covers the window with the scene's drop zones while files are dragged over it. */
-export function dropZones(removed) {
+export function dropZones(scope, removed) {
   const zones = element("div", { className: "zones", hidden: true });
   const on = (name, act) =>
-    window.addEventListener(
+    scope.addEventListener(
       name,
       (event) => {
         if (!event.dataTransfer.types.includes("Files")) return;

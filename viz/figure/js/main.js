@@ -13,7 +13,9 @@ export function render({ model, el }) {
 
   const stale = new Set();
   const removed = new AbortController();
-  const zones = dropZones(removed.signal);
+  // In a notebook, keys and dropped files elsewhere on the page are not ours.
+  const scope = model.embedded ? el : window;
+  const zones = dropZones(scope, removed.signal);
   el.append(root, zones, notice);
   let answer = null;
   let frame = 0;
@@ -63,6 +65,7 @@ export function render({ model, el }) {
   const figure = {
     arrays: new Map(),
     root,
+    scope,
     cameras: new Map(),
     /** Boxes from a link, for cameras that are yet to take them. */
     framings: new Map(),
