@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from raolab.viz.figure.layers import Area, Box, Dots, Handle, Label, Lines, Raster
-from raolab.viz.figure.palette import CLASS_COLOURS
+from raolab.viz.figure.palette import CLASS_COLOURS, own_colours
 from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.figure.scene import Axis, Camera, Plot, Span
 from raolab.viz.figure.static import Panel, save_figure, to_holoviews
@@ -53,6 +53,33 @@ def test_a_raster_is_upright(painted, box):
     picture[:2, :2] = BLUE
     pixels = painted([Raster(Bitmap.exact(picture), box, smooth=False)], box)
     assert (at(pixels, 0.2, 0.2), at(pixels, 0.2, 0.8)) == (BLUE, [0, 0, 0])
+
+
+@pytest.mark.parametrize("alone", [True, False])
+def test_dots_may_have_colours_of_their_own(painted, alone):
+    shades = [[255, 0, 17], [0, 136, 0]][: 1 if alone else 2]
+    places = np.array([(-0.5, 0), (0.5, 0)])[: len(shades)]
+    pixels = painted([Dots(places, own_colours(np.array(shades)), radius=30)])
+    assert [at(pixels, 0.1), at(pixels, 0.9)] == [shades[0], shades[-1]]
+
+
+def test_a_raster_keeps_its_alpha_and_clip(painted):
+    black = Bitmap.exact(np.zeros((4, 4, 3), np.uint8))
+    veil = Raster(black, BOX, alpha=0.5, clip=Box(0, 1, -1, 1), smooth=False)
+    pixels = painted([Area([SQUARE], 0), veil])
+    assert at(pixels, 0.2) == BLUE
+    assert at(pixels, 0.8) == pytest.approx(np.array(BLUE) / 2, abs=2)
+
+
+def test_a_brush_stroke_has_round_ends(painted):
+    pixels = painted([Lines([np.array([(0, 0), (1e-3, 0)])], 0, width=40)])
+    assert pixels.shape[1] == pytest.approx(len(pixels), rel=0.03)
+
+
+def test_a_hundred_thousand_dots_make_a_small_svg(tmp_path):
+    dots = Dots(np.random.default_rng(0).normal(size=(100_000, 2)), np.arange(100_000) % 3)
+    save_figure([Panel("", Plot("p", "", BOX, [dots]))], tmp_path / "a.svg")
+    assert (tmp_path / "a.svg").read_text().count("<") < 200
 
 
 def every_layer(text):
