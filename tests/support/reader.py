@@ -5,10 +5,16 @@ from itertools import count
 
 import numpy as np
 
-from raolab.viz.figure.scene import Group, Plot
+from raolab.viz.figure.layers import Lines
 from support.monkey import run_monkey
 from support.scenes import Remote
 from support.shared import complaint, shared
+
+
+def walk(block):
+    yield block
+    for child in (*getattr(block, "children", ()), *getattr(block, "layers", ())):
+        yield from walk(child)
 
 
 class Reader(Remote):
@@ -18,7 +24,9 @@ class Reader(Remote):
         return dict(self.all("Prose")[0]["numbers"])[name]
 
     def numbers(self, name):
-        return [float(n) for n in re.findall(r"-?\d+\.?\d*", self.says(name).replace("−", "-"))]
+        said = self.says(name).replace("−", "-")
+        found = re.findall(r"-?\d+(?:,\d{3})*\.?\d*(?:e[-+]\d+)?", said)
+        return [float(each.replace(",", "")) for each in found]
 
     def number(self, name):
         (only,) = self.numbers(name)
@@ -31,14 +39,19 @@ class Reader(Remote):
         move = {"place": list(map(float, place)), "gesture": next(self._gestures), "item": item}
         assert self.send(id, "drag", move) == ""
 
-    def layers(self, plot, kind):
-        def plots(block):
-            if isinstance(block, Plot) and block.id == plot:
-                yield block
-            for child in block.children if isinstance(block, Group) else ():
-                yield from plots(child)
+    def put(self, pins, **places):
+        for name, place in places.items():
+            self.drag(f"{pins}-{name}", place)
 
-        return [each for each in next(plots(self.exhibit.scene())).layers if type(each) is kind]
+    def part(self, id):
+        return next(each for each in walk(self.exhibit.scene()) if getattr(each, "id", "") == id)
+
+    def layers(self, plot, kind):
+        return [each for each in self.part(plot).layers if type(each) is kind]
+
+    def path(self, plot, colour):
+        lines = self.layers(plot, Lines)
+        return next(np.asarray(each.paths[0]) for each in lines if each.colour == colour)
 
     def follow(self, link):
         """The page that a link opens."""

@@ -17,7 +17,7 @@ from raolab.viz.figure.layout import titled
 from raolab.viz.figure.memory import Fields, joined, parameters
 from raolab.viz.figure.numbers import number
 from raolab.viz.figure.scene import Axis, Block, Camera, Plot, Span, Text
-from raolab.viz.lessons.gradient_parts import Borrowed, only, values
+from raolab.viz.lessons.borrowing import Borrowed, only, values
 from raolab.viz.lessons.lesson import Lesson, Live, exhibit
 from raolab.viz.pages.estimate.chi_square import ChiSquareView
 from raolab.viz.pages.estimate.race import RaceView

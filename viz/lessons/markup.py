@@ -14,6 +14,10 @@ PROSE = Path(__file__).parent / "prose"
 
 _FIGURE = re.compile(r"<p>\{\{figure (\w+)\}\}</p>")
 _NUMBER = re.compile(r"\{\{(\w+)\}\}")
+# The typesetter leaves out the thin space that TeX puts after a function's name.
+_OPERATOR = re.compile(
+    r"(\\(?:ln|log|exp|sinh|cosh|tanh|coth|det))(?= [A-Za-z]|\\(?!left|big|frac)[a-z])"
+)
 _LINK = re.compile(r'href="page:(\w+)"')
 
 
@@ -38,7 +42,7 @@ def _parsed(source: str) -> Script:
     parser.use(
         dollarmath_plugin,
         renderer=lambda tex, how: convert(
-            tex, display="block" if how["display_mode"] else "inline"
+            _OPERATOR.sub(r"\1\\,", tex), display="block" if how["display_mode"] else "inline"
         ),
     )
     parser.use(container_plugin, "question")

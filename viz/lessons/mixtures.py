@@ -12,7 +12,7 @@ from raolab.viz.figure.memory import Fields, attribute, joined, one_of
 from raolab.viz.figure.numbers import percent
 from raolab.viz.figure.scene import Block, Group, Text
 from raolab.viz.images.parts import picture_plot
-from raolab.viz.lessons.gradient_parts import Borrowed, only, values
+from raolab.viz.lessons.borrowing import Borrowed, only, values
 from raolab.viz.lessons.lesson import Lesson, Live, exhibit
 from raolab.viz.pages.colour import transfer_view
 from raolab.viz.pages.colour.photos import samples

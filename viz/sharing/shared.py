@@ -180,7 +180,7 @@ def _complaint(restoring: Restoring) -> str:
     sentences = []
     if restoring.lacks_files:
         sentences.append(
-            "This view was made with files of its author's, which a link does not carry. Ask "
+            "This view used its author's own files, which a link does not carry. Ask "
             "for a workspace, or open the files again."
         )
     if restoring.refused:

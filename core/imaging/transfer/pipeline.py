@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Pixels, Seed
 from raolab.core.elliptical.mixtures.checks import check_choice
+from raolab.core.imaging.transfer.hue import calmed
 from raolab.core.imaging.transfer.laws import BETA_BOUNDS, Fit, fit_gaussian, fit_law, fit_mixture
 from raolab.core.imaging.transfer.maps import Map, image_map, linear_map, mixture_map
 from raolab.core.imaging.transfer.palette import Palette
@@ -128,7 +129,7 @@ def _timed(
 
 def _between_mixtures(source: Palette, target: Palette) -> Map:
     ours, theirs = (each.sample.rows[: each.fit.seen] for each in (source, target))
-    return guarded(mixture_map(source.mixture, target.mixture), ours, theirs)
+    return calmed(guarded(mixture_map(source.mixture, target.mixture), ours, theirs), ours)
 
 
 def _between_laws(source: Palette, target: Palette) -> Map:

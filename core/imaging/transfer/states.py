@@ -11,6 +11,7 @@ from raolab.core.arrays import Floats, Pixels
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.transfer.gradients import rebuild
+from raolab.core.imaging.transfer.hue import greyed
 from raolab.core.imaging.transfer.maps import Map
 from raolab.core.imaging.transfer.palette import SHOWN, Palette
 from raolab.core.imaging.transfer.pixels import bands, filled, split_alpha, to_bytes
@@ -46,8 +47,8 @@ class Transfer:
     @property
     def notes(self) -> tuple[str, ...]:
         notes = [_on_bounds("picture", self.source), _on_bounds("reference", self.target)]
-        if np.abs(self.source.sample.values[:, 1:3]).max() < _GREY:
-            notes.append("The picture is grey: it can be tinted by lightness, but not colourised.")
+        if _is_grey(self.source):
+            notes.insert(0, "The picture is grey: it can be tinted, but not colourised.")
         return tuple(filter(None, notes))
 
     def apply(self, image: ArrayLike, strength: float = 1.0) -> Pixels:
@@ -87,7 +88,8 @@ class Transfer:
 
     @cached_property
     def _map(self) -> Map:
-        return self.make_map(self.source, self.target)
+        carry = self.make_map(self.source, self.target)
+        return greyed(carry) if _is_grey(self.target) else carry
 
     @cached_property
     def _table(self) -> Planes:
@@ -103,6 +105,10 @@ class Transfer:
         if self._has_gradients:
             return to_bytes(self._unclipped[:SHOWN].clip(0, 1))
         return look_up(self._table, self.source.rgb[None]).reshape(-1, 3)
+
+
+def _is_grey(palette: Palette) -> bool:
+    return bool(np.abs(palette.sample.values[:, 1:3]).max() < _GREY)
 
 
 def _on_bounds(name: str, palette: Palette) -> str:

@@ -4,8 +4,8 @@ import pytest
 from raolab.core.halfplane.normal import kl_divergence
 from raolab.viz.lessons.lines import LinesLesson
 from raolab.viz.lessons.points_parts import EXPONENTIAL, FISHER, MIXTURE
-from support.first_lessons import Reader
 from support.monkey import run_monkey
+from support.reader import Reader
 
 TRIANGLES = np.random.default_rng(1).uniform([-3, 0.4], [3, 3], (10, 3, 2))
 
@@ -18,13 +18,13 @@ def reader():
 def test_data_from_the_wider_bell_diverge_more(reader):
     for a, b, _ in TRIANGLES:
         reader.put("pair", A=a, B=b)
-        assert (reader.value("forward") > reader.value("backward")) == (a[1] > b[1])
+        assert (reader.number("forward") > reader.number("backward")) == (a[1] > b[1])
 
 
 def test_up_close_both_divergences_are_the_squared_distance(reader):
     reader.put("pair", A=(0, 2), B=(0.05, 2.03))
     for name in ("forward", "backward"):
-        assert reader.value(name) == pytest.approx(reader.value("squared"), rel=0.03)
+        assert reader.number(name) == pytest.approx(reader.number("squared"), rel=0.03)
 
 
 def test_the_m_blend_covers_and_the_e_blend_leans_to_the_narrower_end(reader):
@@ -41,19 +41,19 @@ def test_the_m_blend_covers_and_the_e_blend_leans_to_the_narrower_end(reader):
 def test_the_legs_add_up_and_q_is_the_best_model_on_the_line(reader):
     for p, q, r in TRIANGLES:
         reader.put("corners", P=p, Q=q, R=r)
-        assert (reader.value("angle"), reader.said("sum")) == (90, reader.said("direct"))
+        assert (reader.number("angle"), reader.says("sum")) == (90, reader.says("direct"))
         line = reader.path("lines-triangle", EXPONENTIAL)
         assert kl_divergence(p, line).min() >= kl_divergence(p, q) - 1e-12
 
 
 def test_a_sharper_corner_makes_the_direct_way_less(reader):
     reader.send("square", "set", False)
-    assert reader.value("angle") == 90
+    assert reader.number("angle") == 90
     sharp = set()
     for p, q, r in TRIANGLES:
         reader.put("corners", P=p, Q=q, R=r)
-        sharp.add(reader.value("angle") < 90)
-        assert (reader.value("angle") < 90) == (reader.value("direct") < reader.value("sum"))
+        sharp.add(reader.number("angle") < 90)
+        assert (reader.number("angle") < 90) == (reader.number("direct") < reader.number("sum"))
     assert sharp == {True, False}
 
 

@@ -9,8 +9,8 @@ from raolab.core.halfplane.telling import best_accuracy
 from raolab.viz.lessons.metric import MetricLesson
 from raolab.viz.lessons.metric_coordinates import NAMES
 from raolab.viz.lessons.points_parts import EUCLID, FISHER
-from support.first_lessons import Reader
 from support.monkey import run_monkey
+from support.reader import Reader
 
 
 @pytest.fixture
@@ -26,8 +26,8 @@ def test_the_circle_shrinks_with_sigma_and_the_overlaps_stay(reader):
     overlaps = []
     for sigma in (2, 0.5):
         reader.put("centre", A=(1, sigma))
-        assert reader.value("ring_high") / sigma == pytest.approx(1.65, abs=0.01)
-        assert sigma / reader.value("ring_low") == pytest.approx(1.65, abs=0.01)
+        assert reader.number("ring_high") / sigma == pytest.approx(1.65, abs=0.01)
+        assert sigma / reader.number("ring_low") == pytest.approx(1.65, abs=0.01)
         assert distance(reader.path("metric-circle", FISHER), (1, sigma)) == pytest.approx(0.5)
         overlaps.append([best_accuracy((1, sigma), at) for at in reader.part("rim").places])
     assert overlaps[0] == pytest.approx(overlaps[1])
@@ -36,14 +36,14 @@ def test_the_circle_shrinks_with_sigma_and_the_overlaps_stay(reader):
 def test_doubling_the_gap_adds_little_to_the_geodesic(reader):
     for mu, straight, shortest in ((2.5, 7.1, 4.0), (5, 14.1, 5.3)):
         reader.put("ends", A=(-mu, 0.5), B=(mu, 0.5))
-        assert reader.value("straight") == pytest.approx(straight, abs=0.051)
-        assert reader.value("shortest") == pytest.approx(shortest, abs=0.051)
+        assert reader.number("straight") == pytest.approx(straight, abs=0.051)
+        assert reader.number("shortest") == pytest.approx(shortest, abs=0.051)
         x, y = reader.path("metric-geodesic", FISHER).T
-        assert np.hypot(x / np.sqrt(2), y) == pytest.approx(reader.value("summit"), abs=0.01)
+        assert np.hypot(x / np.sqrt(2), y) == pytest.approx(reader.number("summit"), abs=0.01)
     reader.put("ends", A=(-1.9, 0.2), B=(1.9, 0.2))
-    near = reader.value("shortest")
+    near = reader.number("shortest")
     reader.put("ends", A=(-3.8, 0.2), B=(3.8, 0.2))
-    assert reader.value("shortest") - near == pytest.approx(1.4, abs=0.05)
+    assert reader.number("shortest") - near == pytest.approx(1.4, abs=0.05)
 
 
 def test_equal_means_give_a_vertical_geodesic_in_equal_steps(reader):
@@ -57,8 +57,8 @@ def test_coordinates_change_euclid_and_not_fisher(reader):
     euclid, fisher, straight = set(), set(), {}
     for name, key in NAMES.items():
         reader.choose("coordinates", name)
-        euclid.add(reader.said("euclid"))
-        fisher.add(reader.said("fisher"))
+        euclid.add(reader.says("euclid"))
+        fisher.add(reader.says("fisher"))
         straight[key] = reader.path("metric-map", EUCLID)
     assert (len(euclid), len(fisher)) == (4, 1)
     for first, second in combinations(straight, 2):

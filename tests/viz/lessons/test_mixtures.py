@@ -83,7 +83,7 @@ def test_the_mixture_comes_nearest_to_the_palette(remote):
 def test_the_colours_flow_with_the_strength(remote):
     def cloud():
         side = remote.exhibit.live().figures["colour"].children[0].children[1]
-        return side.children[1].children[1].layers[0].places
+        return side.children[1].children[1].layers[1].places
 
     before = cloud()
     remote.send("strength", "set", 0)

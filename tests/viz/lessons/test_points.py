@@ -3,8 +3,8 @@ import pytest
 
 from raolab.viz.figure.layers import Dots
 from raolab.viz.lessons.points import PointsLesson
-from support.first_lessons import Reader
 from support.monkey import run_monkey
+from support.reader import Reader
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def test_the_bell_follows_the_point_and_keeps_its_area(reader):
     for mu, sigma in ((-2, 2), (3, 0.5)):
         reader.put("one", A=(mu, sigma))
         x, y = reader.path("one-bell", 0).T
-        assert (reader.value("mu"), reader.value("sigma"), x[y.argmax()]) == (mu, sigma, mu)
+        assert (reader.number("mu"), reader.number("sigma"), x[y.argmax()]) == (mu, sigma, mu)
         assert np.trapezoid(y, x) == pytest.approx(1, abs=1e-3)
 
 
@@ -25,25 +25,25 @@ def test_naming_the_nearer_mean_is_the_best_rule_and_the_wide_pair_is_hard(reade
         for _ in range(20):
             (dots,) = [each for each in reader.part(game).layers if isinstance(each, Dots)]
             reader.send(f"{game}-{'AB'[int(dots.places[:, 0].mean() > 0)]}", "press")
-        assert reader.said(f"{game}_yours") == reader.said(f"{game}_rule")
+        assert reader.says(f"{game}_yours") == reader.says(f"{game}_rule")
         assert "Game over" in reader.text(f"{game}-score")
-    assert reader.said("narrow_yours") == "20 of 20" != reader.said("wide_yours")
-    assert reader.value("narrow_ceiling") > 99.9
-    assert 50 < reader.value("wide_ceiling") < 200 / 3
+    assert reader.says("narrow_yours") == "20 of 20" != reader.says("wide_yours")
+    assert reader.number("narrow_ceiling") > 99.9
+    assert 50 < reader.number("wide_ceiling") < 200 / 3
     reader.send("wide-again", "press")
-    assert reader.said("wide_yours") == "0 of 0"
+    assert reader.says("wide_yours") == "0 of 0"
 
 
 def test_one_euclidean_step_is_hard_at_the_top_and_easy_at_the_bottom(reader):
     for sigma, accuracy in ((2.5, 57.9), (0.25, 97.7)):
         reader.put("two", A=(-0.5, sigma), B=(0.5, sigma))
-        assert (reader.value("euclid"), reader.value("accuracy")) == (1, accuracy)
+        assert (reader.number("euclid"), reader.number("accuracy")) == (1, accuracy)
 
 
 def test_a_change_of_unit_moves_only_the_ruler(reader):
-    euclid, accuracy = reader.value("euclid"), reader.value("accuracy")
+    euclid, accuracy = reader.number("euclid"), reader.number("accuracy")
     reader.send("halve", "press")
-    assert (reader.value("euclid"), reader.value("accuracy")) == (euclid / 2, accuracy)
+    assert (reader.number("euclid"), reader.number("accuracy")) == (euclid / 2, accuracy)
 
 
 def test_monkey(reader):

@@ -76,7 +76,8 @@ const PAINTERS = {
     // A label that would overprint an earlier one is left out.
     const { width } = context.measureText(text);
     const middle = px + { left: width / 2, center: 0, right: -width / 2 }[align];
-    const meets = ([x, y, w]) => Math.abs(x - middle) < (w + width) / 2 && Math.abs(y - py) < 13;
+    const meets = ([x, y, w]) =>
+      Math.abs(x - middle) < (w + width) / 2 && Math.abs(y - py) < 13 * theme.scale;
     if (lettered.some(meets)) return;
     lettered.push([middle, py, width]);
     context.strokeText(text, px, py);

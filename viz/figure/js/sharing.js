@@ -82,7 +82,8 @@ export function PresenterView(figure) {
     else delete dataset.presenting;
     button.textContent = on ? "Leave" : "Present";
     button.blur();
-    figure.say(on ? title : "");
+    const plays = figure.root.querySelector(".player");
+    figure.say(on ? `${plays ? "Space plays, the arrow keys step, and " : ""}Esc leaves.` : "");
   };
   button.onclick = () => present(!("presenting" in dataset));
   const onKey = (event) => {

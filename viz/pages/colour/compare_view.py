@@ -4,7 +4,7 @@ from functools import partial
 
 from raolab.core.imaging import transfer as colour
 from raolab.viz.figure.numbers import percent
-from raolab.viz.figure.scene import Block, Group, Span, Table, Text
+from raolab.viz.figure.scene import Block, Group, Span, Table, Text, Thumbnail
 from raolab.viz.images.parts import picture_plot
 from raolab.viz.pages.colour.results import Entry, Recipe, rivals
 from raolab.viz.pages.colour.state import ColourState
@@ -50,10 +50,14 @@ def stage(state: ColourState) -> Block:
             )
         )
     panels += [Group("column", [])] * (len(rivals(state.recipe)) - len(state.entries))
+    original = Thumbnail(
+        state.chosen["photo"].thumbnail, "The picture as it was", caption="the picture as it was"
+    )
     side = [
         Group("section wide-names", [_table(state.entries)]),
         _verdict(state),
         Text(_KEY, "note"),
+        Group("duo", [original]),
     ]
     return Group(
         "stage wider-side", [Group("panels short", panels, columns=3), Group("side", side)]

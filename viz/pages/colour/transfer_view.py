@@ -22,6 +22,7 @@ from raolab.viz.pages.colour.state import ColourState
 
 _LOUPE_PIXELS = 128
 _AXIS_NAMES = ("lightness, L", "green to red, a", "blue to yellow, b")
+_EVERYWHERE = 400.0 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 _SOURCE, _TARGET = 0, 4  # colours
 
 
@@ -45,7 +46,7 @@ def stage(state: ColourState) -> Block:
         side = [
             *_clouds(state, now),
             Group("row short", lower),
-            Text(" ".join([_RADIAL_NOTE, *now.notes]), "note", "notes"),
+            Text(" ".join([*now.notes, _RADIAL_NOTE]), "note", "notes"),
         ]
     figure = [_picture(state, result.previews[at] if result else None), player, _gallery(state)]
     return Group("stage broad", [Group("column", figure), Group("column", side)])
@@ -139,10 +140,12 @@ def _loupe(state: ColourState) -> Block:
 
 def _clouds(state: ColourState, now: colour.Transfer) -> Blocks:
     axes = list(state.axes)
-    box = box_of(np.vstack([now.source.lab, now.target.lab])[:, axes], 0.004)
+    box = box_of(np.vstack([now.source.lab, now.target.lab])[:, axes], 0.0005)
 
     def cloud(id: str, title: str, lab: Floats, rgb: Pixels, outlines: list[Layer]) -> Block:
-        layers = [Dots(lab[:, axes], own_colours(rgb), radius=2.2), *outlines]
+        # On mid-grey, the darkest and the lightest colours both show in either theme.
+        ground = Area([_EVERYWHERE], "faint", alpha=0.45)
+        layers: list[Layer] = [ground, Dots(lab[:, axes], own_colours(rgb), radius=2.2), *outlines]
         x, y = (Axis(_AXIS_NAMES[axis]) for axis in axes)
         return Group(
             "column",
@@ -152,8 +155,10 @@ def _clouds(state: ColourState, now: colour.Transfer) -> Blocks:
             ],
         )
 
-    target = Lines(now.target.outlines(state.axes), _TARGET, width=1.3)
-    source = Lines(now.source.outlines(state.axes), _SOURCE, width=1.3)
+    target = Lines(now.target.outlines(state.axes), _TARGET, width=1.1, alpha=0.75)
+    source = Lines(
+        now.source.outlines(state.axes), _SOURCE, width=1.1, alpha=0.9 - 0.65 * state.strength
+    )
     heading: list[str | Span] = [
         Span("The picture's law", _SOURCE, swatch="line"),
         Span("the reference's", _TARGET, swatch="line"),

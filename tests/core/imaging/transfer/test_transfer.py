@@ -108,7 +108,7 @@ def test_only_the_last_state_is_mapped(monkeypatch):
 def test_notes_name_a_grey_picture_and_a_held_beta():
     *_, last = fit_transfer(AWKWARD["grey"], AWKWARD["mostly white"], mode="single")
     assert "The reference's β is held at its bound, 0.5." in last.notes
-    assert "tinted" in last.notes[-1]
+    assert "tinted" in last.notes[0]
 
 
 def test_clipped_share_is_what_lies_beyond_black_and_white():

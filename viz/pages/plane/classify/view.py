@@ -20,6 +20,11 @@ from raolab.viz.pages.plane.view import View
 
 _LAYERS = ("populations", "centres", "contours", "density", "geodesics", "circles", "probe")
 
+_OWN_SCENE = (
+    "Where does one class end?",
+    "Each dot is a normal population. Drag a centre, a rim or a dot.",
+)
+
 
 class ClassifyView(View):
     def __init__(self) -> None:
@@ -37,10 +42,14 @@ class ClassifyView(View):
         state = self.state
         stage = self._stage(geometry, viewports)
         rules = [state.rule, state.rival] if state.rival else [state.rule]
+        same_classes = {kind.name for kind in state.now.kinds} & {
+            kind.name for kind in state.preset.arrangement.kinds
+        }
+        title, lead = (state.preset.title, state.preset.lead) if same_classes else _OWN_SCENE
         radius = stage.equal_circles()[1] if state.circles else None
         return Content(
-            state.preset.title,
-            state.preset.lead,
+            title,
+            lead,
             self._controls(),
             self._actions(),
             [Group("row", self._plots(stage, rules)), readouts.legend(state, radius)],
