@@ -75,7 +75,12 @@ def _apart(labels: Sequence[Label], plot: Plot) -> Iterator[Label]:
     size = np.array([1, -shape]) * min(520, 480 / shape)
     logs = [axis is not None and axis.scale == "log" for axis in (plot.x, plot.y)]
     taken: list[tuple[float, float, float]] = []
+    named = set()
     for label in labels:
+        # A scene may give a label twice, so that the first wins its place.
+        if (name := (label.text, *label.place)) in named:
+            continue
+        named.add(name)
         places = np.array([(left, bottom), (right, top), label.place], float)
         places[:, logs] = np.log(np.maximum(places[:, logs], 1e-300))
         x, y = size * (places[2] - places[0]) / (places[1] - places[0]) + label.offset

@@ -14,7 +14,7 @@ from raolab.viz.figure.scene import Block, Group, Matrix, Plot, Span, Table, Tex
 from raolab.viz.figure.tree import blocks_in
 
 #: Words that ask the reader to act, which a saved file cannot answer.
-INVITATION = re.compile(r"\b([Dd]rag|[Cc]lick|[Hh]over|Press|Zoom)\b")
+_INVITATION = re.compile(r"\b([Dd]rag|[Cc]lick|[Hh]over|Press|Try this|Zoom)\b")
 _LINE_SWATCHES = ("line", "dashes")
 _MOST_ENTRIES = 40
 
@@ -67,9 +67,9 @@ class Figure:
         for group in self.around:
             beside = [child for child in group.children if isinstance(child, Text)]
             keys += [
-                [span for span in _swatches(text) if span.colour is None or shows(span)]
+                [span for span in _entries(text) if span.colour is None or shows(span)]
                 for text in beside
-                if text.role == "legend"
+                if text.role == "legend" and (_swatches(text) or not self.title)
             ]
         elsewhere = [
             _swatches(text) for text in blocks_in(self.around[-1], Text) if text.role == "legend"
@@ -125,26 +125,33 @@ def as_seen(plot: Plot, viewports: Mapping[str, Viewport]) -> Plot:
     layers = [
         layer
         for layer in plot.layers
-        if not (isinstance(layer, Handle) and layer.shape in ("knob", "lens"))
+        if not (isinstance(layer, Handle) and _only_steers(layer, plot))
     ]
     return replace(plot, box=box, layers=layers, popup=None)
+
+
+def _only_steers(handle: Handle, plot: Plot) -> bool:
+    return handle.shape in ("knob", "lens") or (plot.bare and not handle.caption)
 
 
 def words(text: Text) -> str:
     return "".join(span if isinstance(span, str) else span.text for span in text.spans)
 
 
+def _entries(text: Text) -> list[Span]:
+    """A legend's swatches, and the remarks that stand among them."""
+    return [span for span in text.spans if isinstance(span, Span) and not is_invitation(span)]
+
+
 def _swatches(text: Text) -> list[Span]:
-    return [
-        span
-        for span in text.spans
-        if isinstance(span, Span) and span.swatch and not is_invitation(span)
-    ]
+    return [span for span in _entries(text) if span.swatch]
 
 
-def is_invitation(span: Span) -> bool:
+def is_invitation(span: str | Span) -> bool:
     """A coloured span may be a class's name, whatever it says."""
-    return span.colour is None and bool(INVITATION.search(span.text))
+    if isinstance(span, str):
+        return bool(_INVITATION.search(span))
+    return span.colour is None and is_invitation(span.text)
 
 
 def _table_key(table: Table) -> list[Span]:

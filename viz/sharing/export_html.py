@@ -12,10 +12,10 @@ from typing import Any
 from raolab.viz.figure.controls import Button, Player, Toggle
 from raolab.viz.figure.layers import Dots, Handle, Label, Layer, Lines
 from raolab.viz.figure.live import LiveFigure
-from raolab.viz.figure.scene import Block, Group, Plot, Span, Table, Text, Thumbnail
+from raolab.viz.figure.scene import Block, Group, Plot, Table, Text, Thumbnail
 from raolab.viz.figure.static_style import font_faces, variables
 from raolab.viz.figure.wire import Packet
-from raolab.viz.sharing.export_figures import INVITATION, is_invitation
+from raolab.viz.sharing.export_figures import is_invitation
 from raolab.viz.sharing.export_recording import Recording
 
 
@@ -40,7 +40,8 @@ def standalone_page(title: str, recording: Recording) -> bytes:
 def _inert(block: Block | None, recording: Recording, at: int) -> Block | None:
     """The block with nothing left in it that would need Python."""
     match block:
-        case Group():
+        # Pictures to choose from are controls, and may be others of the user's own.
+        case Group() if block.style != "choices":
             children = [
                 Text(child.label, "legend")
                 if block.style == "multiple" and isinstance(child, Button | Toggle)
@@ -60,7 +61,7 @@ def _inert(block: Block | None, recording: Recording, at: int) -> Block | None:
             )
         case Text() if block.role != "lead":
             return _without_invitations(block)
-        case Table() | Thumbnail():
+        case Table() | Thumbnail(on_press=None):
             return _deaf(block)
     return None
 
@@ -85,9 +86,9 @@ def _marks(layer: Layer) -> list[Layer]:
 
 def _without_invitations(text: Text) -> Text | None:
     if not isinstance(text.spans, str):
-        spans = [s for s in text.spans if not (isinstance(s, Span) and is_invitation(s))]
+        spans = [span for span in text.spans if not is_invitation(span)]
         return replace(text, spans=spans)
     if text.role in ("title", "heading"):
         return text
-    kept = [part for part in re.split(r"(?<=\.) ", text.spans) if not INVITATION.search(part)]
+    kept = [part for part in re.split(r"(?<=\.) ", text.spans) if not is_invitation(part)]
     return replace(text, spans=" ".join(kept)) if kept else None

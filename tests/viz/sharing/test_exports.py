@@ -1,3 +1,6 @@
+import gzip
+import re
+from base64 import b64decode
 from io import BytesIO
 from xml.etree import ElementTree
 
@@ -10,6 +13,7 @@ from raolab.viz.figure.scene import Viewport
 from raolab.viz.sharing import export_recording
 from raolab.viz.sharing.export_figures import as_seen, figures_in
 from support.films import NAME, Walk, walk
+from support.scenes import nodes, unpack
 from support.shared import link, shared
 
 
@@ -59,6 +63,17 @@ def test_an_animation_keeps_its_pace_and_its_axes(kind):
     assert sum(lengths[:-1]) == 2000
     # Equal steps stay equal only if the axes stand still.
     assert np.diff(places) == pytest.approx([film.width / 8] * 6, rel=0.06)
+
+
+def test_a_page_carries_none_of_the_pictures_that_were_only_on_offer():
+    remote = shared("colour")
+    offered = {node["bitmap"] for node in remote.all("Thumbnail") if node["on_press"]}
+    page = remote.download("export-html")[1]
+    packet = unpack(gzip.decompress(b64decode(re.search(rb'id="packet">([^<]*)', page)[1])))
+    names = [name for name, _ in packet["new"]]
+    assert offered and not offered & set(names)
+    assert len(names) == len(set(names))
+    assert not {"Handle", "Button", "Choice"} & {node["type"] for node in nodes(packet["scene"])}
 
 
 def test_an_edit_starts_the_recording_again(monkeypatch):
