@@ -18,9 +18,20 @@ def register(parser: argparse.ArgumentParser, commands: Commands) -> None:
         group.add_argument(
             "--token", action="store_true", help="need a token on loopback too, as behind a tunnel"
         )
-        group.add_argument("--window", action="store_true", help="open it in a window of its own")
+        group.add_argument(
+            "--window",
+            action="store_true",
+            dest="own_window",
+            help="open it in a window of its own",
+        )
     parser.set_defaults(
-        run=run, paths=[], port=None, host="127.0.0.1", no_browser=False, window=False, token=False
+        run=run,
+        paths=[],
+        port=None,
+        host="127.0.0.1",
+        no_browser=False,
+        own_window=False,
+        token=False,
     )
 
 
@@ -49,7 +60,7 @@ def run(options: argparse.Namespace) -> None:
     serve(
         options.host,
         options.port,
-        None if options.no_browser else partial(show, own_window=options.window),
+        None if options.no_browser else partial(show, own_window=options.own_window),
         opened,
         options.token,
     )
