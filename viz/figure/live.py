@@ -24,7 +24,16 @@ class LiveFigure(JSComponent):
     _esm = _script()
     _stylesheets: ClassVar[list[Any]] = [
         (ROOT / "style" / f"{name}.css").read_text("utf-8")
-        for name in ("layout", "blocks", "tables", "controls", "plot", "lessons")
+        for name in (
+            "layout",
+            "arrangements",
+            "narrow",
+            "blocks",
+            "tables",
+            "controls",
+            "plot",
+            "lessons",
+        )
     ]
 
     def __init__(self, exhibit: Exhibit | Callable[[str], Exhibit], **params: Any) -> None:

@@ -31,6 +31,11 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}\u00a0%"
 
 
+def probability(share: float) -> str:
+    """As `percent`, but never certain."""
+    return f"> {percent(0.999)}" if share > 0.9995 else percent(share)
+
+
 def count(amount: int, noun: str, plural: str = "") -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
 

@@ -11,7 +11,7 @@ from raolab.viz.figure.controls import slider
 from raolab.viz.figure.layers import Dots, Layer
 from raolab.viz.figure.layout import titled
 from raolab.viz.figure.memory import Fields, joined, parameters
-from raolab.viz.figure.numbers import number, percent
+from raolab.viz.figure.numbers import number, probability
 from raolab.viz.figure.scene import Block, Text
 from raolab.viz.halfplane.decisions import Decisions
 from raolab.viz.lessons.deciding_board import Board
@@ -81,7 +81,7 @@ class DecidingLesson(Lesson):
             "to_first": number(to_two[_FIRST]),
             "to_second": number(to_two[_SECOND]),
             "winner": self.island.classes.kinds[chances.argmax()].name,
-            "chance": percent(chances.max()),
+            "chance": probability(chances.max()),
         }
 
     def _agreement(self, points: Floats) -> dict[str, str]:

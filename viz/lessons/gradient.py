@@ -175,7 +175,7 @@ class GradientLesson(Lesson):
             label(np.array([1.0, -1.0]), "as CIG sees it", _PUBLISHED),
             label(np.minimum(exact[0], 4), "as it is", _FULL, offset=(16, 6)),
         ]
-        title, names = "Errors of equal cost", ("error in ln scale", "error in ln β")
+        title, names = "Errors of equal cost", ("error in log scale", "error in log β")
         plot = _axes("gradient-valley", title, Box(-6, 6, -6, 6), layers, *names)
         family = replace(choice(self.rivals.setup.param.family), id="gradient-rivals-family")
         legend = [

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.figure.scene import Block, Blocks, Group, Prose, Text
+from raolab.viz.figure.scene import Block, Blocks, Group, Prose, Span, Text
 from raolab.viz.lessons.markup import script
+
+_TRY = "Try this: "
 
 
 @dataclass(frozen=True)
@@ -45,4 +47,19 @@ def exhibit(
 ) -> Block:
     """A lesson's figure: plots side by side, then controls or a player, then a caption."""
     stage = Group("row plots short-plots" if short else "row plots", plots)
-    return Group("exhibit", [stage, Group("toolbar", controls) if controls else None, caption], id)
+    return Group(
+        "exhibit",
+        [stage, Group("toolbar", controls) if controls else None, *_captions(caption)],
+        id,
+    )
+
+
+def _captions(caption: Block | None) -> Blocks:
+    """A caption's "Try this" gets a line of its own, and looks the same in every lesson."""
+    if not isinstance(caption, Text):
+        return [caption]
+    *key, last = [caption.spans] if isinstance(caption.spans, str) else caption.spans or [""]
+    if not (isinstance(last, str) and last.startswith(_TRY)):
+        return [caption]
+    hint = Text([Span(_TRY, bold=True), last.removeprefix(_TRY)], "note")
+    return [Text(key, "legend") if key else None, hint]

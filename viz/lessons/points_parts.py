@@ -100,4 +100,4 @@ def legend(*entries: tuple[str, Colour]) -> Block:
 
 
 def try_this(words: str) -> Block:
-    return Text([Span("Try this. ", bold=True), words], "note")
+    return Text(f"Try this: {words[0].lower()}{words[1:]}", "note")

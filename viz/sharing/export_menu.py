@@ -53,6 +53,9 @@ class ExportMenu:
             _buttons("Save the animation", ("GIF", "WebP", "HTML"), moving)
             if figure.player and isinstance(figure.block, Plot)
             else None,
+            Text("An SVG or HTML file holds the values that it draws.", "note")
+            if page.holds_work
+            else None,
             progress,
             failure,
         ]

@@ -47,7 +47,9 @@ export class Handle {
     const { figure, projection } = this.plot;
     this.layer = layer;
     this.element.className = `handle ${layer.shape}`;
-    this.element.ariaLabel = this.element.title = layer.label;
+    this.element.title = layer.label;
+    const named = layer.label.toLowerCase().includes(layer.caption.toLowerCase());
+    this.element.ariaLabel = named ? layer.label : `${layer.label}: ${layer.caption}`;
     this.element.style.setProperty("--colour", figure.theme.css(layer.colour));
     if (this.caption.textContent !== layer.caption) this.caption.textContent = layer.caption;
     if (this.held || (this.ahead && !figure.settled)) return;

@@ -69,7 +69,7 @@ class Planes:
             layers += [
                 Label(
                     centre,
-                    name if len(name) <= 24 else f"{name[:23]}…",
+                    _short(name),
                     "ink",
                     bold=True,
                     offset=(0, -13),
@@ -100,7 +100,9 @@ class Planes:
             spans.append(Span(f"Regions are drawn for up to {_MOST_REGIONS} classes."))
         elif not spans and len(self.study.classes) <= _MOST_OUTLINED:
             spans.append(Span("Contours hold 50, 90 and 99 % of a class."))
-        return Text(spans, "legend", "plane-legend")
+        named = self.study.classes if len(self.study.classes) <= _MOST_OUTLINED else ()
+        key = [Span(_short(name), label, swatch="dot") for label, name in enumerate(named)]
+        return Text([*key, *spans], "legend", "plane-legend")
 
     def multiples(self) -> Block | None:
         if len(self.bands) == 1:
@@ -183,6 +185,10 @@ class Planes:
 
     def _lasso(self, band: int, corners: Floats) -> None:
         self.state.select(np.flatnonzero(inside(self.findings.points[:, band], corners)))
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 24 else f"{name[:23]}…"
 
 
 def _thinned(indices: Indices) -> Indices:

@@ -1,8 +1,7 @@
 """Estimators race on the same stream of samples."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,45 +21,12 @@ from raolab.viz.figure.memory import (
 from raolab.viz.figure.numbers import count, number
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.figure.scene import Axis, Block, Blocks, Group, Span, Table, Text, Viewport
+from raolab.viz.pages.estimate.recording import FRAMES, Recording
 from raolab.viz.pages.estimate.setup import COLOURS, Setup, View
 
-_FRAMES, _WARM_FRAMES = 330, 45
 _MOST_DOTS = 4000
 _TRAIL = 14
 _MOST_OUTLIERS = 200
-
-
-@dataclass(frozen=True, eq=False)
-class Recording:
-    problem: lab.Problem
-    against: str
-    tracks: dict[str, lab.Track]
-
-    def clock(self, track: lab.Track) -> Floats:
-        return np.asarray(track.seen if self.against == "samples" else track.seconds, float)
-
-    @cached_property
-    def span(self) -> tuple[float, float]:
-        ticks = np.concatenate([[], *(self.clock(track) for track in self.tracks.values())])
-        ticks = ticks[ticks > 0] if (ticks > 0).any() else np.ones(1)
-        last = self.problem.size if self.against == "samples" else ticks.max()
-        warm = [self.clock(track)[1] for track in self.tracks.values() if track.warm_up]
-        first = min(warm) if warm and self.against == "samples" else ticks.min()
-        return first, max(last, 2 * first)
-
-    def moment(self, frame: int) -> tuple[float, dict[str, int], bool]:
-        """The clock, each track's state, and whether the warm start is still under way."""
-        warms = self.against == "samples" and any(track.warm_up for track in self.tracks.values())
-        lead = _WARM_FRAMES if warms else 0
-        now = float(np.geomspace(*self.span, _FRAMES - lead)[max(frame - lead, 0)])
-        states = {}
-        for key, track in self.tracks.items():
-            states[key] = max(
-                int(np.searchsorted(self.clock(track), now * (1 + 1e-9), "right")) - 1, 0
-            )
-            if frame == 0 or (frame < lead and track.warm_up):
-                states[key] = frame * (track.warm_up + 1) // _WARM_FRAMES
-        return now, states, frame < lead
 
 
 class RaceView(View):
@@ -103,7 +69,7 @@ class RaceView(View):
         setup, problem, recording = self.setup, self.setup.problem, self._job.latest
         if recording is None or recording.problem.dimension != problem.dimension:
             recording = Recording(problem, self.against, {})
-        now, states, warming = recording.moment(self.playhead.at(_FRAMES))
+        now, states, warming = recording.moment(self.playhead.at(FRAMES))
         if recording.against == "samples":
             self._seen, caption = round(now), "warm start" if warming else f"n = {round(now):,}"
         else:
@@ -122,7 +88,7 @@ class RaceView(View):
         )
         autoplay = f"draw {setup.seed}" if recording.tracks else ""
         player = self.playhead.player(
-            _FRAMES, caption, frames_per_second=40, stride=4, autoplay=autoplay
+            FRAMES, caption, frames_per_second=40, stride=4, autoplay=autoplay
         )
         return Content(
             "Can an estimate keep up with a stream?",

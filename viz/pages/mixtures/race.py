@@ -39,9 +39,10 @@ class RaceView(State):
         self.focus = "cig-ds"
         self.playhead = Playhead("race")
         self._job: Job[Heat] = Job("Racing")
-        self.problem.param.watch(self._enter_the_gaussian, "source")
+        self.problem.param.watch(self._take_new_data, "source")
 
-    def _enter_the_gaussian(self, _event: object) -> None:
+    def _take_new_data(self, _event: object) -> None:
+        self.playhead.seek(None)
         others = tuple(method for method in self.methods if method != "gaussian")
         self.methods = (*others, "gaussian") if self.problem.source == "outliers" else others
 

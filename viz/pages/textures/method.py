@@ -11,6 +11,7 @@ from raolab.core.halfplane.rules.base import Rule
 from raolab.viz.figure.controls import choose
 from raolab.viz.figure.layers import Dots, Label, Layer, Lines
 from raolab.viz.figure.numbers import mean_and_sd
+from raolab.viz.figure.palette import CLASS_COLOURS
 from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.figure.scene import Block, Blocks, Group, Popup, Span, Text, Thumbnail, Viewport
 from raolab.viz.halfplane.bells import histogram_under_bell
@@ -104,7 +105,7 @@ class Method:
                     )
                 ],
             ),
-            Text(f"Click a tile above. This is {tiles.size} px:", "note"),
+            Text(f"Click a tile ({tiles.size} px).", "note"),
             Group(
                 "square", [Thumbnail(self.bench.tile_bitmap(tile), "The chosen tile", id="tile")]
             ),
@@ -196,6 +197,8 @@ class Method:
             Dots(points[[state.tile]], "ink", radius=7, hollow=True),
             *names,
         ]
+        keyed = classes if len(classes) <= CLASS_COLOURS else ()
+        key = [Span(name[:24], label, swatch="dot") for label, name in enumerate(keyed)]
         note = (
             f"The regions are this band's alone; a decision weighs all {len(self.bands)}. "
             "Hover over a dot to see its tile."
@@ -203,7 +206,7 @@ class Method:
         return [
             Text("4. Each tile is a point, and each texture a prior", "heading"),
             stage.plot("plane", "Every tile in this band's half-plane", layers, popup=self._card()),
-            Text(note, "legend"),
+            Text([*key, Span(note)], "legend"),
         ]
 
     def _hover(self, tile: int | None) -> None:
