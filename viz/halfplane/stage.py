@@ -159,7 +159,7 @@ class Stage:
         mean_lines = self.places(views.equal_mean_line(mu, self.origin) for mu in means)
         sd_lines = self.places(views.equal_sd_line(sigma, self.origin) for sigma in sds)
         labels = [
-            Label(line[0] * 0.94, f"μ = {mu:.12g}".replace("-", "−"))
+            Label(line[0] * 0.87, f"μ = {mu:.12g}".replace("-", "−"))
             for mu, line in zip(means, mean_lines, strict=True)
         ] + [
             Label(line[len(line) // 2], f"σ = {sigma:g}", offset=(0, 9))
