@@ -1,6 +1,5 @@
 """Centres of mass, for many classes and bands in one array operation."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -62,7 +61,7 @@ class Cloud:
             raise ValueError("Every point needs a group, and every group a point.")
         order = np.argsort(groups, kind="stable")
         self._starts = np.cumsum(self.counts) - self.counts
-        self.points = points[order]
+        self.points = points.take(order, axis=0)
         raw = _checked_weights(weights, points)[order]
         totals = np.add.reduceat(raw, self._starts)
         if not (totals > 0).all():
@@ -115,8 +114,13 @@ class Cloud:
 
     def centre_of_mass(self) -> tuple[Floats, Floats]:
         """Each group's centre of mass, and its points' mean squared distance from it."""
-        last = deque(self.newton(self._hyperboloid_mean()), maxlen=1)[0]
-        return last.centre, last.mean_square
+        for here in self.newton(self._hyperboloid_mean()):
+            step = here.newton_step()
+            if (np.abs(step) < _LAST_STEP).all():
+                # f is quadratic over so short a step, which spares a last pass over the points.
+                fall = (here.pull * step).sum(axis=-1)
+                return exp_map(here.centre, step), np.maximum(here.mean_square - fall, 0)
+        return here.centre, here.mean_square
 
     def _hyperboloid_mean(self) -> Floats:
         """A start in closed form, which follows the data through any change of unit."""

@@ -20,7 +20,9 @@ _WIDEST_TO_SAMPLE = 20.0
 def log_density(points: ArrayLike, centre: ArrayLike, gamma: ArrayLike) -> Floats:
     """ln G with respect to hyperbolic area. All three arguments broadcast."""
     standard = distance(points, centre) / np.asarray(gamma, dtype=np.float64)
-    return -0.5 * standard**2 - radial.log_normaliser(gamma)
+    standard *= -0.5 * standard
+    standard -= radial.log_normaliser(gamma)
+    return standard
 
 
 @dataclass(frozen=True, init=False, eq=False)

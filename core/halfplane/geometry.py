@@ -14,6 +14,8 @@ from raolab.core.arrays import Floats
 
 #: Units of μ that are as long as one unit of σ. Fisher–Rao distance is this times d, too.
 SQRT2 = math.sqrt(2)
+# The intermediate arrays of this many distances stay in the processor's cache.
+_BLOCK = 16_000
 
 
 def as_points(points: ArrayLike) -> Floats:
@@ -30,17 +32,42 @@ def as_points(points: ArrayLike) -> Floats:
 
 def pair(first: ArrayLike, second: ArrayLike) -> Floats:
     """Join two broadcastable arrays along a new last axis."""
-    return np.stack(np.broadcast_arrays(first, second), axis=-1, dtype=np.float64)
+    joined = np.empty((*np.broadcast(first, second).shape, 2))
+    joined[..., 0], joined[..., 1] = first, second
+    return joined
 
 
 def distance(a: ArrayLike, b: ArrayLike) -> Floats:
     """The hyperbolic distance d. The Fisher–Rao distance is √2·d."""
     a, b = as_points(a), as_points(b)
+    parts = (
+        *(a[..., 0], a[..., 1], 0.5 / np.sqrt(a[..., 1])),
+        *(b[..., 0], b[..., 1], 1 / np.sqrt(b[..., 1])),
+    )
+    both = np.broadcast(parts[0], parts[3])
+    if both.size <= _BLOCK:
+        return _distance(*parts)
+    result = np.empty(both.shape)
+    # NumPy's fast loops need contiguous numbers, and a copy pays where it is read many times.
+    spread = np.broadcast_arrays(*(p if p.size == both.size else p.copy() for p in parts))
+    rows = max(1, _BLOCK * len(result) // both.size)
+    for start in range(0, len(result), rows):
+        block = slice(start, start + rows)
+        result[block] = _distance(*(part[block] for part in spread))
+    return result
+
+
+def _distance(
+    mu_a: Floats, sd_a: Floats, scale_a: Floats, mu_b: Floats, sd_b: Floats, scale_b: Floats
+) -> Floats:
     # Subtracting first keeps the digits of large means; asinh keeps those of close points.
-    scale = (0.5 / np.sqrt(a[..., 1])) * (1 / np.sqrt(b[..., 1]))
-    across = (a[..., 0] - b[..., 0]) * scale
-    up = (a[..., 1] - b[..., 1]) * scale
-    result: Floats = 2 * np.arcsinh(np.sqrt(0.5 * across * across + up * up))
+    scale, across, up = scale_a * scale_b, mu_a - mu_b, sd_a - sd_b
+    across *= scale
+    up *= scale
+    up *= up
+    across *= 0.5 * across
+    up += across
+    result: Floats = 2 * np.arcsinh(np.sqrt(up))
     return result
 
 

@@ -123,3 +123,13 @@ def test_circles_are_closed_and_equidistant(scatter, radius):
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "shapes", [((300, 1), (170,)), ((40_001,), ()), ((2, 1), (20_000,)), ((9000, 3), (9000, 3))]
+)
+def test_large_arrays_of_distances_match_the_textbook_formula(shapes):
+    rng = np.random.default_rng(0)
+    a, b = (rng.uniform(0.5, 3, (*shape, 2)) for shape in shapes)
+    cosh = 1 + ((a - b) ** 2 @ [0.5, 1]) / (2 * a[..., 1] * b[..., 1])
+    np.testing.assert_allclose(np.cosh(distance(a, b)), cosh, rtol=1e-13)
