@@ -46,7 +46,7 @@ def _workbook(path: Path) -> Iterator[CalamineWorkbook]:
             yield CalamineWorkbook.from_filelike(file)
     except CalamineError as error:
         raise ValueError(
-            f"The file cannot be read as a workbook; it may be damaged or have a password: {error}"
+            "The file cannot be read as a workbook; it may be damaged or have a password."
         ) from error
 
 
@@ -112,11 +112,12 @@ def read_parquet(path: Path) -> Grid:
             check_limit(width, MOST_COLUMNS, "columns")
             check_limit(width * file.metadata.num_rows, MOST_CELLS, "cells")
             table = file.read()
+        table.validate(full=True)
         kept = [place for place, field in enumerate(table.schema) if not field.type.num_fields]
         names = [table.column_names[place] for place in kept]
         columns = [_parquet_column(table[place]) for place in kept]
-    except (pa.ArrowException, OSError) as error:
-        raise ValueError(f"The file cannot be read as Parquet: {error}") from error
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise ValueError("The file cannot be read as Parquet; it may be damaged.") from error
     return Grid(names, columns, 1, decimal_point=True)
 
 

@@ -1,5 +1,7 @@
 """Reading a user's picture as an image viewer shows it."""
 
+import logging
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -25,6 +27,10 @@ FORMAT_NAMES = "PNG, JPEG, TIFF, WebP, BMP, GIF or PPM"
 # Left to itself, Pillow would also open PostScript, by running Ghostscript.
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM")
 _TAG = ExifTags.Base
+
+# These log the damage that `_explained` then puts in the user's terms.
+for _decoder in ("tifffile", "PIL.TiffImagePlugin"):
+    logging.getLogger(_decoder).setLevel(logging.CRITICAL)
 
 
 class NotAPictureError(ValueError):
@@ -80,7 +86,10 @@ def count_pixels(path: Path, name: str) -> int:
 @contextmanager
 def _explained(name: str) -> Iterator[None]:
     try:
-        yield
+        with warnings.catch_warnings():
+            # Pillow warns of damaged metadata, which a viewer ignores.
+            warnings.filterwarnings("ignore", module="PIL")
+            yield
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise TooLargeError(
             f"{name} has more than the limit of {MOST_PIXELS // 10**6} megapixels. "

@@ -93,6 +93,26 @@ def test_a_profile_is_applied_and_a_damaged_one_ignored(file, rgb):
         assert_allclose(read_image(file).rgb.astype(int), shown, atol=1)
 
 
+def test_adobe_rgb_is_converted_by_its_published_matrix(file, rgb):
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    gamma = 563 / 256
+    for tag, skip, numbers in (
+        (b"rXYZ", 8, (0.60974, 0.31111, 0.01947)),
+        (b"gXYZ", 8, (0.20528, 0.62567, 0.06087)),
+        (b"bXYZ", 8, (0.14919, 0.06322, 0.74457)),
+        (b"rTRC", 12, (gamma, 1, 0, 0, 0)),  # the three channels share one curve
+    ):
+        entry = profile.index(tag) + 4
+        start = int.from_bytes(profile[entry : entry + 4]) + skip
+        fixed_point = np.rint(np.multiply(numbers, 2**16)).astype(">i4").tobytes()
+        profile[start : start + len(fixed_point)] = fixed_point
+    Image.fromarray(rgb).save(file, "PNG", icc_profile=bytes(profile))
+    to_srgb = np.array([[1.39835, -0.39835, 0], [0, 1, 0], [0, -0.04293, 1.04293]])
+    linear = ((rgb / 255) ** gamma @ to_srgb.T).clip(0, 1)
+    shown = np.where(linear > 0.0031308, 1.055 * linear ** (1 / 2.4) - 0.055, 12.92 * linear)
+    assert_allclose(read_image(file).rgb, 255 * shown, atol=2)
+
+
 @pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM"])
 def test_a_file_cut_short_is_refused(file, rng, kind):
     Image.fromarray(rng.integers(0, 256, (64, 64, 3), dtype=np.uint8)).save(file, kind)
