@@ -1,6 +1,7 @@
 """The `raolab` command. A command's module loads its libraries only when it runs."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -11,11 +12,7 @@ from raolab.viz.cli import app
 _COMMANDS = ("classify", "textures", "fit", "segment", "transfer", "reproduce")
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    # Our matrices are small. On a busy machine, BLAS threads that wait for each other made a
-    # page many times slower. This must be set before NumPy loads.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(variable, "1")
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="raolab",
         description="An interactive laboratory for information geometry. "
@@ -25,7 +22,19 @@ def main(arguments: Sequence[str] | None = None) -> None:
     app.register(parser, commands)
     for command in _COMMANDS:
         import_module(f"raolab.viz.cli.{command}").register(commands)
-    options = parser.parse_args(arguments)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    # Our matrices are small. On a busy machine, BLAS threads that wait for each other made a
+    # page many times slower. This must be set before NumPy loads.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    # On Windows, redirected output has a local code page, which lacks σ and many users' names.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    options = make_parser().parse_args(arguments)
     try:
         options.run(options)
     except (ValueError, OSError) as error:
