@@ -34,7 +34,8 @@ def serve(
         access = TokenAccess() if token or not is_loopback(host) else None
         server = _listen(host, DEFAULT_PORT if port is None else port, visits, access)
     except OSError as error:
-        if port is not None or error.errno != errno.EADDRINUSE:
+        # Windows refuses ports that it has reserved, which may include the default.
+        if port is not None or error.errno not in (errno.EADDRINUSE, errno.EACCES):
             raise ValueError(f"Cannot listen on {host}: {error.strerror}.") from error
         server = _listen(host, 0, visits, access)
     url = f"http://{_name_in_links(host)}:{server.port}/{next(iter(opened), '')}{_query(access)}"

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import signal
+import sys
 import time
 
 import numpy as np
@@ -22,6 +23,8 @@ _SESSION_SECONDS = 35
 def run(_data):
     with running_app("--token") as app:
         yield from asyncio.run(_lecture(app.url, psutil.Process(app.process.pid)))
+        if sys.platform == "win32":  # it has no SIGINT to send
+            return
         start = time.perf_counter()
         app.process.send_signal(signal.SIGINT)
         app.process.wait(60)

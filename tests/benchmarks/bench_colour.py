@@ -43,11 +43,11 @@ ENTRANTS = {
 MOST_TIME = {"one MGGD": 0.5, "default": 1.5, "5-D": 3}
 # VmHWM, unlike getrusage, does not inherit the peak of the process that started this one.
 PEAK = """
-import re, sys
-from pathlib import Path
+import sys
 from raolab.viz.cli import main
 main(sys.argv[1:])
-print(re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1])
+from support.peak import peak_bytes
+print(peak_bytes())
 """
 
 
@@ -108,10 +108,12 @@ def memory(photo, reference):
         for mode, most in (("mixture", 1.5), ("gradient", None)):
             arguments = ["transfer", large, reference, "-o", output, "--mode", mode]
             began = time.perf_counter()
-            printed = subprocess.check_output([sys.executable, "-c", PEAK, *arguments], text=True)
+            printed = subprocess.check_output(
+                [sys.executable, "-c", PEAK, *arguments], cwd=Path(__file__).parents[1]
+            )
             name = f"raolab transfer --mode {mode}, 24 megapixels"
             yield Result(f"{name}: time", time.perf_counter() - began, "s")
-            yield Result(f"{name}: peak", int(printed.split()[-1]) * 1024 / 1e9, "GB", at_most=most)
+            yield Result(f"{name}: peak", int(printed.split()[-1]) / 1e9, "GB", at_most=most)
 
 
 def run(data_folder):

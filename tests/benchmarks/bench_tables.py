@@ -1,7 +1,6 @@
 """Opening 10 million rows in 100,000 populations, against pandas.read_csv and groupby."""
 
 import json
-import resource
 import statistics
 import subprocess
 import sys
@@ -13,6 +12,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+
+from support.peak import peak_bytes
 
 
 def write_table(path, populations=100_000, rows_each=100, *, shuffled=False):
@@ -41,7 +42,6 @@ def run(_data):
     with tempfile.TemporaryDirectory() as folder:
         for order in ("in order", "shuffled"):
             path = Path(folder) / "table.csv"
-            # A child inherits its parent's peak memory, so this process holds no table.
             _in_new_process("write", path, order)
             pairs = [[_in_new_process(way, path) for way in ("pandas", "raolab")] for _ in range(5)]
             theirs, ours = zip(*pairs, strict=True)
@@ -56,8 +56,8 @@ def run(_data):
 
 
 def _in_new_process(*arguments):
-    command = [sys.executable, __file__, *map(str, arguments)]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    command = [sys.executable, "-m", "benchmarks.bench_tables", *map(str, arguments)]
+    return json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]))
 
 
 def _measure(way, path, order=None):
@@ -77,9 +77,7 @@ def _measure(way, path, order=None):
         table = read_table(Path(path))
         found = build_populations(table, propose(table))
     seconds = time.perf_counter() - start
-    unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-    return {"populations": len(found), "seconds": seconds, "bytes": peak}
+    return {"populations": len(found), "seconds": seconds, "bytes": peak_bytes()}
 
 
 if __name__ == "__main__":

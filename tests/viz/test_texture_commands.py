@@ -54,7 +54,7 @@ def test_reproduce_saves_what_the_textures_command_measures(folder, tmp_path, ca
         100 * each["mean"] for each in json.loads(capsys.readouterr().out)["accuracy"].values()
     ]
     assert list(pd.read_csv(out / "textures-accuracy.csv")["random"]) == pytest.approx(means)
-    assert "Texture classification on mine" in (out / "textures-accuracy.svg").read_text()
+    assert "Texture classification on mine" in (out / "textures-accuracy.svg").read_text("utf-8")
     with Image.open(out / "textures-learning-curve.png") as picture:
         assert picture.width > 1000
 

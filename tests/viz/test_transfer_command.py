@@ -44,7 +44,7 @@ def test_saves_the_upright_picture_and_its_table(capsys):
         Image.open("out.png"), transfer_colour(IMAGE, REFERENCE, strength=0.5)
     )
     assert b"private" not in Path("out.png").read_bytes()
-    assert Path("a.cube").read_text().startswith("LUT_3D_SIZE 65\n")
+    assert Path("a.cube").read_text("utf-8").startswith("LUT_3D_SIZE 65\n")
     summary = json.loads(capsys.readouterr().out)
     assert (summary["height"], summary["width"]) == IMAGE.shape[:2]
 

@@ -13,7 +13,7 @@ from raolab.core.elliptical.families import FAMILIES
 from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.elliptical.scores import Scores
 
-CASES = json.loads(Path(__file__).with_name("elliptical-values.json").read_text())["cases"]
+CASES = json.loads(Path(__file__).with_name("elliptical-values.json").read_text("utf-8"))["cases"]
 
 
 def law_of(family, given):

@@ -9,7 +9,7 @@ from raolab.core import RiemannianGaussian
 
 @pytest.fixture(scope="session")
 def oracle():
-    return json.loads(Path(__file__).with_name("half-plane-values.json").read_text())
+    return json.loads(Path(__file__).with_name("half-plane-values.json").read_text("utf-8"))
 
 
 @pytest.fixture

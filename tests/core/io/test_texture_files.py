@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from PIL import Image
 
@@ -40,7 +42,8 @@ def test_a_folder_as_people_keep_it(tmp_path, upload):
     for name, data in (files | {"notes/n.txt": b"hello", "cut.png": content[:200]}).items():
         (top / name).parent.mkdir(parents=True, exist_ok=True)
         (top / name).write_bytes(data)
-    (top / "b" / "loop").symlink_to(top)
+    with suppress(OSError):  # on Windows, making a link takes a privilege
+        (top / "b" / "loop").symlink_to(top)
     shares = []
     textures = read_textures(list_files([top]), shares.append)
     assert [picture.name for picture in textures.pictures] == ["a.png", "b/1.png"]

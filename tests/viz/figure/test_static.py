@@ -79,7 +79,7 @@ def test_a_brush_stroke_has_round_ends(painted):
 def test_a_hundred_thousand_dots_make_a_small_svg(tmp_path):
     dots = Dots(np.random.default_rng(0).normal(size=(100_000, 2)), np.arange(100_000) % 3)
     save_figure([Panel("", Plot("p", "", BOX, [dots]))], tmp_path / "a.svg")
-    assert (tmp_path / "a.svg").read_text().count("<") < 200
+    assert (tmp_path / "a.svg").read_text("utf-8").count("<") < 200
 
 
 def every_layer(text):
@@ -99,7 +99,7 @@ def test_text_stays_text(tmp_path):
     panels, legend = [Panel(text, every_layer(text))], [Span(text, 0, swatch="dot")]
     save_figure(panels, tmp_path / "a.svg", title=text, legend=legend)
     # Read as mathematics, it would raise. The SVG names all text but the two haloed labels.
-    assert (tmp_path / "a.svg").read_text().count(text) == 5
+    assert (tmp_path / "a.svg").read_text("utf-8").count(text) == 5
 
 
 def test_bokeh_draws_every_layer_and_the_legend():

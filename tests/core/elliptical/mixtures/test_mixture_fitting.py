@@ -22,7 +22,9 @@ from raolab.core.elliptical.mixtures.moves import Heading, Posterior
 from raolab.core.elliptical.mixtures.solving import drain
 from raolab.core.experiments.mixtures_trials import random_mixture
 
-ORACLES = json.loads((Path(__file__).parents[1] / "elliptical-values.json").read_text())["cases"]
+ORACLES = json.loads((Path(__file__).parents[1] / "elliptical-values.json").read_text("utf-8"))[
+    "cases"
+]
 each_family = pytest.mark.parametrize("family", ["mggd", "student-t"])
 each_method = pytest.mark.parametrize("method", METHODS)
 
