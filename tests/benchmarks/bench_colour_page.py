@@ -19,4 +19,6 @@ def run(_data):
         visitor = Visitor(browser, app.url + "colour")
         with recording(visitor) as paints:
             visitor.block("strength").locator("input").evaluate(_SLIDE)
-        yield Result("the preview under the strength slider", paints.per_second, "frames/s", at_least=15)
+        yield Result(
+            "the preview under the strength slider", paints.per_second, "frames/s", at_least=15
+        )

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import gzip
 import json
 import re
 import secrets
@@ -68,8 +69,9 @@ class Guest:
             "PATCH-DOC",
             {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}]},
         )
-        while not (buffers := (await self._receive())[1]):
-            pass
+        async with asyncio.timeout(120):
+            while not (buffers := (await self._receive())[1]):
+                pass
         self.answer = unpack(buffers[0])
         assert self.answer["notice"] == ""
         return time.perf_counter() - start
@@ -102,5 +104,5 @@ def _bokeh(value):
     if isinstance(value, dict):
         return {"type": "map", "entries": [[key, _bokeh(item)] for key, item in value.items()]}
     if isinstance(value, bytes):
-        return {"type": "bytes", "data": base64.b64encode(value).decode()}
+        return {"type": "bytes", "data": base64.b64encode(gzip.compress(value, 0)).decode()}
     return [_bokeh(item) for item in value] if isinstance(value, list) else value

@@ -13,7 +13,12 @@ from support.scenes import Remote
 
 
 def noise(mean, shape=(90, 120), seed=0):
-    return np.random.default_rng(seed).normal(mean, 18, (*shape, len(mean))).clip(0, 255).astype(np.uint8)
+    return (
+        np.random.default_rng(seed)
+        .normal(mean, 18, (*shape, len(mean)))
+        .clip(0, 255)
+        .astype(np.uint8)
+    )
 
 
 BLUE, ORANGE = noise([70, 90, 170]), noise([190, 130, 70], (50, 40), 1)
