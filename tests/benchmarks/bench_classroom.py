@@ -22,7 +22,10 @@ _SESSION_SECONDS = 35
 
 def run(_data):
     with running_app("--token") as app:
-        yield from asyncio.run(_lecture(app.url, psutil.Process(app.process.pid)))
+        server = psutil.Process(app.process.pid)
+        for part in (_arrive, _work, _pass_through):
+            yield from asyncio.run(part(app.url, server))
+        asyncio.run(_experimenter(app.url))
         if sys.platform == "win32":  # it has no SIGINT to send
             return
         start = time.perf_counter()
@@ -72,31 +75,37 @@ async def _feed(link, path, target, name, content):
     guest.leave()
 
 
-async def _lecture(link, server):
+async def _arrive(link, _server):
     await _browse(link, len(PAGES))
     start = time.perf_counter()
     await _browse(link, 30)
-    results = [
+    return [
         Result(
             "30 visitors load pages at once, until all work is done",
             time.perf_counter() - start,
             "s",
         )
     ]
+
+
+async def _pass_through(link, server):
     await asyncio.sleep(_SESSION_SECONDS)
     warm = server.memory_info().rss
     for _ in range(5):
         await _browse(link, 40)
     await asyncio.sleep(_SESSION_SECONDS)
-    results.append(
+    return [
         Result(
             "memory after 200 more visits, over its warm level",
             server.memory_info().rss / warm,
             "×",
             at_most=1.2,
         )
-    )
+    ]
 
+
+async def _work(link, server):
+    results = []
     guests = [await _dragger(link) for _ in range(10)]
     end = time.perf_counter() + 6
     trips = await asyncio.gather(
@@ -129,7 +138,8 @@ async def _lecture(link, server):
             "CPU use 6 s after a tab closes on an experiment", server.cpu_percent(1), "%", at_most=5
         )
     )
-    await _experimenter(link)
+    for guest in guests:
+        guest.leave()
     return results
 
 

@@ -2,8 +2,7 @@ def test_the_race_plays_by_itself_and_can_be_paused_and_scrubbed(visit):
     visitor = visit("estimate")
     visitor.page.emulate_media(reduced_motion="no-preference")
     visitor.page.get_by_role("button", name="New draw").click()
-    visitor.page.get_by_text("warm start").wait_for()
-    visitor.press("Pause")
+    visitor.press("Pause")  # which is there only while it plays
     visitor.slide("Position", 100)
     early = visitor.picture("cloud"), visitor.picture("errors"), visitor.table("standings")
     visitor.slide("Position", 300)

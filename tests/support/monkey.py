@@ -58,8 +58,7 @@ def run_monkey(remote, seed, moves, avoid=()):
     for _ in range(moves):
         possible = [
             (node, field.removeprefix("on_"))
-            for node in nodes(remote.answer["scene"])
-            if node.get("id") not in avoid
+            for node in nodes(remote.answer["scene"], avoid)
             for field, offered in node.items()
             if field.startswith("on_")
             and offered

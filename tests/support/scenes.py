@@ -15,14 +15,14 @@ def plain(span):
     return span if isinstance(span, str) else span["text"]
 
 
-def nodes(tree):
-    """Every block and layer of an encoded scene."""
-    if isinstance(tree, dict):
+def nodes(tree, avoid=()):
+    """Every block and layer of an encoded scene, outside those with an id in `avoid`."""
+    if isinstance(tree, dict) and tree.get("id") not in avoid:
         yield tree
         tree = list(tree.values())
     if isinstance(tree, list):
         for branch in tree:
-            yield from nodes(branch)
+            yield from nodes(branch, avoid)
 
 
 class Remote:

@@ -115,6 +115,8 @@ class Job(Generic[Result]):
         """A scene must show this: while it is up, the browser keeps asking for news."""
         if self._run is None or not self.running:
             return None
+        if monotonic() - self._run.wanted_at > ABANDONED_SECONDS:
+            return None  # the page has moved on, and no `want` will come to see it end
         return Progress(self._label, self._run.share, quiet)
 
 

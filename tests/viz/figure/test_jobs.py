@@ -79,3 +79,12 @@ def test_past_the_queues_limit_work_is_refused(monkeypatch):
     job = Job("Working")
     assert finish(job, 1, lambda _: "done") is None
     assert "too busy" in str(job.error)
+
+
+def test_a_job_that_is_no_longer_asked_after_leaves_no_spinner(monkeypatch):
+    job, ended = Job("Working"), threading.Event()
+    job.want(1, spin(ended))
+    assert job.progress()
+    monkeypatch.setattr(jobs, "ABANDONED_SECONDS", 0.01)
+    assert ended.wait(30)
+    assert job.progress() is None

@@ -251,14 +251,7 @@ def test_a_bad_workspace_is_refused_and_displaces_nothing(content, cause):
 
 def test_whatever_a_stranger_does_on_the_plane_survives_a_link():
     remote = shared("plane")
-    avoid = (
-        "address",
-        "save-workspace",
-        "dots",
-        "dots-rival",
-        "next",
-        *(node["id"] for node in remote.find("share")["children"] if node and "id" in node),
-    )
+    avoid = ("address", "share", "dots", "dots-rival", "next")
     for turn, _ in enumerate(run_monkey(remote, 3, 120, avoid=avoid)):
         if turn % 15 == 0:
             opened = shared("plane", link(remote))

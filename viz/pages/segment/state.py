@@ -132,6 +132,8 @@ class SegmentState(State):
 
     def advance(self) -> None:
         self._admit()
+        if self.shows_own and self._composing.running:
+            self._composing.clear()
         subject = self.own if self.shows_own else self._compose()
         if subject is not self.subject:
             self.subject, self.film = subject, None
