@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import logging
 import socket
 import sys
 import threading
@@ -11,6 +12,7 @@ from typing import Any
 import panel as pn
 from bokeh.server.views.ws import WSHandler
 from panel.io.server import Server, get_server
+from tornado.websocket import WebSocketClosedError
 
 from raolab import assets
 from raolab.viz.access import TokenAccess
@@ -26,6 +28,7 @@ def serve(
 ) -> None:
     """Serve until Ctrl-C. Without a `port`, take the default one, or any free one if it is busy."""
     _send_without_delay()
+    logging.getLogger("asyncio").addFilter(is_not_a_closed_tab)
     # A drag's answer gives up the interpreter at every array operation. At the usual 5 ms, a
     # running job would keep it that long each time.
     sys.setswitchinterval(2e-4)
@@ -88,6 +91,11 @@ def _name_in_links(host: str) -> str:
     if host in ("0.0.0.0", "::"):
         return socket.gethostname()
     return f"[{host}]" if ":" in host else host
+
+
+def is_not_a_closed_tab(record: logging.LogRecord) -> bool:
+    """A tab may close while its answer is on the way. Panel leaves that to asyncio to report."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
 def _send_without_delay() -> None:

@@ -1,4 +1,5 @@
 import asyncio
+import logging
 import signal
 import socket
 import subprocess
@@ -11,9 +12,9 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 from tornado.httpclient import HTTPClientError, HTTPRequest
-from tornado.websocket import websocket_connect
+from tornado.websocket import WebSocketClosedError, websocket_connect
 
-from raolab.viz.server import DEFAULT_PORT, is_loopback
+from raolab.viz.server import DEFAULT_PORT, is_loopback, is_not_a_closed_tab
 from support.app import running_app
 
 
@@ -90,3 +91,13 @@ def test_ctrl_c_stops_the_server_cleanly():
         app.process.send_signal(signal.SIGINT)
         assert app.process.wait(30) == 0
         assert "Traceback" not in app.errors
+
+
+def test_a_tab_that_closes_mid_answer_is_not_logged_but_other_faults_are(caplog):
+    logger, loop = logging.getLogger("asyncio"), asyncio.new_event_loop()
+    logger.addFilter(is_not_a_closed_tab)
+    for fault in (WebSocketClosedError(), KeyError()):
+        loop.call_exception_handler({"message": type(fault).__name__, "exception": fault})
+    logger.removeFilter(is_not_a_closed_tab)
+    loop.close()
+    assert caplog.messages == ["KeyError"]
