@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from raolab.core.arrays import Floats, Indices
-from raolab.core.halfplane.geometry import as_points, exp_map, log_polar, pair
+from raolab.core.arrays import Floats
+from raolab.core.halfplane.geometry import SQRT2, exp_map, pair, sinh_from_excess
+from raolab.core.halfplane.groups import GroupedPoints, Stretch
 
-# Newton's method squares the error, so after a step this short none is left.
-_LAST_STEP = 1e-9
+# Newton's method squares the error, so after a step this short only rounding is left.
+_LAST_STEP = 1e-7
 _MOST_STEPS = 500
+# Spares a point at the centre from 0/0.
+_TINY = 1e-200
 
 
 @dataclass(frozen=True)
@@ -22,84 +25,41 @@ class Slope:
     mean_square: Floats
     #: The mean of log(centre, point): minus the gradient of f.
     pull: Floats
-    #: The Hessian's entries (xx, xy, yy) along the last axis.
-    hessian: Floats
+    #: The Hessian's entries xx, xy and yy.
+    hessian: tuple[Floats, Floats, Floats]
 
+    @cached_property
     def newton_step(self) -> Floats:
-        xx, xy, yy = np.moveaxis(self.hessian, -1, 0)
+        xx, xy, yy = self.hessian
         x, y = self.pull[..., 0], self.pull[..., 1]
         determinant = xx * yy - xy * xy
         return pair((yy * x - xy * y) / determinant, (xx * y - xy * x) / determinant)
 
     def safe_step(self) -> Floats:
         """The pull over mean r·coth r, which bounds the Hessian's eigenvalues."""
-        return self.pull / (self.hessian[..., 0] + self.hessian[..., 2] - 1)[..., None]
+        return self.pull / (self.hessian[0] + self.hessian[2] - 1)[..., None]
 
     def steepest_curvature(self) -> Floats:
-        xx, xy, yy = np.moveaxis(self.hessian, -1, 0)
+        xx, xy, yy = self.hessian
         largest: Floats = (xx + yy) / 2 + np.hypot((xx - yy) / 2, xy)
         return largest
 
 
-class Cloud:
-    """Weighted points in groups.
-
-    `points` has shape (N, ..., 2), and whatever stands in the middle (bands, components) is
-    independent. `groups` numbers each row from 0 with no number unused; results have shape
-    (groups, ...). `weights` is (N,) or (N, ...).
-    """
-
-    def __init__(
-        self, points: ArrayLike, weights: ArrayLike | None = None, groups: Indices | None = None
-    ) -> None:
-        points = as_points(points)
-        if points.ndim < 2 or not len(points):
-            raise ValueError("A fit needs at least one point, in an array with a row a point.")
-        groups = np.zeros(len(points), np.intp) if groups is None else groups
-        self.counts = np.bincount(groups)
-        if len(groups) != len(points) or not self.counts.all():
-            raise ValueError("Every point needs a group, and every group a point.")
-        order = np.argsort(groups, kind="stable")
-        self._starts = np.cumsum(self.counts) - self.counts
-        self.points = points.take(order, axis=0)
-        raw = _checked_weights(weights, points)[order]
-        totals = np.add.reduceat(raw, self._starts)
-        if not (totals > 0).all():
-            raise ValueError("The weights are all 0.")
-        self._weights = raw / self.per_point(totals)
-
-    def mean(self, values: Floats) -> Floats:
-        """Each group's weighted mean of values that line up with `self.points`."""
-        return np.add.reduceat(self._weights * values, self._starts)
-
-    def location(self, values: Floats, weights: Floats | float = 1.0) -> Floats:
-        """As `mean`, with further weights that average 1, and exact where the values are equal."""
-        rough = self.mean(weights * values)
-        return rough + self.mean(weights * (values - self.per_point(rough)))
-
-    def per_point(self, values: Floats) -> Floats:
-        """Each group's value, lined up with `self.points`."""
-        return values if len(self.counts) == 1 else np.repeat(values, self.counts, axis=0)
+class Cloud(GroupedPoints):
+    """Weighted points in groups, each with a centre of mass."""
 
     def slope(self, centre: Floats) -> Slope:
-        length, cosine, sine = log_polar(self.per_point(centre), self.points)
-        nonzero = np.maximum(length, 1e-100)
+        square, right, up, excess, along_x, mixed = self.totals(partial(_slope_sums, centre))
         # Half the squared distance curves by 1 towards its point and by r·coth r across.
-        excess = nonzero / np.tanh(nonzero) - 1
-        entries = (1 + excess * sine * sine, -excess * cosine * sine, 1 + excess * cosine * cosine)
-        return Slope(
-            centre,
-            self.mean(length * length),
-            pair(self.mean(length * cosine), self.mean(length * sine)),
-            np.stack([self.mean(entry) for entry in entries], axis=-1),
-        )
+        hessian = (1 + excess - along_x, -mixed, 1 + along_x)
+        return Slope(centre, square, pair(right, up), hessian)
 
     def newton(self, start: Floats) -> Iterator[Slope]:
         """Newton's method, with the safe step wherever Newton's does not lower f."""
         here = self.slope(start)
         yield here
         for _ in range(_MOST_STEPS):
-            step = here.newton_step()
+            step = here.newton_step
             there = self.slope(exp_map(here.centre, step))
             # Near the minimum f changes by less than its rounding, which is no reason to refuse.
             rose = there.mean_square > here.mean_square * (1 + 1e-12)
@@ -115,7 +75,7 @@ class Cloud:
     def centre_of_mass(self) -> tuple[Floats, Floats]:
         """Each group's centre of mass, and its points' mean squared distance from it."""
         for here in self.newton(self._hyperboloid_mean()):
-            step = here.newton_step()
+            step = here.newton_step
             if (np.abs(step) < _LAST_STEP).all():
                 # f is quadratic over so short a step, which spares a last pass over the points.
                 fall = (here.pull * step).sum(axis=-1)
@@ -124,18 +84,51 @@ class Cloud:
 
     def _hyperboloid_mean(self) -> Floats:
         """A start in closed form, which follows the data through any change of unit."""
-        mu, sigma = self.points[..., 0], self.points[..., 1]
-        nearness = self.mean(1 / sigma)
-        middle = self.mean(mu / sigma) / nearness
-        offset = mu - self.per_point(middle)
-        height = self.mean(offset * (offset / sigma) / 2 + sigma)
-        return pair(middle, np.sqrt(height) / np.sqrt(nearness))
+        nearness, moment = self.totals(_nearness_sums)
+        middle = moment / nearness
+        spread, height = self.totals(partial(_height_sums, middle))
+        return pair(middle, np.sqrt(spread / 2 + height) / np.sqrt(nearness))
 
 
-def _checked_weights(weights: ArrayLike | None, points: Floats) -> Floats:
-    array = np.ones(len(points)) if weights is None else np.asarray(weights, dtype=np.float64)
-    if array.shape not in ((len(points),), points.shape[:-1]):
-        raise ValueError(f"There are {len(points)} points but weights of shape {array.shape}.")
-    if not (np.isfinite(array) & (array >= 0)).all():
-        raise ValueError("A weight is negative, NaN or infinite.")
-    return array.reshape(array.shape + (1,) * (points.ndim - 1 - array.ndim))
+def _nearness_sums(part: Stretch) -> list[Floats]:
+    nearness = part.weights / part.points[..., 1]
+    return [part.sum(nearness), part.dot(nearness, part.points[..., 0])]
+
+
+def _height_sums(middle: Floats, part: Stretch) -> list[Floats]:
+    offset, sigma = part.points[..., 0] - part.per_point(middle), part.points[..., 1]
+    return [part.dot(part.weights * offset, offset / sigma), part.sum(part.weights * sigma)]
+
+
+def _slope_sums(centre: Floats, part: Stretch) -> list[Floats]:
+    # Seen from the centre, a point of the hyperboloid is (right, up, 1 + rise). The steps are in
+    # place because this is the inner loop of every fit.
+    mu, sigma = part.per_point(centre[..., 0]), part.per_point(centre[..., 1])
+    rise, above = part.points[..., 0] - mu, part.points[..., 1].copy()
+    nearness = 1 / above
+    rise *= 1 / SQRT2
+    above -= sigma
+    right = rise * nearness
+    up = np.multiply(above, nearness, out=nearness)
+    rise *= right
+    above *= up
+    rise += above
+    rise *= 0.5 / sigma
+    up += rise
+    rise += _TINY
+    sinh = sinh_from_excess(rise)
+    length = np.log1p(np.add(rise, sinh, out=above), out=above)
+    right /= sinh
+    up /= sinh
+    excess = rise
+    excess += 1
+    excess /= sinh
+    excess *= length
+    excess -= 1
+    excess *= part.weights
+    pull, turned = part.weights * length, np.multiply(excess, right, out=sinh)
+    return [
+        *(part.dot(pull, factor) for factor in (length, right, up)),
+        part.sum(excess),
+        *(part.dot(turned, factor) for factor in (right, up)),
+    ]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from raolab.core.arrays import Floats, Seed
 from raolab.core.halfplane import radial
 from raolab.core.halfplane.centre import Cloud
-from raolab.core.halfplane.geometry import as_points, carry, distance, exp_map, log_map, pair
+from raolab.core.halfplane.geometry import SQRT2, as_points, carry, distance, exp_map, log_map, pair
 
 #: A mean squared distance below this is rounding error: the points are all the same.
 NO_SPREAD = 1e-14
@@ -18,11 +18,11 @@ _WIDEST_TO_SAMPLE = 20.0
 
 
 def log_density(points: ArrayLike, centre: ArrayLike, gamma: ArrayLike) -> Floats:
-    """ln G with respect to hyperbolic area. All three arguments broadcast."""
-    standard = distance(points, centre) / np.asarray(gamma, dtype=np.float64)
-    standard *= -0.5 * standard
-    standard -= radial.log_normaliser(gamma)
-    return standard
+    """ln G with respect to hyperbolic area. γ broadcasts against the distances."""
+    standard = distance(points, centre)
+    standard *= 1 / (SQRT2 * np.asarray(gamma, dtype=np.float64))
+    standard *= standard
+    return -radial.log_normaliser(gamma) - standard
 
 
 @dataclass(frozen=True, init=False, eq=False)

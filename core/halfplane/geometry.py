@@ -6,16 +6,16 @@ function takes and returns (μ, σ). Tangent vectors are held in the orthonormal
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats
+from raolab.core.blocks import BLOCK, row_blocks
 
 #: Units of μ that are as long as one unit of σ. Fisher–Rao distance is this times d, too.
 SQRT2 = math.sqrt(2)
-# The intermediate arrays of this many distances stay in the processor's cache.
-_BLOCK = 16_000
 
 
 def as_points(points: ArrayLike) -> Floats:
@@ -45,30 +45,42 @@ def distance(a: ArrayLike, b: ArrayLike) -> Floats:
         *(b[..., 0], b[..., 1], 1 / np.sqrt(b[..., 1])),
     )
     both = np.broadcast(parts[0], parts[3])
-    if both.size <= _BLOCK:
-        return _distance(*parts)
+    if both.size <= BLOCK:
+        return _distance(parts)
     result = np.empty(both.shape)
     # NumPy's fast loops need contiguous numbers, and a copy pays where it is read many times.
     spread = np.broadcast_arrays(*(p if p.size == both.size else p.copy() for p in parts))
-    rows = max(1, _BLOCK * len(result) // both.size)
-    for start in range(0, len(result), rows):
-        block = slice(start, start + rows)
-        result[block] = _distance(*(part[block] for part in spread))
+    with np.errstate():
+        # Until this block ends. NumPy copies broadcast rows that are shorter than its buffer.
+        np.setbufsize(1024)
+        for rows in row_blocks(len(result), both.size // len(result)):
+            _distance([part[rows] for part in spread], result[rows])
     return result
 
 
-def _distance(
-    mu_a: Floats, sd_a: Floats, scale_a: Floats, mu_b: Floats, sd_b: Floats, scale_b: Floats
-) -> Floats:
-    # Subtracting first keeps the digits of large means; asinh keeps those of close points.
+def _distance(parts: Sequence[Floats], out: Floats | None = None) -> Floats:
+    mu_a, sd_a, scale_a, mu_b, sd_b, scale_b = parts
+    # Subtracting first keeps the digits of large means.
     scale, across, up = scale_a * scale_b, mu_a - mu_b, sd_a - sd_b
     across *= scale
+    across *= across
     up *= scale
     up *= up
-    across *= 0.5 * across
-    up += across
-    result: Floats = 2 * np.arcsinh(np.sqrt(up))
-    return result
+    across += up
+    across += up
+    across += sinh_from_excess(across)
+    return np.log1p(across, out=out)
+
+
+def sinh_from_excess(excess: Floats) -> Floats:
+    """sinh d from cosh d − 1. Their sum is exp(d) − 1, with all the digits of a short d."""
+    sinh = np.asarray(excess + 2)
+    try:
+        with np.errstate(over="raise"):
+            sinh *= excess
+    except FloatingPointError:
+        return np.sqrt(excess) * np.sqrt(excess + 2)
+    return np.sqrt(sinh, out=sinh)
 
 
 def log_polar(a: Floats, b: Floats) -> tuple[Floats, Floats, Floats]:
@@ -96,7 +108,7 @@ def exp_map(a: ArrayLike, v: ArrayLike) -> Floats:
     a, v = as_points(a), np.asarray(v, dtype=np.float64)
     if v.shape[-1:] != (2,) or not np.isfinite(v).all():
         raise ValueError("A tangent vector is a pair of finite numbers.")
-    length = np.hypot(v[..., 0], v[..., 1])
+    length = np.abs(v[..., 0] + 1j * v[..., 1])  # as hypot, but several times faster
     divisor = np.where(length > 0, length, 1.0)
     cosine, sine = v[..., 0] / divisor, v[..., 1] / divisor
     # 1 − |sine| cancels for a nearly vertical vector.

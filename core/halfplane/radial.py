@@ -43,7 +43,7 @@ def gamma_from_mean_square(mean_square: ArrayLike) -> Floats:
     target = _floats(mean_square)
     gamma = np.sqrt(target / (1 + np.sqrt(1 + target)))
     # ln F is nearly straight in ln γ (slope 2 to 4), so a few Newton steps reach full precision.
-    for _ in range(5):
+    for _ in range(4):
         square, elasticity = gamma**2, _erf_elasticity(gamma)
         factor = 1 + square + elasticity
         slope = (2 + 4 * square + elasticity * (3 - square - elasticity)) / factor

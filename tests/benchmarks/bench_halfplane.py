@@ -85,8 +85,8 @@ def centre_of_mass(rng):
     yield from race("centre of mass of 100,000", 50, ours, ways, centres_apart, ERROR)
     # Half the mean squared distance curves by at least 1, so its gradient bounds the error.
     peer = Peer("extrinsic")
-    pull = peer.space.metric.log(peer.given(points), centre := peer.given(ours())).mean(axis=0)
-    error = peer.space.metric.norm(pull, centre)
+    pull = peer.space.metric.log(peer.given(points), peer.given(ours())).mean(axis=0)
+    error = np.linalg.norm(pull)  # at least the hyperboloid's norm, which can round below 0
     yield Result("  our error, bounded by geomstats' gradient", error, at_most=ERROR)
 
 

@@ -1,6 +1,7 @@
 """What every fitted decision rule can do."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from scipy.special import softmax
 
 from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.blocks import row_blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +46,31 @@ class Rule(ABC):
 
         `sizes` (..., bands) holds the populations' effective n, for a rule that can use it.
         """
-        by_class = np.stack([self.class_score(k, points) for k in range(len(self.centres))])
-        return np.moveaxis(by_class, 0, -1)
+        by_class = np.concatenate(list(self._scores_by_block(points)), axis=1)
+        return np.moveaxis(by_class.reshape(len(by_class), *points.shape[:-2]), 0, -1)
 
     def decide(self, points: Floats, sizes: Floats | None = None) -> Indices:
-        return np.asarray(self.scores(points, sizes).argmax(axis=-1))
+        if sizes is not None:
+            return np.asarray(self.scores(points, sizes).argmax(axis=-1))
+        winners = np.concatenate(list(map(_winners, self._scores_by_block(points))))
+        return winners.astype(np.intp).reshape(points.shape[:-2])
+
+    def class_scores(self, points: Floats) -> Floats:
+        """Every class's score at points (n, bands, 2), with a row a class."""
+        return np.stack([self.class_score(k, points) for k in range(len(self.centres))])
+
+    def _scores_by_block(self, points: Floats) -> Iterator[Floats]:
+        rows = points.reshape(-1, *points.shape[-2:])
+        for block in row_blocks(max(len(rows), 1), rows.shape[1]):
+            yield self.class_scores(rows[block])
 
     def posteriors(self, points: Floats, sizes: Floats | None = None) -> Floats:
         """Each class's probability, if all are equally frequent."""
         return np.asarray(softmax(self.scores(points, sizes), axis=-1))
+
+
+def _winners(scores: Floats) -> Indices:
+    """`scores.argmax(axis=0)`, which NumPy does ten times slower, a column at a time."""
+    last = len(scores) - 1
+    to_last = np.arange(last, -1, -1, dtype=np.min_scalar_type(last))[:, None]
+    return np.asarray(last - ((scores == scores.max(axis=0)) * to_last).max(axis=0))

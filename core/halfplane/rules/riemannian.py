@@ -60,6 +60,12 @@ class RiemannianRule(Rule):
     def class_score(self, label: int, points: Floats) -> Floats:
         return np.asarray(log_density(points, self.centres[label], self.gammas[label]).sum(axis=-1))
 
+    def class_scores(self, points: Floats) -> Floats:
+        by_band = log_density(
+            points.swapaxes(0, 1), self.centres[:, :, None], self.gammas[:, :, None]
+        )
+        return by_band[:, 0] if points.shape[1] == 1 else by_band.sum(axis=1)
+
     def scores(self, points: Floats, sizes: Floats | None = None) -> Floats:
         """With `sizes`, the marginal density of each point; without, G's density at it."""
         if sizes is None:

@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from raolab.core import RiemannianGaussian, distance, exp_map, geodesic, log_map
+from raolab.core.blocks import BLOCK
 from raolab.core.halfplane.centre import Cloud
 
 
@@ -33,7 +34,7 @@ def test_batched_fits_equal_single_fits(classes, rng):
 
 def test_hessian_matches_second_differences_along_geodesics(scatter):
     points, here = scatter(20), np.array([1.0, 2.0])
-    xx, xy, yy = Cloud(points).slope(here[None]).hessian[0]
+    xx, xy, yy = np.ravel(Cloud(points).slope(here[None]).hessian)
     for x, y in [(1, 0), (0, 1), (1, 1)]:
         trials = exp_map(here, np.outer([-1e-4, 0, 1e-4], (x, y)))
         f = (distance(trials[:, None], points) ** 2).mean(axis=1) / 2
@@ -53,3 +54,17 @@ def test_newton_never_climbs_from_a_far_start(gamma, rng):
 def test_groups_must_cover_the_points(groups, scatter):
     with pytest.raises(ValueError, match="group"):
         Cloud(scatter(3), groups=np.array(groups))
+
+
+@pytest.mark.parametrize("bands", [(), (3,)])
+def test_groups_that_straddle_blocks_have_no_gradient_left(bands, rng):
+    groups = rng.permutation(np.repeat(np.arange(5), [BLOCK + 7, 1, 40, 2 * BLOCK, 3]))
+    points = RiemannianGaussian((3, 2), 0.8).rvs((len(groups), *bands), rng)
+    weights = rng.random(len(groups))
+    centres, mean_squares = Cloud(points, weights, groups).centre_of_mass()
+    for group, centre in enumerate(centres):
+        own = {"axis": 0, "weights": weights[groups == group]}
+        vectors = log_map(centre, points[groups == group])
+        assert_allclose(np.average(vectors, **own), 0, atol=1e-12)
+        squares = np.average((vectors**2).sum(axis=-1), **own)
+        assert_allclose(mean_squares[group], squares, rtol=1e-12, atol=1e-28)

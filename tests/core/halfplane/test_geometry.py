@@ -133,3 +133,9 @@ def test_large_arrays_of_distances_match_the_textbook_formula(shapes):
     a, b = (rng.uniform(0.5, 3, (*shape, 2)) for shape in shapes)
     cosh = 1 + ((a - b) ** 2 @ [0.5, 1]) / (2 * a[..., 1] * b[..., 1])
     np.testing.assert_allclose(np.cosh(distance(a, b)), cosh, rtol=1e-13)
+
+
+@pytest.mark.parametrize("length", [1e-15, 300, 400, 700])
+def test_a_vertical_distance_is_the_logarithm_of_the_ratio_at_any_length(length):
+    low, high = np.exp([-length / 2, length / 2])
+    assert_allclose(distance((0, low), (0, high)), np.log(high) - np.log(low), rtol=1e-14)

@@ -5,6 +5,7 @@ from scipy import stats
 from scipy.special import erf, gammaln, softmax
 
 from raolab.core import RiemannianGaussian, distance
+from raolab.core.blocks import BLOCK
 from raolab.core.halfplane.geometry import pair
 from raolab.core.halfplane.rules import RULES, fit_rule
 from raolab.core.halfplane.rules.conjugate import ConjugateRule
@@ -168,3 +169,13 @@ def test_a_band_that_never_changes_changes_no_posterior(name, classes):
     padded = np.concatenate([points, np.full_like(points[:, :1], 0.7)], axis=1)
     before, after = (fit_rule(name, p, labels).posteriors(p) for p in (points, padded))
     assert_allclose(after, before, atol=1e-10)
+
+
+@pytest.mark.parametrize("name", RULES)
+@pytest.mark.parametrize("shape", [(), (0,), (3, BLOCK // 4)])
+def test_decisions_in_blocks_are_the_best_of_the_classes_own_scores(name, shape, classes, rng):
+    rule = fit_rule(name, *classes)
+    points = RiemannianGaussian((0, 1), 1.0).rvs((*shape, 2), rng)
+    scores = np.stack([rule.class_score(k, points) for k in range(3)], axis=-1)
+    assert_allclose(rule.scores(points), scores, rtol=1e-12)
+    assert_array_equal(rule.decide(points), scores.argmax(axis=-1))
