@@ -26,11 +26,10 @@ class Scores:
         """The same samples, seen from another estimate."""
         return Scores(self.model, estimate, self.samples, self.weights)
 
-    def weighted(self, values: Floats) -> Floats:
-        return values if self.weights is None else values * self.weights
-
     def average(self, values: Floats) -> Floats:
-        return np.asarray(self.weighted(values).sum(-1) / values.shape[-1])
+        weights = self.weights
+        total = values.sum(-1) if weights is None else np.einsum("...n,...n->...", values, weights)
+        return np.asarray(total / values.shape[-1])
 
     @cached_property
     def mass(self) -> Floats:
@@ -40,7 +39,7 @@ class Scores:
     @cached_property
     def white(self) -> Floats:
         """z = W(x − μ), as (..., m, n): NumPy is fastest with the long axis last."""
-        residuals = np.subtract(self.samples.mT, self.estimate.loc[..., None], order="C")
+        residuals = np.ascontiguousarray(self.samples.mT) - self.estimate.loc[..., None]
         return np.asarray(self.estimate.whitener @ residuals)
 
     @cached_property
@@ -51,6 +50,10 @@ class Scores:
     def pull(self) -> Floats:
         """u, for each sample."""
         return self.model.family.weight(self.delta, self._beta, self.model.dimension)
+
+    @cached_property
+    def _weighted_pull(self) -> Floats:
+        return (self.pull if self.weights is None else self.pull * self.weights)[..., None, :]
 
     @cached_property
     def information(self) -> Information:
@@ -69,13 +72,11 @@ class Scores:
     @cached_property
     def loc(self) -> Floats:
         """⟨u z⟩."""
-        total = np.vecdot(self.white, self.weighted(self.pull)[..., None, :])
-        return np.asarray(total / self.delta.shape[-1])
+        return np.asarray(np.vecdot(self.white, self._weighted_pull) / self.delta.shape[-1])
 
     def second_moment(self, white: Floats) -> Floats:
         """⟨u z zᵀ⟩ for these z."""
-        pulled = white * self.weighted(self.pull)[..., None, :]
-        return np.asarray(pulled @ white.mT / white.shape[-1])
+        return np.asarray((white * self._weighted_pull) @ white.mT / white.shape[-1])
 
     @cached_property
     def scatter(self) -> Floats:

@@ -51,10 +51,11 @@ def as_samples(x: ArrayLike, names: Sequence[str] | None = None) -> Floats:
     labels = [str(k + 1) for k in range(m)] if names is None else [f"“{name}”" for name in names]
     if n <= m:
         raise ValueError(f"A scatter of {m} columns needs at least {m + 1} rows, not {n}.")
-    if not np.isfinite(samples).all():
+    largest = max(samples.max(), -samples.min())
+    if not np.isfinite(largest):
         row, column = np.argwhere(~np.isfinite(samples))[0]
         raise ValueError(f"Row {row + 1} of column {labels[column]} is missing or infinite.")
-    if max(samples.max(), -samples.min()) > 1e100:
+    if largest > 1e100:
         raise ValueError("Values beyond 1e100 are too large to fit: change their unit.")
     if _dependent_columns(samples[:_GLANCE]) and (tied := _dependent_columns(samples)):
         if len(tied) == 1 or not np.ptp(samples, axis=0).all():

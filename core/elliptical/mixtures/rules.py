@@ -11,7 +11,7 @@ from raolab.core.elliptical.mixtures.mixture import Parameters
 from raolab.core.elliptical.mixtures.moves import Heading, Posterior
 
 BATCH = 100
-#: Larger batches would leave the processor's cache, and gain nothing.
+#: Larger batches would leave the processor's cache, and wake BLAS's threads for nothing.
 LARGEST_BATCH = 8192
 
 
