@@ -75,6 +75,20 @@ def test_armijo_steps_never_raise_the_cost(law, gradient):
     assert all(after <= before + 1e-12 for before, after in pairwise(costs))
 
 
+@pytest.mark.parametrize("far", [1e6, 1e9])
+@pytest.mark.parametrize("from_a_gaussian", [False, True])
+def test_a_gross_outlier_does_not_strand_an_offline_fit(far, from_a_gaussian):
+    law = MGGD(np.zeros(3), np.eye(3), 1)
+    x, model = law.rvs(200, 0), model_of(law)
+    x[5] = far, far / 2, 0
+    found = last(offline_cig(model, x, Estimate.of(law) if from_a_gaussian else None))
+    rival = last(fixed_point(model, x))
+    ours, theirs = (model.law(state.estimate).logpdf(x).mean() for state in (found, rival))
+    assert found.ending == rival.ending == states.ON_BOUND
+    assert ours == pytest.approx(theirs, abs=0.01)
+    assert np.abs(found.estimate.loc[2]) < 0.5
+
+
 def test_moments_are_matched():
     x = HEAVY.rvs(2000, 3)
     law = model_of(HEAVY).law(moments(model_of(HEAVY), x).estimate)
