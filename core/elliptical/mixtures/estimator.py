@@ -25,8 +25,8 @@ class EllipticalMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
     n_components : K
     family : "mggd", "student-t" or "gaussian"
     method : "auto", "em", "sg", "cig-ds", "cig-ob" or "cig-as"
-        "auto" is EM up to 20,000 rows, and CIG-DS beyond. With "auto" and "em", `partial_fit`
-        goes on by CIG-DS.
+        "auto" is EM up to 20,000 rows, with a prior against an MGGD's very light tails, and
+        CIG-DS beyond. With "auto" and "em", `partial_fit` goes on by CIG-DS.
     mode : "full", the exact natural gradient, or "cig", the published component-wise one
     start : "auto", "trimmed", "kmeans" or "random"
         "auto" is the trimmed start; for the method "auto", the best of three short pilot fits.

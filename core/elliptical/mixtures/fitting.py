@@ -8,10 +8,11 @@ from time import thread_time
 import numpy as np
 from numpy.typing import ArrayLike
 
-from raolab.core.arrays import Floats, Seed
+from raolab.core.arrays import Floats, Indices, Seed
 from raolab.core.elliptical.mixtures.checks import as_rows, check_choice
 from raolab.core.elliptical.mixtures.learners import ExpectationMaximisation, Learner, Stochastic
 from raolab.core.elliptical.mixtures.mixture import ComponentModel, Mixture, Parameters
+from raolab.core.elliptical.mixtures.rules import LARGEST_BATCH
 from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
 from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.elliptical.states import ALL_SEEN, BUDGET_USED, CONVERGED, Ending
@@ -31,6 +32,8 @@ HELD = Ending(
     "a component is held",
     "A component kept emptying or collapsing: try fewer, and look for repeated values or outliers.",
 )
+# Even if each run's rows were all alike, this many runs would give a precise fit.
+_FEWEST_RUNS, _LONGEST_RUN = 250_000, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +68,7 @@ def iterate(
     fixed_beta: bool = False,
     mode: str = "full",
     growing: bool = False,
+    shape_prior: bool = False,
     budget: int = 300,
     tolerance: float = 1e-5,
 ) -> Iterator[Step]:
@@ -72,7 +76,8 @@ def iterate(
 
     A stochastic method makes `passes` shuffled passes, and one `random_state` gives every method
     the same stream. `growing` batches make large samples fast. Mode "cig" is the published metric.
-    EM stops when the cost changes by less than `tolerance`, or after `budget` iterations.
+    EM stops when the cost changes by less than `tolerance`, or after `budget` iterations;
+    with `shape_prior` it draws an MGGD's β down towards 1, the more the fewer rows it has.
     `ridge` is added to Σ (an MGGD's covariance), in the data's squared unit.
     """
     rows = as_rows(x)
@@ -85,7 +90,7 @@ def iterate(
     model, first = _prepared(start, beta_bounds, fixed_beta)
     glance = rows[:: len(rows) // 1000 + 1]
     if method == "em":
-        em = ExpectationMaximisation(model, first, glance, ridge)
+        em = ExpectationMaximisation(model, first, glance, ridge, shape_prior)
         return _steps(em, _run_em(em, rows, budget, tolerance), start.gaussian)
     learner = Stochastic(model, first, glance, ridge, method, mode, growing, len(rows))
     rng = np.random.default_rng(random_state)
@@ -114,16 +119,27 @@ def _run_em(
     yield CONVERGED if change < tolerance else BUDGET_USED
 
 
+def _shuffled(n: int, rng: np.random.Generator) -> Indices:
+    """A random order of n rows. A long table moves in short runs, which memory serves faster."""
+    run = min(n // _FEWEST_RUNS, _LONGEST_RUN)
+    if run < 2:
+        return rng.permutation(n)
+    firsts = run * rng.permutation(n // run)
+    return np.append(firsts[:, None] + np.arange(run), np.arange(n - n % run, n))
+
+
 def _run_passes(
     learner: Stochastic, rows: Floats, passes: float, rng: np.random.Generator
 ) -> Iterator[Ending | None]:
     total, order = max(1, round(passes * len(rows))), np.empty(0, np.intp)
     rows = np.ascontiguousarray(rows)
     while (left := total - learner.seen) > 0:
-        # A last batch of a few rows would be all noise, so they join the one before.
-        size = learner.batch_size() if left >= 1.5 * learner.batch_size() else left
+        size = learner.batch_size()
+        if left < 1.5 * size:
+            # A last batch of a few rows would be all noise, so they join the one before.
+            size = left if left <= LARGEST_BATCH else left // 2
         while len(order) < size:
-            order = np.concatenate([order, rng.permutation(len(rows))])
+            order = np.concatenate([order, _shuffled(len(rows), rng)])
         learner.learn(rows.take(order[:size], axis=0))
         order = order[size:]
         yield ALL_SEEN if size == left else None

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.elliptical.directions import CIG, FULL, Gradient
+from raolab.core.elliptical.directions import CIG, FULL, Direction, Gradient, move
 from raolab.core.elliptical.families import GeneralisedGaussian
 from raolab.core.elliptical.fixed_point import fixed_point_step
 from raolab.core.elliptical.mixtures.care import Care, median_radius
@@ -18,7 +18,7 @@ from raolab.core.elliptical.mixtures.rules import (
     Decreasing,
     Rule,
 )
-from raolab.core.elliptical.model import Model
+from raolab.core.elliptical.model import Estimate, Model
 
 _RULES: dict[str, Callable[[bool], Rule]] = {
     "sg": lambda literal: Decreasing(90, 30),
@@ -34,6 +34,8 @@ _WINDOW = 3000
 _EMPTY_SHARE = 2e-4
 # A multiple of the batch's median δ.
 _STRAY = 1e4
+# The prior on an MGGD's shape counts as this many Gaussian rows for each unknown.
+_PRIOR_ROWS = 5
 
 
 class Learner:
@@ -52,10 +54,23 @@ class Learner:
         return bool(self.care.held.any())
 
 
+def _nearer_gaussian(model: Model, estimate: Estimate, counts: Floats) -> Estimate:
+    """Shrink a positive ln β, or a few rows would give an MGGD tails that rule out any new row."""
+    prior = _PRIOR_ROWS * model.unknowns
+    shift = -np.log(np.maximum(estimate.beta, 1)) * prior / (prior + counts)
+    return move(model, estimate, Direction(None, None, shift, np.zeros(()), True), 1.0)
+
+
 class ExpectationMaximisation(Learner):
     """Each iteration computes R, then makes one FP step for each component."""
 
-    cost = np.inf
+    def __init__(
+        self, model: Model, start: Parameters, rows: Floats, ridge: float, shape_prior: bool
+    ) -> None:
+        super().__init__(model, start, rows, ridge)
+        self._cost = np.inf
+        generalised = isinstance(model.family, GeneralisedGaussian)
+        self._shape_prior = shape_prior and generalised and model.beta is None
 
     @np.errstate(all="ignore")
     def learn(self, rows: Floats) -> float:
@@ -65,12 +80,14 @@ class ExpectationMaximisation(Learner):
         shares = np.maximum(posterior.shares, 1e-12)
         posterior.scores.weights = posterior.responsibilities / shares[:, None]
         estimate = fixed_point_step(posterior.scores)
+        if self._shape_prior:
+            estimate = _nearer_gaussian(model, estimate, shares * len(rows))
         if self.ridge:
             estimate = with_ridge(model, before.estimate, estimate, self.ridge)
         emptied = shares * len(rows) < (1 if self.ridge else model.dimension + 1) - 1e-6
         after = Parameters(shares / shares.sum(), estimate)
         self.parameters, self.events = self.care.review(before, after, emptied)
-        change, self.cost = abs(self.cost - posterior.cost), posterior.cost
+        change, self._cost = abs(self._cost - posterior.cost), posterior.cost
         self.iteration, self.seen = self.iteration + 1, self.seen + len(rows)
         return np.inf if self.events else change
 

@@ -82,7 +82,14 @@ class Plan:
         passes = max(1, least / max(n, 100)) if self.passes is None else self.passes
         start, early = self._start(rows, rng)
         steps = iterate(
-            rows, start, method, passes=passes, random_state=rng, mode=self.mode, growing=many
+            rows,
+            start,
+            method,
+            passes=passes,
+            random_state=rng,
+            mode=self.mode,
+            growing=many,
+            shape_prior=self.method == "auto",
         )
         last = drain(steps)
         return replace(last, events=(*notes, *early, *last.events))
@@ -100,7 +107,10 @@ class Plan:
             start = start_mixture(pilot, self.k, self.family, kind, rng)
             if not any(_alike(start, other) for other in starts):
                 starts.append(start)
-        fits = [drain(iterate(pilot, start, "em", budget=15, tolerance=3e-4)) for start in starts]
+        fits = [
+            drain(iterate(pilot, start, "em", budget=15, tolerance=3e-4, shape_prior=True))
+            for start in starts
+        ]
         fits = [fit for fit in fits if fit.ending is not HELD] or fits
         if len(fits) == 1:
             return fits[0].mixture, fits[0].events

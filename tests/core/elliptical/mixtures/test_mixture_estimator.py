@@ -69,6 +69,27 @@ def test_every_seed_finds_the_same_partition():
         assert adjusted_rand_score(labels, found) == 1
 
 
+def test_a_small_table_gives_no_tails_that_rule_out_new_rows():
+    def mean_excess(family, method="auto"):
+        tables = (TRUTHS["mggd"].draw(60, seed)[0] for seed in range(10))
+        fits = (EllipticalMixture(3, family, method=method).fit(rows) for rows in tables)
+        return np.mean([excess(fitted, "mggd") for fitted in fits])
+
+    assert mean_excess("mggd") < mean_excess("gaussian") + 0.1
+    assert mean_excess("mggd", "em") > 1
+
+
+def test_light_tails_are_still_found_in_enough_rows():
+    fitted = EllipticalMixture(3).fit(TRUTHS["mggd"].draw(10_000, 11)[0])
+    assert [law.beta for law in fitted.components_] == pytest.approx([1.5] * 3, abs=0.15)
+
+
+def test_a_long_sorted_table_is_fitted():
+    rows = TRUTHS["mggd"].draw(1_000_003, 12)[0]
+    fitted = EllipticalMixture(3).fit(rows[rows[:, 0].argsort()])
+    assert excess(fitted, "mggd") < 0.0005
+
+
 def test_a_small_distant_cluster_is_found():
     rng = np.random.default_rng(0)
     rows = np.vstack([rng.normal(0, 1, (1960, 2)), rng.normal(30, 1, (40, 2))])
