@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 
+from bokeh.events import Event
 from panel.custom import JSComponent
 
 from raolab.assets import ROOT
@@ -45,6 +46,10 @@ class LiveFigure(JSComponent):
     @property
     def exhibit(self) -> Exhibit | None:
         return self._conversation.exhibit if self._conversation else None
+
+    def _process_bokeh_event(self, _document: object, event: Event) -> None:
+        # Panel's own also keeps count for a busy indicator, which costs a tenth of a frame.
+        self._process_event(event)
 
     def _handle_msg(self, data: Any) -> None:
         if self._conversation is None:

@@ -1,8 +1,8 @@
 """A scene as one buffer for the browser: a length, a JSON header, then the new arrays."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import is_dataclass
+from dataclasses import fields
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,10 @@ class Packet:
         self.targets: dict[str, Any] = {}
         self._arrays: dict[str, bytes] = {}
         self._known = known
-        self._tree = self._encode(scene)
+        # The encoder walks lists and plain values itself, several times faster than Python would.
+        self._scene = json.dumps(
+            scene, default=self._plain, allow_nan=False, check_circular=False, separators=(",", ":")
+        )
 
     @property
     def array_names(self) -> frozenset[str]:
@@ -34,52 +37,45 @@ class Packet:
     def to_bytes(self, attachment: bytes = b"", **extras: Any) -> bytes:
         new = {name: data for name, data in self._arrays.items() if name not in self._known}
         new = {"attachment": attachment, **new} if attachment else new
-        header = json.dumps(
-            {
-                "scene": self._tree,
-                "new": [[name, len(data)] for name, data in new.items()],
-                "kept": list(self._known & self.array_names),
-                **extras,
-            },
-            allow_nan=False,
-        ).encode()
+        listing = {
+            "new": [[name, len(data)] for name, data in new.items()],
+            "kept": list(self._known & self.array_names),
+        }
+        header = f'{{"scene":{self._scene},{json.dumps(listing | extras)[1:]}'.encode()
         parts = (len(header).to_bytes(_ALIGNMENT, "little"), header, *new.values())
         return b"".join(part + bytes(-len(part) % _ALIGNMENT) for part in parts)
 
-    def _encode(self, value: Any) -> Any:
-        if value is None or isinstance(value, str | int | float):
-            return value
+    def _plain(self, value: Any) -> Any:
+        """What stands in JSON for a value that it has no form of."""
+        if hasattr(value, "__dataclass_fields__"):
+            if isinstance(value, Bitmap):
+                return self._store("i", value.encoded)
+            return self._plain_node(value)
         if isinstance(value, np.ndarray):
             # Doubles, because a mean of 1e9 with a spread of 3 must still draw.
             return self._store("f", value.astype("<f8", copy=False).tobytes())
-        if isinstance(value, np.generic):
-            return value.item()
-        if isinstance(value, Bitmap):
-            return self._store("i", value.encoded)
-        if is_dataclass(value):
-            return self._encode_node(value)
-        return [self._encode(item) for item in value]
+        return value.item() if isinstance(value, np.generic) else list(value)
 
-    def _encode_node(self, node: Any) -> dict[str, Any]:
-        encoded: dict[str, Any] = {"type": type(node).__name__}
-        for name, value in vars(node).items():
-            if name.startswith("on_"):
-                encoded[name] = value is not None
-                if value is not None and self.targets.setdefault(node.id, node) is not node:
-                    raise RuntimeError(f"Two blocks that take events share the id {node.id!r}.")
-            elif name == "paths":
-                encoded |= self._encode_paths(value)
-            elif name == "place":
-                encoded[name] = value.tolist()
-            else:
-                encoded[name] = self._encode(value)
-        return encoded
-
-    def _encode_paths(self, paths: Sequence[Any]) -> dict[str, Any]:
-        vertices = np.concatenate(paths) if len(paths) else np.empty((0, 2))
-        return {"vertices": self._encode(vertices), "lengths": [len(path) for path in paths]}
+    def _plain_node(self, node: Any) -> dict[str, Any]:
+        plain: dict[str, Any] = {"type": type(node).__name__, **vars(node)}
+        for name in _callback_fields(node.__class__):
+            plain[name] = listens = plain[name] is not None
+            if listens and self.targets.setdefault(node.id, node) is not node:
+                raise RuntimeError(f"Two blocks that take events share the id {node.id!r}.")
+        if "paths" in plain:
+            paths = plain.pop("paths")
+            plain["vertices"] = np.concatenate(paths) if len(paths) else np.empty((0, 2))
+            plain["lengths"] = [len(path) for path in paths]
+        if "place" in plain:
+            plain["place"] = node.place.tolist()
+        return plain
 
     def _store(self, kind: str, data: bytes) -> str:
         name = f"{kind}{hash(data):x}"
         self._arrays[name] = data
         return name
+
+
+@cache
+def _callback_fields(kind: type) -> list[str]:
+    return [field.name for field in fields(kind) if field.name.startswith("on_")]

@@ -29,11 +29,14 @@ def bell_among(
     box: Box | None = None,
 ) -> Plot:
     """One filled bell curve in front of other, thinner ones."""
-    curve = bell_curve(point)
-    layers: list[Layer] = [Lines([bell_curve(other)], tint, width=1.3) for other, tint in others]
+    points = np.array([point, *(other for other, _ in others)])
+    curve, *rest = bell_curve(points)
+    layers: list[Layer] = [
+        Lines([other], tint, width=1.3) for other, (_, tint) in zip(rest, others, strict=True)
+    ]
     layers += [Area([curve], colour, alpha=0.16), Lines([curve], colour, width=2)]
     if box is None:
-        box = box_around([bell_curve(each, 2.8) for each in (point, *(at for at, _ in others))])
+        box = box_around(list(bell_curve(points, 2.8)))
     return Plot(id, "Bell curves", box, layers, x=Axis(quantity))
 
 

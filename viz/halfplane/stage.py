@@ -104,7 +104,7 @@ class Stage:
     def _home(self) -> Box:
         if self.is_disk:
             return _WHOLE_DISK
-        (left, lowest), (right, highest) = self.framed.min(axis=0), self.framed.max(axis=0)
+        (left, lowest), (right, highest) = _corners(self.framed)
         margin = 0.06 * max(right - left, highest - lowest, 1e-3 * highest)
         # Show the edge σ = 0, unless that would squeeze the points into a speck.
         bottom = 0 if lowest < 50 * margin else lowest - margin
@@ -140,7 +140,7 @@ class Stage:
             # Borders bend ever faster towards σ = 0.
             y = [y[0][y[0] > 4.5 * cell[1]], np.geomspace(0.02, 4, 16) * cell[1]]
         for ring in self.places(details):
-            low, high = ring.min(axis=0), ring.max(axis=0)
+            low, high = _corners(ring)
             if (high - low < 10 * cell).any():
                 fine = np.linspace(2 * low - high, 2 * high - low, 25)
                 for axis, lines in zip((x, y), fine.T, strict=True):
@@ -181,3 +181,8 @@ class Stage:
             sigma_range = (max(bottom, smallest), max(top * (1 + radius), 2 * smallest))
             centres = lattice.rows(radius, (left, right), sigma_range, self.origin)
         return Lines(self.place(circle(centres, radius, 14)), "muted", alpha=0.35), radius
+
+
+def _corners(places: Floats) -> tuple[Floats, Floats]:
+    columns = places.T.copy()  # NumPy reduces rows of two numbers slowly
+    return columns.min(axis=1), columns.max(axis=1)

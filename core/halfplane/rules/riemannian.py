@@ -85,14 +85,20 @@ class RiemannianRule(Rule):
         return super().parameters(label, band) | {"gamma": float(self.gammas[label, band])}
 
     def contours(self, label: int, masses: Floats, band: int = 0) -> list[list[Floats]]:
-        radii = _radii(tuple(masses), float(self.gammas[label, band]))
-        return [[ring] for ring in circle(self.centres[label, band], radii)]
+        centre, gamma = self.centres[label, band], self.gammas[label, band]
+        return [[ring] for ring in _circles(tuple(masses), tuple(centre), gamma)]
+
+
+# While one class is dragged, it asks for the same radii at every frame, and the others for the
+# same circles.
+_radii = lru_cache(maxsize=256)(radial.radius_holding)
 
 
 @lru_cache(maxsize=256)
-def _radii(masses: tuple[float, ...], gamma: float) -> Floats:
-    """While one class is dragged, the others ask for the same radii at every frame."""
-    return radial.radius_holding(masses, gamma)
+def _circles(masses: tuple[float, ...], centre: tuple[float, ...], gamma: float) -> Floats:
+    rings = circle(centre, _radii(masses, gamma))
+    rings.flags.writeable = False
+    return rings
 
 
 class NearestRule(RiemannianRule):

@@ -56,6 +56,10 @@ class Arrangement:
         return list(map(RiemannianGaussian, self.fit.centres[:, 0], self.fit.gammas[:, 0]))
 
     @cached_property
+    def centres(self) -> Floats:
+        return np.array([self.prior(label).centre for label in range(len(self.kinds))])
+
+    @cached_property
     def rim_radii(self) -> Floats:
         return radius_holding(RIM_MASS, [self.prior(k).gamma for k in range(len(self.kinds))])
 
@@ -69,9 +73,8 @@ class Arrangement:
         return self._rules[name]
 
     def _riemannian(self) -> Rule:
-        priors = [self.prior(label) for label in range(len(self.kinds))]
-        centres, gammas = [[prior.centre] for prior in priors], [[prior.gamma] for prior in priors]
-        return replace(self.fit, centres=np.array(centres), gammas=np.array(gammas))
+        gammas = [[self.prior(label).gamma] for label in range(len(self.kinds))]
+        return replace(self.fit, centres=self.centres[:, None], gammas=np.array(gammas))
 
     def _fitted(self, name: str) -> Rule:
         points, fitted = self.points, ~self.held_out
@@ -86,6 +89,8 @@ class Arrangement:
         moved = replace(self, kinds=self._kinds_with(label, prior))
         # The populations are the same, so a drag need not fit them at every frame.
         vars(moved).update(fit=self.fit, fitted_priors=self.fitted_priors)
+        if prior.gamma == self.prior(label).gamma:
+            vars(moved).update(rim_radii=self.rim_radii)
         return moved
 
     def refitted(self) -> Self:

@@ -30,7 +30,7 @@ class RulePlot:
         self.now = state.now
         self.rule = self.now.rule(rule)
         self.colours = [kind.colour for kind in self.now.kinds]
-        self.centres = np.array([self.now.prior(k).centre for k in range(len(self.colours))])
+        self.centres = self.now.centres
         self.tool = state.tool if state.editing else "move"
 
     def build(self, rival: str | None) -> Plot:

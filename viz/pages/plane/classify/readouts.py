@@ -50,7 +50,7 @@ def legend(state: ClassifyState, circle_radius: float | None) -> Text:
 
 def _probe(state: ClassifyState) -> Blocks:
     now = state.now
-    centres = [(now.prior(label).centre, kind.colour) for label, kind in enumerate(now.kinds)]
+    centres = [(centre, kind.colour) for centre, kind in zip(now.centres, now.kinds, strict=True)]
     heading: list[str | Span] = [
         Span("Test population", bold=True),
         f"\u2002{mean_and_sd(*now.probe)}",
@@ -68,8 +68,9 @@ def _classes(state: ClassifyState, rules: list[str]) -> Table:
     if state.probe:
         header += ["d", *(["posterior"] if alone else [RULE_TEXTS[rule].short for rule in rules])]
         posteriors = np.array([now.rule(rule).posteriors(now.probe[None]) for rule in rules])
+        distances = distance(now.probe, now.centres)
         for label, (row, kind) in enumerate(zip(rows, now.kinds, strict=True)):
-            row.append(f"{distance(now.probe, now.prior(label).centre):.2f}")
+            row.append(f"{distances[label]:.2f}")
             row += [
                 Span(percent(by[label]), kind.colour, bar=by[label], bold=by.argmax() == label)
                 for by in posteriors
@@ -100,8 +101,10 @@ def _accuracy(now: Arrangement, rules: list[str]) -> Blocks:
 def _made_up(state: ClassifyState) -> Text | None:
     """Real data that has been edited must not pass for real."""
     now, first = state.now, state.preset.arrangement
+    if not state.preset.measured or now.points is first.points:
+        return None
     altered = (now.sources == MADE_UP) | (now.points != first.points[now.sources]).any(axis=1)
-    if not state.preset.measured or not altered.any():
+    if not altered.any():
         return None
     return Text(
         f"This counts {count(altered.sum(), 'population')} that you made up or moved.", "note"

@@ -119,9 +119,8 @@ class ClassifyState(State):
     def rims(self) -> Floats:
         """Where each class's rim is held."""
         now = self.now
-        centres = np.array([now.prior(label).centre for label in range(len(now.kinds))])
         directions = [self.rim_directions.get(kind.colour, (1.0, 0.8)) for kind in now.kinds]
-        return on_circle(centres, now.rim_radii, np.array(directions))
+        return on_circle(now.centres, now.rim_radii, np.array(directions))
 
     def move_rim(self, label: int, point: Floats, gesture: int) -> None:
         centre = self.history.before(gesture).prior(label).centre
@@ -173,9 +172,7 @@ class ClassifyState(State):
 
     def add_class(self, candidates: Floats) -> None:
         """Start a class at whichever of the candidates has the most room."""
-        taken = np.array(
-            [*(self.now.prior(k).centre for k in range(len(self.now.kinds))), self.now.probe]
-        )
+        taken = np.vstack([self.now.centres, self.now.probe])
         centre = candidates[distance(candidates[:, None], taken).min(axis=1).argmax()]
         gamma = min(float(np.median(self.now.fit.gammas)), 0.2)
         draws = RiemannianGaussian(centre, gamma).rvs(DRAW_SIZE, self._generator)
