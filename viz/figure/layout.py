@@ -42,11 +42,17 @@ class Content:
     drawer: Blocks = ()
     #: Give the side nearly half of the width, for charts.
     broad: bool = False
+    #: The style sheet's name for a stage whose columns are the blocks of `figure`, then any `side`.
+    columns: str = ""
+    #: Above the stage: why something was not done.
+    alert: Block | None = None
 
     def page(self, tabs: Block | None, id: str) -> Block:
         """`id` tells a page's tabs apart, so that each starts with its own elements."""
         side = Group("column" if self.broad else "side", self.side)
-        stage = [Group("column", self.figure), side]
+        style, stage = "broad" if self.broad else "", [Group("column", self.figure), side]
+        if self.columns:
+            style, stage = self.columns, [*filter(None, self.figure), *[side] * bool(self.side)]
         return Group(
             "page",
             [
@@ -55,6 +61,7 @@ class Content:
                     "toolbar", [*self.controls, Group("cluster end", self.actions)], f"{id}-tools"
                 ),
                 Group("toolbar inset", self.drawer) if self.drawer else None,
-                Group("stage broad" if self.broad else "stage", stage, f"{id}-stage"),
+                self.alert,
+                Group(f"stage {style}".strip(), stage, f"{id}-stage"),
             ],
         )
