@@ -50,7 +50,8 @@ class Content:
     def page(self, tabs: Block | None, id: str) -> Block:
         """`id` tells a page's tabs apart, so that each starts with its own elements."""
         side = Group("column" if self.broad else "side", self.side)
-        style, stage = "broad" if self.broad else "", [Group("column", self.figure), side]
+        style = "broad" if self.broad else ""
+        stage: Blocks = [Group("column", self.figure), side]
         if self.columns:
             style, stage = self.columns, [*filter(None, self.figure), *[side] * bool(self.side)]
         return Group(
