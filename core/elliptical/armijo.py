@@ -28,7 +28,6 @@ class Attempt:
     step: Floats
     after: Estimate
     cost: Floats
-    required: Floats
     accepted: Mask
 
 
@@ -52,7 +51,7 @@ def _search(
         required = ceiling - SUFFICIENT * step * direction.squared_norm
         accepted = np.asarray(tried.cost <= required) & ~hopeless
         if watch and not hopeless.all():
-            outcome = tried.estimate, tried.cost, required, accepted
+            outcome = tried.estimate, tried.cost, accepted
             watch(Attempt(block, scores, direction, first, step, *outcome))
         if accepted.all():
             return tried

@@ -2,22 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.distributions import Elliptical
+from raolab.core.elliptical.methods import online_for, run_method, unless_failed
+from raolab.core.elliptical.mixtures.mixture import model_for
+from raolab.core.elliptical.model import Model
 from raolab.core.elliptical.starts import as_samples
-from raolab.core.elliptical.states import BUDGET_USED, ON_BOUND
+from raolab.core.elliptical.states import BUDGET_USED, ON_BOUND, Pulse, State, last
 from raolab.core.elliptical.ties import dither_for
 from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io.survey import Survey
 from raolab.core.io.tables import MOST_BANDS, Table
-
-if TYPE_CHECKING:
-    from raolab.core.elliptical.estimator import EllipticalEstimator
 
 NAMES = {"gaussian": "Gaussian", "mggd": "MGGD", "student-t": "Student-t"}
 _FOLDS, _MOST_VALIDATED, _MOST_QUANTILES = 5, 50_000, 300
@@ -36,6 +36,11 @@ class Fit:
     quantiles: Floats
     #: The least and the greatest value of the first column.
     extent: tuple[float, float]
+
+    @property
+    def relative_quantiles(self) -> Floats:
+        """In units of the expected median, since each family has its own scale of distance."""
+        return np.asarray(self.quantiles / np.sqrt(self.law.radial_ppf(0.5)))
 
     def curve(self) -> Floats:
         """For a fit to one column, pairs (x, density) across the data."""
@@ -98,15 +103,20 @@ def numeric_rows(table: Table, columns: Sequence[str]) -> tuple[Floats, tuple[Le
 def compare_families(
     table: Table,
     columns: Sequence[str],
-    progress: Callable[[float], None] | None = None,
+    progress: Callable[[float], object] = lambda _: None,
     *,
     families: Sequence[str] = tuple(NAMES),
     method: str = "auto",
+    most_rows: int | None = None,
 ) -> Comparison:
-    """Fit each family to the complete rows. `progress` is told the share done."""
+    """Fit each family to the complete rows, or to `most_rows` of them, drawn at random."""
     names = tuple(dict.fromkeys(table.find(name) or name for name in columns))
     rows, left_out = numeric_rows(table, names)
-    dither, rng, notes = dither_for(as_samples(rows, names)), np.random.default_rng(0), []
+    rng, notes = np.random.default_rng(0), []
+    if most_rows and (n := len(rows)) > most_rows:
+        rows = rows[rng.choice(n, most_rows, replace=False)]
+        notes.append(f"They are drawn at random from the table's {n:,}.")
+    dither = dither_for(as_samples(rows, names))
     # All families are judged on the same parted values: ties would reward the sharpest peak.
     samples = dither(rows, rng)
     if tied := [name for name, level in zip(names, dither.levels, strict=True) if level]:
@@ -119,18 +129,19 @@ def compare_families(
         notes.append(f"The held-out figures are from {len(validated):,} rows, drawn at random.")
     fits = {}
     for done, key in enumerate(families):
+        model, how = model_for(key, len(names)), "moments" if key == "gaussian" else method
+        first, *later = (
+            partial(progress, (done + part / (_FOLDS + 1)) / len(families))
+            for part in range(_FOLDS + 1)
+        )
         try:
-            fitted = _fitted(key, method, samples)
+            state = _fitted(model, how, samples, first)
         except ValueError as reason:
             notes.append(f"{NAMES[key]}: {reason}")
             continue
-        totals = []
-        for fold in range(_FOLDS):
-            if progress:
-                progress((done + (fold + 1) / (_FOLDS + 1)) / len(families))
-            totals.append(_held_out(key, method, validated, fold))
-        fits[key] = _summary(key, fitted, samples, sum(totals) / len(validated))
-        if fitted.ending_ in (ON_BOUND, BUDGET_USED):
+        total = sum(_held_out(model, how, validated, *fold) for fold in enumerate(later))
+        fits[key] = _summary(key, model, state, samples, total / len(validated))
+        if state.ending in (ON_BOUND, BUDGET_USED):
             notes.append(f"{NAMES[key]}: {fits[key].ending}")
     if not fits:
         raise ValueError(" ".join(notes[-len(families) :]))
@@ -159,29 +170,25 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
     )
 
 
-def _fitted(key: str, method: str, samples: Floats) -> "EllipticalEstimator":
-    # scikit-learn is slow to load, and a page asks for the columns before it asks for a fit.
-    from raolab.core.elliptical.estimator import EllipticalEstimator
-
-    if key == "gaussian":
-        return EllipticalEstimator(method="moments", beta=1.0).fit(samples)
-    return EllipticalEstimator(key, method=method).fit(samples)
+def _fitted(model: Model, method: str, samples: Floats, pulse: Pulse) -> State:
+    states = run_method(online_for(model, method), method, samples, np.random.default_rng(0))
+    return unless_failed(last(states, pulse))
 
 
-def _held_out(key: str, method: str, samples: Floats, fold: int) -> float:
+def _held_out(model: Model, method: str, samples: Floats, fold: int, pulse: Pulse) -> float:
     tested = np.arange(len(samples)) % _FOLDS == fold
     try:
-        law = _fitted(key, method, samples[~tested]).distribution_
+        state = _fitted(model, method, as_samples(samples[~tested]), pulse)
     except ValueError:
         return np.nan
-    return float(law.logpdf(samples[tested]).sum())
+    return float(model.law(state.estimate).logpdf(samples[tested]).sum())
 
 
-def _summary(key: str, fitted: "EllipticalEstimator", samples: Floats, held_out: float) -> Fit:
-    law, model, n = fitted.distribution_, fitted.stream_.online.model, len(samples)
+def _summary(key: str, model: Model, state: State, samples: Floats, held_out: float) -> Fit:
+    law, n = model.law(state.estimate), len(samples)
     total = float(law.logpdf(samples).sum())
     bic = float(model.unknowns * np.log(n) - 2 * total)
-    ending = fitted.ending_.advice
+    ending = state.ending.advice
     if key == "student-t" and np.isclose(law.beta, model.bounds[1]):
         ending = "β reached its upper bound: these tails are no heavier than a Gaussian's."
     # Half the points go evenly through the ranks, and half to the far tail, where families differ.

@@ -94,7 +94,6 @@ class PlainGradient(Gradient):
 
 
 FULL, CIG, PLAIN = NaturalGradient(), Gradient(), PlainGradient()
-GRADIENTS: dict[str, Gradient] = {"full": FULL, "cig": CIG, "sg": PLAIN}
 
 
 def move(

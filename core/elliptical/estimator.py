@@ -1,7 +1,6 @@
 """The estimators of one elliptical distribution, behind scikit-learn's protocol."""
 
 import warnings
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -11,23 +10,14 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from raolab.core.arrays import Floats, Seed
-from raolab.core.elliptical.directions import GRADIENTS
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.families import family_named
+from raolab.core.elliptical.methods import online_for, run_method, unless_failed
 from raolab.core.elliptical.model import Model
-from raolab.core.elliptical.moments import moments
-from raolab.core.elliptical.offline import fixed_point, offline_cig
-from raolab.core.elliptical.online import Online, plain_sg
 from raolab.core.elliptical.starts import as_samples
-from raolab.core.elliptical.states import BUDGET_USED, Ending, State, last
+from raolab.core.elliptical.states import BUDGET_USED, Ending, last
 from raolab.core.elliptical.stream import Stream
 from raolab.core.elliptical.ties import dither_for
-
-METHODS = ("auto", "moments", "fixed-point", "cig-offline", "cig-online", "sg")
-_MODES = ("full", "cig")
-# On many more rows than this, "auto" takes its start from a fit to this many.
-_PILOT = 10_000
-_FP_BUDGET = 30
 
 
 class EllipticalEstimator(DensityMixin, BaseEstimator):  # type: ignore[misc]
@@ -82,7 +72,8 @@ class EllipticalEstimator(DensityMixin, BaseEstimator):  # type: ignore[misc]
         samples = as_samples(samples, getattr(self, "feature_names_in_", None))
         rng = np.random.default_rng(self.random_state)
         stream, dither = self._new_stream(rng), dither_for(samples)
-        state = _sound(self._run(stream.online, dither(samples, rng), rng))
+        states = run_method(stream.online, self.method, dither(samples, rng), rng, self.shuffle)
+        state = unless_failed(last(states))
         if state.ending is BUDGET_USED:
             warnings.warn(BUDGET_USED.advice, ConvergenceWarning, stacklevel=2)
         stream.resume(state, dither)
@@ -111,7 +102,7 @@ class EllipticalEstimator(DensityMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def distribution_(self) -> Elliptical:
-        return self._stream.online.model.law(_sound(self._stream.state()).estimate)
+        return self._stream.online.model.law(unless_failed(self._stream.state()).estimate)
 
     @property
     def ending_(self) -> Ending:
@@ -131,45 +122,7 @@ class EllipticalEstimator(DensityMixin, BaseEstimator):  # type: ignore[misc]
         return self.stream_
 
     def _new_stream(self, rng: np.random.Generator) -> Stream:
-        for name, known in (("method", METHODS), ("mode", _MODES)):
-            if (given := getattr(self, name)) not in known:
-                raise ValueError(f"The {name} must be one of {', '.join(known)}, not {given!r}.")
         loc = None if self.loc is None else np.array(self.loc, dtype=np.float64, ndmin=1)
         model = Model(family_named(self.family), self.n_features_in_, loc, self.beta)
-        online = Online(model, GRADIENTS[self.mode], gain=self.gain)
-        names = getattr(self, "feature_names_in_", None)
-        return Stream(plain_sg(model) if self.method == "sg" else online, rng, names)
-
-    def _run(self, online: Online, samples: Floats, rng: np.random.Generator) -> State:
-        model, n = online.model, len(samples)
-        if self.method == "moments":
-            return moments(model, samples)
-        if self.method == "cig-offline":
-            return last(offline_cig(model, samples, gradient=online.gradient))
-        if self.method in ("cig-online", "sg"):
-            if not self.shuffle:
-                return last(online.run(samples))
-            order = rng.permutation(n)
-            return last(online.follow(lambda i, j: samples[order[i:j]], n))
-        if self.method == "fixed-point":
-            return last(fixed_point(model, samples))
-        return _likeliest(model, samples, rng)
-
-
-def _likeliest(model: Model, samples: Floats, rng: np.random.Generator) -> State:
-    start = None
-    if len(samples) > 5 * _PILOT:
-        pilot = _likeliest(model, samples[rng.choice(len(samples), _PILOT, replace=False)], rng)
-        start = None if pilot.failed else pilot.estimate
-    state = last(fixed_point(model, samples, start, budget=_FP_BUDGET))
-    if state.ending is not BUDGET_USED:
-        return state
-    # FP can circle for ever on a few rows with light tails; a line search cannot.
-    state = last(offline_cig(model, samples, state.estimate))
-    return replace(state, iteration=_FP_BUDGET + state.iteration)
-
-
-def _sound(state: State) -> State:
-    if state.failed:
-        raise ValueError(f"The fit failed ({state.ending.name}). {state.ending.advice}")
-    return state
+        online = online_for(model, self.method, self.mode, self.gain)
+        return Stream(online, rng, getattr(self, "feature_names_in_", None))

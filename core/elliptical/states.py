@@ -1,14 +1,20 @@
 """Where runs stand, and why they ended."""
 
-from collections import deque
-from collections.abc import Iterable
+import sys
+import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 
 from raolab.core.arrays import Indices, Mask
 from raolab.core.elliptical.model import Estimate, Model
+
+#: Called between the steps of long work, which it may stop by raising.
+Pulse: TypeAlias = Callable[[], object]
+#: A run's own time. Windows counts a thread's in ticks of 16 ms, longer than many whole runs.
+clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
 
 @dataclass(frozen=True)
@@ -95,6 +101,12 @@ class State:
         return State(estimate, codes, seen, self.iteration + 1)
 
 
-def last(states: Iterable[State]) -> State:
+def no_pulse() -> None:
+    pass
+
+
+def last(states: Iterable[State], pulse: Pulse = no_pulse) -> State:
     """Run an algorithm to its end."""
-    return deque(states, maxlen=1)[0]
+    for state in states:  # noqa: B007
+        pulse()
+    return state

@@ -14,7 +14,7 @@ from raolab.core.elliptical.mixtures.moves import Posterior
 from raolab.core.elliptical.mixtures.solving import PARTED
 from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
 from raolab.core.elliptical.starts import as_samples
-from raolab.core.elliptical.states import Ending
+from raolab.core.elliptical.states import Ending, Pulse, no_pulse
 from raolab.core.elliptical.ties import dither_for
 from raolab.core.experiments.mixtures_samples import Sample
 
@@ -66,14 +66,24 @@ def default_centres(points: ArrayLike, k: int, family: str, seed: int = 0) -> Fl
 
 
 @np.errstate(all="ignore")
-def record(sample: Sample, centres: ArrayLike, family: str, method: str, seed: int = 0) -> Track:
+def record(
+    sample: Sample,
+    centres: ArrayLike,
+    family: str,
+    method: str,
+    seed: int = 0,
+    pulse: Pulse = no_pulse,
+) -> Track:
     """Run a method of `METHODS`, or "gaussian", which is EM for a Gaussian mixture."""
     if method == "gaussian":
         family, method = "gaussian", "em"
     k = len(np.asarray(centres))
     rows, events = _prepared(sample.points, k)
     start, passes = mixture_from_centres(rows, centres, family), _STREAM / max(len(rows), 100)
-    steps = tuple(iterate(rows, start, method, passes=passes, random_state=seed, budget=_BUDGET))
+    steps = []
+    for step in iterate(rows, start, method, passes=passes, random_state=seed, budget=_BUDGET):
+        steps.append(step)
+        pulse()
     model, truth, ending = start.model, sample.truth, steps[-1].ending
     assert ending is not None
     # Scoring every state must not cost more than the run.
@@ -83,7 +93,7 @@ def record(sample: Sample, centres: ArrayLike, family: str, method: str, seed: i
         errors[:] = [matched_error(model, truth.parameters, step.parameters) for step in steps]
     events += [f"Step {step.iteration}: {event}" for step in steps for event in step.events]
     return Track(
-        steps,
+        tuple(steps),
         np.array([step.iteration for step in steps]),
         np.array([step.seconds for step in steps]),
         np.array([step.step_size for step in steps], dtype=np.float64),
@@ -95,7 +105,10 @@ def record(sample: Sample, centres: ArrayLike, family: str, method: str, seed: i
 
 
 def choose_k(
-    points: ArrayLike, family: str, most: int = 8, progress: Callable[[float], object] | None = None
+    points: ArrayLike,
+    family: str,
+    most: int = 8,
+    progress: Callable[[float], object] = lambda _: None,
 ) -> dict[int, float]:
     """BIC, least for the best K, on the points that `record` fits. A K too large is left out."""
     rows = _prepared(points, 1)[0]

@@ -15,19 +15,25 @@ from raolab.core.elliptical.comparison import (
 )
 from raolab.core.halfplane.reports import describe_left_out
 from raolab.core.io.export import to_csv
+from raolab.core.io.tables import Table
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.cli.reading import naming_flags, read
 from raolab.viz.figure.numbers import count, number
 from raolab.viz.reproduce.progress import progress_bar
 
 
+def table_and_columns(options: argparse.Namespace) -> tuple[Table, list[str]]:
+    table = read(options.table, options)
+    if not (given := options.column or numeric_columns(table)):
+        raise ValueError(f"{table.name} has no column of numbers.")
+    return table, list(dict.fromkeys(table.find(name) or name for name in given))
+
+
 def run(options: argparse.Namespace) -> None:
     check_outputs([options.output], [options.table])
     families = [options.family] if options.family else list(NAMES)
     with naming_flags(), progress_bar("Fitting") as progress:
-        table = read(options.table, options)
-        if not (columns := options.column or numeric_columns(table)):
-            raise ValueError(f"{table.name} has no column of numbers.")
+        table, columns = table_and_columns(options)
         found = compare_families(table, columns, progress, families=families, method=options.method)
     if options.output:
         options.output.write_bytes(to_csv(comparison_table(found)))

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from raolab.core.elliptical.comparison import NAMES, numeric_columns, numeric_rows
+from raolab.core.elliptical.comparison import NAMES, numeric_rows
 from raolab.core.elliptical.mixtures.comparison import compare_mixtures, sizes_to_try
 from raolab.core.elliptical.mixtures.fitting import HELD, Mixture
 from raolab.core.elliptical.starts import as_samples
@@ -16,7 +16,8 @@ from raolab.core.elliptical.states import BUDGET_USED
 from raolab.core.halfplane.reports import describe_left_out
 from raolab.core.io.export import to_csv
 from raolab.viz.cli.common import check_outputs, print_rows
-from raolab.viz.cli.reading import naming_flags, read
+from raolab.viz.cli.fit_job import table_and_columns
+from raolab.viz.cli.reading import naming_flags
 from raolab.viz.figure.numbers import count, number
 from raolab.viz.reproduce.progress import progress_bar
 
@@ -25,10 +26,7 @@ def run(options: argparse.Namespace) -> None:
     check_outputs([options.output], [options.table])
     families = [options.family] if options.family else list(NAMES)
     with naming_flags(), progress_bar("Fitting") as progress:
-        table = read(options.table, options)
-        if not (given := options.column or numeric_columns(table)):
-            raise ValueError(f"{table.name} has no column of numbers.")
-        columns = list(dict.fromkeys(table.find(name) or name for name in given))
+        table, columns = table_and_columns(options)
         rows, left_out = numeric_rows(table, columns)
         rows = as_samples(rows, columns)
         sizes = sizes_to_try(rows) if options.components == "bic" else [options.components]

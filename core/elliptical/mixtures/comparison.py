@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -55,7 +56,7 @@ def compare_mixtures(
     rows: Floats,
     families: Sequence[str],
     sizes: Sequence[int],
-    progress: Callable[[float], object] | None = None,
+    progress: Callable[[float], object] = lambda _: None,
     method: str = "auto",
 ) -> MixtureComparison:
     """Fit rows that `as_samples` has passed."""
@@ -69,12 +70,12 @@ def compare_mixtures(
     if (dither := dither_for(rows)).levels.any():
         notes.append(PARTED)
     rows = dither(rows, np.random.default_rng(0))
+    work = len(families) * sum(sizes)
     for family, k in product(families, sizes):
-        last = Plan(k, family, method).solve(rows)
+        last = Plan(k, family, method).solve(rows, pulse=partial(progress, done / work))
         assert last.ending is not None
         total, bic = float(last.mixture.logpdf(rows).sum()), last.mixture.bic(rows)
         fits[family, k] = MixtureFit(last.mixture, total, bic, last.ending, last.events)
         done += k
-        if progress:
-            progress(done / (len(families) * sum(sizes)))
+    progress(1.0)
     return MixtureComparison(fits, tuple(notes))

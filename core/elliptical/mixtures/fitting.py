@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from time import thread_time
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Indices, Seed
+from raolab.core.elliptical.methods import MODES
 from raolab.core.elliptical.mixtures.checks import as_rows, check_choice
 from raolab.core.elliptical.mixtures.learners import ExpectationMaximisation, Learner, Stochastic
 from raolab.core.elliptical.mixtures.mixture import ComponentModel, Mixture, Parameters
 from raolab.core.elliptical.mixtures.rules import LARGEST_BATCH
 from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
 from raolab.core.elliptical.model import Estimate, Model
-from raolab.core.elliptical.states import ALL_SEEN, BUDGET_USED, CONVERGED, Ending
+from raolab.core.elliptical.states import ALL_SEEN, BUDGET_USED, CONVERGED, Ending, clock
 
 __all__ = ["METHODS", "Mixture", "Step", "iterate", "mixture_from_centres", "start_mixture"]
 
@@ -27,7 +27,6 @@ METHODS = {
     "cig-as": "CIG-AS",
     "literal": "literal CIG-DS",
 }
-MODES = ("full", "cig")
 HELD = Ending(
     "a component is held",
     "A component kept emptying or collapsing: try fewer, and look for repeated values or outliers.",
@@ -152,8 +151,8 @@ def _steps(learner: Learner, run: Iterator[Ending | None], gaussian: bool) -> It
         yield Step(learner.parameters, learner.model, gaussian, *progress, ending, learner.events)
         if ending:
             return
-        began = thread_time()
+        began = clock()
         ending = next(run)
-        seconds += thread_time() - began
+        seconds += clock() - began
         if ending and learner.holds_a_component:
             ending = HELD

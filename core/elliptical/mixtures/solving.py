@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from raolab.core.arrays import Floats, Seed
+from raolab.core.elliptical.methods import MODES
 from raolab.core.elliptical.mixtures.checks import check_choice, check_components
-from raolab.core.elliptical.mixtures.fitting import HELD, METHODS, MODES, Step, iterate
+from raolab.core.elliptical.mixtures.fitting import HELD, METHODS, Step, iterate
 from raolab.core.elliptical.mixtures.mixture import FAMILY_KEYS, Mixture, model_for
 from raolab.core.elliptical.mixtures.starts import STARTS, start_mixture
 from raolab.core.elliptical.starts import gross_outliers
+from raolab.core.elliptical.states import Pulse, no_pulse
 from raolab.core.elliptical.ties import dither_for
 
 #: Up to this many rows "auto" is EM, and the order of the rows has no effect at all.
@@ -22,11 +24,12 @@ PARTED = "Repeated values were parted by noise of about their spacing."
 STRAYS = "Rows left out of the fit, as they lie far from all the others: {}."
 
 
-def drain(steps: Iterable[Step]) -> Step:
+def drain(steps: Iterable[Step], pulse: Pulse = no_pulse) -> Step:
     """The last step, with the events of all."""
     events: list[str] = []
     for step in steps:
         events += step.events
+        pulse()
     return replace(step, events=tuple(events))
 
 
@@ -62,7 +65,7 @@ class Plan:
         check_choice("mode", self.mode, MODES)
         check_choice("start", self.start, ("auto", *STARTS))
 
-    def solve(self, rows: Floats, random_state: Seed = 0) -> Step:
+    def solve(self, rows: Floats, random_state: Seed = 0, pulse: Pulse = no_pulse) -> Step:
         """Fit rows that `as_samples` has passed."""
         rng, (n, m), notes = np.random.default_rng(random_state), rows.shape, []
         if n < self.k * (m + 1):
@@ -80,7 +83,7 @@ class Plan:
             notes.append(STRAYS.format(n - len(rows)))
         least = _LEAST_READ_BY_AUTO if self.method == "auto" else _LEAST_READ
         passes = max(1, least / max(n, 100)) if self.passes is None else self.passes
-        start, early = self._start(rows, rng)
+        start, early = self._start(rows, rng, pulse)
         steps = iterate(
             rows,
             start,
@@ -91,10 +94,12 @@ class Plan:
             growing=many,
             shape_prior=self.method == "auto",
         )
-        last = drain(steps)
+        last = drain(steps, pulse)
         return replace(last, events=(*notes, *early, *last.events))
 
-    def _start(self, rows: Floats, rng: np.random.Generator) -> tuple[Mixture, tuple[str, ...]]:
+    def _start(
+        self, rows: Floats, rng: np.random.Generator, pulse: Pulse
+    ) -> tuple[Mixture, tuple[str, ...]]:
         if self.start != "auto" or self.method != "auto":
             kind = "trimmed" if self.start == "auto" else self.start
             return start_mixture(rows, self.k, self.family, kind, rng), ()
@@ -108,7 +113,7 @@ class Plan:
             if not any(_alike(start, other) for other in starts):
                 starts.append(start)
         fits = [
-            drain(iterate(pilot, start, "em", budget=15, tolerance=3e-4, shape_prior=True))
+            drain(iterate(pilot, start, "em", budget=15, tolerance=3e-4, shape_prior=True), pulse)
             for start in starts
         ]
         fits = [fit for fit in fits if fit.ending is not HELD] or fits

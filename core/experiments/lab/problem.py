@@ -1,7 +1,8 @@
 """A true law, a start, and a stream of samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _TRUTH, _START = Pose((1.0, 0.5), (2.6, 1.4), 0.8), Pose((-3.0, -1.5), (-2.3, -2
 # Each further coordinate of the truth leans this much on the one before it.
 _LEAN = 0.3
 _OUT_OF_SIGHT = 1e12
+_MOST_OUTLIERS = 200
 
 
 @lru_cache(maxsize=8)
@@ -98,6 +100,19 @@ class Problem:
         samples = self.with_outliers(centre + draws @ frame.T, 0)
         samples.flags.writeable = False
         return samples
+
+    def thrown(self, places: Floats, seen: int) -> Self:
+        """With outliers at these places, in place of the samples that follow the first `seen`."""
+        # At the end of the stream there would be no time left to see what they do.
+        first = seen if seen < 0.9 * self.size else self.size // 20
+        taken = {at for at, _, _ in self.outliers}
+        free = (at for at in range(first, self.size) if at not in taken)
+        new = tuple((at, float(x), float(y)) for (x, y), at in zip(places, free, strict=False))
+        return replace(self, outliers=(self.outliers + new)[-_MOST_OUTLIERS:])
+
+    def far_places(self) -> Floats:
+        """A handful of outliers' places, from 6 to 1,000 widths off the truth's centre."""
+        return np.outer([6, 10, 30, 100, 1000], self.truth.semi_axes[:, 1]) + self.truth.centre
 
     def with_outliers(self, samples: Floats, first: int) -> Floats:
         """Write the outliers into a part of the stream that begins at index `first`."""

@@ -1,7 +1,5 @@
 """One estimator's run on a problem's samples, recorded."""
 
-import sys
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -12,12 +10,10 @@ from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.elliptical.moments import moments
 from raolab.core.elliptical.offline import fixed_point, offline_cig
-from raolab.core.elliptical.states import DIVERGED, Ending, State, last
+from raolab.core.elliptical.states import DIVERGED, Ending, State, clock, last
 from raolab.core.experiments.lab.entrants import ESTIMATORS, OFFLINE, ONLINE, Stepping, online
 from raolab.core.experiments.lab.problem import Problem
 
-# Windows counts a thread's time in ticks of 16 ms, longer than many whole runs.
-_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 # Online batches grow so that a hundredfold n takes a hundred steps.
 _GROWTH = 0.047
 _PREFIXES, _BUDGET_EACH, _BUDGET = 12, 20, 100
@@ -89,10 +85,10 @@ def race(problem: Problem, estimator: str, stepping: Stepping, against: str = "s
         run = _refits(model, estimator, samples, start)
     else:
         run = _offline(model, estimator, samples, start, _BUDGET)
-    began, states, seconds = _clock(), [next(run)], [0.0]
+    began, states, seconds = clock(), [next(run)], [0.0]
     for state in run:
         states.append(state)
-        seconds.append(_clock() - began)
+        seconds.append(clock() - began)
     estimates = Estimate.stack([state.estimate for state in states])
     errors, lost = problem.judge(estimates)
     kept = slice(int(lost.argmax()) if lost.any() else len(states))

@@ -53,11 +53,6 @@ class Trial:
     def cost_before(self) -> float:
         return float(self._unstretched(self._attempt.before.cost))
 
-    @property
-    def required(self) -> float:
-        """The cost that it had to get under."""
-        return float(self._unstretched(self._attempt.required))
-
     @cached_property
     def before(self) -> Elliptical:
         estimate = self._attempt.before.estimate

@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from raolab.core import MGGD, EllipticalEstimator, StudentT
-from raolab.core.elliptical.estimator import METHODS
+from raolab.core.elliptical.methods import METHODS
 
 LOC, SCATTER = np.array([1.0, -2, 3]), np.array([[2, 0.6, 0], [0.6, 1, -0.3], [0, -0.3, 0.5]])
 LAWS = {"mggd": MGGD(LOC, SCATTER, 2), "student-t": StudentT(LOC, SCATTER, 7)}

@@ -1,0 +1,69 @@
+"""The estimators of one distribution, by the names that users give."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from raolab.core.arrays import Floats
+from raolab.core.elliptical.directions import CIG, FULL
+from raolab.core.elliptical.mixtures.checks import check_choice
+from raolab.core.elliptical.model import Model
+from raolab.core.elliptical.moments import moments
+from raolab.core.elliptical.offline import fixed_point, offline_cig
+from raolab.core.elliptical.online import Online, plain_sg
+from raolab.core.elliptical.states import BUDGET_USED, State
+
+METHODS = ("auto", "moments", "fixed-point", "cig-offline", "cig-online", "sg")
+MODES = {"full": FULL, "cig": CIG}
+# On many more rows than this, "auto" takes its start from a fit to this many.
+_PILOT = 10_000
+_FP_BUDGET = 30
+
+
+def online_for(model: Model, method: str, mode: str = "full", gain: float = 1.0) -> Online:
+    """The model and gradient that a method uses, and the steps by which it takes more rows."""
+    check_choice("method", method, METHODS)
+    check_choice("mode", mode, MODES)
+    online = Online(model, MODES[mode], gain=gain)
+    return plain_sg(model) if method == "sg" else online
+
+
+def run_method(
+    online: Online, method: str, samples: Floats, rng: np.random.Generator, shuffle: bool = True
+) -> Iterator[State]:
+    """The states of a fit. The last is its result."""
+    model, n = online.model, len(samples)
+    if method == "moments":
+        return iter([moments(model, samples)])
+    if method == "fixed-point":
+        return fixed_point(model, samples)
+    if method == "cig-offline":
+        return offline_cig(model, samples, gradient=online.gradient)
+    if method == "auto":
+        return _likeliest(model, samples, rng)
+    if not shuffle:
+        return online.run(samples)
+    order = rng.permutation(n)
+    return online.follow(lambda i, j: samples[order[i:j]], n)
+
+
+def _likeliest(model: Model, samples: Floats, rng: np.random.Generator) -> Iterator[State]:
+    start = None
+    if len(samples) > 5 * _PILOT:
+        pilot = samples[rng.choice(len(samples), _PILOT, replace=False)]
+        for state in _likeliest(model, pilot, rng):
+            yield state
+        start = None if state.failed else state.estimate
+    for state in fixed_point(model, samples, start, budget=_FP_BUDGET):
+        yield state
+    if state.ending is BUDGET_USED:
+        # FP can circle for ever on light tails or an outlier; a line search cannot.
+        for later in offline_cig(model, samples, state.estimate):
+            yield replace(later, iteration=_FP_BUDGET + later.iteration)
+
+
+def unless_failed(state: State) -> State:
+    if state.failed:
+        raise ValueError(f"The fit failed ({state.ending.name}). {state.ending.advice}")
+    return state
