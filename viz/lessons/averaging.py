@@ -1,4 +1,4 @@
-"""The lesson on the centre of mass, and on a step that is too long."""
+"""Lesson 4: the centre of mass, and a step that is too long."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -14,10 +14,11 @@ from raolab.viz.figure.layers import Dots, Handle, Label, Layer, Lines
 from raolab.viz.figure.layout import titled
 from raolab.viz.figure.memory import Fields, attribute, joined, normals
 from raolab.viz.figure.numbers import count, mean_and_sd, number
-from raolab.viz.figure.scene import Block, Span, Text
+from raolab.viz.figure.scene import Block
 from raolab.viz.halfplane.bells import bell_among
 from raolab.viz.halfplane.stage import Stage
-from raolab.viz.lessons.lesson import Lesson, Live, exhibit
+from raolab.viz.lessons.borrowing import values
+from raolab.viz.lessons.lesson import Lesson, Live, exhibit, lines
 from raolab.viz.pages.plane.centre_of_mass import CentreOfMassView, Showing, verdict
 from raolab.viz.sharing.links import link_to
 
@@ -48,11 +49,7 @@ class AveragingLesson(Lesson):
         cloud = Cloud(self.descent.problems.now.points)
         slope = cloud.slope(self.guess[None])
         shown = self.descent.showing("half-plane", self.viewports)
-        view = {
-            f"centre.{name}": field.get()
-            for phase in self.descent.memory()
-            for name, field in phase.items()
-        }
+        view = values(joined([], centre=self.descent.memory()))
         return Live(
             {
                 "pair": self._pair(middle, plain),
@@ -108,8 +105,8 @@ class AveragingLesson(Lesson):
             titled("Two normals as points", stage.plot("pair-plane", "Two averages", layers)),
             titled("A, B and their centre of mass (filled)", bells),
         ]
-        hint = "Try this: drag B straight above A, to four times its σ. The centre has twice A's σ."
-        return exhibit("pair", plots, caption=Text(hint, "note"))
+        task = "drag B straight above A, to four times its σ. The centre has twice A's σ."
+        return exhibit("pair", plots, try_this=task)
 
     def _pull(self, slope: Slope) -> Block:
         stage, points = self._stage("pull", _PULL_FRAME), self.descent.problems.now.points
@@ -132,9 +129,9 @@ class AveragingLesson(Lesson):
             ),
         ]
         follow = Button("follow", "Follow the pull", partial(self._move_guess, target))
-        hint = "Try this: drag the guess until the thick line vanishes, or press the button."
+        task = "drag the guess until the thick line vanishes, or press the button."
         plot = stage.plot("pull-plane", "Thirty normals pull on a guess", layers)
-        return exhibit("pull", [plot], [follow], Text(hint, "note"))
+        return exhibit("pull", [plot], [follow], try_this=task)
 
     def _descent(self, shown: Showing) -> Block:
         plots = [
@@ -146,9 +143,6 @@ class AveragingLesson(Lesson):
             toggle(self.descent.param.newton),
             shown.player,
         ]
-        caption: list[str | Span] = [
-            Span("constant step", _GUESS, swatch="line"),
-            Span("Newton", _FIRST, swatch="line"),
-            "Try this: find the λ that arrives in the fewest steps.",
-        ]
-        return exhibit("descending", plots, controls, Text(caption, "legend"))
+        legend = lines(("constant step", _GUESS), ("Newton", _FIRST))
+        task = "find the λ that arrives in the fewest steps."
+        return exhibit("descending", plots, controls, legend=legend, try_this=task)

@@ -1,4 +1,4 @@
-"""The lesson on giving a population to a class."""
+"""Lesson 6: giving a population to a class."""
 
 from collections.abc import Sequence
 
@@ -12,10 +12,10 @@ from raolab.viz.figure.layers import Dots, Layer
 from raolab.viz.figure.layout import titled
 from raolab.viz.figure.memory import Fields, joined, parameters
 from raolab.viz.figure.numbers import number, probability
-from raolab.viz.figure.scene import Block, Text
+from raolab.viz.figure.scene import Block
 from raolab.viz.halfplane.decisions import Decisions
 from raolab.viz.lessons.deciding_board import Board
-from raolab.viz.lessons.deciding_small import SIZES, small_populations, trial
+from raolab.viz.lessons.deciding_small import SIZES, SmallPopulations
 from raolab.viz.lessons.lesson import Lesson, Live, exhibit
 
 _FIRST, _SECOND = 0, 1
@@ -37,6 +37,7 @@ class DecidingLesson(Lesson):
         self.priors = Board(
             "priors", "Euclid gets it wrong", np.array([[-2.4, 0.1], [2.4, 3]]), "ABC"
         )
+        self.small = SmallPopulations()
 
     def memory(self) -> Sequence[Fields]:
         return joined(
@@ -46,23 +47,24 @@ class DecidingLesson(Lesson):
             priors=self.priors.memory(),
         )
 
+    def advance(self) -> None:
+        self.small.advance(self.size)
+
     def live(self) -> Live:
         self.island.gammas[_SECOND] = self.gamma
         self.priors.gammas[:] = self.spread
-        points, small = self.priors.points, trial(self.size)
+        points = self.priors.points
         return Live(
             {
                 "cells": self._cells(),
                 "island": self._island(),
                 "priors": self._priors(points),
-                "small": small_populations(self.size, slider(self.param.size), self.viewports),
+                "small": self.small.figure(slider(self.param.size), self.viewports),
             },
             {
                 **self._probes(),
                 **self._agreement(points),
-                "size": str(self.size),
-                "shortcut": f"{small.shortcut.gamma:.2f}",
-                "exact": f"{small.exact.gamma:.2f}",
+                **self.small.numbers(),
             },
             {
                 "cells": self.cells.link(rule="nearest", populations=False, contours=False),
@@ -103,13 +105,13 @@ class DecidingLesson(Lesson):
                 self.cells.plot("disk", "nearest", self.viewports, geometry="klein"),
             ),
         ]
-        hint = "Try this: drag a centre in either map. In the disk, the borders stay straight."
-        return exhibit("cells", plots, caption=Text(hint, "note"))
+        task = "drag a centre in either map. In the disk, the borders stay straight."
+        return exhibit("cells", plots, try_this=task)
 
     def _island(self) -> Block:
         plot = self.island.plot("plane", "riemannian", self.viewports, Decisions.contours)
-        hint = "Try this: lower γ to 0.12, then drag the diamond through the second class's centre."
-        return exhibit("island", [plot], [slider(self.param.gamma)], Text(hint, "note"))
+        task = "lower γ to 0.12, then drag the diamond through the second class's centre."
+        return exhibit("island", [plot], [slider(self.param.gamma)], try_this=task)
 
     def _priors(self, points: Floats) -> Block:
         classes = self.priors.classes
@@ -127,5 +129,5 @@ class DecidingLesson(Lesson):
                 ("Conjugate prior, hatched where it differs", "conjugate", with_hatching),
             )
         ]
-        hint = "Try this: lower γ to 0.1, and the contours become alike. Then raise it to 1."
-        return exhibit("priors", plots, [slider(self.param.spread)], Text(hint, "note"))
+        task = "lower γ to 0.1, and the contours become alike. Then raise it to 1."
+        return exhibit("priors", plots, [slider(self.param.spread)], try_this=task)

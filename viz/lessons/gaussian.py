@@ -1,4 +1,4 @@
-"""The lesson on G(z̄, γ): its circles, its normaliser, and drawing from it and fitting it."""
+"""Lesson 5: G(z̄, γ), its circles, its normaliser, and drawing from it and fitting it."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ from raolab.viz.figure.layers import Area, Box, Dots, Handle, Label, Layer, Line
 from raolab.viz.figure.layout import titled
 from raolab.viz.figure.memory import Fields, attribute, normals, parameters
 from raolab.viz.figure.numbers import mean_and_sd, number, percent
-from raolab.viz.figure.scene import Axis, Block, Plot, Span, Text
+from raolab.viz.figure.scene import Axis, Block, Plot, Span
 from raolab.viz.halfplane.decisions import CONTOUR_MASSES, dot_radius
 from raolab.viz.halfplane.stage import Stage
 from raolab.viz.lessons.lesson import Lesson, Live, exhibit
@@ -112,8 +112,8 @@ class GaussianLesson(Lesson):
             titled(f"{_DRAWS} draws from G", stage.plot("cloud-plane", "Draws from G", layers)),
             titled(f"{_BELLS} of them as bell curves, and the centre (bold)", bells),
         ]
-        hint = "Try this: drag the centre down. The cloud shrinks, but the bells look the same."
-        return exhibit("cloud", plots, [slider(self.param.gamma)], Text(hint, "note"))
+        task = "drag the centre down. The cloud shrinks, but the bells look the same."
+        return exhibit("cloud", plots, [slider(self.param.gamma)], try_this=task)
 
     def _room(self) -> Block:
         law = RiemannianGaussian(_ORIGIN, self.breadth)
@@ -148,12 +148,14 @@ class GaussianLesson(Lesson):
             titled("The normaliser Z(γ)", normalisers),
             titled("How far draws fall", distances),
         ]
-        caption: list[str | Span] = [
+        legend = [
             Span("half-plane", _TRUE, swatch="line"),
             Span("flat plane", "muted", swatch="dashes"),
-            "Try this: lower γ until the two curves on the right agree.",
         ]
-        return exhibit("room", plots, [slider(self.param.breadth)], Text(caption, "legend"), True)
+        task = "lower γ until the two curves on the right agree."
+        return exhibit(
+            "room", plots, [slider(self.param.breadth)], legend=legend, try_this=task, short=True
+        )
 
     def _fit(
         self, truth: RiemannianGaussian, sample: Floats, fit: RiemannianGaussian, mean_square: float
@@ -187,16 +189,16 @@ class GaussianLesson(Lesson):
         controls = [
             slider(self.param.truth),
             slider(self.param.size),
-            Button("redraw", "Draw again", self._redraw),
+            Button("redraw", "New draw", self._redraw),
         ]
-        caption: list[str | Span] = [
+        legend = [
             Span("true", _TRUE, swatch="dot"),
             Span("fitted", _FITTED, swatch="dot"),
             Span("flat plane", "muted", swatch="dashes"),
-            "Try this: draw again a few times with N = 5, then with N = 500.",
         ]
+        task = "take a few new draws with N = 5, then with N = 500."
         plots = [titled("Centres and 90 % circles", plane), titled("Reading γ off F(γ)", chart)]
-        return exhibit("fit", plots, controls, Text(caption, "legend"))
+        return exhibit("fit", plots, controls, legend=legend, try_this=task)
 
 
 def _link(sample: Floats) -> str:

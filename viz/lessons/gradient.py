@@ -1,4 +1,4 @@
-"""Heavy tails and the natural gradient."""
+"""Lesson 7: heavy tails and the natural gradient."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,13 +16,15 @@ from raolab.viz.figure.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.figure.layout import titled
 from raolab.viz.figure.memory import Fields, joined, parameters
 from raolab.viz.figure.numbers import number
-from raolab.viz.figure.scene import Axis, Block, Camera, Plot, Span, Text
+from raolab.viz.figure.scene import Axis, Block, Camera, Plot
 from raolab.viz.lessons.borrowing import Borrowed, only, values
-from raolab.viz.lessons.lesson import Lesson, Live, exhibit
+from raolab.viz.lessons.lesson import Lesson, Live, exhibit, lines
 from raolab.viz.pages.estimate.chi_square import ChiSquareView
+from raolab.viz.pages.estimate.cloud import pose_handles
 from raolab.viz.pages.estimate.race import RaceView
-from raolab.viz.pages.estimate.setup import COLOURS, Setup, View
+from raolab.viz.pages.estimate.setup import COLOURS, Setup
 from raolab.viz.pages.estimate.step_size import StepSizeView
+from raolab.viz.pages.estimate.view import View
 from raolab.viz.sharing.links import link_to
 
 _WAYS = {"straight": ("straight line", 4), "geodesic": ("geodesic", 0)}
@@ -147,24 +149,22 @@ class GradientLesson(Lesson):
             Lines([problem.start_law.ellipse(0.5)], "muted", dash=(2, 3)),
             Lines([problem.true_law.ellipse(0.5)], "ink", width=1.6, dash=(6, 4)),
         ]
-        series, marks, legend = [], list[Layer](), []
+        series, marks = [], list[Layer]()
         for key, way in _ways(problem).items():
-            (name, colour), at = _WAYS[key], int(np.abs(way.shares - self.share).argmin())
+            colour, at = _WAYS[key][1], int(np.abs(way.shares - self.share).argmin())
             layers.append(Lines([way.laws[at].ellipse(0.5)], colour, width=2.4))
             series.append(Series(way.shares, way.costs, colour, 2.4))
             marks.append(Dots(np.array([[way.shares[at], way.costs[at]]]), colour, radius=5))
-            legend.append(Span(name, colour, swatch="line"))
         layers += [
             replace(handle, id=f"gradient-bowl-{handle.id}")
-            for handle in self.bowl.handles()
-            if handle.id.startswith("start")
+            for handle in pose_handles(self.bowl, "start", "muted")
         ]
         description, box = "Scatters on the way to the truth", Box(-6, 8, -6, 7)
         cloud = _axes("gradient-ways", description, box, layers, "coordinate 1", "coordinate 2")
         x = Axis("t, from the start to the truth")
         costs = line_chart("costs", "The cost along each way", series, x, Axis(), over=marks)
         plots = [titled("From the dotted start to the dashed truth", cloud), titled("Cost", costs)]
-        return exhibit("bowl", plots, [slider(self.param.share), Text(legend, "legend")])
+        return exhibit("bowl", plots, [slider(self.param.share)], legend=lines(*_WAYS.values()))
 
     def _rivals(self, rivals: Borrowed) -> Block:
         exact, label = valley(self._theory.eigenvalue), partial(Label, align="left", bold=True)
@@ -178,12 +178,9 @@ class GradientLesson(Lesson):
         title, names = "Errors of equal cost", ("error in log scale", "error in log β")
         plot = _axes("gradient-valley", title, Box(-6, 6, -6, 6), layers, *names)
         family = replace(choice(self.rivals.setup.param.family), id="gradient-rivals-family")
-        legend = [
-            Span("published CIG", _PUBLISHED, swatch="line"),
-            Span("exact natural gradient", _FULL, swatch="line"),
-        ]
         return exhibit(
             "rivals",
             [titled(title, plot), titled("Squared error of one run, a = 1", rivals.plot("errors"))],
-            [family, *rivals.controls("beta"), Text(legend, "legend"), rivals.progress()],
+            [family, *rivals.controls("beta"), rivals.progress()],
+            legend=lines(("CIG (published)", _PUBLISHED), ("exact natural gradient (ours)", _FULL)),
         )

@@ -1,13 +1,12 @@
 """What a lesson's module provides."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from raolab.viz.figure.exhibit import Exhibit
+from raolab.viz.figure.palette import Colour
 from raolab.viz.figure.scene import Block, Blocks, Group, Prose, Span, Text
 from raolab.viz.lessons.markup import script
-
-_TRY = "Try this: "
 
 
 @dataclass(frozen=True)
@@ -43,23 +42,26 @@ class Lesson(Exhibit):
 
 
 def exhibit(
-    id: str, plots: Blocks, controls: Blocks = (), caption: Block | None = None, short: bool = False
+    id: str,
+    plots: Blocks,
+    controls: Blocks = (),
+    *,
+    legend: Sequence[Span] = (),
+    try_this: str = "",
+    below: Block | None = None,
+    short: bool = False,
 ) -> Block:
-    """A lesson's figure: plots side by side, then controls or a player, then a caption."""
-    stage = Group("row plots short-plots" if short else "row plots", plots)
-    return Group(
-        "exhibit",
-        [stage, Group("toolbar", controls) if controls else None, *_captions(caption)],
-        id,
-    )
+    """A lesson's figure: plots side by side, their legend, controls or a player, and a task."""
+    blocks = [
+        Group("row plots short-plots" if short else "row plots", plots),
+        Text(legend, "legend") if legend else None,
+        Group("toolbar", controls) if controls else None,
+        Text([Span("Try this: ", bold=True), try_this], "note") if try_this else None,
+        below,
+    ]
+    return Group("exhibit", blocks, id)
 
 
-def _captions(caption: Block | None) -> Blocks:
-    """A caption's "Try this" gets a line of its own, and looks the same in every lesson."""
-    if not isinstance(caption, Text):
-        return [caption]
-    *key, last = [caption.spans] if isinstance(caption.spans, str) else caption.spans or [""]
-    if not (isinstance(last, str) and last.startswith(_TRY)):
-        return [caption]
-    hint = Text([Span(_TRY, bold=True), last.removeprefix(_TRY)], "note")
-    return [Text(key, "legend") if key else None, hint]
+def lines(*entries: tuple[str, Colour]) -> list[Span]:
+    """A legend of solid lines."""
+    return [Span(name, colour, swatch="line") for name, colour in entries]

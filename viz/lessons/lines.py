@@ -19,18 +19,8 @@ from raolab.viz.figure.memory import Fields, parameters
 from raolab.viz.figure.numbers import mean_and_sd, number
 from raolab.viz.figure.palette import Colour
 from raolab.viz.figure.scene import Axis, Block, Plot
-from raolab.viz.lessons.lesson import Lesson, Live, exhibit
-from raolab.viz.lessons.points_parts import (
-    EXPONENTIAL,
-    FISHER,
-    MIXTURE,
-    Pins,
-    bell,
-    bells,
-    legend,
-    plane,
-    try_this,
-)
+from raolab.viz.lessons.lesson import Lesson, Live, exhibit, lines
+from raolab.viz.lessons.parts import EXPONENTIAL, FISHER, MIXTURE, Pins, bell, bells, plane
 
 
 class LinesLesson(Lesson):
@@ -82,9 +72,7 @@ class LinesLesson(Lesson):
                 plane("lines-pair", "Two normals", self.pair.handles()),
                 bells("pair", points, curves),
             ],
-            caption=try_this(
-                "Bring B close to A, and watch the three numbers below draw together."
-            ),
+            try_this="bring B close to A, and watch the three numbers below draw together.",
             short=True,
         )
 
@@ -104,17 +92,16 @@ class LinesLesson(Lesson):
             ]
             curves += bell(point, colour, name)
         routes = plane("lines-blends", "Three geodesics", layers + self.ends.handles())
-        key = legend(("m-geodesic", MIXTURE), ("Fisher's", FISHER), ("e-geodesic", EXPONENTIAL))
+        key = lines(("m-geodesic", MIXTURE), ("Fisher's", FISHER), ("e-geodesic", EXPONENTIAL))
         return exhibit(
             "blends",
             [
                 titled("Three ways from A to B", routes),
                 titled("The two blends, over the mixture in grey", bells("mix", points, curves)),
             ],
-            [slider(self.param.share), key],
-            try_this(
-                "Slide t from 0 to 1. One bell spreads to cover both ends; the other travels."
-            ),
+            [slider(self.param.share)],
+            legend=key,
+            try_this="slide t from 0 to 1. One bell spreads to cover both ends; the other travels.",
         )
 
     def _corners(self) -> tuple[Floats, Floats]:
@@ -156,15 +143,11 @@ class LinesLesson(Lesson):
                     Plot("bars", "Three divergences", box, bars, x=Axis("KL, in nats")),
                 ),
             ],
-            [
-                replace(toggle(self.param.square), on_set=self._keep_square),
-                legend(("m-geodesic", MIXTURE), ("e-geodesic", EXPONENTIAL)),
-            ],
-            try_this(
-                "Drag P, Q and R. The two coloured bars always end where the grey one does."
-                if self.square
-                else "Drag R across the dashed line, and watch the bars."
-            ),
+            [replace(toggle(self.param.square), on_set=self._keep_square)],
+            legend=lines(("m-geodesic", MIXTURE), ("e-geodesic", EXPONENTIAL)),
+            try_this="drag P, Q and R. The two coloured bars always end where the grey one does."
+            if self.square
+            else "drag R across the dashed line, and watch the bars.",
         )
 
 

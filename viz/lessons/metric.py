@@ -13,18 +13,8 @@ from raolab.viz.figure.memory import Fields, parameters
 from raolab.viz.figure.numbers import number
 from raolab.viz.figure.scene import Block
 from raolab.viz.lessons import metric_coordinates
-from raolab.viz.lessons.lesson import Lesson, Live, exhibit
-from raolab.viz.lessons.points_parts import (
-    EUCLID,
-    FISHER,
-    WIDE,
-    Pins,
-    bell,
-    bells,
-    legend,
-    plane,
-    try_this,
-)
+from raolab.viz.lessons.lesson import Lesson, Live, exhibit, lines
+from raolab.viz.lessons.parts import EUCLID, FISHER, WIDE, Pins, bell, bells, plane
 
 _RADIUS = 0.5
 _COMPASS = _RADIUS * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
@@ -85,7 +75,7 @@ class MetricLesson(Lesson):
                 titled("All normals at d = 0.5 from A", plane("metric-circle", "A circle", layers)),
                 titled("A, and the four dots on its circle", bells("rim-bells", rim, curves)),
             ],
-            caption=try_this("Drag A down. The circle shrinks, yet the bells overlap as before."),
+            try_this="drag A down. The circle shrinks, yet the bells overlap as before.",
         )
 
     def _geodesic(self) -> Block:
@@ -104,6 +94,6 @@ class MetricLesson(Lesson):
                     "metric-geodesic", "The straight way and the shortest way", layers, window=WIDE
                 )
             ],
-            [legend(("Straight", EUCLID), ("Shortest, in ten equal steps", FISHER))],
-            try_this("Count the circles along each route. Then put B directly above A."),
+            legend=lines(("straight", EUCLID), ("shortest, in ten equal steps", FISHER)),
+            try_this="count the circles along each route. Then put B directly above A.",
         )

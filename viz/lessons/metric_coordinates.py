@@ -13,8 +13,8 @@ from raolab.viz.figure.layers import Dots, Label, Layer, Lines
 from raolab.viz.figure.layout import titled
 from raolab.viz.figure.numbers import number
 from raolab.viz.figure.scene import Axis, Block
-from raolab.viz.lessons.lesson import exhibit
-from raolab.viz.lessons.points_parts import EUCLID, FISHER, WIDE, Pins, legend, plane, try_this
+from raolab.viz.lessons.lesson import exhibit, lines
+from raolab.viz.lessons.parts import EUCLID, FISHER, WIDE, Pins, plane
 
 NAMES = {"(μ, σ)": "sd", "(μ, σ²)": "variance", "(μ, log σ)": "log", "natural": "natural"}
 _AXES = {
@@ -71,8 +71,9 @@ def maps(pins: Pins, parameter: Parameter) -> Block:
             titled("The half-plane", plane("metric-map", "Two routes", layers + pins.handles())),
             titled("The same, in the chosen coordinates", mapped),
         ],
-        [switch, legend(("Straight in these coordinates", EUCLID), ("Fisher's geodesic", FISHER))],
-        try_this("Switch coordinates and watch the left plot. Which route stays where it is?"),
+        [switch],
+        legend=lines(("straight in these coordinates", EUCLID), ("Fisher's geodesic", FISHER)),
+        try_this="switch coordinates and watch the left plot. Which route stays where it is?",
     )
 
 
@@ -92,6 +93,7 @@ def descents(pins: Pins, parameter: Parameter) -> Block:
     return exhibit(
         "descent",
         [plane("metric-descent", "Two gradient paths from S to T", layers, window=WIDE)],
-        [switch, legend(("Ordinary gradient", EUCLID), ("Natural gradient", FISHER))],
-        try_this("Go through all four coordinates. Then drag the start S and go through again."),
+        [switch],
+        legend=lines(("ordinary gradient", EUCLID), ("natural gradient", FISHER)),
+        try_this="go through all four coordinates. Then drag the start S and go through again.",
     )

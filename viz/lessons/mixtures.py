@@ -1,4 +1,4 @@
-"""Mixtures at work: in the plane, on textures and on colours."""
+"""Lesson 8: mixtures at work in the plane, on textures and on colours."""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
@@ -17,8 +17,8 @@ from raolab.viz.lessons.lesson import Lesson, Live, exhibit
 from raolab.viz.pages.colour import transfer_view
 from raolab.viz.pages.colour.photos import samples
 from raolab.viz.pages.colour.state import ColourState
-from raolab.viz.pages.mixtures.heat import ENTRANTS
 from raolab.viz.pages.mixtures.race import RaceView
+from raolab.viz.pages.mixtures.recording import ENTRANTS
 from raolab.viz.pages.segment import views
 from raolab.viz.pages.segment.memory import fields
 from raolab.viz.pages.segment.state import SegmentState
@@ -103,7 +103,7 @@ class MixturesLesson(Lesson):
             page.player(),
             page.progress(),
         ]
-        return exhibit("plane", plots, controls, page.table("standings"))
+        return exhibit("plane", plots, controls, below=page.table("standings"))
 
     def _textures(self) -> Block:
         state = self.segment
@@ -144,4 +144,4 @@ class MixturesLesson(Lesson):
         ]
         credit = f"Picture: {state.chosen['photo'].credit}. Reference: {reference.credit}."
         picture = titled("The picture", page.plot("picture", without="loupe"))
-        return exhibit("colour", [picture, side], controls, Text(credit, "note"))
+        return exhibit("colour", [picture, side], controls, below=Text(credit, "note"))

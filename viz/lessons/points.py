@@ -12,8 +12,8 @@ from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.numbers import number, percent
 from raolab.viz.figure.scene import Block
 from raolab.viz.lessons.lesson import Lesson, Live, exhibit
+from raolab.viz.lessons.parts import EUCLID, Pins, bell, bells, plane
 from raolab.viz.lessons.points_game import Game
-from raolab.viz.lessons.points_parts import EUCLID, Pins, bell, bells, plane, try_this
 
 _TALL = Box(-4, 4, 0, 6.4)
 
@@ -47,7 +47,7 @@ class PointsLesson(Lesson):
         games = exhibit(
             "game",
             [game.block(f"The {game.id} pair, σ = {game.sources[0, 1]:g}") for game in self.games],
-            caption=try_this("Play ten rounds on each side. Each guess deals three new dots."),
+            try_this="play ten rounds on each side. Each guess deals three new dots.",
         )
         figures = {"point": self._point(), "game": games, "ruler": self._ruler()}
         return Live(figures, numbers, {"plane": self.two.link(path="euclidean")})
@@ -60,7 +60,7 @@ class PointsLesson(Lesson):
                 titled("A point", plane("points-one", "One normal", self.one.handles(), 1)),
                 titled("The distribution that it stands for", curve),
             ],
-            caption=try_this("Drag A sideways, then down towards the edge σ = 0."),
+            try_this="drag A sideways, then down towards the edge σ = 0.",
             short=True,
         )
 
@@ -85,7 +85,7 @@ class PointsLesson(Lesson):
                 titled("What the measurements see", bells("two-bells", points, curves)),
             ],
             buttons,
-            try_this("Take both points to the top, then to the bottom, keeping their means."),
+            try_this="take both points to the top, then to the bottom, keeping their means.",
         )
 
     def _rescale(self, factor: float) -> None:

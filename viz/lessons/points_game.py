@@ -13,7 +13,7 @@ from raolab.viz.figure.layers import Box, Dots
 from raolab.viz.figure.layout import titled
 from raolab.viz.figure.memory import Field, attribute, several, whole
 from raolab.viz.figure.scene import Axis, Block, Group, Plot, Span, Text
-from raolab.viz.lessons.points_parts import bell
+from raolab.viz.lessons.parts import bell
 
 SIZE = 3
 ROUNDS = 20

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from raolab.core.experiments.small_populations import trial
 from raolab.core.halfplane.geometry import circle, distance
 from raolab.core.regions import inside
 from raolab.viz.figure.layers import Area, Lines
 from raolab.viz.lessons.deciding import DecidingLesson
-from raolab.viz.lessons.deciding_small import trial
 from support.reader import Reader
 
 

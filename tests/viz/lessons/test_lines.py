@@ -3,7 +3,7 @@ import pytest
 
 from raolab.core.halfplane.normal import kl_divergence
 from raolab.viz.lessons.lines import LinesLesson
-from raolab.viz.lessons.points_parts import EXPONENTIAL, FISHER, MIXTURE
+from raolab.viz.lessons.parts import EXPONENTIAL, FISHER, MIXTURE
 from support.monkey import run_monkey
 from support.reader import Reader
 

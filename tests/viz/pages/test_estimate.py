@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from raolab.core.experiments import lab
 from raolab.viz.pages.estimate.page import EstimatePage
 from support.monkey import run_monkey
 from support.scenes import Remote
@@ -24,13 +23,21 @@ def test_the_race_starts_far_off_and_ends_near_the_cramer_rao_level():
     assert figure(remote.rows("standings")[0][1]) < 4 * 6 / 10_000
     remote.send("race", "seek", 0)
     assert figure(remote.rows("standings")[0][1]) > 0.5
+    assert [row[3] for row in remote.rows("standings")] == ["running"] * 2
+
+
+def test_the_menu_counts_the_estimators_and_an_empty_race_says_so():
+    remote = opened()
+    assert remote.find("entrants")["label"] == "Estimators: 2 of 7"
+    for key in ("online-full", "online-cig"):
+        remote.send(f"enter-{key}", "set", False)
+    assert "No estimator is in the race" in remote.text()
 
 
 def test_the_information_gradient_ignores_the_unit_and_plain_gradient_does_not():
     remote = opened()
-    remote.send(
-        "estimators", "set", [list(lab.ESTIMATORS).index(key) for key in ("online-full", "sg")]
-    )
+    remote.send("enter-online-cig", "set", False)
+    remote.send("enter-sg", "set", True)
     plain = remote.rows("standings")
     remote.choose("stretch", "× 1000")
     stretched = remote.rows("standings")
@@ -40,9 +47,8 @@ def test_the_information_gradient_ignores_the_unit_and_plain_gradient_does_not()
 
 def test_outliers_wreck_the_moments_and_a_run_without_safeguards():
     remote = opened()
-    remote.send(
-        "estimators", "set", [list(lab.ESTIMATORS).index(key) for key in ("online-full", "moments")]
-    )
+    remote.send("enter-online-cig", "set", False)
+    remote.send("enter-moments", "set", True)
     remote.send("throw", "press")
     online, moments = (figure(row[1]) for row in remote.rows("standings"))
     assert moments > 10 * online

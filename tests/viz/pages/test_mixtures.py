@@ -28,6 +28,7 @@ def test_the_five_start_alike_and_cig_ends_where_em_does(remote):
     remote.send("race", "seek", 0)
     (first,) = set(likelihoods(remote).values())
     assert first < final["EM-FP"] - 0.3
+    assert {row[3] for row in remote.rows("standings")} == {"running"}
 
 
 def test_outliers_mislead_the_gaussian_mixture(remote):

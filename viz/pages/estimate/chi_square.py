@@ -11,10 +11,12 @@ from raolab.viz.figure.controls import choice, selector
 from raolab.viz.figure.jobs import Job, Run
 from raolab.viz.figure.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.figure.layout import Content, section
+from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.numbers import number
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.figure.scene import Axis, Group, Plot, Table, Text, Viewport
-from raolab.viz.pages.estimate.setup import COLOURS, ONLINE, Setup, View
+from raolab.viz.pages.estimate.setup import COLOURS, ONLINE, Setup
+from raolab.viz.pages.estimate.view import View
 
 _RUNS, _BATCHES = 1000, (25, 75, 200, 200, 250, 250)
 _SIZE = 3000
@@ -34,6 +36,9 @@ class ChiSquareView(View):
         """n·d² of the runs that the player has reached."""
         errors = self._job.latest
         return np.empty(0) if errors is None else errors[: self.playhead.at(_RUNS) + 1]
+
+    def fields(self) -> Fields:
+        return {"frame": self.playhead.field}
 
     def advance(self) -> None:
         problem = replace(self.setup.problem, outliers=(), size=_SIZE)
@@ -94,10 +99,9 @@ class ChiSquareView(View):
             ["diverged", f"{len(drawn) - len(errors):,}"],
         ]
         explanation = (
-            "The dot marks the newest run. No unbiased estimator can do better than this "
-            "curve for large n. With a = 1 the "
-            "information gradient reaches it in one pass. Try another a, or the published CIG "
-            "with β unknown, and the histogram slides off to the right."
+            "The dot marks the newest run. For large n, no unbiased estimator does better than "
+            "this curve. With a = 1 the full mode reaches it in one pass. Try another a under "
+            "Steps, or the published CIG with β unknown, and the histogram slides to the right."
         )
         player = self.playhead.player(
             _RUNS, f"{len(drawn):,} runs", frames_per_second=100, autoplay=f"draw {setup.seed}"
@@ -105,12 +109,12 @@ class ChiSquareView(View):
         return Content(
             "Is one pass as good as it gets?",
             "Each run ends with some error d². For an efficient estimator, n·d² follows a χ² law.",
-            [
-                *setup.problem_controls(),
-                choice(self.param.estimator),
-                setup.step_menu(),
-            ],
+            [*setup.problem_controls(), choice(self.param.estimator), setup.step_menu()],
             [self._job.progress(), setup.redraw_button()],
             [plot, player],
-            [Group("section wide-names", [Table("tally", [], rows)]), section(Text(explanation))],
+            [
+                Group("section wide-names", [Table("tally", [], rows)]),
+                section(Text(explanation)),
+                section(Text(str(error), "alert")) if (error := self._job.error) else None,
+            ],
         )

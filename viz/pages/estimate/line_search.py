@@ -5,17 +5,20 @@ from collections.abc import Mapping
 import numpy as np
 
 from raolab.core.experiments import lab
-from raolab.viz.elliptical.parts import cloud_plot, ellipses
+from raolab.viz.elliptical.parts import ellipses
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import choice, selector
 from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.layers import Dots, Layer, Lines
 from raolab.viz.figure.layout import Content, titled
+from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.numbers import number
 from raolab.viz.figure.palette import Colour
 from raolab.viz.figure.playback import Playhead
-from raolab.viz.figure.scene import Axis, Blocks, Group, Span, Table, Text, Viewport
-from raolab.viz.pages.estimate.setup import Setup, View
+from raolab.viz.figure.scene import Axis, Block, Blocks, Group, Span, Table, Text, Viewport
+from raolab.viz.pages.estimate.cloud import cloud
+from raolab.viz.pages.estimate.setup import Setup
+from raolab.viz.pages.estimate.view import View
 
 _SAMPLES = 1000
 
@@ -36,6 +39,9 @@ class LineSearchView(View):
             "Searching", finishes_first=True
         )
 
+    def fields(self) -> Fields:
+        return {"frame": self.playhead.field}
+
     def advance(self) -> None:
         problem, mode = self.setup.problem, self.mode
         self._job.want((problem, mode), lambda _: (problem, lab.line_search(problem, mode)))
@@ -46,23 +52,14 @@ class LineSearchView(View):
         trials = trials if searched.dimension == problem.dimension else ()
         at, axes = self.playhead.at(len(trials)), problem.axes
         layers: list[Layer] = [
-            Dots(problem.samples[:_SAMPLES, list(axes)], "faint", radius=2, alpha=0.6),
-            Lines([problem.start_law.ellipse(0.5, axes)], "muted", dash=(2, 3)),
-            *ellipses(problem.true_law, axes, "ink", 1.6, (6, 4)),
+            Dots(problem.samples[:_SAMPLES, list(axes)], "faint", radius=2, alpha=0.6)
         ]
         if trials:
             trail = [trial.law.ellipse(0.5, axes) for trial in trials[:at] if trial.accepted]
             layers.append(Lines(trail[-12:], 0, alpha=0.22))
             layers += ellipses(trials[at].before, axes, 0)
             layers += ellipses(trials[at].law, axes, _colour(trials[at]), 2.8)
-        plot = cloud_plot(
-            "cloud",
-            "The estimate and its trial step",
-            setup.frame(),
-            [*layers, *setup.handles()],
-            setup.axis_names,
-            "cloud",
-        )
+        plot = cloud(setup, "The estimate and its trial step", layers)
         legend = [
             Span(name, colour, swatch="line")
             for name, colour in (
@@ -85,8 +82,15 @@ class LineSearchView(View):
             [*setup.problem_controls(), choice(self.param.mode)],
             [self._job.progress(quiet=True), setup.redraw_button(), *setup.edit_buttons()],
             [plot, Text(legend, "legend"), player],
-            self._side(trials, at) if trials else [Text(str(self._job.error or ""), "alert")],
+            self._side(trials, at) if trials else [self._why_no_trials()],
             broad=True,
+        )
+
+    def _why_no_trials(self) -> Block | None:
+        if self._job.running:
+            return None
+        return Text(
+            str(self._job.error or "The first step overflowed. Move the start nearer."), "alert"
         )
 
     def _side(self, trials: tuple[lab.Trial, ...], at: int) -> Blocks:

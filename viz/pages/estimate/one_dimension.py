@@ -1,27 +1,26 @@
 """For one normal, both gradients' paths in the half-plane."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+import param
 
 from raolab.core.arrays import Floats
 from raolab.core.experiments import lab
+from raolab.viz.elliptical.racing import status
 from raolab.viz.figure.chart import Series, line_chart
-from raolab.viz.figure.controls import Slider, choice, selector
+from raolab.viz.figure.controls import choice, selector, slider
 from raolab.viz.figure.layers import Dots, Handle, Layer, Lines
 from raolab.viz.figure.layout import Content, section
-from raolab.viz.figure.memory import (
-    Fields,
-    attribute,
-    normals,
-    real,
-)
+from raolab.viz.figure.memory import Fields, attribute, normals
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.figure.scene import Axis, Group, Span, Table, Text, Viewport
 from raolab.viz.halfplane.stage import Stage
-from raolab.viz.pages.estimate.setup import STRETCHES, Setup, View
+from raolab.viz.pages.estimate.setup import Setup, stretch_selector
+from raolab.viz.pages.estimate.view import View
 
 _GRADIENTS = {"natural": ("Natural gradient", 0), "euclidean": ("Euclidean gradient", 4)}
 _FRAME = np.array([[-4.0, 0.1], [4.0, 4.0]])
@@ -30,27 +29,19 @@ _paths = lru_cache(maxsize=32)(lab.one_dimension)
 
 class OneDimensionView(View):
     online = selector("Each step sees", {"All the samples": False, "One sample": True})
-    stretch = selector(
-        "Data's scale", STRETCHES, "Change the unit of the data. The picture keeps the old one"
-    )
+    stretch = stretch_selector()
+    step = param.Number(0.1, bounds=(0.01, 2), label="Step size")
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.points = {"truth": np.array([2.0, 0.8]), "start": np.array([-3.0, 1.5])}
-        self.step = 0.1
         self.playhead = Playhead("steps")
 
-    def memory(self) -> Sequence[Fields]:
+    def fields(self) -> Fields:
         def points(stored: Any) -> dict[str, Floats]:
             return {which: normals([])(stored[which]) for which in ("truth", "start")}
 
-        return [
-            {
-                **super().memory()[0],
-                "step": attribute(self, "step", real(0.01, 2)),
-                "points": attribute(self, "points", points),
-            }
-        ]
+        return {"frame": self.playhead.field, "points": attribute(self, "points", points)}
 
     def _move(self, which: str, point: Floats, _gesture: int) -> None:
         self.points[which] = point
@@ -76,9 +67,7 @@ class OneDimensionView(View):
             ]
             series.append(Series(np.arange(len(errors), dtype=float), errors, colour, 2))
             ended = len(points) == len(paths[key].points)
-            rows.append(
-                [Span(name, colour, swatch="line"), paths[key].ending.name if ended else ""]
-            )
+            rows.append([Span(name, colour, swatch="line"), status(paths[key].ending, ended)])
         for which, point in self.points.items():
             drag = stage.dragging(partial(self._move, which))
             layers.append(
@@ -100,20 +89,11 @@ class OneDimensionView(View):
             x_range=(0, max(frames - 1, 1)),
             y_range=(1e-3, 30),
         )
-        step = Slider(
-            "step",
-            "Step size",
-            self.step,
-            (0.01, 2),
-            0.01,
-            partial(setattr, self, "step"),
-            log=True,
-        )
+        step = replace(slider(self.param.step), log=True)
         explanation = (
             "The natural gradient measures its steps with the half-plane's own ruler, so its "
-            "path is "
-            "the same in any unit. The Euclidean one crawls where σ is large and leaps where it is "
-            "small. Change the data's scale and see which path moves."
+            "path is the same in any unit. The Euclidean one crawls where σ is large and leaps "
+            "where it is small. Change the data's scale and see which path moves."
         )
         return Content(
             "Which way is uphill?",

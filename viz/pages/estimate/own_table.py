@@ -16,16 +16,15 @@ from raolab.viz.figure.files import Download
 from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.layers import Area, Dots, Layer, Lines
 from raolab.viz.figure.layout import Content, titled
-from raolab.viz.figure.memory import (
-    Fields,
-)
+from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.numbers import count, number
 from raolab.viz.figure.scene import Axis, Block, Blocks, Group, Span, Table, Text, Viewport
-from raolab.viz.pages.estimate.setup import Setup, View
+from raolab.viz.pages.estimate.setup import Setup
+from raolab.viz.pages.estimate.view import View
 from raolab.viz.tables.numeric import NumericTable
 
 _COLOURS = {"gaussian": 9, "mggd": 0, "student-t": 1}
-_MOST_DOTS = 5000
+_MOST_DOTS, _MOST_ROWS = 5000, 100_000
 
 
 class OwnTableView(View):
@@ -42,7 +41,10 @@ class OwnTableView(View):
         self.source.advance()
         if columns := self.source.columns:
             self._found = self._job.want(
-                columns, lambda run: compare_families(columns.table, columns.names, run.report)
+                columns,
+                lambda run: compare_families(
+                    columns.table, columns.names, run.report, most_rows=_MOST_ROWS
+                ),
             )
 
     def content(self, viewports: Mapping[str, Viewport]) -> Content:
@@ -102,16 +104,9 @@ class OwnTableView(View):
             f"{id(found)} {axes}",
             same_units=False,
         )
-        if len(found.columns) == 2:
-            return [plot, Text("The ellipses hold 50 and 90 %.", "legend")]
-        return [
-            plot,
-            Text(
-                "The ellipses are the shadows of those that hold 50 and 90 % in all columns "
-                "together.",
-                "legend",
-            ),
-        ]
+        shadows = "Ellipses are the shadows of ellipsoids that hold 50 and 90 % in all columns."
+        legend = shadows if len(found.columns) > 2 else "Ellipses hold 50 and 90 %."
+        return [plot, Text(legend, "legend")]
 
     def _side(self, found: Comparison) -> Blocks:
         least = found.fits[found.best].bic
@@ -143,8 +138,7 @@ class OwnTableView(View):
 
 
 def _quantile_plot(found: Comparison) -> Block:
-    # Each family has its own scale of distance, so each is shown in units of its expected median.
-    pairs = {key: fit.quantiles / np.median(fit.quantiles[:, 0]) for key, fit in found.fits.items()}
+    pairs = {key: fit.relative_quantiles for key, fit in found.fits.items()}
     right, top = 1.05 * np.vstack(list(pairs.values())).max(axis=0)
     dots = [Dots(each, _COLOURS[key], radius=2.6, alpha=0.75) for key, each in pairs.items()]
     line = Lines([np.array([[0, 0], [right, right]])], "muted")

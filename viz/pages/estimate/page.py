@@ -5,19 +5,16 @@ from dataclasses import replace
 
 from raolab.viz.figure.controls import choice, selector
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.figure.memory import (
-    Fields,
-    joined,
-    parameters,
-)
+from raolab.viz.figure.memory import Fields, joined, parameters
 from raolab.viz.figure.scene import Block
 from raolab.viz.pages.estimate.chi_square import ChiSquareView
 from raolab.viz.pages.estimate.line_search import LineSearchView
 from raolab.viz.pages.estimate.one_dimension import OneDimensionView
 from raolab.viz.pages.estimate.own_table import OwnTableView
 from raolab.viz.pages.estimate.race import RaceView
-from raolab.viz.pages.estimate.setup import Setup, View
+from raolab.viz.pages.estimate.setup import Setup
 from raolab.viz.pages.estimate.step_size import StepSizeView
+from raolab.viz.pages.estimate.view import View
 from raolab.viz.tables.numeric import NumericTable
 
 _VIEWS: dict[str, tuple[str, type[View]]] = {

@@ -1,21 +1,16 @@
 """The problem and the step rule, which the Estimate page's views share."""
 
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import param
 
-from raolab.core.arrays import Floats
 from raolab.core.experiments import lab
 from raolab.viz.elliptical.parts import FAMILY_OPTIONS
 from raolab.viz.figure.controls import Button, Menu, Slider, axis_choices, choice, selector, toggle
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.history import History
-from raolab.viz.figure.layers import Box, Drag, Handle
-from raolab.viz.figure.layout import Content
 from raolab.viz.figure.memory import (
     Field,
     Fields,
@@ -26,14 +21,20 @@ from raolab.viz.figure.memory import (
     two_axes,
     whole,
 )
-from raolab.viz.figure.palette import Colour
-from raolab.viz.figure.scene import Block, Blocks, Viewport
+from raolab.viz.figure.scene import Block, Blocks
 
 _FIRST = lab.Problem()
 COLOURS = dict(zip(lab.ESTIMATORS, (0, 4, 9, 2, 1, 5, 3), strict=True))
 ONLINE = {lab.ESTIMATORS[key]: key for key in ("online-full", "online-cig", "sg")}
-STRETCHES = {"× 1": 1.0, "× 0.001": 1e-3, "× 0.1": 0.1, "× 10": 10.0, "× 1000": 1e3}
-_REACH = 1e3
+#: How far from the origin a handle may go.
+REACH = 1e3
+
+
+def stretch_selector() -> "param.Selector[float]":
+    options = {"× 1": 1.0, "× 0.001": 1e-3, "× 0.1": 0.1, "× 10": 10.0, "× 1000": 1e3}
+    return selector(
+        "Data's scale", options, "Change the data's unit. The picture keeps the old one"
+    )
 
 
 class Setup(State):
@@ -42,14 +43,11 @@ class Setup(State):
         "Unknown", {"μ, Σ and β": "all", "μ and Σ": "loc,scatter", "Σ alone": "scatter"}
     )
     dimension = selector("Dimension", {str(m): m for m in (2, 3, 5, 10)})
-    stretch = selector(
-        "Data's scale", STRETCHES, "Change the unit of the data. The picture keeps the old one"
-    )
+    stretch = stretch_selector()
     rule = selector("Steps", {rule.name: key for key, rule in lab.STEP_RULES.items()})
     safeguards = param.Boolean(
         True, label="Safeguards", doc="A warm start, a trust radius and a clipped step in β"
     )
-
     warm_start = param.Boolean(
         True,
         label="Warm start",
@@ -86,11 +84,6 @@ class Setup(State):
     def stepping(self) -> lab.Stepping:
         return lab.Stepping(self.rule, self.gains[self.rule], self.safeguards, self.warm_start)
 
-    @property
-    def axis_names(self) -> list[str]:
-        unit = "" if self.stretch == 1 else f", in units of {self.stretch:g}"
-        return [f"coordinate {axis + 1}{unit}" for axis in self.axes]
-
     @param.depends("dimension", watch=True)
     def _keep_axes_in_range(self) -> None:
         self.axes = self.axes if max(self.axes) < self.dimension else [0, 1]
@@ -98,9 +91,9 @@ class Setup(State):
     def memory(self) -> Fields:
         def pose(stored: Any) -> lab.Pose:
             centre, tip = (
-                tuple(array([2], 10 * _REACH)(stored[name])) for name in ("centre", "tip")
+                tuple(array([2], 10 * REACH)(stored[name])) for name in ("centre", "tip")
             )
-            return lab.Pose(centre, tip, real(0, 10 * _REACH)(stored["width"]))
+            return lab.Pose(centre, tip, real(0, 10 * REACH)(stored["width"]))
 
         def problem(stored: Any) -> lab.Problem:
             outliers = tuple(
@@ -145,7 +138,7 @@ class Setup(State):
             *(axis_choices(names, self.axes) if self.dimension > 2 else []),
         ]
         scale = "" if self.stretch == 1 else f", × {self.stretch:g}"
-        family = "MGGD" if self.family == "mggd" else "Student-t"
+        family = self.problem.model.family.name
         return [
             Menu("problem", f"{family} in {self.dimension}-D{scale}", more),
             Slider("beta", "Shape, β", beta, bounds, 0.01, set_beta, marks, hint, log=True),
@@ -168,85 +161,18 @@ class Setup(State):
 
     def step_menu(self) -> Block:
         """Its name owns up to any setting that is not the default."""
-        unusual = (
-            "unguarded" if not self.safeguards else "changed" * (self.stepping != lab.Stepping())
-        )
-        return Menu("steps", f"Steps: {unusual}" if unusual else "Steps", self.step_controls())
+        changed = "Steps: changed" if self.safeguards else "Steps: unguarded"
+        label = "Steps" if self.stepping == lab.Stepping() else changed
+        return Menu("steps", label, self.step_controls())
 
     def redraw_button(self) -> Block:
         return Button("redraw", "New draw", lambda: setattr(self, "seed", self.seed + 1))
 
     def edit_buttons(self) -> Blocks:
+        reset = partial(self.edits.record, _FIRST)
+        changed = self.edits.now != _FIRST
+        hint = "Put the truth and the start back, and remove the outliers"
         return [
             self.edits.buttons()[0],
-            Button("reset", "Reset", lambda: self.edits.record(_FIRST)),
+            Button("reset", "Reset", reset, enabled=changed, hint=hint),
         ]
-
-    def frame(self) -> Box:
-        problem = self.problem
-        outlines = [law.ellipse(0.5, problem.axes) for law in (problem.true_law, problem.start_law)]
-        middle = np.array(problem.truth.centre)
-        points = np.vstack([*outlines, middle + 2.4 * (outlines[0] - middle)])
-        (left, bottom), (right, top) = points.min(axis=0), points.max(axis=0)
-        margin = 0.1 * max(right - left, top - bottom)
-        return Box(left - margin, right + margin, bottom - margin, top + margin)
-
-    def handles(self) -> list[Handle]:
-        return [*self._pose_handles("truth", "ink"), *self._pose_handles("start", "muted")]
-
-    def _pose_handles(self, which: str, colour: Colour) -> list[Handle]:
-        pose: lab.Pose = getattr(self.edits.now, which)
-        # A known centre is the truth's, wherever the start was left.
-        pinned = which == "start" and self.unknown == "scatter"
-        shift = np.subtract(self.edits.now.truth.centre, pose.centre) if pinned else np.zeros(2)
-
-        def dragging(change: Callable[[lab.Pose, Floats], lab.Pose]) -> Callable[[Drag], None]:
-            def move(drag: Drag) -> None:
-                before = self.edits.before(drag.gesture)
-                place = np.clip(drag.place - shift, -_REACH, _REACH)
-                changed = {which: change(getattr(before, which), place)}
-                self.edits.record(replace(before, **changed), drag.gesture)  # type: ignore[arg-type]
-
-            return move
-
-        knobs = [
-            Handle(
-                f"{which}-{name}",
-                shift + place,
-                f"Stretch and turn the {which}",
-                dragging(change),
-                colour=colour,
-                shape="knob",
-            )
-            for name, place, change in (
-                ("tip", pose.tip, lab.Pose.with_tip),
-                ("side", pose.side, lab.Pose.with_side),
-            )
-        ]
-        centre = Handle(
-            which,
-            np.array(pose.centre),
-            f"Move the {which}",
-            dragging(lab.Pose.moved_to),
-            colour=colour,
-            caption=which,
-        )
-        return knobs if pinned else [centre, *knobs]
-
-
-class View(State):
-    """One tab of the page."""
-
-    def __init__(self, setup: Setup) -> None:
-        super().__init__()
-        self.setup = setup
-
-    def memory(self) -> Sequence[Fields]:
-        playhead = getattr(self, "playhead", None)
-        return [{**parameters(self), **({"frame": playhead.field} if playhead else {})}]
-
-    def advance(self) -> None:
-        """Start or take in this view's work. Only the view on show is advanced."""
-
-    def content(self, viewports: Mapping[str, Viewport]) -> Content:
-        raise NotImplementedError

@@ -13,7 +13,8 @@ from raolab.viz.figure.layers import Area, Label, Layer, Lines
 from raolab.viz.figure.layout import Content, section
 from raolab.viz.figure.numbers import number
 from raolab.viz.figure.scene import Axis, Blocks, Group, Plot, Span, Table, Text, Viewport
-from raolab.viz.pages.estimate.setup import COLOURS, ONLINE, Setup, View
+from raolab.viz.pages.estimate.setup import COLOURS, ONLINE, Setup
+from raolab.viz.pages.estimate.view import View
 
 _RUNS = 200
 
@@ -31,11 +32,8 @@ class StepSizeView(View):
         return self._job.latest
 
     def advance(self) -> None:
-        problem, estimator, stepping = (
-            replace(self.setup.problem, outliers=()),
-            self.estimator,
-            self.setup.stepping,
-        )
+        problem = replace(self.setup.problem, outliers=())
+        estimator, stepping = self.estimator, self.setup.stepping
         if self._job.latest and self._job.latest.share >= 1:
             self._last_whole = self._job.latest
         self._job.want(
@@ -149,11 +147,9 @@ class StepSizeView(View):
             side = "above" if setup.stepping.gain > theory.threshold else "not above"
             verdict = (
                 f"Here λ = {number(theory.eigenvalue, 2)}, so the threshold is "
-                f"{number(theory.threshold, 2)} "
-                f"and a is {side} it. Below it the error falls only as n to the power −2aλ; "
-                "far above "
-                "it, the steps are noisy. In the long run the best a is "
-                f"{number(theory.best_gain, 2)}."
+                f"{number(theory.threshold, 2)}, and a is {side} it. Below it the error falls "
+                "only as n to the power −2aλ; far above it, the steps are noisy. In the long run "
+                f"the best a is {number(theory.best_gain, 2)}."
             )
             if theory.eigenvalue < 0.2:
                 verdict += (

@@ -9,8 +9,8 @@ from raolab.viz.elliptical.parts import box_of, cloud_plot, ellipses
 from raolab.viz.figure.controls import Toggle
 from raolab.viz.figure.layers import Box, Dots, Handle, Layer, Lines
 from raolab.viz.figure.scene import Block, Camera, Group, Plot
-from raolab.viz.pages.mixtures.heat import ENTRANTS
 from raolab.viz.pages.mixtures.problem import Data, Problem
+from raolab.viz.pages.mixtures.recording import ENTRANTS
 
 #: A point is drawn hollow if no component has this much of it.
 SURE = 0.9

@@ -4,11 +4,7 @@ from collections.abc import Sequence
 
 from raolab.viz.figure.controls import choice, selector
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.figure.memory import (
-    Fields,
-    joined,
-    parameters,
-)
+from raolab.viz.figure.memory import Fields, joined, parameters
 from raolab.viz.figure.scene import Block
 from raolab.viz.pages.mixtures.race import RaceView
 from raolab.viz.pages.mixtures.tournament import TournamentView

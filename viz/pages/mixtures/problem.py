@@ -17,15 +17,7 @@ from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.history import History
 from raolab.viz.figure.jobs import Job, Run
 from raolab.viz.figure.layers import Drag
-from raolab.viz.figure.memory import (
-    Field,
-    Fields,
-    array,
-    attribute,
-    joined,
-    parameters,
-    whole,
-)
+from raolab.viz.figure.memory import Field, Fields, array, attribute, joined, parameters, whole
 from raolab.viz.figure.scene import Progress
 from raolab.viz.tables.numeric import Columns, NumericTable
 
@@ -68,12 +60,6 @@ def _preset(key: str, seed: int) -> Data:
     return Data(lab.PRESETS[key](seed))
 
 
-def _plain(points: Floats) -> lab.Sample:
-    return lab.Sample(
-        points=points, truth=None, components=3, family="student-t", start_centres=None
-    )
-
-
 class Problem(State):
     source = selector("Data", _SOURCES)
     family = selector("Family", FAMILY_OPTIONS)
@@ -86,7 +72,7 @@ class Problem(State):
     def __init__(self) -> None:
         super().__init__()
         self.table = NumericTable(fewest_columns=2)
-        self.sprayed = History(Data(_plain(np.empty((0, 2)))))
+        self.sprayed = History(Data(lab.Sample(np.empty((0, 2)))))
         self.seed = 0
         self.data: Data | None = None
         self.start: Start | None = None
@@ -119,7 +105,7 @@ class Problem(State):
                 )
 
         sprayed = self.sprayed.field(
-            lambda stored: Data(_plain(array([None, 2], most=_MOST_SPRAYED)(stored))),
+            lambda stored: Data(lab.Sample(array([None, 2], most=_MOST_SPRAYED)(stored))),
             lambda now: now.sample.points,
         )
         private = self.source == "table" and self.table.is_own
@@ -148,13 +134,12 @@ class Problem(State):
     def spray(self, drag: Drag) -> None:
         assert drag.trail is not None
         before = self.sprayed.before(drag.gesture).sample.points
-        points = np.vstack(
-            [before, lab.spray(drag.trail, _SPRAY_WIDTH, len(before)).round(3)]
-        )  # short in links
-        self.sprayed.record(Data(_plain(points[:_MOST_SPRAYED])), drag.gesture)
+        # Rounding keeps links short.
+        points = np.vstack([before, lab.spray(drag.trail, _SPRAY_WIDTH, len(before)).round(3)])
+        self.sprayed.record(Data(lab.Sample(points[:_MOST_SPRAYED])), drag.gesture)
 
     def clear_spray(self) -> None:
-        self.sprayed.record(Data(_plain(np.empty((0, 2)))))
+        self.sprayed.record(Data(lab.Sample(np.empty((0, 2)))))
 
     def advance(self) -> None:
         self.data = data = self._data()
@@ -186,7 +171,7 @@ def _rows(columns: Columns) -> Data:
     if len(columns.names) < 2:
         raise ValueError("Choose at least two columns of numbers.")
     rows, left_out = numeric_rows(columns.table, columns.names)
-    return Data(_plain(rows), columns.names, tuple(map(describe_left_out, left_out)))
+    return Data(lab.Sample(rows), columns.names, tuple(map(describe_left_out, left_out)))
 
 
 def _propose(data: Data, family: str, components: int | None, seed: int, run: Run[Start]) -> Start:

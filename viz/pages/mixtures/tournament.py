@@ -9,7 +9,7 @@ from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.layout import Content, section
 from raolab.viz.figure.numbers import count
 from raolab.viz.figure.scene import Block, Group, Span, Table, Text
-from raolab.viz.pages.mixtures.heat import COLOURS
+from raolab.viz.pages.mixtures.recording import COLOURS
 
 
 class TournamentView(State):
@@ -42,7 +42,7 @@ class TournamentView(State):
             self._job.want(
                 self._asked,
                 lambda run: run.follow(
-                    lab.correct_fits(problems, start, random_state=seed),
+                    lab.correct_fits(problems, start, run.report, seed),
                     lambda tally: tally.done / tally.total,
                 ),
             )

@@ -1,13 +1,13 @@
 """The recorded race of several estimators, and how far each has come at a frame."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.mixtures.fitting import METHODS
 from raolab.core.experiments import mixtures as lab
+from raolab.viz.elliptical.racing import span_of, state_at
 from raolab.viz.pages.mixtures.problem import Start
 
 ENTRANTS = {**METHODS, "gaussian": "Gaussian mixture"}
@@ -17,7 +17,7 @@ FRAMES = 240
 
 
 @dataclass(frozen=True, eq=False)
-class Heat:
+class Recording:
     start: Start
     tracks: dict[str, lab.Track]
 
@@ -27,19 +27,10 @@ class Heat:
             track.iterations if against == "iterations" else 1000 * track.seconds, float
         )
 
-    @cached_property
-    def spans(self) -> dict[str, tuple[float, float]]:
-        spans = {}
-        for against in ("iterations", "time"):
-            ticks = np.concatenate([[], *(self.clock(method, against) for method in self.tracks)])
-            ticks = ticks[ticks > 0] if (ticks > 0).any() else np.ones(1)
-            spans[against] = ticks.min(), max(ticks.max(), 2 * ticks.min())
-        return spans
+    def span(self, against: str) -> tuple[float, float]:
+        return span_of(self.clock(method, against) for method in self.tracks)
 
     def moment(self, frame: int, against: str) -> tuple[float, dict[str, int]]:
         """The clock, which runs evenly in its logarithm, and each track's state."""
-        now = float(np.geomspace(*self.spans[against], FRAMES - 1)[frame - 1]) if frame else 0.0
-        return now, {
-            method: int(np.searchsorted(self.clock(method, against)[1:], now * (1 + 1e-9), "right"))
-            for method in self.tracks
-        }
+        now = float(np.geomspace(*self.span(against), FRAMES - 1)[frame - 1]) if frame else 0.0
+        return now, {method: state_at(self.clock(method, against), now) for method in self.tracks}

@@ -12,7 +12,7 @@ from raolab.core.halfplane.normal import bell_curve
 from raolab.viz.figure.layers import Area, Box, Drag, Handle, Label, Layer, Lines
 from raolab.viz.figure.memory import Field, attribute, normals
 from raolab.viz.figure.palette import Colour
-from raolab.viz.figure.scene import Axis, Block, Camera, Plot, Span, Text
+from raolab.viz.figure.scene import Axis, Camera, Plot
 from raolab.viz.sharing.links import link_to
 
 _WINDOW = Box(-4, 4, 0, 4)
@@ -93,11 +93,3 @@ def bells(id: str, points: Floats, layers: Sequence[Layer], top: float | None = 
     top = top or 1.15 * float(bell_curve(points)[..., 1].max())
     box = Box(-7, 7, 0, top)
     return Plot(id, "Bell curves", box, layers, x=Axis("measured value"), y=Axis("density"))
-
-
-def legend(*entries: tuple[str, Colour]) -> Block:
-    return Text([Span(name, colour, swatch="line") for name, colour in entries], "legend")
-
-
-def try_this(words: str) -> Block:
-    return Text(f"Try this: {words[0].lower()}{words[1:]}", "note")
