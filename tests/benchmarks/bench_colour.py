@@ -12,21 +12,15 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import skimage.data
 from color_matcher import ColorMatcher
-from PIL import Image, ImageOps
+from PIL import Image
 from sklearn.datasets import load_sample_images
 from threadpoolctl import threadpool_limits
 
 from raolab.assets import ROOT
 from raolab.core.imaging.transfer import score, transfer_colour
-from raolab.core.imaging.transfer.scores import SIZE
 from raolab.core.io.images import read_image
+from support.recolouring import color_matcher, false_edges, reduced
 from support.results import Result
-
-
-def color_matcher(image, reference, method="mkl"):
-    result = ColorMatcher().transfer(src=image / 255, ref=reference / 255, method=method)
-    return (255 * result.real.clip(0, 1) + 0.5).astype(np.uint8)
-
 
 RIVAL = "color-matcher MKL"
 ENTRANTS = {
@@ -58,17 +52,18 @@ def untouched():
 
 
 def quality(label, photos, targets):
-    small = [
-        np.asarray(ImageOps.fit(Image.fromarray(each), SIZE, Image.LANCZOS)) for each in photos
-    ]
-    pairs, scores = list(permutations(small, 2)), {}
+    pairs, scores = list(permutations(map(reduced, photos), 2)), {}
     for name, transfer in ENTRANTS.items():
-        scores[name] = np.array([astuple(score(*pair, transfer(*pair))) for pair in pairs])
-        palette, structure, reversals = scores[name].mean(0)
+        made = [(*pair, transfer(*pair)) for pair in pairs]
+        scores[name] = np.array(
+            [(*astuple(score(*each)), false_edges(*each[::2])) for each in made]
+        )
+        palette, structure, reversals, edges = scores[name].mean(0)
         most = 0.5 if targets and name == "default" else None
         yield Result(f"{label}, {name}: palette", palette)
         yield Result(f"{label}, {name}: structure", structure)
         yield Result(f"{label}, {name}: reversals", 100 * reversals, "%", at_most=most)
+        yield Result(f"{label}, {name}: false edges", 100 * edges, "%")
     ours, theirs = scores["default"], scores[RIVAL]
     gain = 100 * (1 - ours[:, 0].mean() / theirs[:, 0].mean())
     loss = theirs[:, 1].mean() - ours[:, 1].mean()

@@ -1,39 +1,73 @@
 """The hue guard: near colours stay near, so that a smooth sky does not break into bands."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter, map_coordinates
 
 from raolab.core.arrays import Floats
-from raolab.core.imaging.transfer.maps import Map
+from raolab.core.elliptical.model import map_eigenvalues
+from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.transfer.maps import Map, monge_matrix
 
-#: The same as the cap on a linear map's stretch.
-MOST_SLOPE = 4.0
-_SHARE, _PROBES, _NUDGE = 0.98, 2000, 2.0
+#: How fast the new (a, b) may change along L, a or b. tests/benchmarks/tune_hue_guard.py chose it.
+MOST_SLOPE = 3.0
+_MOST_RESTORED, _PROBES = 1.5, 4000
+_NODES, _MARGIN, _ROUNDS = 20, 3.0, 40
 
 
-def calmed(carry: Map, source: Floats) -> Map:
-    """Shrink what the map adds to its nearest affine map of a and b, until it is nowhere steep.
+def new_hues(carry: Map, source: Floats, target: Floats) -> Map:
+    """From Lab to the map's a and b, with the target's mean and spread.
+
+    A mixture's map averages its components' maps, which dulls the colours.
+    """
+    reached, wanted = carry(source[:_PROBES])[:, 1:], target[:_PROBES, 1:]
+    matrix = monge_matrix(np.cov(reached.T) + np.eye(2), np.cov(wanted.T) + np.eye(2))
+    matrix = map_eigenvalues(matrix, lambda values: np.minimum(values, _MOST_RESTORED))
+    shift = wanted.mean(0) - reached.mean(0) @ matrix
+    return lambda lab: carry(lab)[:, 1:] @ matrix + shift
+
+
+def calmed(hues: Map, source: Floats) -> Map:
+    """The same map from Lab to (a, b), on a grid round the source's colours, with cliffs levelled.
 
     Where two neighbouring components go to far-apart colours, a mixture's map is a cliff.
     """
-    probes = source[:_PROBES]
-    inputs = np.column_stack([probes, np.ones(len(probes))])
-    affine = np.linalg.lstsq(inputs, carry(probes)[:, 1:])[0]
-    slopes = [
-        (carry(probes + way) - carry(probes - way))[:, 1:] / (2 * _NUDGE)
-        for way in _NUDGE * np.eye(3)
-    ]
-    steepness = np.linalg.norm(np.stack(slopes, axis=1) - affine[:3], axis=(1, 2))
-    kept = MOST_SLOPE / max(float(np.quantile(steepness, _SHARE)), MOST_SLOPE)
+    low, high = source.min(0) - _MARGIN, source.max(0) + _MARGIN
+    steps, shape = (high - low) / (_NODES - 1), 3 * (_NODES,)
+    nodes = low + steps * np.indices(shape).reshape(3, -1).T
+    values = np.array(hues(nodes.astype(np.float32)).T, np.float32, order="C").reshape(2, *shape)
+    counts, _ = np.histogramdd(
+        source, shape, [*zip(low - steps / 2, high + steps / 2, strict=True)]
+    )
+    _level(values, gaussian_filter(counts.astype(np.float32), 0.7) + 0.01, MOST_SLOPE * steps)
 
     def calm(lab: NDArray[Any]) -> NDArray[Any]:
-        moved, straight = carry(lab), lab @ affine[:3] + affine[3]
-        moved[:, 1:] = straight + kept * (moved[:, 1:] - straight)
-        return moved
+        inside = lab.clip(low, high)
+        places = ((inside - low) / steps).T
+        moved = [map_coordinates(each, places, order=1, mode="nearest") for each in values]
+        # Colours too rare to be in the sample keep their difference from the nearest that is.
+        return np.asarray(np.column_stack(moved) + (lab - inside)[:, 1:], lab.dtype)
 
     return calm
+
+
+def _level(values: Planes, masses: Planes, gaps: Floats) -> None:
+    """Draw neighbours that are too far apart together, in place, about their centre of mass."""
+    pairs = []
+    for axis, first in product(range(3), range(2)):
+        along, weights = np.moveaxis(values, axis + 1, 1), np.moveaxis(masses, axis, 0)
+        near, far = slice(first, -1, 2), slice(first + 1, None, 2)
+        share = weights[far] / (weights[near] + weights[far])
+        pairs.append((along[:, near], along[:, far], share, float(gaps[axis])))
+    for one, other, share, gap in _ROUNDS * pairs:
+        apart = other - one
+        length = np.sqrt(apart[0] ** 2 + apart[1] ** 2)
+        excess = apart * (1 - np.minimum(gap / (length + 1e-6), 1))
+        one += share * excess
+        other -= (1 - share) * excess
 
 
 def greyed(carry: Map) -> Map:

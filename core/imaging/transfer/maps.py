@@ -12,7 +12,7 @@ from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.mixtures.mixture import Mixture
 from raolab.core.elliptical.model import map_eigenvalues
 
-#: Rows (n, m) to rows (n, m), in the precision that it is given.
+#: From rows of coordinates to as many rows.
 Map: TypeAlias = Callable[[NDArray[Any]], NDArray[Any]]
 
 #: Stretching a picture's colours further shows its noise and its steps of one level.

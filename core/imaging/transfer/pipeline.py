@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Pixels, Seed
 from raolab.core.elliptical.mixtures.checks import check_choice
-from raolab.core.imaging.transfer.hue import calmed
+from raolab.core.imaging.transfer.hue import calmed, new_hues
 from raolab.core.imaging.transfer.laws import BETA_BOUNDS, Fit, fit_gaussian, fit_law, fit_mixture
 from raolab.core.imaging.transfer.maps import Map, image_map, linear_map, mixture_map
 from raolab.core.imaging.transfer.palette import Palette
 from raolab.core.imaging.transfer.pixels import Sample, draw, filled, resized, split_alpha
 from raolab.core.imaging.transfer.states import Transfer, check_strength
-from raolab.core.imaging.transfer.tone import guarded
+from raolab.core.imaging.transfer.tone import LEVELS, tone_curve
 
 MODES = {
     "mixture": "Mixture",
@@ -129,7 +129,9 @@ def _timed(
 
 def _between_mixtures(source: Palette, target: Palette) -> Map:
     ours, theirs = (each.sample.rows[: each.fit.seen] for each in (source, target))
-    return calmed(guarded(mixture_map(source.mixture, target.mixture), ours, theirs), ours)
+    curve = tone_curve(ours[:, 0], theirs[:, 0])
+    hues = calmed(new_hues(mixture_map(source.mixture, target.mixture), ours, theirs), ours)
+    return lambda lab: np.column_stack([np.interp(lab[:, 0], LEVELS, curve), hues(lab)])
 
 
 def _between_laws(source: Palette, target: Palette) -> Map:
