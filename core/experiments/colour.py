@@ -1,11 +1,13 @@
 """The comparison of four estimators in 5-D colour transfer, after Zhou (2021)."""
 
+from dataclasses import dataclass
 from time import thread_time
 
 import pandas as pd
 
 from raolab.core.arrays import Pixels
-from raolab.core.imaging.transfer import ESTIMATORS, MODES, fit_transfer, score
+from raolab.core.imaging.pictures import Progress
+from raolab.core.imaging.transfer import ESTIMATORS, MODES, Scores, Transfer, fit_transfer, score
 
 #: Each entrant's mode and method. The last two are not part of the publication.
 ENTRANTS = {
@@ -15,15 +17,36 @@ ENTRANTS = {
 }
 
 
+@dataclass(frozen=True, eq=False)
+class Trial:
+    transfer: Transfer
+    result: Pixels
+    #: Processor time, to fit and to recolour the whole picture.
+    seconds: float
+    scores: Scores
+
+
+def run_trial(
+    image: Pixels,
+    reference: Pixels,
+    mode: str,
+    method: str,
+    family: str = "mggd",
+    progress: Progress | None = None,
+) -> Trial:
+    began = thread_time()
+    *_, transfer = fit_transfer(image, reference, mode=mode, method=method, family=family)
+    result = transfer.apply(image, progress=progress)
+    seconds = thread_time() - began
+    return Trial(transfer, result, seconds, score(image, reference, result))
+
+
 def compare_estimators(image: Pixels, reference: Pixels) -> tuple[pd.DataFrame, dict[str, Pixels]]:
     """A row and a full-size picture for each entrant. Times are processor times."""
     rows, pictures = [], {}
     for name, (mode, method) in ENTRANTS.items():
-        began = thread_time()
-        *_, transfer = fit_transfer(image, reference, mode=mode, method=method)
-        pictures[name] = transfer.apply(image)
-        seconds = thread_time() - began
-        scores = score(image, reference, pictures[name])
+        trial = run_trial(image, reference, mode, method)
+        transfer, scores, pictures[name] = trial.transfer, trial.scores, trial.result
         shaped = mode == "gradient"
         rows.append(
             {
@@ -32,7 +55,7 @@ def compare_estimators(image: Pixels, reference: Pixels) -> tuple[pd.DataFrame, 
                 "β, picture": transfer.source.betas[0] if shaped else None,
                 "β, reference": transfer.target.betas[0] if shaped else None,
                 "fit, ms": 1000 * transfer.seconds,
-                "in all, ms": 1000 * seconds,
+                "in all, ms": 1000 * trial.seconds,
                 "palette": scores.palette,
                 "structure": scores.structure,
                 "reversals, %": 100 * scores.reversals,

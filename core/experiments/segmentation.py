@@ -1,12 +1,13 @@
 """The comparison of estimators on mosaics, after Zhou (2021)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import product
 
 import pandas as pd
 
 from raolab.core.arrays import Pixels
 from raolab.core.imaging.mosaics import numbered_mosaic
+from raolab.core.imaging.pictures import Progress
 from raolab.core.imaging.segmentation import (
     SEGMENTERS,
     Features,
@@ -28,7 +29,7 @@ def compare_segmenters(
     colour: bool = True,
     methods: Sequence[str] = tuple(SEGMENTERS),
     pipelines: Sequence[str] = ("basic", "full"),
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> pd.DataFrame:
     """A row for each mosaic, pipeline and method: its accuracy from 0 to 1, and its seconds."""
     rows = []

@@ -1,18 +1,20 @@
 """The texture experiment of Said, Bombrun and Berthoumieu (2014), with more rules and baselines."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Seed
 from raolab.core.experiments.textures_baselines import lbp_histograms, lda_scores
 from raolab.core.experiments.textures_splits import SPLITS, describe, draw_split, most_training
-from raolab.core.imaging.banks import Bank, Progress
-from raolab.core.imaging.recognition import fit_to_tiles
+from raolab.core.imaging.banks import Bank
+from raolab.core.imaging.pictures import Progress
+from raolab.core.imaging.recognition import Recogniser, fit_to_tiles
 from raolab.core.imaging.tiles import TileSet
 
 METHODS = {
@@ -26,6 +28,7 @@ METHODS = {
     "lda": "Shrinkage LDA",
     "lbp-lda": "LBP + LDA",
 }
+BASELINES = ("lda", "lbp-lda")
 #: The paper's accuracy and its standard deviation, on 40 VisTex images and with its own filters.
 PUBLISHED = {
     "riemannian": (0.7188, 0.0216),
@@ -62,6 +65,19 @@ class Features:
     def logarithms(self) -> Floats:
         return self.bank.logarithms(self.points)
 
+    def recogniser(self, rule: str) -> Recogniser:
+        """Trained on all tiles."""
+        fitted = fit_to_tiles(rule, self.points, self.tiles.labels)
+        return Recogniser(fitted, self.bank, self.tiles.size)
+
+
+class Mistake(NamedTuple):
+    tile: int
+    #: The class that it was taken for, in `times` of its `tests`.
+    given: int
+    times: int
+    tests: int
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
@@ -92,7 +108,27 @@ class Outcome:
     def confusion(self, method: str) -> Indices:
         """Counts, with a row for each true class and a column for each predicted one."""
         votes = self.votes(method)
-        return np.array([votes[self._labels == k].sum(axis=0) for k in range(votes.shape[1])])
+        firsts = np.searchsorted(self._labels, np.arange(votes.shape[1]))
+        return np.add.reduceat(votes, firsts)
+
+    def mistakes(
+        self, method: str, most: int, cell: tuple[int, int] | None = None
+    ) -> list[Mistake]:
+        """The tiles most often taken for one other class, or those of a (true, given) cell."""
+        votes = self.votes(method)
+        tiles = np.arange(len(votes))
+        if cell:
+            given = np.full(len(votes), cell[1])
+            times = votes[:, cell[1]] * (self._labels == cell[0])
+        else:
+            wrong = votes.copy()
+            wrong[tiles, self._labels] = 0
+            given = wrong.argmax(axis=1)
+            times = wrong[tiles, given]
+        tests = votes.sum(axis=1)
+        worst = np.argsort(-times / np.maximum(tests, 1), kind="stable")[:most]
+        rows = np.column_stack([tiles, given, times, tests])[worst]
+        return [Mistake(*row) for row in rows[times[worst] > 0].tolist()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,19 +152,20 @@ def run_protocol(
 ) -> Iterator[Outcome]:
     """Train and test every method on the same splits, and yield all so far after each.
 
-    `training` is tiles a class, by default half. `progress` follows the LBP histograms, if they
-    must be computed before the first split.
+    `training` is tiles a class, by default half. `progress` is told before every fit.
     """
     tiles, methods = features.tiles, tuple(dict.fromkeys(methods))
     _check(tiles, splits, split, training, methods)
     rng, scheme = np.random.default_rng(random_state), describe(split, training)
-    if "lbp-lda" in methods:
-        features.lbp(progress)
+    if progress and "lbp-lda" in methods:
+        features.lbp(lambda _: progress(0.0))
     accuracies = {method: np.empty(0) for method in methods}
     votes = dict.fromkeys(methods, np.zeros((len(tiles.labels), len(tiles.classes)), np.intp))
     for done in range(1, splits + 1):
         train, test = draw_split(tiles, split, training, rng)
         for method in methods:
+            if progress:
+                progress((done - 1) / splits)
             guesses = _decide(features, method, train, test)
             right = np.mean(guesses == tiles.labels[test])
             accuracies[method] = np.append(accuracies[method], right)
@@ -150,7 +187,7 @@ def learning_curve(
 ) -> Iterator[Curve]:
     """Mean accuracy against training tiles a class, one more size each time.
 
-    Each size's training tiles hold the smaller sizes'. `progress` is told after every split.
+    Each size's training tiles hold the smaller sizes'. `progress` is told before every fit.
     """
     methods = tuple(methods)
     _check(features.tiles, splits, split, None, methods)
@@ -158,14 +195,22 @@ def learning_curve(
     sizes = [size for size in _CURVE_SIZES if size <= most] if sizes is None else list(sizes)
     seed = int(np.random.default_rng(random_state).integers(2**32))
     means: dict[str, list[float]] = {method: [] for method in methods}
-    if progress and "lbp-lda" in methods:
-        features.lbp(lambda _: progress(0.0))
     for index, size in enumerate(sizes):
-        for outcome in run_protocol(
-            features, splits=splits, split=split, training=size, methods=methods, random_state=seed
-        ):
+
+        def report(share: float, index: int = index) -> None:
             if progress:
-                progress((index + outcome.done / splits) / len(sizes))
+                progress((index + share) / len(sizes))
+
+        run = run_protocol(
+            features,
+            splits=splits,
+            split=split,
+            training=size,
+            methods=methods,
+            random_state=seed,
+            progress=report,
+        )
+        outcome = deque(run, maxlen=1)[0]
         for method, so_far in means.items():
             so_far.append(outcome.mean(method))
         accuracies = {method: np.array(so_far) for method, so_far in means.items()}
@@ -174,7 +219,7 @@ def learning_curve(
 
 def _decide(features: Features, method: str, train: Indices, test: Indices) -> Indices:
     labels = features.tiles.labels[train]
-    if method in ("lda", "lbp-lda"):
+    if method in BASELINES:
         rows = features.logarithms if method == "lda" else features.lbp()
         return np.asarray(lda_scores(rows[train], labels, rows[test]).argmax(axis=1))
     return fit_to_tiles(method, features.points[train], labels).decide(features.points[test])

@@ -1,18 +1,15 @@
 """Filter banks, which turn a tile into one population a band."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from raolab.core.arrays import Floats
+from raolab.core.arrays import Floats, Pixels
 from raolab.core.imaging.filters import CHANNELS, Planes, channels, gabor_moduli, ring_patterns
-
-#: Told the share of the work that is done. It may raise to cancel.
-Progress: TypeAlias = Callable[[float], object]
+from raolab.core.imaging.pictures import Progress
 
 BANKS = ("gabor24", "rich")
 _FREQUENCIES = {"gabor24": (0.25, 0.125, 0.0625), "rich": (0.45, 0.25, 0.125, 0.0625)}
@@ -56,9 +53,9 @@ class Bank:
             for row, column in places
         )
 
-    def responses(self, tile: ArrayLike) -> Floats:
+    def responses(self, tile: ArrayLike) -> Planes:
         """Every band's value at every pixel: (bands, size, size)."""
-        return np.concatenate(self._groups(tile), dtype=np.float64)
+        return np.concatenate(self._groups(tile))
 
     def points(self, tiles: ArrayLike, progress: Progress | None = None) -> Floats:
         """Each tile's (μ, σ) in each band: (tiles, bands, 2)."""
@@ -92,6 +89,12 @@ def filter_bank(name: str = "gabor24", colour: bool = False) -> Bank:
     if name not in BANKS:
         raise ValueError(f"There is no filter bank {name!r}. Choose from: {', '.join(BANKS)}.")
     return Bank(name, bool(colour))
+
+
+def grey_levels(responses: Planes) -> Pixels:
+    """Several bands' responses on one scale from black to white, so that they can be compared."""
+    low, high = np.quantile(responses[:, ::3, ::3], [0.002, 0.998]).tolist()
+    return np.asarray(((responses - low) * (255 / max(high - low, 1e-12))).clip(0, 255), np.uint8)
 
 
 def _moments(planes: Planes) -> Planes:

@@ -20,7 +20,7 @@ SIZE = 512
 def compose(
     textures: Sequence[Pixels], layout: str, seed: Seed = 0, size: int = SIZE
 ) -> tuple[Pixels, Pixels]:
-    """An RGB mosaic, and each pixel's place in `textures`. A small texture is mirrored to fit."""
+    """An RGB mosaic, and each pixel's place in `textures`."""
     if not 2 <= len(textures) <= MOST_TEXTURES:
         raise ValueError(f"A mosaic takes 2 to {MOST_TEXTURES} textures, not {len(textures)}.")
     if layout not in LAYOUTS:
@@ -28,13 +28,17 @@ def compose(
     truth = _regions(layout, len(textures), np.random.default_rng(seed), size).astype(np.uint8)
     image = np.empty((size, size, 3), np.uint8)
     for region, texture in enumerate(textures):
-        corner = np.atleast_3d(texture)[:size, :size, :3]
-        if corner.dtype != np.uint8:
-            raise ValueError(f"A mosaic's textures must be uint8, not {corner.dtype}.")
-        missing = [(0, size - side) for side in corner.shape[:2]]
-        whole = np.pad(corner, [*missing, (0, 0)], mode="symmetric")
-        np.copyto(image, whole, where=(truth == region)[..., None])
+        if texture.dtype != np.uint8:
+            raise ValueError(f"A mosaic's textures must be uint8, not {texture.dtype}.")
+        np.copyto(image, corner_of(texture, size), where=(truth == region)[..., None])
     return image, truth
+
+
+def corner_of(texture: Pixels, size: int) -> Pixels:
+    """The top left square, mirrored where the texture is too small."""
+    corner = np.atleast_3d(texture)[:size, :size, :3]
+    missing = [(0, size - side) for side in corner.shape[:2]]
+    return np.pad(corner, [*missing, (0, 0)], mode="symmetric")
 
 
 def numbered_mosaic(pool: Sequence[Pixels], number: int) -> tuple[Pixels, Pixels]:

@@ -1,7 +1,6 @@
 """Naming the texture under a window."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -13,9 +12,6 @@ from raolab.core.halfplane.rules.base import Rule
 from raolab.core.halfplane.rules.joint import JointRule
 from raolab.core.halfplane.rules.mixture import MixtureRule
 from raolab.core.imaging.banks import Bank
-
-if TYPE_CHECKING:
-    from raolab.core.experiments.textures import Features
 
 _PAPERS_RULES = ("riemannian", "nearest", "conjugate")
 
@@ -31,6 +27,8 @@ class Judgement:
     corner: tuple[int, int]
     #: The window's (μ, σ) in each band.
     points: Floats
+    #: Each class's log density, up to a constant.
+    scores: Floats
     #: Each class's probability, if the window shows one of them and the rule's model holds.
     posteriors: Floats
     #: The classes, best first.
@@ -44,12 +42,6 @@ class Recogniser:
     rule: Rule
     bank: Bank
     size: int
-
-    @classmethod
-    def fit(cls, features: "Features", rule: str) -> Self:
-        """Train on all tiles."""
-        fitted = fit_to_tiles(rule, features.points, features.tiles.labels)
-        return cls(fitted, features.bank, features.tiles.size)
 
     def judge(self, picture: Pixels, row: float, column: float) -> Judgement:
         """Judge the window whose top left is there, moved if need be to lie in the picture.
@@ -71,7 +63,7 @@ class Recogniser:
         scores = self.rule.scores(points)
         ranking = np.argsort(-scores, kind="stable")
         winner, runner_up = (_by_band(self.rule, label, points) for label in ranking[:2])
-        return Judgement((top, left), points, softmax(scores), ranking, winner - runner_up)
+        return Judgement((top, left), points, scores, softmax(scores), ranking, winner - runner_up)
 
 
 def _by_band(rule: Rule, label: int, points: Floats) -> Floats:

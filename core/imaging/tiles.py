@@ -13,7 +13,7 @@ SIZE_LIMITS = (8, 512)
 #: A class needs two tiles to train and two to test, and keeps no more than the most.
 FEWEST_TILES, MOST_TILES = 4, 64
 _ENOUGH_TILES = 12
-_NAMES_SHOWN = 8
+_NAMES_SHOWN = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,15 +63,18 @@ def cut_tiles(
             f"{size}×{size} pixels. Classes that have so many: {usable.sum()} of {len(classes)}."
         )
     names = names if len(names) else [f"picture {i + 1}" for i in range(len(pictures))]
+    square = f"{size}×{size}"
     for reason, texts, which in (
-        (f"Left out, as smaller than a {size}×{size} tile", names, (counts == 0) & usable[owners]),
-        (f"Left out, with fewer than {FEWEST_TILES} tiles of {size}×{size}", classes, ~usable),
-        (f"Only {MOST_TILES} evenly spread tiles are used of", classes, totals > MOST_TILES),
+        (
+            f"Pictures left out, as smaller than a {square} tile",
+            names,
+            (counts == 0) & usable[owners],
+        ),
+        (f"Classes left out, with fewer than {FEWEST_TILES} tiles of {square}", classes, ~usable),
+        (f"Classes cut down to {MOST_TILES} evenly spread tiles", classes, totals > MOST_TILES),
     ):
-        if which.any():
-            notes.append(
-                f"{reason}: {_listed([texts[i] for i in np.flatnonzero(which).tolist()])}."
-            )
+        if listed := [texts[i] for i in np.flatnonzero(which).tolist()]:
+            notes.append(f"{reason} ({len(listed):,}): {_listed(listed)}.")
 
     kept = np.flatnonzero(usable).tolist()
     places = [
@@ -107,19 +110,11 @@ def _check(
 
 
 def _default_size(shapes: Indices, owners: Indices) -> int:
-    """The largest that gives the median class enough tiles, and loses no class it need not.
-
-    A class may cost the others half their tiles' width, but a stray thumbnail may not cost more.
-    """
-    sizes, present = np.array(SIZES), np.unique(owners)
-    totals = np.array([np.bincount(owners, (shapes // s).prod(axis=1))[present] for s in SIZES])
-    enough = np.sort(totals, axis=1)[:, len(present) // 2] >= _ENOUGH_TILES
-    largest = sizes[enough].max(initial=SIZES[-1])
-    usable = (totals >= FEWEST_TILES).sum(axis=1) * (sizes <= largest)
-    near = usable * (2 * sizes >= largest)
-    return int(
-        sizes[near.argmax() if near.max() >= 2 else (usable >= min(2, usable.max())).argmax()]
-    )
+    """The largest that gives most classes enough tiles. Those that no size suits have no say."""
+    totals = np.array([np.bincount(owners, (shapes // size).prod(axis=1)) for size in SIZES])
+    voters = totals[:, totals[-1] >= FEWEST_TILES]
+    suits = 2 * (voters >= _ENOUGH_TILES).sum(axis=1) > voters.shape[1]
+    return SIZES[suits.argmax() if suits.any() else -1]
 
 
 def _shares(pictures: Indices, counts: Indices) -> list[tuple[int, int]]:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from raolab.core.arrays import Pixels
+from raolab.core.imaging.pictures import strips
 
 MOST_PIXELS = 80_000_000
 MOST_BYTES = 500_000_000
@@ -48,6 +49,20 @@ class Picture:
     rgb: Pixels
     #: (height, width), or `None` if every pixel is opaque.
     alpha: Pixels | None = None
+
+    def pixels(self) -> Pixels:
+        """RGB, or RGBA if there is transparency."""
+        return self.rgb if self.alpha is None else np.dstack([self.rgb, self.alpha])
+
+    def on_white(self) -> Pixels:
+        """RGB, with white showing through what is transparent."""
+        if self.alpha is None:
+            return self.rgb
+        result = np.empty(self.rgb.shape, np.uint8)
+        for rows in strips(*self.alpha.shape):
+            ink = (255 - self.rgb[rows]) * self.alpha[rows, :, None].astype(np.uint16)
+            result[rows] = 255 - (ink + 127) // 255
+        return result
 
 
 def read_image(path: Path | str, name: str | None = None) -> Picture:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -11,6 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from raolab.core.arrays import Indices
+from raolab.core.imaging.pictures import Progress
 from raolab.core.io.images import (
     FORMAT_NAMES,
     SUFFIXES,
@@ -60,13 +61,11 @@ def list_files(paths: Sequence[Path]) -> list[File]:
     return sorted(files)
 
 
-def read_textures(
-    files: Sequence[File], progress: Callable[[float], None] | None = None
-) -> Textures:
+def read_textures(files: Sequence[File], progress: Progress | None = None) -> Textures:
     """Classes come from the names alone. `progress` gets the share that has been read."""
     _check_count(files)
     skipped: dict[str, list[str]] = defaultdict(list)
-    found, pixels = _survey(sorted(files), skipped)
+    found, pixels = _survey(sorted(files), skipped, progress)
     wanted = _class_names([name for name, _ in found])
     if len(set(wanted)) > MOST_CLASSES:
         raise ValueError(
@@ -121,10 +120,14 @@ def _is_hidden(name: str) -> bool:
     return any(part.startswith(".") or part == "__MACOSX" for part in PurePosixPath(name).parts)
 
 
-def _survey(files: Sequence[File], skipped: dict[str, list[str]]) -> tuple[list[File], int]:
+def _survey(
+    files: Sequence[File], skipped: dict[str, list[str]], progress: Progress | None
+) -> tuple[list[File], int]:
     """The files whose headers are those of pictures, and their pixels in all."""
     found, pixels = [], 0
     for name, path in files:
+        if progress:
+            progress(0.0)
         if _is_hidden(name):
             skipped[_HIDDEN].append(name)
             continue

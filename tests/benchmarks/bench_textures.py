@@ -9,7 +9,6 @@ from skimage.filters import gabor
 from raolab.core.experiments.textures import METHODS, PUBLISHED, Features, run_protocol
 from raolab.core.imaging.banks import BANKS, filter_bank
 from raolab.core.imaging.filters import channels
-from raolab.core.imaging.recognition import Recogniser
 from raolab.core.imaging.tiles import cut_tiles
 from raolab.core.io.texture_files import list_files, read_textures
 from support.results import Result
@@ -47,7 +46,7 @@ def speed(folder):
     yield Result("against skimage.filters.gabor", slow / quick, "× faster", at_least=200)
     yield Result("largest relative difference", abs(bank.points(tiles) / theirs - 1).max())
 
-    recogniser = Recogniser.fit(Features.of(features.tiles, filter_bank("rich", True)), "joint")
+    recogniser = Features.of(features.tiles, filter_bank("rich", True)).recogniser("joint")
     seconds = median_time(lambda: recogniser.judge(tiles[0], 0, 0))
     yield Result("judge a window: joint rule, rich bank, colour", 1e3 * seconds, "ms")
 

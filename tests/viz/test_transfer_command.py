@@ -9,8 +9,9 @@ from PIL import ExifTags, Image, ImageCms
 from skimage import data
 
 from raolab.core import transfer_colour
+from raolab.core.io.images import Picture
 from raolab.viz.cli import main
-from raolab.viz.images.picture_files import picture_file
+from raolab.viz.images.files import picture_file
 
 IMAGE, REFERENCE = data.chelsea()[::4, ::4], data.rocket()[::6, ::6]
 
@@ -81,7 +82,7 @@ def test_a_jpeg_shows_transparency_as_white_and_says_so(capsys):
 @pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif", ".webp"])
 def test_files_are_marked_as_srgb_and_keep_alpha_if_they_can(suffix):
     alpha = None if suffix == ".jpg" else IMAGE[..., 0]
-    saved = Image.open(BytesIO(picture_file(IMAGE, alpha, suffix)))
+    saved = Image.open(BytesIO(picture_file(Picture("", IMAGE, alpha), suffix)))
     assert "sRGB" in ImageCms.getProfileDescription(BytesIO(saved.info["icc_profile"]))
     assert np.abs(np.asarray(saved, float)[..., :3] - IMAGE).mean() < 3
     assert alpha is None or np.array_equal(saved.getchannel("A"), alpha)
@@ -89,7 +90,7 @@ def test_files_are_marked_as_srgb_and_keep_alpha_if_they_can(suffix):
 
 def test_a_panorama_too_wide_for_its_format_is_refused():
     with pytest.raises(ValueError, match="16,383"):
-        picture_file(np.zeros((1, 17_000, 3), np.uint8), None, ".webp")
+        picture_file(Picture("", np.zeros((1, 17_000, 3), np.uint8)), ".webp")
 
 
 def test_reproduce_compares_four_estimators():

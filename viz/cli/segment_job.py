@@ -7,7 +7,7 @@ from raolab.core.imaging.segmentation import Features, last_frame, run_segmentat
 from raolab.core.imaging.segmentation.labels import region_sizes
 from raolab.core.io.images import read_image
 from raolab.viz.cli.common import check_outputs, print_rows
-from raolab.viz.images.label_files import OVERLAY_FORMATS, labels_png, overlay_file, with_alpha
+from raolab.viz.images.files import format_for, labels_file, overlay_file
 
 
 def run(options: argparse.Namespace) -> None:
@@ -15,13 +15,13 @@ def run(options: argparse.Namespace) -> None:
     check_outputs([output, tinted], [options.image])
     if output.suffix.lower() != ".png":
         raise ValueError(f"Labels are saved as PNG, which keeps them exact: end {output} in .png.")
-    if tinted and tinted.suffix.lower() not in OVERLAY_FORMATS:
-        raise ValueError(f"The overlay's name must end in one of: {', '.join(OVERLAY_FORMATS)}.")
+    if tinted:
+        format_for(tinted.suffix, "overlay")
     picture = read_image(options.image)
-    features = Features.of(with_alpha(picture), colour=not options.grey)
+    features = Features.of(picture.pixels(), colour=not options.grey)
     frame = last_frame(run_segmentation(features, options.regions, method=options.method))
     labels = frame.labels()
-    output.write_bytes(labels_png(labels))
+    output.write_bytes(labels_file(labels))
     if tinted:
         tinted.write_bytes(overlay_file(picture, labels, tinted.suffix))
     sizes = region_sizes(labels, options.regions).tolist()

@@ -2,14 +2,13 @@
 
 import argparse
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from raolab.core.imaging.transfer import BASELINES, fit_transfer, score
 from raolab.core.imaging.transfer.states import NO_TABLE, check_strength
 from raolab.core.io.images import read_image
 from raolab.viz.cli.common import check_outputs, print_rows
-from raolab.viz.images.label_files import with_alpha
-from raolab.viz.images.picture_files import FLATTENED, flattens, format_for, picture_file
+from raolab.viz.images.files import FLATTENED, flattens, format_for, picture_file
 
 
 def run(options: argparse.Namespace) -> None:
@@ -22,12 +21,12 @@ def run(options: argparse.Namespace) -> None:
     if lut and options.mode == "gradient":
         raise ValueError(f"{NO_TABLE} Leave out --lut, or choose another --mode.")
     picture = read_image(options.image)
-    image, reference = with_alpha(picture), with_alpha(read_image(options.reference))
+    image, reference = picture.pixels(), read_image(options.reference).pixels()
     *_, transfer = fit_transfer(
         image, reference, mode=options.mode, method=options.method, family=options.family
     )
     result = transfer.apply(image, strength)
-    output.write_bytes(picture_file(result[..., :3], picture.alpha, output.suffix))
+    output.write_bytes(picture_file(replace(picture, rgb=result[..., :3]), output.suffix))
     if lut:
         lut.write_bytes(transfer.cube(strength))
     scores = score(image, reference, result)

@@ -8,12 +8,21 @@ import numpy as np
 from raolab.assets import ROOT
 from raolab.core.arrays import Floats
 from raolab.core.io.images import MOST_BYTES, SUFFIXES
+from raolab.viz.figure.controls import Picks
 from raolab.viz.figure.files import FileDrop, Source
 from raolab.viz.figure.layers import Box, Layer, Raster
 from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.figure.scene import Camera, Plot
 
 SAMPLE_TEXTURES = {path.stem: path for path in sorted((ROOT / "textures").glob("*.jpg"))}
+
+
+def texture_picks(
+    id: str, label: str, picked: Sequence[str], pick: Callable[[tuple[str, ...]], None]
+) -> Picks:
+    names = list(SAMPLE_TEXTURES)
+    places = [names.index(name) for name in picked]
+    return Picks(id, label, names, places, lambda ats: pick(tuple(names[at] for at in ats)))
 
 
 def picture_drop(id: str, label: str, invitation: str, take: Callable[[Source], None]) -> FileDrop:

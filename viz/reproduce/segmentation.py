@@ -16,7 +16,9 @@ _TITLES = {"basic": "the mixture alone", "full": "after merging and refining"}
 def run(settings: Settings) -> Report:
     found = read_textures(list_files([settings.textures or ROOT / "textures"]))
     # Two pictures of one class would be one texture under two labels.
-    pool = [found.pictures[first].rgb for first in np.unique(found.labels, return_index=True)[1]]
+    pool = [
+        found.pictures[first].on_white() for first in np.unique(found.labels, return_index=True)[1]
+    ]
     numbers = REPORTED[:2] if settings.quick else REPORTED
     with progress_bar("Mosaics") as progress:
         runs = compare_segmenters(pool, numbers, progress=progress)

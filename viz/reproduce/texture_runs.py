@@ -21,7 +21,7 @@ def read_features(
     """The features of a folder's tiles, and what was skipped."""
     with progress_bar("Reading") as progress:
         textures = read_textures(list_files([folder]), progress)
-    pictures = [picture.rgb for picture in textures.pictures]
+    pictures = [picture.on_white() for picture in textures.pictures]
     names = [picture.name for picture in textures.pictures]
     try:
         tiles = cut_tiles(pictures, textures.labels, textures.classes, tile, names)

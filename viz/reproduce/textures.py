@@ -7,7 +7,7 @@ import pandas as pd
 
 from raolab.assets import ROOT
 from raolab.core.arrays import Floats, Indices
-from raolab.core.experiments.textures import METHODS, PUBLISHED, Outcome, learning_curve
+from raolab.core.experiments.textures import BASELINES, METHODS, PUBLISHED, Outcome, learning_curve
 from raolab.core.imaging.banks import filter_bank
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.scene import Axis, Plot, Span
@@ -22,7 +22,6 @@ from raolab.viz.reproduce.texture_runs import (
 )
 
 _SPLITS = {"random": "Random tiles train, as published", "half": "One half of each picture trains"}
-_BASELINES = ("lda", "lbp-lda")
 
 
 def run(settings: Settings) -> Report:
@@ -53,7 +52,7 @@ def run(settings: Settings) -> Report:
         Table("learning-curve", f"Mean accuracy in % (random splits: {curve_splits})", by_size),
     ]
     legend = [
-        Span(title, colour, swatch="dashes" if name in _BASELINES else "line")
+        Span(title, colour, swatch="dashes" if name in BASELINES else "line")
         for colour, (name, title) in enumerate(METHODS.items())
     ]
     learning = _plot(curve.sizes, curve.accuracies, "Training tiles a class", dots=True)
@@ -97,7 +96,7 @@ def _plot(
             100 * curves[name],
             colour,
             1.8,
-            (6, 3) * (name in _BASELINES),
+            (6, 3) * (name in BASELINES),
             dots,
         )
         for colour, name in enumerate(METHODS)

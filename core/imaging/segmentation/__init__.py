@@ -1,9 +1,9 @@
 """Texture segmentation: features on a grid of cells, a mixture, then merging and refining."""
 
 from raolab.core.imaging.segmentation.clustering import (
+    BASELINES,
     DEFAULT_FAMILY,
     DEFAULT_METHOD,
-    FAMILIES,
     SEGMENTERS,
 )
 from raolab.core.imaging.segmentation.features import Features
@@ -18,9 +18,9 @@ from raolab.core.imaging.segmentation.pipeline import (
 from raolab.core.imaging.segmentation.strokes import MOST_REGIONS, Stroke
 
 __all__ = [
+    "BASELINES",
     "DEFAULT_FAMILY",
     "DEFAULT_METHOD",
-    "FAMILIES",
     "MOST_REGIONS",
     "PIPELINES",
     "SEGMENTERS",

@@ -16,7 +16,8 @@ SEGMENTERS = {key: name for key, name in METHODS.items() if key != "literal"} | 
     "kmeans": "k-means",
     "gaussian": "Gaussian mixture",
 }
-FAMILIES = {"student-t": "Student-t", "mggd": "MGGD"}
+BASELINES = ("kmeans", "gaussian")
+FAMILIES = ("student-t", "mggd")
 DEFAULT_METHOD, DEFAULT_FAMILY = "cig-ds", "student-t"
 #: The share of a component that its ellipsoid holds.
 MASS = 0.8

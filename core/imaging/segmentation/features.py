@@ -14,6 +14,7 @@ from scipy.ndimage import gaussian_filter
 from raolab.core.arrays import Floats, Indices, Pixels
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.pictures import Progress, with_channels
 from raolab.core.imaging.segmentation.grid import CELL, Grid, Shape, blur, cell_means
 
 _FREQUENCIES = (0.35, 0.175, 0.0875, 0.04375)
@@ -38,16 +39,11 @@ class Features:
     cloud_cells: Indices
 
     @classmethod
-    def of(cls, image: ArrayLike, colour: bool = True) -> Self:
+    def of(cls, image: ArrayLike, colour: bool = True, progress: Progress | None = None) -> Self:
         """The picture is grey, RGB or RGBA, in uint8, uint16 or floats from 0 to 1."""
-        pixels = np.asarray(image)
-        if pixels.ndim not in (2, 3) or not pixels.size or np.atleast_3d(pixels).shape[2] > 4:
-            raise ValueError(
-                "A picture has shape (height, width), (height, width, 3) or (height, width, 4), "
-                f"with at least one pixel, not {pixels.shape}."
-            )
+        pixels = with_channels(image)
         grid = Grid.over(pixels.shape[:2])
-        lab = np.moveaxis(srgb_to_lab(grid.working_copy(np.atleast_3d(pixels))), 2, 0)
+        lab = np.moveaxis(srgb_to_lab(grid.working_copy(pixels, progress)), 2, 0)
         coloured = colour and np.abs(lab[1:]).max() > 0.01
         fine = np.array(list(_fine_features(lab[: 3 if coloured else 1].copy())), np.float32)
         cells = np.random.default_rng(0).permutation(fine[0].size)[:_CLOUD]

@@ -13,19 +13,13 @@ from scipy.ndimage import gaussian_filter1d
 from raolab.core.arrays import Indices
 from raolab.core.imaging.colour import unit_levels
 from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.pictures import Progress, strips
 
 Shape: TypeAlias = tuple[int, int]
 
 #: The side of a cell, in pixels of the working copy.
 CELL = 4
 _LEAST_AREA, _MOST_AREA, _LONGEST = 256**2, 720**2, 2048
-_PIXELS_AT_ONCE = 2**17
-
-
-def strips(height: int, width: int, multiple: int = 1) -> Iterator[slice]:
-    """Runs of rows that are small enough to work on in floating point."""
-    rows = max(_PIXELS_AT_ONCE // (max(width, 1) * multiple), 1) * multiple
-    return (slice(top, top + rows) for top in range(0, height, rows))
 
 
 @dataclass(frozen=True)
@@ -54,9 +48,10 @@ class Grid:
         rows, columns = (ceil(side * self.grow / (CELL * self.shrink)) for side in self.full)
         return rows, columns
 
-    def working_copy(self, pixels: NDArray[Any]) -> Planes:
+    def working_copy(self, pixels: NDArray[Any], progress: Progress | None = None) -> Planes:
         """RGB from 0 to 1, in whole cells. What is transparent is taken as white."""
-        parts = [self._reduced(pixels[rows]) for rows in strips(*self.full, self.shrink)]
+        runs = strips(*self.full, multiple=self.shrink, progress=progress)
+        parts = [self._reduced(pixels[rows]) for rows in runs]
         copy = np.concatenate(parts).repeat(self.grow, 0).repeat(self.grow, 1)
         missing = [(0, -side % CELL) for side in copy.shape[:2]]
         copy = np.pad(copy, [*missing, (0, 0)], mode="symmetric")

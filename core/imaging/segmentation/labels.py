@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linear_sum_assignment
 
 from raolab.core.arrays import Indices, Mask, Pixels
-from raolab.core.imaging.segmentation.grid import strips
+from raolab.core.imaging.pictures import strips
 
 Labels: TypeAlias = NDArray[np.integer[Any]]
 

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from time import perf_counter
+from time import thread_time
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ from scipy.optimize import linear_sum_assignment
 
 from raolab.core.arrays import Floats, Indices, Pixels, Seed
 from raolab.core.elliptical.distributions import MGGD
+from raolab.core.elliptical.mixtures.checks import check_choice
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.segmentation.clustering import (
     DEFAULT_FAMILY,
@@ -31,7 +32,7 @@ from raolab.core.imaging.segmentation.merging import FREE, count_regions, merge_
 from raolab.core.imaging.segmentation.refining import RIDGE, evidence, refine
 from raolab.core.imaging.segmentation.strokes import MOST_REGIONS, Stroke, claim, painted_cells
 
-PIPELINES = {"full": "Merge and refine", "basic": "The mixture alone"}
+PIPELINES = {"full": "Full: merge and refine", "basic": "Basic: the mixture alone"}
 _FLAT = ("The picture is the same all over, so it has no regions to find.",)
 _SPARE = 6
 _SMOOTHING = {"full": 12, "basic": 16}
@@ -98,7 +99,7 @@ def run_segmentation(
         yield frame
     if frame is None or not (strokes or (pipeline == "full" and not features.flat)):
         return
-    started = perf_counter()
+    started = thread_time()
     for stage, scores, owners in _later_stages(features, frame.scores, regions, marks, painted):
         classes = scores.argmax(axis=0)
         frame = replace(
@@ -107,10 +108,10 @@ def run_segmentation(
             score=scores.view,
             names=_steady_names(classes, owners, frame.cells, regions),
             outline=list if method == "kmeans" else partial(_outlines, features, classes, owners),
-            seconds=frame.seconds + perf_counter() - started,
+            seconds=frame.seconds + thread_time() - started,
         )
         yield frame
-        started = perf_counter()
+        started = thread_time()
 
 
 def _check(n_regions: int, method: str, pipeline: str, family: str) -> None:
@@ -119,10 +120,9 @@ def _check(n_regions: int, method: str, pipeline: str, family: str) -> None:
             f"The number of regions must be a whole number from 1 to {MOST_REGIONS}, "
             f"not {n_regions!r}."
         )
-    choices = (("method", method, SEGMENTERS), ("pipeline", pipeline, PIPELINES))
-    for name, value, known in (*choices, ("family", family, FAMILIES)):
-        if value not in known:
-            raise ValueError(f"The {name} {value!r} is not one of: {', '.join(known)}.")
+    check_choice("method", method, SEGMENTERS)
+    check_choice("pipeline", pipeline, PIPELINES)
+    check_choice("family", family, FAMILIES)
 
 
 def _smoothed(features: Features, clusters: Clusters, sigma: float) -> Planes:

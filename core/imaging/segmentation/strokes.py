@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from raolab.core.arrays import Floats, Indices, Pixels
+from raolab.core.imaging.pictures import strips
 from raolab.core.imaging.segmentation.features import Features
-from raolab.core.imaging.segmentation.grid import Grid, Shape, strips
+from raolab.core.imaging.segmentation.grid import Grid, Shape
 from raolab.core.imaging.segmentation.merging import FREE
 
 MOST_REGIONS = 32

@@ -6,8 +6,9 @@ from scipy import fft
 from raolab.core.arrays import Pixels
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.pictures import Progress, strips
 from raolab.core.imaging.transfer.maps import Map
-from raolab.core.imaging.transfer.pixels import bands, to_bytes
+from raolab.core.imaging.transfer.pixels import to_bytes
 
 #: λ, the weight of the mapped lightness against the mapped gradients.
 FIDELITY = 0.1
@@ -34,23 +35,25 @@ def screened_poisson(lightness: Planes, across: Planes, down: Planes) -> Planes:
 def _rebuild_strip(carry: Map, rgb: Pixels) -> Pixels:
     height, width = rgb.shape[:2]
     planes, result = np.zeros((5, height, width), np.float32), np.empty(rgb.shape, np.uint8)
-    pieces = list(bands(height, width, _IN_CACHE))
-    for band in pieces:
-        planes[:3, band] = np.moveaxis(srgb_to_lab(rgb[band]), -1, 0)
+    pieces = list(strips(height, width, pixels=_IN_CACHE))
+    for rows in pieces:
+        planes[:3, rows] = np.moveaxis(srgb_to_lab(rgb[rows]), -1, 0)
     planes[3, :, :-1], planes[4, :-1] = np.diff(planes[0], axis=1), np.diff(planes[0], axis=0)
-    for band in pieces:
-        planes[:, band] = carry(planes[:, band].reshape(5, -1).T).T.reshape(5, -1, width)
+    for rows in pieces:
+        planes[:, rows] = carry(planes[:, rows].reshape(5, -1).T).T.reshape(5, -1, width)
     planes[0] = screened_poisson(planes[0], planes[3], planes[4])
-    for band in pieces:
-        result[band] = to_bytes(lab_to_srgb(np.moveaxis(planes[:3, band], 0, -1)))
+    for rows in pieces:
+        result[rows] = to_bytes(lab_to_srgb(np.moveaxis(planes[:3, rows], 0, -1)))
     return result
 
 
-def rebuild(carry: Map, rgb: Pixels, strip: int = _STRIP) -> Pixels:
+def rebuild(
+    carry: Map, rgb: Pixels, strip: int = _STRIP, progress: Progress | None = None
+) -> Pixels:
     """The picture under a 5-D map, made in strips of about this many pixels."""
     result = np.empty(rgb.shape, np.uint8)
-    for band in bands(len(rgb), rgb.shape[1], strip):
-        top = max(0, band.start - _MARGIN)
-        wider = _rebuild_strip(carry, rgb[top : band.stop + _MARGIN])
-        result[band] = wider[band.start - top : band.stop - top]
+    for rows in strips(*rgb.shape[:2], pixels=strip, progress=progress):
+        top = max(0, rows.start - _MARGIN)
+        wider = _rebuild_strip(carry, rgb[top : rows.stop + _MARGIN])
+        result[rows] = wider[rows.start - top : rows.stop - top]
     return result

@@ -1,6 +1,7 @@
 """A picture's colours with the law fitted to them, as figures need them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -13,6 +14,8 @@ from raolab.core.imaging.transfer.laws import Fit
 from raolab.core.imaging.transfer.pixels import Sample
 
 SHOWN = 2000
+# A picture whose a and b stay this near to 0 is grey.
+_GREY = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +45,22 @@ class Palette:
         """The heaviest component's first."""
         return tuple(self.mixture.components[k].beta for k in self._by_weight)
 
+    @property
+    def held(self) -> tuple[bool, ...]:
+        """Whether each of `betas` is on a bound."""
+        return tuple(bool(np.isclose(beta, self.fit.model.bounds).any()) for beta in self.betas)
+
+    @property
+    def is_grey(self) -> bool:
+        return bool(np.abs(self.sample.values[:, 1:3]).max() < _GREY)
+
     def outlines(self, axes: tuple[int, int]) -> list[Floats]:
         """On two of L, a and b: the contours of 50 and 90 %, or of 50 % for each component."""
         laws = self.mixture.components
         masses = (0.5, 0.9) if len(laws) == 1 else (0.5,)
         return [law.ellipse(mass, axes) for law in laws for mass in masses]
 
+    @cached_property
     def radial(self) -> tuple[Floats, Floats, Floats]:
         """The histogram, fitted density and Gaussian's density of the heaviest component's radii.
 

@@ -1,6 +1,5 @@
 """Pictures of any depth as 8-bit RGB, and random samples of their pixels."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,16 +10,10 @@ from scipy.ndimage import distance_transform_edt
 
 from raolab.core.arrays import Floats, Pixels
 from raolab.core.imaging.colour import srgb_to_lab, unit_levels
+from raolab.core.imaging.pictures import strips, with_channels
 
 #: Added to samples, in Lab units, so that grey and flat pictures have an invertible scatter.
 NOISE = 0.5
-_BAND = 1 << 18
-
-
-def bands(height: int, width: int, pixels: int = _BAND) -> Iterator[slice]:
-    """Runs of whole rows, each of about this many pixels."""
-    rows = max(1, pixels // width)
-    return (slice(top, min(top + rows, height)) for top in range(0, height, rows))
 
 
 def to_bytes(levels: NDArray[Any]) -> Pixels:
@@ -29,18 +22,11 @@ def to_bytes(levels: NDArray[Any]) -> Pixels:
 
 
 def split_alpha(image: ArrayLike, name: str = "picture") -> tuple[Pixels, Pixels | None]:
-    pixels = np.asarray(image)
-    if pixels.ndim == 2:
-        pixels = pixels[..., None]
-    if pixels.ndim != 3 or pixels.shape[2] > 4 or not pixels.size:
-        raise ValueError(
-            f"The {name} must be grey, RGB or RGBA, as (height, width) or (height, width, "
-            f"channels), but its shape is {np.shape(image)}."
-        )
+    pixels = with_channels(image, name)
     if pixels.dtype != np.uint8:
         deep, pixels = pixels, np.empty(pixels.shape, np.uint8)
-        for band in bands(*deep.shape[:2]):
-            pixels[band] = to_bytes(unit_levels(deep[band]))
+        for rows in strips(*deep.shape[:2]):
+            pixels[rows] = to_bytes(unit_levels(deep[rows]))
     channels = pixels.shape[2]
     rgb = (
         pixels[..., :3]

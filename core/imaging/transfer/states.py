@@ -10,16 +10,16 @@ from numpy.typing import ArrayLike
 from raolab.core.arrays import Floats, Pixels
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.pictures import Progress, strips
 from raolab.core.imaging.transfer.gradients import rebuild
 from raolab.core.imaging.transfer.hue import greyed
 from raolab.core.imaging.transfer.maps import Map
 from raolab.core.imaging.transfer.palette import SHOWN, Palette
-from raolab.core.imaging.transfer.pixels import bands, filled, split_alpha, to_bytes
+from raolab.core.imaging.transfer.pixels import filled, split_alpha, to_bytes
 from raolab.core.imaging.transfer.tables import cube_file, look_up, tabulate
 
 NO_TABLE = "The 5-D map depends on neighbouring pixels, so no look-up table can hold it."
-# A picture whose a and b stay this near to 0 is grey.
-_GREY = 1.0
+GREY_NOTE = "The picture is grey: it can be tinted, but not colourised."
 
 
 def check_strength(strength: float) -> None:
@@ -27,7 +27,8 @@ def check_strength(strength: float) -> None:
         raise ValueError(f"The strength must lie from 0 to 1, not {strength}.")
 
 
-def _blend(before: Pixels, after: Pixels, strength: float) -> Pixels:
+def blend(before: Pixels, after: Pixels, strength: float) -> Pixels:
+    """Strength mixes the picture and the full result in sRGB."""
     return to_bytes(before * np.float32((1 - strength) / 255) + after * np.float32(strength / 255))
 
 
@@ -47,21 +48,23 @@ class Transfer:
     @property
     def notes(self) -> tuple[str, ...]:
         notes = [_on_bounds("picture", self.source), _on_bounds("reference", self.target)]
-        if _is_grey(self.source):
-            notes.insert(0, "The picture is grey: it can be tinted, but not colourised.")
+        if self.source.is_grey:
+            notes.insert(0, GREY_NOTE)
         return tuple(filter(None, notes))
 
-    def apply(self, image: ArrayLike, strength: float = 1.0) -> Pixels:
+    def apply(
+        self, image: ArrayLike, strength: float = 1.0, progress: Progress | None = None
+    ) -> Pixels:
         """8-bit RGB, with alpha if the image has it. Strength blends with the image in sRGB."""
         check_strength(strength)
         rgb, alpha = split_alpha(image)
         if self._has_gradients:
-            result = rebuild(self._map, filled(rgb, alpha))
+            result = rebuild(self._map, filled(rgb, alpha), progress=progress)
         else:
-            result = look_up(self._table, rgb)
+            result = look_up(self._table, rgb, progress)
         if strength < 1:
-            for band in bands(*rgb.shape[:2]):
-                result[band] = _blend(rgb[band], result[band], strength)
+            for rows in strips(*rgb.shape[:2]):
+                result[rows] = blend(rgb[rows], result[rows], strength)
         return result if alpha is None else np.dstack([result, alpha])
 
     def cube(self, strength: float = 1.0) -> bytes:
@@ -79,7 +82,7 @@ class Transfer:
     def flow(self, strength: float) -> tuple[Floats, Pixels]:
         """The Lab and sRGB colours of the source's sample at this strength."""
         check_strength(strength)
-        rgb = _blend(self.source.rgb, self._arrived, strength)
+        rgb = blend(self.source.rgb, self._arrived, strength)
         return srgb_to_lab(rgb).astype(np.float64), rgb
 
     @property
@@ -89,7 +92,7 @@ class Transfer:
     @cached_property
     def _map(self) -> Map:
         carry = self.make_map(self.source, self.target)
-        return greyed(carry) if _is_grey(self.target) else carry
+        return greyed(carry) if self.target.is_grey else carry
 
     @cached_property
     def _table(self) -> Planes:
@@ -107,15 +110,10 @@ class Transfer:
         return look_up(self._table, self.source.rgb[None]).reshape(-1, 3)
 
 
-def _is_grey(palette: Palette) -> bool:
-    return bool(np.abs(palette.sample.values[:, 1:3]).max() < _GREY)
-
-
 def _on_bounds(name: str, palette: Palette) -> str:
-    betas, (low, high) = np.array(palette.betas), palette.fit.model.bounds
-    pinned = betas[np.isclose(betas, low) | np.isclose(betas, high)]
-    if not len(pinned):
+    held, count = sum(palette.held), len(palette.betas)
+    if not held:
         return ""
-    if len(betas) == 1:
-        return f"The {name}'s β is held at its bound, {pinned[0]:g}."
-    return f"β is held at a bound in {len(pinned)} of the {name}'s {len(betas)} components."
+    if count == 1:
+        return f"The {name}'s β is held at its bound, {palette.betas[0]:g}."
+    return f"β is held at a bound in {held} of the {name}'s {count} components."

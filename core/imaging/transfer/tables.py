@@ -10,8 +10,8 @@ from scipy.ndimage import zoom
 from raolab.core.arrays import Pixels
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.pictures import Progress, strips
 from raolab.core.imaging.transfer.maps import Map
-from raolab.core.imaging.transfer.pixels import bands
 
 SIDE = 33
 _FILE_SIDE = 2 * SIDE - 1
@@ -28,11 +28,11 @@ def tabulate(carry: Map) -> Planes:
     return lab_to_srgb(carry(srgb_to_lab(_identity())))
 
 
-def look_up(table: Planes, rgb: Pixels) -> Pixels:
+def look_up(table: Planes, rgb: Pixels, progress: Progress | None = None) -> Pixels:
     """Trilinear interpolation."""
     lookup, result = ImageFilter.Color3DLUT(SIDE, table), np.empty(rgb.shape, np.uint8)
-    for band in bands(*rgb.shape[:2]):
-        result[band] = np.asarray(Image.fromarray(rgb[band]).filter(lookup))
+    for rows in strips(*rgb.shape[:2], progress=progress):
+        result[rows] = np.asarray(Image.fromarray(rgb[rows]).filter(lookup))
     return result
 
 

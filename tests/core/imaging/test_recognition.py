@@ -5,13 +5,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 from raolab.core.halfplane.rules import RULES
-from raolab.core.imaging.recognition import Recogniser
 from support.stripes import features_of, stripes
 
 
 @pytest.mark.parametrize("rule", RULES)
 def test_a_new_picture_is_named_and_the_evidence_sums_to_the_lead(rule, rng):
-    recogniser = Recogniser.fit(features_of(stripes(rng), colour=True), rule)
+    recogniser = features_of(stripes(rng), colour=True).recogniser(rule)
     for label, picture in enumerate(stripes(rng)):
         judgement = recogniser.judge(picture, 8, 24)
         scores = recogniser.rule.scores(judgement.points)[judgement.ranking]
@@ -26,14 +25,14 @@ def test_evidence_goes_to_the_band_that_differs(rule, rng):
     features = features_of(pictures)
     points = features.points.copy()
     points[features.tiles.labels > 0, 5] *= 30
-    judgement = Recogniser.fit(replace(features, points=points), rule).judge(pictures[0], 3, 3)
+    judgement = replace(features, points=points).recogniser(rule).judge(pictures[0], 3, 3)
     assert (judgement.ranking[0], judgement.evidence.argmax()) == (0, 5)
 
 
 def test_the_window_stays_in_the_picture(rng):
     pictures = stripes(rng)
     features = features_of(pictures)
-    recogniser = Recogniser.fit(features, "joint")
+    recogniser = features.recogniser("joint")
     judgement = recogniser.judge(pictures[0], -5, 999)
     assert judgement.corner == (0, 48)
     assert_allclose(judgement.points, features.points[3])

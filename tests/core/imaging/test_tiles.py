@@ -35,14 +35,16 @@ def test_tiles_of_any_pictures_are_distinct_and_lie_where_they_say(rng):
     [
         ((512, 512), 128, 2),
         ((256, 256), 64, 2),
-        ((512, 512, 200), 96, 3),
+        ((512, 512, 200), 128, 2),
+        ((512, 200, 200), 48, 3),
+        ((512, 512, 9, 9, 9), 128, 2),
         ((512, 512, 40), 128, 2),
-        ((512, 64), 32, 2),
+        ((512, 64), 16, 2),
         ((32, 32), 16, 2),
     ],
 )
 def test_the_default_size_suits_the_pictures(sides, size, classes):
-    cut = cut_tiles([blank(side, side) for side in sides], range(len(sides)), "abc"[: len(sides)])
+    cut = cut_tiles([blank(side, side) for side in sides], range(len(sides)), "abcde"[: len(sides)])
     assert (cut.size, len(cut.classes)) == (size, classes)
 
 
@@ -52,7 +54,7 @@ def test_a_large_picture_is_sampled_all_over():
     quarters = np.bincount((corners + 64 > (2000, 3000)) @ (1, 2))
     assert quarters.sum() == MOST_TILES
     assert quarters.min() >= 12
-    assert cut.notes == ("Only 64 evenly spread tiles are used of: big.",)
+    assert cut.notes == ("Classes cut down to 64 evenly spread tiles (1): big.",)
 
 
 def test_what_is_left_out_is_named():

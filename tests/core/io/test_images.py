@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageCms
 
 from raolab.core.io import images
-from raolab.core.io.images import read_grey, read_image
+from raolab.core.io.images import Picture, read_grey, read_image
 
 
 @pytest.fixture
@@ -142,3 +142,10 @@ def test_too_many_bytes_are_refused(file, rgb, monkeypatch):
     Image.fromarray(rgb).save(file, "BMP")
     with pytest.raises(ValueError, match="larger than the limit"):
         read_image(file)
+
+
+def test_white_shows_through_what_is_transparent():
+    rgb, alpha = np.random.default_rng(0).integers(256, size=(2, 9, 7, 3), dtype=np.uint8)
+    share = alpha[..., :1] / 255
+    expected = np.rint(share * rgb + (1 - share) * 255)
+    np.testing.assert_array_equal(Picture("", rgb, alpha[..., 0]).on_white(), expected)

@@ -1,4 +1,6 @@
+import gc
 import io
+import weakref
 
 import numpy as np
 import pytest
@@ -57,6 +59,25 @@ def test_a_bad_picture_displaces_nothing(remote):
     remote.upload("drop", ("bad.jpg", b"\xff\xd8\xff broken"))
     assert "bad.jpg" in remote.text("refusal")
     assert remote.text("score") == score
+
+
+def test_too_few_textures_are_refused_until_more_are_picked(remote):
+    remote.send("textures", "set", [0])
+    assert "2 to 8" in remote.text("refusal")
+    remote.send("textures", "set", [0, 1])
+    assert "2 to 8" not in remote.text()
+
+
+def test_visitors_share_what_is_made_of_samples_and_nothing_of_their_own(remote):
+    other = Remote(SegmentPage())
+    other.wait()
+    assert other.exhibit.state.film is remote.exhibit.state.film
+    other.upload("drop", ("three.png", encoded(THREE)))
+    other.choose("tab", "Stages")
+    traces = [weakref.ref(each) for each in (other.exhibit.state.own, other.exhibit.state.features)]
+    del other
+    gc.collect()
+    assert [trace() for trace in traces] == [None, None]
 
 
 def test_no_sequence_of_moves_breaks_the_page(remote, caplog):

@@ -42,11 +42,18 @@ def test_the_band_along_the_stripes_answers_most(remote):
 def test_files_that_cannot_be_used_displace_nothing():
     remote = Remote(TexturesPage())
     remote.wait()
-    before = remote.text("inventory")
+    before = remote.find("texture")["options"]
     remote.upload("textures", ("a.png", b"broken"), ("b.png", b"too"))
     assert remote.text("refusal")
-    assert remote.text("inventory") == before
+    assert remote.find("texture")["options"] == before
     assert len(remote.find("samples")["picked"]) == 12
+
+
+def test_a_very_small_picture_is_left_out_and_the_tiles_stay_as_they_are():
+    remote = Remote(TexturesPage())
+    remote.upload("textures", ("stamp.png", encoded(stripes(0, (140, 140)))))
+    assert remote.text("inventory").startswith("12 classes, 192 tiles.")
+    assert "128×128 (1): stamp." in remote.text("inventory")
 
 
 def test_a_flat_picture_can_be_followed_and_own_textures_can_be_put_aside(remote):

@@ -3,6 +3,7 @@
 from functools import partial
 
 from raolab.core.imaging import transfer as colour
+from raolab.viz.figure.layout import Content
 from raolab.viz.figure.numbers import percent
 from raolab.viz.figure.scene import Block, Group, Span, Table, Text, Thumbnail
 from raolab.viz.images.parts import picture_plot
@@ -10,9 +11,9 @@ from raolab.viz.pages.colour.results import Entry, Recipe, rivals
 from raolab.viz.pages.colour.state import ColourState
 
 _KEY = (
-    "Palette is the distance from the reference's colours, and lower is better. Structure is the "
-    "likeness of the lightness to the picture's (SSIM), and higher is better. A better likelihood "
-    "does not mean a better picture. Click a picture to look closer."
+    "Palette is the distance from the reference's colours: lower is better. Structure is the "
+    "likeness of the lightness to the picture's (SSIM): higher is better. Clipped colours fell "
+    "outside what a screen can show. A better likelihood does not mean a better picture."
 )
 
 
@@ -22,8 +23,8 @@ def _name(recipe: Recipe) -> str:
     return colour.MODES[recipe.mode]
 
 
-def stage(state: ColourState) -> Block:
-    reference, shape = state.chosen["reference"], state.chosen["photo"].picture.rgb.shape
+def content(state: ColourState) -> Content:
+    reference, shape = state.chosen["reference"], state.chosen["photo"].rgb.shape
 
     def open_up(recipe: Recipe, _: object) -> None:
         state.mode, state.method, state.tab = recipe.mode, recipe.method, "transfer"
@@ -31,24 +32,14 @@ def stage(state: ColourState) -> Block:
     def panel(name: str, plot: Block) -> Block:
         return Group("column", [Text([Span(name, bold=True)], "legend"), plot])
 
-    panels = [
-        panel(
-            "The reference",
-            picture_plot(
-                "reference", "The reference", reference.bitmap, reference.picture.rgb.shape
-            ),
-        )
-    ]
+    shown = picture_plot("reference", "The reference", reference.bitmap, reference.rgb.shape)
+    panels = [panel("The reference", shown)]
     for at, entry in enumerate(state.entries):
         name, on_click = _name(entry.recipe), partial(open_up, entry.recipe)
-        panels.append(
-            panel(
-                name,
-                picture_plot(
-                    f"entry-{at}", name, entry.bitmap, shape, on_click=on_click, cursor="pointer"
-                ),
-            )
+        plot = picture_plot(
+            f"entry-{at}", name, entry.bitmap, shape, on_click=on_click, cursor="pointer"
         )
+        panels.append(panel(name, plot))
     panels += [Group("column", [])] * (len(rivals(state.recipe)) - len(state.entries))
     original = Thumbnail(
         state.chosen["photo"].thumbnail, "The picture as it was", caption="the picture as it was"
@@ -59,8 +50,14 @@ def stage(state: ColourState) -> Block:
         Text(_KEY, "note"),
         Group("duo", [original]),
     ]
-    return Group(
-        "stage wider-side", [Group("panels short", panels, columns=3), Group("side", side)]
+    return Content(
+        "Which map makes the best picture?",
+        "Every estimator and both baselines, on the same pair. Click a picture to look closer.",
+        (),
+        (),
+        [Group("panels short", panels, columns=3)],
+        side,
+        columns="wider-side",
     )
 
 
@@ -77,18 +74,18 @@ def _table(entries: tuple[Entry, ...]) -> Block:
         ]
         for entry in entries
     ]
-    return Table("scores", ["", "time, s", "palette", "structure", "clipped"], rows)
+    return Table("scores", ["Map", "time, s", "palette", "structure", "clipped"], rows)
 
 
 def _verdict(state: ColourState) -> Block | None:
     entries = state.entries
     if len(entries) < len(rivals(state.recipe)):
         return None
-    winners = {
-        "comes closest to the reference's palette": min(
-            entries, key=lambda entry: entry.scores.palette
-        ),
-        "keeps the structure best": max(entries, key=lambda entry: entry.scores.structure),
-    }
-    sentences = [f"{_name(entry.recipe)} {merit}." for merit, entry in winners.items()]
-    return Text(" ".join(["On this pair:", *sentences]), id="verdict")
+    nearest = min(entries, key=lambda entry: entry.scores.palette)
+    truest = max(entries, key=lambda entry: entry.scores.structure)
+    other = "" if truest is nearest else f"“{_name(truest.recipe)}” "
+    return Text(
+        f"On this pair, “{_name(nearest.recipe)}” comes closest to the reference's palette, and "
+        f"{other}keeps the structure best.",
+        id="verdict",
+    )

@@ -1,34 +1,21 @@
 """The Colour page's controls and layout."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
 from raolab.core.imaging import transfer as colour
+from raolab.core.imaging.transfer.states import NO_TABLE
 from raolab.viz.figure.controls import Button, Menu, choice, choose, slider
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.figure.layout import masthead, refusal
-from raolab.viz.figure.memory import (
-    Fields,
-)
+from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.saving import Saver
-from raolab.viz.figure.scene import Block, Blocks, Group, Text
+from raolab.viz.figure.scene import Block, Blocks, Text
+from raolab.viz.images.files import picture_file
 from raolab.viz.images.parts import picture_drop
-from raolab.viz.images.picture_files import picture_file
 from raolab.viz.pages.colour import compare_view, transfer_view
 from raolab.viz.pages.colour.state import ColourState
-
-_HEADLINES = {
-    "transfer": (
-        "Can one picture wear another's colours?",
-        "Fit a law to each cloud of colours, and carry one onto the other. Drag the divider "
-        "and the loupe.",
-    ),
-    "compare": (
-        "Which map makes the best picture?",
-        "Every estimator and both baselines, on the same pair and at full strength.",
-    ),
-}
 
 
 class ColourPage(Exhibit):
@@ -51,17 +38,14 @@ class ColourPage(Exhibit):
 
     def scene(self) -> Block:
         state = self.state
-        title, lead = _HEADLINES[state.tab]
-        return Group(
-            "page",
-            [
-                masthead(title, lead, choice(state.param.tab, "tabs")),
-                Group("toolbar", [*self._controls(), Group("cluster end", self._actions())]),
-                refusal(state.refusal, partial(setattr, state, "refusal", "")),
-                (transfer_view if state.tab == "transfer" else compare_view).stage(state),
-                Group("activity", [state.progress() or self._saver.progress()]),
-            ],
+        view = transfer_view.content if state.tab == "transfer" else compare_view.content
+        content = replace(
+            view(state),
+            controls=self._controls(),
+            actions=self._actions(),
+            alert=state.alert(),
         )
+        return content.page(choice(state.param.tab, "tabs"), state.tab)
 
     def _controls(self) -> Blocks:
         state = self.state
@@ -79,7 +63,7 @@ class ColourPage(Exhibit):
             )
             fitting = Menu(
                 "fitting",
-                colour.ESTIMATORS[state.recipe.method],
+                f"Fit by {colour.ESTIMATORS[state.recipe.method]}",
                 [method, choice(state.param.family)],
             )
         return [choice(state.param.mode), fitting, slider(state.param.strength)]
@@ -97,13 +81,12 @@ class ColourPage(Exhibit):
                 enabled=ready and has_table,
             ),
             Text(
-                "Full size, at the present strength."
-                if has_table
-                else "The 5-D map depends on neighbouring pixels, so no table can hold it.",
+                "Full size, at the present strength." if has_table else NO_TABLE,
                 "note",
             ),
         ]
         return [
+            state.progress() or self._saver.progress(),
             Button("swap", "Swap", state.swap, hint="Exchange the picture and the reference"),
             picture_drop(
                 "drop-photo",
@@ -123,15 +106,12 @@ class ColourPage(Exhibit):
     def _save(self, suffix: str) -> None:
         if (result := self.state.finished) is None:
             return
-        picture, last, strength = (
-            result.recipe.photo.picture,
-            result.states[-1],
-            self.state.strength,
-        )
+        picture, last = result.recipe.photo.picture, result.states[-1]
+        strength = self.state.strength
 
         def make() -> bytes:
             if suffix == ".cube":
                 return last.cube(strength)
-            return picture_file(last.apply(picture.rgb, strength), picture.alpha, suffix)
+            return picture_file(replace(picture, rgb=last.apply(picture.rgb, strength)), suffix)
 
         self._saver.save(f"{PurePath(picture.name).stem}-recoloured{suffix}", make)

@@ -1,17 +1,13 @@
 """The photographs to choose from."""
 
-from dataclasses import dataclass
 from functools import cache
-from typing import Self
-
-import numpy as np
-from PIL import Image
 
 from raolab.assets import ROOT
-from raolab.core.arrays import Pixels
-from raolab.core.io.images import Picture, read_image
+from raolab.core.imaging.transfer.pixels import resized
+from raolab.core.io.images import Picture
 from raolab.viz.figure.files import Source
 from raolab.viz.figure.pictures import Bitmap
+from raolab.viz.images.shown import Shown
 
 _CREDITS = {
     "sunset": "Aitzol Berasategi, CC BY 4.0",
@@ -21,38 +17,23 @@ _CREDITS = {
     "mountain-path": "Aitzol Berasategi, CC BY 4.0",
     "stream": "Aitzol Berasategi, CC BY 4.0",
 }
+_SMALL_PIXELS = 720 * 405
 
 
-@dataclass(frozen=True, eq=False)
-class Photo:
-    source: Source
-    picture: Picture
-    #: A copy small enough to recolour many times a second.
-    small: Pixels
-    bitmap: Bitmap
-    thumbnail: Bitmap
-    credit: str = ""
+class Photo(Shown):
+    def __init__(self, picture: Picture, source: Source | None = None) -> None:
+        super().__init__(picture, source)
+        size = min(picture.rgb[..., 0].size, _SMALL_PIXELS)
+        alpha = None if picture.alpha is None else resized(picture.alpha, size)
+        #: A copy small enough to recolour many times a second.
+        self.small = Picture(picture.name, resized(picture.rgb, size), alpha)
+        self.thumbnail = Bitmap.photo(self.small.on_white(), 220)
 
-    @classmethod
-    def read(cls, source: Source, credit: str = "") -> Self:
-        picture = read_image(source.path, source.name)
-        small = Image.fromarray(picture.rgb)
-        small.thumbnail((720, 720))
-        bitmaps = shown(picture.rgb, picture.alpha), shown(picture.rgb, picture.alpha, 220)
-        return cls(source, picture, np.asarray(small), *bitmaps, credit)
-
-
-def shown(rgb: Pixels, alpha: Pixels | None, longest: int = 1280) -> Bitmap:
-    """What is transparent shows as white."""
-    if alpha is not None:
-        mask = Image.fromarray(alpha).resize(rgb.shape[1::-1])
-        rgb = np.asarray(
-            Image.composite(Image.fromarray(rgb), Image.new("RGB", mask.size, "white"), mask)
-        )
-    return Bitmap.photo(rgb, longest)
+    @property
+    def credit(self) -> str:
+        return _CREDITS[self.name] if self in samples() else ""
 
 
 @cache
 def samples() -> tuple[Photo, ...]:
-    sources = (Source(name, ROOT / "photos" / f"{name}.jpg") for name in _CREDITS)
-    return tuple(Photo.read(source, _CREDITS[source.name]) for source in sources)
+    return tuple(Photo.read(Source(name, ROOT / "photos" / f"{name}.jpg")) for name in _CREDITS)

@@ -1,16 +1,14 @@
 """The Colour page's jobs: one transfer as it settles, and all of them side by side."""
 
-import time
-from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from raolab.core.arrays import Pixels
+from raolab.core.experiments.colour import run_trial
 from raolab.core.imaging import transfer as colour
+from raolab.core.io.images import Picture
 from raolab.viz.figure.jobs import Run
 from raolab.viz.figure.pictures import Bitmap
-from raolab.viz.images.label_files import with_alpha
-from raolab.viz.pages.colour.photos import Photo, shown
+from raolab.viz.pages.colour.photos import Photo
 
 
 @dataclass(frozen=True)
@@ -20,12 +18,6 @@ class Recipe:
     mode: str
     method: str
     family: str
-
-    def states(self) -> Iterator[colour.Transfer]:
-        image, reference = with_alpha(self.photo.picture), with_alpha(self.reference.picture)
-        return colour.fit_transfer(
-            image, reference, mode=self.mode, method=self.method, family=self.family, random_state=0
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +29,25 @@ class Result:
     full: Pixels | None = None
 
 
+def _preview(picture: Picture, recoloured: Pixels, longest: int = 1280) -> Bitmap:
+    return Bitmap.photo(replace(picture, rgb=recoloured[..., :3]).on_white(), longest)
+
+
 def settle(recipe: Recipe, run: Run[Result]) -> Result:
-    picture, result = recipe.photo.picture, Result(recipe)
-    for state in recipe.states():
-        preview = shown(state.apply(recipe.photo.small), picture.alpha)
+    picture, small, result = recipe.photo.picture, recipe.photo.small, Result(recipe)
+    for state in colour.fit_transfer(
+        picture.pixels(),
+        recipe.reference.picture.pixels(),
+        mode=recipe.mode,
+        method=recipe.method,
+        family=recipe.family,
+    ):
+        preview = _preview(small, state.apply(small.rgb))
         result = Result(recipe, (*result.states, state), (*result.previews, preview))
         run.report(None, result)
     # The 5-D map depends on the pixels' size, so only the full picture shows it truly.
-    full = result.states[-1].apply(picture.rgb)
-    return replace(result, previews=(*result.previews[:-1], shown(full, picture.alpha)), full=full)
+    full = result.states[-1].apply(picture.rgb, progress=run.report)
+    return replace(result, previews=(*result.previews[:-1], _preview(picture, full)), full=full)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +72,16 @@ def rivals(base: Recipe) -> list[Recipe]:
 
 def compare(base: Recipe, run: Run[tuple[Entry, ...]]) -> tuple[Entry, ...]:
     picture, recipes = base.photo.picture, rivals(base)
+    image, reference = picture.pixels(), base.reference.picture.pixels()
     entries: tuple[Entry, ...] = ()
+
+    def report(share: float) -> None:
+        run.report((len(entries) + share) / len(recipes), entries)
+
     for recipe in recipes:
-        start = time.thread_time()
-        state = deque(recipe.states(), maxlen=1)[0]
-        full = state.apply(picture.rgb)
-        seconds = time.thread_time() - start
-        scores = colour.score(picture.rgb, base.reference.picture.rgb, full)
-        entries += (Entry(recipe, shown(full, picture.alpha, 640), seconds, scores, state.clipped),)
-        run.report(len(entries) / len(recipes), entries)
+        trial = run_trial(image, reference, recipe.mode, recipe.method, recipe.family, report)
+        report(1)
+        bitmap = _preview(picture, trial.result, 640)
+        entries += (Entry(recipe, bitmap, trial.seconds, trial.scores, trial.transfer.clipped),)
+        report(0)
     return entries

@@ -11,9 +11,7 @@ import param
 from raolab.core.imaging import transfer as colour
 from raolab.viz.elliptical.parts import FAMILY_OPTIONS
 from raolab.viz.figure.controls import selector
-from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.files import Source
-from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.memory import (
     Field,
     Fields,
@@ -27,14 +25,14 @@ from raolab.viz.figure.memory import (
     whole,
 )
 from raolab.viz.figure.playback import Playhead
-from raolab.viz.figure.scene import Progress
+from raolab.viz.images.state import PictureJob, PictureState
 from raolab.viz.pages.colour.photos import Photo, samples
 from raolab.viz.pages.colour.results import Entry, Recipe, Result, compare, settle
 
 _MOST_OWN = 4
 
 
-class ColourState(State):
+class ColourState(PictureState):
     tab = selector("View", {"Transfer": "transfer", "Compare": "compare"})
     mode = selector("Map", {name: key for key, name in colour.MODES.items()})
     family = selector("Family", FAMILY_OPTIONS)
@@ -50,14 +48,11 @@ class ColourState(State):
         self.chosen = {"photo": samples()[0], "reference": samples()[1]}
         #: As shares of the picture's width, and of its width and height.
         self.divider, self.loupe = 0.35, np.array([0.7, 0.55])
-        self.refusal = ""
         self.playhead = Playhead("settling")
         self.result: Result | None = None
         self.entries: tuple[Entry, ...] = ()
-        self._incoming: list[tuple[str, Source]] = []
-        self._reading: Job[Photo] = Job("Reading the picture")
-        self._settling: Job[Result] = Job("Recolouring")
-        self._comparing: Job[tuple[Entry, ...]] = Job("Trying each")
+        self._settling: PictureJob[Result] = self._job("Recolouring")
+        self._comparing: PictureJob[tuple[Entry, ...]] = self._job("Trying each")
 
     @property
     def recipe(self) -> Recipe:
@@ -79,7 +74,8 @@ class ColourState(State):
         photos = [*samples(), *self.own]
 
         def take_all(stored: Any) -> None:
-            self._incoming += [("photo", source) for source in several(file, _MOST_OWN)(stored)]
+            for source in several(file, _MOST_OWN)(stored):
+                self.take("photo", source)
 
         def chosen(role: str) -> Field:
             def choose(at: Any) -> None:
@@ -103,37 +99,23 @@ class ColourState(State):
         self.chosen = {"photo": self.chosen["reference"], "reference": self.chosen["photo"]}
 
     def take(self, role: str, source: Source) -> None:
-        self._incoming.append((role, source))
+        self._open(source, Photo, partial(self._admit, role))
 
-    def progress(self) -> Progress | None:
-        return self._reading.progress() or self._settling.progress() or self._comparing.progress()
+    def _admit(self, role: str, photo: Photo) -> None:
+        self.chosen[role] = photo
+        if len(self.own) == _MOST_OWN:
+            self.own.remove(next(each for each in self.own if each not in self.chosen.values()))
+        self.own.append(photo)
 
     def advance(self) -> None:
-        self._admit()
-        recipe = self.recipe
+        super().advance()
+        recipe, of_samples = self.recipe, set(self.chosen.values()) <= set(samples())
         if self.tab == "compare":
             base = replace(recipe, mode="mixture", method=colour.DEFAULT_METHOD)
-            self.entries = self._comparing.want(base, partial(compare, base)) or ()
-        elif self._comparing.running:
+            work = partial(compare, base)
+            self.entries = self._comparing.want(base, work, of_samples=of_samples) or ()
+        elif self._comparing.running or self._comparing.error:
             self._comparing.clear()
-        self._settling.want(recipe, partial(settle, recipe))
+        self._settling.want(recipe, partial(settle, recipe), of_samples=of_samples)
         latest = self._settling.latest
         self.result = latest if latest and latest.recipe.photo is recipe.photo else None
-        if error := self._settling.error or self._comparing.error:
-            self.refusal = str(error)
-
-    def _admit(self) -> None:
-        if not self._incoming:
-            return
-        role, source = self._incoming[0]
-        photo = self._reading.want(source, lambda _: Photo.read(source))
-        if self._reading.running:
-            return
-        self._incoming.pop(0)
-        self.refusal = str(self._reading.error or "")
-        if photo:
-            self.chosen[role] = photo
-            if len(self.own) == _MOST_OWN:
-                self.own.remove(next(each for each in self.own if each not in self.chosen.values()))
-            self.own.append(photo)
-        self._admit()

@@ -3,15 +3,16 @@
 from functools import partial
 
 import numpy as np
-from PIL import Image
 
 from raolab.core.arrays import Floats, Pixels
 from raolab.core.imaging import transfer as colour
+from raolab.core.imaging.transfer.states import GREY_NOTE, blend
+from raolab.core.io.images import Picture
 from raolab.viz.elliptical.parts import box_of
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import choice
 from raolab.viz.figure.layers import Area, Dots, Drag, Handle, Label, Layer, Lines, Raster
-from raolab.viz.figure.layout import titled
+from raolab.viz.figure.layout import Content, titled
 from raolab.viz.figure.numbers import number
 from raolab.viz.figure.palette import own_colours
 from raolab.viz.figure.pictures import Bitmap
@@ -27,10 +28,15 @@ _SOURCE, _TARGET = 0, 4  # colours
 
 
 def stage(state: ColourState) -> Block:
+    """For a lesson to borrow plots from."""
+    return content(state).page(None, "transfer")
+
+
+def content(state: ColourState) -> Content:
     result = state.result
     frames = len(result.states) if result else 1
     at = state.playhead.at(frames)
-    player, side = None, list[Block | None]()
+    player, grey, side = None, None, list[Block | None]()
     if result:
         now = result.states[at]
         if frames > 1:
@@ -38,6 +44,8 @@ def stage(state: ColourState) -> Block:
             player = state.playhead.player(
                 frames, f"{now.pixels_seen:,} pixels", frames_per_second=8, autoplay=autoplay
             )
+        if now.source.is_grey:
+            grey = Text(GREY_NOTE, "legend", "grey")
         lower = [
             _radial("source", "Picture", now.source, _SOURCE),
             _radial("target", "Reference", now.target, _TARGET),
@@ -46,21 +54,32 @@ def stage(state: ColourState) -> Block:
         side = [
             *_clouds(state, now),
             Group("row short", lower),
-            Text(" ".join([*now.notes, _RADIAL_NOTE]), "note", "notes"),
+            Text(_radial_note(now.source), "note"),
         ]
-    figure = [_picture(state, result.previews[at] if result else None), player, _gallery(state)]
-    return Group("stage broad", [Group("column", figure), Group("column", side)])
+    picture = _picture(state, result.previews[at] if result else None)
+    return Content(
+        "Can one picture wear another's colours?",
+        "Fit a law to each cloud of colours, and carry one onto the other. Drag the divider "
+        "and the loupe.",
+        (),
+        (),
+        [picture, grey, player, _gallery(state)],
+        side,
+        broad=True,
+    )
 
 
-_RADIAL_NOTE = (
-    "The histograms show the colours' distances from the centre of the fitted law, or of its "
-    "heaviest component. The dashed curve is a Gaussian's: β makes the difference."
-)
+def _radial_note(palette: colour.Palette) -> str:
+    law = "the fitted law" if len(palette.betas) == 1 else "the mixture's heaviest component"
+    return (
+        f"How far the colours lie from the centre of {law}. The solid curve is the fit, with its "
+        "shape β, and the dashed one a Gaussian of the same spread."
+    )
 
 
 def _picture(state: ColourState, preview: Bitmap | None) -> Plot:
     photo = state.chosen["photo"]
-    box = picture_box(photo.picture.rgb.shape)
+    box = picture_box(photo.rgb.shape)
     extent, cut = np.array([box.right, box.bottom], float), state.divider * box.right
 
     def divide(drag: Drag) -> None:
@@ -89,7 +108,7 @@ def _picture(state: ColourState, preview: Bitmap | None) -> Plot:
         "picture",
         "The picture before and after",
         photo.bitmap,
-        photo.picture.rgb.shape,
+        photo.rgb.shape,
         over,
         on_drag=divide,
     )
@@ -98,12 +117,12 @@ def _picture(state: ColourState, preview: Bitmap | None) -> Plot:
 def _gallery(state: ColourState) -> Block:
     photos = [*samples(), *state.own]
     cells: list[Block] = []
-    for role, name in (("photo", "Picture"), ("reference", "Colours of")):
+    for role, name in (("photo", "Picture"), ("reference", "Reference")):
         cells.append(Text(name, "note"))
         cells += [
             Thumbnail(
                 photo.thumbnail,
-                f"{name}: {photo.picture.name}" + (f" ({photo.credit})" if photo.credit else ""),
+                f"{name}: {photo.name}" + (f" ({photo.credit})" if photo.credit else ""),
                 id=f"{role}-{at}",
                 marked=photo is state.chosen[role],
                 on_press=partial(state.chosen.__setitem__, role, photo),
@@ -114,28 +133,27 @@ def _gallery(state: ColourState) -> Block:
 
 
 def _loupe(state: ColourState) -> Block:
-    finished = state.finished
+    finished, heading = state.finished, Text("Loupe, at full resolution", "heading")
     if finished is None or finished.full is None:
-        return titled("Loupe")
-    before = finished.recipe.photo.picture.rgb
-    extent = np.array(before.shape[:2])
+        return Group("column loupe", [heading])
+    picture = finished.recipe.photo.picture
+    extent = np.array(picture.rgb.shape[:2])
     top, left = np.clip(
         state.loupe[::-1] * extent - _LOUPE_PIXELS / 2, 0, np.maximum(extent - _LOUPE_PIXELS, 0)
     ).astype(int)
-    old, new = (
-        Image.fromarray(each[top : top + _LOUPE_PIXELS, left : left + _LOUPE_PIXELS])
-        for each in (before, finished.full)
-    )
-    crops = {"before": old, "after": Image.blend(old, new, state.strength)}
+    part = np.s_[top : top + _LOUPE_PIXELS, left : left + _LOUPE_PIXELS]
+    before, alpha = picture.rgb[part], None if picture.alpha is None else picture.alpha[part]
+    crops = {"before": before, "after": blend(before, finished.full[part], state.strength)}
     thumbnails = [
         Thumbnail(
-            Bitmap.exact(np.asarray(crop)), f"The loupe, {name}", id=f"loupe-{name}", caption=name
+            Bitmap.exact(Picture(name, crop, alpha).on_white()),
+            f"The loupe, {name}",
+            id=f"loupe-{name}",
+            caption=name,
         )
         for name, crop in crops.items()
     ]
-    return Group(
-        "column loupe", [Text("Loupe, at full resolution", "heading"), Group("duo", thumbnails)]
-    )
+    return Group("column loupe", [heading, Group("duo", thumbnails)])
 
 
 def _clouds(state: ColourState, now: colour.Transfer) -> Blocks:
@@ -160,8 +178,8 @@ def _clouds(state: ColourState, now: colour.Transfer) -> Blocks:
         now.source.outlines(state.axes), _SOURCE, width=1.1, alpha=0.9 - 0.65 * state.strength
     )
     heading: list[str | Span] = [
-        Span("The picture's law", _SOURCE, swatch="line"),
-        Span("the reference's", _TARGET, swatch="line"),
+        Span("the picture's law", _SOURCE, swatch="line"),
+        Span("the reference's law", _TARGET, swatch="line"),
     ]
     lab, rgb = now.flow(state.strength)
     clouds = [
@@ -180,7 +198,7 @@ def _clouds(state: ColourState, now: colour.Transfer) -> Blocks:
 
 
 def _radial(id: str, name: str, palette: colour.Palette, tint: int) -> Block:
-    bars, fitted, gaussian = palette.radial()
+    bars, fitted, gaussian = palette.radial
     series = [
         Series(gaussian[:, 0], gaussian[:, 1], "muted", 1.2, (4, 3)),
         Series(fitted[:, 0], fitted[:, 1], tint, 2),
@@ -190,9 +208,10 @@ def _radial(id: str, name: str, palette: colour.Palette, tint: int) -> Block:
         f"radial-{id}",
         f"{name}: distances under the fitted law",
         series,
-        Axis(),
-        None,
+        Axis("distance, in sd"),
+        Axis("density"),
         y_range=(0, top or 1),
         under=[Area([bars], tint, alpha=0.25)],
     )
-    return titled(f"{name}, β = {number(palette.betas[0], 2)}", chart)
+    held = " (its limit)" if palette.held[0] else ""
+    return titled(f"{name}, β = {number(palette.betas[0], 2)}{held}", chart)

@@ -1,18 +1,24 @@
 """A segmentation's frames, and the ways to show one over its picture."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from raolab.core.arrays import Pixels
 from raolab.core.imaging.segmentation import Frame, borders, match_labels
 from raolab.viz.figure.palette import class_rgb
 from raolab.viz.figure.pictures import Bitmap
+from raolab.viz.images.files import indexed_png
 from raolab.viz.pages.segment.subject import Subject
 
-_FILL_ALPHA = 135
-_WHITE, _RED, _YELLOW = (255, 255, 255, 255), (235, 40, 40, 235), (255, 221, 51)
+_CLEAR, _WHITE, _RED = (0, 0, 0, 0), (255, 255, 255, 255), (235, 40, 40, 235)
+_YELLOWS = [(255, 221, 51, alpha) for alpha in range(256)]
+_FILLS = [(*rgb, 135) for rgb in class_rgb()]
+# Uncertainty is smooth, so the browser can enlarge it.
+_COARSER = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,23 +38,24 @@ class Film:
     def veil(self, shot: Shot, show: str) -> Bitmap:
         """What to lay over the picture."""
         if show not in shot._veils:
-            shot._veils[show] = Bitmap.exact(self._paint(shot, show))
+            indices, palette = self._paint(shot, show)
+            shot._veils[show] = Bitmap(
+                indexed_png(indices.astype(np.uint8), np.array(palette, np.uint8))
+            )
         return shot._veils[show]
 
-    def _paint(self, shot: Shot, show: str) -> Pixels:
+    def _paint(self, shot: Shot, show: str) -> tuple[NDArray[Any], Sequence[tuple[int, ...]]]:
         labels, truth = shot.labels, self.subject.truth
-        veil = np.zeros((*labels.shape, 4), np.uint8)
+        if show == "fills":
+            return np.where(borders(labels), 0, 1 + labels % len(_FILLS)), [_WHITE, *_FILLS]
+        if show == "borders":
+            return borders(labels), [_CLEAR, _WHITE]
         if show == "uncertainty":
-            veil[..., :3] = _YELLOW
-            veil[..., 3] = 255 * shot.frame.uncertainty(self.subject.shown_shape)
-        elif show == "errors" and truth is not None:
-            veil[match_labels(labels, truth)[0] != truth] = _RED
-        elif show in ("fills", "borders"):
-            if show == "fills":
-                colours = np.asarray(class_rgb(), np.uint8)
-                veil[..., :3], veil[..., 3] = colours[labels % len(colours)], _FILL_ALPHA
-            veil[borders(labels)] = _WHITE
-        return veil
+            height, width = labels[::_COARSER, ::_COARSER].shape
+            return 255 * shot.frame.uncertainty((height, width)), _YELLOWS
+        if show == "errors" and truth is not None:
+            return match_labels(labels, truth)[0] != truth, [_CLEAR, _RED]
+        return np.zeros((1, 1)), [_CLEAR]
 
 
 def shoot(subject: Subject, frames: Iterable[Frame], like: Pixels | None = None) -> Iterator[Film]:

@@ -10,7 +10,6 @@ from raolab.viz.figure.memory import (
     attribute,
     file,
     one_of,
-    optional,
     parameters,
     real,
     several,
@@ -35,11 +34,12 @@ def fields(state: SegmentState) -> list[Fields]:
         "textures": attribute(state, "textures", some_of(SAMPLE_TEXTURES)),
         "seed": attribute(state, "seed", whole()),
     }
-    picture = Field(
-        lambda: state.own_file,
-        lambda stored: setattr(state, "incoming", optional(file)(stored)),
-        own,
-    )
+
+    def take(stored: Any) -> None:
+        if stored is not None:
+            state.take(file(stored))
+
+    picture = Field(lambda: state.own and state.own.source, take, own)
     shown = Field(
         lambda: state.shows_own, lambda stored: state.show_own(one_of({False, own})(stored)), own
     )

@@ -1,38 +1,20 @@
 """The Segment page's controls and layout."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
-from raolab.viz.figure.controls import Button, Menu, Picks, choice, choose, toggle
+from raolab.viz.figure.controls import Button, Menu, choice, choose, toggle
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.figure.layout import masthead, refusal
-from raolab.viz.figure.memory import (
-    Fields,
-)
+from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.saving import Saver
 from raolab.viz.figure.scene import Block, Blocks, Group, Span, Text
-from raolab.viz.images.label_files import labels_png, overlay_file
-from raolab.viz.images.parts import SAMPLE_TEXTURES, picture_drop
+from raolab.viz.images.files import labels_file, overlay_file
+from raolab.viz.images.parts import picture_drop, texture_picks
 from raolab.viz.pages.segment import views
 from raolab.viz.pages.segment.memory import fields
 from raolab.viz.pages.segment.state import MOST_REGIONS, SegmentState
-
-_HEADLINES = {
-    "segment": (
-        "Where does one texture stop?",
-        "A mixture learns the picture's textures with no labels. Replay it, or paint to "
-        "correct it.",
-    ),
-    "compare": (
-        "Does the estimator matter?",
-        "Five estimators and two baselines, on the same features.",
-    ),
-    "stages": (
-        "From pixels to regions",
-        "Each stage of the pipeline, in order. The pipeline is ours.",
-    ),
-}
 
 
 class SegmentPage(Exhibit):
@@ -43,7 +25,7 @@ class SegmentPage(Exhibit):
 
     @property
     def holds_work(self) -> bool:
-        return self.state.own is not None or self.state.strokes.edited
+        return self.state.own is not None or self.state.all_strokes[False].edited
 
     def memory(self) -> Sequence[Fields]:
         return fields(self.state)
@@ -54,39 +36,26 @@ class SegmentPage(Exhibit):
             self.state.refusal = str(error)
 
     def scene(self) -> Block:
-        state, stage = self.state, None
-        if subject := state.subject:
-            if state.tab == "segment":
-                stage = views.live(state, subject, self.viewports)
-            else:
-                stage = (views.compare if state.tab == "compare" else views.stages)(state, subject)
-        title, lead = _HEADLINES[state.tab]
-        return Group(
-            "page",
-            [
-                masthead(title, lead, choice(state.param.tab, "tabs")),
-                Group("toolbar", [*self._controls(), Group("cluster end", self._actions())]),
-                Group("toolbar inset", self._brushes())
-                if state.painting and state.tab == "segment"
-                else None,
-                refusal(state.refusal, partial(setattr, state, "refusal", "")),
-                stage,
-                Group("activity", [state.progress() or self._saver.progress()]),
-            ],
+        state = self.state
+        if state.tab == "segment":
+            content = views.forming(state, state.subject, self.viewports)
+        else:
+            content = (views.compare if state.tab == "compare" else views.stages)(
+                state, state.subject
+            )
+        content = replace(
+            content,
+            controls=self._controls(),
+            actions=self._actions(),
+            drawer=self._brushes() if state.painting and state.tab == "segment" else (),
+            alert=state.alert(),
         )
+        return content.page(choice(state.param.tab, "tabs"), state.tab)
 
     def _controls(self) -> Blocks:
-        state, names = self.state, list(SAMPLE_TEXTURES)
-        picked = [names.index(name) for name in state.textures]
-        textures = Picks(
-            "textures",
-            "Textures",
-            names,
-            picked,
-            lambda ats: state.pick_textures(tuple(names[at] for at in ats)),
-        )
+        state = self.state
         mosaic = [
-            textures,
+            texture_picks("textures", "Textures", state.textures, state.pick_textures),
             choice(state.param.layout),
             Button(
                 "shuffle", "Draw the borders anew", lambda: setattr(state, "seed", state.seed + 1)
@@ -128,13 +97,9 @@ class SegmentPage(Exhibit):
             Button("overlay", "Overlay, as PNG", partial(self._save, True), enabled=ready),
         ]
         return [
+            state.progress() or self._saver.progress(),
             toggle(state.param.painting, "button") if state.tab == "segment" else None,
-            picture_drop(
-                "drop",
-                "Open a picture",
-                "Segment this picture",
-                partial(setattr, state, "incoming"),
-            ),
+            picture_drop("drop", "Open a picture", "Segment this picture", state.take),
             Menu("download", "Download", saves),
         ]
 
@@ -157,4 +122,4 @@ class SegmentPage(Exhibit):
         if overlaid:
             self._saver.save(f"{stem}-overlay.png", lambda: overlay_file(picture, frame.labels()))
         else:
-            self._saver.save(f"{stem}-labels.png", lambda: labels_png(frame.labels()))
+            self._saver.save(f"{stem}-labels.png", lambda: labels_file(frame.labels()))

@@ -7,25 +7,25 @@ import numpy as np
 import param
 
 from raolab.core.arrays import Pixels
-from raolab.core.imaging.mosaics import LAYOUTS
+from raolab.core.imaging.mosaics import LAYOUTS, MOST_TEXTURES
 from raolab.core.imaging.segmentation import (
     DEFAULT_FAMILY,
     DEFAULT_METHOD,
+    PIPELINES,
     SEGMENTERS,
     Features,
     Frame,
     Stroke,
     run_segmentation,
 )
+from raolab.viz.elliptical.parts import FAMILY_OPTIONS
 from raolab.viz.figure.controls import selector
-from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.files import Source
 from raolab.viz.figure.history import History
-from raolab.viz.figure.jobs import Job, Run
+from raolab.viz.figure.jobs import Run
 from raolab.viz.figure.layers import Drag
 from raolab.viz.figure.playback import Playhead
-from raolab.viz.figure.scene import Progress
-from raolab.viz.images.label_files import with_alpha
+from raolab.viz.images.state import PictureJob, PictureState
 from raolab.viz.pages.segment.film import Film, shoot
 from raolab.viz.pages.segment.subject import Subject
 
@@ -33,15 +33,13 @@ MOST_REGIONS = 12
 _BRUSH_SHARE = 0.014
 
 
-class SegmentState(State):
+class SegmentState(PictureState):
     tab = selector("View", {"Segment": "segment", "Compare": "compare", "Stages": "stages"})
     layout = selector("Layout", {name: key for key, name in LAYOUTS.items()})
     regions = selector("Regions, K", {str(k): k for k in range(1, MOST_REGIONS + 1)})
     method = selector("Estimator", {name: key for key, name in SEGMENTERS.items()})
-    pipeline = selector(
-        "Pipeline", {"Full: merge and refine": "full", "Basic: the mixture alone": "basic"}
-    )
-    family = selector("Family", {"Student-t": "student-t", "Generalised Gaussian": "mggd"})
+    pipeline = selector("Pipeline", {name: key for key, name in PIPELINES.items()})
+    family = selector("Family", FAMILY_OPTIONS)
     colour = param.Boolean(True, label="Use colour")
     show = selector(
         "Show",
@@ -66,12 +64,9 @@ class SegmentState(State):
             family=DEFAULT_FAMILY,
         )
         self.seed = 0
-        self.incoming: Source | None = None
         self.own: Subject | None = None
-        self.own_file: Source | None = None
         self.shows_own = False
         self._other_regions = self.regions
-        self.refusal = ""
         self.subject: Subject | None = None
         self.features: Features | None = None
         self.film: Film | None = None
@@ -80,11 +75,10 @@ class SegmentState(State):
         self.all_strokes: dict[bool, History[tuple[Stroke, ...]]] = {
             own: History(()) for own in (False, True)
         }
-        self._reading: Job[Subject] = Job("Reading the picture")
-        self._composing: Job[Subject] = Job("Composing")
-        self._filtering: Job[Features] = Job("Filtering")
-        self._segmenting: Job[Film] = Job("Segmenting")
-        self._comparing: Job[dict[str, Film]] = Job("Segmenting with each")
+        self._composing: PictureJob[Subject] = self._job("Composing")
+        self._filtering: PictureJob[Features] = self._job("Filtering")
+        self._segmenting: PictureJob[Film] = self._job("Segmenting")
+        self._comparing: PictureJob[dict[str, Film]] = self._job("Trying each")
 
     @property
     def strokes(self) -> History[tuple[Stroke, ...]]:
@@ -94,9 +88,12 @@ class SegmentState(State):
     def busy(self) -> bool:
         return self.progress() is not None
 
-    def progress(self) -> Progress | None:
-        jobs = (self._reading, self._composing, self._filtering, self._segmenting, self._comparing)
-        return next(filter(None, (job.progress() for job in jobs)), None)
+    def take(self, source: Source) -> None:
+        self._open(source, Subject, self._admit)
+
+    def _admit(self, subject: Subject) -> None:
+        self.own, self.all_strokes[True] = subject, History(())
+        self.show_own(True)
 
     def show_own(self, own: bool) -> None:
         """The mosaic and the user's picture each keep their own K."""
@@ -105,8 +102,9 @@ class SegmentState(State):
             self.regions, self._other_regions = self._other_regions, self.regions
 
     def pick_textures(self, names: tuple[str, ...]) -> None:
-        self.textures, self.refusal = names, ""
-        self.regions = int(np.clip(len(names), 1, MOST_REGIONS))
+        self.textures = names
+        if 2 <= len(names) <= MOST_TEXTURES:
+            self.regions = len(names)
 
     def paint(self, drag: Drag) -> None:
         assert self.subject and drag.trail is not None
@@ -117,7 +115,7 @@ class SegmentState(State):
         self.regions = max(self.regions, self.brush + 1)
         self.playhead.seek(None)
 
-    def frames(self, features: Features) -> Callable[..., Iterator[Frame]]:
+    def _frames(self, features: Features) -> Callable[..., Iterator[Frame]]:
         """The present settings, fixed now, so that a job does not see them change."""
         return partial(
             run_segmentation,
@@ -131,63 +129,56 @@ class SegmentState(State):
         )
 
     def advance(self) -> None:
-        self._admit()
-        if self.shows_own and self._composing.running:
+        super().advance()
+        if self.shows_own and (self._composing.running or self._composing.error):
             self._composing.clear()
         subject = self.own if self.shows_own else self._compose()
         if subject is not self.subject:
             self.subject, self.film = subject, None
             self.playhead.seek(None)
-        self.features, colour = None, self.colour
-        if subject:
-            self.features = self._filtering.want(
-                (subject, colour), lambda _: Features.of(with_alpha(subject.picture), colour)
-            )
-        if subject is None or self.features is None:
+        self.features = self._filter(subject) if subject else None
+        self.rivals = {}
+        if subject and self.features:
+            self._segment(subject, self.features)
+        else:
             self._segmenting.clear()
             self._comparing.clear()
-            self.rivals = {}
-            return
-        key = (self.features, self.regions, self.pipeline, self.family, self.strokes.now)
-        self._segment(subject, (key, self.method), self.frames(self.features))
-        self.rivals = {}
-        if self.tab == "compare" and self.film and not self._segmenting.running:
-            # All are numbered like the main result, so a region keeps its colour.
-            work = partial(
-                _compare, subject, self.film.shots[-1].labels, self.frames(self.features)
-            )
-            self.rivals = self._comparing.want(key, work) or {}
-        elif self._comparing.running:
-            self._comparing.clear()
-        if error := self._filtering.error or self._segmenting.error or self._comparing.error:
-            self.refusal = str(error)
-
-    def _admit(self) -> None:
-        if (source := self.incoming) is None:
-            return
-        if subject := self._reading.want(source, lambda _: Subject.read(source)):
-            self.own, self.all_strokes[True] = subject, History(())
-            self.own_file = source
-            self.show_own(True)
-        if not self._reading.running:
-            self.incoming, self.refusal = None, str(self._reading.error or "")
 
     def _compose(self) -> Subject | None:
         recipe, before = (self.textures, self.layout, self.seed), self._composing.latest
-        self._composing.want(recipe, lambda _: Subject.mosaic(*recipe))
-        if error := self._composing.error:
-            self.refusal = str(error)
+        self._composing.want(recipe, lambda _: Subject.mosaic(*recipe), of_samples=True)
         if self._composing.latest is not before and self.all_strokes[False].now:
             self.all_strokes[False].record(())  # they were about another mosaic; Undo has them
         return self._composing.latest
 
-    def _segment(
-        self, subject: Subject, key: object, frames: Callable[[], Iterator[Frame]]
-    ) -> None:
-        film = self._segmenting.want(key, lambda run: run.follow(shoot(subject, frames())))
+    def _filter(self, subject: Subject) -> Features | None:
+        colour = self.colour
+        return self._filtering.want(
+            (subject, colour),
+            lambda run: Features.of(subject.rgb, colour, run.report),
+            of_samples=not self.shows_own,
+        )
+
+    def _segment(self, subject: Subject, features: Features) -> None:
+        strokes, frames = self.strokes.now, self._frames(features)
+        key = (features, self.regions, self.pipeline, self.family, strokes)
+        of_samples = not (self.shows_own or strokes)
+        film = self._segmenting.want(
+            (key, self.method),
+            lambda run: run.follow(shoot(subject, frames())),
+            of_samples=of_samples,
+        )
         # While the user paints, the last result stays up until the next is whole.
-        if film and not (self.film and self.strokes.now and self._segmenting.running):
+        if film and not (self.film and strokes and self._segmenting.running):
             self.film = film
+        if self.tab == "compare" and self.film and not self._segmenting.running:
+            # All are numbered like the main result, so a region keeps its colour.
+            work = partial(_compare, subject, self.film.shots[-1].labels, frames)
+            self.rivals = (
+                self._comparing.want((key, self.method), work, of_samples=of_samples) or {}
+            )
+        elif self._comparing.running or self._comparing.error:
+            self._comparing.clear()
 
 
 def _compare(

@@ -1,16 +1,16 @@
 """The Segment page's three figures."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import partial
 from itertools import groupby
 
 import numpy as np
 
-from raolab.core.imaging.segmentation import SEGMENTERS, Features
+from raolab.core.imaging.segmentation import BASELINES, SEGMENTERS
 from raolab.viz.elliptical.parts import box_of
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.layers import Dots, Layer, Lines, Raster
-from raolab.viz.figure.layout import titled
+from raolab.viz.figure.layout import Content, titled
 from raolab.viz.figure.numbers import count, percent
 from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.figure.scene import Axis, Block, Blocks, Group, Plot, Span, Text, Viewport
@@ -19,7 +19,8 @@ from raolab.viz.pages.segment.film import Film, Shot
 from raolab.viz.pages.segment.state import SegmentState
 from raolab.viz.pages.segment.subject import Subject
 
-_BASELINES = ("kmeans", "gaussian")
+# Within this of the best accuracy, a baseline does as well.
+_TIE = 0.003
 _KEYS = {
     "errors": ["Red pixels are wrong."],
     "uncertainty": ["The yellower, the closer the runner-up."],
@@ -41,19 +42,22 @@ def _veiled(
 
 
 def live(state: SegmentState, subject: Subject, viewports: Mapping[str, Viewport]) -> Block:
-    film = state.film
-    at = state.playhead.at(len(film.shots)) if film else 0
-    veil = film.veil(film.shots[at], state.show) if film else None
+    """For a lesson to borrow plots from."""
+    return forming(state, subject, viewports).page(None, "segment")
+
+
+def _paintable(
+    state: SegmentState, subject: Subject, veil: Bitmap | None, viewports: Mapping[str, Viewport]
+) -> Plot:
     view = viewports.get("picture")
     zoom = view.width / (view.box.right - view.box.left) if view else 1
     strokes: list[Layer] = []
     for stroke in state.strokes.now:
-        path, width = (
-            [np.vstack([stroke.trail[:1] + 0.01, stroke.trail])[:, ::-1] * [1, -1]],
-            2 * stroke.radius * zoom,
-        )
+        # A path of one point would draw nothing.
+        path = [np.vstack([stroke.trail[:1] + 0.01, stroke.trail])[:, ::-1] * [1, -1]]
+        width = 2 * stroke.radius * zoom
         strokes += [Lines(path, "panel", width=width + 3), Lines(path, stroke.region, width=width)]
-    picture = _veiled(
+    return _veiled(
         "picture",
         subject,
         veil,
@@ -61,13 +65,31 @@ def live(state: SegmentState, subject: Subject, viewports: Mapping[str, Viewport
         on_drag=state.paint if state.painting else None,
         cursor="crosshair" if state.painting else "",
     )
-    if film is None:
-        return Group("stage broad", [Group("column", [picture]), Group("column", [])])
+
+
+def forming(
+    state: SegmentState, subject: Subject | None, viewports: Mapping[str, Viewport]
+) -> Content:
+    content = partial(
+        Content,
+        "Which pixels belong together?",
+        "A mixture learns the picture's textures with no labels. Replay it, or paint to "
+        "correct it.",
+        (),
+        (),
+        broad=True,
+    )
+    if subject is None or (film := state.film) is None:
+        return content([_paintable(state, subject, None, viewports) if subject else None], [])
+    at = state.playhead.at(len(film.shots))
+    picture = _paintable(state, subject, film.veil(film.shots[at], state.show), viewports)
     frame = film.shots[at].frame
     last = at == len(film.shots) - 1 and not state.busy
     notes = [*frame.notes, *_KEYS.get(state.show, ())]
     if state.pipeline == "full":
-        notes.append("It starts with more components than regions, and then merges them.")
+        notes.append(
+            "The mixture has more components than regions, so accuracy is low until they merge."
+        )
     # The estimator outruns the eye, so a fresh run plays at a pace that can be followed.
     fresh = len(film.shots) > 3 and not state.strokes.now
     autoplay = str(id(film.shots[0])) if fresh else ""
@@ -75,32 +97,25 @@ def live(state: SegmentState, subject: Subject, viewports: Mapping[str, Viewport
         len(film.shots), "done" if last else frame.stage, frames_per_second=11, autoplay=autoplay
     )
     side = [
-        _cloud(frame.features, film.shots[at]),
+        _cloud(film.shots[at]),
         _accuracy(film, at),
         Text(" ".join(notes), "note"),
     ]
-    return Group("stage broad", [Group("column", [picture, player]), Group("column", side)])
+    return content([picture, player], side)
 
 
-def _cloud(features: Features, shot: Shot) -> Block:
-    frame = shot.frame
-    layers: list[Layer] = [
-        Dots(
-            features.cloud,
-            frame.cloud_labels,
-            radius=2,
-            alpha=0.55,
-        )
-    ]
+def _cloud(shot: Shot) -> Block:
+    frame, cloud = shot.frame, shot.frame.features.cloud
+    layers: list[Layer] = [Dots(cloud, frame.cloud_labels, radius=2, alpha=0.55)]
     layers += [
         Lines([outline], k, width=2.2)
         for outline, k in zip(frame.ellipses, frame.ellipse_labels, strict=False)
     ]
-    x, y = Axis("first principal axis"), Axis("second axis")
+    x, y = Axis("first principal axis of the texture features"), Axis("second axis")
     plot = Plot(
         "features",
         "The cells' features, with each component's ellipse",
-        box_of(features.cloud),
+        box_of(cloud),
         layers,
         x=x,
         y=y,
@@ -116,14 +131,14 @@ def _accuracy(film: Film, at: int) -> Block | None:
             "The true regions of your picture are not known. If the result is not what you "
             "mean, paint a stroke in each region."
         )
-    seconds = np.array([1000 * shot.frame.seconds for shot in film.shots])
+    times = np.array([1000 * shot.frame.seconds for shot in film.shots])
     shares = np.array([100 * (shot.accuracy or 0) for shot in film.shots])
     series = [
-        Series(seconds, shares, "faint"),
-        Series(seconds[: at + 1], shares[: at + 1], "accent", 2, dots=True),
+        Series(times, shares, "faint"),
+        Series(times[: at + 1], shares[: at + 1], "accent", 2, dots=True),
     ]
     chart = line_chart(
-        "accuracy", "Accuracy against time", series, Axis("time, ms"), Axis("accuracy, %")
+        "accuracy", "Accuracy against time", series, Axis("processor time, ms"), Axis("accuracy, %")
     )
     return Group(
         "column grows",
@@ -131,7 +146,7 @@ def _accuracy(film: Film, at: int) -> Block | None:
     )
 
 
-def compare(state: SegmentState, subject: Subject) -> Block:
+def compare(state: SegmentState, subject: Subject | None) -> Content:
     panels: list[Block] = []
     for method, name in SEGMENTERS.items():
         film = state.rivals.get(method)
@@ -140,25 +155,26 @@ def compare(state: SegmentState, subject: Subject) -> Block:
             shot = film.shots[0]
             score = "" if shot.accuracy is None else f" {percent(shot.accuracy)},"
             caption.append(f"{score} {1000 * shot.frame.seconds:,.0f} ms")
-        plot = _veiled(
-            f"rival-{method}", subject, film.veil(film.shots[0], state.show) if film else None
-        )
+        veil = film.veil(film.shots[0], state.show) if film else None
+        plot = _veiled(f"rival-{method}", subject, veil) if subject else None
         panels.append(Group("column", [Text(caption, "legend", f"score-{method}"), plot]))
-    return Group("panels", [*panels, Group("section", _verdict(state))], columns=4)
+    grid = Group("panels", [*panels, Group("section", _verdict(state))], columns=4)
+    lead = "Five estimators and two baselines, on the same features."
+    return Content("Does the estimator matter?", lead, (), (), [grid], (), columns="whole")
 
 
 def _verdict(state: SegmentState) -> Blocks:
     scores = {method: film.shots[0].accuracy for method, film in state.rivals.items()}
     notes = [
         Text(
-            "All seven get the same features and the same later stages. The basic pipeline "
-            "shows their differences best.",
+            "All seven get the same features and the same later stages. The basic pipeline, "
+            "under Model, shows their differences best.",
             "note",
         )
     ]
     if len(scores) == len(SEGMENTERS) and None not in scores.values():
-        baseline = max(_BASELINES, key=lambda method: scores[method] or 0)
-        if (scores[baseline] or 0) >= max(score or 0 for score in scores.values()) - 0.003:
+        baseline = max(BASELINES, key=lambda method: scores[method] or 0)
+        if (scores[baseline] or 0) >= max(score or 0 for score in scores.values()) - _TIE:
             notes.insert(
                 0,
                 Text(
@@ -169,25 +185,27 @@ def _verdict(state: SegmentState) -> Blocks:
     return notes
 
 
-@lru_cache(maxsize=2)
-def _feature_views(features: Features) -> dict[str, Bitmap]:
-    return {name: Bitmap.photo(pixels) for name, pixels in features.views().items()}
-
-
-def stages(state: SegmentState, subject: Subject) -> Block:
-    shape = subject.rgb.shape
+def _stage_plots(state: SegmentState, subject: Subject) -> dict[str, Plot]:
     plots = {"the picture": _veiled("stage-picture", subject, None)}
     if state.features:
-        for name, bitmap in _feature_views(state.features).items():
-            plots[name] = picture_plot(f"stage-{name}", name, bitmap, shape)
+        for name, view in state.features.views().items():
+            plots[name] = picture_plot(f"stage-{name}", name, Bitmap.photo(view), subject.rgb.shape)
     if film := state.film:
         for at, (stage, shots) in enumerate(groupby(film.shots, lambda shot: shot.frame.stage)):
             *_, shot = shots
             stage += " again" * any(name.startswith(stage) for name in plots)
             score = "" if shot.accuracy is None else f": {percent(shot.accuracy)}"
             plots[f"{stage}{score}"] = _veiled(f"stage-{at}", subject, film.veil(shot, state.show))
+    return plots
+
+
+def stages(state: SegmentState, subject: Subject | None) -> Content:
+    plots = _stage_plots(state, subject) if subject else {}
     panels = [
         Group("column", [Text(f"{at + 1}. {name[:1].upper()}{name[1:]}", "legend"), plot])
         for at, (name, plot) in enumerate(plots.items())
     ]
-    return Group("panels", panels, "stages", columns=max(4, -(-len(panels) // 2)))
+    # As many columns as the finished run needs, so that the panels stay put while it runs.
+    grid = Group("panels", panels, "stages", columns=6 if state.pipeline == "full" else 4)
+    lead = "The features of the picture, then the labels after each stage. The pipeline is ours."
+    return Content("How do pixels become regions?", lead, (), (), [grid], (), columns="whole")

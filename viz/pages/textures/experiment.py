@@ -2,57 +2,46 @@
 
 import numpy as np
 
-from raolab.core.experiments.textures import METHODS, PUBLISHED, Curve, Outcome
+from raolab.core.arrays import Floats, Indices
+from raolab.core.experiments.textures import BASELINES, METHODS, PUBLISHED, Curve, Mistake, Outcome
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.confusion import confusion_matrix
 from raolab.viz.figure.numbers import count
-from raolab.viz.figure.scene import Axis, Block, Blocks, Group, Span, Table, Text, Thumbnail
-from raolab.viz.pages.textures.state import Bench, TexturesState
+from raolab.viz.figure.scene import Axis, Blocks, Group, Span, Table, Text, Thumbnail
+from raolab.viz.pages.textures.bench import Bench
+from raolab.viz.pages.textures.state import TexturesState
 
 _MOST_TILES = 24
-_COLOURS = dict(zip(METHODS, (0, 1, 2, 9, 3, 7, 4, 5, 8), strict=True))
-_BASELINES = ("lda", "lbp-lda")
+_COLOURS = {method: colour for colour, method in enumerate(METHODS)}
 
 
-def stage(state: TexturesState, bench: Bench) -> Block:
+def columns(state: TexturesState, bench: Bench) -> Blocks:
     outcome = state.outcome
     if outcome is None:
-        return Text(
-            "The first split is on its way." if state.experimenting else "Press Run.", "note"
-        )
+        waiting = "The first split is on its way."
+        stopped = "It was stopped before the first split. Press Run again."
+        return [Text(waiting if state.experimenting else stopped, "note")]
 
     def pick_cell(true: int, given: int) -> None:
         state.cell = true, given
 
-    classes = bench.features.tiles.classes
+    classes = bench.tiles.classes
     matrix = confusion_matrix(outcome.confusion(state.method), classes, state.cell, pick_cell)
-    return Group(
-        "stage thirds",
-        [
-            Group("column", _accuracies(state, outcome)),
-            Group(
-                "column",
-                [
-                    Text(
-                        f"{METHODS[state.method]}, over {count(outcome.done, 'split')}",
-                        "heading",
-                        "splits-done",
-                    ),
-                    *matrix,
-                ],
-            ),
-            Group("column", [*_tiles(state, bench, outcome), *_learning(state, state.curve)]),
-        ],
-    )
+    heading = f"{METHODS[state.method]}, over {count(outcome.done, 'split')}"
+    return [
+        Group("column", _accuracies(state, outcome)),
+        Group("column", [Text(heading, "heading", "splits-done"), *matrix]),
+        Group("column", [*_tiles(state, bench, outcome), *_learning(state, state.curve)]),
+    ]
 
 
-def _series(state: TexturesState, method: str, x: object, y: object) -> Series:
+def _series(state: TexturesState, method: str, x: Indices, y: Floats) -> Series:
     return Series(
-        np.asarray(x, float),
-        100 * np.asarray(y),
+        x.astype(float),
+        100 * y,
         _COLOURS[method],
         width=3 if method == state.method else 1.3,
-        dash=(5, 3) if method in _BASELINES else (),
+        dash=(5, 3) if method in BASELINES else (),
     )
 
 
@@ -64,7 +53,7 @@ def _accuracies(state: TexturesState, outcome: Outcome) -> Blocks:
             Span(
                 METHODS[method],
                 _COLOURS[method],
-                swatch="dashes" if method in _BASELINES else "line",
+                swatch="dashes" if method in BASELINES else "line",
             ),
             Span(
                 f"{100 * outcome.mean(method):.1f} ± {100 * outcome.sd(method):.1f}",
@@ -82,10 +71,10 @@ def _accuracies(state: TexturesState, outcome: Outcome) -> Blocks:
         _series(state, each, np.arange(outcome.done) + 1, outcome.running_mean(each))
         for each in methods
     ]
-    leader = f"A baseline, {METHODS[best]}, leads here. " if best in _BASELINES else ""
+    leader = f"A baseline, {METHODS[best]}, leads here. " if best in BASELINES else ""
     table = Table(
         "accuracies",
-        ["Click a method", "accuracy, % ± sd", "paper*"],
+        ["Method", "accuracy, % ± sd", "paper*"],
         rows,
         marked=[methods.index(state.method)],
         on_pick=pick,
@@ -109,32 +98,22 @@ def _accuracies(state: TexturesState, outcome: Outcome) -> Blocks:
 
 
 def _tiles(state: TexturesState, bench: Bench, outcome: Outcome) -> Blocks:
-    tiles, votes = bench.features.tiles, outcome.votes(state.method)
-    wanted = np.arange(len(tiles.classes)) != tiles.labels[:, None]
+    tiles, mistakes = bench.tiles, outcome.mistakes(state.method, _MOST_TILES, state.cell)
     heading = "The tiles most often mistaken"
     if state.cell:
-        true, given = state.cell
-        wanted = (tiles.labels[:, None] == true) & (np.arange(len(tiles.classes)) == given)
-        heading = f"{tiles.classes[true]}, taken for {tiles.classes[given]}"
-    tests, counted = votes.sum(axis=1), votes * wanted
-    worst = np.argsort(-counted.max(axis=1) / np.maximum(tests, 1), kind="stable")
-    worst = worst[counted[worst].any(axis=1)][:_MOST_TILES]
+        heading = "{}, taken for {}".format(*(tiles.classes[k] for k in state.cell))
 
-    def thumbnail(tile: int) -> Thumbnail:
+    def thumbnail(mistake: Mistake) -> Thumbnail:
         def follow() -> None:
-            state.tile, state.tab = tile, "method"
+            state.tile, state.tab = mistake.tile, "method"
 
-        given = counted[tile].argmax()
-        share = f"{counted[tile, given]} of {tests[tile]}"
-        description = (
-            f"{tiles.classes[tiles.labels[tile]]}, taken for {tiles.classes[given]} in {share} "
-            "tests"
-        )
+        true, given = tiles.classes[tiles.labels[mistake.tile]], tiles.classes[mistake.given]
+        share = f"{mistake.times} of {mistake.tests}"
         return Thumbnail(
-            bench.tile_bitmap(tile),
-            description,
-            id=f"mistake-{tile}",
-            caption=f"{tiles.classes[tiles.labels[tile]]}\n→ {tiles.classes[given]}\n{share}",
+            bench.tile_bitmap(mistake.tile),
+            f"{true}, taken for {given} in {share} tests",
+            id=f"mistake-{mistake.tile}",
+            caption=f"{true}\n→ {given}\n{share}",
             on_press=follow,
         )
 
@@ -143,8 +122,8 @@ def _tiles(state: TexturesState, bench: Bench, outcome: Outcome) -> Blocks:
     )
     return [
         Text(heading, "heading", "mistakes"),
-        Text(hint if len(worst) else "There are none.", "note"),
-        Group("gallery", [thumbnail(int(tile)) for tile in worst], "gallery"),
+        Text(hint if mistakes else "There are none.", "note"),
+        Group("gallery", [thumbnail(mistake) for mistake in mistakes], "gallery"),
     ]
 
 
@@ -158,10 +137,10 @@ def _learning(state: TexturesState, curve: Curve | None) -> Blocks:
     series = [
         _series(state, method, curve.sizes, values) for method, values in curve.accuracies.items()
     ]
-    x, y = Axis("random training tiles a class", "count"), Axis("accuracy, %")
+    x, y = Axis("training tiles in each class", "count"), Axis("accuracy, %")
     dip = (
-        "The published fits have no shrinkage, so two tiles give them a wild dispersion; one "
-        "tile gives none, and all classes then share one."
+        "Why the dip? The published rules estimate each class's dispersion alone, and two tiles "
+        "give a wild one. With one tile, all classes share a dispersion."
     )
     chart = line_chart("learning", "Accuracy against training tiles", series, x, y)
     return [heading, chart, Text(dip, "note")]

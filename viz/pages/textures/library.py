@@ -1,17 +1,13 @@
 """The pictures that the classes are learnt from."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import Self
 
-import numpy as np
-
-from raolab.core.arrays import Pixels
-from raolab.core.io.images import read_image
+from raolab.core.imaging.pictures import Progress
 from raolab.core.io.texture_files import read_textures
 from raolab.viz.figure.files import Source
-from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.images.parts import SAMPLE_TEXTURES
+from raolab.viz.images.shown import Shown
 
 
 @dataclass(frozen=True)
@@ -26,16 +22,6 @@ class Collection:
         return Collection(self.samples if keep_samples else (), tuple(by_name.values()))
 
 
-@dataclass(frozen=True, eq=False)
-class Shown:
-    name: str
-    rgb: Pixels
-
-    @cached_property
-    def bitmap(self) -> Bitmap:
-        return Bitmap.photo(self.rgb)
-
-
 @dataclass(eq=False)
 class Library:
     collection: Collection
@@ -45,27 +31,16 @@ class Library:
     skipped: tuple[str, ...] = ()
 
     @classmethod
-    def read(cls, collection: Collection, progress: Callable[[float], None]) -> "Library":
+    def read(cls, collection: Collection, progress: Progress) -> Self:
         library = cls(collection)
         if collection.own:
             own = read_textures([(each.name, each.path) for each in collection.own], progress)
-            pictures = [Shown(picture.name, picture.rgb) for picture in own.pictures]
-            library = cls(collection, list(own.classes), pictures, list(own.labels), own.skipped)
+            library = cls(collection, list(own.classes), [], list(own.labels), own.skipped)
+            for picture in own.pictures:
+                library.pictures.append(Shown(picture))
+                progress(1)
         for name in collection.samples:
             library.labels.append(len(library.classes))
             library.classes.append(f"{name} (sample)" if name in library.classes else name)
-            library.pictures.append(Shown(name, read_image(SAMPLE_TEXTURES[name]).rgb))
+            library.pictures.append(Shown.read(Source(name, SAMPLE_TEXTURES[name])))
         return library
-
-    def patchwork(self, side: int) -> Shown:
-        """Squares from up to six classes, side by side."""
-        firsts = np.unique(self.labels, return_index=True)[1]
-        squares = []
-        for first in np.resize(firsts, 6):
-            corner = self.pictures[first].rgb[:side, :side]
-            lacking = [(0, side - length) for length in corner.shape[:2]]
-            squares.append(np.pad(corner, [*lacking, (0, 0)], mode="symmetric"))
-        return Shown(
-            "Some classes side by side",
-            np.vstack([np.hstack(squares[:3]), np.hstack(squares[3:])]),
-        )

@@ -31,13 +31,15 @@ def fields(state: TexturesState) -> list[Fields]:
     tiles, bands = bench.features.points.shape[:2] if bench else (1, 1)
     pictures = [None, state.dropped, *(bench.library.pictures if bench else ())]
 
+    def take(stored: Any) -> None:
+        if stored is not None:
+            state.take(file(stored))
+
     def show(at: Any) -> None:
         state.subject = pictures[whole(0, len(pictures) - 1)(at)]
 
     def get_cell(stored: Any) -> tuple[int, ...]:
-        true, given = several(whole(0, len(bench.features.tiles.classes) - 1 if bench else 0))(
-            stored
-        )
+        true, given = several(whole(0, len(bench.tiles.classes) - 1 if bench else 0))(stored)
         return true, given
 
     first = {
@@ -46,11 +48,7 @@ def fields(state: TexturesState) -> list[Fields]:
         "textures put aside": attribute(
             state, "set_aside", optional(_collection), bool(state.set_aside)
         ),
-        "picture": Field(
-            lambda: state.dropped_file,
-            lambda stored: setattr(state, "incoming", optional(file)(stored)),
-            bool(state.dropped),
-        ),
+        "picture": Field(lambda: state.dropped and state.dropped.source, take, bool(state.dropped)),
         "runs": attribute(state, "runs", whole()),
         "method": attribute(state, "method", one_of(METHODS)),
     }

@@ -1,26 +1,40 @@
 """One tile on its way through the method."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
 import numpy as np
 
-from raolab.core.arrays import Floats, Pixels
+from raolab.core.arrays import Floats
 from raolab.core.halfplane.rules.base import Rule
+from raolab.core.imaging.banks import grey_levels
 from raolab.viz.figure.controls import choose
 from raolab.viz.figure.layers import Dots, Label, Layer, Lines
 from raolab.viz.figure.numbers import mean_and_sd
 from raolab.viz.figure.palette import CLASS_COLOURS
 from raolab.viz.figure.pictures import Bitmap
-from raolab.viz.figure.scene import Block, Blocks, Group, Popup, Span, Text, Thumbnail, Viewport
+from raolab.viz.figure.scene import (
+    Axis,
+    Block,
+    Blocks,
+    Group,
+    Popup,
+    Span,
+    Text,
+    Thumbnail,
+    Viewport,
+)
 from raolab.viz.halfplane.bells import histogram_under_bell
 from raolab.viz.halfplane.decisions import Decisions, dot_radius
 from raolab.viz.halfplane.stage import Stage
 from raolab.viz.images.parts import picture_plot, square
-from raolab.viz.pages.textures.state import Bench, TexturesState
+from raolab.viz.pages.textures.bench import Bench
+from raolab.viz.pages.textures.state import TexturesState
 
 _MOST_OUTLINED = 8
+_MOST_NAMED = 16
 _MOST_REGIONS = 60
 
 
@@ -30,36 +44,30 @@ class Responses:
     def __init__(self, bench: Bench, tile: int) -> None:
         self.of = (bench, tile)
         bands = bench.features.bank.bands
-        self.values = np.asarray(
-            bench.features.bank.responses(bench.features.tiles.pixels[tile]), float
-        )
+        self.values = bench.features.bank.responses(bench.tiles.pixels[tile])
         self.rows = [
             list(row)
             for _, row in groupby(range(len(bands)), lambda b: (bands[b].channel, bands[b].row))
         ]
-        # A row shares one grey scale, so that its orientations can be compared.
-        self.bitmaps = {
-            band: Bitmap.photo(grey)
-            for row in self.rows
-            for band, grey in zip(row, _stretched(self.values[row]), strict=True)
-        }
+        self._bitmaps: dict[int, list[Bitmap]] = {}
 
-
-def _stretched(values: Floats) -> Pixels:
-    low, high = np.quantile(values[:, ::3, ::3], [0.002, 0.998])
-    return np.asarray(np.interp(values, [low, max(high, low + 1e-12)], [0, 255]), np.uint8)
+    def bitmaps(self, row: list[int]) -> list[Bitmap]:
+        """A row shares one grey scale, so that its orientations can be compared."""
+        if row[0] not in self._bitmaps:
+            self._bitmaps[row[0]] = [Bitmap.photo(grey) for grey in grey_levels(self.values[row])]
+        return self._bitmaps[row[0]]
 
 
 class Method:
     def __init__(self, state: TexturesState, bench: Bench, responses: Responses) -> None:
         self.state, self.bench, self.responses = state, bench, responses
-        self.tiles, self.bands = bench.features.tiles, bench.features.bank.bands
+        self.tiles, self.bands = bench.tiles, bench.features.bank.bands
         self.label = int(self.tiles.labels[state.tile])
         self.points = bench.features.points[:, state.band]
 
-    def stage(self, rule: Rule | None, viewports: Mapping[str, Viewport]) -> Block:
+    def columns(self, rule: Rule | None, viewports: Mapping[str, Viewport]) -> Blocks:
         columns = [self._picture(), self._filters(), self._plane(rule, viewports)]
-        return Group("stage steps", [Group("column", blocks) for blocks in columns])
+        return [Group("column", blocks) for blocks in columns]
 
     def _pick(self, tile: int) -> None:
         if tile < len(self.points):
@@ -81,7 +89,16 @@ class Method:
             Lines(chosen, "panel", width=5),
             Lines(chosen, "ink", width=2),
         ]
-        firsts = np.unique(tiles.labels, return_index=True)[1].tolist()
+        firsts = self.bench.firsts
+        plot = picture_plot(
+            "picture",
+            "The texture and its tiles",
+            picture.bitmap,
+            picture.rgb.shape,
+            over,
+            on_click=pick_nearest,
+            cursor="pointer",
+        )
         return [
             Text("1. Cut a texture into tiles", "heading"),
             choose(
@@ -91,20 +108,7 @@ class Method:
                 firsts[self.label],
                 self._pick,
             ),
-            Group(
-                "square",
-                [
-                    picture_plot(
-                        "picture",
-                        "Click a tile",
-                        picture.bitmap,
-                        picture.rgb.shape,
-                        over,
-                        on_click=pick_nearest,
-                        cursor="pointer",
-                    )
-                ],
-            ),
+            Group("square", [plot]),
             Text(f"Click a tile ({tiles.size} px).", "note"),
             Group(
                 "square", [Thumbnail(self.bench.tile_bitmap(tile), "The chosen tile", id="tile")]
@@ -123,13 +127,13 @@ class Method:
             above = names
             thumbnails = [
                 Thumbnail(
-                    self.responses.bitmaps[b],
+                    bitmap,
                     bands[b].name,
                     id=f"band-{b}",
                     marked=b == state.band,
                     on_press=partial(setattr, state, "band", b),
                 )
-                for b in row
+                for b, bitmap in zip(row, self.responses.bitmaps(row), strict=True)
             ]
             cells += [Text(bands[row[0]].row, "note"), *thumbnails, *blanks]
         firsts = {bands[b].channel: b for b in reversed(range(len(bands)))}
@@ -141,7 +145,8 @@ class Method:
             partial(setattr, state, "band"),
             "segments",
         )
-        point = self.points[state.tile]
+        point, values = self.points[state.tile], self.responses.values[state.band].astype(float)
+        histogram = histogram_under_bell("histogram", point, values, self.label)
         return [
             Group(
                 "toolbar",
@@ -158,7 +163,7 @@ class Method:
             ),
             Text("3. Fit a normal to each band", "heading"),
             Text(f"{band.name}: {mean_and_sd(*point)}", "note", "band-point"),
-            histogram_under_bell("histogram", point, self.responses.values[state.band], self.label),
+            replace(histogram, x=Axis("the filter's response at a pixel")),
         ]
 
     def _plane(self, rule: Rule | None, viewports: Mapping[str, Viewport]) -> Blocks:
@@ -173,7 +178,9 @@ class Method:
             layers += decisions.contours(
                 only=None if len(classes) <= _MOST_OUTLINED else self.label
             )
-            named = [self.label, *(range(len(classes)) if len(classes) <= 16 else ())]
+            named = dict.fromkeys(
+                [self.label, *(range(len(classes)) if len(classes) <= _MOST_NAMED else ())]
+            )
             names = [
                 Label(
                     rule.centres[k, state.band],

@@ -1,19 +1,17 @@
 """The Textures page's layout."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 
 from raolab.core.io.images import SUFFIXES
-from raolab.viz.figure.controls import Button, Menu, Picks, choice
+from raolab.viz.figure.controls import Button, Menu, choice
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.files import FileDrop, Source
-from raolab.viz.figure.layout import masthead, refusal
-from raolab.viz.figure.memory import (
-    Fields,
-)
+from raolab.viz.figure.layout import Content
+from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.numbers import count
 from raolab.viz.figure.scene import Block, Blocks, Group, Text
-from raolab.viz.images.parts import SAMPLE_TEXTURES, picture_drop
+from raolab.viz.images.parts import picture_drop, texture_picks
 from raolab.viz.pages.textures import experiment, window
 from raolab.viz.pages.textures.memory import fields
 from raolab.viz.pages.textures.method import Method, Responses
@@ -27,7 +25,8 @@ _HEADLINES = {
     ),
     "experiment": (
         "Which rule knows its textures?",
-        "Train on half of the tiles, test on the others, and repeat.",
+        "Train on half of the tiles, test on the others, and repeat. Click a method to see its "
+        "mistakes.",
     ),
     "window": (
         "What is under the window?",
@@ -55,69 +54,61 @@ class TexturesPage(Exhibit):
     def advance(self) -> None:
         state = self.state
         state.advance()
-        if state.bench and (not self._responses or self._responses.of != (state.bench, state.tile)):
+        shown = self._responses and self._responses.of
+        if state.bench and state.tab == "method" and shown != (state.bench, state.tile):
             self._responses = Responses(state.bench, state.tile)
 
     def scene(self) -> Block:
         state = self.state
-        title, lead = _HEADLINES[state.tab]
-        return Group(
-            "page",
-            [
-                masthead(title, lead, choice(state.param.tab, "tabs")),
-                Group(
-                    "toolbar",
-                    [*self._choices(), Group("cluster end", self._actions())],
-                ),
-                refusal(state.refusal, partial(setattr, state, "refusal", "")),
-                self._stage(),
-                Group("toolbar", [self._inventory(), Group("cluster end", [state.progress()])]),
-            ],
+        frame = Content(
+            *_HEADLINES[state.tab],
+            self._controls(),
+            self._actions(),
+            (),
+            (),
+            self._inventory(),
+            alert=state.alert(),
         )
+        return self._filled(frame).page(choice(state.param.tab, "tabs"), state.tab)
 
-    def _stage(self) -> Block | None:
+    def _filled(self, frame: Content) -> Content:
         state, bench = self.state, self.state.bench
-        if bench is None or self._responses is None:
-            return None
-        if state.tab == "method":
+        if bench and state.tab == "method" and self._responses:
             rule = state.recogniser.rule if state.recogniser else None
-            return Method(state, bench, self._responses).stage(rule, self.viewports)
-        if state.tab == "experiment":
-            return experiment.stage(state, bench)
-        return window.stage(state, bench, state.recogniser) if state.recogniser else None
+            steps = Method(state, bench, self._responses).columns(rule, self.viewports)
+            return replace(frame, figure=steps, columns="steps")
+        if bench and state.tab == "experiment":
+            return replace(frame, figure=experiment.columns(state, bench), columns="thirds")
+        if bench and state.tab == "window" and state.recogniser:
+            figure, side = window.figure_and_side(state, bench, state.recogniser)
+            return replace(frame, figure=figure, side=side)
+        return frame
 
-    def _inventory(self) -> Block | None:
-        if (bench := self.state.bench) is None:
-            return None
-        tiles = bench.features.tiles
-        total = (
-            f"{count(len(tiles.classes), 'class', 'classes')}, {count(len(tiles.labels), 'tile')}."
-        )
-        return Text(" ".join([total, *bench.library.skipped, *tiles.notes]), "note", "inventory")
+    def _inventory(self) -> Blocks:
+        """What came of the user's files, and anything that was left out."""
+        state, bench = self.state, self.state.bench
+        own, sentences = state.collection.own, []
+        if bench and (own or bench.tiles.notes):
+            classes, tiles = len(bench.tiles.classes), len(bench.tiles.labels)
+            total = f"{count(classes, 'class', 'classes')}, {count(tiles, 'tile')}."
+            sentences = [total, *bench.library.skipped, *bench.tiles.notes]
+        blocks: list[Block] = [Text(" ".join(sentences), "note", "inventory")] * bool(sentences)
+        if own or state.set_aside:
+            label = "Put mine aside" if own else "Bring mine back"
+            blocks.append(Group("cluster end", [Button("swap", label, state.swap_with_samples)]))
+        return blocks
 
-    def _choices(self) -> Blocks:
-        state, names = self.state, list(SAMPLE_TEXTURES)
-        samples = Picks(
-            "samples",
-            "Samples",
-            names,
-            [names.index(name) for name in state.collection.samples],
-            lambda picked: state.pick_samples(tuple(names[at] for at in picked)),
-        )
-        filters = [choice(state.param[name]) for name in ("bank", "colour", "tile_size")]
+    def _controls(self) -> Blocks:
+        state = self.state
+        tiling = [choice(state.param.colour), choice(state.param.tile_size)]
         common = [
-            samples,
-            filters[0],
-            Menu("tiling", "Use colour" if state.colour else "Ignore colour", filters[1:]),
+            texture_picks("samples", "Samples", state.collection.samples, state.pick_samples),
+            choice(state.param.bank),
+            Menu("tiling", "Colour tiles" if state.colour else "Grey tiles", tiling),
         ]
         if state.tab == "experiment":
             return [*common, choice(state.param.split), choice(state.param.splits)]
-        subject = (
-            window.picture_choice(state, state.bench)
-            if state.tab == "window" and state.bench
-            else None
-        )
-        return [*common, choice(state.param.rule), subject]
+        return [*common, choice(state.param.rule)]
 
     def _actions(self) -> Blocks:
         state = self.state
@@ -130,11 +121,6 @@ class TexturesPage(Exhibit):
             most_bytes=_MOST_DROPPED_BYTES,
             multiple=True,
         )
-        swap = Button(
-            "swap",
-            "Put mine aside" if state.collection.own else "Bring mine back",
-            state.swap_with_samples,
-        )
         if state.experimenting:
             run = Button("run", "Stop", state.stop, primary=True)
         else:
@@ -142,14 +128,11 @@ class TexturesPage(Exhibit):
                 "run", "Run again", state.run_again, primary=True, hint="With new random splits"
             )
         classify = picture_drop(
-            "subject-drop",
-            "Open a picture",
-            "Classify this picture",
-            partial(setattr, state, "incoming"),
+            "subject-drop", "Open a picture", "Classify this picture", state.take
         )
         return [
+            state.progress(),
             run if state.tab == "experiment" or state.experimenting else None,
             classify if state.tab == "window" else None,
             own,
-            swap if state.collection.own or state.set_aside else None,
         ]

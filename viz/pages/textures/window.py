@@ -4,22 +4,29 @@ from functools import partial
 
 import numpy as np
 
-from raolab.core.arrays import Floats
 from raolab.core.imaging.recognition import Judgement, Recogniser
 from raolab.viz.figure.controls import Choice, choose
 from raolab.viz.figure.layers import Drag, Handle, Label, Layer, Lines
-from raolab.viz.figure.numbers import number, percent
+from raolab.viz.figure.numbers import number, probability
 from raolab.viz.figure.pictures import Bitmap
-from raolab.viz.figure.scene import Block, Blocks, Group, Span, Table, Text, Thumbnail
+from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text, Thumbnail
 from raolab.viz.images.parts import picture_plot, square
-from raolab.viz.pages.textures.state import Bench, TexturesState
+from raolab.viz.pages.textures.bench import Bench
+from raolab.viz.pages.textures.state import TexturesState
 
+_MOST_OFFERED = 500
 _RUNNERS_UP = 3
 _BANDS_FOR, _BANDS_AGAINST = 6, 2
+_FAMILIAR = "The classifier learnt from these very pixels. Drop another picture for a fair test."
+_UNFAMILIAR = "The classifier always names one of its classes, however unlike them the window is."
 
 
-def picture_choice(state: TexturesState, bench: Bench) -> Choice:
-    pictures = [*filter(None, [state.dropped]), bench.patchwork, *bench.library.pictures[:500]]
+def _picture_choice(state: TexturesState, bench: Bench) -> Choice:
+    pictures = [
+        *filter(None, [state.dropped]),
+        bench.patchwork,
+        *bench.library.pictures[:_MOST_OFFERED],
+    ]
     options = [(picture.name, picture) for picture in pictures]
     return choose(
         "subject",
@@ -30,16 +37,19 @@ def picture_choice(state: TexturesState, bench: Bench) -> Choice:
     )
 
 
-def stage(state: TexturesState, bench: Bench, recogniser: Recogniser) -> Block:
-    picture, tiles = state.subject or bench.patchwork, bench.features.tiles
+def figure_and_side(
+    state: TexturesState, bench: Bench, recogniser: Recogniser
+) -> tuple[Blocks, Blocks]:
+    picture, tiles = state.subject or bench.patchwork, bench.tiles
     extent, size = np.array(picture.rgb.shape[:2]), tiles.size
-    row, column = np.clip(state.window * extent - size / 2, 0, np.maximum(extent - size, 0)).astype(
-        int
-    )
+    plot = partial(picture_plot, "subject-picture", picture.name, picture.bitmap, picture.rgb.shape)
+    note = Text(_UNFAMILIAR if picture is state.dropped else _FAMILIAR, "note")
+    foot = Group("toolbar", [_picture_choice(state, bench), note])
     try:
-        judgement = recogniser.judge(picture.rgb, row, column)
+        judgement = recogniser.judge(picture.rgb, *(state.window * extent - size / 2))
     except ValueError as refusal:
-        return Text(str(refusal), "alert")
+        return [plot(), foot], [Text(str(refusal), "alert")]
+    row, column = judgement.corner
     winner = int(judgement.ranking[0])
 
     def move(drag: Drag) -> None:
@@ -53,55 +63,32 @@ def stage(state: TexturesState, bench: Bench, recogniser: Recogniser) -> Block:
         Lines(outline, winner, width=3.5),
         Handle("window", middle, "The window", move, colour=winner, caption=tiles.classes[winner]),
     ]
-    familiar = "The classifier learnt from these very pixels. Drop another picture for a fair test."
-    unfamiliar = (
-        "The classifier always names one of its classes, however unlike them the window is."
-    )
-    plot = picture_plot(
-        "subject-picture",
-        picture.name,
-        picture.bitmap,
-        picture.rgb.shape,
-        over,
-        on_drag=move,
-        cursor="crosshair",
-    )
     seen = Bitmap.photo(picture.rgb[row : row + size, column : column + size])
-    return Group(
-        "stage",
-        [
-            Group(
-                "column",
-                [plot, Text(unfamiliar if picture is state.dropped else familiar, "legend")],
-            ),
-            Group(
-                "side", _verdict(bench, judgement, recogniser.rule.scores(judgement.points), seen)
-            ),
-        ],
-    )
+    return [plot(over, on_drag=move, cursor="crosshair"), foot], _verdict(bench, judgement, seen)
 
 
 def _patch_names(bench: Bench) -> list[Label]:
-    side, classes = bench.patchwork.rgb.shape[0] / 2, bench.library.classes
+    side, classes = 2.0 * bench.tiles.size, bench.tiles.classes
     return [
         Label(
-            side * np.array([at % 3, -(at // 3)]),
-            classes[at % len(classes)],
+            side * np.array([column, -row]),
+            classes[label],
             "ink",
             offset=(8, 14),
             align="left",
             bold=True,
         )
-        for at in range(6)
+        for (row, column), label in np.ndenumerate(bench.patches)
     ]
 
 
-def _verdict(bench: Bench, judgement: Judgement, scores: Floats, seen: Bitmap) -> Blocks:
-    tiles, bands = bench.features.tiles, bench.features.bank.bands
+def _verdict(bench: Bench, judgement: Judgement, seen: Bitmap) -> Blocks:
+    tiles, bands = bench.tiles, bench.features.bank.bands
+    scores = judgement.scores
     ranking = [int(label) for label in judgement.ranking[: 1 + _RUNNERS_UP]]
     pictures = [Thumbnail(seen, "The window", caption="the window")] + [
         Thumbnail(
-            bench.tile_bitmap(int(np.argmax(tiles.labels == k))),
+            bench.tile_bitmap(bench.firsts[k]),
             tiles.classes[k],
             caption=tiles.classes[k],
         )
@@ -111,7 +98,7 @@ def _verdict(bench: Bench, judgement: Judgement, scores: Floats, seen: Bitmap) -
         [
             Span(tiles.classes[k], k, swatch="dot", bold=k == ranking[0]),
             "" if k == ranking[0] else number(scores[ranking[0]] - scores[k]),
-            Span(percent(judgement.posteriors[k]), k, bar=judgement.posteriors[k]),
+            Span(probability(judgement.posteriors[k]), k, bar=judgement.posteriors[k]),
         ]
         for k in ranking
     ]

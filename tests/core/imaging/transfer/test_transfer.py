@@ -122,9 +122,9 @@ def test_clipped_share_is_what_lies_beyond_black_and_white():
 @pytest.mark.parametrize("mode", ["mixture", "single", "gradient"])
 def test_radial_curves_are_densities_of_one_spread(mode):
     *_, last = fit_transfer(IMAGE, REFERENCE, mode=mode)
-    for radii, density in (curve.T for curve in last.source.radial()):
+    for radii, density in (curve.T for curve in last.source.radial):
         assert np.trapezoid(density, radii) == pytest.approx(1, abs=0.03)
-    for radii, density in (curve.T for curve in last.source.radial()[1:]):
+    for radii, density in (curve.T for curve in last.source.radial[1:]):
         assert np.trapezoid(density * radii**2, radii) == pytest.approx(
             5 if mode == "gradient" else 3, rel=0.08
         )

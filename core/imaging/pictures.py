@@ -1,0 +1,37 @@
+"""Checking a picture's array, and working through it a strip at a time."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+#: Told the share of the work that is done. It may raise to cancel.
+Progress: TypeAlias = Callable[[float], object]
+
+
+def with_channels(image: ArrayLike, name: str = "picture") -> NDArray[Any]:
+    """Of shape (height, width, channels). With two or four channels, the last is alpha."""
+    pixels = np.asarray(image)
+    if pixels.ndim not in (2, 3) or not pixels.size or np.atleast_3d(pixels).shape[2] > 4:
+        raise ValueError(
+            f"The {name} must be grey, RGB or RGBA, as (height, width) or (height, width, "
+            f"channels) with at least one pixel, but its shape is {pixels.shape}."
+        )
+    return np.atleast_3d(pixels)
+
+
+def strips(
+    height: int,
+    width: int,
+    *,
+    pixels: int = 2**17,
+    multiple: int = 1,
+    progress: Progress | None = None,
+) -> Iterator[slice]:
+    """Runs of about this many pixels, each a `multiple` of rows but for the last."""
+    rows = max(pixels // (max(width, 1) * multiple), 1) * multiple
+    for top in range(0, height, rows):
+        if progress:
+            progress(top / height)
+        yield slice(top, min(top + rows, height))
