@@ -2,10 +2,11 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from raolab.core.arrays import Floats, Indices
 
@@ -20,32 +21,48 @@ class Moments(NamedTuple):
     n: Floats
 
 
-def moments(values: Floats, owners: Indices, count: int, source: Floats | None = None) -> Moments:
-    """Reduce values to `count` populations, skipping NaN.
+def moments(values: Floats, starts: Indices, source: Floats | None = None) -> Moments:
+    """Reduce the runs of values that begin at `starts`, none of them empty. NaN is skipped.
 
     For derived values, such as differences, `source` is the size of the numbers whose rounding
     they inherit.
     """
-    if not (known := ~np.isnan(values)).all():
-        values, owners = values[known], owners[known]
-        source = None if source is None else source[known]
-    n = np.bincount(owners, minlength=count).astype(np.float64)
+    holes, lengths = np.flatnonzero(np.isnan(values)), np.diff(starts, append=len(values))
+    n = lengths - np.diff(np.searchsorted(holes, starts), append=len(holes))
 
-    def average(terms: Floats, about: Floats | None = None, power: int = 1) -> Floats:
-        # In blocks: fresh memory for ten million rows costs more than the arithmetic.
-        total, step = np.zeros(count), max(2 * count, 1 << 16)
-        for low in range(0, len(terms), step):
-            mine, part = owners[low : low + step], terms[low : low + step]
-            part = part if about is None else (part - about[mine]) ** power
-            total += np.bincount(mine, part, count)
-        return total / np.maximum(n, 1)
+    def average(terms: Floats) -> Floats:
+        if len(holes):
+            terms = terms.copy()
+            terms[holes] = 0
+        return np.asarray(np.add.reduceat(terms, starts) / np.maximum(n, 1))
 
     # The second pass takes out the first one's rounding, which would pass for spread.
     mean = average(values)
-    mean += average(values, mean)
-    sd = np.sqrt(average(values, mean, 2))
+    mean += average(values - mean.repeat(lengths))
+    sd = np.sqrt(average((values - mean.repeat(lengths)) ** 2))
     size = np.abs(mean) if source is None else average(source)
-    return Moments(mean, np.where(sd > _ROUNDING * size, sd, 0.0), n)
+    return Moments(mean, np.where(sd > _ROUNDING * size, sd, 0.0), n.astype(np.float64))
+
+
+def stable_order(codes: NDArray[np.signedinteger[Any]]) -> tuple[Indices, Indices]:
+    """A stable argsort of codes from 0 to 2³¹, only quicker; and where each code starts in it."""
+    changes = codes[1:] != codes[:-1]
+    if 4 * np.count_nonzero(changes) < len(changes):
+        # Rows mostly come in runs, and then it is enough to sort those.
+        firsts = np.r_[0, np.flatnonzero(changes) + 1]
+        runs, openers = stable_order(codes[firsts])
+        firsts, lengths = firsts[runs], np.diff(firsts, append=len(codes))[runs]
+        places = np.cumsum(lengths) - lengths
+        steps = np.ones(len(codes), dtype=np.intp)
+        steps[places] = firsts - np.r_[0, (firsts + lengths - 1)[:-1]]
+        return np.cumsum(steps, out=steps), places[openers]
+    packed = np.left_shift(codes, 32, dtype=np.intp)
+    packed |= np.arange(len(codes), dtype=np.int32)
+    packed.sort()
+    starts = np.searchsorted(packed, np.arange(int(codes.max(initial=-1)) + 1) << 32)
+    starts = starts[np.diff(starts, prepend=-1) > 0]
+    packed &= 2**32 - 1
+    return packed, starts
 
 
 def summarise(
@@ -67,15 +84,15 @@ def summarise(
     keys = [by] if isinstance(by, str) else list(by)
     _check_columns(table, bands, keys)
     groups = table.groupby([table[key] for key in keys])
-    owners, index = np.asarray(groups.ngroup(), dtype=np.intp), groups.size().index
-    parts = {band: moments(_numbers(table[band]), owners, len(index)) for band in bands}
+    rows, starts = stable_order(np.asarray(groups.ngroup(), dtype=np.intp))
+    parts = {band: moments(_numbers(table[band])[rows], starts) for band in bands}
     summary = pd.DataFrame(
         {
             f"{band}_{name}": getattr(part, name)
             for band, part in parts.items()
             for name in columns.split(",")
         },
-        index=index,
+        index=groups.size().index,
     )
     varies = np.all([part.sd > 0 for part in parts.values()], axis=0)
     kept = summary[varies]

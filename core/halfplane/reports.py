@@ -7,6 +7,7 @@ import pandas as pd
 
 from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.halfplane.study import Study, Verdicts
+from raolab.core.prose import listed
 
 
 def predictions(study: Study, verdicts: Verdicts, false_alarms: float) -> pd.DataFrame:
@@ -64,13 +65,13 @@ def cautions(study: Study) -> list[str]:
         name for name, flags in zip(study.classes, study.rule.borrowed, strict=True) if flags.any()
     ]
     if borrowed:
-        named = ", ".join(borrowed[:8]) + (", …" if len(borrowed) > 8 else "")
+        named = listed(borrowed, 8)
         notes.append(f"With no spread of their own, these classes borrow the others': {named}.")
     if study.clustered and not study.model.clusters:
         notes.append(
             "BIC can split one lump in two if it is stretched, heavy-tailed or has few populations."
         )
-    if getattr(study.rule, "exact", False):
+    if study.allows_for_noise:
         notes.append(
             "The populations are small enough for their sampling noise to matter, so γ comes "
             "from the exact marginal likelihood. Drawn contours and regions include that noise, "

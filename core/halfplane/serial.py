@@ -12,7 +12,6 @@ _RHOS = np.r_[np.arange(0, 0.9, 0.1), 0.9, 0.95, 0.99]
 _LONGEST = 128
 # Standard errors by which the correlation must exceed that of independent rows.
 _EVIDENCE = 3.0
-_BLOCK = 1 << 14
 
 
 class Serial(NamedTuple):
@@ -22,32 +21,26 @@ class Serial(NamedTuple):
     monotone: Mask
 
 
-def serial(values: Floats, owners: Indices, mean: Floats) -> Serial:
-    """Of values that stand in order, population after population; NaN is skipped."""
-    if not (known := ~np.isnan(values)).all():
-        values, owners = values[known], owners[known]
-    monotone = np.ones(len(mean), dtype=bool)
-    if not len(values):
-        return Serial(np.zeros(len(mean)), monotone)
-    inside = owners[1:] == owners[:-1]
-    starts = np.r_[0, np.flatnonzero(~inside) + 1]
-    rises, falls = (
-        np.logical_or.reduceat(np.r_[inside & step, False], starts)
-        for step in (values[1:] > values[:-1], values[1:] < values[:-1])
-    )
-    # In blocks: fresh memory for ten million rows costs more than the arithmetic.
-    squares, lagged = np.zeros((2, len(mean)))
-    for low in range(0, len(values), _BLOCK):
-        mine = owners[low : low + _BLOCK + 1]
-        residuals = values[low : low + _BLOCK + 1] - mean[mine]
-        products = residuals[1:] * residuals[:-1] * inside[low : low + _BLOCK]
-        span, local = slice(mine[0], mine[-1] + 1), mine - mine[0]
-        count = local[-1] + 1
-        squares[span] += np.bincount(local[:_BLOCK], residuals[:_BLOCK] ** 2, count)
-        lagged[span] += np.bincount(local[1:], products, count)
-    correlation = lagged / np.where(squares > 0, squares, 1)
-    monotone[owners[starts]] = ~(rises & falls)
-    return Serial(correlation, monotone)
+def serial(values: Floats, starts: Indices, mean: Floats) -> Serial:
+    """Of the runs of values that begin at `starts`; NaN is skipped."""
+    found = Serial(np.zeros(len(starts)), np.ones(len(starts), dtype=bool))
+    if len(holes := np.flatnonzero(np.isnan(values))):
+        values, starts = np.delete(values, holes), starts - np.searchsorted(holes, starts)
+    lengths = np.diff(starts, append=len(values))
+    filled = lengths > 0
+
+    def over_neighbours(join: np.ufunc, gather: np.ufunc, terms: Floats) -> Floats:
+        pairs = np.insert(join(terms[1:], terms[:-1]), 0, 0)
+        pairs[starts[filled]] = 0  # the value before belongs to another run
+        return np.asarray(gather.reduceat(pairs, starts[filled]))
+
+    residuals = values - mean.repeat(lengths)
+    squares = np.add.reduceat(residuals**2, starts[filled])
+    lagged = over_neighbours(np.multiply, np.add, residuals)
+    found.correlation[filled] = lagged / np.where(squares > 0, squares, 1)
+    rises, falls = (over_neighbours(way, np.logical_or, values) for way in (np.greater, np.less))
+    found.monotone[filled] = ~np.logical_and(rises, falls)
+    return found
 
 
 def effective_sizes(sizes: Floats, correlations: Floats, monotone: Mask) -> Floats:

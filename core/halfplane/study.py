@@ -1,5 +1,6 @@
 """A table's populations with a model fitted to them: the job of the Data page and `classify`."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
@@ -17,6 +18,7 @@ from raolab.core.halfplane.rules.base import Rule
 from raolab.core.halfplane.rules.riemannian import RiemannianRule
 from raolab.core.halfplane.rules.shrinkage import Shrinkage
 from raolab.core.halfplane.sampling_noise import observe
+from raolab.core.halfplane.validation import Validation, cross_validate
 
 _DRAWS = 2000
 
@@ -101,6 +103,26 @@ class Study:
     @property
     def clustered(self) -> bool:
         return self.bic is not None
+
+    @property
+    def allows_for_noise(self) -> bool:
+        """Whether the rule is fitted by the exact marginal likelihood."""
+        return isinstance(self.rule, RiemannianRule) and self.rule.exact
+
+    def validate(
+        self, rules: Sequence[str], progress: Callable[[float], None] | None = None
+    ) -> Validation:
+        """Cross-validate these rules under the model's other choices."""
+        if self.clustered:
+            raise ValueError("There are no labels to validate against.")
+        model = self.model
+        return cross_validate(
+            model.view_of(self.populations),
+            rules,
+            shrinkage=model.shrinkage,
+            priors=model.priors,
+            progress=progress,
+        )
 
     def as_seen(self, band: int) -> Rule:
         """The rule in one band, for drawing among the populations' points.

@@ -8,6 +8,7 @@ import pandas as pd
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.halfplane.population_set import LeftOut
+from raolab.core.halfplane.populations import stable_order
 from raolab.core.io.cells import Codes
 from raolab.core.io.choices import Recipe
 from raolab.core.io.dates import period_names, period_numbers
@@ -18,45 +19,30 @@ from raolab.core.io.tables import Table
 class Arrangement:
     #: The table's rows that are used: series after series, each in order of time.
     rows: Indices
-    #: The population of each, rising.
-    owners: Indices
     #: Where each population starts in `rows`.
     starts: Indices
     #: Each population's series: the run of measurements that it was cut from.
-    series: Indices
+    series: Codes
     #: The name of each population's period or window.
     parts: list[str] | None
     times: Floats | None
     left_out: list[LeftOut]
 
+    def for_each_row(self, by_population: np.ndarray) -> np.ndarray:
+        return by_population.repeat(np.diff(self.starts, append=len(self.rows)))
 
-def joint_codes(columns: Sequence[Codes], length: int) -> Indices:
+
+def joint_codes(columns: Sequence[Codes], length: int) -> Codes:
     """One number a row that sorts as the columns do, the first before the second."""
-    joint = columns[0].astype(np.intp) if columns else np.zeros(length, dtype=np.intp)
+    joint = columns[0] if columns else np.zeros(length, dtype=np.int32)
     for codes in columns[1:]:
-        joint *= int(codes.max(initial=0)) + 1
+        width = int(codes.max(initial=0)) + 1
+        most = (int(joint.max(initial=0)) + 1) * width
+        joint = np.multiply(joint, width, dtype=np.int32 if most < 2**31 else np.int64)
         joint += codes
-        if joint.max(initial=0) >= length:
+        if most > length:
             joint = pd.factorize(joint, sort=True)[0]
     return joint
-
-
-def _stable_order(codes: Indices) -> Indices:
-    """Several times as fast as a stable argsort, for codes below 2³¹."""
-    if 4 * np.count_nonzero(changes := _changes(codes)) < len(codes):
-        # Rows mostly come in runs, and sorting those is quicker still.
-        starts = np.flatnonzero(changes)
-        order = np.argsort(codes[starts], kind="stable")
-        lengths = np.diff(starts, append=len(codes))[order]
-        steps = np.ones(len(codes), dtype=np.intp)
-        lasts = starts[order] + lengths - 1
-        steps[np.cumsum(lengths) - lengths] = starts[order] - np.r_[0, lasts[:-1]]
-        return np.cumsum(steps, out=steps)
-    packed = codes << 32
-    packed |= np.arange(len(codes), dtype=np.int32)
-    packed.sort()
-    packed &= 2**32 - 1
-    return packed
 
 
 def _changes(values: Codes | Floats) -> Mask:
@@ -70,7 +56,7 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
     usable, left_out = _usable_rows(table, recipe, dates.clock if dates else None)
     keys = [name for name in dict.fromkeys([recipe.label, *recipe.population]) if name]
     series = joint_codes([table.categories(name)[0] for name in keys], len(table))
-    rows = _stable_order(series)
+    rows, starts = stable_order(series)
     if not usable.all():
         rows = rows[usable[rows]]
     periods = None
@@ -81,11 +67,11 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
         rows = _by_time(rows, series, dates.instants)
         if recipe.transform in ("difference", "log-return"):
             _check_one_series(table, recipe, rows, series, dates.instants)
-    # Counting finds where the series start without fetching every row's code from afar.
-    lengths = np.bincount(series if len(rows) == len(series) else series[usable])
-    lengths = lengths[lengths > 0]
+    if dates or len(rows) < len(table):
+        starts = np.flatnonzero(_changes(series[rows]))
+    lengths = np.diff(starts, append=len(rows))
     first = np.zeros(len(rows), dtype=bool)
-    first[np.cumsum(lengths) - lengths] = True
+    first[starts] = True
     parts = times = None
     if recipe.shape == "summary":
         first[:] = True
@@ -97,7 +83,7 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
         parts = np.array(period_names(numbers, recipe.period))[codes].tolist()
         times = periods[rows[first]].astype(np.float64)
     elif recipe.window:
-        place = np.arange(len(rows)) - np.repeat(np.flatnonzero(first), lengths)
+        place = np.arange(len(rows)) - np.repeat(starts, lengths)
         whole = place < np.repeat(lengths - lengths % recipe.window, lengths)
         if not whole.any():
             raise ValueError(
@@ -114,9 +100,7 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
     if dates and not recipe.period and (dates.calendar or recipe.shape == "summary"):
         begun = dates.instants[rows[starts]]
         times = begun if np.ptp(begun) > 0 else times
-    series = series[rows[starts]]
-    owners = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows)))
-    return Arrangement(rows, owners, starts, series, parts, times, left_out)
+    return Arrangement(rows, starts, series[rows[starts]], parts, times, left_out)
 
 
 def _usable_rows(table: Table, recipe: Recipe, clock: Floats | None) -> tuple[Mask, list[LeftOut]]:
@@ -137,15 +121,15 @@ def _usable_rows(table: Table, recipe: Recipe, clock: Floats | None) -> tuple[Ma
     return usable, left_out
 
 
-def _sorted_within(rows: Indices, series: Indices, values: Floats | Indices) -> Indices:
+def _sorted_within(rows: Indices, series: Codes, values: Floats | Indices) -> Indices:
     steps = np.diff(series[rows])
     if (steps >= 0).all() and (np.diff(values[rows])[steps == 0] >= 0).all():
         return rows
     rows = rows[np.argsort(values[rows], kind="stable")]
-    return rows[_stable_order(series[rows])]
+    return rows[stable_order(series[rows])[0]]
 
 
-def _by_time(rows: Indices, series: Indices, instants: Floats) -> Indices:
+def _by_time(rows: Indices, series: Codes, instants: Floats) -> Indices:
     steps = np.diff(instants[rows])[np.diff(series[rows]) == 0]
     if (steps < 0).sum() > (steps > 0).sum():
         rows = rows[::-1]  # Newest first: so are the rows that share a date.
@@ -153,8 +137,8 @@ def _by_time(rows: Indices, series: Indices, instants: Floats) -> Indices:
 
 
 def _series_of_periods(
-    table: Table, recipe: Recipe, rows: Indices, series: Indices, periods: Indices, instants: Floats
-) -> Indices:
+    table: Table, recipe: Recipe, rows: Indices, series: Codes, periods: Indices, instants: Floats
+) -> Codes:
     """A label that comes and goes with the periods, as a season does, marks no series."""
     if not recipe.label or recipe.label in recipe.population:
         return series
@@ -167,7 +151,7 @@ def _series_of_periods(
 
 
 def _check_one_series(
-    table: Table, recipe: Recipe, rows: Indices, series: Indices, instants: Floats
+    table: Table, recipe: Recipe, rows: Indices, series: Codes, instants: Floats
 ) -> None:
     """Refuse to take differences between series that a column outside the recipe tells apart."""
     moments = np.cumsum(_changes(series[rows]) | _changes(instants[rows]), dtype=np.intp)

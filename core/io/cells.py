@@ -28,6 +28,12 @@ class Grid:
     first_line: int
     #: Whether the format itself says that 1.234 is less than 2.
     decimal_point: bool
+    #: Of a text file.
+    encoding: str | None = None
+
+
+def chunks(cells: Cells) -> list[Cells]:
+    return cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
 
 
 def is_text(cells: Cells) -> bool:
@@ -63,7 +69,7 @@ def blank(cells: Cells) -> Mask:
 def pick(cells: Cells, rows: Indices) -> Cells:
     """The cells at a few rising rows. Arrow's own `take` would first join all the chunks."""
     parts, start = [pa.array([], cells.type)], 0
-    for chunk in getattr(cells, "chunks", [cells]):
+    for chunk in chunks(cells):
         low, high = np.searchsorted(rows, [start, start + len(chunk)])
         if high > low:
             parts.append(chunk.take(rows[low:high] - start))
@@ -77,16 +83,20 @@ def spread(cells: Cells, count: int = 1000) -> Cells:
     return pick(cells, np.sort(np.random.default_rng(0).choice(len(cells), count, replace=False)))
 
 
+def _encoded(cells: Cells) -> tuple[list[Codes], Cells]:
+    encoded = chunks(pc.dictionary_encode(cells, null_encoding="encode"))
+    return [chunk.indices.to_numpy() for chunk in encoded], encoded[-1].dictionary
+
+
 def distinct(cells: Cells) -> tuple[Codes, Cells]:
     """Each cell's index among the distinct cells, and those."""
-    encoded = pc.dictionary_encode(cells, null_encoding="encode")
-    chunks = getattr(encoded, "chunks", [encoded])
-    return np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
+    parts, found = _encoded(cells)
+    return np.concatenate(parts), found
 
 
 def categories(cells: Cells) -> tuple[Codes, Cells]:
     """As `distinct`, for names: as text, and in natural order ("b2" before "b10")."""
-    codes, found = distinct(cells)
+    parts, found = _encoded(cells)
     merged, names = distinct(pc.utf8_normalize(as_text(found), "NFC"))
     if matches(names, r"^(-?\d+(\.\d+)?)?$").all():
         key = pc.if_else(pc.equal(names, ""), "-inf", names).cast(pa.float64())
@@ -96,8 +106,9 @@ def categories(cells: Cells) -> tuple[Codes, Cells]:
     order = pc.sort_indices(
         pa.table({"key": key, "name": names}), [("key", "ascending"), ("name", "ascending")]
     )
-    rank = np.argsort(order.to_numpy()).astype(np.int32)
-    rank = rank[merged]
-    for block in np.array_split(codes, len(codes) // 2**16 + 1):  # In place, to spare memory.
-        block[:] = rank[block]
+    rank = np.argsort(order.to_numpy())[merged].astype(np.int32)
+    codes, start = np.empty(len(cells), dtype=np.int32), 0
+    for part in parts:
+        codes[start : start + len(part)] = rank.take(part)
+        start += len(part)
     return codes, names.take(order)

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 Shape = Literal["long", "wide", "summary"]
 Period = Literal["day", "week", "month"]
 Transform = Literal["none", "log", "difference", "log-return"]
+Divisor = Literal["n-1", "n"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Recipe:
     sds: tuple[str, ...] = ()
     #: Summary: each band's n, or one column for all, or none.
     sizes: tuple[str, ...] = ()
-    sd_divisor: Literal["n-1", "n"] = "n-1"
+    sd_divisor: Divisor = "n-1"
     population: tuple[str, ...] = ()
     label: str | None = None
     #: Wide: a column's name is its class.
@@ -33,17 +34,10 @@ class Recipe:
 
     def check(self) -> None:
         """Raise a ValueError if the choices are incomplete or contradict each other."""
-        for name, allowed in (
-            ("shape", get_args(Shape)),
-            ("period", (None, *get_args(Period))),
-            ("transform", get_args(Transform)),
-            ("sd_divisor", ("n-1", "n")),
-        ):
-            if getattr(self, name) not in allowed:
-                listed = ", ".join(filter(None, allowed))
-                raise ValueError(
-                    f"The {name} must be one of {listed}, not {getattr(self, name)!r}."
-                )
+        check_choice("shape", self.shape, get_args(Shape))
+        check_choice("period", self.period, (None, *get_args(Period)))
+        check_choice("transform", self.transform, get_args(Transform))
+        check_choice("sd_divisor", self.sd_divisor, get_args(Divisor))
         summary, cut = self.shape == "summary", self.period or self.window is not None
         measured = (*self.values, *(self.sds if summary else ()))
         named = (*self.population, self.label, self.date, self.group)
@@ -73,3 +67,9 @@ class Recipe:
         ):
             if wrong:
                 raise ValueError(message)
+
+
+def check_choice(name: str, value: object, allowed: tuple[str | None, ...]) -> None:
+    if value not in allowed:
+        listed = ", ".join(filter(None, allowed))
+        raise ValueError(f"The {name} must be one of {listed}, not {value!r}.")

@@ -62,15 +62,11 @@ def _worksheets(book: CalamineWorkbook) -> tuple[str, ...]:
     return tuple(sheet.name for sheet in sheets)
 
 
-def workbook_sheets(path: Path) -> tuple[str, ...]:
-    with _workbook(path) as book:
-        return _worksheets(book)
-
-
 def read_workbook(path: Path, options: ReadOptions) -> tuple[Grid, tuple[str, ...], str]:
     """The cells of the chosen sheet, or of the first with a table; all sheets' names; its name."""
     with _workbook(path) as book:
-        load = partial(book.get_sheet_by_name, load_merged_cells=not _is_open_document(path))
+        merges = not _is_open_document(path)  # calamine cannot find that format's
+        load = partial(book.get_sheet_by_name, load_merged_cells=merges)
         names = _worksheets(book)
         if not names or options.sheet not in (None, *names):
             raise ValueError(f"There is no sheet {options.sheet!r}, only: {', '.join(names)}.")
@@ -80,7 +76,7 @@ def read_workbook(path: Path, options: ReadOptions) -> tuple[Grid, tuple[str, ..
         check_limit(sheet.width, MOST_COLUMNS, "columns")
         rows = sheet.to_python(skip_empty_area=False)
         # A cell that is merged downwards holds for each of its rows.
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
             for row in rows[top + 1 : bottom + 1]:
                 if left < len(row) and isinstance(rows[top][left], str):
                     row[left] = rows[top][left]

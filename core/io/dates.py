@@ -35,8 +35,6 @@ class Dates:
 
 
 def typed_dates(cells: Cells) -> Dates:
-    if pa.types.is_date(cells.type):
-        cells = cells.cast(pa.timestamp("s"))
     per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[cells.type.unit]
     instants = as_floats(cells.cast(pa.int64())) / per_second
     if cells.type.tz is None:

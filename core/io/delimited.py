@@ -5,9 +5,8 @@ import re
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-import chardet
 import clevercsv
 import numpy as np
 import pyarrow as pa
@@ -15,22 +14,19 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from raolab.core.io.cells import Cells, Grid, matches, replace
+from raolab.core.io.encodings import detect_encoding
 from raolab.core.io.layout import TOP_LINES, find_header
-from raolab.core.io.options import MOST_COLUMNS, AmbiguousError, ReadOptions, check_limit
+from raolab.core.io.options import MOST_COLUMNS, ReadOptions, check_limit
 
 _BLOCK = 1 << 20
-# What spreadsheets and editors write.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
-    *("cp932", "cp949", "gb18030", "big5hkscs"),
-)
-_SURE = 0.3
 _OTHER_FORMATS = rb'\s*(\[\s*)?\{\s*"|\s*<[?!h]|%PDF|\x89PNG|\xff\xd8|\x1f\x8b'
 
 
 def read_delimited(path: Path, options: ReadOptions) -> Grid:
-    encoding = options.encoding or _encoding(path)
+    with path.open("rb") as file:
+        foreign = re.match(_OTHER_FORMATS, file.read(4096))
+    if foreign or not (encoding := options.encoding or detect_encoding(path)):
+        raise ValueError("The file is not a table: save it as CSV, Excel or Parquet.")
     try:
         return _read(path, encoding, options.header_row)
     except LookupError as error:
@@ -39,45 +35,6 @@ def read_delimited(path: Path, options: ReadOptions) -> Grid:
         raise ValueError(
             f"The file cannot be read as a table of {encoding} text: {error}"
         ) from error
-
-
-def _encoding(path: Path) -> str:
-    with path.open("rb") as file:
-        head = file.read(4096)
-        file.seek(0)
-        sample = head if head.count(0) > len(head) / 5 else _cells_beyond_ascii(file)
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=True)
-    encoding = found["encoding"]
-    if encoding is None or re.match(_OTHER_FORMATS, head):
-        raise ValueError("The file is not a table: save it as CSV, Excel or Parquet.")
-    if found["confidence"] < _SURE and not encoding.lower().startswith("utf"):
-        _ask_if_it_matters(sample, encoding)
-    return encoding
-
-
-def _cells_beyond_ascii(file: BinaryIO) -> bytes:
-    """Digits and repeats mislead the detector, and a table's one accent may be on its last line."""
-    cells: dict[bytes, None] = {}
-    while len(cells) < 1000 and (block := file.read(_BLOCK) + file.readline(_BLOCK)):
-        if not block.isascii():
-            lines = islice((line for line in block.splitlines() if not line.isascii()), 1000)
-            parts = re.split(rb"[,;\t\0]", b",".join(lines))
-            cells |= dict.fromkeys(part for part in parts if not part.isascii())
-    return b"".join(cell + b" " for cell in cells)
-
-
-def _ask_if_it_matters(sample: bytes, encoding: str) -> None:
-    """A few names are too little to tell a rarer code page from the Western one."""
-    for word in dict.fromkeys(re.findall(rb"[\w\x80-\xff]+", sample)):
-        if word.decode("cp1252", "replace") != word.decode(encoding, "replace"):
-            likely = (encoding, "cp1250", "cp1252")
-            readings = {word.decode(each, "replace"): each for each in likely}
-            raise AmbiguousError(
-                f"The file does not say how its text is encoded: it may hold "
-                f"{' or '.join(map(repr, readings))}.",
-                "encoding",
-                {f"{text} ({each})": each for text, each in readings.items()},
-            )
 
 
 def _read(path: Path, encoding: str, header_row: int | None) -> Grid:
@@ -106,7 +63,7 @@ def _read(path: Path, encoding: str, header_row: int | None) -> Grid:
         columns = [replace(cells, r'^"(.*)"$', r"\1") for cells in columns]
     if quoted:
         _check_quotes(columns, separator, above)
-    return Grid(names, columns, above + 1, decimal_point=separator == ",")
+    return Grid(names, columns, above + 1, decimal_point=separator == ",", encoding=encoding)
 
 
 def _has_quotes(path: Path) -> bool:

@@ -7,6 +7,8 @@ import pandas as pd
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+# Other threads wait while pandas writes a chunk.
+_CELLS_A_CALL = 20_000
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
@@ -21,6 +23,7 @@ def to_csv(frame: pd.DataFrame) -> bytes:
         header=[_defused(str(name)) for name in frame.columns],
         quoting=csv.QUOTE_NONNUMERIC,
         lineterminator="\r\n",
+        chunksize=max(_CELLS_A_CALL // frame.shape[1], 1),
     )
     return text.encode("utf-8-sig")
 

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.halfplane.population_set import UNLABELLED, LeftOut, PopulationSet
 from raolab.core.halfplane.serial import effective_sizes
 from raolab.core.io.arrangement import Arrangement, arrange
+from raolab.core.io.cells import Cells, blank
 from raolab.core.io.choices import Recipe
 from raolab.core.io.layout import unique_names
 from raolab.core.io.options import MOST_BANDS, MOST_CLASSES, MOST_POPULATIONS, check_limit
@@ -27,11 +29,11 @@ _QUANTITIES = {
 
 
 def build_populations(
-    table: Table, recipe: Recipe, *, labelled_optional: bool = False
+    table: Table, recipe: Recipe, *, label_optional: bool = False
 ) -> PopulationSet:
-    """With `labelled_optional`, the table may lack the recipe's label and group columns."""
+    """With `label_optional`, the table may lack the recipe's label and group columns."""
     recipe.check()
-    recipe = _for_table(table, recipe, labelled_optional)
+    recipe = _for_table(table, recipe, label_optional)
     wide = recipe.shape == "wide"
     if not wide:
         check_limit(len(recipe.values), MOST_BANDS, "bands")
@@ -57,14 +59,10 @@ def build_populations(
 
     # In a wide table, each column repeats the arrangement of the rows.
     column, slot = np.divmod(np.arange(copies * len(layout.starts)), len(layout.starts))
-    keys, labels = _keys(table, recipe, layout, column, slot)
+    keys = _keys(table, recipe, layout, column, slot)
     kept, lost = _sound(gathered("fault"), keys, () if wide else recipe.values)
-    column, slot, labels = column[kept], slot[kept], labels[kept]
-    classes = tuple(name for name in pd.unique(labels) if name)
-    if recipe.label:
-        classes = tuple(n for n in table.categories(recipe.label)[1].to_pylist() if n in classes)
-    codes = pd.Index(classes, dtype=object).get_indexer(pd.Index(labels, dtype=object))
-    codes[codes < 0] = UNLABELLED
+    column, slot = column[kept], slot[kept]
+    classes, labels = _classes(table, recipe, layout, column, slot)
     sizes = effective = None
     if recipe.shape != "summary":
         sizes = gathered("n")[kept]
@@ -72,24 +70,19 @@ def build_populations(
     elif recipe.sizes:
         sizes = gathered("n")[kept]
         effective = sizes.copy()
-    groups = _groups(table, recipe, layout, column, slot, codes)
+    groups = _groups(table, recipe, layout, column, slot, labels)
     timed = recipe.date or recipe.group or groups is None
     return PopulationSet(
         keys=keys[kept].reset_index(drop=True),
         bands=(_QUANTITIES[recipe.transform],) if wide else recipe.values,
         points=np.stack([gathered("mean")[kept], gathered("sd")[kept]], axis=-1),
         classes=classes,
-        labels=codes,
+        labels=labels,
         sizes=sizes,
         effective_sizes=effective,
         groups=groups,
         times=layout.times[slot] if layout.times is not None and timed else None,
-        left_out=(
-            *table.left_out,
-            *layout.left_out,
-            *_merged(bands, recipe.values),
-            *lost,
-        ),
+        left_out=(*table.left_out, *layout.left_out, *_merged(bands, recipe.values), *lost),
         measurements=None if recipe.shape == "summary" else _reader(bands, layout, column, slot),
     )
 
@@ -112,9 +105,9 @@ def _merged(bands: list[Band], names: tuple[str, ...]) -> list[LeftOut]:
     return merged
 
 
-def _for_table(table: Table, recipe: Recipe, labelled_optional: bool) -> Recipe:
+def _for_table(table: Table, recipe: Recipe, label_optional: bool) -> Recipe:
     def present(name: str | None) -> str | None:
-        return None if labelled_optional and name and not table.find(name) else name
+        return None if label_optional and name and not table.find(name) else name
 
     label = present(recipe.label)
     population = tuple(name for name in recipe.population if name != recipe.label or label)
@@ -123,34 +116,46 @@ def _for_table(table: Table, recipe: Recipe, labelled_optional: bool) -> Recipe:
         if name:
             table.cells(name)
     cut = population or label or recipe.period or recipe.window
-    if recipe.shape == "long" and not cut and not labelled_optional:
+    if recipe.shape == "long" and not cut and not label_optional:
         raise ValueError("Say what makes a population: a column, a period or a window of rows.")
     return recipe
 
 
 def _keys(
     table: Table, recipe: Recipe, layout: Arrangement, column: Indices, slot: Indices
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """The texts that name each population, and its label."""
+) -> pd.DataFrame:
+    """The texts that name each population."""
     rows = layout.rows[layout.starts]
-    keys: list[tuple[str, np.ndarray]] = []
-    labels = np.full(len(slot), "", dtype=object)
+    keys: list[tuple[str, Cells]] = []
     if recipe.shape == "wide":
-        keys.append(("column", np.array(recipe.values, dtype=object)[column]))
-        labels = keys[0][1] if recipe.label_by_column else labels
+        keys.append(("column", pa.array(recipe.values).take(column)))
     for name in filter(None, dict.fromkeys([recipe.label, *recipe.population])):
         codes, names = table.categories(name)
-        texts = names.to_numpy(zero_copy_only=False)[codes[rows]][slot]
-        labels = texts if name == recipe.label else labels
-        if texts.any():
+        if not blank(texts := names.take(codes[rows][slot])).all():
             keys.append((name, texts))
     if layout.parts:
-        keys.append((recipe.period or "window", np.array(layout.parts, dtype=object)[slot]))
-    if recipe.shape == "summary" and (not keys or len(np.unique(layout.series)) < len(rows)):
-        keys.append(("line", np.array([f"line {line}" for line in table.lines(rows)])))
-    keys = keys or [("file", np.array([table.name]))]
-    headings = unique_names([name for name, _ in keys])
-    return pd.DataFrame(dict(zip(headings, (t for _, t in keys), strict=True)), dtype=str), labels
+        keys.append((recipe.period or "window", pa.array(layout.parts).take(slot)))
+    if recipe.shape == "summary" and (not keys or (np.diff(layout.series) == 0).any()):
+        keys.append(("line", pa.array([f"line {line}" for line in table.lines(rows)])))
+    headings, texts = zip(*keys or [("file", pa.array([table.name]))], strict=True)
+    frame: pd.DataFrame = pa.table(list(texts), unique_names(headings)).to_pandas()
+    return frame
+
+
+def _classes(
+    table: Table, recipe: Recipe, layout: Arrangement, column: Indices, slot: Indices
+) -> tuple[tuple[str, ...], Indices]:
+    """The classes that have a population, and each population's index among them."""
+    codes, names = np.zeros_like(slot), [""]
+    if recipe.label:
+        by_row, found = table.categories(recipe.label)
+        codes, names = by_row[layout.rows[layout.starts[slot]]].astype(np.intp), found.to_pylist()
+    elif recipe.shape == "wide" and recipe.label_by_column:
+        codes, names = column, list(recipe.values)
+    used = [code for code in np.flatnonzero(np.bincount(codes)) if names[code]]
+    labels = np.full(len(names), UNLABELLED)
+    labels[used] = range(len(used))
+    return tuple(names[code] for code in used), labels[codes]
 
 
 def _sound(
@@ -187,14 +192,14 @@ def _groups(
         codes, names = table.categories(recipe.group)
         ordered = codes[layout.rows]
         own = np.maximum.reduceat(ordered, layout.starts)
-        blank = 0 if names[0].as_py() == "" else -1
-        if len(strays := layout.rows[(ordered != own[layout.owners]) & (ordered != blank)]):
+        unset = 0 if names[0].as_py() == "" else -1
+        if len(strays := layout.rows[(ordered != layout.for_each_row(own)) & (ordered != unset)]):
             raise ValueError(
                 f"Column {recipe.group!r} changes within a population, as on "
                 f"{table.examples(strays, recipe.group)[0]}, so it cannot group them. "
                 "Add it to the columns that name a population."
             )
-        return pd.factorize(np.where(own[slot] == blank, -1 - recordings, own[slot]))[0]
+        return pd.factorize(np.where(own[slot] == unset, -1 - recordings, own[slot]))[0]
     if not layout.parts:
         return None
     pairs = np.unique(np.stack([labels, recordings])[:, labels != UNLABELLED], axis=1)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from raolab.core.arrays import Floats, Mask
-from raolab.core.io.cells import Cells, matches, replace
+from raolab.core.io.cells import Cells, chunks, matches, replace
 
 _DECIMAL = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _TWO_FACED = r"^[^\d.,]*[1-9]\d{0,2}[.,]\d{3}\D*$"
@@ -79,7 +79,7 @@ def first_two_faced(text: Cells) -> int | None:
 def parse_numbers(text: Cells, decimal: str) -> Floats:
     """NaN where there is no number. A cell that only the other mark can read is read with it."""
     values, start = np.empty(len(text)), 0
-    for chunk in getattr(text, "chunks", [text]):
+    for chunk in chunks(text):
         values[start : start + len(chunk)] = _parse_chunk(chunk, decimal)
         start += len(chunk)
     return values

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from raolab.core.io.arrangement import joint_codes
-from raolab.core.io.choices import Period, Recipe, Shape
+from raolab.core.io.choices import Period, Recipe, Shape, check_choice
 from raolab.core.io.dates import period_numbers
 from raolab.core.io.options import MOST_BANDS, MOST_CLASSES
 from raolab.core.io.summaries import SD_WORDS, summary_columns
@@ -50,7 +50,7 @@ def complete(table: Table, **given: Any) -> Recipe:
             keyed = shape == "wide" and given.keys() & {"population", "label"}
             raw = shape == "summary" and not set(given.get("values", ())) <= set(means)
             given["shape"] = "long" if keyed or raw else shape
-    Recipe(shape=given["shape"], values=("mean",), sds=("sd",)).check()
+    check_choice("shape", given["shape"], get_args(Shape))
     roles = (*given.get("population", ()), *map(given.get, ("label", "date", "group")))
     taken = {table.find(name) for name in (*roles, *given.get("sds", ())) if name}
     valued = {table.find(name) for name in given.get("values", ())}
@@ -147,7 +147,7 @@ def _long(survey: Survey, label: str | None = None) -> Recipe:
     recipe = Recipe(values=tuple(values), label=label, date=survey.date)
     few = unit is None or (survey.levels(unit) < 12 and not KEY_WORDS & set(words(unit)))
     if unit and not few:
-        return replace(recipe, population=(unit,))
+        return replace(recipe, label=label or _lone_class(survey), population=(unit,))
     series = [name for name in (label, unit) if name]
     length = len(survey.table) // _count(survey, series)
     period = _period(survey, series)
@@ -158,9 +158,14 @@ def _long(survey: Survey, label: str | None = None) -> Recipe:
         label, unit = unit, None
     if not (period or window or series) and survey.date:
         unit = survey.date
-    return replace(
-        recipe, label=label, population=(unit,) if unit else (), period=period, window=window
-    )
+    label, population = label or _lone_class(survey), (unit,) if unit else ()
+    return replace(recipe, label=label, population=population, period=period, window=window)
+
+
+def _lone_class(survey: Survey) -> str | None:
+    """A column called "class" or the like says that all rows are one class, not some clusters."""
+    called = (name for name in survey.names if LABEL_WORDS & set(words(name)))
+    return next((name for name in called if survey.levels(name) == 1), None)
 
 
 def _label(survey: Survey, keys: list[str], unit: str | None, values: list[str]) -> str | None:
@@ -225,6 +230,6 @@ def _summary(survey: Survey, given: tuple[str, ...] = ()) -> Recipe:
         sizes=sizes,
         sd_divisor="n" if whole_population else "n-1",
         population=tuple(population),
-        label=label,
+        label=label or _lone_class(survey),
         date=survey.date,
     )

@@ -17,6 +17,7 @@ _FLAT = "all its values are equal (σ = 0)"
 _SINGLE = "it has only one value"
 # The square of anything larger overflows.
 _LARGEST = 1e150
+_BLOCK = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,22 @@ def measured_band(table: Table, recipe: Recipe, arranging: Future[Arrangement], 
         source = np.abs(values) if source is None else source
         known = np.flatnonzero(~np.isnan(values))
         values[known[1:]] = np.diff(values[known])
-        opens = np.diff(layout.series[layout.owners[known]], prepend=-1) != 0
+        opens = np.diff(layout.for_each_row(layout.series)[known], prepend=-1) != 0
         leave_out(known[opens], "it starts a series, so nothing comes before it")
-    mean, sd, n = moments(values, layout.owners, len(layout.starts), source)
+    mean, sd, n, lag_one, monotone = _in_blocks(values, layout.starts, source)
     fault = _faults({"it has no values": n == 0, _SINGLE: n == 1, _FLAT: sd == 0})
-    return Band(mean, sd, n, fault, left_out, values, *serial(values, layout.owners, mean))
+    return Band(mean, sd, n, fault, left_out, values, lag_one, monotone)
+
+
+def _in_blocks(values: Floats, starts: Indices, source: Floats | None) -> list[np.ndarray]:
+    """Some populations at a time: fresh memory for all the rows costs more than the arithmetic."""
+    cuts = np.flatnonzero(np.diff(starts // _BLOCK)) + 1
+    blocks = []
+    for some, end in zip(np.split(starts, cuts), [*starts[cuts], len(values)], strict=True):
+        rows = slice(some[0], end)
+        found = moments(values[rows], some - some[0], None if source is None else source[rows])
+        blocks.append((*found, *serial(values[rows], some - some[0], found.mean)))
+    return [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
 
 
 def summarised_band(

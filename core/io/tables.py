@@ -1,6 +1,5 @@
 """A user's table. Cells stay as they were typed until a column is asked for as numbers or dates."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -11,40 +10,18 @@ from raolab.core.arrays import Floats, Indices
 from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io import cells as _cells
 from raolab.core.io.cells import MISSING, Cells, Codes, Grid, as_text, is_text, matches, pick
-from raolab.core.io.containers import file_format, read_parquet, read_workbook, workbook_sheets
+from raolab.core.io.containers import file_format, read_parquet, read_workbook
 from raolab.core.io.dates import Dates, numbered_dates, typed_dates, written_dates
 from raolab.core.io.delimited import read_delimited
-from raolab.core.io.kinds import Kind, filled_sample, kind_of
+from raolab.core.io.kinds import filled_sample, kind_of
 from raolab.core.io.layout import rows_without_data, unique_names
-from raolab.core.io.numbers import (
-    as_floats,
-    decimal_marks,
-    first_two_faced,
-    parse_numbers,
-)
-from raolab.core.io.options import (
-    MOST_BANDS,
-    MOST_BYTES,
-    MOST_CLASSES,
-    MOST_COLUMNS,
-    MOST_POPULATIONS,
-    AmbiguousError,
-    ReadOptions,
-)
+from raolab.core.io.numbers import as_floats, decimal_marks, first_two_faced, parse_numbers
+from raolab.core.io.options import MOST_BANDS, MOST_BYTES, AmbiguousError, ReadOptions
+from raolab.core.prose import listed
 
-__all__ = [
-    "MOST_BANDS",
-    "MOST_BYTES",
-    "MOST_CLASSES",
-    "MOST_COLUMNS",
-    "MOST_POPULATIONS",
-    "AmbiguousError",
-    "ReadOptions",
-    "Table",
-    "read_table",
-    "sheet_names",
-]
+__all__ = ["MOST_BANDS", "MOST_BYTES", "AmbiguousError", "ReadOptions", "Table", "read_table"]
 
+#: How many of the rows that share a fault are named.
 EXAMPLES = 10
 
 _WORK_IT_OUT = ReadOptions()
@@ -61,10 +38,6 @@ def read_table(path: Path, options: ReadOptions = _WORK_IT_OUT, name: str | None
     return Table(name, grid, options)
 
 
-def sheet_names(path: Path, name: str | None = None) -> tuple[str, ...]:
-    return workbook_sheets(path) if file_format(path, name or path.name) == "workbook" else ()
-
-
 class Table:
     def __init__(
         self,
@@ -75,6 +48,7 @@ class Table:
         sheet: str | None = None,
     ) -> None:
         self.name, self.options, self.sheets, self.sheet = name, options, sheets, sheet
+        self.encoding = grid.encoding
         if not grid.columns or not len(grid.columns[0]):
             raise ValueError(f"{name} has no rows of data.")
         dropped, reasons = rows_without_data(grid)
@@ -95,6 +69,10 @@ class Table:
             if given or not _cells.blank(cells).all()
         }
         self.columns = tuple(self._cells)
+        count = 1000 if len(self.columns) < 100 else 100
+        #: Some of each column's cells that hold a value, as text.
+        self.samples = {name: filled_sample(cells, count) for name, cells in self._cells.items()}
+        self.kinds = {name: kind_of(name, sample) for name, sample in self.samples.items()}
         self._first_line, self._decimal_point = grid.first_line, grid.decimal_point
         self._gaps = np.flatnonzero(dropped) - np.arange(dropped.sum())
         self._categories: dict[str, tuple[Codes, Cells]] = {}
@@ -113,8 +91,8 @@ class Table:
 
     def cells(self, column: str) -> Cells:
         if (found := self.find(column)) is None:
-            listed = ", ".join(self.columns[:20]) + (", …" if len(self.columns) > 20 else "")
-            raise ValueError(f"{self.name} has no column {column!r}. It has: {listed}.")
+            has = listed(self.columns, 20)
+            raise ValueError(f"{self.name} has no column {column!r}. It has: {has}.")
         return self._cells[found]
 
     def lines(self, rows: Indices) -> Indices:
@@ -132,16 +110,6 @@ class Table:
     def preview(self, rows: int) -> list[list[str]]:
         columns = [as_text(cells[:rows]).to_pylist() for cells in self._cells.values()]
         return [list(row) for row in zip(*columns, strict=True)]
-
-    @cached_property
-    def samples(self) -> Mapping[str, Cells]:
-        """Some of each column's cells that hold a value, as text."""
-        count = 1000 if len(self.columns) < 100 else 100
-        return {name: filled_sample(cells, count) for name, cells in self._cells.items()}
-
-    @cached_property
-    def kinds(self) -> dict[str, Kind]:
-        return {name: kind_of(name, sample) for name, sample in self.samples.items()}
 
     def categories(self, column: str) -> tuple[Codes, Cells]:
         """Each row's index among the column's distinct texts, and those, in natural order."""

@@ -10,14 +10,14 @@ import numpy as np
 from raolab.core.halfplane import reports
 from raolab.core.halfplane.rules import RULES
 from raolab.core.halfplane.study import Model, Study, Verdicts
-from raolab.core.halfplane.validation import cross_validate
 from raolab.core.io.export import to_csv
 from raolab.core.io.grouping import build_populations
 from raolab.core.io.recipe import Recipe, complete
 from raolab.core.io.revisions import carry_over, without_label
+from raolab.core.prose import listed
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.cli.reading import naming_flags, read
-from raolab.viz.figure.numbers import count, percent
+from raolab.viz.figure.numbers import count, percent, probability
 
 _MOST_ROWS_PRINTED = 40
 
@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> None:
         populations, others = build_populations(table, recipe), None
         if options.predict:
             table = read(options.predict, options)
-            others = build_populations(table, carry_over(recipe, table), labelled_optional=True)
+            others = build_populations(table, carry_over(recipe, table), label_optional=True)
     model = Model(
         options.rule, options.shrinkage, options.priors, options.laplace, options.clusters
     )
@@ -88,21 +88,12 @@ def _summary(
 
 
 def _validation(study: Study, rules: list[str]) -> dict[str, Any]:
-    model = study.model
-    if study.clustered:
-        return {
-            "accuracy": None,
-            "rules": {},
-            "validation": "There are no labels to validate against.",
-        }
     try:
-        found = cross_validate(
-            model.view_of(study.populations), rules, shrinkage=model.shrinkage, priors=model.priors
-        )
+        found = study.validate(rules)
     except ValueError as reason:  # the fit and its predictions still stand
         return {"accuracy": None, "rules": {}, "validation": str(reason)}
     by_rule = {rule: {"mean": found.mean(rule), "spread": found.spread(rule)} for rule in rules}
-    return {"accuracy": found.mean(model.rule), "rules": by_rule, "validation": found.scheme}
+    return {"accuracy": found.mean(study.model.rule), "rules": by_rule, "validation": found.scheme}
 
 
 def _print(summary: dict[str, Any]) -> None:
@@ -128,12 +119,11 @@ def _print(summary: dict[str, Any]) -> None:
         ]
         print_rows([["rule", "accuracy", "spread"], *rows])
     if odd := summary["fit_no_class"]:
-        more = ", …" if len(odd) > 10 else ""
-        print(f"\nFitting no class ({len(odd):,}): {', '.join(odd[:10])}{more}")
+        print(f"\nFitting no class ({len(odd):,}): {listed(odd, 10)}")
     if predictions := summary["predictions"]:
         print()
         rows = [
-            [each["population"], each["predicted"], percent(each["probability"])]
+            [each["population"], each["predicted"], probability(each["probability"])]
             for each in predictions[:_MOST_ROWS_PRINTED]
         ]
         print_rows([["population", "predicted", "probability"], *rows])

@@ -24,6 +24,7 @@ def separation(points: Floats, labels: Indices) -> Floats:
 def neighbours(points: Floats, index: int, count: int = 5) -> tuple[Indices, Floats]:
     """The other populations nearest to one, and their distances √Σ d² over the bands."""
     distances = np.linalg.norm(distance(points, points[index]), axis=-1)
-    others = np.delete(np.arange(len(points)), index)
-    nearest = others[np.argsort(distances[others], kind="stable")[:count]]
+    distances[index], count = np.inf, min(count, len(points) - 1)
+    near = np.flatnonzero(distances <= np.partition(distances, count)[count])
+    nearest = near[np.argsort(distances[near], kind="stable")[:count]]
     return nearest, distances[nearest]

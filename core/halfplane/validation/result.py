@@ -32,6 +32,15 @@ class Validation:
         """The standard error of `mean`. Repeats reuse the data, so they do not reduce it."""
         return float(np.sqrt(self.sampling_variances[rule].mean() + self.accuracies[rule].var()))
 
+    @property
+    def best(self) -> str:
+        return max(self.accuracies, key=self.mean)
+
+    def lead_over(self, rule: str) -> tuple[float, bool]:
+        """How far the best rule is ahead, and whether that is at least twice its spread."""
+        lead = self.mean(self.best) - self.mean(rule)
+        return lead, lead >= 2 * self.spread(self.best)
+
     def confusion(self, rule: str) -> Indices:
         """Counts, with a row for each true class and a column for each predicted one."""
         tested = self.predictions[rule] != UNTESTED

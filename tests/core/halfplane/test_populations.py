@@ -4,6 +4,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from raolab.core import PopulationClassifier, summarise
+from raolab.core.halfplane.populations import moments, stable_order
+from raolab.core.halfplane.serial import serial
 
 KEYS = ["label", "batch"]
 
@@ -83,3 +85,34 @@ def test_bad_tables_are_named(table, spoil, message):
 def test_bad_choices_of_columns_are_named(table, values, by):
     with pytest.raises(ValueError, match="column"):
         summarise(table, values, by)
+
+
+@pytest.mark.parametrize("run", [1, 50])
+def test_stable_order_is_a_stable_argsort(rng, run):
+    codes = rng.choice([0, 3, 4, 90], 200).repeat(run).astype(np.int32)
+    order, starts = stable_order(codes)
+    assert order.tolist() == np.argsort(codes, kind="stable").tolist()
+    assert starts.tolist() == np.unique(codes[order], return_index=True)[1].tolist()
+
+
+def test_runs_with_holes_are_reduced_as_if_each_stood_alone(rng):
+    empty, rising = np.full(3, np.nan), np.array([np.nan, 1, 2, np.nan, 5])
+    runs = [empty, rng.normal(size=9), rising, empty, np.r_[rng.normal(size=7), np.nan], empty]
+    values, starts = np.concatenate(runs), np.cumsum([0, *map(len, runs[:-1])])
+    found = moments(values, starts)
+    correlation, monotone = serial(values, starts, found.mean)
+    assert found.n.tolist() == [0, 9, 3, 0, 7, 0]
+    assert monotone[[1, 2, 4]].tolist() == [False, True, False]
+    for at in (1, 2, 4):
+        known = runs[at][~np.isnan(runs[at])]
+        residuals = known - known.mean()
+        expected = (
+            known.mean(),
+            known.std(),
+            residuals[1:] @ residuals[:-1] / (residuals @ residuals),
+        )
+        assert_allclose((found.mean[at], found.sd[at], correlation[at]), expected)
+
+
+def test_a_table_without_rows_has_no_populations(table):
+    assert summarise(table[:0], table.columns[-1], KEYS).shape == (0, 2)

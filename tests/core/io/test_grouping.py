@@ -47,6 +47,15 @@ def test_the_label_is_part_of_the_key_and_order_is_natural(read, batches):
     assert_allclose(summary.loc["b", "b2"], [*found.points[4, 0], 20])
 
 
+def test_many_rows_in_populations_of_any_size(read, rng):
+    sizes = [70_000, 2, 3, 60_000, *[50] * 400]
+    rows = pd.DataFrame({"kind": "a", "batch": np.arange(len(sizes)).repeat(sizes)})
+    rows["x"] = rng.normal(rows.batch, 1)
+    groups = rows.groupby("batch").x
+    found = build_populations(read(rows), LONG)
+    assert_allclose(found.points[:, 0], np.c_[groups.mean(), groups.std(ddof=0)])
+
+
 def test_names_stay_text_and_blank_labels_are_unlabelled(read, batches):
     kinds = ["NA", "12", "007", "=1+1", "<b>x</b>", ""]
     found = build_populations(read(batches.assign(kind=np.repeat(kinds, 20))), LONG)
@@ -131,7 +140,7 @@ def test_windows_keep_their_recording_or_their_time(read, batches):
 
 def test_next_months_file_needs_no_label_or_group(read, batches):
     table, recipe = read(batches[["batch", "x"]]), replace(LONG, group="site")
-    assert list(build_populations(table, recipe, labelled_optional=True).labels) == [UNLABELLED] * 3
+    assert list(build_populations(table, recipe, label_optional=True).labels) == [UNLABELLED] * 3
     with pytest.raises(ValueError, match="no column 'kind'"):
         build_populations(table, recipe)
 

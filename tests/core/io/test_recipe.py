@@ -73,6 +73,15 @@ def test_a_database_summary(read, rng, names):
     )
 
 
+def test_one_class_is_a_label_only_if_its_column_is_called_so(read, recordings):
+    rows = recordings.drop(columns=["t", "u"])
+    assert propose(read(rows.assign(site="x"))).label is None
+    assert propose(read(recordings.assign(kind="x"))).label == "u"
+    table = read(rows.assign(site="x", label="healthy"))
+    found = build_populations(table, propose(table))
+    assert (len(found), found.classes) == (24, ("healthy",))
+
+
 def test_the_sample_table():
     table = read_table(files("raolab.assets") / "tables/seattle-weather.csv")
     found = build_populations(table, propose(table))

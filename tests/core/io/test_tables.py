@@ -1,17 +1,15 @@
+from datetime import datetime
+
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 from numpy.testing import assert_allclose, assert_array_equal
+from pyxlsbwriter import XlsbWriter
 
-from raolab.core.io.tables import (
-    MOST_BYTES,
-    MOST_COLUMNS,
-    AmbiguousError,
-    ReadOptions,
-    read_table,
-    sheet_names,
-)
+from raolab.core.io.options import MOST_BYTES, MOST_COLUMNS, AmbiguousError, ReadOptions
+from raolab.core.io.tables import read_table
 
 HEADER = "site,day,load\n"
 BODY = "Zürich,2024-01-30,1200.5\nZürich,2024-01-31,-3.25\nNA,2024-02-01,7\nNA,2024-02-02,0.5\n"
@@ -123,7 +121,10 @@ def test_the_file_settles_the_mark(read, text, value):
     [
         *((name, "cp1252") for name in ("Genève", "Århus", "°C", "µm", "Größe", "Tromsø", "€")),
         ("Łódź", "cp1250"),
+        ("Plzeň", "cp1250"),
+        ("North Tuğcan", "cp1254"),
         ("Москва", "cp1251"),
+        ("東京", "cp932"),
         ("é", "utf-8"),
     ],
 )
@@ -135,6 +136,11 @@ def test_names_are_decoded_rightly_or_asked_about(read, name, encoding, rows):
     except AmbiguousError as error:
         tables = [read(content, encoding=choice) for choice in error.choices.values()]
     assert name in [table.preview(51)[-1][0] for table in tables]
+
+
+@pytest.mark.parametrize("name", ["Genève", "Zürich", "São Paulo", "Málaga", "°C", "café"])
+def test_western_names_raise_no_question(read, name):
+    assert read(f"site,x\n{name},2.5\n".encode("cp1252")).preview(1)[0][0] == name
 
 
 def test_missing_marks_are_nan_and_other_words_are_named(read):
@@ -207,14 +213,52 @@ def test_a_workbook_under_an_uploads_name(tmp_path):
     for row in [["batch", "x"], [12, 1.234], [12, "1,5"]]:
         other.append(row)
     book.save(path)
-    assert sheet_names(path, "loads.xlsx") == ("About", "Loads", "Mixed")
     table, mixed = (read_table(path, ReadOptions(sheet=s), "loads.xlsx") for s in (None, "Mixed"))
     with pytest.raises(ValueError, match="no sheet 'x'"):
         read_table(path, ReadOptions(sheet="x"))
     path.unlink()
     assert (table.name, table.sheet) == ("loads.xlsx", "Loads")
+    assert table.sheets == ("About", "Loads", "Mixed")
     assert_clean(table)
     assert (mixed.preview(1)[0][0], list(mixed.numbers("x"))) == ("12", [1.234, 1.5])
+
+
+def write_xls(path, sheets):
+    book, dated = xlwt.Workbook(), xlwt.easyxf(num_format_str="yyyy-mm-dd")
+    for name, rows in sheets.items():
+        sheet = book.add_sheet(name)
+        for top, row in enumerate(rows):
+            for left, cell in enumerate(row):
+                sheet.write(top, left, cell, *[dated] * isinstance(cell, datetime))
+    book.save(path)
+
+
+def write_xlsb(path, sheets):
+    with XlsbWriter(str(path)) as book:
+        for name, rows in sheets.items():
+            book.add_sheet(name)
+            book.write_sheet(rows)
+
+
+def write_ods(path, sheets):
+    with pd.ExcelWriter(path, engine="odf") as book:
+        for name, rows in sheets.items():
+            pd.DataFrame(rows).to_excel(book, sheet_name=name, header=False, index=False)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "write"), [(".xls", write_xls), (".xlsb", write_xlsb), (".ods", write_ods)]
+)
+def test_the_other_kinds_of_workbook(tmp_path, suffix, write):
+    sites, loads = ["Zürich", "Zürich", "NA", "NA"], [1200.5, -3.25, 7, 0.5]
+    rows = [
+        ["site", "day", "load"],
+        *map(list, zip(sites, DAYS.to_pydatetime(), loads, strict=True)),
+    ]
+    write(path := tmp_path / f"loads{suffix}", {"About": [["Nothing here"]], "Loads": rows})
+    table = read_table(path.rename(tmp_path / "upload"), name=path.name)
+    assert (table.sheets, table.sheet) == (("About", "Loads"), "Loads")
+    assert_clean(table)
 
 
 @pytest.mark.parametrize("days", [DAYS, DAYS.date, DAYS.tz_localize("Asia/Tokyo")])

@@ -1,0 +1,8 @@
+"""Parts of the sentences that users read."""
+
+from collections.abc import Sequence
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """The first few names, and an ellipsis if there are more."""
+    return ", ".join([*names[:most], "…"] if len(names) > most else names)
