@@ -8,14 +8,11 @@ from typing import Any
 from raolab.assets import ROOT
 from raolab.core.elliptical.comparison import numeric_columns
 from raolab.core.io.tables import Table
+from raolab.core.prose import listed
 from raolab.viz.figure.controls import Button, Picks, axis_choices
 from raolab.viz.figure.files import FileDrop, Source
-from raolab.viz.figure.memory import (
-    Field,
-    Fields,
-    some_of,
-    two_axes,
-)
+from raolab.viz.figure.jobs import Job
+from raolab.viz.figure.memory import Field, Fields, some_of, two_axes
 from raolab.viz.figure.scene import Block, Blocks, Progress
 from raolab.viz.tables.reading import Reading, reading_field, table_drop
 
@@ -39,6 +36,7 @@ class NumericTable:
         self.axes = [0, 1]
         self._incoming: Reading | None = None
         self._refusal: ValueError | None = None
+        self._proposing: Job[tuple[str, ...]] = Job("Looking at the columns")
 
     @property
     def is_own(self) -> bool:
@@ -47,7 +45,8 @@ class NumericTable:
     @property
     def pending(self) -> bool:
         """Whether a file of the user's has yet to be read."""
-        return self._incoming is not None or (self.is_own and self.reading.job.running)
+        busy = self.reading.job.running or self._proposing.running
+        return self._incoming is not None or (self.is_own and busy)
 
     def memory(self) -> Sequence[Fields]:
         private, columns = self.reading.source is not PENGUINS, self.columns
@@ -84,15 +83,20 @@ class NumericTable:
             elif numeric:
                 self._other, self.reading, self._incoming = self.reading, incoming, None
         self.reading.advance()
-        table = self.reading.table
-        if table and (self.columns is None or self.columns.table is not table):
-            same = self.columns and self.columns.table.columns == table.columns
-            self._pick(
-                table, self.columns.names if self.columns and same else numeric_columns(table)
-            )
+        if (table := self.reading.table) is None:
+            self._proposing.clear()
+            return
+        proposed, before = (
+            self._proposing.want(table, lambda _: numeric_columns(table)),
+            self.columns,
+        )
+        if proposed is not None and (before is None or before.table is not table):
+            same = before and before.table.columns == table.columns
+            self._pick(table, before.names if before and same else proposed)
 
     def progress(self) -> Progress | None:
-        return (self._incoming or self.reading).job.progress() or self.reading.job.progress()
+        incoming = self._incoming.job.progress() if self._incoming else None
+        return incoming or self.reading.job.progress() or self._proposing.progress()
 
     def drop(self, opened: Callable[[], None] = lambda: None) -> FileDrop:
         def take(source: Source) -> None:
@@ -119,7 +123,7 @@ class NumericTable:
             if self._other
             else None
         )
-        return [back, self.reading.sheet_choice("sheet"), picks]
+        return [back, *self.reading.choices(), picks]
 
     def _go_back(self) -> None:
         if self._other:
@@ -131,7 +135,7 @@ class NumericTable:
             return []
         kinds, used = self.columns.table.kinds, self.columns.names
         names = [name for name, kind in kinds.items() if kind == "number" and name not in used]
-        return [f"Not used: {', '.join(names[:8])}{', …' * (len(names) > 8)}."] if names else []
+        return [f"Not used: {listed(names, 8)}."] if names else []
 
     def axis_choices(self) -> Blocks:
         names = self.columns.names if self.columns else ()
@@ -142,9 +146,9 @@ class NumericTable:
         if self._incoming and self._refusal:
             dismiss = Button("dismiss", "Dismiss", partial(setattr, self, "_incoming", None))
             return self._incoming.trouble(
-                "error", self._refusal, self._incoming.sheet_choice("new-sheet"), dismiss
+                "error", self._refusal, *self._incoming.choices("new-"), dismiss
             )
-        error = self.reading.job.error or error
+        error = self.reading.job.error or self._proposing.error or error
         return self.reading.trouble("error", error) if error else None
 
     def _pick(self, table: Table, names: tuple[str, ...]) -> None:

@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from raolab.core.io.encodings import CODE_PAGES
 from raolab.core.io.tables import MOST_BYTES, AmbiguousError, ReadOptions, Table, read_table
-from raolab.viz.figure.controls import Button, Choice, choose
+from raolab.viz.figure.controls import Button, choose
 from raolab.viz.figure.files import FileDrop, Source
 from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.memory import Check, Field, file, one_of, optional, text, whole
-from raolab.viz.figure.scene import Block, Group, Text
+from raolab.viz.figure.scene import Block, Blocks, Group, Text
 
-_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet")
 
 
 def table_drop(
@@ -43,13 +44,24 @@ class Reading:
     def set_option(self, name: str, value: object) -> None:
         self.options = replace(self.options, **{name: value})  # type: ignore[arg-type]
 
-    def sheet_choice(self, id: str) -> Choice | None:
-        table = self.job.latest
-        if table is None or len(table.sheets) < 2:
-            return None
-        sheets = zip(table.sheets, table.sheets, strict=True)
-        chosen = self.options.sheet or table.sheet
-        return choose(id, "Sheet", sheets, chosen, partial(self.set_option, "sheet"))
+    def choices(self, prefix: str = "") -> Blocks:
+        """What the file leaves open: which of several sheets, and which code page."""
+        if (table := self.job.latest) is None:
+            return []
+
+        def offer(option: str, label: str, options: dict[str, str], found: str | None) -> Block:
+            chosen, change = (
+                getattr(self.options, option) or found,
+                partial(self.set_option, option),
+            )
+            return choose(prefix + option, label, options.items(), chosen, change)
+
+        if len(table.sheets) > 1:
+            return [offer("sheet", "Sheet", {name: name for name in table.sheets}, table.sheet)]
+        if table.encoding in CODE_PAGES:
+            scripts = {script: name for name, script in CODE_PAGES.items()}
+            return [offer("encoding", "The text is", scripts, table.encoding)]
+        return []
 
     def trouble(self, id: str, error: ValueError, *ways_out: Block | None) -> Group:
         """What is wrong, with a button for each way to read a file that is ambiguous."""
@@ -60,14 +72,7 @@ class Reading:
                 Button(f"{id}-{at}", label, partial(self.set_option, error.option, value))
                 for at, (label, value) in enumerate(error.choices.items())
             ]
-        return Group(
-            "toolbar inset",
-            [
-                Text(message, "alert", id),
-                *answers,
-                *ways_out,
-            ],
-        )
+        return Group("toolbar inset", [Text(message, "alert", id), *answers, *ways_out])
 
 
 def reading_field(
@@ -93,8 +98,7 @@ def reading_field(
             options = {
                 name: optional(check)(stored["options"].get(name)) for name, check in checks.items()
             }
-            take(
-                file(sample if stored["file"] == "sample" else stored["file"])
-            ).options = ReadOptions(**options)
+            source = file(sample if stored["file"] == "sample" else stored["file"])
+            take(source).options = ReadOptions(**options)
 
     return Field(get, put, private=reading is not None and reading.source is not sample)

@@ -1,9 +1,11 @@
 import io
+import threading
 
 import pandas as pd
 import pytest
 
 from raolab.viz.figure.jobs import INTERNAL_ERROR
+from raolab.viz.pages.data import draft
 from raolab.viz.pages.data.page import DataPage
 from support.monkey import run_monkey
 from support.scenes import Remote
@@ -61,6 +63,41 @@ def test_an_ambiguous_date_is_a_question_with_buttons():
     assert "/2024" in remote.text("error")
     remote.send("error-0", "press")
     assert remote.text("summary").startswith("12 ")
+
+
+def test_the_form_and_the_figure_stay_while_another_shape_is_proposed(monkeypatch):
+    remote, released, propose = opened(), threading.Event(), draft.propose
+    monkeypatch.setattr(draft, "propose", lambda *given: released.wait() and propose(*given))
+    remote.patient = False
+    try:
+        remote.choose("shape", "One column a population")
+        assert remote.find("values")["label"] == "Populations"
+        assert remote.find("glimpse")["layers"]
+        assert remote.text("summary").startswith("36 populations")
+    finally:
+        released.set()
+    remote.wait()
+    assert remote.text("summary") == "2 populations, no labels, 1 band"
+
+
+def test_names_that_pass_for_western_can_be_read_in_their_own_code_page():
+    remote = Remote(DataPage())
+    content = batches(("Genčve", "Bern")).to_csv(index=False).encode("cp1250")
+    remote.upload("table", ("sites.csv", content))
+    assert remote.rows("preview")[0][-1] == "Genève"
+    remote.choose("encoding", "Central European")
+    assert set(saved(remote, "predictions")["class"]) == {"Genčve", "Bern"}
+
+
+def test_a_table_of_one_class_finds_its_odd_ones():
+    table = batches(("healthy",), each=30)
+    table.loc[table["batch"] == "batch 7", "weight"] += 20
+    remote = opened(table)
+    assert remote.text("summary") == "30 populations, 1 class, 2 bands"
+    remote.choose("tab", "Odd ones")
+    assert remote.rows("populations")[0][0] == "healthy · batch 7"
+    remote.choose("tab", "Validate")
+    assert "at least two classes" in remote.text()
 
 
 def test_without_a_label_the_same_populations_are_clustered():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from raolab.core.io.recipe import Recipe
+from raolab.core.io.choices import Recipe, Shape
 from raolab.core.io.revisions import without_label
 from raolab.core.io.tables import Table as DataTable
 from raolab.viz.figure.controls import Count, Picks, Toggle, choose
@@ -10,7 +10,7 @@ from raolab.viz.figure.numbers import count
 from raolab.viz.figure.scene import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.pages.data.draft import Draft
 
-_SHAPES = {
+_SHAPES: dict[str, Shape] = {
     "One row a measurement": "long",
     "One column a population": "wide",
     "One row a population (mean, sd)": "summary",
@@ -41,7 +41,7 @@ class Form:
         recipe = self.recipe
         by_shape = {"long": self._long, "wide": self._wide, "summary": self._summary}
         shape = choose("shape", "Shape", _SHAPES.items(), recipe.shape, self.draft.change_shape)
-        return Group("form", [shape, *by_shape[recipe.shape]()], f"form-{recipe.shape}")
+        return Group("form", [shape, Group("form", by_shape[recipe.shape](), recipe.shape)])
 
     def preview(self) -> Blocks:
         table, recipe = self.table, self.recipe
@@ -63,10 +63,9 @@ class Form:
         rows = [
             [cell[:200] for cell in row[:_PREVIEW_COLUMNS]] for row in table.preview(_PREVIEW_ROWS)
         ]
-        size = (
-            f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}. The first of "
-            "them:"
-        )
+        size = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
+        if len(table) > _PREVIEW_ROWS or len(table.columns) > _PREVIEW_COLUMNS:
+            size += ", of which these are the first"
         return [Text(size, "note"), Table("preview", header, rows, style="sheet")]
 
     def _long(self) -> Blocks:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from raolab.core.halfplane import reports
-from raolab.core.halfplane.diagnostics import neighbours, normality
 from raolab.core.halfplane.population_set import PopulationSet
-from raolab.viz.figure.numbers import count, mean_and_sd, mean_like, number, p_value, percent
+from raolab.viz.figure.layout import section
+from raolab.viz.figure.numbers import count, mean_and_sd, mean_like, number, p_value, probability
 from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text
-from raolab.viz.halfplane.bells import histogram_under_bell
 from raolab.viz.halfplane.rules import RULE_TEXTS
 from raolab.viz.pages.data.findings import Findings
+from raolab.viz.pages.data.sketches import Portrait
 from raolab.viz.pages.data.state import DataState
 
 _MOST_CLASSES_LISTED = 60
@@ -48,8 +48,8 @@ def classes(state: DataState, findings: Findings) -> Blocks:
     more = Text(f"and {unlisted:,} more", "note") if unlisted else None
     notes = [Text(note, "note") for note in reports.cautions(study)]
     return [
-        Group("section", [Text(heading, "heading"), table, more, hint]),
-        Group("section", [*_method(findings), *notes, *omissions]),
+        section(Text(heading, "heading"), table, more, hint),
+        section(*_method(findings), *notes, *omissions),
     ]
 
 
@@ -70,10 +70,10 @@ def _method(findings: Findings) -> Blocks:
     ]
 
 
-def population(state: DataState, findings: Findings, index: int) -> Blocks:
-    (part, at), band = findings.locate(index), state.shown_band
+def population(state: DataState, portrait: Portrait) -> Blocks:
+    findings, index, band = portrait.findings, portrait.index, portrait.band
+    part, at = findings.locate(index)
     populations, point = part.populations, findings.points[index, band]
-    values = populations.measurements(at, band) if populations.measurements else None
     facts, flags = mean_and_sd(*point), []
     worth = None if populations.effective_sizes is None else populations.effective_sizes[at, band]
     if populations.sizes is not None:
@@ -81,34 +81,31 @@ def population(state: DataState, findings: Findings, index: int) -> Blocks:
         facts += f", n = {size:,.0f}"
         if worth is not None and worth < 0.9 * size:
             facts += f" (worth {worth:,.0f} independent values)"
-    if values is not None and (shape := normality(values, worth)).far:
-        flags.append(Text(f"Far from normal: {shape.reason}.", "alert", "normality"))
+    if portrait.abnormality:
+        flags.append(Text(f"Far from normal: {portrait.abnormality}.", "alert", "normality"))
     if part.p_values[at] < state.false_alarms:
         flags.append(Text(f"It fits no class (p-value {p_value(part.p_values[at])}).", "alert"))
     likeliest = np.argsort(-part.posteriors[at])[:3]
     posteriors = [
         [
             Span(findings.study.classes[label], label, swatch="dot"),
-            Span(percent(share), label, bar=share),
+            Span(probability(share), label, bar=share),
         ]
         for label, share in zip(likeliest, part.posteriors[at, likeliest], strict=True)
     ]
-    near, distances = neighbours(findings.points, index)
+    near, distances = portrait.neighbours, portrait.distances
     others: list[list[str | Span]] = [
         [Span(findings.name(other), findings.colours[other], swatch="dot"), number(away)]
         for other, away in zip(near, distances, strict=True)
     ]
     disc = "The grey disc holds its true mean and standard deviation with 95 % confidence."
     return [
-        Group(
-            "section",
-            [
-                Text(findings.name(index), "heading", "population-name"),
-                Text(facts, "note"),
-                histogram_under_bell("histogram", point, values, findings.colours[index]),
-                *flags,
-                Text(disc, "note") if worth is not None else None,
-            ],
+        section(
+            Text(findings.name(index), "heading", "population-name"),
+            Text(facts, "note"),
+            portrait.histogram,
+            *flags,
+            None if portrait.radius is None else Text(disc, "note"),
         ),
         Group(
             "section wide-names",

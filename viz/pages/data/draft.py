@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from raolab.core.halfplane.population_set import PopulationSet
+from raolab.core.io.choices import Shape
 from raolab.core.io.grouping import build_populations
 from raolab.core.io.recipe import Recipe, propose
 from raolab.core.io.revisions import carry_over
@@ -19,7 +20,7 @@ class Draft:
         self.reading = Reading(source)
         self._proposing: Job[Recipe] = Job("Looking at the columns")
         self._grouping: Job[PopulationSet] = Job("Forming populations")
-        self._shape: Any = None
+        self._shape: Shape | None = None
         self._edits: dict[str, Any] = {}
         self._columns: tuple[str, ...] = ()
         #: The user wants it opened although it gives no populations as it stands.
@@ -39,6 +40,13 @@ class Draft:
     def error(self) -> ValueError | None:
         return self.reading.job.error or self._proposing.error or self._grouping.error
 
+    @property
+    def shown_recipe(self) -> Recipe | None:
+        """Until the proposal for another shape is ready, that shape's blank recipe stands in."""
+        if self.recipe is None and self._shape:
+            return replace(Recipe(self._shape), **self._edits)
+        return self.recipe
+
     def progress(self) -> Progress | None:
         return (
             self.reading.job.progress() or self._proposing.progress() or self._grouping.progress()
@@ -47,7 +55,7 @@ class Draft:
     def change(self, **fields: Any) -> None:
         self._edits |= fields
 
-    def change_shape(self, shape: str) -> None:
+    def change_shape(self, shape: Shape) -> None:
         self._shape, self._edits = shape, {}
 
     def advance(self) -> None:
@@ -59,9 +67,8 @@ class Draft:
             return
         if table.columns != self._columns:  # another sheet
             self._columns, self._shape, self._edits = table.columns, None, {}
-        if (
-            first := self._proposing.want((table, self._shape), lambda _: self._propose(table))
-        ) is None:
+        first = self._proposing.want((table, self._shape), lambda _: self._propose(table))
+        if first is None:
             self._grouping.clear()
             return
         self.recipe = recipe = replace(first, **self._edits)
@@ -92,4 +99,4 @@ class Sequel(Draft):
         return carry_over(self._earlier, table)
 
     def _group(self, table: Table, recipe: Recipe) -> PopulationSet:
-        return build_populations(table, recipe, labelled_optional=True)
+        return build_populations(table, recipe, label_optional=True)

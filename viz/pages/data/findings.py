@@ -1,43 +1,46 @@
 """The populations on show, the table's own and then a new file's, with the study's verdicts."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
-from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.arrays import Floats, Indices
 from raolab.core.halfplane.diagnostics import separation
 from raolab.core.halfplane.population_set import UNLABELLED, PopulationSet
-from raolab.core.halfplane.rules.base import Rule
 from raolab.core.halfplane.study import Study, Verdicts
-from raolab.viz.figure.scene import Block
 
 
-@dataclass(frozen=True, eq=False)
 class Findings:
-    study: Study
-    own: Verdicts
-    #: How well each band tells the classes apart, from 0 to 1.
-    separations: Floats
-    new: Verdicts | None = None
-    # These two are simulated, and so are kept for each band once it has been drawn.
-    rules_seen: dict[int, Rule] = field(default_factory=dict)
-    quantile_plots: dict[int, Block] = field(default_factory=dict)
+    """Made in a job, so that a scene has only to look things up."""
+
+    def __init__(
+        self, study: Study, own: Verdicts, separations: Floats, new: Verdicts | None = None
+    ) -> None:
+        self.study, self.own, self.new = study, own, new
+        #: How well each band tells the classes apart, from 0 to 1.
+        self.separations = separations
+        self.band_order = [int(band) for band in np.argsort(-separations, kind="stable")]
+        self.rule_seen = cache(study.as_seen)
+        self.parts = parts = [own, new] if new else [own]
+        self.points = np.concatenate([part.populations.points for part in parts])
+        #: Of shape (bands, 2, 2): each band's lowest and highest (μ, σ).
+        self.bounds = np.stack([self.points.min(axis=0), self.points.max(axis=0)], axis=1)
+        #: Each population's given class, as the study numbers it.
+        self.labels = np.concatenate([self._labels_of(part.populations) for part in parts])
+        self.predicted = np.concatenate([part.predicted for part in parts])
+        self.confidence = np.concatenate([part.posteriors.max(axis=1) for part in parts])
+        self.p_values = np.concatenate([part.p_values for part in parts])
+        self.own_p_values = np.concatenate([part.own_p_values for part in parts])
+        self.fitted_to = np.concatenate([part.fitted_to for part in parts])
+        labelled = self.fitted_to & (self.labels != UNLABELLED)
+        self.colours = np.where(labelled, self.labels, self.predicted)
 
     @classmethod
     def of(cls, study: Study) -> "Findings":
-        known = study.labels != UNLABELLED
-        labels = np.unique(study.labels[known], return_inverse=True)[1]
-        return cls(study, study.judge(), separation(study.populations.points[known], labels))
+        return cls(study, study.judge(), separation(study.populations.points, study.labels))
 
-    @property
-    def parts(self) -> list[Verdicts]:
-        return [self.own, self.new] if self.new else [self.own]
-
-    def rule_seen(self, band: int) -> Rule:
-        if band not in self.rules_seen:
-            self.rules_seen[band] = self.study.as_seen(band)
-        return self.rules_seen[band]
+    def with_new(self, others: PopulationSet) -> "Findings":
+        return Findings(self.study, self.own, self.separations, self.study.judge(others))
 
     def locate(self, index: int) -> tuple[Verdicts, int]:
         own = len(self.own.populations)
@@ -51,48 +54,6 @@ class Findings:
         part, at = self.locate(index)
         label = part.populations.labels[at]
         return "" if label == UNLABELLED else part.populations.classes[label]
-
-    @cached_property
-    def points(self) -> Floats:
-        return np.concatenate([part.populations.points for part in self.parts])
-
-    @cached_property
-    def bounds(self) -> Floats:
-        """Of shape (bands, 2, 2): each band's lowest and highest (μ, σ)."""
-        return np.stack([self.points.min(axis=0), self.points.max(axis=0)], axis=1)
-
-    @cached_property
-    def labels(self) -> Indices:
-        """Each population's given class, as the study numbers it."""
-        return np.concatenate([self._labels_of(part.populations) for part in self.parts])
-
-    @cached_property
-    def predicted(self) -> Indices:
-        return np.concatenate([part.predicted for part in self.parts])
-
-    @cached_property
-    def confidence(self) -> Floats:
-        return np.concatenate([part.posteriors.max(axis=1) for part in self.parts])
-
-    @cached_property
-    def p_values(self) -> Floats:
-        return np.concatenate([part.p_values for part in self.parts])
-
-    @cached_property
-    def own_p_values(self) -> Floats:
-        return np.concatenate([part.own_p_values for part in self.parts])
-
-    @cached_property
-    def fitted_to(self) -> Mask:
-        return np.concatenate([part.fitted_to for part in self.parts])
-
-    @cached_property
-    def colours(self) -> Indices:
-        return np.where(self.fitted_to & (self.labels != UNLABELLED), self.labels, self.predicted)
-
-    @cached_property
-    def band_order(self) -> list[int]:
-        return [int(band) for band in np.argsort(-self.separations, kind="stable")]
 
     def _labels_of(self, populations: PopulationSet) -> Indices:
         numbers = {name: label for label, name in enumerate(self.study.populations.classes)}

@@ -1,7 +1,7 @@
 """The sortable table of populations."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from raolab.core.arrays import Indices
 from raolab.core.halfplane.population_set import UNLABELLED
 from raolab.viz.figure.controls import Button, choose
-from raolab.viz.figure.numbers import count, mean_like, number, p_value, percent
+from raolab.viz.figure.numbers import count, mean_like, number, p_value, probability
 from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text
 from raolab.viz.pages.data.findings import Findings
 
@@ -24,6 +24,8 @@ class Listing:
         self._page = 0
         self._order: tuple[str, bool] | None = None
         self._seek: int | None = None
+        # Every hover makes a scene, and must not sort again.
+        self._sorted = lru_cache(1)(_sorted)
 
     def show(self, subset: str) -> None:
         self.subset, self._page = subset, 0
@@ -80,8 +82,8 @@ class Listing:
         columns = tuple(name for name in columns if not absent.get(name))
         order = self._order if self._order and self._order[0] in columns else None
         if order:
-            key = _sort_key(findings, band, order[0])[members]
-            members = members[np.argsort(-key if order[1] else key, kind="stable")]
+            everyone = self._sorted(findings, band, *order)
+            members = everyone[np.isin(everyone, members, kind="table")]
         if self._seek is not None and self._seek in members:
             self._page = int(np.argmax(members == self._seek)) // _PAGE_ROWS
         page = min(self._page, max(len(members) - 1, 0) // _PAGE_ROWS)
@@ -125,6 +127,11 @@ class Listing:
         )
 
 
+def _sorted(findings: Findings, band: int, column: str, falling: bool) -> Indices:
+    key = _sort_key(findings, band, column)
+    return np.argsort(-key if falling else key, kind="stable")
+
+
 def _sort_key(findings: Findings, band: int, column: str) -> NDArray[Any]:
     if column == "n":
         sizes = [part.populations.sizes for part in findings.parts]
@@ -144,11 +151,8 @@ def _sort_key(findings: Findings, band: int, column: str) -> NDArray[Any]:
 
 def _cells(findings: Findings, band: int, index: int) -> dict[str, str | Span]:
     (part, at), (mean, sd) = findings.locate(index), findings.points[index, band]
-    label, predicted, sizes = (
-        findings.labels[index],
-        findings.predicted[index],
-        part.populations.sizes,
-    )
+    label, predicted = findings.labels[index], findings.predicted[index]
+    sizes = part.populations.sizes
     given = findings.given_class(index)
     return {
         "Population": findings.name(index),
@@ -159,7 +163,7 @@ def _cells(findings: Findings, band: int, index: int) -> dict[str, str | Span]:
             swatch="dot",
             bold=label not in (predicted, UNLABELLED),
         ),
-        "Probability": percent(findings.confidence[index]),
+        "Probability": probability(findings.confidence[index]),
         "μ": mean_like(mean, sd),
         "σ": number(sd),
         "n": "" if sizes is None else f"{sizes[at, band]:,.0f}",

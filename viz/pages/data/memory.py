@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from raolab.core.io.choices import Period, Shape, Transform
+from raolab.core.io.choices import Divisor, Period, Shape, Transform
 from raolab.viz.figure.memory import (
     Check,
     Field,
@@ -75,7 +75,7 @@ def _follow(draft: Draft | None, stored: Any) -> None:
     checks: dict[str, Check[Any]] = {
         **dict.fromkeys(("values", "sds", "sizes", "population"), several(column)),
         **dict.fromkeys(("label", "date", "group"), optional(column)),
-        "sd_divisor": one_of(("n-1", "n")),
+        "sd_divisor": one_of(get_args(Divisor)),
         "label_by_column": one_of((False, True)),
         "period": optional(one_of(get_args(Period))),
         "window": optional(whole(2)),

@@ -1,27 +1,27 @@
 """The step that asks whether the classes look like G, and which populations fit none."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from raolab.core.halfplane.diagnostics import quantile_plot
+from raolab.core.halfplane.study import Study
 from raolab.viz.figure.layers import Area, Box, Dots, Layer, Lines
 from raolab.viz.figure.numbers import count, number
 from raolab.viz.figure.scene import Axis, Block, Group, Plot, Span, Text
-from raolab.viz.pages.data.findings import Findings
 
 _MOST_PLOTS = 24
 
 
-def quantile_plots(findings: Findings, band: int) -> Block:
-    if band not in findings.quantile_plots:
-        classes = range(min(len(findings.study.classes), _MOST_PLOTS))
-        findings.quantile_plots[band] = Group(
-            "tiles", [_class_against_g(findings, band, k) for k in classes]
-        )
-    return findings.quantile_plots[band]
+def quantile_plots(study: Study, band: int, progress: Callable[[float], None]) -> Block:
+    plots, total = [], min(len(study.classes), _MOST_PLOTS)
+    for label in range(total):
+        progress(label / total)
+        plots.append(_class_against_g(study, band, label))
+    return Group("tiles", plots)
 
 
-def _class_against_g(findings: Findings, band: int, label: int) -> Block:
-    study = findings.study
+def _class_against_g(study: Study, band: int, label: int) -> Block:
     members, sizes = study.labels == label, study.model.view_of(study.populations).effective_sizes
     heading = Text([Span(study.classes[label], label, swatch="dot", bold=True)])
     if members.sum() < 3 or study.rule.borrowed[label, band]:
@@ -51,7 +51,6 @@ def summary(flagged: int, total: int, false_alarms: float, own: bool) -> Text:
     return Text(
         f"{flagged:,} of {count(total, 'population')} {'lies' if flagged == 1 else 'lie'} too far "
         f"from the G of {'their own' if own else 'every'} class, over all bands. Chance alone "
-        "would "
-        f"flag up to about {number(false_alarms * total, 2)}.",
+        f"would flag up to about {number(false_alarms * total, 2)}.",
         id="misfits",
     )

@@ -10,17 +10,16 @@ from raolab.core.halfplane import reports
 from raolab.core.io.export import to_csv
 from raolab.viz.figure.controls import Button, Menu, choice, choose
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.figure.files import Download, Source
-from raolab.viz.figure.layout import masthead
-from raolab.viz.figure.memory import (
-    Fields,
-)
+from raolab.viz.figure.files import Source
+from raolab.viz.figure.layout import Content, masthead, refusal, section
+from raolab.viz.figure.memory import Fields
+from raolab.viz.figure.saving import Saver
 from raolab.viz.figure.scene import Block, Blocks, Group, Text
 from raolab.viz.pages.data.draft import Draft
 from raolab.viz.pages.data.findings import Findings
 from raolab.viz.pages.data.memory import fields
 from raolab.viz.pages.data.state import SAMPLE, DataState
-from raolab.viz.pages.data.steps import STEPS, columns_step
+from raolab.viz.pages.data.steps import current_step
 from raolab.viz.tables.reading import table_drop
 
 _SHAPES = {
@@ -35,7 +34,9 @@ _SHAPES = {
 class DataPage(Exhibit):
     def __init__(self) -> None:
         super().__init__()
-        self.state = DataState()
+        self.state = DataState(self.viewports)
+        self._saver = Saver(self.downloads)
+        self._unsaved = ""
 
     @property
     def holds_work(self) -> bool:
@@ -49,44 +50,33 @@ class DataPage(Exhibit):
 
     def advance(self) -> None:
         self.state.advance()
+        if error := self._saver.advance():
+            self._unsaved = str(error)
 
     def scene(self) -> Block:
-        state = self.state
-        if state.draft is None:
+        state, draft = self.state, self.state.draft
+        if draft is None:
             return self._welcome()
-        findings = state.findings
-        tab = state.tab if findings else "columns"
-        lead, step = STEPS[tab]
-        stage = (
-            step(state, findings, self.viewports)
-            if findings and tab != "columns"
-            else columns_step(state, findings, self.viewports)
+        step, tab = current_step(state, draft), state.tab if state.findings else "columns"
+        progress = state.progress() or self._saver.progress() or state.sketches.progress()
+        content = Content(
+            draft.name,
+            step.lead,
+            self._choices(draft, tab),
+            [progress, *self._files(draft)],
+            step.blocks,
+            side=[],
+            columns=step.columns,
+            alert=self._troubles(),
         )
-        return Group(
-            "page",
-            [
-                masthead(
-                    state.draft.name, lead, choice(state.param.tab, "tabs") if findings else None
-                ),
-                Group(
-                    "toolbar",
-                    [
-                        Group("toolbar", self._choices(state.draft, tab)),
-                        state.progress(),
-                        self._files(state.draft),
-                    ],
-                ),
-                *self._troubles(),
-                stage,
-            ],
-        )
+        # The steps share one toolbar, so that an upload outlives a change of step.
+        return content.page(choice(state.param.tab, "tabs") if state.findings else None, "data")
 
     def _welcome(self) -> Block:
         state = self.state
         label = "Drop a CSV, Excel or Parquet file here, or click to choose one"
         cards = [
-            Group("section", [Text(name, "heading"), Text(text, "note")])
-            for name, text in _SHAPES.items()
+            section(Text(name, "heading"), Text(text, "note")) for name, text in _SHAPES.items()
         ]
         sample = Button("sample", "Try it on Seattle's weather", partial(state.take_file, SAMPLE))
         lead = (
@@ -95,7 +85,7 @@ class DataPage(Exhibit):
         )
         body = [
             table_drop("table", label, "Drop to open", state.take_file, large=True),
-            *self._troubles(),
+            self._troubles(),
             Group("toolbar", [sample, state.progress()]),
             Group("cards", cards),
             Text(
@@ -118,7 +108,7 @@ class DataPage(Exhibit):
                 if state.earlier
                 else None
             )
-            return [draft.reading.sheet_choice("sheet"), back]
+            return [*draft.reading.choices(), back]
         bands = findings.study.populations.bands
         ranked = [(bands[band], band) for band in findings.band_order]
         band = choose("band", "Band", ranked, state.shown_band, partial(setattr, state, "band"))
@@ -133,18 +123,17 @@ class DataPage(Exhibit):
             choice(state.param.false_alarms) if tab == "odd" else None,
         ]
 
-    def _files(self, draft: Draft) -> Block:
+    def _files(self, draft: Draft) -> Blocks:
         state, findings = self.state, self.state.findings
-        buttons: list[Block | None] = [
-            table_drop("table", "Open a file", "Open it instead", state.take_file),
-            None,
-            None,
+        instead = table_drop("table", "Open a table", "Open it instead", state.take_file)
+        if findings is None:
+            return [instead]
+        invitation = f"Classify it by the fit to {draft.name}"
+        return [
+            instead,
+            table_drop("sequel", "Classify a new file", invitation, state.take_sequel),
+            Menu("download", "Download", self._downloads(draft, findings)),
         ]
-        if findings:
-            invitation = f"Classify it by the fit to {draft.name}"
-            buttons[1] = table_drop("sequel", "Classify a new file", invitation, state.take_sequel)
-            buttons[2] = Menu("download", "Download", self._downloads(draft, findings))
-        return Group("cluster end", buttons, "files")
 
     def _downloads(self, draft: Draft, findings: Findings) -> Blocks:
         state, study = self.state, findings.study
@@ -165,17 +154,20 @@ class DataPage(Exhibit):
                 Button(
                     prefix + name,
                     name.capitalize(),
-                    partial(_save, file.name, name, make),
+                    partial(self._save, file.name, name, make),
                     enabled=not state.progress(),
                 )
                 for name, make in tables.items()
             ]
         return blocks
 
-    def _troubles(self) -> Blocks:
+    def _save(self, source: str, what: str, make: Callable[[], pd.DataFrame]) -> None:
+        self._saver.save(f"{PurePath(source).stem}-{what}.csv", lambda: to_csv(make()))
+
+    def _troubles(self) -> Block | None:
         """What is wrong with a file that has not displaced the work, or only joins it."""
         state = self.state
-        blocks: list[Block | None] = []
+        blocks = [refusal(self._unsaved, partial(setattr, self, "_unsaved", ""))]
         for slot in ("incoming", "incoming_sequel", "sequel"):
             draft: Draft | None = getattr(state, slot)
             unjudged = state.judging.error if slot == "sequel" else None
@@ -187,10 +179,6 @@ class DataPage(Exhibit):
             if slot == "incoming" and draft.recipe:
                 insist = partial(setattr, draft, "insisted", True)
                 ways_out.insert(0, Button("insist", "Open it and choose the columns", insist))
-            sheet = draft.reading.sheet_choice(f"{slot}-sheet")
-            blocks.append(draft.reading.trouble(f"{slot}-error", error, sheet, *ways_out))
-        return blocks
-
-
-def _save(source: str, what: str, make: Callable[[], pd.DataFrame]) -> Download:
-    return Download(f"{PurePath(source).stem}-{what}.csv", to_csv(make()))
+            choices = draft.reading.choices(f"{slot}-")
+            blocks.append(draft.reading.trouble(f"{slot}-error", error, *choices, *ways_out))
+        return section(*blocks) if any(blocks) else None

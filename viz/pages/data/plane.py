@@ -1,47 +1,37 @@
 """The Data page's half-planes: one band large, and every band small."""
 
-from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.halfplane.diagnostics import neighbours, uncertainty_radius
 from raolab.core.halfplane.geometry import circle
 from raolab.core.halfplane.views import arcs
 from raolab.core.regions import inside
 from raolab.viz.figure.controls import Toggle
 from raolab.viz.figure.layers import Area, Dots, Label, Layer, Lines
 from raolab.viz.figure.numbers import mean_and_sd
-from raolab.viz.figure.scene import Block, Group, Plot, Popup, Span, Text, Viewport
-from raolab.viz.halfplane.decisions import Decisions, dot_radius
-from raolab.viz.halfplane.stage import Stage
+from raolab.viz.figure.scene import Block, Group, Plot, Popup, Span, Text
+from raolab.viz.halfplane.decisions import dot_radius
 from raolab.viz.pages.data.findings import Findings
+from raolab.viz.pages.data.sketches import MOST_OUTLINED, MOST_REGIONS, Portrait
 from raolab.viz.pages.data.state import DataState
 
-# With more classes than this, contours and names would hide the points.
-_MOST_OUTLINED = 12
-_MOST_REGIONS = 60
 _MOST_MULTIPLES = 24
 _MOST_SMALL_DOTS = 1000
 
 
 class Planes:
-    def __init__(
-        self, state: DataState, findings: Findings, viewports: Mapping[str, Viewport]
-    ) -> None:
-        self.state, self.findings, self.viewports = state, findings, viewports
+    def __init__(self, state: DataState, findings: Findings) -> None:
+        self.state, self.findings = state, findings
         self.band, self.study = state.shown_band, findings.study
         self.bands = self.study.populations.bands
 
-    def large(self, id: str, ringed: Indices | None = None) -> Plot:
-        state, findings, classes = self.state, self.findings, self.study.classes
-        stage, points = self._stage(id, self.band), findings.points[:, self.band]
-        rule = findings.rule_seen(self.band) if len(classes) <= _MOST_REGIONS else self.study.rule
-        decisions = Decisions(stage, rule, range(len(classes)), self.study.frequencies)
-        layers = decisions.sharp_regions() if len(classes) <= _MOST_REGIONS else []
-        if len(classes) <= _MOST_OUTLINED:
-            layers += decisions.contours()
+    def large(self, ringed: Indices | None = None) -> Plot:
+        state, findings, backdrop = self.state, self.findings, self.state.sketches.backdrop
+        stage = state.sketches.large_stage(findings, self.band, state.tab)
+        points = findings.points[:, self.band]
+        layers = [*backdrop.layers] if backdrop else []
         several, radius = len(state.selected) > 1 or state.cell is not None, dot_radius(len(points))
         layers.append(
             Dots(
@@ -50,7 +40,7 @@ class Planes:
                 radius=radius,
                 alpha=0.2 if several else 0.8,
                 hollow=~findings.fitted_to,
-                id=f"{id}-dots",
+                id=f"{stage.id}-dots",
                 on_hover=self._hover,
                 on_pick=self._pick,
             )
@@ -65,23 +55,17 @@ class Planes:
                     hollow=~findings.fitted_to[chosen],
                 )
             )
-        if len(classes) <= _MOST_OUTLINED:
+        if backdrop:
             layers += [
-                Label(
-                    centre,
-                    _short(name),
-                    "ink",
-                    bold=True,
-                    offset=(0, -13),
-                )
-                for centre, name in zip(rule.centres[:, 0], classes, strict=True)
+                Label(centre, _short(name), "ink", bold=True, offset=(0, -13))
+                for name, centre in backdrop.names.items()
             ]
         if ringed is not None:
             layers.append(Dots(points[ringed], "alert", radius=radius + 4, hollow=True))
-        if state.focus is not None:
-            layers += self._focus(state.focus)
+        if portrait := state.sketches.portrait:
+            layers += self._focus(portrait)
         return stage.plot(
-            id,
+            stage.id,
             f"The populations in the half-plane of {self.bands[self.band]}",
             layers,
             popup=self._card(),
@@ -96,11 +80,11 @@ class Planes:
             spans += [Span(alone, bold=True), Span(f"Predictions use all {len(self.bands)} bands.")]
         if not self.findings.fitted_to.all():
             spans.append(Span("not fitted to: coloured by prediction", swatch="ring"))
-        if len(self.study.classes) > _MOST_REGIONS:
-            spans.append(Span(f"Regions are drawn for up to {_MOST_REGIONS} classes."))
-        elif not spans and len(self.study.classes) <= _MOST_OUTLINED:
+        if len(self.study.classes) > MOST_REGIONS:
+            spans.append(Span(f"Regions are drawn for up to {MOST_REGIONS} classes."))
+        elif not spans and len(self.study.classes) <= MOST_OUTLINED:
             spans.append(Span("Contours hold 50, 90 and 99 % of a class."))
-        named = self.study.classes if len(self.study.classes) <= _MOST_OUTLINED else ()
+        named = self.study.classes if len(self.study.classes) <= MOST_OUTLINED else ()
         key = [Span(_short(name), label, swatch="dot") for label, name in enumerate(named)]
         return Text([*key, *spans], "legend", "plane-legend")
 
@@ -109,21 +93,16 @@ class Planes:
             return None
         ranked = self.findings.band_order[:_MOST_MULTIPLES]
         heading = Text("Bands, by separation from 0 to 1", "note")
-        return Group("strip", [heading, *map(self._small, ranked)])
+        shown = _thinned(np.arange(len(self.findings.points))), _thinned(self.state.selected)
+        return Group("strip", [heading, *(self._small(band, *shown) for band in ranked)])
 
-    def _small(self, band: int) -> Block:
+    def _small(self, band: int, everyone: Indices, selected: Indices) -> Block:
         findings, state = self.findings, self.state
-        stage = self._stage(f"band-{band}", band, locked=True)
+        stage = state.sketches.stage(findings, band, f"band-{band}", locked=True)
         radius = min(dot_radius(len(findings.points)), 2.0)
         layers = [
             Dots(findings.points[some, band], findings.colours[some], radius=radius, alpha=alpha)
-            for some, alpha in (
-                (
-                    _thinned(np.arange(len(findings.points))),
-                    0.15 if len(state.selected) > 1 else 0.8,
-                ),
-                (_thinned(state.selected), 1.0),
-            )
+            for some, alpha in ((everyone, 0.15 if len(selected) > 1 else 0.8), (selected, 1.0))
         ]
         if state.focus is not None:
             layers.append(Dots(findings.points[[state.focus], band], "ink", radius=5, hollow=True))
@@ -147,20 +126,12 @@ class Planes:
             f"multiple-{band}",
         )
 
-    def _stage(self, id: str, band: int, locked: bool = False) -> Stage:
-        bounds = self.findings.bounds[band]
-        subject = f"{band} {bounds.tolist()}"
-        return Stage(
-            id, subject, "half-plane", bounds[1], bounds, self.viewports, self.bands[band], locked
-        )
-
-    def _focus(self, index: int) -> list[Layer]:
-        points = self.findings.points
-        point, (part, at) = points[index, self.band], self.findings.locate(index)
-        near = points[neighbours(points, index)[0], self.band]
+    def _focus(self, portrait: Portrait) -> list[Layer]:
+        points = self.findings.points[:, self.band]
+        point, near = points[portrait.index], points[portrait.neighbours]
         layers: list[Layer] = [Lines(arcs(point, near), "ink", alpha=0.5, dash=(3, 3))]
-        if (sizes := part.populations.effective_sizes) is not None:
-            disc = [circle(point, uncertainty_radius(sizes[at, self.band]))]
+        if portrait.radius is not None:
+            disc = [circle(point, portrait.radius)]
             layers += [Area(disc, "ink", alpha=0.1), Lines(disc, "ink")]
         return [*layers, Dots(point[None], "ink", radius=7, hollow=True)]
 

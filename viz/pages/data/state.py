@@ -1,6 +1,6 @@
 """The Data page's choices, and the jobs that follow from them."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 
 import numpy as np
 import param
@@ -9,16 +9,18 @@ from raolab.assets import ROOT
 from raolab.core.arrays import Indices
 from raolab.core.halfplane.rules import RULES
 from raolab.core.halfplane.study import Model, Study
-from raolab.core.halfplane.validation import Validation, cross_validate
+from raolab.core.halfplane.validation import Validation
+from raolab.core.io.tables import Table
 from raolab.viz.figure.controls import selector
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.files import Source
 from raolab.viz.figure.jobs import Job
-from raolab.viz.figure.scene import Progress
+from raolab.viz.figure.scene import Progress, Viewport
 from raolab.viz.halfplane.rules import RULE_OPTIONS
 from raolab.viz.pages.data.draft import Draft, Sequel
 from raolab.viz.pages.data.findings import Findings
 from raolab.viz.pages.data.listing import Listing
+from raolab.viz.pages.data.sketches import Sketches
 
 SAMPLE = Source("seattle-weather.csv", ROOT / "tables" / "seattle-weather.csv")
 _TABS = {"Columns": "columns", "Explore": "explore", "Validate": "validate", "Odd ones": "odd"}
@@ -50,7 +52,7 @@ class DataState(State):
     #: None is the band that separates best.
     band = param.Integer(None, bounds=(0, None), allow_None=True)
 
-    def __init__(self) -> None:
+    def __init__(self, viewports: Mapping[str, Viewport]) -> None:
         super().__init__()
         #: The file being worked on, and the newest one before it that gave populations.
         self.draft: Draft | None = None
@@ -60,12 +62,14 @@ class DataState(State):
         self.sequel: Sequel | None = None
         self.incoming_sequel: Sequel | None = None
         self.findings: Findings | None = None
+        self._shown_table: Table | None = None
         self.validation: Validation | None = None
         self.fitting: Job[Findings] = Job("Fitting")
         self.judging: Job[Findings] = Job("Classifying the new file")
         self.validating: Job[Validation] = Job("Cross-validating")
         self.hovered: int | None = None
         self.listing = Listing()
+        self.sketches = Sketches(viewports)
         self.select([])
 
     def select(self, indices: Indices | list[int], cell: tuple[int, int] | None = None) -> None:
@@ -110,8 +114,18 @@ class DataState(State):
         self._admit()
         if self.draft:
             self.draft.advance()
-        self._show(self._with_sequel(self._fit()))
+        findings = self._with_sequel(self._fit())
+        table = self.draft.table if self.draft else None
+        # While the same table is regrouped and refitted, what was found before stays on show.
+        working = (self.draft and self.draft.progress()) or self.fitting.running
+        if findings or not working or table is not self._shown_table:
+            self._show(findings)
+        self._shown_table = table
         self._validate()
+        if self.findings:
+            self.sketches.advance(self.findings, self.shown_band, self.tab, self.focus)
+        else:
+            self.sketches.clear()
 
     def _admit(self) -> None:
         if self.incoming is None:
@@ -149,9 +163,7 @@ class DataState(State):
         if findings is None or others is None:
             self.judging.clear()
             return findings
-        self.judging.want(
-            (findings, others), lambda _: replace(findings, new=findings.study.judge(others))
-        )
+        self.judging.want((findings, others), lambda _: findings.with_new(others))
         latest = None if self.judging.error else self.judging.latest
         return (
             latest
@@ -177,16 +189,10 @@ class DataState(State):
         if self.findings is None or self.findings.study.clustered:
             self.validating.clear()
         elif self.tab == "validate":
-            populations, model = self.findings.study.populations, self.findings.study.model
+            study, model = self.findings.study, self.findings.study.model
             self.validation = self.validating.want(
-                (populations, model.shrinkage, model.priors, model.laplace),
-                lambda run: cross_validate(
-                    model.view_of(populations),
-                    list(RULES),
-                    shrinkage=model.shrinkage,
-                    priors=model.priors,
-                    progress=run.report,
-                ),
+                (study.populations, model.shrinkage, model.priors, model.laplace),
+                lambda run: study.validate(list(RULES), run.report),
             )
         elif self.validating.running:
             self.validating.clear()

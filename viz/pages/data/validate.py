@@ -5,7 +5,7 @@ import numpy as np
 from raolab.core.halfplane.validation import Validation
 from raolab.viz.figure.confusion import confusion_matrix
 from raolab.viz.figure.numbers import percent
-from raolab.viz.figure.scene import Block, Blocks, Group, Span, Table, Text
+from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text
 from raolab.viz.halfplane.rules import RULE_TEXTS
 from raolab.viz.pages.data.findings import Findings
 from raolab.viz.pages.data.state import DataState
@@ -13,7 +13,7 @@ from raolab.viz.pages.data.state import DataState
 
 def accuracies(state: DataState, validation: Validation) -> Blocks:
     rules = list(validation.accuracies)
-    best = max(rules, key=validation.mean)
+    best = validation.best
     rows: list[list[str | Span]] = [
         [
             RULE_TEXTS[rule].name,
@@ -32,15 +32,11 @@ def accuracies(state: DataState, validation: Validation) -> Blocks:
         state.rule = rules[row]
         state.select([])
 
-    lead = validation.mean(best) - validation.mean(state.rule)
+    lead, clear = validation.lead_over(state.rule)
     if lead <= 0:
         verdict = "No rule does better than the chosen one."
     else:
-        certainty = (
-            "which is within the spread"
-            if lead < 2 * validation.spread(best)
-            else "more than twice the spread"
-        )
+        certainty = "more than twice the spread" if clear else "which may be chance"
         verdict = (
             f"{RULE_TEXTS[best].name} leads the chosen rule by {100 * lead:.1f} points, "
             f"{certainty}."
@@ -66,16 +62,13 @@ def accuracies(state: DataState, validation: Validation) -> Blocks:
     ]
 
 
-def confusion(state: DataState, findings: Findings, validation: Validation) -> Block:
+def confusion(state: DataState, findings: Findings, validation: Validation) -> Blocks:
     study, predictions = findings.study, validation.predictions[state.rule]
 
     def pick(true: int, given: int) -> None:
         state.select(np.flatnonzero((study.labels == true) & (predictions == given)), (true, given))
 
-    return Group(
-        "column",
-        [
-            Text(f"{RULE_TEXTS[state.rule].name}: its held-out decisions", "heading"),
-            *confusion_matrix(validation.confusion(state.rule), study.classes, state.cell, pick),
-        ],
-    )
+    return [
+        Text(f"{RULE_TEXTS[state.rule].name}: its held-out decisions", "heading"),
+        *confusion_matrix(validation.confusion(state.rule), study.classes, state.cell, pick),
+    ]
