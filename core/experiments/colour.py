@@ -34,11 +34,12 @@ def run_trial(
     family: str = "mggd",
     progress: Progress | None = None,
 ) -> Trial:
+    """`progress` follows the recolouring, and then the scoring."""
     began = thread_time()
     *_, transfer = fit_transfer(image, reference, mode=mode, method=method, family=family)
     result = transfer.apply(image, progress=progress)
     seconds = thread_time() - began
-    return Trial(transfer, result, seconds, score(image, reference, result))
+    return Trial(transfer, result, seconds, score(image, reference, result, progress))
 
 
 def compare_estimators(image: Pixels, reference: Pixels) -> tuple[pd.DataFrame, dict[str, Pixels]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
+from raolab.core.io.images import read_image
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.files import Source
 from raolab.viz.figure.jobs import Job, Run
@@ -78,5 +79,7 @@ class PictureState(State):
         return refusal(self.refusal, partial(setattr, self, "refusal", ""))
 
 
-def _read(kind: type[Shown], source: Source, _run: Run[Shown]) -> Shown:
-    return kind.read(source)
+def _read(kind: type[Shown], source: Source, run: Run[Shown]) -> Shown:
+    picture = read_image(source.path, source.name)
+    run.report()
+    return kind(picture, source)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import fft
+from scipy.ndimage import distance_transform_edt
 
 from raolab.core.arrays import Pixels
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
@@ -32,6 +33,16 @@ def screened_poisson(lightness: Planes, across: Planes, down: Planes) -> Planes:
     return np.asarray(fft.idctn(spectrum, norm="ortho", overwrite_x=True))
 
 
+def _filled(rgb: Pixels, alpha: Pixels) -> Pixels:
+    """Clear pixels take the nearest visible colour, so that hidden ones make no gradients."""
+    if alpha.all() or not alpha.any():
+        return rgb
+    y, x = np.asarray(
+        distance_transform_edt(alpha == 0, return_distances=False, return_indices=True)
+    )
+    return np.asarray(rgb[y, x])
+
+
 def _rebuild_strip(carry: Map, rgb: Pixels) -> Pixels:
     height, width = rgb.shape[:2]
     planes, result = np.zeros((5, height, width), np.float32), np.empty(rgb.shape, np.uint8)
@@ -48,12 +59,19 @@ def _rebuild_strip(carry: Map, rgb: Pixels) -> Pixels:
 
 
 def rebuild(
-    carry: Map, rgb: Pixels, strip: int = _STRIP, progress: Progress | None = None
+    carry: Map,
+    rgb: Pixels,
+    alpha: Pixels | None = None,
+    strip: int = _STRIP,
+    progress: Progress | None = None,
 ) -> Pixels:
     """The picture under a 5-D map, made in strips of about this many pixels."""
     result = np.empty(rgb.shape, np.uint8)
     for rows in strips(*rgb.shape[:2], pixels=strip, progress=progress):
         top = max(0, rows.start - _MARGIN)
-        wider = _rebuild_strip(carry, rgb[top : rows.stop + _MARGIN])
+        span = slice(top, rows.stop + _MARGIN)
+        wider = _rebuild_strip(
+            carry, rgb[span] if alpha is None else _filled(rgb[span], alpha[span])
+        )
         result[rows] = wider[rows.start - top : rows.stop - top]
     return result

@@ -13,7 +13,7 @@ from raolab.core.imaging.transfer.hue import calmed, new_hues
 from raolab.core.imaging.transfer.laws import BETA_BOUNDS, Fit, fit_gaussian, fit_law, fit_mixture
 from raolab.core.imaging.transfer.maps import Map, image_map, linear_map, mixture_map
 from raolab.core.imaging.transfer.palette import Palette
-from raolab.core.imaging.transfer.pixels import Sample, draw, filled, resized, split_alpha
+from raolab.core.imaging.transfer.pixels import Sample, draw, resized, split_alpha
 from raolab.core.imaging.transfer.states import Transfer, check_strength
 from raolab.core.imaging.transfer.tone import LEVELS, tone_curve
 
@@ -61,11 +61,10 @@ def fit_transfer(
     began, rng = thread_time(), np.random.default_rng(random_state)
     pictures = [split_alpha(image), split_alpha(reference, "reference")]
     if mode == "gradient":
-        pictures = [(filled(rgb, alpha), alpha) for rgb, alpha in pictures]
         # Gradients depend on the size of a pixel.
         rgb, alpha = pictures[1]
         size = max(pictures[0][0].size // 3, min(rgb.size // 3, _LEAST_REFERENCE))
-        pictures[1] = resized(rgb, size), None if alpha is None else resized(alpha, size)
+        pictures[1] = split_alpha(resized(rgb if alpha is None else np.dstack([rgb, alpha]), size))
     # One seed for both, so that a picture that is its own reference stays as it is.
     seed, count = int(rng.integers(2**32)), _sample_size(mode, method)
     source, target = (

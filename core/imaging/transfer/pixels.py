@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
-from scipy.ndimage import distance_transform_edt
 
 from raolab.core.arrays import Floats, Pixels
 from raolab.core.imaging.colour import srgb_to_lab, unit_levels
@@ -36,18 +35,8 @@ def split_alpha(image: ArrayLike, name: str = "picture") -> tuple[Pixels, Pixels
     return rgb, None if channels % 2 else pixels[..., -1]
 
 
-def filled(rgb: Pixels, alpha: Pixels | None) -> Pixels:
-    """Clear pixels take the nearest visible colour, so that hidden ones make no gradients."""
-    if alpha is None or alpha.all() or not alpha.any():
-        return rgb
-    y, x = np.asarray(
-        distance_transform_edt(alpha == 0, return_distances=False, return_indices=True)
-    )
-    return np.asarray(rgb[y, x])
-
-
 def resized(pixels: Pixels, most: float) -> Pixels:
-    """The same proportions with about this many pixels."""
+    """The same proportions with about this many pixels. Hidden colours of RGBA do not bleed."""
     height, width = pixels.shape[:2]
     ratio = np.sqrt(most / (height * width))
     size = max(1, round(width * ratio)), max(1, round(height * ratio))
@@ -83,5 +72,7 @@ def draw(
     if gradients:
         neighbours = (y, np.minimum(x + 1, width - 1)), (np.minimum(y + 1, height - 1), x)
         steps = [srgb_to_lab(rgb[each])[:, 0] - values[:, 0] for each in neighbours]
+        if alpha is not None:
+            steps = [step * (alpha[each] > 0) for step, each in zip(steps, neighbours, strict=True)]
         values = np.column_stack([values, *steps])
     return Sample(colours, values, values + rng.normal(0, NOISE, values.shape))

@@ -9,6 +9,7 @@ from skimage.metrics import structural_similarity
 
 from raolab.core.imaging.colour import srgb_to_lab
 from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.pictures import Progress
 from raolab.core.imaging.transfer.pixels import split_alpha
 
 SIZE = 480, 320
@@ -44,11 +45,18 @@ def _projections(colours: Planes) -> Planes:
     return np.sort(directions @ rng.choice(colours, _PIXELS, replace=len(colours) < _PIXELS).T)
 
 
-def score(image: ArrayLike, reference: ArrayLike, result: ArrayLike) -> Scores:
+def score(
+    image: ArrayLike, reference: ArrayLike, result: ArrayLike, progress: Progress | None = None
+) -> Scores:
     """Each picture is first cropped and resized to 480×320."""
     if np.shape(image)[:2] != np.shape(result)[:2]:
         raise ValueError("The result must have the size of the picture.")
-    (before, _), (_, wanted), (after, reached) = map(_reduced, (image, reference, result))
+    reduced: list[tuple[Planes, Planes]] = []
+    for picture in (image, reference, result):
+        if progress:
+            progress(len(reduced) / 3)
+        reduced.append(_reduced(picture))
+    (before, _), (_, wanted), (after, reached) = reduced
     old, new = before[..., 0], after[..., 0]
     was, now = (each[:, _APART:] - each[:, :-_APART] for each in (old, new))
     steps = np.abs(was) > 1

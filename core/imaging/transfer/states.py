@@ -15,7 +15,7 @@ from raolab.core.imaging.transfer.gradients import rebuild
 from raolab.core.imaging.transfer.hue import greyed
 from raolab.core.imaging.transfer.maps import Map
 from raolab.core.imaging.transfer.palette import SHOWN, Palette
-from raolab.core.imaging.transfer.pixels import filled, split_alpha, to_bytes
+from raolab.core.imaging.transfer.pixels import split_alpha, to_bytes
 from raolab.core.imaging.transfer.tables import cube_file, look_up, tabulate
 
 NO_TABLE = "The 5-D map depends on neighbouring pixels, so no look-up table can hold it."
@@ -59,7 +59,7 @@ class Transfer:
         check_strength(strength)
         rgb, alpha = split_alpha(image)
         if self._has_gradients:
-            result = rebuild(self._map, filled(rgb, alpha), progress=progress)
+            result = rebuild(self._map, rgb, alpha, progress=progress)
         else:
             result = look_up(self._table, rgb, progress)
         if strength < 1:

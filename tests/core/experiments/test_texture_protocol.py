@@ -65,6 +65,17 @@ def test_outcomes_add_up_and_never_change(rng):
     )
 
 
+def test_mistakes_come_worst_first_and_a_cell_holds_its_own(rng):
+    features = features_of(stripes(rng, contrast=0))
+    outcome, labels = last(features, splits=6, methods=["nearest"]), features.tiles.labels
+    mistakes = outcome.mistakes("nearest", 10)
+    shares = [each.times / each.tests for each in mistakes]
+    assert shares == sorted(shares, reverse=True)
+    assert [labels[each.tile] != each.given for each in mistakes] == 10 * [True]
+    in_cell = outcome.mistakes("nearest", 99, (1, 2))
+    assert sum(each.times for each in in_cell) == outcome.confusion("nearest")[1, 2] > 0
+
+
 def test_a_half_split_cuts_each_picture_in_a_straight_line(rng):
     shapes = [(32, 32), (8, 40), (24, 56), (8, 8), (8, 8), (8, 8), (8, 8), (8, 8)]
     pictures = [np.zeros(shape, np.uint8) for shape in shapes]

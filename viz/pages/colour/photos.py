@@ -4,7 +4,7 @@ from functools import cache
 
 from raolab.assets import ROOT
 from raolab.core.imaging.transfer.pixels import resized
-from raolab.core.io.images import Picture
+from raolab.core.io.images import Picture, read_image
 from raolab.viz.figure.files import Source
 from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.images.shown import Shown
@@ -31,9 +31,9 @@ class Photo(Shown):
 
     @property
     def credit(self) -> str:
-        return _CREDITS[self.name] if self in samples() else ""
+        return "" if self.source else _CREDITS[self.name]
 
 
 @cache
 def samples() -> tuple[Photo, ...]:
-    return tuple(Photo.read(Source(name, ROOT / "photos" / f"{name}.jpg")) for name in _CREDITS)
+    return tuple(Photo(read_image(ROOT / "photos" / f"{name}.jpg", name)) for name in _CREDITS)

@@ -75,13 +75,13 @@ def compare(base: Recipe, run: Run[tuple[Entry, ...]]) -> tuple[Entry, ...]:
     image, reference = picture.pixels(), base.reference.picture.pixels()
     entries: tuple[Entry, ...] = ()
 
-    def report(share: float) -> None:
-        run.report((len(entries) + share) / len(recipes), entries)
+    def report(_share: float = 0) -> None:
+        run.report(len(entries) / len(recipes), entries)
 
     for recipe in recipes:
         trial = run_trial(image, reference, recipe.mode, recipe.method, recipe.family, report)
-        report(1)
+        report()
         bitmap = _preview(picture, trial.result, 640)
         entries += (Entry(recipe, bitmap, trial.seconds, trial.scores, trial.transfer.clipped),)
-        report(0)
+        report()
     return entries

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from raolab.core.imaging.pictures import Progress
+from raolab.core.io.images import read_image
 from raolab.core.io.texture_files import read_textures
 from raolab.viz.figure.files import Source
 from raolab.viz.images.parts import SAMPLE_TEXTURES
@@ -42,5 +43,5 @@ class Library:
         for name in collection.samples:
             library.labels.append(len(library.classes))
             library.classes.append(f"{name} (sample)" if name in library.classes else name)
-            library.pictures.append(Shown.read(Source(name, SAMPLE_TEXTURES[name])))
+            library.pictures.append(Shown(read_image(SAMPLE_TEXTURES[name], name)))
         return library

@@ -15,6 +15,7 @@ from raolab.viz.images.parts import picture_drop, texture_picks
 from raolab.viz.pages.textures import experiment, window
 from raolab.viz.pages.textures.memory import fields
 from raolab.viz.pages.textures.method import Method, Responses
+from raolab.viz.pages.textures.plane import BandPlane
 from raolab.viz.pages.textures.state import TexturesState
 
 _MOST_DROPPED_BYTES = 10**9
@@ -40,6 +41,7 @@ class TexturesPage(Exhibit):
         super().__init__()
         self.state = TexturesState()
         self._responses: Responses | None = None
+        self._plane = BandPlane(self.state, self.viewports)
 
     @property
     def holds_work(self) -> bool:
@@ -54,9 +56,10 @@ class TexturesPage(Exhibit):
     def advance(self) -> None:
         state = self.state
         state.advance()
-        shown = self._responses and self._responses.of
-        if state.bench and state.tab == "method" and shown != (state.bench, state.tile):
-            self._responses = Responses(state.bench, state.tile)
+        if state.bench and state.tab == "method":
+            if not self._responses or self._responses.of != (state.bench, state.tile):
+                self._responses = Responses(state.bench, state.tile)
+            self._plane.advance(state.bench)
 
     def scene(self) -> Block:
         state = self.state
@@ -74,9 +77,9 @@ class TexturesPage(Exhibit):
     def _filled(self, frame: Content) -> Content:
         state, bench = self.state, self.state.bench
         if bench and state.tab == "method" and self._responses:
-            rule = state.recogniser.rule if state.recogniser else None
-            steps = Method(state, bench, self._responses).columns(rule, self.viewports)
-            return replace(frame, figure=steps, columns="steps")
+            method = Method(state, bench, self._responses)
+            steps = method.picture(), method.filters(), self._plane.blocks(bench)
+            return replace(frame, figure=[Group("column", step) for step in steps], columns="steps")
         if bench and state.tab == "experiment":
             return replace(frame, figure=experiment.columns(state, bench), columns="thirds")
         if bench and state.tab == "window" and state.recogniser:

@@ -81,6 +81,11 @@ class TexturesState(PictureState):
     def pick_samples(self, names: tuple[str, ...]) -> None:
         self.choose_collection(replace(self.collection, samples=names))
 
+    def pick_tile(self, tile: int) -> None:
+        # A click can outlive the tiles that it was meant for.
+        if self.bench and tile < len(self.bench.tiles.labels):
+            self.tile = tile
+
     def take(self, source: Source) -> None:
         self._open(source, Shown, self._admit)
 
