@@ -21,20 +21,21 @@ _ROLES: dict[Token, tuple[str, str]] = {
     "alert": ("#b3341c", "#ff9580"),
 }
 
-# Hues from Okabe and Ito's and from Paul Tol's colour-blind-safe schemes, lighter on dark.
+# Hues from Okabe and Ito's and from Paul Tol's schemes, with their lightness set so that all twelve
+# stay apart for red- and green-blind eyes too.
 _CLASSES = (
-    ("#0072b2", "#4aa3e8"),
-    ("#e09400", "#f2b134"),
-    ("#009e73", "#2fc79b"),
-    ("#cc6ca3", "#e690c0"),
-    ("#d1500a", "#f57a3d"),
-    ("#4b3aa0", "#a396f0"),
-    ("#3fa9e0", "#9bdcf7"),
-    ("#8f8f24", "#c9c95a"),
-    ("#882255", "#d9608c"),
-    ("#6b7280", "#aab0bc"),
-    ("#8a5a2b", "#c99a68"),
-    ("#11662e", "#7fcf6a"),
+    ("#0072b2", "#1793d5"),
+    ("#e09400", "#eaad2f"),
+    ("#009e73", "#1eba83"),
+    ("#cc6ca3", "#ffa7c3"),
+    ("#d1500a", "#e0682b"),
+    ("#4b3aa0", "#bbb3ff"),
+    ("#00c1ff", "#a8edfe"),
+    ("#b0b578", "#eee858"),
+    ("#83054e", "#df3786"),
+    ("#6c716e", "#818093"),
+    ("#795841", "#897b5b"),
+    ("#004e09", "#c2eebb"),
 )
 
 CLASS_COLOURS = len(_CLASSES)
