@@ -91,6 +91,8 @@ class Label:
     offset: tuple[float, float] = (0, 0)
     align: Literal["left", "center", "right"] = "center"
     bold: bool = False
+    #: Stand in the nearest room that is free of dots, with a line to `place` if that is far.
+    roams: bool = False
 
 
 @dataclass(frozen=True)

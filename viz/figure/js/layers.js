@@ -1,5 +1,6 @@
 import { clamp } from "./dom.js";
 import { drawDots } from "./dots.js";
+import { drawLabel } from "./labels.js";
 
 // Canvases misdraw, or take very long over, coordinates far off the screen.
 const FAR = 1e5;
@@ -67,27 +68,12 @@ const PAINTERS = {
     context.stroke(path);
   },
 
-  Label(context, { place, text, colour, offset, align, bold }, drawing) {
-    const { projection, theme, compact, lettered } = drawing;
-    const [px, py] = [projection.x(place[0]) + offset[0], projection.y(place[1]) + offset[1]];
-    Object.assign(context, { font: theme.font(compact ? 11 : 12.5, bold), textAlign: align });
-    Object.assign(context, { textBaseline: "middle", lineWidth: 3, lineJoin: "round" });
-    Object.assign(context, { strokeStyle: theme.colour("panel"), fillStyle: theme.colour(colour) });
-    // A label that would overprint an earlier one is left out.
-    const { width } = context.measureText(text);
-    const middle = px + { left: width / 2, center: 0, right: -width / 2 }[align];
-    const meets = ([x, y, w]) =>
-      Math.abs(x - middle) < (w + width) / 2 && Math.abs(y - py) < 13 * theme.scale;
-    if (lettered.some(meets)) return;
-    lettered.push([middle, py, width]);
-    context.strokeText(text, px, py);
-    context.fillText(text, px, py);
-  },
+  Label: drawLabel,
 };
 
 /** Handles are elements, and have no painter. */
 export function drawLayers(context, layers, drawing) {
-  drawing.lettered = [];
+  Object.assign(drawing, { layers, lettered: [], obstacles: null });
   for (const layer of layers) {
     context.save();
     context.globalAlpha = layer.alpha ?? 1;
