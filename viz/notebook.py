@@ -19,7 +19,7 @@ from raolab.viz.figure.static import to_holoviews
 from raolab.viz.figure.static_style import font_faces, variables
 from raolab.viz.halfplane.decisions import CONTOUR_MASSES, Decisions, dot_radius
 from raolab.viz.halfplane.stage import Stage
-from raolab.viz.pages import PAGES
+from raolab.viz.pages import page_at
 
 _STOPS = 16
 _MOST_DOTS = 5000
@@ -123,7 +123,5 @@ class NotebookFigure(LiveFigure):
 
 def live_page(name: str = "plane", *, height: int = 680) -> NotebookFigure:
     """One of the app's pages, by the name in its address, with a state of its own."""
-    pages = {page.path: page for page in PAGES}
-    if name not in pages:
-        raise ValueError(f"The pages are {', '.join(pages)}, and {name!r} is none of them.")
-    return NotebookFigure(pages[name].open(), height=height, sizing_mode="stretch_width", margin=0)
+    exhibit = page_at(name).open()
+    return NotebookFigure(exhibit, height=height, sizing_mode="stretch_width", margin=0)

@@ -3,6 +3,7 @@
 import errno
 import ipaddress
 import logging
+import signal
 import socket
 import sys
 import threading
@@ -16,7 +17,9 @@ from tornado.websocket import WebSocketClosedError
 
 from raolab import assets
 from raolab.viz.access import TokenAccess
-from raolab.viz.pages import PAGES, Opened, Page
+from raolab.viz.housekeeping import keep_house
+from raolab.viz.opening import Opened
+from raolab.viz.pages import PAGES, Page
 from raolab.viz.shell import framed
 from raolab.viz.visits import Visits
 
@@ -41,10 +44,16 @@ def serve(
         if port is not None or error.errno not in (errno.EADDRINUSE, errno.EACCES):
             raise ValueError(f"Cannot listen on {host}: {error.strerror}.") from error
         server = _listen(host, 0, visits, access)
-    url = f"http://{_name_in_links(host)}:{server.port}/{next(iter(opened), '')}{_query(access)}"
+    if access:
+        # Loading a page's libraries stalls every visitor for up to a second.
+        for page in PAGES:
+            page.open()
+    keep_house()
+    _stop_at_signals()
+    url = f"http://{_name_in_links(host)}:{server.port}/{opened.path}{_query(access)}"
     print(f"raolab is running at {url} (Ctrl-C stops it)", flush=True)
     if access:
-        sees = ", and sees the files that you opened" if opened else ""
+        sees = ", and sees the files that you opened" if opened.path else ""
         print(f"Hand out that link. Whoever has it can use the app{sees}.", flush=True)
     if show:
         # Some browsers' launchers return only when the browser closes.
@@ -65,6 +74,7 @@ def _listen(host: str, port: int, visits: Visits, access: TokenAccess | None) ->
         address=host,
         title=titles,
         location=False,
+        check_unused_sessions_milliseconds=3000,
         static_dirs={"assets": str(assets.ROOT)},
         **({"auth_provider": access} if access else {}),  # type: ignore[arg-type]
     )
@@ -73,6 +83,14 @@ def _listen(host: str, port: int, visits: Visits, access: TokenAccess | None) ->
     # `TokenAccess` checks the origin.
     server._tornado.websocket_origins.update([f"{name}:{server.port}" for name in names] or ["*"])
     return server
+
+
+def _stop_at_signals() -> None:
+    """Being killed, or losing the terminal, ends it as Ctrl-C does: with the uploads deleted."""
+    for each in signal.Signals:
+        # Under nohup, the terminal's loss is ignored, and stays so.
+        if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) == signal.SIG_DFL:
+            signal.signal(each, signal.getsignal(signal.SIGINT))
 
 
 def _query(access: TokenAccess | None) -> str:

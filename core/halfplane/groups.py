@@ -37,7 +37,7 @@ class Stretch:
     def dot(self, first: Floats, second: Floats) -> Floats:
         """Each of these groups' sum of products."""
         if len(self.counts) == 1:
-            return np.asarray(np.linalg.vecdot(first, second, axis=0))[None]
+            return np.asarray(np.vecdot(first.T, second.T).T)[None]
         return self.sum(first * second)
 
 

@@ -30,14 +30,20 @@ def test_a_mangled_link_gives_a_message_and_a_working_page(visit):
     assert visitor.table("classes") != before
 
 
-def test_a_saved_workspace_opens_in_another_browser(visit, tmp_path):
-    author = visit("plane")
+def test_a_saved_workspace_opens_from_any_page_and_from_the_command_line(visit, tmp_path):
+    author, saved = visit("plane"), tmp_path / "mine.raolab"
     author.drag("test", -120, -60)
     author.press("Share")
-    (tmp_path / "mine.raolab").write_bytes(author.download("Save a workspace"))
-    colleague = visit("plane")
-    colleague.block("open-workspace").locator("input").set_input_files(tmp_path / "mine.raolab")
-    colleague.page.get_by_text(author.block("test-point").inner_text()).wait_for()
+    saved.write_bytes(author.download("Save a workspace"))
+    reading = author.block("test-point").inner_text()
+    for path in ("plane", "data"):
+        colleague = visit(path)
+        colleague.block("open-workspace").locator("input").set_input_files(saved)
+        colleague.page.get_by_text(reading).wait_for()
+    with running_app("open", str(saved)) as app:
+        colleague = visit(server=app)
+        assert colleague.block("test-point").inner_text() == reading
+        colleague.page.goto("about:blank")
 
 
 def test_presenting_shows_the_figure_alone_and_keys_step_it(visit):

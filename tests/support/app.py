@@ -46,7 +46,7 @@ def running_app(*arguments, port=("--port", "0")):
             assert found, Path(log.name).read_text("utf-8")
             yield RunningApp(found.group(), process, Path(log.name))
         finally:
-            process.kill()
+            process.terminate()  # which lets it delete its uploads
             process.communicate()
 
 

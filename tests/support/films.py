@@ -43,4 +43,4 @@ class Walk(Exhibit):
 
 
 def walk():
-    return Remote(Shared("walk", Walk(), Walk))
+    return Remote(Shared("walk", Walk(), Walk, hand_over=None))

@@ -2,14 +2,14 @@
 
 import json
 
-from raolab.viz.pages import PAGES
-from raolab.viz.sharing.shared import Shared
+from raolab.viz.opening import Opened
+from raolab.viz.pages import page_at
+from raolab.viz.visits import Visits
 from support.scenes import Remote, nodes
 
 
 def shared(path, fragment="", patient=True):
-    page = next(page for page in PAGES if page.path == path)
-    exhibit = Shared(path, page.open(), page.open)
+    exhibit = Visits(Opened()).resume(page_at(path), "tab")
     exhibit.arrive(fragment)
     remote = Remote(exhibit, patient)
     remote.wait()

@@ -16,14 +16,19 @@ from tornado.websocket import WebSocketClosedError, websocket_connect
 
 from raolab.viz.server import DEFAULT_PORT, is_loopback, is_not_a_closed_tab
 from support.app import running_app
+from support.crowd import Guest
+
+
+def in_own_loop(coroutine):
+    with ThreadPoolExecutor() as thread:  # Playwright may be running an event loop in this one
+        thread.submit(asyncio.run, coroutine).result()
 
 
 def connect(url, origin):
     async def attempt():
         await websocket_connect(HTTPRequest(url, headers={"Origin": origin}))
 
-    with ThreadPoolExecutor() as thread:  # Playwright may be running an event loop in this one
-        thread.submit(asyncio.run, attempt()).result()
+    in_own_loop(attempt())
 
 
 def test_moves_to_a_free_port_on_loopback_and_refuses_other_sites_pages():
@@ -84,13 +89,24 @@ def test_only_loopback_addresses_go_without_a_token():
     ]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGINT to send")
-def test_ctrl_c_stops_the_server_cleanly():
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals to send")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_stopped_server_ends_cleanly_and_leaves_no_upload_behind(name, tmp_path, monkeypatch):
+    if signal.getsignal(signal.Signals[name]) == signal.SIG_IGN:
+        pytest.skip(f"The tests run with {name} ignored, and the server would inherit that.")
+
+    async def upload(link):
+        guest = await Guest.visit(link, "data")
+        await guest.upload("table", "mine.csv", b"group,value\na,1\na,2\nb,3\nb,5\n")
+
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     with running_app() as app:
-        build_opener(ProxyHandler({})).open(app.url).read()
-        app.process.send_signal(signal.SIGINT)
+        in_own_loop(upload(app.url))
+        assert len(list(tmp_path.glob("raolab-*/upload"))) == 1
+        app.process.send_signal(signal.Signals[name])
         assert app.process.wait(30) == 0
         assert "Traceback" not in app.errors
+    assert not list(tmp_path.glob("raolab-*"))
 
 
 def test_a_tab_that_closes_mid_answer_is_not_logged_but_other_faults_are(caplog):

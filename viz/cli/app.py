@@ -7,7 +7,7 @@ from raolab.viz.cli.common import Commands, existing
 
 
 def register(parser: argparse.ArgumentParser, commands: Commands) -> None:
-    opener = commands.add_parser("open", help="open the app on a table, or on images of textures")
+    opener = commands.add_parser("open", help="open the app on a table, textures or a workspace")
     opener.add_argument("paths", nargs="+", type=existing, metavar="PATH")
     for each in (parser, opener):
         # Without defaults of its own, `open` keeps options that were given before it.
@@ -42,25 +42,9 @@ def _port(text: str) -> int:
 
 
 def run(options: argparse.Namespace) -> None:
-    from raolab.core.io.images import SUFFIXES
-    from raolab.core.io.texture_files import list_files
-    from raolab.viz.figure.files import Source
+    from raolab.viz.opening import what_to_open
     from raolab.viz.server import serve
     from raolab.viz.window import show
 
-    paths, opened = options.paths, {}
-    if any(path.is_dir() or path.suffix.lower() in SUFFIXES for path in paths):
-        opened["textures"] = [Source(name, path) for name, path in list_files(paths)]
-        if not opened["textures"]:
-            raise ValueError(f"There are no files in {paths[0]}.")
-    elif len(paths) > 1:
-        raise ValueError("Name one table, or any number of images and folders of images.")
-    elif paths:
-        opened["data"] = [Source(paths[0].name, paths[0].resolve())]
-    serve(
-        options.host,
-        options.port,
-        None if options.no_browser else partial(show, own_window=options.own_window),
-        opened,
-        options.token,
-    )
+    opener = None if options.no_browser else partial(show, own_window=options.own_window)
+    serve(options.host, options.port, opener, what_to_open(options.paths), options.token)

@@ -125,6 +125,8 @@ class Address(Block):
     #: Counts the views opened, so that `cameras` are set once for each.
     opening: int
     cameras: Sequence[tuple[str, Box]]
+    #: Another page to go to.
+    destination: str
     on_follow: Callable[[str], None]
 
 

@@ -1,14 +1,11 @@
 """The app's pages. Each is loaded on its first visit, so that none slows the start."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.files import Source
-
-#: Files from the command line, by the path of the page that shows them.
-Opened = Mapping[str, Sequence[Source]]
 
 
 @dataclass(frozen=True)
@@ -35,3 +32,10 @@ PAGES = (
     Page("colour", "Colour"),
     Page("learn", "Learn"),
 )
+
+
+def page_at(path: str) -> Page:
+    pages = {page.path: page for page in PAGES}
+    if path not in pages:
+        raise ValueError(f"The pages are {', '.join(pages)}, and {path[:40]!r} is none of them.")
+    return pages[path]

@@ -19,7 +19,8 @@ from raolab.viz.sharing.restoring import view_of
 MOST_FRAMES = 120
 # Viewers slow a GIF down if its frames are much shorter.
 _MOST_A_SECOND = 30
-_TURN_SECONDS = 0.1
+# Other visitors wait this long.
+_TURN_SECONDS = 0.04
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """Taking a view from an exhibit, and putting one back."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.layers import Box
 from raolab.viz.figure.memory import array, plain
 
+#: An exhibit's fields by name, as plain data and files.
+View: TypeAlias = Mapping[str, Any]
 #: Keys of a view that belong to no page.
 CAMERAS, MISSING = "$cameras", "$without-files"
 
@@ -26,7 +28,7 @@ def view_of(exhibit: Exhibit, private: bool) -> dict[str, Any]:
 class Restoring:
     """Sets fields phase by phase, since some can be checked only after others' jobs."""
 
-    def __init__(self, exhibit: Exhibit, view: Mapping[str, Any]) -> None:
+    def __init__(self, exhibit: Exhibit, view: View) -> None:
         self._exhibit, self._view = exhibit, view
         self._phase = 0
         #: The names of the fields whose stored values could not be used.

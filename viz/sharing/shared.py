@@ -1,7 +1,7 @@
 """A page, with its Share menu, its address and its presentation mode round it."""
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -16,16 +16,26 @@ from raolab.viz.figure.tree import blocks_in
 from raolab.viz.sharing import workspaces
 from raolab.viz.sharing.export_menu import ExportMenu
 from raolab.viz.sharing.links import from_fragment, to_fragment
-from raolab.viz.sharing.restoring import MISSING, Restoring, view_of
+from raolab.viz.sharing.restoring import MISSING, Restoring, View, view_of
 
 
 class Shared(Exhibit):
-    def __init__(self, path: str, first: Exhibit, fresh: Callable[[], Exhibit]) -> None:
+    """`hand_over` gives a view to this tab's exhibit of another page."""
+
+    def __init__(
+        self,
+        path: str,
+        first: Exhibit,
+        fresh: Callable[[], Exhibit],
+        hand_over: Callable[[str, View], None],
+    ) -> None:
         super().__init__()
-        self._path, self._fresh = path, fresh
+        self._path, self._fresh, self._hand_over = path, fresh, hand_over
         self._show(first)
-        #: The work that a link or a workspace displaced.
-        self._displaced: Exhibit | None = None
+        #: The work that links and workspaces displaced, the latest last.
+        self._displaced: list[Exhibit] = []
+        #: The page that the browser is to go to, told once.
+        self._destination = ""
         self._message = ""
         self._restoring: Restoring | None = None
         self._cameras: list[tuple[str, Box]] = []
@@ -44,7 +54,7 @@ class Shared(Exhibit):
 
     @property
     def holds_work(self) -> bool:
-        return self.page.holds_work or self._displaced is not None
+        return self.page.holds_work or bool(self._displaced)
 
     def arrive(self, fragment: str) -> None:
         if fragment and hash(fragment) not in self._given:
@@ -52,23 +62,24 @@ class Shared(Exhibit):
 
     def _follow(self, fragment: str) -> None:
         try:
-            self._restore(from_fragment(fragment) if fragment else {})
+            self.restore(from_fragment(fragment) if fragment else {})
         except ValueError as damage:
             self._message = f"{damage} The page is as it would be without it."
 
-    def _restore(self, view: Mapping[str, Any]) -> None:
-        self._displaced = self.page if self.page.holds_work else self._displaced
+    def restore(self, view: View) -> None:
+        if self.page.holds_work:
+            self._displaced.append(self.page)
         self._show(self._fresh())
         self._restoring, self._message, self._at_rest = Restoring(self.page, view), "", ""
         self._restoring.step()
 
     def _go_back(self) -> None:
         if self._displaced:
-            self._show(self._displaced)
-        self._displaced, self._restoring, self._message = None, None, ""
+            self._show(self._displaced.pop())
+        self._restoring, self._message = None, ""
 
     def _dismiss(self) -> None:
-        self._displaced, self._message = None, ""
+        self._displaced, self._message = [], ""
 
     def advance(self) -> None:
         self._open_workspace()
@@ -91,14 +102,16 @@ class Shared(Exhibit):
         found = self._unpacking.want(source, lambda _: workspaces.unpack(source))
         if self._unpacking.running:
             return
-        if found and found[0] == self._path:
-            self._restore(found[1])
-        elif found:
-            self._message = (
-                f"{source.name} belongs to the {found[0][:20].capitalize()} page. Open it there."
-            )
-        else:
-            self._message = str(self._unpacking.error)
+        try:
+            if found is None:
+                self._message = str(self._unpacking.error)
+            elif found[0] == self._path:
+                self.restore(found[1])
+            else:
+                self._hand_over(*found)
+                self._destination = found[0]
+        except ValueError as refusal:
+            self._message = f"{source.name} cannot be opened. {refusal}"
         self._incoming = None
         self._unpacking.clear()
 
@@ -126,7 +139,10 @@ class Shared(Exhibit):
         )
         if not self._given or self._given[-1] != hash(fragment):
             self._given.append(hash(fragment))
-        address = Address("address", shown, stale, self._openings, self._cameras, self._follow)
+        destination, self._destination = self._destination, ""
+        address = Address(
+            "address", shown, stale, self._openings, self._cameras, destination, self._follow
+        )
         progress = self._unpacking.progress() or self._saver.progress()
         tools = [
             progress,

@@ -219,6 +219,17 @@ def test_a_link_does_not_destroy_work_and_a_reload_keeps_it():
     assert picture(remote) == mine
 
 
+def test_each_displaced_work_comes_back_in_turn():
+    remote, pictures = shared("plane"), []
+    for place in ([60, 20], [120, 40]):
+        remote.send("test", "drag", {"place": place, "gesture": 1})
+        pictures.append(picture(remote))
+        remote.send("address", "follow", link(shared("plane")))
+    for wanted in reversed(pictures):
+        remote.send("back-to-work", "press")
+        assert picture(remote) == wanted
+
+
 def zipped(manifest):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -232,7 +243,7 @@ def zipped(manifest):
         (b"", "not a raolab workspace"),
         (zipped([]), "not a raolab workspace"),
         (zipped({"format": 2}), "newer raolab"),
-        (zipped({"format": 1, "page": "colour", "view": {}}), "Colour page"),
+        (zipped({"format": 1, "page": "atlas", "view": {}}), "'atlas' is none of them"),
         (
             zipped({"format": 1, "page": "plane", "view": {"a": {"$file": "../x", "name": "x"}}}),
             "damaged",

@@ -28,7 +28,8 @@ export function AddressView(figure, { id }) {
   });
   return {
     element: element("span", { hidden: true }),
-    update({ fragment, stale, opening, cameras }) {
+    update({ fragment, stale, opening, cameras, destination }) {
+      if (destination) location.assign(destination + location.search);
       clearTimeout(refresh);
       if (stale) refresh = setTimeout(figure.poll, PAUSE_MILLISECONDS);
       else write(fragment);
