@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.geometry import SQRT2, exp_map, pair
+from raolab.core.halfplane.geometry import SQRT2, exp_map, pair, sinh_from_excess
 
 #: No ring is drawn farther than this from its centre, so that its σ stays a float.
 LONGEST_REACH = 200.0
@@ -32,7 +32,7 @@ def seen_from(centres: Floats, points: Floats) -> Tangent:
     across, rise = x / y, (y - 1) / y
     # This is cosh r − 1. The tiny term makes r/sinh r come out as 1 at the centre itself.
     excess = 0.5 * (x * across + (y - 1) * rise) + 1e-300
-    sinh = np.sqrt(excess) * np.sqrt(excess + 2)
+    sinh = sinh_from_excess(excess)
     length = np.log1p(excess + sinh)
     thinning = length / sinh
     return Tangent(across * thinning, (excess + rise) * thinning, length, thinning)
