@@ -97,7 +97,8 @@ def distinct(cells: Cells) -> tuple[Codes, Cells]:
 def categories(cells: Cells) -> tuple[Codes, Cells]:
     """As `distinct`, for names: as text, and in natural order ("b2" before "b10")."""
     parts, found = _encoded(cells)
-    merged, names = distinct(pc.utf8_normalize(as_text(found), "NFC"))
+    # Names that look the same are the same, however their accents and spaces are coded.
+    merged, names = distinct(replace(pc.utf8_normalize(as_text(found), "NFC"), "[\xa0\u202f]", " "))
     if matches(names, r"^(-?\d+(\.\d+)?)?$").all():
         key = pc.if_else(pc.equal(names, ""), "-inf", names).cast(pa.float64())
     else:

@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+import pyarrow.compute as pc
+
 from raolab.core.io.cells import MISSING, Cells, as_text, blank, matches, spread
 from raolab.core.io.dates import look_like_dates, numbered_dates
 from raolab.core.io.numbers import look_like_numbers, parse_numbers
@@ -10,6 +12,9 @@ from raolab.core.io.numbers import look_like_numbers, parse_numbers
 Kind = Literal["number", "date", "text"]
 
 _DATE_NAME = re.compile(r"(?i)date|datum|fecha|\bday\b|^time$|timestamp|epoch")
+_WITH_UNIT = r"^[-+−]?[\d.,]+(?P<unit>[\s\xa0]?[\pL°][\pL°/²³]{0,7})$"
+# A few amounts, such as the doses 5 mg and 10 mg, are names of classes.
+_FEWEST_AMOUNTS = 20
 
 
 def filled_sample(cells: Cells, count: int) -> Cells:
@@ -19,6 +24,15 @@ def filled_sample(cells: Cells, count: int) -> Cells:
         sample = as_text(spread(cells.filter(~blank(cells)), count))
         missing = matches(sample, MISSING)
     return sample.filter(~missing)
+
+
+def common_unit(sample: Cells) -> str:
+    """What follows the number in every cell, as " kg" does; or ""."""
+    if len(sample.unique()) < _FEWEST_AMOUNTS or not matches(sample, _WITH_UNIT).all():
+        return ""
+    units = pc.extract_regex(sample, _WITH_UNIT).field("unit").unique().to_pylist()
+    # Whole numbers with a letter attached, such as 17B, are codes.
+    return units[0] if len(units) == 1 and matches(sample, r"[.,°\s\xa0]").any() else ""
 
 
 def kind_of(name: str, sample: Cells) -> Kind:

@@ -38,7 +38,7 @@ class Survey:
         self.samples = {name: self._numbers(name, self.rows) for name in numeric}
 
     def _numbers(self, name: str, rows: Indices) -> Floats:
-        text, mark = as_text(pick(self.table.cells(name), rows)), "."
+        text, mark = as_text(pick(self.table.amounts(name), rows)), "."
         if first_two_faced(text) is not None:
             with suppress(AmbiguousError):  # It is asked about if the column comes to be used.
                 mark = self.table.decimal(name)

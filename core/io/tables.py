@@ -9,11 +9,21 @@ import pyarrow as pa
 from raolab.core.arrays import Floats, Indices
 from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io import cells as _cells
-from raolab.core.io.cells import MISSING, Cells, Codes, Grid, as_text, is_text, matches, pick
+from raolab.core.io.cells import (
+    MISSING,
+    Cells,
+    Codes,
+    Grid,
+    as_text,
+    is_text,
+    matches,
+    pick,
+    replace,
+)
 from raolab.core.io.containers import file_format, read_parquet, read_workbook
 from raolab.core.io.dates import Dates, numbered_dates, typed_dates, written_dates
 from raolab.core.io.delimited import read_delimited
-from raolab.core.io.kinds import filled_sample, kind_of
+from raolab.core.io.kinds import common_unit, filled_sample, kind_of
 from raolab.core.io.layout import rows_without_data, unique_names
 from raolab.core.io.numbers import as_floats, decimal_marks, first_two_faced, parse_numbers
 from raolab.core.io.options import MOST_BANDS, MOST_BYTES, AmbiguousError, ReadOptions
@@ -72,6 +82,11 @@ class Table:
         count = 1000 if len(self.columns) < 100 else 100
         #: Some of each column's cells that hold a value, as text.
         self.samples = {name: filled_sample(cells, count) for name, cells in self._cells.items()}
+        self._amounts = dict(self._cells)
+        for column, sample in self.samples.items():
+            if unit := common_unit(sample):
+                self.samples[column] = replace(sample, f"{unit}$", "")
+                self._amounts[column] = replace(self._cells[column], f"{unit}$", "")
         self.kinds = {name: kind_of(name, sample) for name, sample in self.samples.items()}
         self._first_line, self._decimal_point = grid.first_line, grid.decimal_point
         self._gaps = np.flatnonzero(dropped) - np.arange(dropped.sum())
@@ -90,10 +105,17 @@ class Table:
         return found[0] if len(found) == 1 else None
 
     def cells(self, column: str) -> Cells:
+        return self._cells[self._spelt(column)]
+
+    def amounts(self, column: str) -> Cells:
+        """The cells without a unit that they all share."""
+        return self._amounts[self._spelt(column)]
+
+    def _spelt(self, column: str) -> str:
         if (found := self.find(column)) is None:
             has = listed(self.columns, 20)
             raise ValueError(f"{self.name} has no column {column!r}. It has: {has}.")
-        return self._cells[found]
+        return found
 
     def lines(self, rows: Indices) -> Indices:
         return rows + self._first_line + np.searchsorted(self._gaps, rows, side="right")
@@ -127,7 +149,7 @@ class Table:
 
     def read_numbers(self, column: str) -> tuple[Floats, Indices]:
         """The values, NaN where there is none, and the rows that hold something else."""
-        cells = self.cells(column)
+        cells = self.amounts(column)
         if pa.types.is_timestamp(cells.type):
             raise ValueError(f"Column {column!r} holds dates, not numbers.")
         values = parse_numbers(cells, self.decimal(column)) if is_text(cells) else as_floats(cells)
@@ -140,8 +162,8 @@ class Table:
         """The decimal mark, as the user, the column, the other columns or the format settle it."""
         if self.options.decimal:
             return self.options.decimal
-        cells = self.cells(column)
-        marks = decimal_marks(self.samples[self.find(column) or column])
+        cells = self.amounts(column)
+        marks = decimal_marks(self.samples[self._spelt(column)])
         if len(marks) == 1:
             return marks.pop()
         if not is_text(cells) or (row := first_two_faced(cells)) is None:
@@ -173,7 +195,7 @@ class Table:
         cells = self.cells(column)
         if pa.types.is_timestamp(cells.type):
             return (dates := typed_dates(cells)), dates
-        if kind_of("", self.samples[self.find(column) or column]) == "number":
+        if kind_of("", self.samples[self._spelt(column)]) == "number":
             return (dates := numbered_dates(self.read_numbers(column)[0])), dates
         day, month = written_dates(cells)
         if self.options.day_first is not None:

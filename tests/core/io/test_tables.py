@@ -143,6 +143,27 @@ def test_western_names_raise_no_question(read, name):
     assert read(f"site,x\n{name},2.5\n".encode("cp1252")).preview(1)[0][0] == name
 
 
+def test_names_that_look_the_same_are_one(read):
+    table = read("site,x\nLe Pré,1\nLe\xa0Pré,2\nLe Pre\u0301,3\n")
+    assert table.categories("site")[1].to_pylist() == ["Le Pré"]
+
+
+def test_amounts_of_one_unit_are_numbers_but_doses_codes_and_mixed_units_are_not(read):
+    rows = pd.DataFrame(
+        {
+            "mass": [f"{row / 4} kg" for row in range(40)],
+            "heat": [f"{row - 9},5°C" for row in range(40)],
+            "dose": ["0.5 mg", "2.5 mg"] * 20,
+            "code": [f"{row}B" for row in range(40)],
+            "mixed": [f"{row} {'kg' if row % 5 else 'g'}" for row in range(40)],
+        }
+    )
+    table = read(rows)
+    assert list(table.kinds.values()) == ["number", "number", "text", "text", "text"]
+    assert_array_equal(table.numbers("mass"), np.arange(40) / 4)
+    assert (table.numbers("heat")[0], table.preview(1)[0][0]) == (-9.5, "0.0 kg")
+
+
 def test_missing_marks_are_nan_and_other_words_are_named(read):
     assert_allclose(read("k,x\na,1\nb,\nc,n/a\nd,#DIV/0!\ne\n").numbers("x"), [1, *[np.nan] * 4])
     with pytest.raises(ValueError, match=r"line 6 \('about 3'\)"):

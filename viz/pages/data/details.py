@@ -15,9 +15,9 @@ from raolab.viz.pages.data.state import DataState
 _MOST_CLASSES_LISTED = 60
 
 
-def left_out(populations: PopulationSet) -> list[Text]:
+def left_out(populations: PopulationSet, opening: str = "") -> list[Text]:
     gravest_first = sorted(populations.left_out, key=lambda each: each.unit != "population")
-    return [Text(reports.describe_left_out(each), "note") for each in gravest_first]
+    return [Text(opening + reports.describe_left_out(each), "note") for each in gravest_first]
 
 
 def classes(state: DataState, findings: Findings) -> Blocks:
@@ -43,7 +43,9 @@ def classes(state: DataState, findings: Findings) -> Blocks:
     )
     heading = f"Centres in {study.populations.bands[band]}"
     unlisted = len(study.classes) - len(rows)
-    omissions = [text for part in findings.parts for text in left_out(part.populations)]
+    omissions = left_out(findings.new.populations, "In the new file, ") if findings.new else []
+    if study.populations.left_out:
+        omissions.append(Text("Some of the table was left out. Columns says what and why.", "note"))
     hint = Text("Click a population to see it. Drag with Shift to select several.", "note")
     more = Text(f"and {unlisted:,} more", "note") if unlisted else None
     notes = [Text(note, "note") for note in reports.cautions(study)]

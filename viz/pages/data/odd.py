@@ -7,7 +7,7 @@ import numpy as np
 from raolab.core.halfplane.diagnostics import quantile_plot
 from raolab.core.halfplane.study import Study
 from raolab.viz.figure.layers import Area, Box, Dots, Layer, Lines
-from raolab.viz.figure.numbers import count, number
+from raolab.viz.figure.numbers import count
 from raolab.viz.figure.scene import Axis, Block, Group, Plot, Span, Text
 
 _MOST_PLOTS = 24
@@ -48,9 +48,10 @@ def _class_against_g(study: Study, band: int, label: int) -> Block:
 
 
 def summary(flagged: int, total: int, false_alarms: float, own: bool) -> Text:
+    by_chance = false_alarms * total
+    expected = "fewer than one" if by_chance < 1 else f"up to about {by_chance:,.0f}"
     return Text(
-        f"{flagged:,} of {count(total, 'population')} {'lies' if flagged == 1 else 'lie'} too far "
-        f"from the G of {'their own' if own else 'every'} class, over all bands. Chance alone "
-        f"would flag up to about {number(false_alarms * total, 2)}.",
+        f"Too far from {'their own' if own else 'every'} class's G, over all bands: {flagged:,} of "
+        f"{count(total, 'population')}. Chance alone would flag {expected}.",
         id="misfits",
     )

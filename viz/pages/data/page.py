@@ -89,8 +89,9 @@ class DataPage(Exhibit):
             Group("toolbar", [sample, state.progress()]),
             Group("cards", cards),
             Text(
-                "Labels are optional: without them, raolab looks for clusters. Your file "
-                "goes only to the computer that runs raolab.",
+                "A population is one group of measurements, and a band is one measured quantity. "
+                "Labels are optional: without them, raolab looks for clusters. Your file goes only "
+                "to the computer that runs raolab.",
                 "note",
             ),
         ]
