@@ -97,17 +97,20 @@ class GradientLesson(Lesson):
                     titled("The density, beside a Gaussian's in grey", stream.plot("tails")),
                 ],
                 [*stream.controls("beta"), stream.player(), stream.progress()],
+                try_this="press play. Then slide β to 1, where the density falls on the grey one.",
             ),
             "bowl": self._bowl(),
             "steps": exhibit(
                 "steps",
                 [titled("The mean of 200 runs; the band holds 80 % of them", steps.plot("band"))],
                 [*steps.controls("gain"), steps.progress()],
+                try_this="lower the gain to 0.2, and watch the slope.",
             ),
             "chi": exhibit(
                 "chi",
                 [chi.plot("histogram")],
                 [*chi.controls("gain"), chi.player(), chi.progress()],
+                try_this="set the gain to 0.5, then to 3.",
                 short=True,
             ),
             "rivals": self._rivals(rivals),
@@ -164,7 +167,13 @@ class GradientLesson(Lesson):
         x = Axis("t, from the start to the truth")
         costs = line_chart("costs", "The cost along each way", series, x, Axis(), over=marks)
         plots = [titled("From the dotted start to the dashed truth", cloud), titled("Cost", costs)]
-        return exhibit("bowl", plots, [slider(self.param.share)], legend=lines(*_WAYS.values()))
+        return exhibit(
+            "bowl",
+            plots,
+            [slider(self.param.share)],
+            legend=lines(*_WAYS.values()),
+            try_this="drag the two knobs, and try to make the geodesic's curve bend downwards.",
+        )
 
     def _rivals(self, rivals: Borrowed) -> Block:
         exact, label = valley(self._theory.eigenvalue), partial(Label, align="left", bold=True)
@@ -173,7 +182,7 @@ class GradientLesson(Lesson):
             Lines([exact], _FULL, width=2.2),
             Lines([valley(1)], _PUBLISHED, width=2.2),
             label(np.array([1.0, -1.0]), "as CIG sees it", _PUBLISHED),
-            label(np.minimum(exact[0], 4), "as it is", _FULL, offset=(16, 6)),
+            label(np.minimum(exact[0], 4), "as it is", _FULL, offset=(-16, -14), align="right"),
         ]
         title, names = "Errors of equal cost", ("error in log scale", "error in log β")
         plot = _axes("gradient-valley", title, Box(-6, 6, -6, 6), layers, *names)
@@ -183,4 +192,5 @@ class GradientLesson(Lesson):
             [titled(title, plot), titled("Squared error of one run, a = 1", rivals.plot("errors"))],
             [family, *rivals.controls("beta"), rivals.progress()],
             legend=lines(("CIG (published)", _PUBLISHED), ("exact natural gradient (ours)", _FULL)),
+            try_this="slide β, then switch to the Student-t.",
         )

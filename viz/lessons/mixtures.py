@@ -103,7 +103,13 @@ class MixturesLesson(Lesson):
             page.player(),
             page.progress(),
         ]
-        return exhibit("plane", plots, controls, below=page.table("standings"))
+        return exhibit(
+            "plane",
+            plots,
+            controls,
+            try_this="choose the data with outliers, and show the Gaussian mixture.",
+            below=page.table("standings"),
+        )
 
     def _textures(self) -> Block:
         state = self.segment
@@ -120,7 +126,12 @@ class MixturesLesson(Lesson):
             page.player(),
             state.progress(),
         ]
-        return exhibit("textures", plots, controls)
+        return exhibit(
+            "textures",
+            plots,
+            controls,
+            try_this="compare the estimators. Then switch to the full pipeline, and press play.",
+        )
 
     def _colour(self) -> Block:
         state, reference = self.colour, self.colour.chosen["reference"]
@@ -144,4 +155,10 @@ class MixturesLesson(Lesson):
         ]
         credit = f"Picture: {state.chosen['photo'].credit}. Reference: {reference.credit}."
         picture = titled("The picture", page.plot("picture", without="loupe"))
-        return exhibit("colour", [picture, side], controls, below=Text(credit, "note"))
+        return exhibit(
+            "colour",
+            [picture, side],
+            controls,
+            try_this="slide the strength to see the cloud flow. Then go through the four maps.",
+            below=Text(credit, "note"),
+        )

@@ -1,7 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from matplotlib.path import Path
 from scipy import stats
 
+from raolab.core import MGGD
+from raolab.core.elliptical.model import Estimate
+from raolab.core.elliptical.offline import fixed_point
+from raolab.core.elliptical.online import UNGUARDED, Batching, Online
+from raolab.core.elliptical.states import last
+from raolab.core.experiments import lab
 from raolab.viz.lessons.gradient import GradientLesson
 from raolab.viz.pages.estimate.page import EstimatePage
 from raolab.viz.sharing.links import from_fragment
@@ -30,6 +39,13 @@ def curves(remote, figure, plot):
     return [each.paths[0] for each in layers if getattr(each, "dash", None) == ()]
 
 
+def test_the_estimates_ellipses_end_round_50_and_90_percent_of_the_samples(remote):
+    rings = curves(remote, "stream", "gradient-stream-cloud")[-2:]
+    samples = remote.exhibit.stream.setup.problem.samples
+    held = [Path(ring).contains_points(samples).mean() for ring in rings]
+    assert held == pytest.approx([0.5, 0.9], abs=0.02)
+
+
 def test_the_tails_are_heavier_than_a_gaussians_until_beta_is_1(remote):
     grey, true = curves(remote, "stream", "gradient-stream-tails")
     assert true[-1, 1] > 100 * grey[-1, 1]
@@ -51,6 +67,20 @@ def test_only_the_geodesic_is_always_convex(remote):
     assert len(seen) == 8
 
 
+def test_a_pointed_law_has_several_dips_in_its_centre():
+    samples = [-5.1, -5, -4.9, 4.9, 5, 5.1]
+    left, middle, right = (-MGGD(mu, 1, 0.3).logpdf(samples).mean() for mu in (-5, 0, 5))
+    assert middle > max(left, right)
+
+
+def test_at_gain_1_the_centre_of_a_normal_is_a_running_average():
+    problem = lab.Problem(beta=1, unknown="loc,scatter")
+    online = Online(problem.model, safeguards=UNGUARDED, batching=Batching(1, 0))
+    start = replace(Estimate.of(problem.true_law), loc=problem.samples[0])
+    found = last(online.run(problem.samples[:100], start)).estimate.loc
+    np.testing.assert_allclose(found, problem.samples[:100].mean(axis=0))
+
+
 def test_short_steps_lose_the_rate_and_long_ones_only_the_bound(remote):
     found = {}
     for gain in (1, 0.2, 4):
@@ -70,6 +100,36 @@ def test_the_errors_follow_chi_square_only_at_gain_1(remote):
     for gain in (0.5, 3):
         remote.send("gradient-chi-gain", "set", gain)
         assert said(remote, "mean") > 9
+
+
+def test_one_pass_is_as_accurate_as_the_least_cost():
+    problem = lab.Problem()
+    samples = problem.true_law.rvs((100, 3000), 0)
+    one_pass, least_cost = (
+        problem.judge(last(run).estimate)[0].mean()
+        for run in (Online(problem.model).run(samples), fixed_point(problem.model, samples))
+    )
+    assert one_pass == pytest.approx(least_cost, rel=0.1)
+
+
+def cig_error(problem, gain):
+    *_, ensemble = lab.many_runs(problem, "online-cig", lab.Stepping(gain=gain), 100)
+    return ensemble.scaled_errors.mean()
+
+
+def test_cig_loses_nothing_if_beta_is_known():
+    assert cig_error(lab.Problem(unknown="loc,scatter"), 1) == pytest.approx(5, rel=0.2)
+
+
+def test_a_gain_above_cigs_threshold_is_no_cure(remote):
+    problem = remote.exhibit.rivals.setup.problem
+    assert cig_error(problem, 1.1 * said(remote, "threshold")) > 2 * cig_error(problem, 1)
+
+
+def test_the_valley_runs_where_scale_and_beta_rise_together(remote):
+    valley, circle = curves(remote, "rivals", "gradient-valley")
+    np.testing.assert_allclose(np.hypot(*circle.T), 1)
+    assert np.abs(valley.sum(axis=1)).max() > 5 * np.abs(np.diff(valley)).max()
 
 
 def test_cig_stalls_in_a_long_valley_and_keeps_up_in_a_short_one(remote):
