@@ -1,6 +1,7 @@
-"""Mixtures: correct fits on random problems, and a million points against two peers."""
+"""Mixtures: a million points against two peers, small tables, and correct fits."""
 
 import time
+from itertools import product
 
 import numpy as np
 from sklearn.mixture import GaussianMixture
@@ -16,6 +17,7 @@ PROBLEMS = 3
 
 def run(_data):
     yield from million_points()
+    yield from small_tables()
     yield from correct_shares()
 
 
@@ -25,6 +27,22 @@ def correct_shares():
         title = f"correct fits, {family}, {METHODS[method]} ({tally.seconds[family, method]:.2f} s)"
         target = 98 if method.startswith("cig") else None
         yield Result(title, 100 * count / tally.tried[family], "%", at_least=target)
+
+
+def small_tables():
+    fits = (("mggd", "auto"), ("mggd", "em"), ("student-t", "auto"), ("gaussian", "auto"))
+    for (n, m), (family, method) in product(
+        ((60, 2), (150, 2), (400, 2), (150, 5), (400, 5)), fits
+    ):
+        excesses = []
+        for seed in range(12):
+            rng = np.random.default_rng(seed)
+            truth = random_mixture("mggd", m, rng)
+            rows, fresh = truth.draw(n, rng)[0], truth.draw(3000, rng)[0]
+            fitted = EllipticalMixture(3, family, method=method).fit(rows)
+            excesses.append(truth.logpdf(fresh).mean() - fitted.score(fresh))
+        title = f"{n} rows, m = {m}, {family}, {method}: cost over the truth's"
+        yield Result(title, np.mean(excesses))
 
 
 def million_points():

@@ -65,3 +65,11 @@ def test_only_measurements_are_proposed_and_only_complete_rows_read(table_of):
     rows, left_out = numeric_rows(table, ["x", "y"])
     assert rows.shape == (58, 2)
     assert [each.examples for each in left_out] == [("line 5",), ("line 10 ('broken')",)]
+
+
+def test_a_long_table_is_sampled_if_asked_and_progress_comes_within_each_fit(table_of):
+    table, shares = table_of({"x": StudentT(0, 1, 3).rvs(5000, 0)[:, 0]}), []
+    found = compare_families(table, ["x"], shares.append, families=["student-t"], most_rows=2000)
+    assert len(found.rows) == 2000 and "5,000" in found.notes[0]
+    assert found.fits["student-t"].law.beta == pytest.approx(3, rel=0.2)
+    assert shares == sorted(shares) and shares.count(0) > 2

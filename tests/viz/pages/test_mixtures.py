@@ -46,6 +46,14 @@ def test_bic_counts_the_lumps_of_a_dropped_table(remote):
     assert len(remote.all("Handle")) == 2
 
 
+def test_a_table_too_wide_to_play_is_refused_until_columns_are_dropped(remote):
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 61))).add_prefix("c")
+    remote.upload("table", ("wide.csv", as_csv(wide)))
+    assert "at most 60" in remote.text("error")
+    remote.send("columns", "set", [0, 1, 2])
+    assert len(likelihoods(remote)) == 5
+
+
 def test_a_sprayed_stroke_is_fitted_and_undone_whole(remote):
     remote.choose("source", "Spray your own")
     for end in (0, 4):

@@ -60,7 +60,7 @@ class OwnTableView(View):
 
         return Content(
             "How heavy are your tails?",
-            f"Three families, fitted to {name}. Drop a table of your own to fit that.",
+            f"A Gaussian, a generalised Gaussian (MGGD) and a Student-t, fitted to {name}.",
             [*source.controls(), *source.axis_choices()],
             [
                 source.progress() or self._job.progress(),

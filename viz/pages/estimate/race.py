@@ -25,6 +25,9 @@ from raolab.viz.pages.estimate.view import View
 
 _MOST_DOTS = 4000
 _TRAIL = 14
+_NAMES_EXPLAINED = (
+    "CIG is the component-wise information gradient; “full” is the exact natural one."
+)
 _LEGEND = (Span("the truth", "ink", swatch="dashes"), "Ellipses hold 50 and 90 %.")
 
 
@@ -120,10 +123,12 @@ class RaceView(View):
         )
         return cloud(self.setup, description, layers, partial(self._throw, seen))
 
-    def _outlier_note(self) -> str:
+    def _note(self) -> str:
+        if not self.estimators:
+            return NO_ENTRANTS
         numbers = sorted(at + 1 for at, _, _ in self.setup.problem.outliers)
         if not numbers:
-            return ""
+            return _NAMES_EXPLAINED
         return (
             f"{count(len(numbers), 'outlier')}, from sample {numbers[0]:,} on. Zoom out to see "
             "the far ones."
@@ -140,11 +145,10 @@ class RaceView(View):
             rows.append([name, error, beta, status(track.ending, ended)])
             if ended and track.ending.failed:
                 trouble = trouble or f"{name.text}: {track.ending.advice}"
-        note = self._outlier_note() if self.estimators else NO_ENTRANTS
         blocks = [
             Table("standings", ["Estimator", "d²", "β", "status"], rows) if rows else None,
             Text(trouble, "alert") if trouble else None,
-            Text(note, "note") if note else None,
+            Text(self._note(), "note"),
             self._job.progress(quiet=True),
         ]
         return Group("section wide-names", blocks)

@@ -138,9 +138,9 @@ class Setup(State):
             *(axis_choices(names, self.axes) if self.dimension > 2 else []),
         ]
         scale = "" if self.stretch == 1 else f", × {self.stretch:g}"
-        family = self.problem.model.family.name
+        family = next(name for name, key in FAMILY_OPTIONS.items() if key == self.family)
         return [
-            Menu("problem", f"{family} in {self.dimension}-D{scale}", more),
+            Menu("problem", f"{family}, {self.dimension}-D{scale}", more),
             Slider("beta", "Shape, β", beta, bounds, 0.01, set_beta, marks, hint, log=True),
         ]
 
@@ -173,6 +173,6 @@ class Setup(State):
         changed = self.edits.now != _FIRST
         hint = "Put the truth and the start back, and remove the outliers"
         return [
-            self.edits.buttons()[0],
+            *self.edits.buttons(),
             Button("reset", "Reset", reset, enabled=changed, hint=hint),
         ]

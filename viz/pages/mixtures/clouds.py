@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.mixtures.fitting import Mixture
 from raolab.viz.elliptical.parts import box_of, cloud_plot, ellipses
 from raolab.viz.figure.controls import Toggle
-from raolab.viz.figure.layers import Box, Dots, Handle, Layer, Lines
+from raolab.viz.figure.layers import Box, Dots, Handle, Label, Layer, Lines
 from raolab.viz.figure.scene import Block, Camera, Group, Plot
 from raolab.viz.pages.mixtures.problem import Data, Problem
 from raolab.viz.pages.mixtures.recording import ENTRANTS
@@ -34,6 +36,8 @@ class Clouds:
     def large(self, mixture: Mixture | None) -> Plot:
         problem, truth = self.problem, self.data.sample.truth
         layers = self._layers(mixture, _MOST_DOTS, 2.2 if len(self.points) > 500 else 3.2)
+        if not len(self.points):
+            layers.append(Label(np.zeros(2), "Drag here to spray a few lumps of points", "muted"))
         if truth:
             outlines = [law.ellipse(0.5, problem.axes) for law in truth.components]
             layers.append(Lines(outlines, "ink", width=1.3, dash=(6, 4)))
@@ -82,9 +86,8 @@ class Clouds:
             on_click=choose,
             cursor="pointer",
         )
-        name = Toggle(
-            f"show-{method}", ENTRANTS[method], chosen, choose, "button", ENTRANTS[method]
-        )
+        short = ENTRANTS[method].removesuffix(" mixture")
+        name = Toggle(f"show-{method}", short, chosen, choose, "button", ENTRANTS[method])
         return Group("multiple", [name, plot], f"multiple-{method}")
 
     def _thinned(self, most: int) -> Floats:

@@ -30,6 +30,8 @@ _SOURCES = {
     "Spray your own": "spray",
 }
 _MOST_COMPONENTS = 8
+# Every frame colours the points anew, at a cost that grows as the square of the columns.
+_MOST_COLUMNS = 60
 _SPRAY_WIDTH = 0.35
 _MOST_SPRAYED = 20_000
 
@@ -170,6 +172,11 @@ class Problem(State):
 def _rows(columns: Columns) -> Data:
     if len(columns.names) < 2:
         raise ValueError("Choose at least two columns of numbers.")
+    if len(columns.names) > _MOST_COLUMNS:
+        raise ValueError(
+            f"{len(columns.names)} columns are chosen, and a race takes at most {_MOST_COLUMNS}. "
+            "Choose fewer under Columns."
+        )
     rows, left_out = numeric_rows(columns.table, columns.names)
     return Data(lab.Sample(rows), columns.names, tuple(map(describe_left_out, left_out)))
 

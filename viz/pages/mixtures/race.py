@@ -19,6 +19,10 @@ from raolab.viz.pages.mixtures.problem import Problem
 from raolab.viz.pages.mixtures.recording import COLOURS, ENTRANTS, FRAMES, Recording
 
 _FIVE = ("em", "sg", "cig-ds", "cig-ob", "cig-as")
+_CREDIT = (
+    "The information gradient, CIG, takes decreasing (DS), backtracking (OB) or adaptive (AS) "
+    "steps. The five ideas are Zhou's (2021); the precise rules are our reading."
+)
 
 
 class RaceView(State):
@@ -129,11 +133,9 @@ class RaceView(State):
         drop = problem.table.drop(partial(setattr, problem, "source", "table"))
         restore = Button("restore", "Reset start", problem.restore_start, enabled=problem.moved)
         if problem.source == "spray":
-            return [
-                drop,
-                problem.sprayed.buttons()[0],
-                Button("clear", "Clear", problem.clear_spray),
-            ]
+            any_points = bool(len(problem.sprayed.now.sample.points))
+            clear = Button("clear", "Clear", problem.clear_spray, enabled=any_points)
+            return [drop, *problem.sprayed.buttons(), clear]
         return [
             drop,
             Button("redraw", "New draw", lambda: setattr(problem, "seed", problem.seed + 1)),
@@ -192,7 +194,7 @@ class RaceView(State):
             best, *others = sorted(bic, key=bic.__getitem__)
             lead = f", {bic[others[0]] - bic[best]:,.0f} ahead of K = {others[0]}" if others else ""
             verdict = Text(f"BIC chooses K = {best}{lead}.", id="bic")
-        notes.append("The five ideas are Zhou's (2021); the precise step rules are our reading.")
+        notes.append(_CREDIT)
         error = None if problem.source == "table" else problem.error or self._job.error
         return Group(
             "section wide-names",
