@@ -162,7 +162,7 @@ def _clouds(state: ColourState, now: colour.Transfer) -> Blocks:
 
     def cloud(id: str, title: str, lab: Floats, rgb: Pixels, outlines: list[Layer]) -> Block:
         # On mid-grey, the darkest and the lightest colours both show in either theme.
-        ground = Area([_EVERYWHERE], "faint", alpha=0.45)
+        ground = Area([_EVERYWHERE], "faint", alpha=0.7)
         layers: list[Layer] = [ground, Dots(lab[:, axes], own_colours(rgb), radius=2.2), *outlines]
         x, y = (Axis(_AXIS_NAMES[axis]) for axis in axes)
         return Group(

@@ -37,8 +37,11 @@ class SegmentPage(Exhibit):
 
     def scene(self) -> Block:
         state = self.state
+        progress = state.progress() or self._saver.progress()
         if state.tab == "segment":
             content = views.forming(state, state.subject, self.viewports)
+            # In this tab's full toolbar it would start a second line, and move the picture.
+            content, progress = replace(content, side=[*content.side, progress]), None
         else:
             content = (views.compare if state.tab == "compare" else views.stages)(
                 state, state.subject
@@ -46,7 +49,7 @@ class SegmentPage(Exhibit):
         content = replace(
             content,
             controls=self._controls(),
-            actions=self._actions(),
+            actions=[progress, *self._actions()],
             drawer=self._brushes() if state.painting and state.tab == "segment" else (),
             alert=state.alert(),
         )
@@ -97,7 +100,6 @@ class SegmentPage(Exhibit):
             Button("overlay", "Overlay, as PNG", partial(self._save, True), enabled=ready),
         ]
         return [
-            state.progress() or self._saver.progress(),
             toggle(state.param.painting, "button") if state.tab == "segment" else None,
             picture_drop("drop", "Open a picture", "Segment this picture", state.take),
             Menu("download", "Download", saves),

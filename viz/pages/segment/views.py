@@ -87,9 +87,7 @@ def forming(
     last = at == len(film.shots) - 1 and not state.busy
     notes = [*frame.notes, *_KEYS.get(state.show, ())]
     if state.pipeline == "full":
-        notes.append(
-            "The mixture has more components than regions, so accuracy is low until they merge."
-        )
+        notes.append("The mixture starts with more components than regions, and then merges them.")
     # The estimator outruns the eye, so a fresh run plays at a pace that can be followed.
     fresh = len(film.shots) > 3 and not state.strokes.now
     autoplay = str(id(film.shots[0])) if fresh else ""
