@@ -107,8 +107,20 @@ def is_loopback(host: str) -> bool:
 
 def _name_in_links(host: str) -> str:
     if host in ("0.0.0.0", "::"):
-        return socket.gethostname()
+        host = _own_address(socket.AF_INET6 if ":" in host else socket.AF_INET)
     return f"[{host}]" if ":" in host else host
+
+
+def _own_address(family: socket.AddressFamily) -> str:
+    """A hall's network seldom knows a laptop's name, so a link needs its address."""
+    # Addresses reserved for documentation. This only asks for the route, and sends nothing.
+    elsewhere = "192.0.2.1" if family == socket.AF_INET else "2001:db8::1"
+    try:
+        with socket.socket(family, socket.SOCK_DGRAM) as unused:
+            unused.connect((elsewhere, 9))
+            return str(unused.getsockname()[0])
+    except OSError:
+        return socket.gethostname()
 
 
 def is_not_a_closed_tab(record: logging.LogRecord) -> bool:
