@@ -1,7 +1,7 @@
 """Layers that show a fitted rule: its regions, contours and densities."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -31,14 +31,12 @@ class Decisions:
     ) -> None:
         self._log_frequencies = 0 if frequencies is None else np.log(frequencies)
         self._stage, self._rule, self._colours = stage, rule, colours
-
-    @cached_property
-    def _contours(self) -> list[list[list[Floats]]]:
-        return [self._rule.contours(k, CONTOUR_MASSES) for k in range(len(self._colours))]
+        self._contours = cache(partial(rule.contours, masses=CONTOUR_MASSES))
 
     @cached_property
     def _grid(self) -> regions.Grid:
-        return self._stage.grid(ring for rings in self._contours for ring in rings[-1])
+        outermost = (self._contours(label)[-1] for label in range(len(self._colours)))
+        return self._stage.grid(ring for rings in outermost for ring in rings)
 
     @cached_property
     def _scores(self) -> Floats:
@@ -78,7 +76,7 @@ class Decisions:
             )
             for label, colour in enumerate(self._colours)
             if only in (None, label)
-            for level, rings in enumerate(self._contours[label])
+            for level, rings in enumerate(self._contours(label))
         ]
 
     def densities(self) -> list[Layer]:

@@ -79,7 +79,7 @@ class BandPlane:
         centres, own = state.recogniser.rule.centres[:, state.band], bench.tiles.labels[state.tile]
         others = [k for k in range(len(classes)) if k != own and len(classes) <= _MOST_NAMED]
         return [
-            Label(centres[k], classes[k], "ink", offset=(0, -14), bold=bool(k == own))
+            Label(centres[k], classes[k], "ink", offset=(0, -14), bold=bool(k == own), roams=True)
             for k in (own, *others)
         ]
 
