@@ -4,6 +4,7 @@ import re
 import shlex
 from itertools import pairwise, product
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ from PIL import Image
 
 from raolab.assets import ROOT as SAMPLES
 from raolab.viz.cli import main, make_parser
+from support.app import running_app
 from support.tables import batches
 
 ROOT = Path(__file__).parents[1]
@@ -21,6 +23,7 @@ PAGES = [page for page in MANUAL if "```python" in page.read_text(encoding="utf-
 #: For the capitals of a synopsis.
 STAND_INS = {
     "N": "32",
+    "H": "127.0.0.1",
     "K": "2",
     "S": "0.5",
     "COL": "weight",
@@ -88,11 +91,13 @@ def named_files(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("example", list(shell_examples()))
-def test_commands_parse_and_the_quick_ones_run(example, named_files, capsys):
-    commands = list(readings(example))
-    for command in commands:
-        make_parser().parse_args(command)
-    # The app and the experiments do not end soon, and have tests of their own.
-    if commands[0][:1] not in ([], ["open"], ["reproduce"]):
-        main(commands[0])
+def test_commands_run(example, named_files, capsys):
+    command, *alternatives = readings(example)
+    for alternative in alternatives:
+        make_parser().parse_args(alternative)
+    if command[:1] in ([], ["open"]):
+        with running_app(*(str(Path(w).resolve()) if w == "TABLE" else w for w in command)) as app:
+            assert b"raolab" in build_opener(ProxyHandler({})).open(app.url).read()
+    else:
+        main([*command, "--quick"] if command[0] == "reproduce" else command)
         assert capsys.readouterr().out
