@@ -45,6 +45,7 @@ def build_populations(
         check_limit(len(recipe.values), MOST_CLASSES, "classes")
     copies = len(recipe.values) if wide else 1
     reduce = summarised_band if recipe.shape == "summary" else measured_band
+    pa.default_memory_pool().release_unused()  # what reading left over, NumPy can use next
     # The rows are arranged while the first column of numbers is read.
     with ThreadPoolExecutor(1) as pool:
         arranging = pool.submit(arrange, table, recipe)
