@@ -11,7 +11,7 @@ from raolab.core.arrays import Floats
 
 Values: TypeAlias = Floats | float
 
-#: δ is raised to this in weights and logarithms, but not in the density.
+#: This is added to δ in weights and logarithms, but not in the density.
 LEAST_DELTA = 1e-24
 _LN2, _LN_PI = float(np.log(2)), float(np.log(np.pi))
 
@@ -111,12 +111,12 @@ class GeneralisedGaussian(Family):
         return -0.5 * delta**beta
 
     def weight(self, delta: Floats, beta: Values, m: int) -> Floats:
-        return np.asarray(beta * np.maximum(delta, LEAST_DELTA) ** (beta - 1))
+        return np.asarray(beta * (delta + LEAST_DELTA) ** (beta - 1))
 
     def shape_score(self, delta: Floats, weight: Floats, beta: Values, m: int) -> Floats:
         alpha = m / (2 * beta)
         centre = alpha * (_LN2 + special.psi(alpha + 1))
-        return np.asarray(centre - 0.5 * weight * delta * np.log(np.maximum(delta, LEAST_DELTA)))
+        return np.asarray(centre - 0.5 * weight * delta * np.log(delta + LEAST_DELTA))
 
     def information(self, beta: Floats, m: int) -> Information:
         alpha = m / (2 * beta)

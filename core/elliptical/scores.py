@@ -34,7 +34,9 @@ class Scores:
     @cached_property
     def mass(self) -> Floats:
         """⟨1⟩."""
-        return np.asarray(1.0 if self.weights is None else self.weights.mean(-1))
+        return np.asarray(
+            1.0 if self.weights is None else self.weights.sum(-1) / self.weights.shape[-1]
+        )
 
     @cached_property
     def white(self) -> Floats:
@@ -76,7 +78,11 @@ class Scores:
 
     def second_moment(self, white: Floats) -> Floats:
         """⟨u z zᵀ⟩ for these z."""
-        return np.asarray((white * self._weighted_pull) @ white.mT / white.shape[-1])
+        pulled, (m, n) = white * self._weighted_pull, white.shape[-2:]
+        if m <= 6 and 5000 < n <= 10_000:
+            # For a few long rows that fit in the cache, dot products beat a matrix product.
+            return np.asarray(np.vecdot(pulled[..., None, :], white[..., None, :, :]) / n)
+        return np.asarray(pulled @ white.mT / n)
 
     @cached_property
     def scatter(self) -> Floats:

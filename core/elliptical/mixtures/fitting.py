@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from raolab.core.arrays import Floats, Indices, Seed
+from raolab.core.arrays import Floats, Seed
 from raolab.core.elliptical.methods import MODES
 from raolab.core.elliptical.mixtures.checks import as_rows, check_choice
 from raolab.core.elliptical.mixtures.learners import ExpectationMaximisation, Learner, Stochastic
@@ -67,6 +67,7 @@ def iterate(
     fixed_beta: bool = False,
     mode: str = "full",
     growing: bool = False,
+    head_start: int = 0,
     shape_prior: bool = False,
     budget: int = 300,
     tolerance: float = 1e-5,
@@ -74,7 +75,8 @@ def iterate(
     """The start, then every step of a method in `METHODS`.
 
     A stochastic method makes `passes` shuffled passes, and one `random_state` gives every method
-    the same stream. `growing` batches make large samples fast. Mode "cig" is the published metric.
+    the same stream. `growing` batches make large samples fast, and from a good start so does a
+    `head_start`, a number of rows to count as read. Mode "cig" is the published metric.
     EM stops when the cost changes by less than `tolerance`, or after `budget` iterations;
     with `shape_prior` it draws an MGGD's β down towards 1, the more the fewer rows it has.
     `ridge` is added to Σ (an MGGD's covariance), in the data's squared unit.
@@ -91,7 +93,7 @@ def iterate(
     if method == "em":
         em = ExpectationMaximisation(model, first, glance, ridge, shape_prior)
         return _steps(em, _run_em(em, rows, budget, tolerance), start.gaussian)
-    learner = Stochastic(model, first, glance, ridge, method, mode, growing, len(rows))
+    learner = Stochastic(model, first, glance, ridge, method, mode, growing, len(rows), head_start)
     rng = np.random.default_rng(random_state)
     return _steps(learner, _run_passes(learner, rows, passes, rng), start.gaussian)
 
@@ -118,30 +120,24 @@ def _run_em(
     yield CONVERGED if change < tolerance else BUDGET_USED
 
 
-def _shuffled(n: int, rng: np.random.Generator) -> Indices:
-    """A random order of n rows. A long table moves in short runs, which memory serves faster."""
-    run = min(n // _FEWEST_RUNS, _LONGEST_RUN)
-    if run < 2:
-        return rng.permutation(n)
-    firsts = run * rng.permutation(n // run)
-    return np.append(firsts[:, None] + np.arange(run), np.arange(n - n % run, n))
-
-
 def _run_passes(
     learner: Stochastic, rows: Floats, passes: float, rng: np.random.Generator
 ) -> Iterator[Ending | None]:
-    total, order = max(1, round(passes * len(rows))), np.empty(0, np.intp)
-    rows = np.ascontiguousarray(rows)
-    while (left := total - learner.seen) > 0:
-        size = learner.batch_size()
+    # A long table is shuffled in short runs of rows, which memory serves several times faster.
+    n, m = rows.shape
+    run = min(max(n // _FEWEST_RUNS, 1), _LONGEST_RUN)
+    runs = np.ascontiguousarray(rows[: n - n % run]).reshape(-1, run * m)
+    left, order = max(1, round(passes * len(runs))), np.empty(0, np.intp)
+    while left:
+        size = learner.batch_size() // run
         if left < 1.5 * size:
             # A last batch of a few rows would be all noise, so they join the one before.
-            size = left if left <= LARGEST_BATCH else left // 2
+            size = left if left * run <= LARGEST_BATCH else left // 2
         while len(order) < size:
-            order = np.concatenate([order, _shuffled(len(rows), rng)])
-        learner.learn(rows.take(order[:size], axis=0))
-        order = order[size:]
-        yield ALL_SEEN if size == left else None
+            order = np.concatenate([order, rng.permutation(len(runs))])
+        learner.learn(runs.take(order[:size], axis=0).reshape(-1, m))
+        order, left = order[size:], left - size
+        yield None if left else ALL_SEEN
 
 
 def _steps(learner: Learner, run: Iterator[Ending | None], gaussian: bool) -> Iterator[Step]:

@@ -93,7 +93,10 @@ class ExpectationMaximisation(Learner):
 
 
 class Stochastic(Learner):
-    """`population` is the number of distinct rows. With `growing`, batches grow with those seen."""
+    """`population` is the number of distinct rows. With `growing`, batches grow with those seen.
+
+    Batches and steps begin as they would be after `head_start` rows.
+    """
 
     def __init__(
         self,
@@ -105,10 +108,12 @@ class Stochastic(Learner):
         mode: str,
         growing: bool,
         population: float = np.inf,
+        head_start: int = 0,
     ) -> None:
         super().__init__(model, start, rows, ridge)
         literal = method == "literal" or mode == "cig"
         self._rule, self._population = _RULES[method](literal), population
+        self._head_start = head_start
         self._gradient: Gradient = CIG if literal else FULL
         # Large batches would lengthen the steps of these two beyond what they can bear.
         self._growing = growing and method != "sg" and not literal
@@ -125,7 +130,7 @@ class Stochastic(Learner):
         return super().holds_a_component or bool(self._idle.any())
 
     def batch_size(self) -> int:
-        grown = min(self.seen // 20, LARGEST_BATCH) * self._growing
+        grown = min((self._head_start + self.seen) // 20, LARGEST_BATCH) * self._growing
         return int(min(max(self._rule.batch_size(self.iteration), grown), self._population))
 
     def _heading(self, batch: Floats) -> Heading:
@@ -144,7 +149,9 @@ class Stochastic(Learner):
         before, n = self.parameters, len(batch)
         self.iteration, self.seen = self.iteration + 1, self.seen + n
         heading = self._heading(self.care.tamed(batch))
-        self.step_size, after = self._rule.step(heading, self.iteration, self.seen)
+        self.step_size, after = self._rule.step(
+            heading, self.iteration, self._head_start + self.seen
+        )
         self._tally, self._counted = self._tally + n * heading.posterior.shares, self._counted + n
         due = self._counted >= min(_WINDOW, 10 * self._population)
         fewest = (1 if self.ridge else self.model.dimension + 1) - 1e-6

@@ -14,6 +14,8 @@ from raolab.core.elliptical.online import SAFEGUARDS
 from raolab.core.elliptical.scores import Scores
 
 LEAST_WEIGHT = 0.001
+# An exponential that underflows takes eight times as long.
+_LEAST_EXPONENT = -600
 
 
 class Posterior:
@@ -25,6 +27,7 @@ class Posterior:
         joint += np.log(at.weights)[:, None]
         self._peak = joint.max(0)
         joint -= self._peak
+        np.maximum(joint, _LEAST_EXPONENT, out=joint)
         self.responsibilities = np.exp(joint, out=joint)
         self._total = joint.sum(0)
         self.responsibilities *= 1 / self._total

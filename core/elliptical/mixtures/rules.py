@@ -12,7 +12,7 @@ from raolab.core.elliptical.mixtures.moves import Heading, Posterior
 
 BATCH = 100
 #: Larger batches would leave the processor's cache, and wake BLAS's threads for nothing.
-LARGEST_BATCH = 8192
+LARGEST_BATCH = 10_000
 
 
 class Rule(ABC):

@@ -20,6 +20,8 @@ FEW_ROWS = 20_000
 _PILOT_ROWS = 3000
 # A stochastic method reads at least this many rows, if need be in many passes.
 _LEAST_READ, _LEAST_READ_BY_AUTO = 50_000, 300_000
+# After a pilot fit, the small batches of the first 25th of the rows would only add noise.
+_HEAD_START = 25
 PARTED = "Repeated values were parted by noise of about their spacing."
 STRAYS = "Rows left out of the fit, as they lie far from all the others: {}."
 
@@ -65,6 +67,10 @@ class Plan:
         check_choice("mode", self.mode, MODES)
         check_choice("start", self.start, ("auto", *STARTS))
 
+    @property
+    def _has_pilot(self) -> bool:
+        return self.start == self.method == "auto"
+
     def solve(self, rows: Floats, random_state: Seed = 0, pulse: Pulse = no_pulse) -> Step:
         """Fit rows that `as_samples` has passed."""
         rng, (n, m), notes = np.random.default_rng(random_state), rows.shape, []
@@ -92,6 +98,7 @@ class Plan:
             random_state=rng,
             mode=self.mode,
             growing=many,
+            head_start=n // _HEAD_START if self._has_pilot and self.mode == "full" else 0,
             shape_prior=self.method == "auto",
         )
         last = drain(steps, pulse)
@@ -100,7 +107,7 @@ class Plan:
     def _start(
         self, rows: Floats, rng: np.random.Generator, pulse: Pulse
     ) -> tuple[Mixture, tuple[str, ...]]:
-        if self.start != "auto" or self.method != "auto":
+        if not self._has_pilot:
             kind = "trimmed" if self.start == "auto" else self.start
             return start_mixture(rows, self.k, self.family, kind, rng), ()
         size = min(len(rows), max(_PILOT_ROWS, 20 * self.k * rows.shape[1]))
