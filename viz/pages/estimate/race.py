@@ -25,9 +25,7 @@ from raolab.viz.pages.estimate.view import View
 
 _MOST_DOTS = 4000
 _TRAIL = 14
-_NAMES_EXPLAINED = (
-    "CIG is the component-wise information gradient; “full” is the exact natural one."
-)
+_NAMES_EXPLAINED = "MGGD: generalised Gaussian. CIG: component-wise information gradient."
 _LEGEND = (Span("the truth", "ink", swatch="dashes"), "Ellipses hold 50 and 90 %.")
 
 

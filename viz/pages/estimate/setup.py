@@ -137,8 +137,8 @@ class Setup(State):
             *(choice(self.param[name]) for name in ("family", "unknown", "stretch", "dimension")),
             *(axis_choices(names, self.axes) if self.dimension > 2 else []),
         ]
-        scale = "" if self.stretch == 1 else f", × {self.stretch:g}"
-        family = next(name for name, key in FAMILY_OPTIONS.items() if key == self.family)
+        scale = "" if self.stretch == 1 else f" × {self.stretch:g}"
+        family = self.problem.model.family.name
         return [
             Menu("problem", f"{family}, {self.dimension}-D{scale}", more),
             Slider("beta", "Shape, β", beta, bounds, 0.01, set_beta, marks, hint, log=True),
