@@ -10,31 +10,100 @@ import numpy as np
 import psutil
 
 from raolab.assets import ROOT
+from raolab.viz.figure.turns import MOST_RUNNING, MOST_WAITING
 from raolab.viz.pages import PAGES
 from support.app import running_app
 from support.crowd import Guest
 from support.results import Result
 from support.tables import as_csv, batches
 
-# Bokeh lets go of a closed tab's session within this time.
+# The server lets go of a closed tab within this time.
 _SESSION_SECONDS = 35
+_DRAG_SECONDS = 6
 
 
 def run(_data):
+    async def measure(link, server):
+        parts = (_arrive, _drag_at_once, _drag_beside_work, _close_a_tab, _pass_through, _queue)
+        return [result for part in parts async for result in part(link, server)]
+
     with running_app("--token") as app:
-        server = psutil.Process(app.process.pid)
-        for part in (_arrive, _work, _pass_through):
-            yield from asyncio.run(part(app.url, server))
+        yield from asyncio.run(measure(app.url, psutil.Process(app.process.pid)))
         asyncio.run(_experimenter(app.url))
-        if sys.platform == "win32":  # it has no SIGINT to send
-            return
-        start = time.perf_counter()
-        app.process.send_signal(signal.SIGINT)
-        app.process.wait(60)
-        yield Result(
-            "Ctrl-C during an experiment, to the server's end", time.perf_counter() - start, "s"
-        )
+        if sys.platform != "win32":  # it has no SIGINT to send
+            start = time.perf_counter()
+            app.process.send_signal(signal.SIGINT)
+            app.process.wait(60)
+            seconds = time.perf_counter() - start
+            yield Result("Ctrl-C during an experiment, to the server's end", seconds, "s")
         assert "Traceback" not in app.errors, app.errors
+
+
+async def _arrive(link, _server):
+    await _browse(link, len(PAGES))
+    start = time.perf_counter()
+    await _browse(link, 30)
+    seconds = time.perf_counter() - start
+    yield Result("30 visitors load pages at once, until all work is done", seconds, "s")
+
+
+async def _drag_at_once(link, _server):
+    guests = [await _dragger(link) for _ in range(10)]
+    trips = await asyncio.gather(*(_drag(guest, asyncio.sleep(_DRAG_SECONDS)) for guest in guests))
+    slowest = min(map(len, trips)) / _DRAG_SECONDS
+    yield Result("10 drag at once: the slowest", slowest, "frames/s", at_least=12)
+
+
+async def _drag_beside_work(link, _server):
+    photograph = (ROOT / "photos" / "stream.jpg").read_bytes()
+    table = as_csv(batches(("first class", "second class"), each=100, rows=4000))
+    for name, *upload in (
+        ("a segmentation", "segment", "drop", "photograph.jpg", photograph),
+        ("a 25 MB upload", "data", "table", "table.csv", table),
+    ):
+        longest = max(await _drag(await _dragger(link), _feed(link, *upload)))
+        yield Result(f"a drag's longest round trip during {name}", longest, "ms", at_most=200)
+
+
+async def _close_a_tab(link, server):
+    leaver = await _experimenter(link)
+    yield Result("CPU use during an experiment", server.cpu_percent(1), "%")
+    leaver.leave()
+    await asyncio.sleep(5)
+    yield Result("  and 6 s after its tab's last question", server.cpu_percent(1), "%", at_most=5)
+
+
+async def _pass_through(link, server):
+    await asyncio.sleep(_SESSION_SECONDS)
+    warm = server.memory_info().rss
+    for _ in range(5):
+        await _browse(link, 40)
+    await asyncio.sleep(_SESSION_SECONDS)
+    growth = server.memory_info().rss / warm
+    yield Result("memory when warm", warm / 1e6, "MB")
+    yield Result("memory after 200 more visits, over its warm level", growth, "×", at_most=1.2)
+
+
+async def _queue(link, _server):
+    """More experiments than the queue holds, while another visitor drags."""
+    room, dragger = MOST_RUNNING + MOST_WAITING, await _dragger(link)
+    guests = [await _textures(link) for _ in range(room + 4)]
+    over = asyncio.Event()
+    watchers = []
+    for guest in guests:
+        await _start_experiment(guest)
+        watchers.append(asyncio.ensure_future(guest.wait(until=over.is_set)))
+    trips = await _drag(dragger, asyncio.sleep(_DRAG_SECONDS))
+    over.set()
+    await asyncio.gather(*watchers)
+    taken = sum(bool(guest.all("Progress")) for guest in guests)
+    told = sum("too busy" in str(guest.all("Text")) for guest in guests)
+    yield Result(f"of {len(guests)} experiments at once: running or waiting", taken, at_most=room)
+    yield Result("  told that the server is busy", told, at_least=len(guests) - taken)
+    yield Result("  a drag's round trip meanwhile, median", np.median(trips), "ms")
+    for guest in guests:
+        guest.leave()
+    await asyncio.sleep(12)  # until the queue is empty
 
 
 async def _browse(link, count):
@@ -53,19 +122,15 @@ async def _dragger(link):
     return guest
 
 
-async def _drag(guest, until):
-    trips = []
-    while not until():
+async def _drag(guest, meanwhile):
+    """The milliseconds of each round trip, for as long as something else lasts."""
+    task, trips = asyncio.ensure_future(meanwhile), []
+    while not task.done():
         place = [90 + 20 * math.sin(len(trips) / 9), 30]
-        trips.append(await guest.act("centre-2", "drag", {"place": place, "gesture": 1}))
-    return np.array(trips)
-
-
-async def _beside(dragger, work):
-    task = asyncio.ensure_future(work)
-    trips = await _drag(dragger, task.done)
+        trips.append(1000 * await guest.act("centre-2", "drag", {"place": place, "gesture": 1}))
     await task
-    return 1000 * trips
+    guest.leave()
+    return trips
 
 
 async def _feed(link, path, target, name, content):
@@ -75,77 +140,18 @@ async def _feed(link, path, target, name, content):
     guest.leave()
 
 
-async def _arrive(link, _server):
-    await _browse(link, len(PAGES))
-    start = time.perf_counter()
-    await _browse(link, 30)
-    return [
-        Result(
-            "30 visitors load pages at once, until all work is done",
-            time.perf_counter() - start,
-            "s",
-        )
-    ]
+async def _textures(link):
+    guest = await Guest.visit(link, "textures")
+    await guest.wait()
+    return guest
 
 
-async def _pass_through(link, server):
-    await asyncio.sleep(_SESSION_SECONDS)
-    warm = server.memory_info().rss
-    for _ in range(5):
-        await _browse(link, 40)
-    await asyncio.sleep(_SESSION_SECONDS)
-    return [
-        Result(
-            "memory after 200 more visits, over its warm level",
-            server.memory_info().rss / warm,
-            "×",
-            at_most=1.2,
-        )
-    ]
-
-
-async def _work(link, server):
-    results = []
-    guests = [await _dragger(link) for _ in range(10)]
-    end = time.perf_counter() + 6
-    trips = await asyncio.gather(
-        *(_drag(guest, lambda: time.perf_counter() > end) for guest in guests)
-    )
-    results.append(
-        Result("10 drag at once: the slowest", min(map(len, trips)) / 6, "frames/s", at_least=12)
-    )
-
-    photograph = (ROOT / "photos" / "stream.jpg").read_bytes()
-    table = as_csv(batches(("first class", "second class"), each=100, rows=4000))
-    for name, work in (
-        ("a segmentation", _feed(link, "segment", "drop", "photograph.jpg", photograph)),
-        ("a 25 MB upload", _feed(link, "data", "table", "table.csv", table)),
-    ):
-        results.append(
-            Result(
-                f"a drag's longest round trip during {name}",
-                (await _beside(guests[0], work)).max(),
-                "ms",
-                at_most=200,
-            )
-        )
-
-    leaver = await _experimenter(link)
-    leaver.leave()
-    await asyncio.sleep(6)
-    results.append(
-        Result(
-            "CPU use 6 s after a tab closes on an experiment", server.cpu_percent(1), "%", at_most=5
-        )
-    )
-    for guest in guests:
-        guest.leave()
-    return results
+async def _start_experiment(guest):
+    await guest.act("tab", "choose", 1)
+    await guest.act("splits", "choose", 2)
 
 
 async def _experimenter(link):
-    guest = await Guest.visit(link, "textures")
-    await guest.wait()
-    await guest.act("tab", "choose", 1)
-    await guest.act("splits", "choose", 2)
+    guest = await _textures(link)
+    await _start_experiment(guest)
     return guest

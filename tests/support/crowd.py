@@ -81,9 +81,12 @@ class Guest:
             {"target": target, "action": action} | ({"value": value[0]} if value else {})
         )
 
-    async def wait(self):
-        while any(node["type"] == "Progress" for node in nodes(self.answer["scene"])):
-            await asyncio.sleep(0.06)
+    def all(self, kind):
+        return [node for node in nodes(self.answer["scene"]) if node["type"] == kind]
+
+    async def wait(self, until=lambda: False):
+        while (work := self.all("Progress")) and not until():
+            await asyncio.sleep(min(progress["pause"] for progress in work))
             await self.ask()
 
     async def upload(self, target, name, content, chunk=2 << 20):

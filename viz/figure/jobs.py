@@ -42,13 +42,20 @@ class Run(Generic[Result]):
 
     def report(self, share: float | None = None, so_far: Result | None = None) -> None:
         """Note the share done, and any result worth showing. Ends the work if it is unwanted."""
-        self.abandoned = not self.stopped and monotonic() - self.wanted_at > ABANDONED_SECONDS
-        if self.stopped or self.abandoned:
-            raise _StoppedError
+        self._end_if_unwanted()
         self.share = share
         if so_far is not None:
             self.result = so_far
         _TURNS.give_way()
+        self._end_if_unwanted()
+
+    def unwanted(self) -> bool:
+        return self.stopped or monotonic() - self.wanted_at > ABANDONED_SECONDS
+
+    def _end_if_unwanted(self) -> None:
+        if self.unwanted():
+            self.abandoned = not self.stopped
+            raise _StoppedError
 
     def follow(
         self, results: Iterable[Result], share: Callable[[Result], float | None] = lambda _: None
@@ -87,8 +94,10 @@ class Job(Generic[Result]):
                 return None
             self.stop()
             self._run = Run(key)
+            # Every visitor waits meanwhile, and work that must queue will not end so soon.
+            patience = _PATIENCE_SECONDS if _TURNS.has_room else 0
             threading.Thread(target=_carry_out, args=(self._run, work), daemon=True).start()
-            self._run.ended.wait(_PATIENCE_SECONDS)
+            self._run.ended.wait(patience)
         self.running = not (self._run.ended.is_set() or self._run.stopped)
         result, self.error = self._run.result, self._run.error
         if result is not None:
@@ -98,8 +107,9 @@ class Job(Generic[Result]):
     def stop(self) -> None:
         """End the work at its next report. What it has reported stays."""
         self.running = False
-        if self._run:
+        if self._run and not self._run.stopped:
             self._run.stopped = True
+            _TURNS.stir()
 
     def restore(self, key: object, result: Result) -> None:
         """Go back to a result from before, without working it out again."""
@@ -117,12 +127,14 @@ class Job(Generic[Result]):
             return None
         if monotonic() - self._run.wanted_at > ABANDONED_SECONDS:
             return None  # the page has moved on, and no `want` will come to see it end
-        return Progress(self._label, self._run.share, quiet)
+        # A whole class that asked at full pace would leave no time for the work itself.
+        pause = min(Progress.pause * _TURNS.crowding, 1)
+        return Progress(self._label, self._run.share, quiet, pause)
 
 
 def _carry_out(run: Run[Any], work: Callable[[Run[Any]], Any]) -> None:
     try:
-        with _TURNS.taken():
+        with _TURNS.taken(run.unwanted):
             run.report()
             result = work(run)
         if not run.stopped:

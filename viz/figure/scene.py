@@ -98,6 +98,8 @@ class Progress(Block):
     share: float | None = None
     #: Ask, but show nothing: for work so short that a bar would only flicker.
     quiet: bool = False
+    #: Seconds between the browser's questions.
+    pause: float = 0.06
 
 
 @dataclass(frozen=True)

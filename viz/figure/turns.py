@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
@@ -19,13 +19,15 @@ class Turns:
         self._changed = threading.Condition()
         #: The first MOST_RUNNING hold a turn.
         self._queue: deque[int] = deque()
-        self._since = threading.local()
+        self._mine = threading.local()
 
     @contextmanager
-    def taken(self) -> Iterator[None]:
+    def taken(self, unwanted: Callable[[], bool]) -> Iterator[None]:
+        """Unwanted work is let through at the next `stir`, so that it can end."""
         with self._changed:
             if len(self._queue) >= MOST_RUNNING + MOST_WAITING:
                 raise ValueError("The server is too busy just now. Change a setting to try again.")
+            self._mine.unwanted = unwanted
             self._wait()
         try:
             yield
@@ -33,8 +35,21 @@ class Turns:
             with self._changed:
                 self._leave()
 
+    def stir(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._queue) < MOST_RUNNING
+
+    @property
+    def crowding(self) -> float:
+        """How many times longer work takes just now than on an idle server."""
+        return max(1, len(self._queue) / MOST_RUNNING)
+
     def give_way(self) -> None:
-        if len(self._queue) > MOST_RUNNING and monotonic() - self._since.time > _TURN_SECONDS:
+        if len(self._queue) > MOST_RUNNING and monotonic() - self._mine.since > _TURN_SECONDS:
             with self._changed:
                 self._leave()
                 self._wait()
@@ -42,8 +57,10 @@ class Turns:
     def _wait(self) -> None:
         me = threading.get_ident()
         self._queue.append(me)
-        self._changed.wait_for(lambda: self._queue.index(me) < MOST_RUNNING)
-        self._since.time = monotonic()
+        self._changed.wait_for(
+            lambda: self._queue.index(me) < MOST_RUNNING or self._mine.unwanted()
+        )
+        self._mine.since = monotonic()
 
     def _leave(self) -> None:
         self._queue.remove(threading.get_ident())

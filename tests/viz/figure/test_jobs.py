@@ -74,6 +74,19 @@ def test_a_short_job_passes_long_ones(monkeypatch):
         hog.stop()
 
 
+def test_superseded_work_gives_up_its_place_in_the_queue(monkeypatch):
+    monkeypatch.setattr(jobs, "_TURNS", turns.Turns())
+    release, job = threading.Event(), Job("Following a slider")
+    for _ in range(MOST_RUNNING):
+        Job("Hogging").want(1, lambda _: release.wait(60))
+    for position in range(5):
+        superseded = job._run
+        job.want(position, lambda _, position=position: position)
+        assert superseded is None or superseded.ended.wait(30)
+    release.set()
+    assert finish(job, 4, None) == 4
+
+
 def test_past_the_queues_limit_work_is_refused(monkeypatch):
     monkeypatch.setattr(turns, "MOST_WAITING", -MOST_RUNNING)
     job = Job("Working")

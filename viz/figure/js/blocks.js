@@ -57,17 +57,20 @@ export function ProseView() {
   return { element: prose, update };
 }
 
-const POLL_MILLISECONDS = 60;
-
 export function ProgressView(figure) {
   const [label, bar] = [element("span"), element("progress")];
-  const timer = setInterval(figure.poll, POLL_MILLISECONDS);
+  let timer = 0;
   const remove = () => clearInterval(timer);
+  const pace = whenChanged((pause) => {
+    remove();
+    timer = setInterval(figure.poll, 1000 * pause);
+  });
   figure.removed.addEventListener("abort", remove);
   const shown = element("label", { className: "progress" }, label, bar);
   return {
     element: shown,
     update: whenChanged((block) => {
+      pace(block.pause);
       shown.hidden = block.quiet;
       label.textContent = block.label;
       if (block.share === null) bar.removeAttribute("value");
