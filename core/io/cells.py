@@ -47,9 +47,12 @@ def as_text(cells: Cells) -> Cells:
         cells = pc.if_else(pc.is_nan(cells), None, cells)
         if pc.all(pc.and_(pc.equal(cells, pc.floor(cells)), pc.less(pc.abs(cells), 2**53))).as_py():
             cells = cells.cast(pa.int64())
+    if pa.types.is_timestamp(cells.type) and cells.type.tz:
+        # By pandas, since Arrow may know no time zones on Windows.
+        return pa.array(cells.to_pandas().astype("str")).cast(pa.string()).fill_null("")
     text = cells.cast(pa.string()).fill_null("")
     if pa.types.is_timestamp(cells.type):
-        text = replace(replace(text, r"\.0+($|[Z+-])", r"\1"), " 00:00:00$", "")
+        text = replace(replace(text, r"\.0+$", ""), " 00:00:00$", "")
     return text
 
 

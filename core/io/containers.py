@@ -112,7 +112,7 @@ def read_parquet(path: Path) -> Grid:
         kept = [place for place, field in enumerate(table.schema) if not field.type.num_fields]
         names = [table.column_names[place] for place in kept]
         columns = [_parquet_column(table[place]) for place in kept]
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+    except (pa.ArrowException, OSError, UnicodeError, KeyError) as error:
         raise ValueError("The file cannot be read as Parquet; it may be damaged.") from error
     return Grid(names, columns, 1, decimal_point=True)
 
@@ -122,6 +122,9 @@ def _parquet_column(cells: Cells) -> Cells:
         cells = cells.cast(cells.type.value_type)
     if pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
         return cells.cast(pa.float64())
-    if any(test(cells.type) for test in (pa.types.is_integer, pa.types.is_timestamp)):
+    if pa.types.is_timestamp(cells.type):
+        cells[:0].to_pandas()  # refuses an unknown time zone now
+        return cells
+    if pa.types.is_integer(cells.type):
         return cells
     return pc.utf8_trim_whitespace(cells.cast(pa.string())).fill_null("")

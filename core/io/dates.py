@@ -39,7 +39,9 @@ def typed_dates(cells: Cells) -> Dates:
     instants = as_floats(cells.cast(pa.int64())) / per_second
     if cells.type.tz is None:
         return Dates(instants, instants)
-    return Dates(typed_dates(pc.local_timestamp(cells)).clock, instants)
+    # By pandas, since Arrow may know no time zones on Windows.
+    local = pa.array(cells.to_pandas().dt.tz_localize(None))
+    return Dates(typed_dates(local).clock, instants)
 
 
 def numbered_dates(values: Floats) -> Dates:
