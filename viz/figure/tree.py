@@ -10,7 +10,10 @@ Kind = TypeVar("Kind", bound=Block)
 
 def blocks_in(scene: Block | None, kind: type[Kind]) -> Iterator[Kind]:
     """Every block of a kind, in reading order. Floating cards do not count."""
-    if isinstance(scene, kind):
-        yield scene
-    for child in getattr(scene, "children", ()):
-        yield from blocks_in(child, kind)
+    waiting = [scene]
+    while waiting:
+        block = waiting.pop()
+        if isinstance(block, kind):
+            yield block
+        if children := getattr(block, "children", None):
+            waiting += reversed(children)

@@ -1,5 +1,6 @@
 """Small plots of the normal distributions that points stand for."""
 
+import statistics
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +17,7 @@ def box_around(curves: Sequence[Floats]) -> Box:
     vertices = np.concatenate(curves)
     peaks = [curve[:, 1].max() for curve in curves]
     # A very narrow curve leaves by the top, so that the others stay visible.
-    top = min(max(peaks), 5 * np.median(peaks))
+    top = min(max(peaks), 5 * statistics.median(peaks))
     return Box(vertices[:, 0].min(), vertices[:, 0].max(), 0, 1.06 * top)
 
 

@@ -24,6 +24,8 @@ _WHOLE_DISK = Box(-1.03, 1.03, -1.03, 1.03)
 _REACH = 20.0
 _CELL_PIXELS = 8
 _MOST_CELLS = 220
+# On each axis, shared among all the small details.
+_MOST_FINE_LINES = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,13 +141,14 @@ class Stage:
         elif bottom < 4 * cell[1]:
             # Borders bend ever faster towards σ = 0.
             y = [y[0][y[0] > 4.5 * cell[1]], np.geomspace(0.02, 4, 16) * cell[1]]
-        for ring in self.places(details):
-            low, high = _corners(ring)
-            if (high - low < 10 * cell).any():
-                fine = np.linspace(2 * low - high, 2 * high - low, 25)
-                for axis, lines in zip((x, y), fine.T, strict=True):
-                    known = np.concatenate(axis)
-                    axis.append(lines[(lines > known.min()) & (lines < known.max())])
+        boxes = map(_corners, self.places(details))
+        small = [(low, high) for low, high in boxes if (high - low < 10 * cell).any()]
+        for low, high in small[: _MOST_FINE_LINES // 5]:
+            count = min(max(_MOST_FINE_LINES // len(small), 5), 25)
+            fine = np.linspace(2 * low - high, 2 * high - low, count)
+            for axis, lines in zip((x, y), fine.T, strict=True):
+                known = np.concatenate(axis)
+                axis.append(lines[(lines > known.min()) & (lines < known.max())])
         return Grid(np.unique(np.concatenate(x)), np.unique(np.concatenate(y)))
 
     def graticule(self) -> list[Layer]:

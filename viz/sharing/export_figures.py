@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class Figure:
             return "Confusion matrix"
         return textwrap.shorten(self.title or self.block.description, 42, placeholder="…")
 
-    @property
+    @cached_property
     def player(self) -> Player | None:
         players = (player for group in self.around for player in blocks_in(group, Player))
         return next((player for player in players if player.frames > 1), None)

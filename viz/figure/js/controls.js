@@ -181,8 +181,11 @@ export function PicksView(figure, { id }) {
       fill(options);
       name.textContent = label;
       const names = picked.map((at) => options[at]).join(", ") || "None";
-      const all = picked.length === options.length && picked.length > 3;
-      summary.textContent = all ? `All ${picked.length}` : names;
+      const all = picked.length === options.length;
+      const counted = all ? `All ${picked.length}` : `${picked.length} of ${options.length}`;
+      const tooLong = names.length > (button.closest(".toolbar") ? 18 : 32);
+      summary.textContent = picked.length > 1 && tooLong ? counted : names;
+      button.title = names;
       button.ariaLabel = `${label}: ${summary.textContent}`;
       if (!figure.settled && before === boxes) return;
       for (const [at, box] of boxes.entries()) box.checked = picked.includes(at);

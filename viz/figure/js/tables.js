@@ -2,11 +2,22 @@ import { spanNode } from "./blocks.js";
 import { element } from "./dom.js";
 import { whenChanged } from "./tree.js";
 
-/** Replace an element's children, and keep the focus on the button in the same position. */
+/** Touch only what differs: that is less to lay out, and a click on a live table still lands. */
+function morph(parent, children) {
+  const old = [...parent.childNodes];
+  if (old.length !== children.length) return parent.replaceChildren(...children);
+  for (const [at, child] of children.entries()) {
+    if (old[at].isEqualNode(child)) continue;
+    if (old[at].cloneNode().isEqualNode(child.cloneNode())) morph(old[at], [...child.childNodes]);
+    else old[at].replaceWith(child);
+  }
+}
+
+/** Change an element's children, and keep the focus on the button in the same position. */
 function refill(parent, ...children) {
   const buttons = () => [...parent.querySelectorAll("button")];
   const focused = buttons().indexOf(parent.getRootNode().activeElement);
-  parent.replaceChildren(...children);
+  morph(parent, children);
   buttons()[focused]?.focus({ preventScroll: true });
 }
 
@@ -27,6 +38,7 @@ export function TableView(figure, { id, style }) {
     const line = element("tr", { className: block.marked.includes(index) ? "marked" : "" });
     if (block.on_pick) {
       nodes[0] = element("button", {}, nodes[0]);
+      line.dataset.row = index;
       line.onclick = () => figure.send(id, "pick", index);
     }
     line.title = cells[0].text ?? cells[0];
