@@ -6,7 +6,20 @@ import platform
 
 from tornado.ioloop import IOLoop, PeriodicCallback
 
+from raolab.viz.lessons import LESSONS
+from raolab.viz.pages import PAGES
+
 _TRIM_MILLISECONDS = 5000
+
+
+def load_everything() -> None:
+    """On its first visit, a page's or a lesson's libraries would stall everyone for a second."""
+    from raolab.viz.lessons.lesson import open_lesson
+
+    for page in PAGES:
+        page.open()
+    for name in LESSONS:
+        open_lesson(name)
 
 
 def keep_house() -> None:

@@ -17,7 +17,7 @@ from tornado.websocket import WebSocketClosedError
 
 from raolab import assets
 from raolab.viz.access import TokenAccess
-from raolab.viz.housekeeping import keep_house
+from raolab.viz.housekeeping import keep_house, load_everything
 from raolab.viz.opening import Opened
 from raolab.viz.pages import PAGES, Page
 from raolab.viz.shell import framed
@@ -45,9 +45,7 @@ def serve(
             raise ValueError(f"Cannot listen on {host}: {error.strerror}.") from error
         server = _listen(host, 0, visits, access)
     if access:
-        # Loading a page's libraries stalls every visitor for up to a second.
-        for page in PAGES:
-            page.open()
+        load_everything()
     keep_house()
     _stop_at_signals()
     url = f"http://{_name_in_links(host)}:{server.port}/{opened.path}{_query(access)}"

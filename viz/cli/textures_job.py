@@ -6,12 +6,7 @@ import json
 from raolab.core.experiments.textures import METHODS, PUBLISHED, Outcome
 from raolab.core.imaging.banks import filter_bank
 from raolab.viz.cli.common import print_rows
-from raolab.viz.reproduce.texture_runs import (
-    PUBLISHED_NOTE,
-    describe,
-    last_outcome,
-    read_features,
-)
+from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_outcome, read_features
 
 
 def run(options: argparse.Namespace) -> None:

@@ -37,23 +37,21 @@ class Content:
     #: Undo and the like, at its end.
     actions: Blocks
     figure: Blocks
-    side: Blocks
+    #: With none, each block of `figure` is a column of the stage.
+    side: Blocks | None
     #: A second toolbar.
     drawer: Blocks = ()
-    #: Give the side nearly half of the width, for charts.
-    broad: bool = False
-    #: The style sheet's name for a stage whose columns are the blocks of `figure`, then any `side`.
-    columns: str = ""
+    #: The style sheet's name for the columns' widths. A "broad" side is for charts.
+    layout: str = ""
     #: Above the stage: why something was not done.
     alert: Block | None = None
 
     def page(self, tabs: Block | None, id: str) -> Block:
         """`id` tells a page's tabs apart, so that each starts with its own elements."""
-        side = Group("column" if self.broad else "side", self.side)
-        style = "broad" if self.broad else ""
-        stage: Blocks = [Group("column", self.figure), side]
-        if self.columns:
-            style, stage = self.columns, [*filter(None, self.figure), *[side] * bool(self.side)]
+        stage = self.figure
+        if self.side is not None:
+            side = Group("column" if self.layout == "broad" else "side", self.side)
+            stage = [Group("column", self.figure), side]
         return Group(
             "page",
             [
@@ -63,6 +61,6 @@ class Content:
                 ),
                 Group("toolbar inset", self.drawer) if self.drawer else None,
                 self.alert,
-                Group(f"stage {style}".strip(), stage, f"{id}-stage"),
+                Group(f"stage {self.layout}".strip(), stage, f"{id}-stage"),
             ],
         )

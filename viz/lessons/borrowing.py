@@ -6,16 +6,17 @@ from typing import Any
 
 from raolab.viz.figure.controls import Choice, Player, Slider
 from raolab.viz.figure.layers import Handle
+from raolab.viz.figure.layout import Content
 from raolab.viz.figure.memory import Fields
-from raolab.viz.figure.scene import Block, Blocks, Plot, Progress, Table
+from raolab.viz.figure.scene import Blocks, Plot, Progress, Table
 from raolab.viz.figure.tree import blocks_in
 
 
 class Borrowed:
     """A page's blocks, under ids that start with `prefix`, since a lesson shows several pages."""
 
-    def __init__(self, prefix: str, page: Block) -> None:
-        self._prefix, self._page = prefix, page
+    def __init__(self, prefix: str, content: Content) -> None:
+        self._prefix, self._page = prefix, content.page(None, prefix)
 
     def plot(self, id: str, without: str = "", **changes: Any) -> Plot | None:
         """None until the page has it. `without` names a handle to leave out."""

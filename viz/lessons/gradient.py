@@ -85,8 +85,8 @@ class GradientLesson(Lesson):
 
     def live(self) -> Live:
         stream, steps, chi, rivals = (
-            Borrowed(f"gradient-{name}", view.content(self.viewports).page(None, tab))
-            for name, (tab, view) in self._views.items()
+            Borrowed(f"gradient-{name}", view.content(self.viewports))
+            for name, (_, view) in self._views.items()
         )
         cloud = stream.plot("cloud", on_click=None)
         figures = {

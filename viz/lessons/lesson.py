@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.palette import Colour
@@ -65,3 +66,10 @@ def exhibit(
 def lines(*entries: tuple[str, Colour]) -> list[Span]:
     """A legend of solid lines."""
     return [Span(name, colour, swatch="line") for name, colour in entries]
+
+
+def open_lesson(name: str) -> Lesson:
+    """A reader's own state: the class `<Name>Lesson` of the module `<name>`."""
+    module = import_module(f"raolab.viz.lessons.{name}")
+    lesson: Lesson = getattr(module, f"{name.capitalize()}Lesson")()
+    return lesson

@@ -1,6 +1,7 @@
 """Lesson 8: mixtures at work in the plane, on textures and on colours."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from raolab.core.imaging import transfer as colour
@@ -41,7 +42,7 @@ class MixturesLesson(Lesson):
         self._scores: colour.Scores | None = None
         # The Colour page's figures are slow to build, so other figures' drags reuse them.
         self._colour_page = lru_cache(maxsize=1)(
-            lambda *_shown: Borrowed("mixtures-colour", transfer_view.stage(self.colour))
+            lambda *_shown: Borrowed("mixtures-colour", transfer_view.content(self.colour))
         )
 
     def memory(self) -> Sequence[Fields]:
@@ -91,7 +92,7 @@ class MixturesLesson(Lesson):
 
     def _plane(self) -> Block:
         race, problem = self.race, self.race.problem
-        page = Borrowed("mixtures-plane", race.content().page(None, "race"))
+        page = Borrowed("mixtures-plane", race.content())
         plots = [
             titled(f"The fit of {ENTRANTS[race.focus]}; the truth is dashed", page.plot("cloud")),
             titled("Mean log-likelihood; the truth's is dashed", page.plot("log_likelihoods")),
@@ -113,8 +114,7 @@ class MixturesLesson(Lesson):
 
     def _textures(self) -> Block:
         state = self.segment
-        stage = views.live(state, state.subject, {}) if state.subject else Group("row", [])
-        page = Borrowed("mixtures-textures", stage)
+        page = Borrowed("mixtures-textures", views.forming(state, state.subject, {}))
         plots = [
             titled("The mosaic and its regions", page.plot("picture")),
             titled("Each dot is a cell of the mosaic", page.plot("features")),
@@ -137,11 +137,12 @@ class MixturesLesson(Lesson):
         state, reference = self.colour, self.colour.chosen["reference"]
         page = self._colour_page(state.result, state.strength, state.divider)
         shape = reference.picture.rgb.shape
-        shown = picture_plot("reference", "The reference", reference.bitmap, shape)
+        shown = picture_plot("mixtures-reference", "The reference", reference.bitmap, shape)
+        shown = replace(shown, camera=shown.camera and replace(shown.camera, locked=True))
         side = Group(
             "column grows",
             [
-                titled("The reference", Borrowed("mixtures", shown).plot(shown.id)),
+                titled("The reference", shown),
                 titled("The picture's colours", page.plot("flow", camera=None)),
             ],
         )

@@ -14,12 +14,7 @@ from raolab.viz.figure.scene import Axis, Plot, Span
 from raolab.viz.figure.static import Panel
 from raolab.viz.reproduce.progress import progress_bar
 from raolab.viz.reproduce.report import Figure, Report, Settings, Table
-from raolab.viz.reproduce.texture_runs import (
-    PUBLISHED_NOTE,
-    describe,
-    last_outcome,
-    read_features,
-)
+from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_outcome, read_features
 
 _SPLITS = {"random": "Random tiles train, as published", "half": "One half of each picture trains"}
 

@@ -10,13 +10,7 @@ import numpy as np
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.mixtures.fitting import HELD, Mixture
 from raolab.core.elliptical.mixtures.mixture import model_for
-from raolab.core.elliptical.mixtures.solving import (
-    FEW_ROWS,
-    PARTED,
-    STRAYS,
-    Plan,
-    without_strays,
-)
+from raolab.core.elliptical.mixtures.solving import FEW_ROWS, PARTED, STRAYS, Plan, without_strays
 from raolab.core.elliptical.states import Ending
 from raolab.core.elliptical.ties import dither_for
 

@@ -53,7 +53,7 @@ def use_mixtures(remote):
     remote.choose("source", "Overlapping")
     remote.choose("components", "2")
     drag(remote, "start-1", 2, 2)
-    remote.send("methods", "set", [0, 2])
+    remote.send("enter-sg", "set", False)
     remote.send("race", "seek", 90)
 
 

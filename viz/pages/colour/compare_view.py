@@ -57,7 +57,7 @@ def content(state: ColourState) -> Content:
         (),
         [Group("panels short", panels, columns=3)],
         side,
-        columns="wider-side",
+        layout="wider-side",
     )
 
 

@@ -27,11 +27,6 @@ _EVERYWHERE = 400.0 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 _SOURCE, _TARGET = 0, 4  # colours
 
 
-def stage(state: ColourState) -> Block:
-    """For a lesson to borrow plots from."""
-    return content(state).page(None, "transfer")
-
-
 def content(state: ColourState) -> Content:
     result = state.result
     frames = len(result.states) if result else 1
@@ -65,7 +60,7 @@ def content(state: ColourState) -> Content:
         (),
         [picture, grey, player, _gallery(state)],
         side,
-        broad=True,
+        layout="broad",
     )
 
 

@@ -65,8 +65,8 @@ class DataPage(Exhibit):
             self._choices(draft, tab),
             [progress, *self._files(draft)],
             step.blocks,
-            side=[],
-            columns=step.columns,
+            side=None,
+            layout=step.layout,
             alert=self._troubles(),
         )
         # The steps share one toolbar, so that an upload outlives a change of step.

@@ -57,7 +57,7 @@ class Planes:
             )
         if backdrop:
             layers += [
-                Label(centre, _short(name), "ink", bold=True, offset=(0, -13))
+                Label(centre, _short(name), "ink", bold=True, offset=(0, -13), roams=True)
                 for name, centre in backdrop.names.items()
             ]
         if ringed is not None:

@@ -22,7 +22,7 @@ from raolab.viz.pages.data.state import DataState
 class Step:
     lead: str
     #: The style sheet's name for the way that `blocks` stand side by side.
-    columns: str
+    layout: str
     blocks: Blocks
 
 

@@ -83,7 +83,7 @@ class LineSearchView(View):
             [self._job.progress(quiet=True), setup.redraw_button(), *setup.edit_buttons()],
             [plot, Text(legend, "legend"), player],
             self._side(trials, at) if trials else [self._why_no_trials()],
-            broad=True,
+            layout="broad",
         )
 
     def _why_no_trials(self) -> Block | None:

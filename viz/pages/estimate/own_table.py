@@ -69,7 +69,7 @@ class OwnTableView(View):
             ],
             [source.trouble(self._job.error), *(self._figure(found) if found else [])],
             self._side(found) if found else [],
-            broad=True,
+            layout="broad",
         )
 
     def _figure(self, found: Comparison) -> Blocks:

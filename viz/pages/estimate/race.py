@@ -89,7 +89,7 @@ class RaceView(View):
             [throw, setup.redraw_button(), *setup.edit_buttons()],
             [self._cloud(recording, states, seen), Text(_LEGEND, "legend"), player],
             [*charts(problem, recording, states), self._standings(recording, states)],
-            broad=True,
+            layout="broad",
         )
 
     def _throw(self, seen: int, places: Floats) -> None:

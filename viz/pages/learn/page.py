@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
-from importlib import import_module
 
 from raolab.viz.figure.controls import Button, choose
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.memory import Fields, attribute, one_of
 from raolab.viz.figure.scene import Block, Group
 from raolab.viz.lessons import LESSONS
-from raolab.viz.lessons.lesson import Lesson
+from raolab.viz.lessons.lesson import Lesson, open_lesson
 from raolab.viz.lessons.markup import script
 
 
@@ -22,10 +21,7 @@ class LearnPage(Exhibit):
     @property
     def lesson(self) -> Lesson:
         if self.current not in self._opened:
-            module = import_module(f"raolab.viz.lessons.{self.current}")
-            lesson = self._opened[self.current] = getattr(
-                module, f"{self.current.capitalize()}Lesson"
-            )()
+            lesson = self._opened[self.current] = open_lesson(self.current)
             lesson.viewports = self.viewports
         return self._opened[self.current]
 

@@ -116,7 +116,7 @@ class RaceView(State):
             [trouble, *self._clouds(recording, states), player],
             [*side, self._standings(recording, states)],
             drawer=drawer if own else (),
-            broad=True,
+            layout="broad",
         )
 
     def _controls(self) -> Blocks:

@@ -72,7 +72,7 @@ class TournamentView(State):
             [self._job.progress()],
             [Group("roomy wide-names", [self._table(self._job.latest)])],
             [section(Text(method)), section(Text(caution, "note"))],
-            columns="wider-side",
+            layout="wider-side",
         )
 
     def _table(self, tally: lab.Tally | None) -> Block:

@@ -17,13 +17,7 @@ from raolab.viz.figure.controls import Button, Player, slider, toggle
 from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Box, Dots, Drag, Handle, Label, Layer, Lines
 from raolab.viz.figure.layout import Content
-from raolab.viz.figure.memory import (
-    Fields,
-    attribute,
-    normals,
-    parameters,
-    whole,
-)
+from raolab.viz.figure.memory import Fields, attribute, normals, parameters, whole
 from raolab.viz.figure.numbers import count, number
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.figure.scene import Axis, Blocks, Group, Plot, Span, Text, Viewport

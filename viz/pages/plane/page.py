@@ -5,11 +5,7 @@ from dataclasses import replace
 
 from raolab.viz.figure.controls import choice, selector
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.figure.memory import (
-    Fields,
-    joined,
-    parameters,
-)
+from raolab.viz.figure.memory import Fields, joined, parameters
 from raolab.viz.figure.scene import Block
 from raolab.viz.halfplane.stage import GEOMETRIES
 from raolab.viz.pages.plane.centre_of_mass import CentreOfMassView

@@ -14,12 +14,7 @@ from raolab.viz.figure.controls import Button, Player, choice, selector, toggle
 from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Dots, Handle, Layer, Lines
 from raolab.viz.figure.layout import Content
-from raolab.viz.figure.memory import (
-    Fields,
-    attribute,
-    normals,
-    parameters,
-)
+from raolab.viz.figure.memory import Fields, attribute, normals, parameters
 from raolab.viz.figure.numbers import mean_and_sd, number
 from raolab.viz.figure.palette import Colour
 from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text, Viewport

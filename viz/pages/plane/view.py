@@ -4,9 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.layout import Content
-from raolab.viz.figure.memory import (
-    Fields,
-)
+from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.scene import Viewport
 
 

@@ -41,7 +41,7 @@ class SegmentPage(Exhibit):
         if state.tab == "segment":
             content = views.forming(state, state.subject, self.viewports)
             # In this tab's full toolbar it would start a second line, and move the picture.
-            content, progress = replace(content, side=[*content.side, progress]), None
+            content, progress = replace(content, side=[*(content.side or ()), progress]), None
         else:
             content = (views.compare if state.tab == "compare" else views.stages)(
                 state, state.subject

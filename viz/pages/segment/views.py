@@ -41,11 +41,6 @@ def _veiled(
     )
 
 
-def live(state: SegmentState, subject: Subject, viewports: Mapping[str, Viewport]) -> Block:
-    """For a lesson to borrow plots from."""
-    return forming(state, subject, viewports).page(None, "segment")
-
-
 def _paintable(
     state: SegmentState, subject: Subject, veil: Bitmap | None, viewports: Mapping[str, Viewport]
 ) -> Plot:
@@ -77,7 +72,7 @@ def forming(
         "correct it.",
         (),
         (),
-        broad=True,
+        layout="broad",
     )
     if subject is None or (film := state.film) is None:
         return content([_paintable(state, subject, None, viewports) if subject else None], [])
@@ -158,7 +153,7 @@ def compare(state: SegmentState, subject: Subject | None) -> Content:
         panels.append(Group("column", [Text(caption, "legend", f"score-{method}"), plot]))
     grid = Group("panels", [*panels, Group("section", _verdict(state))], columns=4)
     lead = "Five estimators and two baselines, on the same features."
-    return Content("Does the estimator matter?", lead, (), (), [grid], (), columns="whole")
+    return Content("Does the estimator matter?", lead, (), (), [grid], None, layout="whole")
 
 
 def _verdict(state: SegmentState) -> Blocks:
@@ -206,4 +201,4 @@ def stages(state: SegmentState, subject: Subject | None) -> Content:
     # As many columns as the finished run needs, so that the panels stay put while it runs.
     grid = Group("panels", panels, "stages", columns=6 if state.pipeline == "full" else 4)
     lead = "The features of the picture, then the labels after each stage. The pipeline is ours."
-    return Content("How do pixels become regions?", lead, (), (), [grid], (), columns="whole")
+    return Content("How do pixels become regions?", lead, (), (), [grid], None, layout="whole")

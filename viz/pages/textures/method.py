@@ -12,14 +12,7 @@ from raolab.viz.figure.controls import choose
 from raolab.viz.figure.layers import Lines
 from raolab.viz.figure.numbers import mean_and_sd
 from raolab.viz.figure.pictures import Bitmap
-from raolab.viz.figure.scene import (
-    Axis,
-    Block,
-    Blocks,
-    Group,
-    Text,
-    Thumbnail,
-)
+from raolab.viz.figure.scene import Axis, Block, Blocks, Group, Text, Thumbnail
 from raolab.viz.halfplane.bells import histogram_under_bell
 from raolab.viz.images.parts import picture_plot, square
 from raolab.viz.pages.textures.bench import Bench

@@ -68,7 +68,7 @@ class TexturesPage(Exhibit):
             self._controls(),
             self._actions(),
             (),
-            (),
+            None,
             self._inventory(),
             alert=state.alert(),
         )
@@ -79,9 +79,9 @@ class TexturesPage(Exhibit):
         if bench and state.tab == "method" and self._responses:
             method = Method(state, bench, self._responses)
             steps = method.picture(), method.filters(), self._plane.blocks(bench)
-            return replace(frame, figure=[Group("column", step) for step in steps], columns="steps")
+            return replace(frame, figure=[Group("column", step) for step in steps], layout="steps")
         if bench and state.tab == "experiment":
-            return replace(frame, figure=experiment.columns(state, bench), columns="thirds")
+            return replace(frame, figure=experiment.columns(state, bench), layout="thirds")
         if bench and state.tab == "window" and state.recogniser:
             figure, side = window.figure_and_side(state, bench, state.recogniser)
             return replace(frame, figure=figure, side=side)

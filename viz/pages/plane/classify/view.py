@@ -6,9 +6,7 @@ import numpy as np
 
 from raolab.viz.figure.controls import Button, Menu, choice, toggle
 from raolab.viz.figure.layout import Content
-from raolab.viz.figure.memory import (
-    Fields,
-)
+from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.scene import Blocks, Group, Text, Viewport
 from raolab.viz.halfplane.rules import RULE_TEXTS
 from raolab.viz.halfplane.stage import Stage
