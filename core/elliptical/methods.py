@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from raolab.core.arrays import Floats
+from raolab.core.checks import check_choice
 from raolab.core.elliptical.directions import CIG, FULL
-from raolab.core.elliptical.mixtures.checks import check_choice
 from raolab.core.elliptical.model import Model
 from raolab.core.elliptical.moments import moments
 from raolab.core.elliptical.offline import fixed_point, offline_cig

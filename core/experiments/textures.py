@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Seed
+from raolab.core.checks import check_choice
 from raolab.core.experiments.textures_baselines import lbp_histograms, lda_scores
 from raolab.core.experiments.textures_splits import SPLITS, describe, draw_split, most_training
 from raolab.core.imaging.banks import Bank
@@ -228,10 +229,9 @@ def _decide(features: Features, method: str, train: Indices, test: Indices) -> I
 def _check(
     tiles: TileSet, splits: int, split: str, training: int | None, methods: tuple[str, ...]
 ) -> None:
-    if unknown := [method for method in methods if method not in METHODS]:
-        raise ValueError(f"There is no method {unknown[0]!r}. Choose from: {', '.join(METHODS)}.")
-    if split not in SPLITS:
-        raise ValueError(f"There is no split {split!r}. Choose from: {', '.join(SPLITS)}.")
+    for method in methods:
+        check_choice("method", method, METHODS)
+    check_choice("split", split, SPLITS)
     if not isinstance(splits, Integral) or splits < 1:
         raise ValueError(f"The number of splits must be a whole number from 1 up, not {splits}.")
     if training is not None and training not in range(1, (most := most_training(tiles, split)) + 1):

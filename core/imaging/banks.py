@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Pixels
+from raolab.core.checks import check_choice
 from raolab.core.imaging.filters import CHANNELS, Planes, channels, gabor_moduli, ring_patterns
 from raolab.core.imaging.pictures import Progress
 
@@ -86,8 +87,7 @@ class Bank:
 
 
 def filter_bank(name: str = "gabor24", colour: bool = False) -> Bank:
-    if name not in BANKS:
-        raise ValueError(f"There is no filter bank {name!r}. Choose from: {', '.join(BANKS)}.")
+    check_choice("filter bank", name, BANKS)
     return Bank(name, bool(colour))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Pixels, Seed
+from raolab.core.checks import check_choice
 
 LAYOUTS = {
     "strips": "Strips",
@@ -23,8 +24,7 @@ def compose(
     """An RGB mosaic, and each pixel's place in `textures`."""
     if not 2 <= len(textures) <= MOST_TEXTURES:
         raise ValueError(f"A mosaic takes 2 to {MOST_TEXTURES} textures, not {len(textures)}.")
-    if layout not in LAYOUTS:
-        raise ValueError(f"The layout {layout!r} is not one of: {', '.join(LAYOUTS)}.")
+    check_choice("layout", layout, LAYOUTS)
     truth = _regions(layout, len(textures), np.random.default_rng(seed), size).astype(np.uint8)
     image = np.empty((size, size, 3), np.uint8)
     for region, texture in enumerate(textures):

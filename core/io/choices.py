@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from raolab.core.checks import check_choice
+
 Shape = Literal["long", "wide", "summary"]
 Period = Literal["day", "week", "month"]
 Transform = Literal["none", "log", "difference", "log-return"]
@@ -67,9 +69,3 @@ class Recipe:
         ):
             if wrong:
                 raise ValueError(message)
-
-
-def check_choice(name: str, value: object, allowed: tuple[str | None, ...]) -> None:
-    if value not in allowed:
-        listed = ", ".join(filter(None, allowed))
-        raise ValueError(f"The {name} must be one of {listed}, not {value!r}.")

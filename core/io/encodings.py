@@ -1,4 +1,4 @@
-"""Which encoding a text file is in."""
+"""chardet names a text file's encoding. Where it only guesses, the user is asked."""
 
 import re
 from itertools import islice
@@ -47,23 +47,20 @@ def detect_encoding(path: Path) -> str | None:
     best, confidence = guesses[0]["encoding"], guesses[0]["confidence"]
     if best not in CODE_PAGES or confidence >= _SURE:
         return best
-
-    def reading(encoding: str) -> str:
-        return sample.decode(encoding, "replace")
-
-    rivals = [
-        (name, guess["confidence"])
-        for guess in guesses
-        if (name := guess["encoding"]) in CODE_PAGES and reading(name) != reading(best)
-    ]
+    likely = [str(guess["encoding"]) for guess in guesses if guess["encoding"] in CODE_PAGES]
+    tied = sum(guess["confidence"] == confidence for guess in guesses)
     # Most such files are Western, so any lead will do for that reading.
-    if reading(best) == reading(_WESTERN) and all(other < confidence for _, other in rivals):
+    if len(_readings(sample, [*likely[:tied], _WESTERN])) == 1:
         return best
-    # Of code pages that read the text alike, the likeliest stands for all.
-    offered: dict[str, str] = {}
-    for name in (best, *(name for name, _ in rivals[: _MOST_OFFERED - 1]), _WESTERN):
-        offered.setdefault(reading(name), name)
-    raise _question(sample, list(offered.values()))
+    raise _question(sample, _readings(sample, [*likely[:_MOST_OFFERED], _WESTERN]))
+
+
+def _readings(sample: bytes, encodings: list[str]) -> list[str]:
+    """Of code pages that read the text alike, the first stands for all."""
+    found: dict[str, str] = {}
+    for name in encodings:
+        found.setdefault(sample.decode(name, "replace"), name)
+    return list(found.values())
 
 
 def _cells_beyond_ascii(file: BinaryIO) -> bytes:

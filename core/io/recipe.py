@@ -6,8 +6,9 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from raolab.core.checks import check_choice
 from raolab.core.io.arrangement import joint_codes
-from raolab.core.io.choices import Period, Recipe, Shape, check_choice
+from raolab.core.io.choices import Period, Recipe, Shape
 from raolab.core.io.dates import period_numbers
 from raolab.core.io.options import MOST_BANDS, MOST_CLASSES
 from raolab.core.io.summaries import SD_WORDS, summary_columns

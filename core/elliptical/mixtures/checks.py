@@ -1,7 +1,5 @@
 """Checks at the door, in the user's terms."""
 
-from collections.abc import Collection
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,11 +13,6 @@ def as_rows(x: ArrayLike) -> Floats:
     if not max(rows.max(), -rows.min()) <= 1e100:
         raise ValueError("The samples hold a missing or infinite value, or one beyond 1e100.")
     return rows
-
-
-def check_choice(name: str, given: str, known: Collection[str]) -> None:
-    if given not in known:
-        raise ValueError(f"The {name} must be one of {', '.join(known)}, not {given!r}.")
 
 
 def check_components(k: int) -> None:

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Seed
+from raolab.core.checks import check_choice
 from raolab.core.elliptical.methods import MODES
-from raolab.core.elliptical.mixtures.checks import as_rows, check_choice
+from raolab.core.elliptical.mixtures.checks import as_rows
 from raolab.core.elliptical.mixtures.learners import ExpectationMaximisation, Learner, Stochastic
 from raolab.core.elliptical.mixtures.mixture import ComponentModel, Mixture, Parameters
 from raolab.core.elliptical.mixtures.rules import LARGEST_BATCH

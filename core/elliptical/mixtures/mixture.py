@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from raolab.core.arrays import Floats, Indices, Seed
+from raolab.core.checks import check_choice
 from raolab.core.elliptical.distances import squared_distance
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.families import FAMILIES
-from raolab.core.elliptical.mixtures.checks import check_choice
 from raolab.core.elliptical.model import Estimate, Model
 
 FAMILY_KEYS = (*FAMILIES, "gaussian")

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from raolab.core.arrays import Floats, Seed
+from raolab.core.checks import check_choice
 from raolab.core.elliptical.methods import MODES
-from raolab.core.elliptical.mixtures.checks import check_choice, check_components
+from raolab.core.elliptical.mixtures.checks import check_components
 from raolab.core.elliptical.mixtures.fitting import HELD, METHODS, Step, iterate
 from raolab.core.elliptical.mixtures.mixture import FAMILY_KEYS, Mixture, model_for
 from raolab.core.elliptical.mixtures.starts import STARTS, start_mixture

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Indices, Seed
-from raolab.core.elliptical.mixtures.checks import as_rows, check_choice, check_components
+from raolab.core.checks import check_choice
+from raolab.core.elliptical.mixtures.checks import as_rows, check_components
 from raolab.core.elliptical.mixtures.mixture import Mixture, Parameters, model_for
 from raolab.core.elliptical.mixtures.moves import Posterior
 from raolab.core.elliptical.model import Estimate, Model, map_eigenvalues

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from raolab.core.checks import check_choice
 from raolab.core.elliptical.directions import CIG, FULL, PLAIN
 from raolab.core.elliptical.online import SAFEGUARDS, UNGUARDED, Batching, Online
 from raolab.core.elliptical.step_rules import discover
@@ -32,13 +33,11 @@ class Stepping:
     warm_start: bool = True
 
     def __post_init__(self) -> None:
-        if self.rule not in STEP_RULES:
-            raise ValueError(f"The step rule must be one of {list(STEP_RULES)}, not {self.rule!r}.")
+        check_choice("step rule", self.rule, STEP_RULES)
 
 
 def online(problem: Problem, estimator: str, stepping: Stepping, growth: float) -> Online:
-    if estimator not in ONLINE:
-        raise ValueError(f"The online estimators are {list(ONLINE)}, not {estimator!r}.")
+    check_choice("online estimator", estimator, ONLINE)
     safeguards = SAFEGUARDS if stepping.safeguards else UNGUARDED
     if not stepping.warm_start:
         safeguards = replace(safeguards, warm_start=0)

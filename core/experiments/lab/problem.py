@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from raolab.core.arrays import Floats, Mask
+from raolab.core.checks import check_choice
 from raolab.core.elliptical.distances import squared_distance
 from raolab.core.elliptical.distributions import LAWS, MGGD, Elliptical
 from raolab.core.elliptical.families import FAMILIES, family_named
@@ -60,8 +61,7 @@ class Problem:
         low, high = family_named(self.family).bounds(self.dimension)
         if not low <= self.beta <= high:
             raise ValueError(f"beta must lie between {low:g} and {high:g}, not {self.beta}.")
-        if self.unknown not in _UNKNOWN:
-            raise ValueError(f"The unknowns must be one of {_UNKNOWN}, not {self.unknown!r}.")
+        check_choice("unknowns", self.unknown, _UNKNOWN)
         if len(self.axes) != 2 or len(set(self.axes) & set(range(self.dimension))) != 2:
             raise ValueError(f"Choose two different axes below {self.dimension}.")
         if self.size < 100:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
+from raolab.core.checks import check_choice
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.elliptical.moments import moments
@@ -72,8 +73,7 @@ def _refits(model: Model, estimator: str, samples: Floats, start: Estimate) -> I
 
 def race(problem: Problem, estimator: str, stepping: Stepping, against: str = "samples") -> Track:
     """Offline estimators are refitted against "samples", and iterate against "time"."""
-    if estimator not in ESTIMATORS:
-        raise ValueError(f"The estimator must be one of {list(ESTIMATORS)}, not {estimator!r}.")
+    check_choice("estimator", estimator, ESTIMATORS)
     if against not in ("samples", "time"):
         raise ValueError(f"A race is against 'samples' or 'time', not {against!r}.")
     model, start, samples = problem.model, problem.first_estimate, problem.samples * problem.stretch

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from raolab.core.arrays import Floats, Indices
+from raolab.core.checks import check_choice
 from raolab.core.halfplane.rules.anisotropic import AnisotropicRule
 from raolab.core.halfplane.rules.base import Rule
 from raolab.core.halfplane.rules.conjugate import ConjugateRule
@@ -35,8 +36,7 @@ def fit_rule(
     `sizes` (populations, bands) holds each population's effective n. Only the Riemannian rule
     uses it.
     """
-    if name not in RULES:
-        raise ValueError(f"There is no rule {name!r}. Choose from: {', '.join(RULES)}.")
+    check_choice("rule", name, RULES)
     check_shrinkage(shrinkage)
     if name == "riemannian" and sizes is not None:
         return RiemannianRule.fit(points, labels, shrinkage, sizes)

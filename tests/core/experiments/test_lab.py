@@ -213,7 +213,7 @@ def test_one_new_file_is_a_new_step_rule(tmp_path):
         (lambda: lab.Pose((0, np.nan), (1, 1), 1), "finite"),
         (lambda: lab.Stepping("other"), "step rule"),
         (lambda: lab.race(SMALL, "sg", lab.Stepping(gain=0)), "gain"),
-        (lambda: final(SMALL, "moments", STEPS), "online estimators"),
+        (lambda: final(SMALL, "moments", STEPS), "online estimator must"),
     ],
 )
 def test_bad_input_names_its_cause(call, cause):

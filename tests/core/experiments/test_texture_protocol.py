@@ -103,8 +103,8 @@ def test_the_learning_curve_grows_and_rises(rng):
     ("options", "message"),
     [
         ({"splits": 0}, "number of splits"),
-        ({"split": "thirds"}, "no split"),
-        ({"methods": ["svm"]}, "no method"),
+        ({"split": "thirds"}, "split must be one of"),
+        ({"methods": ["svm"]}, "method must be one of"),
         ({"training": 16}, "1 to 15"),
         ({"training": 9, "split": "half"}, "1 to 8"),
     ],

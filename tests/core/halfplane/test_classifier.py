@@ -69,7 +69,7 @@ def test_a_lone_population_is_said_to_borrow(data):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"rule": "best"}, "no rule 'best'"),
+        ({"rule": "best"}, "rule must be .* not 'best'"),
         ({"columns": "sd,mean"}, "columns must be"),
         ({"columns": "mean,sd,n"}, "repeat the columns"),
         ({"shrinkage": -1}, "shrinkage"),
