@@ -19,6 +19,11 @@ def rows(
     return np.concatenate(centres)
 
 
+def sigma_for_size(radius: float, half_height: float) -> float:
+    """The σ of the centre at which a circle is drawn this large."""
+    return half_height / float(np.sinh(radius))
+
+
 def rings(radius: float, reach: float, origin: Floats) -> Floats:
     """A circle about `origin`, and rings of circles round it out to the distance `reach`."""
     vectors = [np.zeros((1, 2))]

@@ -1,6 +1,5 @@
 """A picture of the hyperbolic plane, as the half-plane or a disk, and the way to and from it."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -180,7 +179,7 @@ class Stage:
             )
         else:
             radius = round_below(min(0.1, (top - bottom) / top / 8))
-            smallest = 3 * (top - bottom) / self.view.height / math.sinh(radius)  # 3 pixels
+            smallest = lattice.sigma_for_size(radius, 3 * (top - bottom) / self.view.height)
             sigma_range = (max(bottom, smallest), max(top * (1 + radius), 2 * smallest))
             centres = lattice.rows(radius, (left, right), sigma_range, self.origin)
         return Lines(self.place(circle(centres, radius, 14)), "muted", alpha=0.35), radius
