@@ -14,3 +14,32 @@ def test_every_lesson_draws_and_its_words_follow_a_handle(visit):
     answer = visitor.page.locator("details").first
     answer.get_by_text("Show the answer").click()
     assert answer.locator("p").first.is_visible()
+
+
+def test_a_reader_keeps_their_place_and_the_keys_act_on_what_is_in_sight(visit):
+    visitor = visit("learn")
+    visitor.press("4. Averaging distributions")
+    page, article = visitor.page, visitor.page.locator(".article")
+    page.keyboard.press("PageDown")
+    page.wait_for_function("article => article.scrollTop > 500", arg=article.element_handle())
+    figure = page.locator(".exhibit:has(.player)").first
+    figure.scroll_into_view_if_needed()
+
+    def shows_figure():
+        box = figure.bounding_box()
+        return 0 < box["y"] + box["height"] / 2 < 768
+
+    visitor.press("Share")
+    offered = visitor.block("export-figure").locator("option:checked").inner_text()
+    assert offered.startswith("▶")
+    page.keyboard.press("Escape")
+    page.wait_for_function("location.hash")
+    page.reload()
+    page.wait_for_function("article => article.scrollTop > 500", arg=article.element_handle())
+    assert shows_figure()
+    visitor.press("Present")
+    assert shows_figure()
+    caption = figure.locator(".player output").inner_text()
+    page.keyboard.press("ArrowLeft")
+    visitor.settle()
+    assert figure.locator(".player output").inner_text() != caption

@@ -128,6 +128,8 @@ class Address(Block):
     #: Another page to go to.
     destination: str
     on_follow: Callable[[str], None]
+    #: Gets the id of the plot in sight.
+    on_see: Callable[[str], None]
 
 
 @dataclass(frozen=True)

@@ -53,8 +53,8 @@ RULE_TEXTS = {
         "Joint prior",
         "Joint",
         "score = log t₄(v | Σ)",
-        "One heavy-tailed law for the log maps v of all bands together, so that bands may "
-        "depend on each other. Ours, not in the paper.",
+        "A heavy-tailed law for v = log(z̄, z). Where there are several bands, one law spans them "
+        "all, so that they may depend on each other. Ours, not in the paper.",
     ),
 }
 

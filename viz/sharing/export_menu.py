@@ -32,6 +32,9 @@ class ExportMenu:
         #: Animations yet to be recorded, each with its file's name and maker.
         self._orders: list[tuple[Recorder, str, Callable[[Recording], bytes]]] = []
 
+    def offer(self, id: str) -> None:
+        self._chosen = id
+
     def blocks(self, page: Exhibit, scene: Block) -> Blocks:
         progress = self._record(page, scene)
         failure = Text(self._failure, "alert", "export-failure") if self._failure else None
@@ -44,11 +47,12 @@ class ExportMenu:
             (f"▶ {each.name}" if some_still and each.player else each.name, id)
             for id, each in figures.items()
         ]
-        pick = partial(setattr, self, "_chosen")
         still = partial(self._save_still, figure, page.viewports)
         moving = partial(self._order, figure, scene)
         return [
-            choose("export-figure", "Figure", names, figure.block.id, pick) if names[1:] else None,
+            choose("export-figure", "Figure", names, figure.block.id, self.offer)
+            if names[1:]
+            else None,
             _buttons("Save the figure", ("SVG", "PNG"), still),
             _buttons("Save the animation", ("GIF", "WebP", "HTML"), moving)
             if figure.player and isinstance(figure.block, Plot)

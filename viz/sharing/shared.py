@@ -141,7 +141,14 @@ class Shared(Exhibit):
             self._given.append(hash(fragment))
         destination, self._destination = self._destination, ""
         address = Address(
-            "address", shown, stale, self._openings, self._cameras, destination, self._follow
+            "address",
+            shown,
+            stale,
+            self._openings,
+            self._cameras,
+            destination,
+            self._follow,
+            self._exports.offer,
         )
         progress = self._unpacking.progress() or self._saver.progress()
         tools = [

@@ -73,3 +73,8 @@ def many_runs(
         yield Ensemble(seen, mean, low, high, int(gone.sum()), predicted, scaled, share)
         if not errors.size:
             return
+
+
+def standard_error(values: Floats) -> float:
+    """Of the mean of independent runs."""
+    return float(np.std(values, ddof=1) / np.sqrt(len(values)))

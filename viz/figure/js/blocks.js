@@ -1,15 +1,20 @@
 import { element } from "./dom.js";
+import { behaveAsPage } from "./reading.js";
 import { reconcile, whenChanged } from "./tree.js";
 
-export function GroupView(figure, { style }) {
+export function GroupView(figure, { id, style }) {
   const group = element("div", { className: style });
+  const leave = style === "article" ? behaveAsPage(group, id, figure) : null;
   return {
     element: group,
     update(block) {
       if (block.columns) group.style.setProperty("--columns", block.columns);
       reconcile(group, block.children, figure);
     },
-    remove: () => reconcile(group, [], figure),
+    remove() {
+      leave?.();
+      reconcile(group, [], figure);
+    },
   };
 }
 

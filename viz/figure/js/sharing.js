@@ -1,4 +1,5 @@
 import { element } from "./dom.js";
+import { keepingPlace, mostInSight } from "./reading.js";
 import { whenChanged } from "./tree.js";
 
 /** The address waits for a pause, as at the end of a drag; browsers ration its changes. */
@@ -16,6 +17,13 @@ export function AddressView(figure, { id }) {
     figure.send(id, "follow", location.hash.slice(1));
   };
   window.addEventListener("hashchange", follow, { signal: figure.removed });
+  // In a lesson, the Share menu offers the figure that the reader is looking at.
+  const see = ({ target, newState }) => {
+    const plot = mostInSight(figure.root, ".exhibit .plot");
+    if (plot && newState === "open" && target.closest(".share-bar"))
+      figure.send(id, "see", plot.dataset.id);
+  };
+  figure.root.addEventListener("beforetoggle", see, { capture: true });
   const write = whenChanged((fragment) => {
     clearTimeout(timer);
     if (fragment === null) return;
@@ -78,9 +86,11 @@ export function PresenterView(figure) {
   const title = "The figure alone. Space plays, the arrow keys step, and Esc leaves";
   const button = element("button", { title, className: "presents" }, "Present");
   const present = (on) => {
-    figure.root.classList.toggle("presenting", on);
-    if (on) dataset.presenting = "";
-    else delete dataset.presenting;
+    keepingPlace(figure.root, () => {
+      figure.root.classList.toggle("presenting", on);
+      if (on) dataset.presenting = "";
+      else delete dataset.presenting;
+    });
     button.textContent = on ? "Leave" : "Present";
     button.blur();
     const plays = figure.root.querySelector(".player");
@@ -88,16 +98,18 @@ export function PresenterView(figure) {
   };
   button.onclick = () => present(!("presenting" in dataset));
   const onKey = (event) => {
-    if (!("presenting" in dataset) || event.defaultPrevented) return;
+    if (!("presenting" in dataset)) return;
     if (event.key === "Escape") return present(false);
-    if (event.composedPath()[0].matches("input, select")) return;
-    const players = [...figure.root.querySelectorAll(".player")];
-    const inSight = players.find((player) => player.getBoundingClientRect().top > 0);
-    const control = PLAYER_KEYS[event.key] && inSight?.querySelector(PLAYER_KEYS[event.key]);
+    const [focused] = event.composedPath();
+    const steered = event.key.startsWith("Arrow") && focused.matches(".handle, canvas");
+    if (steered || focused.matches("input, select") || !PLAYER_KEYS[event.key]) return;
+    // A remote's Page keys must be able to leave a lesson's figure.
+    if (event.key.startsWith("Page") && figure.root.querySelector(".article")) return;
+    const control = mostInSight(figure.root, ".player")?.querySelector(PLAYER_KEYS[event.key]);
     if (!control) return;
     event.preventDefault();
     control.click();
   };
-  window.addEventListener("keydown", onKey, { signal: figure.removed });
+  window.addEventListener("keydown", onKey, { capture: true, signal: figure.removed });
   return { element: button, update() {} };
 }

@@ -12,10 +12,11 @@ from raolab.core.arrays import Floats
 from raolab.core.experiments import lab
 from raolab.viz.elliptical.racing import status
 from raolab.viz.figure.chart import Series, line_chart
-from raolab.viz.figure.controls import choice, selector, slider
+from raolab.viz.figure.controls import Button, choice, selector, slider
+from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Dots, Handle, Layer, Lines
 from raolab.viz.figure.layout import Content, section
-from raolab.viz.figure.memory import Fields, attribute, normals
+from raolab.viz.figure.memory import Fields, normals
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.figure.scene import Axis, Group, Span, Table, Text, Viewport
 from raolab.viz.halfplane.stage import Stage
@@ -24,6 +25,7 @@ from raolab.viz.pages.estimate.view import View
 
 _GRADIENTS = {"natural": ("Natural gradient", 0), "euclidean": ("Euclidean gradient", 4)}
 _FRAME = np.array([[-4.0, 0.1], [4.0, 4.0]])
+_FIRST = {"truth": np.array([2.0, 0.8]), "start": np.array([-3.0, 1.5])}
 _paths = lru_cache(maxsize=32)(lab.one_dimension)
 
 
@@ -34,20 +36,20 @@ class OneDimensionView(View):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.points = {"truth": np.array([2.0, 0.8]), "start": np.array([-3.0, 1.5])}
+        self.points = History(_FIRST)
         self.playhead = Playhead("steps")
 
     def fields(self) -> Fields:
         def points(stored: Any) -> dict[str, Floats]:
             return {which: normals([])(stored[which]) for which in ("truth", "start")}
 
-        return {"frame": self.playhead.field, "points": attribute(self, "points", points)}
+        return {"frame": self.playhead.field, "points": self.points.field(points)}
 
-    def _move(self, which: str, point: Floats, _gesture: int) -> None:
-        self.points[which] = point
+    def _move(self, which: str, point: Floats, gesture: int) -> None:
+        self.points.record(self.points.now | {which: point}, gesture)
 
     def content(self, viewports: Mapping[str, Viewport]) -> Content:
-        truth, start = (tuple(point) for point in self.points.values())
+        truth, start = (tuple(point) for point in self.points.now.values())
         paths = _paths(truth, start, self.step, self.online, self.setup.seed, self.stretch)
         frames = max(len(path.points) for path in paths.values())
         at = self.playhead.at(frames)
@@ -68,7 +70,7 @@ class OneDimensionView(View):
             series.append(Series(np.arange(len(errors), dtype=float), errors, colour, 2))
             ended = len(points) == len(paths[key].points)
             rows.append([Span(name, colour, swatch="line"), status(paths[key].ending, ended)])
-        for which, point in self.points.items():
+        for which, point in self.points.now.items():
             drag = stage.dragging(partial(self._move, which))
             layers.append(
                 Handle(
@@ -90,6 +92,8 @@ class OneDimensionView(View):
             y_range=(1e-3, 30),
         )
         step = replace(slider(self.param.step), log=True)
+        moved = self.points.now is not _FIRST
+        reset = Button("reset", "Reset", partial(self.points.record, _FIRST), enabled=moved)
         explanation = (
             "The natural gradient measures its steps with the half-plane's own ruler, so its "
             "path is the same in any unit. The Euclidean one crawls where σ is large and leaps "
@@ -99,9 +103,10 @@ class OneDimensionView(View):
             "Which way is uphill?",
             "Two gradient ascents on the likelihood of one normal. Drag the start and the truth.",
             [step, choice(self.param.online), choice(self.param.stretch)],
-            [self.setup.redraw_button()],
+            [self.setup.redraw_button(), *self.points.buttons(), reset],
             [
                 stage.plot("half-plane", "Both gradients' paths", layers),
+                Text([row[0] for row in rows], "legend"),
                 self.playhead.player(frames, f"step {at}", frames_per_second=max(frames / 6, 4)),
             ],
             [

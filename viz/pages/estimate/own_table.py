@@ -122,6 +122,7 @@ class OwnTableView(View):
         ]
         notes = [
             f"{count(len(found.rows), 'row')}.",
+            *_dissent(found),
             *found.notes,
             *self.source.unused(),
             *map(describe_left_out, found.left_out),
@@ -135,6 +136,18 @@ class OwnTableView(View):
                 _quantile_plot(found),
             ),
         ]
+
+
+def _dissent(found: Comparison) -> list[str]:
+    best = found.fits[found.best]
+    ahead = [fit for fit in found.fits.values() if fit.held_out > best.held_out]
+    if not ahead:
+        return []
+    rival = max(ahead, key=lambda fit: fit.held_out)
+    return [
+        f"BIC prefers the {best.name}, but the {rival.name} predicts held-out rows better, so "
+        "the choice is open."
+    ]
 
 
 def _quantile_plot(found: Comparison) -> Block:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from raolab.core.experiments import lab
+from raolab.core.experiments.lab.ensembles import standard_error
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Button, choice, selector
 from raolab.viz.figure.jobs import Job
@@ -74,6 +75,8 @@ class StepSizeView(View):
             ),
             Span("the band holds 80 % of them"),
         ]
+        if ensemble and ensemble.slope is not None:
+            legend.append(Span(f"last slope {ensemble.slope:.2f}".replace("-", "−")))
         return Content(
             "How long should a step be?",
             "Steps a/n reach the best rate, 1/n, only if a is above a threshold. Slide a "
@@ -128,12 +131,12 @@ class StepSizeView(View):
             [name, "–" if slope is None else f"{slope:.2f}".replace("-", "−")]
             for name, slope in slopes.items()
         ]
-        scaled = (
-            number(float(np.mean(ensemble.scaled_errors))) if len(ensemble.scaled_errors) else "–"
-        )
+        errors, scaled = ensemble.scaled_errors, "–"
+        if len(errors) > 1:
+            scaled = f"{number(float(np.mean(errors)))} ± {number(standard_error(errors), 2)}"
         facts = [
             ["mean n·d²", scaled],
-            ["the least possible", str(setup.problem.unknowns)],
+            ["its bound, over endless runs", str(setup.problem.unknowns)],
             ["runs that diverged", f"{ensemble.diverged} of {_RUNS}"],
         ]
         if theory is None:

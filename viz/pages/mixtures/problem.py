@@ -77,11 +77,15 @@ class Problem(State):
         self.sprayed = History(Data(lab.Sample(np.empty((0, 2)))))
         self.seed = 0
         self.data: Data | None = None
-        self.start: Start | None = None
+        self.starts = History[Start | None](None)
         self._proposed: Start | None = None
         self._source = ""
         self._reading: Job[Data] = Job("Reading the rows")
         self._starting: Job[Start] = Job("Finding a start")
+
+    @property
+    def start(self) -> Start | None:
+        return self.starts.now
 
     @property
     def axes(self) -> tuple[int, int]:
@@ -102,9 +106,8 @@ class Problem(State):
     def memory(self) -> Sequence[Fields]:
         def move(stored: Any) -> None:
             if stored is not None and self.start:
-                self.start = replace(
-                    self.start, centres=array(self.start.centres.shape, 1e100)(stored)
-                )
+                centres = array(self.start.centres.shape, 1e100)(stored)
+                self.starts.record(replace(self.start, centres=centres))
 
         sprayed = self.sprayed.field(
             lambda stored: Data(lab.Sample(array([None, 2], most=_MOST_SPRAYED)(stored))),
@@ -125,13 +128,13 @@ class Problem(State):
         )
 
     def restore_start(self) -> None:
-        self.start = self._proposed
+        self.starts.record(self._proposed)
 
     def move_start(self, component: int, drag: Drag) -> None:
         if self.start and component < len(self.start.centres):
             centres = self.start.centres.copy()
             centres[component, list(self.axes)] = drag.place
-            self.start = replace(self.start, centres=centres)
+            self.starts.record(replace(self.start, centres=centres), drag.gesture)
 
     def spray(self, drag: Drag) -> None:
         assert drag.trail is not None
@@ -157,7 +160,7 @@ class Problem(State):
         else:
             self._starting.clear()
         if proposed is not self._proposed:
-            self.start = self._proposed = proposed
+            self.starts, self._proposed = History(proposed), proposed
 
     def _data(self) -> Data | None:
         if self.source == "table" or self.table.pending:

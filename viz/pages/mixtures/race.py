@@ -20,6 +20,7 @@ from raolab.viz.pages.mixtures.recording import COLOURS, ENTRANTS, FRAMES, Recor
 
 _FIVE = ("em", "sg", "cig-ds", "cig-ob", "cig-as")
 _CREDIT = (
+    "EM-FP is EM with fixed-point steps, and SG the plain stochastic gradient. "
     "The information gradient, CIG, takes decreasing (DS), backtracking (OB) or adaptive (AS) "
     "steps. The five ideas are Zhou's (2021); the precise rules are our reading."
 )
@@ -131,7 +132,7 @@ class RaceView(State):
     def _actions(self) -> Blocks:
         problem = self.problem
         drop = problem.table.drop(partial(setattr, problem, "source", "table"))
-        restore = Button("restore", "Reset start", problem.restore_start, enabled=problem.moved)
+        restore = Button("restore", "Reset", problem.restore_start, enabled=problem.moved)
         if problem.source == "spray":
             any_points = bool(len(problem.sprayed.now.sample.points))
             clear = Button("clear", "Clear", problem.clear_spray, enabled=any_points)
@@ -139,6 +140,7 @@ class RaceView(State):
         return [
             drop,
             Button("redraw", "New draw", lambda: setattr(problem, "seed", problem.seed + 1)),
+            *problem.starts.buttons(),
             restore,
         ]
 
@@ -192,7 +194,9 @@ class RaceView(State):
         verdict = None
         if problem.start and (bic := problem.start.bic):
             best, *others = sorted(bic, key=bic.__getitem__)
-            lead = f", {bic[others[0]] - bic[best]:,.0f} ahead of K = {others[0]}" if others else ""
+            lead = (
+                f"; K = {others[0]} is worse by {bic[others[0]] - bic[best]:,.0f}" if others else ""
+            )
             verdict = Text(f"BIC chooses K = {best}{lead}.", id="bic")
         notes.append(_CREDIT)
         error = None if problem.source == "table" else problem.error or self._job.error

@@ -79,6 +79,9 @@ class TwoNormalsView(View):
             [*self.ends.buttons(), Button("reset", "Reset", lambda: self.ends.record(_START))],
             [
                 stage.plot("two", "Paths between two normals", layers, on_fit=self._recentre),
+                Text(
+                    [Span(name, tint, swatch="line") for name, tint, _ in _PATHS.values()], "legend"
+                ),
                 Player("morph", _FRAMES, self.frame, f"t = {t:.2f}", seek, bounce=True),
             ],
             self._side(traces[self.path], moving),

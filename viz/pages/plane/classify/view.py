@@ -13,6 +13,7 @@ from raolab.viz.halfplane.stage import Stage
 from raolab.viz.pages.plane.classify import readouts
 from raolab.viz.pages.plane.classify.memory import fields
 from raolab.viz.pages.plane.classify.plot import RulePlot
+from raolab.viz.pages.plane.classify.presets import PRESETS
 from raolab.viz.pages.plane.classify.state import DRAW_SIZE, ClassifyState
 from raolab.viz.pages.plane.view import View
 
@@ -33,6 +34,12 @@ class ClassifyView(View):
     def edited(self) -> bool:
         return any(history.edited for history in self.state.histories.values())
 
+    @property
+    def _is_preset(self) -> bool:
+        """Whether any of the scene's own classes is left."""
+        first = {kind.name for kind in self.state.preset.arrangement.kinds}
+        return any(kind.name in first for kind in self.state.now.kinds)
+
     def memory(self) -> Sequence[Fields]:
         return fields(self.state)
 
@@ -40,10 +47,7 @@ class ClassifyView(View):
         state = self.state
         stage = self._stage(geometry, viewports)
         rules = [state.rule, state.rival] if state.rival else [state.rule]
-        same_classes = {kind.name for kind in state.now.kinds} & {
-            kind.name for kind in state.preset.arrangement.kinds
-        }
-        title, lead = (state.preset.title, state.preset.lead) if same_classes else _OWN_SCENE
+        title, lead = (state.preset.title, state.preset.lead) if self._is_preset else _OWN_SCENE
         radius = stage.equal_circles()[1] if state.circles else None
         return Content(
             title,
@@ -88,8 +92,10 @@ class ClassifyView(View):
             Text("Decision regions", "note"),
             choice(parameters.regions, "segments"),
         ]
+        edited = None if self._is_preset else self.state.preset_name
+        scenes = {"Your own" if name == edited else name: name for name in PRESETS}
         return [
-            choice(parameters.preset_name),
+            choice(parameters.preset_name, options=scenes),
             choice(parameters.rule),
             choice(parameters.rival),
             Menu("layers", "Layers", layers),
