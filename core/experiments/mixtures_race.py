@@ -44,15 +44,21 @@ class Track:
         return self.steps[index].mixture
 
 
-def _prepared(points: ArrayLike, k: int) -> tuple[Floats, list[str]]:
-    """The points to fit, in random order, and what was done to them."""
-    rows, notes, rng = np.asarray(points, dtype=np.float64), [], np.random.default_rng(0)
+def _drawn(points: ArrayLike, k: int, rng: np.random.Generator) -> Floats:
+    """All the points or, of many, some; in random order."""
+    rows = np.asarray(points, dtype=np.float64)
     if rows.ndim == 2 and len(rows) < (least := max(10, k * (rows.shape[1] + 1))):
         fitting = f"{k} components need" if k > 1 else "One component needs"
         raise ValueError(f"{fitting} at least {least} points, and there are {len(rows)}.")
     n = len(rows := as_samples(rows))
-    rows = rows[rng.choice(n, min(n, _MOST_FITTED), replace=False)]
-    if len(rows) < n:
+    return rows[rng.choice(n, min(n, _MOST_FITTED), replace=False)]
+
+
+def _prepared(points: ArrayLike, k: int) -> tuple[Floats, list[str]]:
+    """The points to fit, in random order, and what was done to them."""
+    notes, rng = [], np.random.default_rng(0)
+    rows = _drawn(points, k, rng)
+    if len(rows) < (n := np.shape(points)[0]):
         notes.append(f"Fitted to {len(rows):,} of the {n:,} points, drawn at random.")
     if (dither := dither_for(rows)).levels.any():
         notes.append(PARTED)
@@ -110,7 +116,7 @@ def choose_k(
     most: int = 8,
     progress: Callable[[float], object] = lambda _: None,
 ) -> dict[int, float]:
-    """BIC, least for the best K, on the points that `record` fits. A K too large is left out."""
-    rows = _prepared(points, 1)[0]
+    """BIC, least for the best K, on the rows that `record` fits. A K too large is left out."""
+    rows = _drawn(points, 1, np.random.default_rng(0))
     found = compare_mixtures(rows, [family], sizes_to_try(rows, most), progress)
     return {k: fit.bic for (_, k), fit in found.sound.items()}

@@ -13,6 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from raolab.core.io.cells import Cells, Grid
 from raolab.core.io.layout import TOP_LINES, find_header
+from raolab.core.io.open_document import is_open_document, merged_downwards
 from raolab.core.io.options import (
     MOST_BYTES,
     MOST_CELLS,
@@ -50,11 +51,6 @@ def _workbook(path: Path) -> Iterator[CalamineWorkbook]:
         ) from error
 
 
-def _is_open_document(path: Path) -> bool:
-    with path.open("rb") as file:
-        return b"opendocument" in file.read(100)
-
-
 def _worksheets(book: CalamineWorkbook) -> tuple[str, ...]:
     """Hidden sheets come last, so that none is opened by default."""
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -62,24 +58,36 @@ def _worksheets(book: CalamineWorkbook) -> tuple[str, ...]:
     return tuple(sheet.name for sheet in sheets)
 
 
-def read_workbook(path: Path, options: ReadOptions) -> tuple[Grid, tuple[str, ...], str]:
-    """The cells of the chosen sheet, or of the first with a table; all sheets' names; its name."""
+def read_workbook(
+    path: Path, options: ReadOptions, preferred: str | None
+) -> tuple[Grid, tuple[str, ...], str]:
+    """A sheet's cells, all sheets' names, and its name.
+
+    It is the chosen sheet, or else the `preferred` one if there is such, or the first with a table.
+    """
     with _workbook(path) as book:
-        merges = not _is_open_document(path)  # calamine cannot find that format's
-        load = partial(book.get_sheet_by_name, load_merged_cells=merges)
+        open_document = is_open_document(path)
+        load = partial(book.get_sheet_by_name, load_merged_cells=not open_document)
         names = _worksheets(book)
         if not names or options.sheet not in (None, *names):
             raise ValueError(f"There is no sheet {options.sheet!r}, only: {', '.join(names)}.")
-        sheets = map(load, [options.sheet] if options.sheet else names)
+        chosen = options.sheet or (preferred if preferred in names else None)
+        sheets = map(load, [chosen] if chosen else names)
         sheet = next((each for each in sheets if each.height > 2 and each.width > 1), None)
-        sheet = sheet or load(options.sheet or names[0])
+        sheet = sheet or load(chosen or names[0])
         check_limit(sheet.width, MOST_COLUMNS, "columns")
         rows = sheet.to_python(skip_empty_area=False)
+        merged = (
+            merged_downwards(path, sheet.name)
+            if open_document
+            else ((left, top, low) for (top, left), (low, _) in sheet.merged_cell_ranges or ())
+        )
         # A cell that is merged downwards holds for each of its rows.
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+        for left, top, bottom in merged:
             for row in rows[top + 1 : bottom + 1]:
-                if left < len(row) and isinstance(rows[top][left], str):
-                    row[left] = rows[top][left]
+                if left >= len(row) or row[left] != "":
+                    break  # in .ods, pandas writes spans that run on over the next group
+                row[left] = rows[top][left]
     first_rows = rows[: TOP_LINES + (options.header_row or 0)]
     header, above = find_header([list(map(_text, row)) for row in first_rows], options.header_row)
     columns = [_sheet_column([row[place] for row in rows[above:]]) for place in range(len(header))]

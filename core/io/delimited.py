@@ -22,10 +22,10 @@ _BLOCK = 1 << 20
 _OTHER_FORMATS = rb'\s*(\[\s*)?\{\s*"|\s*<[?!h]|%PDF|\x89PNG|\xff\xd8|\x1f\x8b'
 
 
-def read_delimited(path: Path, options: ReadOptions) -> Grid:
+def read_delimited(path: Path, options: ReadOptions, code_page: str | None) -> Grid:
     with path.open("rb") as file:
         foreign = re.match(_OTHER_FORMATS, file.read(4096))
-    if foreign or not (encoding := options.encoding or detect_encoding(path)):
+    if foreign or not (encoding := options.encoding or detect_encoding(path, code_page)):
         raise ValueError("The file is not a table: save it as CSV, Excel or Parquet.")
     try:
         return _read(path, encoding, options.header_row)

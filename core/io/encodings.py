@@ -32,8 +32,8 @@ _MOST_CELLS = 1000
 _BLOCK = 1 << 20
 
 
-def detect_encoding(path: Path) -> str | None:
-    """None if the file is no text. Raises AmbiguousError where its names are too few to tell."""
+def detect_encoding(path: Path, code_page: str | None = None) -> str | None:
+    """None if the file is no text. Where its names are too few to tell, `code_page` or an error."""
     with path.open("rb") as file:
         head = file.read(4096)
         file.seek(0)
@@ -47,6 +47,8 @@ def detect_encoding(path: Path) -> str | None:
     best, confidence = guesses[0]["encoding"], guesses[0]["confidence"]
     if best not in CODE_PAGES or confidence >= _SURE:
         return best
+    if code_page:
+        return code_page
     likely = [str(guess["encoding"]) for guess in guesses if guess["encoding"] in CODE_PAGES]
     tied = sum(guess["confidence"] == confidence for guess in guesses)
     # Most such files are Western, so any lead will do for that reading.

@@ -19,12 +19,12 @@ from raolab.core.io.options import MOST_BANDS, MOST_CLASSES, MOST_POPULATIONS, c
 from raolab.core.io.reduction import Band, measured_band, summarised_band
 from raolab.core.io.tables import EXAMPLES, Table
 
-# A wide table's one band has no column to take its name from.
+# A band's name, and that of a wide table's one band, which has no column to take it from.
 _QUANTITIES = {
-    "none": "value",
-    "log": "log value",
-    "difference": "difference",
-    "log-return": "log return",
+    "none": ("{}", "value"),
+    "log": ("log {}", "log value"),
+    "difference": ("{} difference", "difference"),
+    "log-return": ("{} log return", "log return"),
 }
 
 
@@ -73,9 +73,10 @@ def build_populations(
         effective = sizes.copy()
     groups = _groups(table, recipe, layout, column, slot, labels)
     timed = recipe.date or recipe.group or groups is None
+    each, only = _QUANTITIES[recipe.transform]
     return PopulationSet(
         keys=keys[kept].reset_index(drop=True),
-        bands=(_QUANTITIES[recipe.transform],) if wide else recipe.values,
+        bands=(only,) if wide else tuple(map(each.format, recipe.values)),
         points=np.stack([gathered("mean")[kept], gathered("sd")[kept]], axis=-1),
         classes=classes,
         labels=labels,

@@ -13,11 +13,11 @@ from raolab.core.arrays import Indices, Mask
 from raolab.core.io.cells import MISSING, Cells, Grid, as_text, blank, is_text, matches, pick
 from raolab.core.io.dates import look_like_dates
 from raolab.core.io.numbers import look_like_numbers
+from raolab.core.io.totals import names_a_statistic, subtotals
 
 #: How many lines are searched for the header.
 TOP_LINES = 200
 
-_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|average|mean|overall|gesamt|summe|totale?):?")
 _UNIT = re.compile(r"[(\[].*[)\]]|[^\d]{1,6}[23]?|")
 
 
@@ -114,11 +114,13 @@ def rows_without_data(grid: Grid) -> tuple[Mask, dict[str, Indices]]:
     last = len(used) - 1 - np.flatnonzero(used[::-1][:reach])[:20]
     ends = np.union1d(np.flatnonzero(used[:reach])[:20], last)
     page = np.array([as_text(pick(cells, ends)).to_pylist() for cells in grid.columns], object).T
+    footer = ends[len(ends) - _footer_length(page) :]
     return empty, {
         "it is blank": np.flatnonzero(empty[: ends.max(initial=0)]),
         "it repeats the header": np.flatnonzero(header & ~empty),
         "it holds units": ends[: int(_has_units(page))],
-        "it is a total or a note below the table": ends[len(ends) - _footer_length(page) :],
+        "it is a subtotal": np.setdiff1d(subtotals(grid), footer),
+        "it is a total or a note below the table": footer,
     }
 
 
@@ -135,8 +137,9 @@ def _has_units(page: np.ndarray) -> bool:
 def _footer_length(page: np.ndarray) -> int:
     for count, row in enumerate(page[:0:-1]):
         place = int((row != "").argmax())
-        once = list(page[:, place]).count(row[place]) == 1
-        total = _TOTAL.fullmatch(row[place])
+        at, names = len(page) - 1 - count, list(page[:, place])
+        once = names.count(row[place]) == 1
+        total = names_a_statistic(row[place], names[:at], names[at + 1 :])
         note = len(row) > 1 and not row[1:].any() and not _typed(pa.array([row[0]]))[0]
         if not (once and (total or (note and re.search(r"\w\W+\w+\W+\w|```|:", row[0])))):
             return count

@@ -1,5 +1,7 @@
 """A user's table. Cells stay as they were typed until a column is asked for as numbers or dates."""
 
+import dataclasses
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -37,15 +39,36 @@ EXAMPLES = 10
 _WORK_IT_OUT = ReadOptions()
 
 
-def read_table(path: Path, options: ReadOptions = _WORK_IT_OUT, name: str | None = None) -> "Table":
-    """Read CSV, TSV, a workbook or Parquet. `name` is what the user calls the file."""
+def read_table(
+    path: Path,
+    options: ReadOptions = _WORK_IT_OUT,
+    name: str | None = None,
+    like: "Table | None" = None,
+) -> "Table":
+    """Read CSV, TSV, a workbook or Parquet. `name` is what the user calls the file.
+
+    What was chosen for an earlier table, `like`, settles only what this file leaves open.
+    """
     name = name or path.name
-    form = file_format(path, name)
-    if form == "workbook":
-        grid, sheets, sheet = read_workbook(path, options)
-        return Table(name, grid, options, sheets, sheet)
-    grid = read_parquet(path) if form == "parquet" else read_delimited(path, options)
-    return Table(name, grid, options)
+    form, earlier = file_format(path, name), like.options if like else _WORK_IT_OUT
+
+    def read(options: ReadOptions) -> Table:
+        if form == "workbook":
+            grid, sheets, sheet = read_workbook(path, options, earlier.sheet)
+            return Table(name, grid, options, earlier, sheets, sheet)
+        if form == "parquet":
+            return Table(name, read_parquet(path), options, earlier)
+        return Table(name, read_delimited(path, options, earlier.encoding), options, earlier)
+
+    if like is None or earlier.header_row is None or options.header_row is not None:
+        return read(options)
+    with suppress(ValueError):
+        alike = read(dataclasses.replace(options, header_row=earlier.header_row))
+        if earlier.header_row and any(map(alike.find, like.columns)):
+            return alike
+        if alike.columns == like.columns:
+            return alike
+    return read(options)
 
 
 class Table:
@@ -54,11 +77,12 @@ class Table:
         name: str,
         grid: Grid,
         options: ReadOptions,
+        earlier: ReadOptions,
         sheets: tuple[str, ...] = (),
         sheet: str | None = None,
     ) -> None:
         self.name, self.options, self.sheets, self.sheet = name, options, sheets, sheet
-        self.encoding = grid.encoding
+        self.encoding, self._earlier = grid.encoding, earlier
         if not grid.columns or not len(grid.columns[0]):
             raise ValueError(f"{name} has no rows of data.")
         dropped, reasons = rows_without_data(grid)
@@ -173,6 +197,8 @@ class Table:
             marks = self._marks_in_use | {"."} if self._marks_in_use == {","} else {"."}
         if len(marks := marks or self._marks_in_use) == 1:
             return min(marks)
+        if self._earlier.decimal:
+            return self._earlier.decimal
         raise AmbiguousError(
             f"Column {column!r}, {self.examples(np.array([row]), column)[0]}: the mark may be "
             "decimal or may separate thousands, and the file does not settle which.",
@@ -207,7 +233,10 @@ class Table:
                 f"Column {column!r} has the day first on {self.examples(only_day, column)[0]} "
                 f"but the month first on {self.examples(only_month, column)[0]}."
             )
-        return (day, day) if len(only_day) else (month, month) if len(only_month) else (day, month)
+        day_first = (
+            bool(len(only_day)) if len(only_day) or len(only_month) else self._earlier.day_first
+        )
+        return (day, month) if day_first is None else (day, day) if day_first else (month, month)
 
     def dates(self, column: str, *, order_only: bool = False) -> Dates:
         day, month = self.date_readings(column)

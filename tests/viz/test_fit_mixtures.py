@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from raolab.core.experiments.mixtures import choose_k
 from raolab.viz.cli import main
 
 
@@ -48,3 +49,14 @@ def test_reproduce_saves_the_table_of_correct_fits(tmp_path):
     main(["reproduce", "mixtures", "--quick", "-o", str(tmp_path)])
     shares = pd.read_csv(tmp_path / "mixtures-correct.csv", index_col="case")["CIG-DS"]
     assert len(shares) == 7 and shares["MGGD, trimmed start"] == 100 and shares.iloc[-1] == 90
+
+
+def test_the_page_and_the_command_give_rounded_rows_the_same_bic(tmp_path, capsys):
+    rows = np.random.default_rng(0).normal([[0, 0], [4, 1]] * 15).round(1)
+    pd.DataFrame(rows, columns=["x", "y"]).to_csv(tmp_path / "t.csv", index=False)
+    options = ["--components", "bic", "--family", "student-t", "--json"]
+    main(["fit", str(tmp_path / "t.csv"), *options])
+    tried = {fit["components"]: fit["bic"] for fit in json.loads(capsys.readouterr().out)["tried"]}
+    on_page = choose_k(rows, "student-t")
+    assert len(on_page) > 1
+    assert on_page == pytest.approx({k: tried[k] for k in on_page})

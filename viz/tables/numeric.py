@@ -123,7 +123,8 @@ class NumericTable:
             if self._other
             else None
         )
-        return [back, *self.reading.choices(), picks]
+        own = self.reading.source is not PENGUINS
+        return [back, *(self.reading.choices() if own else ()), picks]
 
     def _go_back(self) -> None:
         if self._other:

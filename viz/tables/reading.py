@@ -1,19 +1,30 @@
 """A table on its way in: the file, how to read it, and the questions that it raises."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from raolab.core.io.encodings import CODE_PAGES
 from raolab.core.io.tables import MOST_BYTES, AmbiguousError, ReadOptions, Table, read_table
-from raolab.viz.figure.controls import Button, choose
+from raolab.viz.figure.controls import Button, Menu, choose
 from raolab.viz.figure.files import FileDrop, Source
 from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.memory import Check, Field, file, one_of, optional, text, whole
 from raolab.viz.figure.scene import Block, Blocks, Group, Text
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet")
+_RULINGS: dict[str, tuple[str, dict[str, Any]]] = {
+    "header_row": (
+        "Column names",
+        {"Find them": None, "There are none": 0, **{f"On line {n}": n for n in range(1, 41)}},
+    ),
+    "decimal": (
+        "Decimal mark",
+        {"Work it out": None, "Point: 1,234.5": ".", "Comma: 1.234,5": ","},
+    ),
+    "day_first": ("Dates", {"Work it out": None, "Day first": True, "Month first": False}),
+}
 
 
 def table_drop(
@@ -33,35 +44,43 @@ def table_drop(
 class Reading:
     def __init__(self, source: Source) -> None:
         self.source = source
+        #: An earlier table, whose choices settle what this file leaves open.
+        self.like: Table | None = None
         self.options = ReadOptions()
         self.job: Job[Table] = Job(f"Reading {source.name}")
         self.table: Table | None = None
 
     def advance(self) -> None:
-        source, options = self.source, self.options
-        self.table = self.job.want(options, lambda _: read_table(source.path, options, source.name))
+        source, options, like = self.source, self.options, self.like
+        self.table = self.job.want(
+            (options, like), lambda _: read_table(source.path, options, source.name, like)
+        )
 
     def set_option(self, name: str, value: object) -> None:
         self.options = replace(self.options, **{name: value})  # type: ignore[arg-type]
 
-    def choices(self, prefix: str = "") -> Blocks:
-        """What the file leaves open: which of several sheets, and which code page."""
-        if (table := self.job.latest) is None:
-            return []
+    def choices(self, prefix: str = "", label: str = "How it is read") -> Blocks:
+        """Which of several sheets, and a menu that overrules what was worked out or answered."""
+        table = self.job.latest
 
-        def offer(option: str, label: str, options: dict[str, str], found: str | None) -> Block:
-            chosen, change = (
-                getattr(self.options, option) or found,
-                partial(self.set_option, option),
-            )
+        def offer(option: str, label: str, options: Mapping[str, Any], found: object) -> Block:
+            chosen = getattr(self.options, option)
+            chosen = found if chosen is None else chosen
+            # A workspace may hold a value that the menu does not offer.
+            options = options if chosen in options.values() else {**options, str(chosen): chosen}
+            change = partial(self.set_option, option)
             return choose(prefix + option, label, options.items(), chosen, change)
 
-        if len(table.sheets) > 1:
-            return [offer("sheet", "Sheet", {name: name for name in table.sheets}, table.sheet)]
-        if table.encoding in CODE_PAGES:
+        menu = [
+            offer(option, label, options, None) for option, (label, options) in _RULINGS.items()
+        ]
+        sheet = None
+        if table and table.encoding in CODE_PAGES:
             scripts = {script: name for name, script in CODE_PAGES.items()}
-            return [offer("encoding", "The text is", scripts, table.encoding)]
-        return []
+            menu.append(offer("encoding", "The text is", scripts, table.encoding))
+        if table and len(table.sheets) > 1:
+            sheet = offer("sheet", "Sheet", {name: name for name in table.sheets}, table.sheet)
+        return [Menu(f"{prefix}reading", label, menu), sheet]
 
     def trouble(self, id: str, error: ValueError, *ways_out: Block | None) -> Group:
         """What is wrong, with a button for each way to read a file that is ambiguous."""

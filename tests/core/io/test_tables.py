@@ -307,3 +307,38 @@ def test_damage_never_raises_anything_but_a_value_error(read, rng):
 def test_cells_that_span_lines_in_a_file_of_many_blocks(read):
     table = read("note,x\n" + '"two\nlines",1.5\n' * 150_000)
     assert (len(table), table.categories("note")[1].to_pylist()) == (150_000, ["two\nlines"])
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".ods"])
+def test_a_cell_merged_downwards_holds_for_each_of_its_rows(tmp_path, suffix):
+    index = pd.MultiIndex.from_product(
+        [["a", "b", "c"], [2023, 2024], [1, 2]], names=["x", "y", "z"]
+    )
+    frame = pd.DataFrame({"load": np.arange(12) + 0.5}, index)
+    with pd.ExcelWriter(tmp_path / f"t{suffix}") as book:
+        frame[::-1].to_excel(book, sheet_name="Other", startrow=3)
+        frame.to_excel(book, sheet_name="Loads", startrow=2, startcol=2)
+    table = read_table(tmp_path / f"t{suffix}", ReadOptions(sheet="Loads"))
+    assert [row[:2] for row in table.preview(20)] == [[x, str(y)] for x, y, _ in index]
+
+
+@pytest.mark.parametrize(
+    ("first", "chosen", "further", "column", "wanted"),
+    [
+        ("g;x\na;9,931\n", {"decimal": ","}, "g;x\nb;9,932\n", "x", 9.932),
+        ("g;x\na;9,931\n", {"decimal": ","}, "g,x\nb,9.932\n", "x", 9.932),
+        ("u,v\ng,x\na,1\n", {"header_row": 2}, "u,v\ng,x\nb,2\n", "x", 2),
+        ("u,v\ng,x\na,1\n", {"header_row": 2}, "g,x\nb,2\nb,3\n", "x", 2),
+        ("d,x\n01/02/2024,1\n", {"day_first": True}, "d,x\n01/03/2024,1\n", "d", "2024-03-01"),
+        ("d,x\n01/02/2024,1\n", {"day_first": True}, "d,x\n03/14/2024,1\n", "d", "2024-03-14"),
+    ],
+)
+def test_earlier_choices_settle_only_what_a_further_file_leaves_open(
+    read, tmp_path, first, chosen, further, column, wanted
+):
+    (tmp_path / "further.csv").write_text(further)
+    table = read_table(tmp_path / "further.csv", like=read(first, **chosen))
+    if column == "d":
+        assert list(table.dates("d").clock) == seconds([wanted])
+    else:
+        assert table.numbers("x")[0] == wanted

@@ -175,3 +175,35 @@ def test_no_sequence_of_moves_breaks_the_page(seed, caplog):
     for move, notice in run_monkey(remote, seed, 150):
         assert notice == "", move
     assert caplog.text == ""
+
+
+def test_a_new_workbook_opens_on_the_chosen_sheet_and_outlives_another_table():
+    book = io.BytesIO()
+    with pd.ExcelWriter(book) as writer:
+        batches(each=4).to_excel(writer, sheet_name="2023", index=False)
+        batches(each=5).to_excel(writer, sheet_name="2024", index=False)
+    remote = Remote(DataPage())
+    remote.upload("table", ("book.xlsx", book.getvalue()))
+    remote.choose("sheet", "2024")
+    remote.upload("sequel", ("book.xlsx", book.getvalue()))
+    assert len(saved(remote, "new-predictions")) == 15
+    remote.choose("new-sheet", "2023")
+    remote.upload("table", ("other.csv", as_csv(batches())))
+    remote.send("back", "press")
+    assert len(saved(remote, "new-predictions")) == 12
+
+
+def test_an_answer_about_the_decimal_mark_can_be_changed():
+    remote = Remote(DataPage())
+    remote.upload("table", ("marks.csv", b"batch;x\na;9,931\na;9,933\nb;8,001\nb;8,003\n"))
+    means = []
+    for mark in ("Point: 1,234.5", "Comma: 1.234,5"):
+        remote.choose("decimal", mark)
+        means.append(saved(remote, "predictions")["x_mean"][0])
+    assert means == pytest.approx([9932, 9.932])
+
+
+def test_a_transformed_band_says_so():
+    remote = opened()
+    remote.choose("transform", "Logarithms")
+    assert "log weight_mean" in saved(remote, "predictions")

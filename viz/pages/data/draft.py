@@ -90,7 +90,8 @@ class Sequel(Draft):
         super().__init__(source)
         self._earlier = earlier
 
-    def follow(self, earlier: Recipe) -> None:
+    def follow(self, table: Table | None, earlier: Recipe) -> None:
+        self.reading.like = table
         if earlier != self._earlier:
             self._earlier = earlier
             self._proposing.clear()

@@ -67,6 +67,7 @@ class DataPage(Exhibit):
             step.blocks,
             side=None,
             layout=step.layout,
+            drawer=self._sequel() if tab == "explore" else (),
             alert=self._troubles(),
         )
         # The steps share one toolbar, so that an upload outlives a change of step.
@@ -122,6 +123,17 @@ class DataPage(Exhibit):
             if clustered
             else Menu("model", "Model", [choice(state.param[name]) for name in names]),
             choice(state.param.false_alarms) if tab == "odd" else None,
+        ]
+
+    def _sequel(self) -> Blocks:
+        state = self.state
+        if state.sequel is None or state.sequel.error:
+            return []
+        remove = Button("remove-sequel", "Remove", partial(setattr, state, "sequel", None))
+        return [
+            Text(f"New file: {state.sequel.name}"),
+            *state.sequel.reading.choices("new-"),
+            remove,
         ]
 
     def _files(self, draft: Draft) -> Blocks:

@@ -60,6 +60,7 @@ class DataState(State):
         #: A dropped file that has not yet been read, and so has displaced nothing.
         self.incoming: Draft | None = None
         self.sequel: Sequel | None = None
+        self._earlier_sequel: Sequel | None = None
         self.incoming_sequel: Sequel | None = None
         self.findings: Findings | None = None
         self._shown_table: Table | None = None
@@ -92,6 +93,8 @@ class DataState(State):
 
     def go_back(self) -> None:
         self.draft, self.earlier = self.earlier, self.draft
+        self.sequel, self._earlier_sequel = self._earlier_sequel, self.sequel
+        self.incoming_sequel = None
 
     @property
     def shown_band(self) -> int:
@@ -135,7 +138,7 @@ class DataState(State):
         unprotected = self.findings is None or self.incoming.insisted
         if self.incoming.populations or (self.incoming.recipe and unprotected):
             if self.draft and self.draft.populations:
-                self.earlier = self.draft
+                self.earlier, self._earlier_sequel = self.draft, self.sequel
             self.draft, self.tab = self.incoming, "columns"
             self.incoming = self.sequel = self.incoming_sequel = None
 
@@ -155,7 +158,7 @@ class DataState(State):
     def _with_sequel(self, findings: Findings | None) -> Findings | None:
         for sequel in (self.incoming_sequel, self.sequel):
             if sequel and self.draft and self.draft.recipe:
-                sequel.follow(self.draft.recipe)
+                sequel.follow(self.draft.table, self.draft.recipe)
                 sequel.advance()
         if self.incoming_sequel and self.incoming_sequel.populations:
             self.sequel, self.incoming_sequel, self.tab = self.incoming_sequel, None, "explore"
