@@ -32,7 +32,7 @@ def test_the_five_start_alike_and_cig_ends_where_em_does(remote):
 
 
 def test_outliers_mislead_the_gaussian_mixture(remote):
-    remote.choose("source", "Heavy tails, with outliers")
+    remote.choose("source", "Tails and outliers")
     final = likelihoods(remote)
     assert final["Gaussian mixture"] < final["CIG-DS"] - 0.1
 

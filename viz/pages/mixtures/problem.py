@@ -24,9 +24,9 @@ from raolab.viz.tables.numeric import Columns, NumericTable
 _SOURCES = {
     "Well separated": "separated",
     "Overlapping": "overlapping",
-    "Heavy tails, with outliers": "outliers",
+    "Tails and outliers": "outliers",
     "A bad start": "bad-start",
-    "Penguins, or your table": "table",
+    "Penguins, or yours": "table",
     "Spray your own": "spray",
 }
 _MOST_COMPONENTS = 8
