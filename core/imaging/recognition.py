@@ -43,14 +43,8 @@ class Recogniser:
     bank: Bank
     size: int
 
-    def judge(self, picture: Pixels, row: float, column: float) -> Judgement:
-        """Judge the window whose top left is there, moved if need be to lie in the picture.
-
-        Where bands are independent, a band's evidence is its own log likelihood ratio. Under the
-        joint rule it is the band's part of the whole score (`JointRule.score_by_band`), so a band
-        that looks ordinary alone counts against a class if it is odd given the other bands. For a
-        mixture it is taken under the components that fit, whose weights all bands share equally.
-        """
+    def corner(self, picture: Pixels, row: float, column: float) -> tuple[int, int]:
+        """The nearest top left for a window that lies in the picture."""
         height, width = picture.shape[:2]
         if min(height, width) < self.size:
             raise ValueError(
@@ -58,8 +52,26 @@ class Recogniser:
                 f"{self.size}×{self.size} tiles that the textures were learnt from."
             )
         top = round(min(max(row, 0), height - self.size))
-        left = round(min(max(column, 0), width - self.size))
-        points = self.bank.points([picture[top : top + self.size, left : left + self.size]])[0]
+        return top, round(min(max(column, 0), width - self.size))
+
+    def judge(
+        self, picture: Pixels, row: float, column: float, alpha: Pixels | None = None
+    ) -> Judgement:
+        """Judge the window whose top left is there, moved if need be to lie in the picture.
+
+        Where bands are independent, a band's evidence is its own log likelihood ratio. Under the
+        joint rule it is the band's part of the whole score (`JointRule.score_by_band`), so a band
+        that looks ordinary alone counts against a class if it is odd given the other bands. For a
+        mixture it is taken under the components that fit, whose weights all bands share equally.
+        """
+        top, left = self.corner(picture, row, column)
+        window = np.s_[top : top + self.size, left : left + self.size]
+        if alpha is not None and not alpha[window].all():
+            raise ValueError(
+                "The window holds transparent pixels, which are no texture. "
+                "Move it, or choose smaller tiles."
+            )
+        points = self.bank.points([picture[window]])[0]
         scores = self.rule.scores(points)
         ranking = np.argsort(-scores, kind="stable")
         winner, runner_up = (_by_band(self.rule, label, points) for label in ranking[:2])

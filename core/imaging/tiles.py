@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from raolab.core.arrays import Indices, Pixels
+from raolab.core.arrays import Indices, Mask, Pixels
 
 #: The sizes tried by default, the published one first.
 SIZES = (128, 96, 64, 48, 32, 24, 16)
@@ -43,32 +43,42 @@ def cut_tiles(
     classes: Sequence[str],
     size: int | None = None,
     names: Sequence[str] = (),
+    alphas: Sequence[Pixels | None] = (),
 ) -> TileSet:
-    """Tiles that do not overlap. `labels` index `classes`; `names` name the pictures in notes."""
+    """Tiles that do not overlap. `labels` index `classes`; `names` name the pictures in notes.
+
+    A tile is left out if its picture's alpha is 0 anywhere in it.
+    """
     owners = np.asarray(labels, np.intp)
     _check(pictures, owners, len(classes), size, names)
-    shapes = np.array([picture.shape[:2] for picture in pictures])
+    layers = list(zip(pictures, alphas or [None] * len(pictures), strict=True))
     notes = []
     if size is None:
-        size = _default_size(shapes, owners)
+        size = _default_size(layers, owners)
         if size != SIZES[0]:
             notes.append(f"Tiles are {size} pixels wide: larger ones would be too few.")
-    grids = shapes // size
-    counts = grids.prod(axis=1)
+    grids = [_solid(*layer, size) for layer in layers]
+    counts, room = np.array([(grid.sum(), grid.size) for grid in grids]).T
+    names = names if len(names) else [f"picture {i + 1}" for i in range(len(pictures))]
+    holes = []
+    if holed := [names[i] for i in np.flatnonzero(counts < room).tolist()]:
+        lost = (room - counts).sum()
+        holes.append(f"Tiles left out, with transparent pixels ({lost:,}): in {_listed(holed)}.")
     totals = np.bincount(owners, counts, len(classes))
     usable = totals >= FEWEST_TILES
     if usable.sum() < 2:
         raise ValueError(
             f"At least two classes are needed, each with {FEWEST_TILES} or more tiles of "
             f"{size}×{size} pixels. Classes that have so many: {usable.sum()} of {len(classes)}."
+            + "".join(f" {note}" for note in holes)
         )
-    names = names if len(names) else [f"picture {i + 1}" for i in range(len(pictures))]
+    notes += holes
     square = f"{size}×{size}"
     for reason, texts, which in (
         (
             f"Pictures left out, as smaller than a {square} tile",
             names,
-            (counts == 0) & usable[owners],
+            (room == 0) & usable[owners],
         ),
         (f"Classes left out, with fewer than {FEWEST_TILES} tiles of {square}", classes, ~usable),
         (f"Classes cut down to {MOST_TILES} evenly spread tiles", classes, totals > MOST_TILES),
@@ -109,9 +119,19 @@ def _check(
         raise ValueError("A picture must be uint8, of shape (rows, columns) or (rows, columns, 3).")
 
 
-def _default_size(shapes: Indices, owners: Indices) -> int:
+def _solid(picture: Pixels, alpha: Pixels | None, size: int) -> Mask:
+    """Which tiles of the picture's grid hold no fully transparent pixel."""
+    rows, columns = picture.shape[0] // size, picture.shape[1] // size
+    if alpha is None:
+        return np.ones((rows, columns), bool)
+    grid = alpha[: rows * size, : columns * size].reshape(rows, size, columns, size)
+    return np.asarray(grid.all(axis=(1, 3)))
+
+
+def _default_size(layers: Sequence[tuple[Pixels, Pixels | None]], owners: Indices) -> int:
     """The largest that gives most classes enough tiles. Those that no size suits have no say."""
-    totals = np.array([np.bincount(owners, (shapes // size).prod(axis=1)) for size in SIZES])
+    counts = ([_solid(*layer, size).sum() for layer in layers] for size in SIZES)
+    totals = np.array([np.bincount(owners, each) for each in counts])
     voters = totals[:, totals[-1] >= FEWEST_TILES]
     suits = 2 * (voters >= _ENOUGH_TILES).sum(axis=1) > voters.shape[1]
     return SIZES[suits.argmax() if suits.any() else -1]
@@ -127,9 +147,11 @@ def _shares(pictures: Indices, counts: Indices) -> list[tuple[int, int]]:
     return [(int(p), int(share)) for p, share in zip(pictures, shares, strict=True) if share]
 
 
-def _spread(grid: Indices, count: int) -> Indices:
-    """The (row, column) of `count` cells of a grid, in evenly spaced rows and columns."""
-    height, width = grid
+def _spread(grid: Mask, count: int) -> Indices:
+    """The (row, column) of `count` of a grid's true cells, evenly spaced."""
+    if not grid.all():
+        return np.argwhere(grid)[_evenly(int(grid.sum()), count)]
+    height, width = grid.shape
     rows = np.clip(round(np.sqrt(count * height / width)), -(-count // width), min(height, count))
     in_row = np.diff(np.arange(rows + 1) * count // rows)
     lines = zip(_evenly(height, rows), in_row, strict=True)

@@ -1,17 +1,17 @@
 """Files to labelled pictures: an image a class, or a subfolder a class."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias
 
 import numpy as np
 
 from raolab.core.arrays import Indices
 from raolab.core.imaging.pictures import Progress
+from raolab.core.imaging.tiles import TileSet, cut_tiles
 from raolab.core.io.images import (
     FORMAT_NAMES,
     SUFFIXES,
@@ -21,19 +21,15 @@ from raolab.core.io.images import (
     count_pixels,
     read_image,
 )
+from raolab.core.io.texture_classes import Catalogue, File
 
 MOST_CLASSES = 200
 MOST_FILES = 20_000
 MOST_TOTAL_PIXELS = 400_000_000
 
-#: A relative name with forward slashes, and where the content is.
-File: TypeAlias = tuple[str, Path]
-
 _HIDDEN = "hidden"
 _OTHER = f"not {FORMAT_NAMES}"
 _DAMAGED = "damaged or unreadable"
-# Data sets often come in parts, each with a subfolder a class.
-_PARTS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +40,20 @@ class Textures:
     labels: Indices
     #: A sentence for each reason why files were left out.
     skipped: tuple[str, ...]
+    #: A sentence on the pictures that later batches replaced, if any did.
+    replaced: tuple[str, ...]
+    #: Whether each folder of pictures that came alone is one class, or a class a picture.
+    folders: Mapping[str, bool]
+
+    def tiles(self, size: int | None = None) -> TileSet:
+        """Without those that hold a fully transparent pixel. A refusal names what was skipped."""
+        pixels = [picture.on_white() for picture in self.pictures]
+        names = [picture.name for picture in self.pictures]
+        alphas = [picture.alpha for picture in self.pictures]
+        try:
+            return cut_tiles(pixels, self.labels, self.classes, size, names, alphas)
+        except ValueError as error:
+            raise ValueError(" ".join((str(error), *self.skipped))) from error
 
 
 def list_files(paths: Sequence[Path]) -> list[File]:
@@ -63,13 +73,30 @@ def list_files(paths: Sequence[Path]) -> list[File]:
 
 def read_textures(files: Sequence[File], progress: Progress | None = None) -> Textures:
     """Classes come from the names alone. `progress` gets the share that has been read."""
-    _check_count(files)
+    return read_batches([files], {}, progress)
+
+
+def read_batches(
+    batches: Sequence[Sequence[File]],
+    one_class: Mapping[str, bool],
+    progress: Progress | None = None,
+) -> Textures:
+    """Files that came at different times. `one_class` overrules `Textures.folders`."""
     skipped: dict[str, list[str]] = defaultdict(list)
-    found, pixels = _survey(sorted(files), skipped, progress)
-    wanted = _class_names([name for name, _ in found])
-    if len(set(wanted)) > MOST_CLASSES:
+    sizes: dict[File, int] = {}
+    catalogue = Catalogue(one_class)
+    for files in batches:
+        _check_count(files)
+        found = _survey(sorted(files), skipped, progress)
+        catalogue.add([file for file, _ in found])
+        sizes |= dict(found)
+    entries = catalogue.entries
+    _check_count(entries)
+    wanted = {entry.label for entry in entries}
+    pixels = sum(sizes[entry.versions[-1]] for entry in entries)
+    if len(wanted) > MOST_CLASSES:
         raise ValueError(
-            f"These pictures make {len(set(wanted)):,} classes, and the limit is {MOST_CLASSES}. "
+            f"These pictures make {len(wanted):,} classes, and the limit is {MOST_CLASSES}. "
             "Put the pictures of each class in a subfolder, or take fewer."
         )
     if pixels > MOST_TOTAL_PIXELS:
@@ -77,20 +104,28 @@ def read_textures(files: Sequence[File], progress: Progress | None = None) -> Te
             f"These pictures have {pixels / 1e6:,.0f} megapixels in all, and the limit is "
             f"{MOST_TOTAL_PIXELS // 10**6}. Take fewer, or save smaller copies."
         )
-    pictures, kept = [], []
-    for done, ((name, path), label) in enumerate(zip(found, wanted, strict=True), 1):
-        try:
-            pictures.append(read_image(path, name))
-            kept.append(label)
-        except ValueError:
-            skipped[_DAMAGED].append(name)
+    pictures, kept, newer = [], [], []
+    for done, entry in enumerate(entries, 1):
+        # A damaged file replaces nothing.
+        for age, (name, path) in reversed(list(enumerate(entry.versions))):
+            try:
+                pictures.append(read_image(path, entry.versions[0][0]))
+            except ValueError:
+                skipped[_DAMAGED].append(name)
+                continue
+            kept.append(entry.label)
+            newer += [pictures[-1].name] * (age > 0)
+            break
         if progress:
-            progress(done / len(found))
+            progress(done / len(entries))
     sentences = tuple(_sentence(reason, names) for reason, names in skipped.items())
     if not pictures:
         raise ValueError(" ".join(("No picture was found.", *sentences)))
     classes, labels = np.unique(kept, return_inverse=True)
-    return Textures(tuple(classes.tolist()), tuple(pictures), labels, sentences)
+    replaced = (f"Replaced by a later file: {_listed(newer)}.",) if newer else ()
+    return Textures(
+        tuple(classes.tolist()), tuple(pictures), labels, sentences, replaced, catalogue.folders
+    )
 
 
 def _walk(top: Path, prefix: PurePosixPath) -> Iterator[File]:
@@ -111,7 +146,7 @@ def _refuse(error: OSError) -> None:
     raise ValueError(f"The folder {error.filename} cannot be read: {error.strerror}.")
 
 
-def _check_count(files: Sequence[File]) -> None:
+def _check_count(files: Sized) -> None:
     if len(files) > MOST_FILES:
         raise ValueError(f"There are more than {MOST_FILES:,} files here. Take a smaller folder.")
 
@@ -122,9 +157,9 @@ def _is_hidden(name: str) -> bool:
 
 def _survey(
     files: Sequence[File], skipped: dict[str, list[str]], progress: Progress | None
-) -> tuple[list[File], int]:
-    """The files whose headers are those of pictures, and their pixels in all."""
-    found, pixels = [], 0
+) -> list[tuple[File, int]]:
+    """The files whose headers are those of pictures, each with its number of pixels."""
+    found = []
     for name, path in files:
         if progress:
             progress(0.0)
@@ -132,49 +167,20 @@ def _survey(
             skipped[_HIDDEN].append(name)
             continue
         try:
-            pixels += count_pixels(path, name)
-            found.append((name, path))
+            found.append(((name, path), count_pixels(path, name)))
         except TooLargeError:
             raise
         except ValueError as error:
             other = isinstance(error, NotAPictureError) and not name.lower().endswith(SUFFIXES)
             skipped[_OTHER if other else _DAMAGED].append(name)
-    return found, pixels
-
-
-def _class_names(names: Sequence[str]) -> list[str]:
-    paths = [PurePosixPath(name).parts for name in names]
-    while _folders_only_wrap(paths):
-        paths = [path[1:] or path for path in paths]
-    taken = Counter(_stem(path[0]) for path in paths if len(path) == 1)
-    taken.update({path[0] for path in paths if len(path) > 1})
-    met: Counter[str] = Counter()
-    classes = []
-    for first, *rest in paths:
-        if rest:
-            classes.append(first)
-            continue
-        met[first] += 1
-        name = _stem(first) if taken[_stem(first)] == 1 else first
-        classes.append(name if met[first] == 1 else f"{name} ({met[first]})")
-    return classes
-
-
-def _folders_only_wrap(paths: Sequence[tuple[str, ...]]) -> bool:
-    """Whether the outermost folders hold the classes, and are not classes themselves."""
-    folders = {path[0] for path in paths if len(path) > 1}
-    inner = {path[1] for path in paths if len(path) > 2}
-    if len(folders) == 1:
-        return len(inner) > 1 or all(len(path) > 1 for path in paths)
-    return bool(inner) and {folder.lower() for folder in folders} <= _PARTS
-
-
-def _stem(name: str) -> str:
-    # In "Bark.0000", what follows the dot is no suffix.
-    return PurePosixPath(name).stem if name.lower().endswith(SUFFIXES) else name
+    return found
 
 
 def _sentence(reason: str, names: Sequence[str]) -> str:
     files = "1 file that is" if len(names) == 1 else f"{len(names):,} files that are"
+    return f"Skipped {files} {reason}: {_listed(names)}."
+
+
+def _listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-    return f"Skipped {files} {reason}: {', '.join(names[:3])}{more}."
+    return ", ".join(names[:3]) + more

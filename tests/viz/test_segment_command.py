@@ -65,3 +65,14 @@ def test_reproduce(tmp_path, capsys):
     assert list(basic.method) == list(full.method) == list(SEGMENTERS.values())
     assert basic.set_index("method").loc["CIG-DS", "published, another mosaic"] == 96.07
     assert full["median"].median() > 90
+
+
+def test_transparent_pixels_are_counted_and_stay_transparent(path, capsys):
+    pixels = np.dstack([read_image(path).rgb, np.full((260, 300), 255, np.uint8)])
+    pixels[:40, :, 3] = 0
+    Image.fromarray(pixels).save(path)
+    main(["segment", str(path), "-k", "2", "-o", str(out := path.with_name("out.png")), "--json"])
+    result = json.loads(capsys.readouterr().out)
+    assert (result["regions"], sum(result["pixels"])) == (2, 220 * 300)
+    assert "12,000 transparent pixels" in result["notes"][-1]
+    assert np.array_equal(read_image(out).alpha, pixels[..., 3])

@@ -63,3 +63,19 @@ def test_reproduce_does_not_write_among_its_inputs(folder):
     with pytest.raises(SystemExit, match="outside"):
         main(["reproduce", "-o", str(folder / "results"), "--textures", str(folder)])
     assert not (folder / "results").exists()
+
+
+@pytest.mark.parametrize(("flags", "advice"), [([], "add --grey"), (["--grey"], "Omit --grey")])
+def test_the_output_says_how_to_get_grey_or_colour(folder, capsys, flags, advice):
+    main(["textures", str(folder), "--splits", "2", *flags])
+    assert advice in capsys.readouterr().out
+
+
+def test_transparent_tiles_are_left_out(folder, capsys):
+    pixels = np.random.default_rng(0).integers(1, 256, (96, 96, 4), np.uint8)
+    pixels[48:, :, 3] = 0
+    Image.fromarray(pixels).save(folder / "half.png")
+    main(["textures", str(folder), "--splits", "2", "--tile", "16", "--json"])
+    result = json.loads(capsys.readouterr().out)
+    assert result["tiles"] == 36 + 36 + 18
+    assert result["notes"] == ["Tiles left out, with transparent pixels (18): in half.png."]

@@ -11,7 +11,8 @@ def register(commands: Commands) -> None:
         "segment",
         help="divide a picture into regions by texture and colour",
         description="Divide a picture into K regions, and save them as a PNG of the same size "
-        "whose pixel values are the labels 0 to K − 1.",
+        "whose pixel values are the labels 0 to K − 1. Fully transparent pixels take no part, "
+        "and get 255.",
     )
     parser.add_argument("image", type=existing, help="a PNG, JPEG, TIFF, WebP, BMP, GIF or PPM")
     parser.add_argument(

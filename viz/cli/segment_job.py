@@ -3,11 +3,11 @@
 import argparse
 import json
 
-from raolab.core.imaging.segmentation import Features, last_frame, run_segmentation
+from raolab.core.imaging.segmentation import NO_REGION, Features, last_frame, run_segmentation
 from raolab.core.imaging.segmentation.labels import region_sizes
 from raolab.core.io.images import read_image
 from raolab.viz.cli.common import check_outputs, print_rows
-from raolab.viz.images.files import format_for, labels_file, overlay_file
+from raolab.viz.images.files import FLATTENED, flattens, format_for, labels_file, overlay_file
 
 
 def run(options: argparse.Namespace) -> None:
@@ -25,6 +25,10 @@ def run(options: argparse.Namespace) -> None:
     if tinted:
         tinted.write_bytes(overlay_file(picture, labels, tinted.suffix))
     sizes = region_sizes(labels, options.regions).tolist()
+    notes = list(frame.notes)
+    if clear := labels.size - sum(sizes):
+        notes.append(f"{clear:,} transparent pixels are in no region, and have label {NO_REGION}.")
+        notes += [FLATTENED] if tinted and flattens(picture.alpha, tinted.suffix) else []
     if options.json:
         result = {
             "height": labels.shape[0],
@@ -33,11 +37,11 @@ def run(options: argparse.Namespace) -> None:
             "pixels": sizes,
             "method": options.method,
             "colour": not options.grey,
-            "notes": frame.notes,
+            "notes": notes,
         }
         print(json.dumps(result, indent=2))
         return
-    rows = [(str(k), f"{n:,}", f"{100 * n / labels.size:.1f}") for k, n in enumerate(sizes)]
+    rows = [(str(k), f"{n:,}", f"{100 * n / sum(sizes):.1f}") for k, n in enumerate(sizes)]
     print_rows([("Label", "Pixels", "Share, %"), *rows])
     saved = " and ".join(str(path) for path in (output, tinted) if path)
-    print("", *frame.notes, f"Saved {saved}.", sep="\n")
+    print("", *notes, f"Saved {saved}.", sep="\n")

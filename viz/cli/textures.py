@@ -18,7 +18,11 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--bank", choices=("gabor24", "rich"), default="gabor24", help="default: gabor24"
     )
-    parser.add_argument("--grey", action="store_true", help="ignore colour, as the paper does")
+    parser.add_argument(
+        "--grey",
+        action="store_true",
+        help="ignore colour, as the paper and the Textures page do; default: use colour",
+    )
     parser.add_argument("--splits", type=count, default=100, metavar="N", help="default: 100")
     parser.add_argument(
         "--split",

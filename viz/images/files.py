@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from raolab.core.arrays import Pixels
-from raolab.core.imaging.segmentation.labels import overlay
+from raolab.core.imaging.segmentation.labels import NO_REGION, overlay
 from raolab.core.io.images import Picture
 from raolab.viz.figure.palette import class_rgb
 
@@ -55,14 +55,20 @@ def picture_file(picture: Picture, suffix: str) -> bytes:
 
 
 def overlay_file(picture: Picture, labels: Pixels, suffix: str = ".png") -> bytes:
-    """The picture tinted by region, at full size. What is transparent is white, as segmented."""
+    """The picture tinted by region, at full size. What is fully transparent stays so."""
     tinted = overlay(picture.on_white(), labels, class_rgb())
-    return picture_file(Picture(picture.name, tinted), suffix)
+    visible = labels != NO_REGION
+    alpha = None if visible.all() else visible * np.uint8(255)
+    return picture_file(Picture(picture.name, tinted, alpha), suffix)
 
 
 def labels_file(labels: Pixels) -> bytes:
     """The pixel values are the labels, and the palette shows them in the app's colours."""
-    return indexed_png(labels, np.resize(np.array(class_rgb(), np.uint8), (256, 3)))
+    palette = np.resize(np.array(class_rgb(), np.uint8), (256, 3))
+    if labels.max() == NO_REGION:
+        palette = np.column_stack([palette, np.full(256, 255, np.uint8)])
+        palette[NO_REGION] = (255, 255, 255, 0)
+    return indexed_png(labels, palette)
 
 
 def indexed_png(indices: Pixels, palette: Pixels) -> bytes:

@@ -8,7 +8,13 @@ from raolab.core.imaging.segmentation.clustering import (
 )
 from raolab.core.imaging.segmentation.features import Features
 from raolab.core.imaging.segmentation.frames import Frame
-from raolab.core.imaging.segmentation.labels import borders, label_matching, match_labels, overlay
+from raolab.core.imaging.segmentation.labels import (
+    NO_REGION,
+    borders,
+    label_matching,
+    match_labels,
+    overlay,
+)
 from raolab.core.imaging.segmentation.pipeline import (
     PIPELINES,
     last_frame,
@@ -22,6 +28,7 @@ __all__ = [
     "DEFAULT_FAMILY",
     "DEFAULT_METHOD",
     "MOST_REGIONS",
+    "NO_REGION",
     "PIPELINES",
     "SEGMENTERS",
     "Features",

@@ -24,6 +24,7 @@ MASS = 0.8
 
 _BETA_BOUNDS = {"student-t": (3.0, 100.0), "mggd": (0.4, 2.0)}
 _CELLS, _STARTS, _RIDGE, _PASSES, _MOST_ITERATIONS, _FRAMES = 2048, 5, 0.003, 3, 50, 20
+_FEWEST_CELLS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +44,10 @@ def cluster(
     if features.flat:
         yield Clusters(0.0, lambda points: np.zeros((len(points), 1)))
         return
-    cells = features.points
-    sample = cells[rng.permutation(len(cells))[:_CELLS]]
+    cells = features.points[features.fitted.ravel()]
+    # A small cut-out can have fewer cells than the mixture has components.
+    size = min(max(len(cells), _FEWEST_CELLS), _CELLS)
+    sample = cells[np.resize(rng.permutation(len(cells)), size)]
     family = "gaussian" if method == "gaussian" else family
     starts = (
         start_mixture(sample, count, family, "kmeans", rng, ridge=_RIDGE, unit=1)

@@ -11,11 +11,16 @@ from numpy.typing import ArrayLike
 from scipy import fft
 from scipy.ndimage import gaussian_filter
 
-from raolab.core.arrays import Floats, Indices, Pixels
+from raolab.core.arrays import Floats, Indices, Mask, Pixels
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.pictures import Progress, with_channels
 from raolab.core.imaging.segmentation.grid import CELL, Grid, Shape, blur, cell_means
+from raolab.core.imaging.segmentation.transparency import (
+    cells_to_fit,
+    clear_pixels,
+    mirrored_into_gaps,
+)
 
 _FREQUENCIES = (0.35, 0.175, 0.0875, 0.04375)
 _ANGLES = tuple(np.pi * step / 4 for step in range(4))
@@ -37,17 +42,24 @@ class Features:
     coarse: Planes
     #: The cells of `cloud`, counted row by row.
     cloud_cells: Indices
+    #: The cells that models learn from. The others are transparent or nearly, and mirror these.
+    fitted: Mask
+    #: The picture's fully transparent pixels, if it has any.
+    clear: Mask | None
 
     @classmethod
     def of(cls, image: ArrayLike, colour: bool = True, progress: Progress | None = None) -> Self:
         """The picture is grey, RGB or RGBA, in uint8, uint16 or floats from 0 to 1."""
         pixels = with_channels(image)
         grid = Grid.over(pixels.shape[:2])
-        lab = np.moveaxis(srgb_to_lab(grid.working_copy(pixels, progress)), 2, 0)
+        clear = clear_pixels(pixels)
+        copy, shares = grid.working_copy(pixels, clear, progress)
+        lab, fitted = np.moveaxis(srgb_to_lab(copy), 2, 0), cells_to_fit(shares)
         coloured = colour and np.abs(lab[1:]).max() > 0.01
         fine = np.array(list(_fine_features(lab[: 3 if coloured else 1].copy())), np.float32)
-        cells = np.random.default_rng(0).permutation(fine[0].size)[:_CLOUD]
-        return cls(grid, fine, _principal(blur(fine, 8)), cells)
+        fine = mirrored_into_gaps(fine, fitted)
+        cells = np.random.default_rng(0).permutation(np.flatnonzero(fitted))[:_CLOUD]
+        return cls(grid, fine, _principal(blur(fine, 8), fitted), cells, fitted, clear)
 
     @property
     def shape(self) -> Shape:
@@ -67,10 +79,10 @@ class Features:
     @property
     def flat(self) -> bool:
         """Whether every cell looks the same, but for rounding."""
-        return bool(np.ptp(self.coarse[0]) < 0.01)
+        return bool(np.ptp(self.coarse[0][self.fitted]) < 0.01)
 
     def views(self) -> dict[str, Pixels]:
-        """RGB pictures of the features, a pixel a cell."""
+        """RGB pictures of the features, a pixel a cell. Cells that are not fitted are white."""
         energy = self.fine[:_BANDS].reshape(len(_FREQUENCIES), len(_ANGLES), *self.grid.shape)
         scales, angles = energy.mean(axis=1), energy.mean(axis=0)
         # Each direction has a hue, and opposite hues are at right angles.
@@ -78,13 +90,26 @@ class Features:
         channels = (len(self.fine) - _BANDS) // 2
         lab = np.zeros((*self.grid.shape, 3), np.float32)
         lab[..., :channels] = np.moveaxis(self.fine[_BANDS : _BANDS + channels], 0, 2)
-        return {
+        views = {
             "Fine texture energy": _stretched(scales[[0, 0, 0]]),
             "Coarse texture energy": _stretched(scales[[-1, -1, -1]]),
             "Direction": _stretched(np.tensordot(np.cos(phases), angles, 1)),
             "Colour": np.rint(255 * lab_to_srgb(lab * _UNITS)).astype(np.uint8),
             "Principal axes": _stretched(self.coarse[:3]),
         }
+        for view in views.values():
+            view[~self.fitted] = 255
+        return views
+
+    def clear_at(self, shape: Shape) -> Mask:
+        """The fully transparent pixels of the picture at this height and width."""
+        if self.clear is None:
+            return np.broadcast_to(False, shape)
+        rows, columns = (
+            (2 * np.arange(side) + 1) * full // (2 * side)
+            for side, full in zip(shape, self.shape, strict=True)
+        )
+        return self.clear.take(rows, 0).take(columns, 1)
 
 
 def _fine_features(channels: Planes) -> Iterator[Planes]:
@@ -139,10 +164,11 @@ def _log_gabor(shape: Shape) -> tuple[list[Planes], list[Planes]]:
     )
 
 
-def _principal(planes: Planes) -> Planes:
+def _principal(planes: Planes, fitted: Mask) -> Planes:
     centred = planes.reshape(len(planes), -1).astype(np.float64)
-    centred -= centred.mean(axis=1, keepdims=True)
-    axes = np.linalg.eigh(centred @ centred.T).eigenvectors[:, ::-1][:, :_AXES]
+    centred -= centred.compress(fitted.ravel(), axis=1).mean(axis=1, keepdims=True)
+    data = centred.compress(fitted.ravel(), axis=1)
+    axes = np.linalg.eigh(data @ data.T).eigenvectors[:, ::-1][:, :_AXES]
     # An axis has no sign of its own, and the cloud should not flip between like pictures.
     axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(_AXES)])
     return np.asarray(axes.T @ centred, np.float32).reshape(_AXES, *planes.shape[1:])

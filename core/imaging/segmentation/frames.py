@@ -10,6 +10,7 @@ from raolab.core.arrays import Floats, Indices, Pixels
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.segmentation.features import Features
 from raolab.core.imaging.segmentation.grid import Shape, blur
+from raolab.core.imaging.segmentation.labels import NO_REGION
 from raolab.core.imaging.segmentation.refining import softmax
 from raolab.core.imaging.segmentation.strokes import Stroke, paint_labels
 
@@ -44,7 +45,7 @@ class Frame:
     @property
     def count(self) -> int:
         """How many regions there are now."""
-        return len(np.unique(self.cells))
+        return len(np.unique(self.cells[self.features.fitted]))
 
     @property
     def cloud_labels(self) -> Indices:
@@ -61,7 +62,10 @@ class Frame:
         return np.sort(self.names)
 
     def labels(self, shape: Shape | None = None) -> Pixels:
-        """Each pixel's label, at this height and width: by default the picture's own."""
+        """Each pixel's label, at this height and width: by default the picture's own.
+
+        Fully transparent pixels get `NO_REGION`.
+        """
         labels = np.empty(shape or self.features.shape, np.uint8)
         names = self.names.astype(np.uint8)
         for rows, planes in self.features.grid.enlarged(self.scores, labels.shape):
@@ -71,6 +75,7 @@ class Frame:
                 np.putmask(labels[rows], plane > best, name)
                 np.maximum(best, plane, out=best)
         paint_labels(labels, self.strokes, self.features.shape)
+        np.copyto(labels, NO_REGION, where=self.features.clear_at(labels.shape))
         return labels
 
     def uncertainty(self, shape: Shape | None = None) -> Planes:
@@ -82,4 +87,5 @@ class Frame:
             second, first = np.sort(blur(regions, 4), axis=0)[-2:]
             for rows, planes in self.features.grid.enlarged((second / first)[None], doubt.shape):
                 doubt[rows] = planes[0].clip(0, 1)
+        np.copyto(doubt, 0, where=self.features.clear_at(doubt.shape))
         return doubt

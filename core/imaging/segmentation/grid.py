@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from raolab.core.arrays import Indices
+from raolab.core.arrays import Indices, Mask
 from raolab.core.imaging.colour import unit_levels
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.pictures import Progress, strips
+from raolab.core.imaging.segmentation.transparency import mirrored_into_gaps
 
 Shape: TypeAlias = tuple[int, int]
 
@@ -48,20 +49,36 @@ class Grid:
         rows, columns = (ceil(side * self.grow / (CELL * self.shrink)) for side in self.full)
         return rows, columns
 
-    def working_copy(self, pixels: NDArray[Any], progress: Progress | None = None) -> Planes:
-        """RGB from 0 to 1, in whole cells. What is transparent is taken as white."""
+    def working_copy(
+        self, pixels: NDArray[Any], clear: Mask | None, progress: Progress | None = None
+    ) -> tuple[Planes, Planes]:
+        """RGB from 0 to 1, in whole cells, and the share of each cell that is not `clear`.
+
+        What is partly transparent is taken as it looks on white.
+        """
         runs = strips(*self.full, multiple=self.shrink, progress=progress)
-        parts = [self._reduced(pixels[rows]) for rows in runs]
+        parts = [
+            self._reduced(pixels[rows], None if clear is None else clear[rows]) for rows in runs
+        ]
         copy = np.concatenate(parts).repeat(self.grow, 0).repeat(self.grow, 1)
         missing = [(0, -side % CELL) for side in copy.shape[:2]]
         copy = np.pad(copy, [*missing, (0, 0)], mode="symmetric")
-        return np.broadcast_to(copy, (*copy.shape[:2], 3))
+        shares = np.ones(self.shape, np.float32)
+        if clear is not None:
+            weights = copy[..., -1]
+            means = np.moveaxis(copy[..., :-1], 2, 0) / np.where(weights > 0, weights, 1)
+            copy = np.moveaxis(mirrored_into_gaps(means.clip(0, 1), weights > 0), 0, 2)
+            shares = cell_means(weights)
+        return np.broadcast_to(copy, (*copy.shape[:2], 3)), shares
 
-    def _reduced(self, pixels: NDArray[Any]) -> Planes:
+    def _reduced(self, pixels: NDArray[Any], clear: Mask | None) -> Planes:
+        """With `clear`, those pixels add nothing, and a last channel has the others' share."""
         levels = unit_levels(pixels)
         if levels.shape[2] in (2, 4):
             alpha = levels[..., -1:]
             levels = levels[..., :-1] * alpha + (1 - alpha)
+        if clear is not None:
+            levels = np.dstack([levels, np.ones_like(levels[..., 0])]) * ~clear[..., None]
         if self.shrink == 1:
             return levels
         edges = [np.arange(0, side, self.shrink) for side in levels.shape[:2]]

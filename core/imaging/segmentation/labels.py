@@ -11,6 +11,9 @@ from raolab.core.imaging.pictures import strips
 
 Labels: TypeAlias = NDArray[np.integer[Any]]
 
+#: The label of a fully transparent pixel.
+NO_REGION = 255
+
 
 def overlaps(labels: Labels, others: Labels, shape: tuple[int, int]) -> Indices:
     """How many pixels have each pair of labels."""
@@ -62,7 +65,10 @@ def borders(labels: Labels) -> Mask:
 
 
 def overlay(rgb: Pixels, labels: Labels, colours: ArrayLike, opacity: float = 0.4) -> Pixels:
-    """The picture tinted by region, with solid borders. `colours` is (K, 3), from 0 to 255."""
+    """The picture tinted by region, with solid borders. `colours` is (K, 3), from 0 to 255.
+
+    Pixels of `NO_REGION` stay as they are.
+    """
     if rgb.shape != (*labels.shape, 3):
         raise ValueError(f"The picture has shape {rgb.shape}, and the labels {labels.shape}.")
     palette = np.asarray(colours, np.uint8)
@@ -80,4 +86,5 @@ def overlay(rgb: Pixels, labels: Labels, colours: ArrayLike, opacity: float = 0.
             edge |= here != labels.take(down + shift, axis=0, mode="clip")
             edge |= here != here.take(across + shift, axis=1, mode="clip")
         result[rows][edge] = palette.take(here[edge], axis=0, mode="wrap")
+        np.copyto(result[rows], rgb[rows], where=(here == NO_REGION)[..., None])
     return result

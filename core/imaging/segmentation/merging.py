@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from raolab.core.arrays import Floats, Indices
+from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.segmentation.refining import LEAST_CELLS
 
@@ -17,9 +17,11 @@ def count_regions(owners: Indices) -> int:
     return len(set(owners) - {FREE}) + int((owners == FREE).sum())
 
 
-def without_specks(scores: Planes, owners: Indices, at_least: int) -> tuple[Planes, Indices]:
+def without_specks(
+    scores: Planes, owners: Indices, at_least: int, fitted: Mask
+) -> tuple[Planes, Indices]:
     """Drops empty classes, and small unclaimed ones while over `at_least` regions are left."""
-    sizes = np.bincount(scores.argmax(axis=0).ravel(), minlength=len(scores))
+    sizes = np.bincount(scores.argmax(axis=0)[fitted], minlength=len(scores))
     kept = sizes > 0
     for each in np.argsort(sizes, kind="stable"):
         speck = sizes[each] < LEAST_CELLS and owners[each] == FREE
@@ -28,12 +30,17 @@ def without_specks(scores: Planes, owners: Indices, at_least: int) -> tuple[Plan
     return scores[kept], owners[kept]
 
 
-def merge_pair(planes: Planes, classes: Indices, owners: Indices) -> tuple[Indices, Indices]:
+def merge_pair(
+    planes: Planes, classes: Indices, owners: Indices, fitted: Mask
+) -> tuple[Indices, Indices]:
     """Joins the two classes that lose least likelihood for the border that they save.
 
     Two claimed classes are never joined: if their owner is the same, each keeps its own model.
     """
-    moments, shared = _moments(planes, classes, len(owners)), _shared_edges(classes, len(owners))
+    # The other cells make one more class, which is then dropped.
+    count = len(owners)
+    apart = np.where(fitted, classes, count)
+    moments, shared = _moments(planes, apart, count), _shared_edges(apart, count + 1)
     free = owners == FREE
     one, other = np.nonzero(np.triu(free[:, None] | free, 1))
     alone = _cost(moments)

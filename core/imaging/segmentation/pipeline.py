@@ -52,7 +52,10 @@ def segment(
     pipeline: str = "full",
     strokes: Sequence[Stroke] = (),
 ) -> Pixels:
-    """A label from 0 to `n_regions` − 1 for each pixel of a grey, RGB or RGBA picture."""
+    """A label from 0 to `n_regions` − 1 for each pixel of a grey, RGB or RGBA picture.
+
+    Fully transparent pixels take no part, and get the label 255.
+    """
     _check(n_regions, method, pipeline, family)
     frames = run_segmentation(
         Features.of(image, colour),
@@ -87,12 +90,12 @@ def run_segmentation(
     _check(n_regions, method, pipeline, family)
     strokes = tuple(strokes)
     regions = max([int(n_regions), *(stroke.region + 1 for stroke in strokes)])
-    marks, painted = painted_cells(strokes, features.grid)
+    marks, painted = painted_cells(strokes, features)
     count = 1 if features.flat else regions + _SPARE * (pipeline == "full")
-    frame = None
+    frame, fitted, limit = None, features.fitted, max(count, regions)
     for clusters in cluster(features, count, method, family, random_state):
         score = partial(_smoothed, features, clusters, _SMOOTHING[pipeline])
-        names = frame.names if frame else _first_names(score(), painted, max(count, regions))
+        names = frame.names if frame else _first_names(score()[:, fitted], painted[fitted], limit)
         stage = "estimating" if frame else "start"
         seconds, notes = clusters.seconds, _FLAT if features.flat else clusters.notes
         frame = Frame(stage, seconds, features, score, names, clusters.outlines, strokes, notes)
@@ -106,7 +109,7 @@ def run_segmentation(
             frame,
             stage=stage,
             score=scores.view,
-            names=_steady_names(classes, owners, frame.cells, regions),
+            names=_steady_names(classes[fitted], owners, frame.cells[fitted], regions),
             outline=list if method == "kmeans" else partial(_outlines, features, classes, owners),
             seconds=frame.seconds + thread_time() - started,
         )
@@ -133,16 +136,19 @@ def _smoothed(features: Features, clusters: Clusters, sigma: float) -> Planes:
 def _later_stages(
     features: Features, scores: Planes, regions: int, marks: Indices, painted: Indices
 ) -> Iterator[_Stage]:
+    fitted = features.fitted
+
     def refined(classes: Indices, owners: Indices, painted: Indices) -> tuple[Planes, Indices]:
         forbidden = (painted != FREE) & (painted != owners[:, None, None])
-        scores, left = without_specks(refine(features.fine, classes, forbidden), owners, regions)
+        scores = refine(features.fine, classes, forbidden, fitted)
+        scores, left = without_specks(scores, owners, regions, fitted)
         # Refining may wipe out a class. If too few would be left, all stay as they were.
         if count_regions(left) >= min(regions, count_regions(owners)):
             return scores, left
         members = classes == np.arange(len(owners))[:, None, None]
         return 4 * (blur(members.astype(np.float32), 4) + members), owners
 
-    scores, owners = without_specks(scores, np.full(len(scores), FREE), regions)
+    scores, owners = without_specks(scores, np.full(len(scores), FREE), regions, fitted)
     scores, owners = refined(scores.argmax(axis=0), owners, np.full_like(painted, FREE))
     if (painted != FREE).any():
         scores, owners = refined(*claim(features, scores.argmax(axis=0), marks, painted), painted)
@@ -150,7 +156,9 @@ def _later_stages(
     # Blurred, the features show less of the grain within a texture.
     smooth = blur(features.fine, 6)
     while count_regions(owners) > regions:
-        scores, owners = refined(*merge_pair(smooth, scores.argmax(axis=0), owners), painted)
+        scores, owners = refined(
+            *merge_pair(smooth, scores.argmax(axis=0), owners, fitted), painted
+        )
         yield "merging", scores, owners
     yield "refining", *refined(scores.argmax(axis=0), owners, painted)
 
@@ -181,7 +189,7 @@ def _outlines(features: Features, classes: Indices, owners: Indices) -> list[Flo
     """From each class's moments: past the mixture, no model lives in the cloud's plane."""
     plane, outlines = features.points[:, :2], []
     for each in range(len(owners)):
-        points = plane[classes.ravel() == each]
+        points = plane[((classes == each) & features.fitted).ravel()]
         if not len(points):
             outlines.append(np.empty((0, 2)))
             continue

@@ -26,10 +26,11 @@ def evidence(log_joint: Planes) -> Planes:
     return np.asarray(np.maximum(np.log(softmax(log_joint)), _FLOOR))
 
 
-def refine(fine: Planes, classes: Indices, forbidden: Mask) -> Planes:
+def refine(fine: Planes, classes: Indices, forbidden: Mask, fitted: Mask) -> Planes:
     """New scores, by mean-field steps. `forbidden` has a plane for each class 0, 1, …."""
     cells = fine.reshape(len(fine), -1)
-    fits = [_log_density(cells, classes.ravel() == each) for each in range(len(forbidden))]
+    members = ((classes == each) & fitted for each in range(len(forbidden)))
+    fits = [_log_density(cells, each.ravel(), fitted.ravel()) for each in members]
     unary = blur(evidence(np.array(fits).reshape(forbidden.shape)), 4)
     if forbidden.any():
         # Round a stroke, a pull that settles doubt but that a clear border still overrules.
@@ -41,7 +42,7 @@ def refine(fine: Planes, classes: Indices, forbidden: Mask) -> Planes:
     return scores
 
 
-def _log_density(cells: Planes, members: Mask) -> Planes:
+def _log_density(cells: Planes, members: Mask, fitted: Mask) -> Planes:
     """Of a Student-t, two fixed-point steps from the members' moments, up to a constant."""
     chosen = np.flatnonzero(members)
     if not len(chosen):
@@ -50,7 +51,11 @@ def _log_density(cells: Planes, members: Mask) -> Planes:
     sample, dimension = cells[:, chosen[evenly]].astype(np.float64), len(cells)
     # A class too small to have a scatter of its own borrows some from the whole picture.
     borrowed = max(1 - len(chosen) / LEAST_CELLS, 0)
-    spreads = 0.25 * borrowed * cells.var(axis=1) if borrowed else np.zeros(dimension)
+    spreads = (
+        0.25 * borrowed * cells.compress(fitted, axis=1).var(axis=1)
+        if borrowed
+        else np.zeros(dimension)
+    )
     weights: Floats = np.ones(len(evenly))
     for _ in range(3):
         centre = (sample @ weights / weights.sum())[:, None]

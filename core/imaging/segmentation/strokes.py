@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from raolab.core.arrays import Floats, Indices, Pixels
 from raolab.core.imaging.pictures import strips
 from raolab.core.imaging.segmentation.features import Features
-from raolab.core.imaging.segmentation.grid import Grid, Shape
+from raolab.core.imaging.segmentation.grid import Shape
 from raolab.core.imaging.segmentation.merging import FREE
 
 MOST_REGIONS = 32
@@ -62,11 +62,13 @@ def paint_labels(labels: Pixels, strokes: Sequence[Stroke], full: Shape) -> None
         stroke.paint(labels, stroke.region, (full[0] / len(labels), full[1] / labels.shape[1]))
 
 
-def painted_cells(strokes: Sequence[Stroke], grid: Grid) -> tuple[Indices, Indices]:
-    """The last stroke over each cell and that stroke's region, or `FREE` where there is none."""
+def painted_cells(strokes: Sequence[Stroke], features: Features) -> tuple[Indices, Indices]:
+    """The last stroke over each fitted cell and that stroke's region, and `FREE` elsewhere."""
+    grid = features.grid
     marks = np.full(grid.shape, FREE, np.intp)
     for number, stroke in enumerate(strokes):
         stroke.paint(marks, number, (grid.pitch, grid.pitch))
+    marks[~features.fitted] = FREE
     return marks, np.array([*(stroke.region for stroke in strokes), FREE])[marks]
 
 

@@ -77,3 +77,12 @@ def test_no_sequence_of_moves_breaks_the_page(remote, caplog):
     for move, notice in run_monkey(remote, 0, 100):
         assert notice == "", move
     assert caplog.text == ""
+
+
+def test_the_displaced_picture_stays_in_a_full_gallery(remote):
+    for name in ("a.png", "b.png"):
+        remote.upload("drop-photo", (name, encoded(BLUE)))
+    remote.send("photo-6", "press")
+    remote.upload("drop-photo", ("c.png", encoded(BLUE)))
+    names = [photo.name for photo in remote.exhibit.state.own]
+    assert names == ["blue.png", "orange.png", "b.png", "c.png"]

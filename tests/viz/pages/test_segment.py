@@ -85,3 +85,35 @@ def test_no_sequence_of_moves_breaks_the_page(remote, caplog):
     for move, notice in run_monkey(remote, 0, 150):
         assert notice == "", move
     assert caplog.text == ""
+
+
+def test_a_displaced_picture_comes_back_with_its_strokes_and_k(remote):
+    remote.upload("drop", ("three.png", encoded(THREE)))
+    remote.choose("regions", "2")
+    remote.send("painting", "set", True)
+    trail = [[150, -50], [450, -50]]
+    remote.send("picture", "drag", {"place": trail[-1], "trail": trail, "gesture": 0})
+    before = labels(remote)
+    remote.upload("drop", ("next.png", encoded(stripes(0))))
+    remote.choose("regions", "5")
+    assert remote.find("back")["label"] == "Back to three.png"
+    remote.send("back", "press")
+    assert np.array_equal(labels(remote), before)
+    for name in ("a.png", "b.png"):
+        remote.upload("drop", (name, encoded(stripes(0))))
+    assert remote.find("subject")["options"] == ["A mosaic", "three.png", "a.png", "b.png"]
+    remote.choose("subject", "three.png")
+    assert np.array_equal(labels(remote), before)
+    assert remote.find("undo")["enabled"]
+
+
+def test_what_is_transparent_is_in_no_region(remote):
+    alpha = np.full_like(THREE, 255)
+    alpha[:, 600:] = 0
+    remote.upload("drop", ("two.png", encoded(np.dstack([THREE, alpha]))))
+    remote.choose("regions", "2")
+    assert sorted(labels(remote)[75, [150, 450, 750]]) == [0, 1, 255]
+    tinted = np.asarray(Image.open(io.BytesIO(remote.download("overlay")[1])))
+    assert np.array_equal(tinted[..., 3], alpha)
+    for tab in ("Compare", "Stages"):
+        assert remote.choose("tab", tab) == ""

@@ -5,6 +5,7 @@ from raolab.viz.pages.textures.page import TexturesPage
 from support.monkey import run_monkey
 from support.pictures import encoded, stripes
 from support.scenes import Remote
+from support.shared import complaint, shared
 
 FILES = [
     ("top/<b>upright/a.png", encoded(stripes(0))),
@@ -94,3 +95,73 @@ def test_no_sequence_of_moves_breaks_the_page(remote, seed, caplog):
         assert notice == "", move
     remote.exhibit.state.stop()
     assert caplog.text == ""
+
+
+def folder(name, *degrees):
+    return [(f"{name}/{each}.png", encoded(stripes(each))) for each in degrees]
+
+
+def classes(remote):
+    return remote.find("texture")["options"]
+
+
+def test_drops_add_up_and_each_good_one_can_be_undone():
+    remote = Remote(TexturesPage())
+    remote.upload("textures", *folder("first", 0, 90))
+    remote.upload("textures", *folder("second", 30, 60))
+    assert classes(remote) == ["0", "30", "60", "90"]
+    remote.upload("textures", ("0.png", encoded(stripes(5))))
+    assert classes(remote) == ["0", "30", "60", "90"]
+    assert "Replaced by a later file: first/0.png." in remote.text("inventory")
+    remote.send("undo", "press")
+    assert "Replaced" not in remote.text("inventory")
+    remote.send("undo", "press")
+    assert classes(remote) == ["0", "90"]
+    remote.send("undo", "press")
+    assert len(classes(remote)) == 12
+    remote.upload("textures", ("a.png", b"broken"), ("b.png", b"too"))
+    remote.send("redo", "press")
+    assert classes(remote) == ["0", "90"]
+
+
+def test_folders_become_classes_and_a_workspace_keeps_the_drops():
+    remote = shared("textures")
+    remote.upload("textures", *folder("upright", 0, 5))
+    remote.send("folders", "set", [0])
+    remote.upload("textures", *folder("level", 90, 95))
+    remote.upload("textures", ("slant.png", encoded(stripes(45))))
+    assert classes(remote) == ["level", "slant", "upright"]
+    other = shared("textures")
+    other.upload("open-workspace", remote.download("save-workspace"))
+    assert (classes(other), complaint(other)) == (classes(remote), "")
+
+
+def test_transparent_pixels_are_neither_learnt_nor_judged():
+    remote, grey = Remote(TexturesPage()), stripes(0, (512, 512))
+    alpha = np.where(np.arange(512) < 256, 255, 0).astype(np.uint8) * np.ones_like(grey)
+    file = ("half.png", encoded(np.dstack([grey, alpha])))
+    remote.upload("textures", file)
+    assert remote.text("inventory") == (
+        "13 classes, 200 tiles. Tiles left out, with transparent pixels (8): in half.png."
+    )
+    remote.choose("tab", "Try a picture")
+    remote.upload("subject-drop", file)
+    assert "transparent" in remote.text("no-verdict")
+    remote.send("subject-picture", "drag", {"place": [100, -100], "gesture": 0})
+    assert remote.rows("verdict")[0][0] == "half"
+
+
+def test_a_displaced_picture_can_be_had_back(remote):
+    remote.choose("tab", "Try a picture")
+    for name, degrees in (("one.png", 0), ("two.png", 90)):
+        remote.upload("subject-drop", (name, encoded(stripes(degrees, seed=7))))
+    remote.send("back", "press")
+    assert remote.rows("verdict")[0][0] == "<b>upright"
+    assert remote.find("back")["label"] == "Back to two.png"
+
+
+def test_the_results_say_whether_colour_was_used(remote):
+    remote.choose("tab", "The experiment")
+    assert "in grey" in remote.text("splits-done")
+    remote.choose("colour", "Used")
+    assert "in colour" in remote.text("splits-done")

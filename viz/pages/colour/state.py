@@ -102,10 +102,11 @@ class ColourState(PictureState):
         self._open(source, Photo, partial(self._admit, role))
 
     def _admit(self, role: str, photo: Photo) -> None:
-        self.chosen[role] = photo
+        # Before the choice changes, so that the one displaced stays in the gallery.
         if len(self.own) == _MOST_OWN:
             self.own.remove(next(each for each in self.own if each not in self.chosen.values()))
         self.own.append(photo)
+        self.chosen[role] = photo
 
     def advance(self) -> None:
         super().advance()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raolab.core.arrays import Pixels
-from raolab.core.imaging.segmentation import Frame, borders, match_labels
+from raolab.core.imaging.segmentation import NO_REGION, Frame, borders, match_labels
 from raolab.viz.figure.palette import class_rgb
 from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.images.files import indexed_png
@@ -47,7 +47,8 @@ class Film:
     def _paint(self, shot: Shot, show: str) -> tuple[NDArray[Any], Sequence[tuple[int, ...]]]:
         labels, truth = shot.labels, self.subject.truth
         if show == "fills":
-            return np.where(borders(labels), 0, 1 + labels % len(_FILLS)), [_WHITE, *_FILLS]
+            fills = np.where(borders(labels), 1, 2 + labels % len(_FILLS))
+            return np.where(labels == NO_REGION, 0, fills), [_CLEAR, _WHITE, *_FILLS]
         if show == "borders":
             return borders(labels), [_CLEAR, _WHITE]
         if show == "uncertainty":
@@ -64,6 +65,7 @@ def shoot(subject: Subject, frames: Iterable[Frame], like: Pixels | None = None)
     for frame in frames:
         labels = frame.labels(subject.shown_shape)
         accuracy = None if subject.truth is None else match_labels(labels, subject.truth)[1]
-        numbered = labels if like is None else match_labels(labels, like)[0]
-        shots += (Shot(frame, numbered.astype(np.uint8), accuracy),)
+        if like is not None and (visible := labels != NO_REGION).any():
+            labels[visible] = match_labels(labels[visible], like[visible])[0]
+        shots += (Shot(frame, labels, accuracy),)
         yield Film(subject, shots)

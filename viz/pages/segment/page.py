@@ -64,7 +64,6 @@ class SegmentPage(Exhibit):
                 "shuffle", "Draw the borders anew", lambda: setattr(state, "seed", state.seed + 1)
             ),
         ]
-        sources = [("A mosaic", False), (state.own.name, True)] if state.own else []
         model = [
             choice(state.param.pipeline),
             choice(state.param.family),
@@ -76,15 +75,30 @@ class SegmentPage(Exhibit):
             if key != "errors" or not state.shows_own or state.show == key
         }
         return [
-            choose("subject", "Picture", sources, state.shows_own, state.show_own)
-            if sources
-            else None,
+            self._picture_choice(),
+            self._back(),
             None if state.shows_own else Menu("mosaic", "Mosaic", mosaic),
             choice(state.param.regions),
             None if state.tab == "compare" else choice(state.param.method),
             Menu("model", "Model", model),
             choice(state.param.show, options=shows),
         ]
+
+    def _picture_choice(self) -> Block | None:
+        state = self.state
+        if state.own is None:
+            return None
+        pictures = [*(each.subject for each in state.displaced), state.own]
+        options = [("A mosaic", None), *((each.name, each) for each in pictures)]
+        shown = state.own if state.shows_own else None
+        return choose("subject", "Picture", options, shown, state.show_picture)
+
+    def _back(self) -> Block | None:
+        state = self.state
+        if not (state.displaced and state.shows_own):
+            return None
+        earlier = state.displaced[-1].subject
+        return Button("back", f"Back to {earlier.name}", partial(state.show_picture, earlier))
 
     def _actions(self) -> Blocks:
         state = self.state

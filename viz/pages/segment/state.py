@@ -1,6 +1,7 @@
 """The Segment page's choices, and the jobs that follow from them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -31,6 +32,15 @@ from raolab.viz.pages.segment.subject import Subject
 
 MOST_REGIONS = 12
 _BRUSH_SHARE = 0.014
+
+
+@dataclass(frozen=True, eq=False)
+class Displaced:
+    """A picture of the user's as it was left."""
+
+    subject: Subject
+    strokes: History[tuple[Stroke, ...]]
+    regions: int
 
 
 class SegmentState(PictureState):
@@ -65,6 +75,8 @@ class SegmentState(PictureState):
         )
         self.seed = 0
         self.own: Subject | None = None
+        #: The last picture before `own`, after any older ones that were painted on.
+        self.displaced: list[Displaced] = []
         self.shows_own = False
         self._other_regions = self.regions
         self.subject: Subject | None = None
@@ -92,8 +104,22 @@ class SegmentState(PictureState):
         self._open(source, Subject, self._admit)
 
     def _admit(self, subject: Subject) -> None:
-        self.own, self.all_strokes[True] = subject, History(())
+        self.displaced = [each for each in self.displaced if each.strokes.now]
+        self._displace(subject, History(()))
+
+    def _displace(self, subject: Subject, strokes: History[tuple[Stroke, ...]]) -> None:
         self.show_own(True)
+        if self.own:
+            self.displaced.append(Displaced(self.own, self.strokes, self.regions))
+        self.own, self.all_strokes[True] = subject, strokes
+
+    def show_picture(self, subject: Subject | None) -> None:
+        """One of the user's, with its strokes and K, or with `None` the mosaic."""
+        if earlier := next((each for each in self.displaced if each.subject is subject), None):
+            self.displaced.remove(earlier)
+            self._displace(earlier.subject, earlier.strokes)
+            self.regions = earlier.regions
+        self.show_own(subject is not None)
 
     def show_own(self, own: bool) -> None:
         """The mosaic and the user's picture each keep their own K."""
@@ -155,7 +181,7 @@ class SegmentState(PictureState):
         colour = self.colour
         return self._filtering.want(
             (subject, colour),
-            lambda run: Features.of(subject.rgb, colour, run.report),
+            lambda run: Features.of(subject.picture.pixels(), colour, run.report),
             of_samples=not self.shows_own,
         )
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from raolab.core.arrays import Pixels
 from raolab.core.experiments.textures import Features
 from raolab.core.imaging.banks import filter_bank
 from raolab.core.imaging.mosaics import corner_of
@@ -19,19 +20,24 @@ class Bench:
     ) -> None:
         pictures = [each.rgb for each in library.pictures]
         names = [each.name for each in library.pictures]
+        alphas = [each.picture.alpha for each in library.pictures]
         self.library = library
-        self.tiles = tiles = cut_tiles(pictures, library.labels, library.classes, size, names)
+        tiles = cut_tiles(pictures, library.labels, library.classes, size, names, alphas)
+        self.tiles = tiles
         self.features = Features.of(tiles, filter_bank(bank, colour), progress)
         #: Each class's first tile.
         self.firsts: list[int] = np.unique(tiles.labels, return_index=True)[1].tolist()
         #: The class in each square of the patchwork, as two rows of three.
         self.patches = np.arange(6).reshape(2, 3) % len(tiles.classes)
-        squares = [
-            [corner_of(pictures[tiles.pictures[self.firsts[k]]], 2 * tiles.size) for k in row]
-            for row in self.patches
-        ]
+        squares = [[self._patch(self.firsts[k]) for k in row] for row in self.patches]
         patchwork = np.vstack([np.hstack(row) for row in squares])
         self.patchwork = Shown(Picture("Some classes side by side", patchwork))
+
+    def _patch(self, tile: int) -> Pixels:
+        shown = self.library.pictures[self.tiles.pictures[tile]]
+        # A picture's corner may be transparent, and a tile never is.
+        texture = shown.rgb if shown.picture.alpha is None else self.tiles.pixels[tile]
+        return corner_of(texture, 2 * self.tiles.size)
 
     def tile_bitmap(self, index: int) -> Bitmap:
         return Bitmap.photo(self.tiles.pixels[index])

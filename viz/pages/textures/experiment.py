@@ -27,7 +27,8 @@ def columns(state: TexturesState, bench: Bench) -> Blocks:
 
     classes = bench.tiles.classes
     matrix = confusion_matrix(outcome.confusion(state.method), classes, state.cell, pick_cell)
-    heading = f"{METHODS[state.method]}, over {count(outcome.done, 'split')}"
+    pixels = "colour" if bench.features.bank.colour else "grey"
+    heading = f"{METHODS[state.method]}, in {pixels}, over {count(outcome.done, 'split')}"
     return [
         Group("column", _accuracies(state, outcome)),
         Group("column", [Text(heading, "heading", "splits-done"), *matrix]),

@@ -5,6 +5,7 @@ from typing import Any
 
 from raolab.core.experiments.textures import METHODS
 from raolab.viz.figure.memory import (
+    Check,
     Field,
     Fields,
     array,
@@ -15,6 +16,7 @@ from raolab.viz.figure.memory import (
     parameters,
     several,
     some_of,
+    text,
     whole,
 )
 from raolab.viz.images.parts import SAMPLE_TEXTURES
@@ -24,6 +26,33 @@ from raolab.viz.pages.textures.state import TexturesState
 
 def _collection(stored: Any) -> Collection:
     return Collection(some_of(SAMPLE_TEXTURES)(stored["samples"]), several(file)(stored["own"]))
+
+
+def _collection_fields(state: TexturesState, name: str, title: str, check: Check[Any]) -> Fields:
+    """The files, and then how they were dropped."""
+    now: Collection | None = getattr(state, name)
+
+    def set_drops(stored: Any) -> None:
+        if stored is None or (files := getattr(state, name)) is None:
+            return
+        starts = sorted(set(several(whole(0, len(files.own)))(stored["starts"])))
+        chosen = several(lambda pair: (text(pair[0]), one_of((False, True))(pair[1])))
+        setattr(
+            state, name, replace(files, starts=tuple(starts), one_class=chosen(stored["one class"]))
+        )
+
+    private = bool(now and now.own)
+    return {
+        title: replace(
+            attribute(state, name, check, private),
+            get=lambda: now and {"samples": now.samples, "own": now.own},
+        ),
+        f"drops of {title}": Field(
+            lambda: {"starts": now.starts, "one class": now.one_class} if now and private else None,
+            set_drops,
+            private,
+        ),
+    }
 
 
 def fields(state: TexturesState) -> list[Fields]:
@@ -44,10 +73,8 @@ def fields(state: TexturesState) -> list[Fields]:
 
     first = {
         **parameters(state, "bank", "colour", "tile_size", "rule", "split", "splits"),
-        "textures": attribute(state, "collection", _collection, own),
-        "textures put aside": attribute(
-            state, "set_aside", optional(_collection), bool(state.set_aside)
-        ),
+        **_collection_fields(state, "collection", "textures", _collection),
+        **_collection_fields(state, "set_aside", "textures put aside", optional(_collection)),
         "picture": Field(lambda: state.dropped and state.dropped.source, take, bool(state.dropped)),
         "runs": attribute(state, "runs", whole()),
         "method": attribute(state, "method", one_of(METHODS)),

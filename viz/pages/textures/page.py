@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from raolab.core.io.images import SUFFIXES
-from raolab.viz.figure.controls import Button, Menu, choice
+from raolab.viz.figure.controls import Button, Menu, Picks, choice
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.files import FileDrop, Source
 from raolab.viz.figure.layout import Content
@@ -19,6 +19,10 @@ from raolab.viz.pages.textures.plane import BandPlane
 from raolab.viz.pages.textures.state import TexturesState
 
 _MOST_DROPPED_BYTES = 10**9
+_DEFAULTS = (
+    "This page starts in grey, as published. The command raolab textures uses colour, "
+    "unless it is given --grey."
+)
 _HEADLINES = {
     "method": (
         "How does a texture become points?",
@@ -94,16 +98,32 @@ class TexturesPage(Exhibit):
         if bench and (own or bench.tiles.notes):
             classes, tiles = len(bench.tiles.classes), len(bench.tiles.labels)
             total = f"{count(classes, 'class', 'classes')}, {count(tiles, 'tile')}."
-            sentences = [total, *bench.library.skipped, *bench.tiles.notes]
+            sentences = [total, *bench.library.notes, *bench.tiles.notes]
         blocks: list[Block] = [Text(" ".join(sentences), "note", "inventory")] * bool(sentences)
+        actions: list[Block] = [*self._folder_picks(), *state.undo_buttons()]
         if own or state.set_aside:
             label = "Put mine aside" if own else "Bring mine back"
-            blocks.append(Group("cluster end", [Button("swap", label, state.swap_with_samples)]))
-        return blocks
+            actions.append(Button("swap", label, state.swap_with_samples))
+        return [*blocks, Group("cluster end", actions)] if actions else blocks
+
+    def _folder_picks(self) -> list[Block]:
+        state, names = self.state, list(self.state.folders)
+        picks = Picks(
+            "folders",
+            "Folders that are one class",
+            names,
+            [at for at, name in enumerate(names) if state.folders[name]],
+            lambda ats: state.pick_folders([names[at] for at in ats]),
+        )
+        return [picks] if names else []
 
     def _controls(self) -> Blocks:
         state = self.state
-        tiling = [choice(state.param.colour), choice(state.param.tile_size)]
+        tiling = [
+            choice(state.param.colour),
+            choice(state.param.tile_size),
+            Text(_DEFAULTS, "note"),
+        ]
         common = [
             texture_picks("samples", "Samples", state.collection.samples, state.pick_samples),
             choice(state.param.bank),

@@ -1,13 +1,15 @@
 """The Textures page's choices, and the jobs that follow from them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from raolab.core.experiments.textures import Curve, Outcome, learning_curve, run_protocol
 from raolab.core.imaging.recognition import Recogniser
-from raolab.viz.figure.controls import selector
+from raolab.viz.figure.controls import Button, selector
 from raolab.viz.figure.files import Source
+from raolab.viz.figure.history import History
 from raolab.viz.halfplane.rules import RULE_OPTIONS
 from raolab.viz.images.shown import Shown
 from raolab.viz.images.state import PictureJob, PictureState
@@ -36,6 +38,8 @@ class TexturesState(PictureState):
         self.collection = Collection()
         #: The user's textures, after they were put aside for the samples.
         self.set_aside: Collection | None = None
+        #: Of those two, as they were each time that they could be used.
+        self._history = History(self._holdings, self._recall)
         self.bench: Bench | None = None
         self.recogniser: Recogniser | None = None
         self.outcome: Outcome | None = None
@@ -46,6 +50,7 @@ class TexturesState(PictureState):
         self.cell: tuple[int, int] | None = None
         #: For the window: a dropped picture, which picture is shown, and the window's middle.
         self.dropped: Shown | None = None
+        self.displaced: Shown | None = None
         self.subject: Shown | None = None
         self.window = np.array([0.25, 1 / 6])
         self._reading: PictureJob[Library] = self._job("Reading")
@@ -57,6 +62,33 @@ class TexturesState(PictureState):
     @property
     def experimenting(self) -> bool:
         return self._protocol.running or self._curve.running
+
+    @property
+    def _holdings(self) -> tuple[Collection, Collection | None]:
+        return self.collection, self.set_aside
+
+    def _recall(self) -> None:
+        (self.collection, self.set_aside), self.refusal = self._history.now, ""
+
+    def undo_buttons(self) -> list[Button]:
+        """None until the textures have changed."""
+        undo, redo = self._history.buttons()
+        if self._holdings != self._history.now:
+            return [
+                replace(undo, on_press=self._recall, enabled=True),
+                replace(redo, enabled=False),
+            ]
+        return [undo, redo] if self._history.edited else []
+
+    @property
+    def folders(self) -> Mapping[str, bool]:
+        """Whether each folder of pictures that was dropped alone is one class."""
+        return self._reading.latest.folders if self._reading.latest else {}
+
+    def pick_folders(self, picked: Sequence[str]) -> None:
+        changed = {name: not one for name, one in self.folders.items() if one != (name in picked)}
+        chosen = dict(self.collection.one_class) | changed
+        self.choose_collection(replace(self.collection, one_class=tuple(chosen.items())))
 
     def stop(self) -> None:
         self._protocol.stop()
@@ -90,8 +122,12 @@ class TexturesState(PictureState):
         self._open(source, Shown, self._admit)
 
     def _admit(self, picture: Shown) -> None:
-        self.dropped = self.subject = picture
+        self.displaced, self.dropped, self.subject = self.dropped, picture, picture
         self.tab, self.window = "window", np.array([0.5, 0.5])
+
+    def go_back(self) -> None:
+        if self.displaced:
+            self._admit(self.displaced)
 
     def advance(self) -> None:
         self._prepare()
@@ -126,6 +162,8 @@ class TexturesState(PictureState):
             self._filtering.restore((self.bench.library, settings), self.bench)
         elif bench and bench is not self.bench:
             self._adopt(bench)
+        if bench and self._holdings != self._history.now:
+            self._history.record(self._holdings)
 
     def _adopt(self, bench: Bench) -> None:
         old, tiles = self.bench, bench.tiles

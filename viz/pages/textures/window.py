@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 
 from raolab.core.imaging.recognition import Judgement, Recogniser
-from raolab.viz.figure.controls import Choice, choose
+from raolab.viz.figure.controls import Button, Choice, choose
 from raolab.viz.figure.layers import Drag, Handle, Label, Layer, Lines
 from raolab.viz.figure.numbers import number, probability
+from raolab.viz.figure.palette import Colour
 from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text, Thumbnail
 from raolab.viz.images.parts import picture_plot, square
@@ -44,13 +45,22 @@ def figure_and_side(
     extent, size = np.array(picture.rgb.shape[:2]), tiles.size
     plot = partial(picture_plot, "subject-picture", picture.name, picture.bitmap, picture.rgb.shape)
     note = Text(_UNFAMILIAR if picture is state.dropped else _FAMILIAR, "note")
-    foot = Group("toolbar", [_picture_choice(state, bench), note])
+    foot = Group("toolbar", [_picture_choice(state, bench), _back(state), note])
     try:
-        judgement = recogniser.judge(picture.rgb, *(state.window * extent - size / 2))
+        row, column = recogniser.corner(picture.rgb, *(state.window * extent - size / 2))
     except ValueError as refusal:
         return [plot(), foot], [Text(str(refusal), "alert")]
-    row, column = judgement.corner
-    winner = int(judgement.ranking[0])
+    colour: Colour
+    try:
+        judgement = recogniser.judge(picture.rgb, row, column, picture.picture.alpha)
+    except ValueError as refusal:
+        colour, caption = "ink", ""
+        side: Blocks = [Text(str(refusal), "alert", "no-verdict")]
+    else:
+        colour = int(judgement.ranking[0])
+        caption = tiles.classes[colour]
+        seen = Bitmap.photo(picture.rgb[row : row + size, column : column + size])
+        side = _verdict(bench, judgement, seen)
 
     def move(drag: Drag) -> None:
         state.window = np.array([-drag.place[1], drag.place[0]]) / extent
@@ -60,11 +70,15 @@ def figure_and_side(
     over: list[Layer] = [
         *(_patch_names(bench) if picture is bench.patchwork else []),
         Lines(outline, "panel", width=7),
-        Lines(outline, winner, width=3.5),
-        Handle("window", middle, "The window", move, colour=winner, caption=tiles.classes[winner]),
+        Lines(outline, colour, width=3.5),
+        Handle("window", middle, "The window", move, colour=colour, caption=caption),
     ]
-    seen = Bitmap.photo(picture.rgb[row : row + size, column : column + size])
-    return [plot(over, on_drag=move, cursor="crosshair"), foot], _verdict(bench, judgement, seen)
+    return [plot(over, on_drag=move, cursor="crosshair"), foot], side
+
+
+def _back(state: TexturesState) -> Button | None:
+    earlier = state.displaced
+    return Button("back", f"Back to {earlier.name}", state.go_back) if earlier else None
 
 
 def _patch_names(bench: Bench) -> list[Label]:
