@@ -1,5 +1,7 @@
 """A study's results as tables to save."""
 
+import unicodedata
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -67,6 +69,11 @@ def cautions(study: Study) -> list[str]:
     if borrowed:
         named = listed(borrowed, 8)
         notes.append(f"With no spread of their own, these classes borrow the others': {named}.")
+    spellings = Counter(map(_letters, study.classes))
+    if twins := [repr(name) for name in study.classes if spellings[_letters(name)] > 1]:
+        notes.append(
+            f"These are separate classes, though their names look alike: {listed(twins, 8)}."
+        )
     if study.clustered and not study.model.clusters:
         notes.append(
             "BIC can split one lump in two if it is stretched, heavy-tailed or has few populations."
@@ -78,6 +85,11 @@ def cautions(study: Study) -> list[str]:
             "for the median size."
         )
     return notes
+
+
+def _letters(name: str) -> str:
+    """Case can matter, as in mM and MM, so such names are reported and not merged."""
+    return unicodedata.normalize("NFKC", name).casefold().strip(" .")
 
 
 def _after_keys(verdicts: Verdicts, columns: dict[str, Any]) -> pd.DataFrame:

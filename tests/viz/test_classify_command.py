@@ -72,3 +72,10 @@ def test_refusals_name_their_cause(classify, arguments, cause):
     with pytest.raises(SystemExit, match=cause):
         classify(batches(), *arguments)
     assert len(pd.read_csv("table.csv")) == len(batches())
+
+
+def test_classes_whose_names_differ_only_in_case_are_pointed_out(classify):
+    found = classify(batches(("mM", "MM", "other")), *COLUMNS, "--json")
+    assert len(found["classes"]) == 3
+    (note,) = [note for note in found["notes"] if "look alike" in note]
+    assert ("'mM'" in note, "'MM'" in note, "other" in note) == (True, True, False)

@@ -2,14 +2,11 @@
 
 import argparse
 import json
-from pathlib import Path
 
-from raolab.core.experiments.textures import METHODS, PUBLISHED, Features, Outcome
-from raolab.core.imaging.banks import Bank, filter_bank
-from raolab.core.io.texture_files import list_files, read_textures
+from raolab.core.experiments.textures import METHODS, PUBLISHED, Outcome
+from raolab.core.imaging.banks import filter_bank
 from raolab.viz.cli.common import print_rows
-from raolab.viz.reproduce.progress import progress_bar
-from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_outcome
+from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_outcome, read_features
 
 _IN_COLOUR = "Colour is used. For grey, as published and as the Textures page starts, add --grey."
 _IN_GREY = "Colour is ignored, as published and as the Textures page starts. Omit --grey to use it."
@@ -17,7 +14,7 @@ _IN_GREY = "Colour is ignored, as published and as the Textures page starts. Omi
 
 def run(options: argparse.Namespace) -> None:
     bank = filter_bank(options.bank, not options.grey)
-    features, skipped = _read_features(options.folder, bank, options.tile)
+    features, skipped = read_features(options.folder, bank, options.tile)
     outcome = last_outcome(features, options.splits, options.split)
     tiles = features.tiles
     if not options.json:
@@ -44,16 +41,6 @@ def run(options: argparse.Namespace) -> None:
         "notes": tiles.notes,
     }
     print(json.dumps(result, indent=2))
-
-
-def _read_features(folder: Path, bank: Bank, tile: int | None) -> tuple[Features, tuple[str, ...]]:
-    with progress_bar("Reading") as progress:
-        textures = read_textures(list_files([folder]), progress)
-    with progress_bar("Filtering") as progress:
-        features = Features.of(textures.tiles(tile), bank, progress)
-    with progress_bar("Local binary patterns") as progress:
-        features.lbp(progress)
-    return features, textures.skipped
 
 
 def _rows(outcome: Outcome) -> list[tuple[str, str, str]]:

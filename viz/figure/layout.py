@@ -17,6 +17,12 @@ def refusal(message: str, dismiss: Callable[[], None]) -> Block | None:
     return Group("toolbar inset", blocks) if message else None
 
 
+def back_to(name: str, go: Callable[[], None]) -> Button:
+    """Returns to a file that another has displaced."""
+    short = name if len(name) <= 16 else f"{name[:15]}…"
+    return Button("back", f"Back to {short}", go, hint=name)
+
+
 def section(*blocks: Block | None) -> Block:
     return Group("section", blocks)
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from raolab.core.experiments.textures import Features, Outcome, run_protocol
 from raolab.core.imaging.banks import Bank
-from raolab.core.imaging.tiles import cut_tiles
 from raolab.core.io.texture_files import list_files, read_textures
 from raolab.viz.reproduce.progress import progress_bar
 
@@ -21,14 +20,8 @@ def read_features(
     """The features of a folder's tiles, and what was skipped."""
     with progress_bar("Reading") as progress:
         textures = read_textures(list_files([folder]), progress)
-    pictures = [picture.on_white() for picture in textures.pictures]
-    names = [picture.name for picture in textures.pictures]
-    try:
-        tiles = cut_tiles(pictures, textures.labels, textures.classes, tile, names)
-    except ValueError as error:
-        raise ValueError(" ".join((str(error), *textures.skipped))) from error
     with progress_bar("Filtering") as progress:
-        features = Features.of(tiles, bank, progress)
+        features = Features.of(textures.tiles(tile), bank, progress)
     with progress_bar("Local binary patterns") as progress:
         features.lbp(progress)
     return features, textures.skipped

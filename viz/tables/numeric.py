@@ -12,6 +12,7 @@ from raolab.core.prose import listed
 from raolab.viz.figure.controls import Button, Picks, axis_choices
 from raolab.viz.figure.files import FileDrop, Source
 from raolab.viz.figure.jobs import Job
+from raolab.viz.figure.layout import back_to
 from raolab.viz.figure.memory import Field, Fields, some_of, two_axes
 from raolab.viz.figure.scene import Block, Blocks, Progress
 from raolab.viz.tables.reading import Reading, reading_field, table_drop
@@ -118,11 +119,7 @@ class NumericTable:
             picked,
             lambda ats: self._pick(table, tuple(offered[at] for at in ats)),
         )
-        back = (
-            Button("back", f"Back to {self._other.source.name}", self._go_back)
-            if self._other
-            else None
-        )
+        back = back_to(self._other.source.name, self._go_back) if self._other else None
         own = self.reading.source is not PENGUINS
         return [back, *(self.reading.choices() if own else ()), picks]
 

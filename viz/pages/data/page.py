@@ -11,7 +11,7 @@ from raolab.core.io.export import to_csv
 from raolab.viz.figure.controls import Button, Menu, choice, choose
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.files import Source
-from raolab.viz.figure.layout import Content, masthead, refusal, section
+from raolab.viz.figure.layout import Content, back_to, masthead, refusal, section
 from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.saving import Saver
 from raolab.viz.figure.scene import Block, Blocks, Group, Text
@@ -105,11 +105,7 @@ class DataPage(Exhibit):
     def _choices(self, draft: Draft, tab: str) -> Blocks:
         state, findings = self.state, self.state.findings
         if findings is None or tab == "columns":
-            back = (
-                Button("back", f"Back to {state.earlier.name}", state.go_back)
-                if state.earlier
-                else None
-            )
+            back = back_to(state.earlier.name, state.go_back) if state.earlier else None
             return [*draft.reading.choices(), back]
         bands = findings.study.populations.bands
         ranked = [(bands[band], band) for band in findings.band_order]

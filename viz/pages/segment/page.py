@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from raolab.viz.figure.controls import Button, Menu, choice, choose, toggle
 from raolab.viz.figure.exhibit import Exhibit
+from raolab.viz.figure.layout import back_to
 from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.saving import Saver
 from raolab.viz.figure.scene import Block, Blocks, Group, Span, Text
@@ -98,7 +99,7 @@ class SegmentPage(Exhibit):
         if not (state.displaced and state.shows_own):
             return None
         earlier = state.displaced[-1].subject
-        return Button("back", f"Back to {earlier.name}", partial(state.show_picture, earlier))
+        return back_to(earlier.name, partial(state.show_picture, earlier))
 
     def _actions(self) -> Blocks:
         state = self.state

@@ -7,6 +7,7 @@ import numpy as np
 from raolab.core.imaging.recognition import Judgement, Recogniser
 from raolab.viz.figure.controls import Button, Choice, choose
 from raolab.viz.figure.layers import Drag, Handle, Label, Layer, Lines
+from raolab.viz.figure.layout import back_to
 from raolab.viz.figure.numbers import number, probability
 from raolab.viz.figure.palette import Colour
 from raolab.viz.figure.pictures import Bitmap
@@ -78,7 +79,7 @@ def figure_and_side(
 
 def _back(state: TexturesState) -> Button | None:
     earlier = state.displaced
-    return Button("back", f"Back to {earlier.name}", state.go_back) if earlier else None
+    return back_to(earlier.name, state.go_back) if earlier else None
 
 
 def _patch_names(bench: Bench) -> list[Label]:
