@@ -19,6 +19,8 @@ EXTRAS = {
     "pytest": "test",
     "studenttmixture": "bench",
 }
+# As the `raolab` command runs. On few cores, more threads slow the peers most.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 DATA_SETS = ("vistex54", "textures24")
 
 
@@ -47,7 +49,7 @@ def run_all(names, data):
     for name in names:
         print(f"\n{name}", flush=True)
         command = [sys.executable, "-u", HERE, "--child", name, *(["--data", data] if data else [])]
-        environment = os.environ | {"PYTHONIOENCODING": "utf-8"}
+        environment = ONE_THREAD | os.environ | {"PYTHONIOENCODING": "utf-8"}
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, encoding="utf-8", env=environment
         ) as child:

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from raolab.assets import ROOT
 from raolab.core import EllipticalEstimator, EllipticalMixture, segment, summarise, transfer_colour
-from raolab.core.elliptical.estimator import METHODS
+from raolab.core.elliptical.methods import METHODS
 from raolab.core.experiments.mixtures_trials import random_mixture
 from raolab.core.experiments.textures import Features, run_protocol
 from raolab.core.halfplane.diagnostics import Misfits

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
+from scipy.linalg import cholesky
 from scipy.linalg.blas import dtrmm
 from scipy.linalg.lapack import dtrtri
 from scipy.special import gammaln
@@ -46,7 +47,8 @@ class JointRule(Rule):
         """The inverse Cholesky factor of each Σ."""
         rows = np.flatnonzero(self.used.repeat(2))
         scatters = self.scatters if self.used.all() else self.scatters[:, rows[:, None], rows]
-        return [dtrtri(np.linalg.cholesky(scatter), lower=1)[0] for scatter in scatters]
+        # Both from SciPy: calls that alternate between its BLAS threads and NumPy's are very slow.
+        return [dtrtri(cholesky(scatter, lower=True), lower=1)[0] for scatter in scatters]
 
     def class_score(self, label: int, points: Floats) -> Floats:
         whitener = self._whiteners[label]
