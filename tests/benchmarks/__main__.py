@@ -20,7 +20,7 @@ EXTRAS = {
     "studenttmixture": "bench",
 }
 # As the `raolab` command runs. On few cores, more threads slow the peers most.
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 DATA_SETS = ("vistex54", "textures24")
 
 

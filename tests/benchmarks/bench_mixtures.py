@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 from sklearn.mixture import GaussianMixture
+from threadpoolctl import threadpool_limits
 
 from raolab.core import EllipticalMixture
 from raolab.core.elliptical.mixtures.fitting import METHODS
@@ -16,7 +17,8 @@ PROBLEMS = 3
 
 
 def run(_data):
-    yield from million_points()
+    with threadpool_limits(1):
+        yield from million_points()
     yield from small_tables()
     yield from correct_shares()
 

@@ -27,8 +27,9 @@ def make_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     # Our matrices are small. On a busy machine, BLAS threads that wait for each other made a
-    # page many times slower. This must be set before NumPy loads.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    # page many times slower. This must be set before NumPy loads. OMP_NUM_THREADS would also
+    # hold Arrow to one thread, which slows the reading of large tables.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     # On Windows, redirected output has a local code page, which lacks σ and many users' names.
     for stream in (sys.stdout, sys.stderr):
