@@ -125,7 +125,7 @@ class Job(Generic[Result]):
         """A scene must show this: while it is up, the browser keeps asking for news."""
         if self._run is None or not self.running:
             return None
-        if monotonic() - self._run.wanted_at > ABANDONED_SECONDS:
+        if self._run.unwanted():
             return None  # the page has moved on, and no `want` will come to see it end
         # A whole class that asked at full pace would leave no time for the work itself.
         pause = min(Progress.pause * _TURNS.crowding, 1)

@@ -112,3 +112,8 @@ class Handle:
 
 
 Layer: TypeAlias = Dots | Lines | Area | Raster | Label | Handle
+
+
+def caption_of(handle: Handle) -> Label:
+    """For a saved figure, which has no element to carry it."""
+    return Label(handle.place, handle.caption, "ink", offset=(0, -16), bold=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from raolab.core.prose import shortened
 from raolab.viz.figure.controls import Button
 from raolab.viz.figure.scene import Block, Blocks, Group, Text
 
@@ -19,8 +20,7 @@ def refusal(message: str, dismiss: Callable[[], None]) -> Block | None:
 
 def back_to(name: str, go: Callable[[], None]) -> Button:
     """Returns to a file that another has displaced."""
-    short = name if len(name) <= 16 else f"{name[:15]}…"
-    return Button("back", f"Back to {short}", go, hint=name)
+    return Button("back", f"Back to {shortened(name, 16)}", go, hint=name)
 
 
 def section(*blocks: Block | None) -> Block:

@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Patch
 
-from raolab.viz.figure.layers import Area, Dots, Handle, Label, Layer, Lines
+from raolab.viz.figure.layers import Area, Dots, Handle, Label, Layer, Lines, caption_of
 from raolab.viz.figure.scene import Plot, Span
 from raolab.viz.figure.static_layers import elements_of, shade_of, styled
 
@@ -60,11 +60,7 @@ def in_drawing_order(plot: Plot) -> list[Layer]:
     ]
     shapes = [layer for layer in plot.layers if not isinstance(layer, Label | Handle)]
     labels = [layer for layer in plot.layers if isinstance(layer, Label)]
-    labels += [
-        Label(handle.place, handle.caption, "ink", offset=(0, -16), bold=True)
-        for handle in handles
-        if handle.caption
-    ]
+    labels += [caption_of(handle) for handle in handles if handle.caption]
     return [*shapes, *handles, *(_disk() if plot.disk else ()), *_apart(labels, plot)]
 
 
@@ -75,12 +71,7 @@ def _apart(labels: Sequence[Label], plot: Plot) -> Iterator[Label]:
     size = np.array([1, -shape]) * min(520, 480 / shape)
     logs = [axis is not None and axis.scale == "log" for axis in (plot.x, plot.y)]
     taken: list[tuple[float, float, float]] = []
-    named = set()
     for label in labels:
-        # A scene may give a label twice, so that the first wins its place.
-        if (name := (label.text, *label.place)) in named:
-            continue
-        named.add(name)
         places = np.array([(left, bottom), (right, top), label.place], float)
         places[:, logs] = np.log(np.maximum(places[:, logs], 1e-300))
         x, y = size * (places[2] - places[0]) / (places[1] - places[0]) + label.offset

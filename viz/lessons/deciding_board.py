@@ -15,6 +15,7 @@ from raolab.viz.figure.scene import Plot, Viewport
 from raolab.viz.halfplane.decisions import Decisions
 from raolab.viz.halfplane.stage import Stage
 from raolab.viz.pages.plane.classify.arrangement import Arrangement
+from raolab.viz.pages.plane.classify.plot import centre_handle
 from raolab.viz.pages.plane.classify.presets import PRESETS
 from raolab.viz.sharing.links import link_to
 
@@ -83,13 +84,8 @@ class Board:
             self._grounds[id] = key, [*decisions.sharp_regions(), *extras(decisions)]
         layers = list(self._grounds[id][1])
         layers += [
-            Handle(
-                f"{id}-{label}",
-                stage.place(self.centres[label]),
-                f"Centre of {kind.name}",
-                stage.dragging(partial(self._move_centre, label)),
-                colour=kind.colour,
-                caption=kind.name,
+            centre_handle(
+                f"{id}-{label}", stage, self.centres[label], kind, partial(self._move_centre, label)
             )
             for label, kind in enumerate(classes.kinds)
         ]

@@ -10,7 +10,7 @@ from string import Template
 from typing import Any
 
 from raolab.viz.figure.controls import Button, Player, Toggle
-from raolab.viz.figure.layers import Dots, Handle, Label, Layer, Lines
+from raolab.viz.figure.layers import Dots, Handle, Layer, Lines, caption_of
 from raolab.viz.figure.live import LiveFigure
 from raolab.viz.figure.scene import Block, Group, Plot, Table, Text, Thumbnail
 from raolab.viz.figure.static_style import font_faces, variables
@@ -76,7 +76,7 @@ def _marks(layer: Layer) -> list[Layer]:
     match layer:
         case Handle():
             dot = Dots(layer.place, layer.colour, radius=5, hollow=layer.shape == "ring")
-            return [dot, Label(layer.place, layer.caption, "ink", offset=(0, -16), bold=True)]
+            return [dot, caption_of(layer)]
         case Dots():
             return [replace(layer, id="", on_hover=None, on_pick=None, on_drag=None)]
         case Lines():

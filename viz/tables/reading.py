@@ -59,7 +59,7 @@ class Reading:
     def set_option(self, name: str, value: object) -> None:
         self.options = replace(self.options, **{name: value})  # type: ignore[arg-type]
 
-    def choices(self, prefix: str = "", label: str = "How it is read") -> Blocks:
+    def choices(self, prefix: str = "") -> Blocks:
         """Which of several sheets, and a menu that overrules what was worked out or answered."""
         table = self.job.latest
 
@@ -80,7 +80,7 @@ class Reading:
             menu.append(offer("encoding", "The text is", scripts, table.encoding))
         if table and len(table.sheets) > 1:
             sheet = offer("sheet", "Sheet", {name: name for name in table.sheets}, table.sheet)
-        return [Menu(f"{prefix}reading", label, menu), sheet]
+        return [Menu(f"{prefix}reading", "How it is read", menu), sheet]
 
     def trouble(self, id: str, error: ValueError, *ways_out: Block | None) -> Group:
         """What is wrong, with a button for each way to read a file that is ambiguous."""

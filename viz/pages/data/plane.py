@@ -7,6 +7,7 @@ import numpy as np
 from raolab.core.arrays import Floats, Indices
 from raolab.core.halfplane.geometry import circle
 from raolab.core.halfplane.views import arcs
+from raolab.core.prose import shortened
 from raolab.core.regions import inside
 from raolab.viz.figure.controls import Toggle
 from raolab.viz.figure.layers import Area, Dots, Label, Layer, Lines
@@ -57,7 +58,7 @@ class Planes:
             )
         if backdrop:
             layers += [
-                Label(centre, _short(name), "ink", bold=True, offset=(0, -13), roams=True)
+                Label(centre, shortened(name, 24), "ink", bold=True, offset=(0, -13), roams=True)
                 for name, centre in backdrop.names.items()
             ]
         if ringed is not None:
@@ -85,7 +86,7 @@ class Planes:
         elif not spans and len(self.study.classes) <= MOST_OUTLINED:
             spans.append(Span("Contours hold 50, 90 and 99 % of a class."))
         named = self.study.classes if len(self.study.classes) <= MOST_OUTLINED else ()
-        key = [Span(_short(name), label, swatch="dot") for label, name in enumerate(named)]
+        key = [Span(shortened(name, 24), label, swatch="dot") for label, name in enumerate(named)]
         return Text([*key, *spans], "legend", "plane-legend")
 
     def multiples(self) -> Block | None:
@@ -156,10 +157,6 @@ class Planes:
 
     def _lasso(self, band: int, corners: Floats) -> None:
         self.state.select(np.flatnonzero(inside(self.findings.points[:, band], corners)))
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 24 else f"{name[:23]}…"
 
 
 def _thinned(indices: Indices) -> Indices:

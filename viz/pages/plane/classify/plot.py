@@ -1,5 +1,6 @@
 """The Classify view's picture of the plane, for one rule."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import combinations
 
@@ -18,8 +19,15 @@ from raolab.viz.halfplane.bells import histogram_under_bell
 from raolab.viz.halfplane.decisions import Decisions, dot_radius
 from raolab.viz.halfplane.rules import RULE_TEXTS
 from raolab.viz.halfplane.stage import Stage
-from raolab.viz.pages.plane.classify.arrangement import MADE_UP
+from raolab.viz.pages.plane.classify.arrangement import MADE_UP, Kind
 from raolab.viz.pages.plane.classify.state import ClassifyState
+
+
+def centre_handle(
+    id: str, stage: Stage, centre: Floats, kind: Kind, move: Callable[[Floats, int], None]
+) -> Handle:
+    label, drag = f"Centre of {kind.name}", stage.dragging(move)
+    return Handle(id, stage.place(centre), label, drag, colour=kind.colour, caption=kind.name)
 
 
 class RulePlot:
@@ -123,16 +131,8 @@ class RulePlot:
                 layers.append(
                     Label(stage.place(self.rule.centres[label, 0]), "+", "ink", bold=True)
                 )
-            layers.append(
-                Handle(
-                    f"centre-{kind.colour}{self.side}",
-                    stage.place(self.centres[label]),
-                    f"Centre of {kind.name}",
-                    stage.dragging(partial(state.move_centre, label)),
-                    colour=kind.colour,
-                    caption=kind.name,
-                )
-            )
+            id, move = f"centre-{kind.colour}{self.side}", partial(state.move_centre, label)
+            layers.append(centre_handle(id, stage, self.centres[label], kind, move))
         return layers
 
     def _rims(self) -> list[Handle | None]:
