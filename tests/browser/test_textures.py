@@ -1,5 +1,7 @@
 import re
 
+from playwright.sync_api import expect
+
 from support.app import running_app
 from support.pictures import encoded, stripes
 
@@ -21,7 +23,8 @@ def test_the_experiment_can_be_stopped_and_keeps_its_results(visit):
     visitor.page.get_by_role("button", name="The experiment").click()
     visitor.page.get_by_role("combobox", name="Splits").select_option(label="500")
     visitor.block("accuracies").wait_for()
-    assert visitor.page.locator("progress").is_visible()
+    # The table may be the default run's, if that ended before the server heard of the 500.
+    expect(visitor.page.locator("progress")).to_be_visible()
     visitor.press("Stop")
     assert 0 < int(re.search(r"over (\d+)", visitor.block("splits-done").inner_text())[1]) < 500
     assert len(visitor.table("accuracies")) == 9
