@@ -34,7 +34,7 @@ function ticks(low, high, wanted, scale) {
 export function dataArea({ x, y }, width, height, compact, scale) {
   const left = y ? scale * ((compact ? 34 : 44) + (y.label ? 16 : 0)) : x ? 8 : 0;
   const bottom = height - (x ? scale * (x.label ? 38 : 20) : 0);
-  const [right, top] = [width - (x ? 8 : 0), y ? 6 : 0];
+  const [right, top] = [width - (x ? 8 : 0), y ? 6 * scale : 0];
   return { left, right, top, bottom, width: right - left, height: bottom - top };
 }
 

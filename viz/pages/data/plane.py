@@ -112,7 +112,7 @@ class Planes:
             state.band = band
 
         name = self.bands[band]
-        label = f"{name} · {findings.separations[band]:.2f}"
+        label = f"{findings.separations[band]:.2f} · {name}"
         hint = f"The share of the spread of {name} that lies between the classes"
         plot = stage.plot(
             stage.id,

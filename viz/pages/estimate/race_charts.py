@@ -40,7 +40,7 @@ def _so_far(
 
 def _errors(problem: lab.Problem, recording: Recording, states: Mapping[str, int]) -> Plot:
     level, ends = float(lab.cramer_rao(problem, problem.size)), np.array(recording.span)
-    name = f"Cramér–Rao level for n = {problem.size:,}: one run may dip below it"
+    name = f"Cramér–Rao: least mean d² at n = {problem.size:,}"
     guides: list[Layer] = [
         Lines([np.column_stack([ends, [level, level]])], "faint"),
         Label(np.array([ends[0], level]), name, offset=(6, -8), align="left"),

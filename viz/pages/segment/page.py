@@ -41,8 +41,9 @@ class SegmentPage(Exhibit):
         progress = state.progress() or self._saver.progress()
         if state.tab == "segment":
             content = views.forming(state, state.subject, self.viewports)
-            # In this tab's full toolbar it would start a second line, and move the picture.
-            content, progress = replace(content, side=[*(content.side or ()), progress]), None
+            # In this tab's full toolbar these would start a second line, and move the picture.
+            foot = Group("toolbar", [self._back(), progress])
+            content, progress = replace(content, side=[*(content.side or ()), foot]), None
         else:
             content = (views.compare if state.tab == "compare" else views.stages)(
                 state, state.subject
@@ -77,7 +78,6 @@ class SegmentPage(Exhibit):
         }
         return [
             self._picture_choice(),
-            self._back(),
             None if state.shows_own else Menu("mosaic", "Mosaic", mosaic),
             choice(state.param.regions),
             None if state.tab == "compare" else choice(state.param.method),

@@ -169,8 +169,11 @@ class RulePlot:
             lines = [
                 Lines(np.delete(ways, winner, axis=0), "ink", alpha=0.35, dash=(3, 4)),
                 Lines([ways[winner]], "ink", width=1.8),
-                Label(middle, away, "ink", offset=(7, -10 if falling else 10), align="left"),
             ]
+            # Side by side the way is too short for its label, and the table gives d.
+            if not self.state.rival:
+                offset = 7, -10 if falling else 10
+                lines.append(Label(middle, away, "ink", offset=offset, align="left"))
         return [
             *lines,
             Handle(
