@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from raolab.core.elliptical.distributions import MGGD, StudentT
+from raolab.core.errors import InputError
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.geometry import distance, exp_map, geodesic, log_map
 
@@ -19,6 +20,7 @@ __all__ = [
     "MGGD",
     "EllipticalEstimator",
     "EllipticalMixture",
+    "InputError",
     "PopulationClassifier",
     "RiemannianGaussian",
     "StudentT",

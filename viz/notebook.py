@@ -10,6 +10,7 @@ import param
 from numpy.typing import ArrayLike
 
 from raolab.core import EllipticalEstimator, PopulationClassifier
+from raolab.core.errors import InputError
 from raolab.viz.elliptical.parts import box_of, cloud_plot, ellipses
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.layers import Dots, Layer, Lines
@@ -37,10 +38,10 @@ def classifier_plot(
     The rows of X are drawn in the colours of `y` or, without it, of their predicted classes.
     """
     if not hasattr(classifier, "model_"):
-        raise ValueError("Fit the classifier before plotting it.")
+        raise InputError("Fit the classifier before plotting it.")
     names, bands = classifier.classes_.tolist(), classifier.centres_.shape[1]
     if band not in range(bands):
-        raise ValueError(f"band must be from 0 to {bands - 1}, not {band!r}.")
+        raise InputError(f"band must be from 0 to {bands - 1}, not {band!r}.")
     rule, dots = classifier.model_.band(band), list[Layer]()
     rings = [ring for k in range(len(names)) for ring in rule.contours(k, CONTOUR_MASSES)[0]]
     framed = np.concatenate([rule.centres[:, 0], *rings])
@@ -48,7 +49,7 @@ def classifier_plot(
         predicted = classifier.predict(X)
         labels = np.ravel(predicted if y is None else y).tolist()
         if len(labels) != len(predicted) or not set(labels) <= set(names):
-            raise ValueError("y must hold one of the classifier's classes for each row of X.")
+            raise InputError("y must hold one of the classifier's classes for each row of X.")
         points = np.asarray(X, float).reshape(len(labels), bands, -1)[:, band, :2]
         colours = np.array([names.index(label) for label in labels])
         dots.append(Dots(points, colours, radius=dot_radius(len(points)) / 1.3, alpha=0.8))
@@ -72,10 +73,10 @@ def run_plot(
     """
     rows = np.asarray(X, float)
     if rows.ndim != 2 or len(set(axes) & set(range(rows.shape[1]))) != 2:
-        raise ValueError("X must be a table, and axes the numbers of two of its columns.")
+        raise InputError("X must be a table, and axes the numbers of two of its columns.")
     first = 25 * rows.shape[1]
     if len(rows) < 2 * first:
-        raise ValueError(f"A run needs at least {2 * first} rows, but X has {len(rows)}.")
+        raise InputError(f"A run needs at least {2 * first} rows, but X has {len(rows)}.")
     runner = type(estimator)(**estimator.get_params())
     stops = np.unique(np.rint(np.geomspace(first, len(rows), _STOPS)).astype(int))
     laws, scores = [], []

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from raolab.core.errors import InputError
 from raolab.core.io.images import SUFFIXES
 from raolab.core.io.texture_files import list_files
 from raolab.viz.figure.files import Source
@@ -26,10 +27,10 @@ def what_to_open(paths: Sequence[Path]) -> Opened:
         return Opened()
     if any(path.is_dir() or path.suffix.lower() in SUFFIXES for path in paths):
         if not (pictures := [Source(name, path) for name, path in list_files(paths)]):
-            raise ValueError(f"There are no files in {paths[0]}.")
+            raise InputError(f"There are no files in {paths[0]}.")
         return Opened("textures", pictures)
     if len(paths) > 1:
-        raise ValueError("Name one table or workspace, or any number of images and folders.")
+        raise InputError("Name one table or workspace, or any number of images and folders.")
     source = Source(paths[0].name, paths[0].resolve())
     if paths[0].suffix.lower() != workspaces.SUFFIX:
         return Opened("data", [source])

@@ -16,6 +16,7 @@ from panel.io.server import Server, get_server
 from tornado.websocket import WebSocketClosedError
 
 from raolab import assets
+from raolab.core.errors import InputError
 from raolab.viz.access import TokenAccess
 from raolab.viz.housekeeping import keep_house, load_everything
 from raolab.viz.opening import Opened
@@ -42,7 +43,7 @@ def serve(
     except OSError as error:
         # Windows refuses ports that it has reserved, which may include the default.
         if port is not None or error.errno not in (errno.EADDRINUSE, errno.EACCES):
-            raise ValueError(f"Cannot listen on {host}: {error.strerror}.") from error
+            raise InputError(f"Cannot listen on {host}: {error.strerror}.") from error
         server = _listen(host, 0, visits, access)
     if access:
         load_everything()

@@ -15,6 +15,7 @@ from raolab.core.elliptical.model import Model
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import BUDGET_USED, ON_BOUND, Pulse, State, last
 from raolab.core.elliptical.ties import dither_for
+from raolab.core.errors import InputError
 from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io.survey import Survey
 from raolab.core.io.tables import MOST_BANDS, Table
@@ -84,14 +85,14 @@ def numeric_columns(table: Table) -> tuple[str, ...]:
 def numeric_rows(table: Table, columns: Sequence[str]) -> tuple[Floats, tuple[LeftOut, ...]]:
     """The rows (n, m) that have a number in each of these columns, and what was left out."""
     if not columns:
-        raise ValueError("Choose at least one column of numbers.")
+        raise InputError("Choose at least one column of numbers.")
     if len(columns) > MOST_BANDS:
-        raise ValueError(f"{len(columns):,} columns are chosen, and the limit is {MOST_BANDS}.")
+        raise InputError(f"{len(columns):,} columns are chosen, and the limit is {MOST_BANDS}.")
     kept, read, left_out = np.ones(len(table), dtype=bool), [], list(table.left_out)
     for name in columns:
         values, _ = table.read_numbers(name)
         if (holes := np.isnan(values)).all():
-            raise ValueError(f"Column {name!r} holds no numbers.")
+            raise InputError(f"Column {name!r} holds no numbers.")
         if len(lost := np.flatnonzero(holes & kept)):
             reason = f"it has no number in {name!r}"
             left_out.append(LeftOut("row", len(lost), reason, table.examples(lost, name)))
@@ -136,7 +137,7 @@ def compare_families(
         )
         try:
             state = _fitted(model, how, samples, first)
-        except ValueError as reason:
+        except InputError as reason:
             notes.append(f"{NAMES[key]}: {reason}")
             continue
         total = sum(_held_out(model, how, validated, *fold) for fold in enumerate(later))
@@ -144,7 +145,7 @@ def compare_families(
         if state.ending in (ON_BOUND, BUDGET_USED):
             notes.append(f"{NAMES[key]}: {fits[key].ending}")
     if not fits:
-        raise ValueError(" ".join(notes[-len(families) :]))
+        raise InputError(" ".join(notes[-len(families) :]))
     notes += [
         f"{NAMES[key]} does far worse on held-out rows: there are too few rows to trust its shape."
         for key in _overfitted(fits)
@@ -179,7 +180,7 @@ def _held_out(model: Model, method: str, samples: Floats, fold: int, pulse: Puls
     tested = np.arange(len(samples)) % _FOLDS == fold
     try:
         state = _fitted(model, method, as_samples(samples[~tested]), pulse)
-    except ValueError:
+    except InputError:
         return np.nan
     return float(model.law(state.estimate).logpdf(samples[tested]).sum())
 

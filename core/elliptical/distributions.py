@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Seed
 from raolab.core.elliptical.families import FAMILIES, Family
+from raolab.core.errors import InputError
 
 # Past this many degrees of freedom a Student-t is computed as the Gaussian that it has become.
 _GAUSSIAN_DF = 1e15
@@ -19,17 +20,17 @@ def _cholesky(scatter: Floats) -> Floats:
     try:
         factor = np.asarray(np.linalg.cholesky(scatter), dtype=np.float64)
     except np.linalg.LinAlgError:
-        raise ValueError("The scatter matrix must be positive definite.") from None
+        raise InputError("The scatter matrix must be positive definite.") from None
     spread = np.sqrt(scatter.diagonal())
     if (np.abs(scatter - scatter.T) > 1e-8 * np.outer(spread, spread)).any():
-        raise ValueError("The scatter matrix must be symmetric.")
+        raise InputError("The scatter matrix must be symmetric.")
     return factor
 
 
 def _as_mass(mass: ArrayLike) -> Floats:
     values = np.asarray(mass, dtype=np.float64)
     if not ((values >= 0) & (values <= 1)).all():
-        raise ValueError("A probability must lie between 0 and 1.")
+        raise InputError("A probability must lie between 0 and 1.")
     return values
 
 
@@ -48,12 +49,12 @@ class Elliptical:
         centre = np.array(loc, dtype=np.float64, ndmin=1)
         matrix = np.array(scatter, dtype=np.float64, ndmin=2)
         if centre.ndim != 1 or not centre.size or matrix.shape != 2 * centre.shape:
-            raise ValueError(
+            raise InputError(
                 "The location must have m numbers and the scatter m rows of m; "
                 f"their shapes are {centre.shape} and {matrix.shape}."
             )
         if not (np.isfinite(centre).all() and np.isfinite(matrix).all()):
-            raise ValueError("The location and the scatter must be finite.")
+            raise InputError("The location and the scatter must be finite.")
         for name, array in (("loc", centre), ("scatter", matrix), ("factor", _cholesky(matrix))):
             array.flags.writeable = False
             object.__setattr__(self, name, array)
@@ -85,11 +86,11 @@ class Elliptical:
         if self.dimension == 1 and (points.ndim < 2 or points.shape[-1] != 1):
             points = points[..., None]
         if points.shape[-1:] != self.loc.shape:
-            raise ValueError(
+            raise InputError(
                 f"Each point needs {self.dimension} coordinates, but the shape is {points.shape}."
             )
         if not np.isfinite(points).all():
-            raise ValueError("The points hold a missing or infinite value.")
+            raise InputError("The points hold a missing or infinite value.")
         white = (points - self.loc) @ np.linalg.inv(self.factor).T
         return np.asarray(np.einsum("...i,...i->...", white, white))[()]
 
@@ -136,9 +137,9 @@ class Elliptical:
     def ellipse(self, mass: float, axes: tuple[int, int] = (0, 1)) -> Floats:
         """The closed outline of the shadow, on two axes, of the ellipsoid that holds `mass`."""
         if len(axes) != 2 or len(set(axes) & set(range(self.dimension))) != 2:
-            raise ValueError(f"An ellipse needs two different axes below {self.dimension}.")
+            raise InputError(f"An ellipse needs two different axes below {self.dimension}.")
         if not 0 <= mass < 1:
-            raise ValueError(f"An ellipse holds a mass from 0 to below 1, not {mass}.")
+            raise InputError(f"An ellipse holds a mass from 0 to below 1, not {mass}.")
         chosen = list(axes)
         # Principal axes put vertices at the tips, so that thin ellipses stay smooth.
         turn, lengths, _ = np.linalg.svd(self.factor[chosen], full_matrices=False)
@@ -154,7 +155,7 @@ class MGGD(Elliptical):
 
     def __init__(self, loc: ArrayLike, scatter: ArrayLike, beta: float) -> None:
         if not 0 < beta < np.inf:
-            raise ValueError(f"The shape beta must be finite and above 0, not {beta}.")
+            raise InputError(f"The shape beta must be finite and above 0, not {beta}.")
         super().__init__(loc, scatter, beta)
 
 
@@ -166,7 +167,7 @@ class StudentT(Elliptical):
 
     def __init__(self, loc: ArrayLike, scatter: ArrayLike, df: float) -> None:
         if not df > 0:
-            raise ValueError(f"The degrees of freedom must be above 0, not {df}.")
+            raise InputError(f"The degrees of freedom must be above 0, not {df}.")
         super().__init__(loc, scatter, df)
 
     @property

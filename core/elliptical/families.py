@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from raolab.core.arrays import Floats
+from raolab.core.errors import InputError
 
 Values: TypeAlias = Floats | float
 
@@ -224,5 +225,5 @@ FAMILIES: dict[str, Family] = {each.key: each for each in (GeneralisedGaussian()
 
 def family_named(key: str) -> Family:
     if key not in FAMILIES:
-        raise ValueError(f"The family must be {' or '.join(map(repr, FAMILIES))}, not {key!r}.")
+        raise InputError(f"The family must be {' or '.join(map(repr, FAMILIES))}, not {key!r}.")
     return FAMILIES[key]

@@ -13,6 +13,7 @@ from raolab.core.elliptical.moments import moments
 from raolab.core.elliptical.offline import fixed_point, offline_cig
 from raolab.core.elliptical.online import Online, plain_sg
 from raolab.core.elliptical.states import BUDGET_USED, State
+from raolab.core.errors import InputError
 
 METHODS = ("auto", "moments", "fixed-point", "cig-offline", "cig-online", "sg")
 MODES = {"full": FULL, "cig": CIG}
@@ -65,5 +66,5 @@ def _likeliest(model: Model, samples: Floats, rng: np.random.Generator) -> Itera
 
 def unless_failed(state: State) -> State:
     if state.failed:
-        raise ValueError(f"The fit failed ({state.ending.name}). {state.ending.advice}")
+        raise InputError(f"The fit failed ({state.ending.name}). {state.ending.advice}")
     return state

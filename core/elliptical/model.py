@@ -10,6 +10,7 @@ import numpy as np
 from raolab.core.arrays import Floats, Mask
 from raolab.core.elliptical.distributions import LAWS, Elliptical
 from raolab.core.elliptical.families import Family
+from raolab.core.errors import InputError
 
 Block: TypeAlias = Literal["μ", "Σ", "β"]
 
@@ -32,14 +33,14 @@ class Model:
         if self.loc is not None and not (
             np.shape(self.loc) == (self.dimension,) and np.isfinite(self.loc).all()
         ):
-            raise ValueError(f"A known location must be {self.dimension} finite numbers.")
+            raise InputError(f"A known location must be {self.dimension} finite numbers.")
         if self.beta is None:
             return
         if not 0 < self.beta < np.inf:
-            raise ValueError(f"A known beta must be finite and above 0, not {self.beta}.")
+            raise InputError(f"A known beta must be finite and above 0, not {self.beta}.")
         information = self.family.information(np.asarray(self.beta, float), self.dimension)
         if self.loc is None and np.isinf(information.loc):
-            raise ValueError(
+            raise InputError(
                 "In one dimension the location of an MGGD cannot be estimated with beta at or "
                 "below 0.25: its Fisher information is infinite."
             )

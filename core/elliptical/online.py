@@ -14,6 +14,7 @@ from raolab.core.elliptical.scores import Scores
 from raolab.core.elliptical.starts import gross_outliers, robust_start
 from raolab.core.elliptical.states import ALL_SEEN, COLLAPSED, State
 from raolab.core.elliptical.step_rules import StepRule, decreasing
+from raolab.core.errors import InputError
 
 # A batch acts as its samples would, one by one, only while its step stays well below 1.
 _LONGEST_BATCH_STEP = 0.3
@@ -62,7 +63,7 @@ class Online:
 
     def __post_init__(self) -> None:
         if not 0 < self.gain < np.inf:
-            raise ValueError(f"The gain must be finite and above 0, not {self.gain}.")
+            raise InputError(f"The gain must be finite and above 0, not {self.gain}.")
 
     @property
     def warm_size(self) -> int:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Mask
 from raolab.core.elliptical.model import Estimate, Model
+from raolab.core.errors import InputError
 
 # Most tables show that they fill their space within this many rows.
 _GLANCE = 2000
@@ -46,23 +47,23 @@ def as_samples(x: ArrayLike, names: Sequence[str] | None = None) -> Floats:
     """Rows (n, m) to which a scatter can be fitted, or an error that says why not."""
     samples = np.asarray(x, dtype=np.float64)
     if samples.ndim != 2 or not samples.shape[1]:
-        raise ValueError("The samples must be a table, with a row for each sample.")
+        raise InputError("The samples must be a table, with a row for each sample.")
     n, m = samples.shape
     labels = [str(k + 1) for k in range(m)] if names is None else [f"“{name}”" for name in names]
     if n <= m:
-        raise ValueError(f"A scatter of {m} columns needs at least {m + 1} rows, not {n}.")
+        raise InputError(f"A scatter of {m} columns needs at least {m + 1} rows, not {n}.")
     largest = max(samples.max(), -samples.min())
     if not np.isfinite(largest):
         row, column = np.argwhere(~np.isfinite(samples))[0]
-        raise ValueError(f"Row {row + 1} of column {labels[column]} is missing or infinite.")
+        raise InputError(f"Row {row + 1} of column {labels[column]} is missing or infinite.")
     if largest > 1e100:
-        raise ValueError("Values beyond 1e100 are too large to fit: change their unit.")
+        raise InputError("Values beyond 1e100 are too large to fit: change their unit.")
     if _dependent_columns(samples[:_GLANCE]) and (tied := _dependent_columns(samples)):
         if len(tied) == 1 or not np.ptp(samples, axis=0).all():
             flat = tied[0] if len(tied) == 1 else np.ptp(samples, axis=0).argmin()
-            raise ValueError(f"Column {labels[flat]} is constant: leave it out.")
+            raise InputError(f"Column {labels[flat]} is constant: leave it out.")
         listed = ", ".join(labels[column] for column in tied)
-        raise ValueError(f"Columns {listed} repeat or determine one another: leave one out.")
+        raise InputError(f"Columns {listed} repeat or determine one another: leave one out.")
     return samples
 
 

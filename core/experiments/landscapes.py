@@ -7,6 +7,7 @@ from scipy.linalg import eigh
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.distributions import LAWS, Elliptical
+from raolab.core.errors import InputError
 
 _POINTS = 41
 
@@ -45,7 +46,7 @@ def valley(eigenvalue: float) -> Floats:
     the two grow together, and 2 − λ. A metric that drops their cross term has λ = 1.
     """
     if not 0 < eigenvalue < 2:
-        raise ValueError(f"The eigenvalue must lie between 0 and 2, not {eigenvalue}.")
+        raise InputError(f"The eigenvalue must lie between 0 and 2, not {eigenvalue}.")
     angles = np.linspace(0, 2 * np.pi, 121)
     along = np.cos(angles) / np.sqrt(2 * eigenvalue)
     across = np.sin(angles) / np.sqrt(2 * (2 - eigenvalue))

@@ -16,6 +16,7 @@ from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_m
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import Ending, Pulse, no_pulse
 from raolab.core.elliptical.ties import dither_for
+from raolab.core.errors import InputError
 from raolab.core.experiments.mixtures_samples import Sample
 
 _STREAM, _BUDGET = 15_000, 150
@@ -49,7 +50,7 @@ def _drawn(points: ArrayLike, k: int, rng: np.random.Generator) -> Floats:
     rows = np.asarray(points, dtype=np.float64)
     if rows.ndim == 2 and len(rows) < (least := max(10, k * (rows.shape[1] + 1))):
         fitting = f"{k} components need" if k > 1 else "One component needs"
-        raise ValueError(f"{fitting} at least {least} points, and there are {len(rows)}.")
+        raise InputError(f"{fitting} at least {least} points, and there are {len(rows)}.")
     n = len(rows := as_samples(rows))
     return rows[rng.choice(n, min(n, _MOST_FITTED), replace=False)]
 

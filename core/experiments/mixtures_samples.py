@@ -10,6 +10,7 @@ from raolab.core.arrays import Floats
 from raolab.core.elliptical.distributions import LAWS
 from raolab.core.elliptical.families import FAMILIES
 from raolab.core.elliptical.mixtures.mixture import Mixture
+from raolab.core.errors import InputError
 
 _SIZE = 3000
 _DOTS_A_PUFF = 12
@@ -102,5 +103,5 @@ def spray(trail: ArrayLike, width: float, seed: int) -> Floats:
     """A Gaussian puff of deviation `width` at each place of a pointer's trail, in its order."""
     places = np.asarray(trail, dtype=np.float64).reshape(-1, 2).repeat(_DOTS_A_PUFF, axis=0)
     if not (np.isfinite(places).all() and 0 < width < np.inf):
-        raise ValueError("A stroke needs finite places and a width above 0.")
+        raise InputError("A stroke needs finite places and a width above 0.")
     return places + width * _rng(seed).standard_normal(places.shape)

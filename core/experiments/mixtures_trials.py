@@ -10,6 +10,7 @@ from raolab.core.elliptical.distributions import LAWS
 from raolab.core.elliptical.families import FAMILIES
 from raolab.core.elliptical.mixtures.fitting import METHODS, Mixture, iterate, start_mixture
 from raolab.core.elliptical.mixtures.solving import drain
+from raolab.core.errors import InputError
 
 #: Zhou (2021), under a protocol that we do not have.
 PUBLISHED = {"em": 0.83, "sg": 0.77, "cig-ds": 0.90, "cig-ob": 0.89, "cig-as": 0.90}
@@ -55,7 +56,7 @@ def correct_fits(
 ) -> Iterator[Tally]:
     """The tally after each problem. There are `problems` for each family, taken in turn."""
     if problems < 1:
-        raise ValueError(f"There must be at least one problem, not {problems}.")
+        raise InputError(f"There must be at least one problem, not {problems}.")
     methods, total = tuple(methods), problems * len(FAMILIES)
     correct = dict.fromkeys(product(FAMILIES, methods), 0)
     seconds, tried = dict.fromkeys(correct, 0.0), dict.fromkeys(FAMILIES, 0)

@@ -11,6 +11,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Seed
 from raolab.core.checks import check_choice
+from raolab.core.errors import InputError
 from raolab.core.experiments.textures_baselines import lbp_histograms, lda_scores
 from raolab.core.experiments.textures_splits import SPLITS, describe, draw_split, most_training
 from raolab.core.imaging.banks import Bank
@@ -233,6 +234,6 @@ def _check(
         check_choice("method", method, METHODS)
     check_choice("split", split, SPLITS)
     if not isinstance(splits, Integral) or splits < 1:
-        raise ValueError(f"The number of splits must be a whole number from 1 up, not {splits}.")
+        raise InputError(f"The number of splits must be a whole number from 1 up, not {splits}.")
     if training is not None and training not in range(1, (most := most_training(tiles, split)) + 1):
-        raise ValueError(f"Each class can train on 1 to {most} tiles here, not {training}.")
+        raise InputError(f"Each class can train on 1 to {most} tiles here, not {training}.")

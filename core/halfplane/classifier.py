@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from raolab.core.arrays import Floats
+from raolab.core.errors import InputError
 from raolab.core.halfplane.geometry import as_points
 from raolab.core.halfplane.rules import fit_rule
 from raolab.core.halfplane.rules.shrinkage import Shrinkage
@@ -80,17 +81,17 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     def _populations(self, table: Floats) -> tuple[Floats, Floats | None]:
         if self.columns not in _LAYOUTS:
-            raise ValueError(f"columns must be one of {_LAYOUTS}, not {self.columns!r}.")
+            raise InputError(f"columns must be one of {_LAYOUTS}, not {self.columns!r}.")
         width = len(self.columns.split(","))
         if table.shape[1] % width:
-            raise ValueError(
+            raise InputError(
                 f"X must repeat the columns {self.columns} for each band, "
                 f"but it has {table.shape[1]} feature(s)."
             )
         bands = table.reshape(len(table), -1, width)
         sizes = bands[..., 2] if width == 3 else None
         if sizes is not None and sizes.min() <= 1:
-            raise ValueError(f"A population's n must be above 1, but one is {sizes.min():g}.")
+            raise InputError(f"A population's n must be above 1, but one is {sizes.min():g}.")
         return as_points(bands[..., :2]), sizes
 
     def _class_prior(self, counts: NDArray[np.intp]) -> Floats:
@@ -99,7 +100,7 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         weights = np.asarray(given)
         one_a_class = weights.shape == counts.shape and np.issubdtype(weights.dtype, np.number)
         if not one_a_class or not (np.isfinite(weights) & (weights > 0)).all():
-            raise ValueError(
+            raise InputError(
                 f"priors must be 'equal', 'frequency' or {len(counts)} positive numbers, "
                 f"not {self.priors!r}."
             )

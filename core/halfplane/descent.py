@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats
+from raolab.core.errors import InputError
 from raolab.core.halfplane.centre import Cloud
 from raolab.core.halfplane.geometry import as_points, distance, exp_map
 
@@ -52,7 +53,7 @@ class CentreSearch:
 
     def constant(self, start: ArrayLike, step: float, most_steps: int) -> Descent:
         if not 0 < step <= 10:
-            raise ValueError(f"The step size must be above 0 and at most 10, not {step}.")
+            raise InputError(f"The step size must be above 0 and at most 10, not {step}.")
         # Far away the pull is as long as the distance, so a step of 2 or more overshoots ever more.
         if step >= 2:
             otherwise = Outcome.DIVERGING

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Seed
+from raolab.core.errors import InputError
 from raolab.core.halfplane import radial
 from raolab.core.halfplane.centre import Cloud
 from raolab.core.halfplane.geometry import SQRT2, as_points, carry, distance, exp_map, log_map, pair
@@ -35,9 +36,9 @@ class RiemannianGaussian:
     def __init__(self, centre: ArrayLike, gamma: float) -> None:
         point = as_points(centre).copy()
         if point.shape != (2,):
-            raise ValueError("The centre must be one pair (mean, sd).")
+            raise InputError("The centre must be one pair (mean, sd).")
         if not 0 < gamma < np.inf:
-            raise ValueError(f"The dispersion gamma must be finite and above 0, not {gamma}.")
+            raise InputError(f"The dispersion gamma must be finite and above 0, not {gamma}.")
         point.flags.writeable = False
         object.__setattr__(self, "centre", point)
         object.__setattr__(self, "gamma", float(gamma))
@@ -50,19 +51,19 @@ class RiemannianGaussian:
     def fit(cls, points: ArrayLike, weights: ArrayLike | None = None) -> Self:
         """The maximum-likelihood fit to points of shape (N, 2)."""
         if np.ndim(points) != 2:
-            raise ValueError("A fit takes an array with a row (mean, sd) for each point.")
+            raise InputError("A fit takes an array with a row (mean, sd) for each point.")
         centres, mean_squares = Cloud(points, weights).centre_of_mass()
         if mean_squares[0] < NO_SPREAD:
-            raise ValueError("A dispersion needs at least two points that differ.")
+            raise InputError("A dispersion needs at least two points that differ.")
         return cls(centres[0], float(radial.gamma_from_mean_square(mean_squares[0])))
 
     @classmethod
     def enclosing(cls, centre: ArrayLike, radius: float, mass: float) -> Self:
         """The distribution about `centre` that has `mass` within `radius`."""
         if not 0 < radius < np.inf:
-            raise ValueError(f"The radius must be finite and above 0, not {radius}.")
+            raise InputError(f"The radius must be finite and above 0, not {radius}.")
         if not 0 < mass < 1:
-            raise ValueError(f"The mass must lie between 0 and 1, not {mass}.")
+            raise InputError(f"The mass must lie between 0 and 1, not {mass}.")
         low, high = 1e-12, 1e3
         for _ in range(8):  # each round narrows the bracket on ln γ 127 times
             trials = np.geomspace(low, high, 128)
@@ -80,7 +81,7 @@ class RiemannianGaussian:
     def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Seed = None) -> Floats:
         """Exact draws, of shape (*size, 2)."""
         if self.gamma > _WIDEST_TO_SAMPLE:
-            raise ValueError(f"Draws with gamma above {_WIDEST_TO_SAMPLE:g} overflow a float.")
+            raise InputError(f"Draws with gamma above {_WIDEST_TO_SAMPLE:g} overflow a float.")
         generator = np.random.default_rng(random_state)
         radius = self.radius(generator.random(size))
         angle = generator.uniform(0, 2 * np.pi, size)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats
 from raolab.core.blocks import BLOCK, row_blocks
+from raolab.core.errors import InputError
 
 #: Units of μ that are as long as one unit of σ. Fisher–Rao distance is this times d, too.
 SQRT2 = math.sqrt(2)
@@ -22,11 +23,11 @@ def as_points(points: ArrayLike) -> Floats:
     """Check that the last axis holds a finite mean and a positive standard deviation."""
     array = np.asarray(points, dtype=np.float64)
     if array.shape[-1:] != (2,):
-        raise ValueError(f"A point is a pair (mean, sd), but this array has shape {array.shape}.")
+        raise InputError(f"A point is a pair (mean, sd), but this array has shape {array.shape}.")
     if not np.isfinite(array).all():
-        raise ValueError("A mean or a standard deviation is NaN or infinite.")
+        raise InputError("A mean or a standard deviation is NaN or infinite.")
     if array.size and array[..., 1].min() <= 0:
-        raise ValueError(f"A standard deviation must be above 0, but one is {array[..., 1].min()}.")
+        raise InputError(f"A standard deviation must be above 0, but one is {array[..., 1].min()}.")
     return array
 
 
@@ -107,7 +108,7 @@ def exp_map(a: ArrayLike, v: ArrayLike) -> Floats:
     """The point that the geodesic from `a` with velocity `v` reaches at time 1."""
     a, v = as_points(a), np.asarray(v, dtype=np.float64)
     if v.shape[-1:] != (2,) or not np.isfinite(v).all():
-        raise ValueError("A tangent vector is a pair of finite numbers.")
+        raise InputError("A tangent vector is a pair of finite numbers.")
     length = np.abs(v[..., 0] + 1j * v[..., 1])  # as hypot, but several times faster
     divisor = np.where(length > 0, length, 1.0)
     cosine, sine = v[..., 0] / divisor, v[..., 1] / divisor
@@ -119,7 +120,7 @@ def exp_map(a: ArrayLike, v: ArrayLike) -> Floats:
         w = 2 / (growth * smaller + larger / growth)
         end = pair(a[..., 0] + SQRT2 * a[..., 1] * (w * cosine * np.sinh(length)), a[..., 1] * w)
     if not (np.isfinite(end).all() and (end[..., 1] > 0).all()):
-        raise ValueError("A tangent vector is too long: its end is beyond the range of a float.")
+        raise InputError("A tangent vector is too long: its end is beyond the range of a float.")
     return end
 
 
@@ -128,7 +129,7 @@ def geodesic(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
     a, b = as_points(a), as_points(b)
     fraction = np.asarray(t, dtype=np.float64)[..., None]
     if not np.isfinite(fraction).all():
-        raise ValueError("The fraction t is NaN or infinite.")
+        raise InputError("The fraction t is NaN or infinite.")
     # Leaving from the nearer end makes both ends exact.
     late = fraction > 0.5
     vector = np.where(late, (1 - fraction) * log_map(b, a), fraction * log_map(a, b))
@@ -140,7 +141,7 @@ def circle(centre: ArrayLike, radius: ArrayLike, vertices: int = 64) -> Floats:
     centre = as_points(centre)[..., None, :]
     radius = np.asarray(radius, dtype=np.float64)[..., None]
     if not (np.isfinite(radius) & (radius >= 0)).all():
-        raise ValueError("A radius is negative, NaN or infinite.")
+        raise InputError("A radius is negative, NaN or infinite.")
     # Half the vertices are even in the half-plane and half are even as seen from the centre,
     # so that a large circle is smooth in the disks too. Angles start from the lowest point.
     even = np.linspace(-np.pi, np.pi, vertices + 1)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.blocks import row_blocks
+from raolab.core.errors import InputError
 from raolab.core.halfplane.geometry import as_points
 
 
@@ -53,10 +54,10 @@ class GroupedPoints:
     ) -> None:
         points = as_points(points)
         if points.ndim < 2 or not len(points):
-            raise ValueError("A fit needs at least one point, in an array with a row a point.")
+            raise InputError("A fit needs at least one point, in an array with a row a point.")
         self.counts = np.array([len(points)]) if groups is None else np.bincount(groups)
         if self.counts.sum() != len(points) or not self.counts.all():
-            raise ValueError("Every point needs a group, and every group a point.")
+            raise InputError("Every point needs a group, and every group a point.")
         order = slice(None) if groups is None else np.argsort(groups, kind="stable")
         self.points: Floats = points[order]
         if weights is None:
@@ -65,7 +66,7 @@ class GroupedPoints:
             raw = _checked_weights(weights, points)[order]
             totals = np.add.reduceat(raw, _starts(self.counts))
             if not (totals > 0).all():
-                raise ValueError("The weights are all 0.")
+                raise InputError("The weights are all 0.")
             shares = raw / self.per_point(totals)
         shares = shares.reshape(shares.shape + (1,) * (points.ndim - 1 - shares.ndim))
         self._weights = np.broadcast_to(shares, (len(points), *shares.shape[1:]))
@@ -114,7 +115,7 @@ def _lined_up(values: Floats, counts: Indices) -> Floats:
 def _checked_weights(weights: ArrayLike, points: Floats) -> Floats:
     array = np.asarray(weights, dtype=np.float64)
     if array.shape not in ((len(points),), points.shape[:-1]):
-        raise ValueError(f"There are {len(points)} points but weights of shape {array.shape}.")
+        raise InputError(f"There are {len(points)} points but weights of shape {array.shape}.")
     if not (np.isfinite(array) & (array >= 0)).all():
-        raise ValueError("A weight is negative, NaN or infinite.")
+        raise InputError("A weight is negative, NaN or infinite.")
     return array

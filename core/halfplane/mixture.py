@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from raolab.core.arrays import Floats, Indices, Seed
+from raolab.core.errors import InputError
 from raolab.core.halfplane import radial
 from raolab.core.halfplane.geometry import as_points
 from raolab.core.halfplane.mixture_search import search
@@ -36,14 +37,14 @@ def cluster(points: ArrayLike, n_clusters: int | None = None, random_state: Seed
     """Cluster points of shape (populations, bands, 2). BIC chooses how many, if not told."""
     points = as_points(points)
     if points.ndim != 3 or not points.size:
-        raise ValueError(f"Clustering takes (populations, bands, 2) points, not {points.shape}.")
+        raise InputError(f"Clustering takes (populations, bands, 2) points, not {points.shape}.")
     if n_clusters is None:
         most = np.clip(len(points) // _POPULATIONS_A_CLUSTER, 1, _MOST_CLUSTERS)
         sizes = range(1, most + 1)
     elif isinstance(n_clusters, Integral) and n_clusters >= 1:
         sizes = range(n_clusters, n_clusters + 1)
     else:
-        raise ValueError(f"The number of clusters must be whole and above 0, not {n_clusters!r}.")
+        raise InputError(f"The number of clusters must be whole and above 0, not {n_clusters!r}.")
     mixture, bic = search(points, sizes, _STARTS, np.random.default_rng(random_state))
 
     counts = np.ceil(mixture.weights * len(points)).astype(np.intp)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from raolab.core.arrays import Floats
+from raolab.core.errors import InputError
 from raolab.core.halfplane.centre import Cloud
 from raolab.core.halfplane.gaussian import NO_SPREAD
 from raolab.core.halfplane.mixture_em import Mixture, improve
@@ -43,7 +44,7 @@ def search(
             if 1 < size <= len(seeds)
         ]
     if not tried:
-        raise ValueError(f"There are too few different populations for {min(sizes)} clusters.")
+        raise InputError(f"There are too few different populations for {min(sizes)} clusters.")
     tried = sorted(improve(tried, sample, copies, 4, 0), key=lambda m: m.log_likelihood)
     leaders = list({len(mixture): mixture for mixture in tried}.values())
     leaders = improve(leaders, sample, copies, 20, 1e-3 * len(points))

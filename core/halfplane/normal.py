@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats
+from raolab.core.errors import InputError
 from raolab.core.halfplane.geometry import as_points, pair
 
 
@@ -11,7 +12,7 @@ def point_of(measurements: ArrayLike) -> Floats:
     """The mean and the standard deviation (divisor n) along the last axis."""
     values = np.asarray(measurements, dtype=np.float64)
     if not values.ndim or not values.shape[-1]:
-        raise ValueError("A population needs at least one measurement.")
+        raise InputError("A population needs at least one measurement.")
     # Counting from the first value gives equal values a standard deviation of exactly 0.
     offsets = values - values[..., :1]
     return pair(values[..., 0] + offsets.mean(axis=-1), offsets.std(axis=-1))
@@ -22,7 +23,7 @@ def restate(measurements: ArrayLike, point: Floats) -> Floats:
     values = np.asarray(measurements, dtype=np.float64)
     mean, sd = point_of(values.ravel())
     if sd == 0:
-        raise ValueError("Measurements that are all equal cannot be given a spread.")
+        raise InputError("Measurements that are all equal cannot be given a spread.")
     restated: Floats = point[0] + point[1] * (values - mean) / sd
     return restated
 

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from raolab.core.arrays import Floats, Indices
+from raolab.core.errors import InputError
 
 # A standard deviation this small beside its values is the rounding of equal values.
 _ROUNDING = 2 * np.finfo(np.float64).eps
@@ -79,7 +80,7 @@ def summarise(
     it is left out, with a warning, and named in `attrs["left_out"]`.
     """
     if columns not in ("mean,sd", "mean,sd,n"):
-        raise ValueError(f"columns must be 'mean,sd' or 'mean,sd,n', not {columns!r}.")
+        raise InputError(f"columns must be 'mean,sd' or 'mean,sd,n', not {columns!r}.")
     bands = [values] if isinstance(values, str) else list(values)
     keys = [by] if isinstance(by, str) else list(by)
     _check_columns(table, bands, keys)
@@ -108,16 +109,16 @@ def summarise(
 def _check_columns(table: pd.DataFrame, bands: list[str], keys: list[str]) -> None:
     names = bands + keys
     if not bands or not keys or len(set(names)) < len(names):
-        raise ValueError("Name at least one column of values and one to group by, each only once.")
+        raise InputError("Name at least one column of values and one to group by, each only once.")
     for name in names:
         copies = list(table.columns).count(name)
         if not copies:
-            raise ValueError(f"The table has no column {name!r}.")
+            raise InputError(f"The table has no column {name!r}.")
         if copies > 1:
-            raise ValueError(f"The table has {copies} columns named {name!r}.")
+            raise InputError(f"The table has {copies} columns named {name!r}.")
     for key in keys:
         if empty := table[key].isna().sum():
-            raise ValueError(
+            raise InputError(
                 f"Column {key!r} names the populations but is empty in {empty} row(s)."
             )
 
@@ -126,7 +127,7 @@ def _numbers(column: "pd.Series[float]") -> Floats:
     try:
         numbers = column.astype("float64")
     except (TypeError, ValueError) as error:
-        raise ValueError(f"Column {column.name!r} does not hold only numbers: {error}") from error
+        raise InputError(f"Column {column.name!r} does not hold only numbers: {error}") from error
     if np.isinf(numbers).any():
-        raise ValueError(f"Column {column.name!r} holds an infinite value.")
+        raise InputError(f"Column {column.name!r} holds an infinite value.")
     return np.asarray(numbers, dtype=np.float64)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import erf, ndtr, ndtri
 
 from raolab.core.arrays import Floats
+from raolab.core.errors import InputError
 from raolab.core.halfplane.geometry import SQRT2
 
 # Below this γ the closed form cancels, and a Rayleigh law is exact to about γ⁴.
@@ -85,7 +86,7 @@ def radius_holding(mass: ArrayLike, gamma: ArrayLike) -> Floats:
     """The radius of the circle that holds `mass` of the probability."""
     mass, gamma = np.broadcast_arrays(_floats(mass), _floats(gamma))
     if not ((mass >= 0) & (mass <= 1)).all():
-        raise ValueError("A mass is a probability, from 0 to 1.")
+        raise InputError("A mass is a probability, from 0 to 1.")
     radius = np.where(mass < 1, 0.0, np.inf)
     for side, upper in (((mass > 0) & (mass < 0.5), False), ((mass >= 0.5) & (mass < 1), True)):
         if side.any():

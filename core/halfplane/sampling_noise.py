@@ -7,6 +7,7 @@ from scipy.optimize import brentq
 from scipy.special import erf
 
 from raolab.core.arrays import Floats, Mask
+from raolab.core.errors import InputError
 from raolab.core.halfplane.geometry import pair
 
 # A standard deviation takes two values, however strongly they are correlated.
@@ -19,11 +20,11 @@ def as_sizes(sizes: ArrayLike, shape: tuple[int, ...]) -> Floats:
     """Check numbers of independent measurements, and give each point of `shape` its own."""
     array = np.asarray(sizes, dtype=np.float64)
     if not (np.isfinite(array) & (array > 0)).all():
-        raise ValueError("A population's size n must be a finite number above 0.")
+        raise InputError("A population's size n must be a finite number above 0.")
     try:
         return np.broadcast_to(np.maximum(array, _FEWEST), shape)
     except ValueError:
-        raise ValueError(f"Sizes must have the shape {shape}, not {array.shape}.") from None
+        raise InputError(f"Sizes must have the shape {shape}, not {array.shape}.") from None
 
 
 def noise_matters(sizes: Floats, gamma: ArrayLike) -> Mask:
@@ -43,7 +44,7 @@ def observe(points: Floats, sizes: ArrayLike, generator: np.random.Generator) ->
 def uncertainty_radius(size: float, mass: float = 0.95) -> float:
     """The radius of the disc about a population's point that covers the true point so often."""
     if not 0 < mass < 1:
-        raise ValueError(f"The mass must lie between 0 and 1, not {mass}.")
+        raise InputError(f"The mass must lie between 0 and 1, not {mass}.")
     n = float(as_sizes(size, ()))
     angle = _NODES * np.pi / 2
     least, most = 0.5 * np.log(

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import softmax
 
 from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.errors import InputError
 from raolab.core.halfplane.diagnostics import Misfits
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.mixture import cluster
@@ -114,7 +115,7 @@ class Study:
     ) -> Validation:
         """Cross-validate these rules under the model's other choices."""
         if self.clustered:
-            raise ValueError("There are no labels to validate against.")
+            raise InputError("There are no labels to validate against.")
         model = self.model
         return cross_validate(
             model.view_of(self.populations),

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from raolab.core.errors import InputError
 from raolab.core.imaging.filters import Planes
 
 _PRIMARIES = np.array(
@@ -24,14 +25,14 @@ def unit_levels(pixels: NDArray[Any]) -> Planes:
         white = 1 if pixels.dtype.kind == "b" else np.iinfo(pixels.dtype).max
         return np.asarray(np.divide(pixels, white, dtype=np.float32))
     if pixels.dtype.kind != "f":
-        raise ValueError(
+        raise InputError(
             f"Pixels must be uint8, uint16, or floats from 0 to 1, not {pixels.dtype}."
         )
     if not np.isfinite(pixels).all():
-        raise ValueError("The picture holds a missing or infinite value.")
+        raise InputError("The picture holds a missing or infinite value.")
     # Sharpening and resampling overshoot white and black a little.
     if pixels.size and (pixels.min() < -0.25 or pixels.max() > 1.25):
-        raise ValueError("Pixels that are floats must lie from 0 to 1. Rescale the picture.")
+        raise InputError("Pixels that are floats must lie from 0 to 1. Rescale the picture.")
     return np.asarray(np.clip(pixels, 0, 1), np.float32)
 
 
@@ -44,7 +45,7 @@ _LINEAR_BYTES = _linear(unit_levels(np.arange(256, dtype=np.uint8)))
 
 def _triples(values: NDArray[Any]) -> NDArray[Any]:
     if values.shape[-1:] != (3,):
-        raise ValueError(f"Colours have a last axis of 3, but the shape is {values.shape}.")
+        raise InputError(f"Colours have a last axis of 3, but the shape is {values.shape}.")
     return values.reshape(-1, 3)
 
 

@@ -6,6 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from raolab.core.errors import InputError
+
 Planes: TypeAlias = NDArray[np.float32]
 
 #: Brightness (ITU-R BT.601) and two opponent colours, in thousandths of red, green and blue.
@@ -21,13 +23,13 @@ def channels(tile: ArrayLike, colour: bool) -> Planes:
     pixels = np.asarray(tile)
     square = pixels.ndim >= 2 and pixels.shape[0] == pixels.shape[1] > 0
     if not square or pixels.shape[2:] not in ((), (3,)):
-        raise ValueError(f"A tile has shape (size, size) or (size, size, 3), not {pixels.shape}.")
+        raise InputError(f"A tile has shape (size, size) or (size, size, 3), not {pixels.shape}.")
     if pixels.dtype.kind == "u" and pixels.itemsize <= 2:
         levels = pixels * float(_WHITE // np.iinfo(pixels.dtype).max)
     elif pixels.dtype.kind == "f" and pixels.min() > -1e-6 and pixels.max() < 1 + 1e-6:
         levels = np.rint(pixels.astype(np.float64) * _WHITE)
     else:
-        raise ValueError("Pixels must be uint8, uint16, or floats from 0 to 1.")
+        raise InputError("Pixels must be uint8, uint16, or floats from 0 to 1.")
     # Sums of whole numbers are exact, so equal pixels stay equal in every type of picture.
     weights = np.array(list(CHANNELS.values())[: 3 if colour else 1], float)
     if levels.ndim == 2:

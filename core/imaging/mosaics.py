@@ -6,6 +6,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Pixels, Seed
 from raolab.core.checks import check_choice
+from raolab.core.errors import InputError
 
 LAYOUTS = {
     "strips": "Strips",
@@ -23,13 +24,13 @@ def compose(
 ) -> tuple[Pixels, Pixels]:
     """An RGB mosaic, and each pixel's place in `textures`."""
     if not 2 <= len(textures) <= MOST_TEXTURES:
-        raise ValueError(f"A mosaic takes 2 to {MOST_TEXTURES} textures, not {len(textures)}.")
+        raise InputError(f"A mosaic takes 2 to {MOST_TEXTURES} textures, not {len(textures)}.")
     check_choice("layout", layout, LAYOUTS)
     truth = _regions(layout, len(textures), np.random.default_rng(seed), size).astype(np.uint8)
     image = np.empty((size, size, 3), np.uint8)
     for region, texture in enumerate(textures):
         if texture.dtype != np.uint8:
-            raise ValueError(f"A mosaic's textures must be uint8, not {texture.dtype}.")
+            raise InputError(f"A mosaic's textures must be uint8, not {texture.dtype}.")
         np.copyto(image, corner_of(texture, size), where=(truth == region)[..., None])
     return image, truth
 
@@ -44,7 +45,7 @@ def corner_of(texture: Pixels, size: int) -> Pixels:
 def numbered_mosaic(pool: Sequence[Pixels], number: int) -> tuple[Pixels, Pixels]:
     """The benchmark's mosaic: 2 to 5 textures of the pool, and a new layout every fourth number."""
     if len(pool) < 2:
-        raise ValueError("A mosaic needs at least two textures.")
+        raise InputError("A mosaic needs at least two textures.")
     rng = np.random.default_rng(number)
     chosen = rng.choice(len(pool), min(2 + number % 4, len(pool)), replace=False)
     return compose([pool[each] for each in chosen], list(LAYOUTS)[number // 4 % len(LAYOUTS)], rng)

@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from raolab.core.errors import InputError
+
 #: Told the share of the work that is done. It may raise to cancel.
 Progress: TypeAlias = Callable[[float], object]
 
@@ -14,7 +16,7 @@ def with_channels(image: ArrayLike, name: str = "picture") -> NDArray[Any]:
     """Of shape (height, width, channels). With two or four channels, the last is alpha."""
     pixels = np.asarray(image)
     if pixels.ndim not in (2, 3) or not pixels.size or np.atleast_3d(pixels).shape[2] > 4:
-        raise ValueError(
+        raise InputError(
             f"The {name} must be grey, RGB or RGBA, as (height, width) or (height, width, "
             f"channels) with at least one pixel, but its shape is {pixels.shape}."
         )

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import softmax
 
 from raolab.core.arrays import Floats, Indices, Pixels
+from raolab.core.errors import InputError
 from raolab.core.halfplane.gaussian import log_density
 from raolab.core.halfplane.rules import fit_rule
 from raolab.core.halfplane.rules.base import Rule
@@ -47,7 +48,7 @@ class Recogniser:
         """The nearest top left for a window that lies in the picture."""
         height, width = picture.shape[:2]
         if min(height, width) < self.size:
-            raise ValueError(
+            raise InputError(
                 f"This picture is {width}×{height} pixels, smaller than the "
                 f"{self.size}×{self.size} tiles that the textures were learnt from."
             )
@@ -67,7 +68,7 @@ class Recogniser:
         top, left = self.corner(picture, row, column)
         window = np.s_[top : top + self.size, left : left + self.size]
         if alpha is not None and not alpha[window].all():
-            raise ValueError(
+            raise InputError(
                 "The window holds transparent pixels, which are no texture. "
                 "Move it, or choose smaller tiles."
             )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from raolab.core.arrays import Indices, Mask, Pixels
+from raolab.core.errors import InputError
 
 #: The sizes tried by default, the published one first.
 SIZES = (128, 96, 64, 48, 32, 24, 16)
@@ -67,7 +68,7 @@ def cut_tiles(
     totals = np.bincount(owners, counts, len(classes))
     usable = totals >= FEWEST_TILES
     if usable.sum() < 2:
-        raise ValueError(
+        raise InputError(
             f"At least two classes are needed, each with {FEWEST_TILES} or more tiles of "
             f"{size}×{size} pixels. Classes that have so many: {usable.sum()} of {len(classes)}."
             + "".join(f" {note}" for note in holes)
@@ -108,15 +109,15 @@ def _check(
     names: Sequence[str],
 ) -> None:
     if not len(pictures):
-        raise ValueError("There are no pictures. At least two classes are needed.")
+        raise InputError("There are no pictures. At least two classes are needed.")
     if owners.shape != (len(pictures),) or owners.min() < 0 or owners.max() >= classes:
-        raise ValueError(f"Each picture needs one label, from 0 to {classes - 1}.")
+        raise InputError(f"Each picture needs one label, from 0 to {classes - 1}.")
     if len(names) not in (0, len(pictures)):
-        raise ValueError(f"There are {len(names)} names for {len(pictures)} pictures.")
+        raise InputError(f"There are {len(names)} names for {len(pictures)} pictures.")
     if size is not None and not SIZE_LIMITS[0] <= size <= SIZE_LIMITS[1]:
-        raise ValueError("A tile is from {} to {} pixels wide, not {}.".format(*SIZE_LIMITS, size))
+        raise InputError("A tile is from {} to {} pixels wide, not {}.".format(*SIZE_LIMITS, size))
     if any(p.dtype != np.uint8 or p.ndim < 2 or p.shape[2:] not in ((), (3,)) for p in pictures):
-        raise ValueError("A picture must be uint8, of shape (rows, columns) or (rows, columns, 3).")
+        raise InputError("A picture must be uint8, of shape (rows, columns) or (rows, columns, 3).")
 
 
 def _solid(picture: Pixels, alpha: Pixels | None, size: int) -> Mask:

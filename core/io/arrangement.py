@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.errors import InputError
 from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.halfplane.populations import stable_order
 from raolab.core.io.cells import Codes
@@ -52,7 +53,7 @@ def _changes(values: Codes | Floats) -> Mask:
 def arrange(table: Table, recipe: Recipe) -> Arrangement:
     dates = table.dates(recipe.date, order_only=not recipe.period) if recipe.date else None
     if recipe.period and dates and not dates.calendar:
-        raise ValueError(f"Column {recipe.date!r} holds no dates to group by {recipe.period}.")
+        raise InputError(f"Column {recipe.date!r} holds no dates to group by {recipe.period}.")
     usable, left_out = _usable_rows(table, recipe, dates.clock if dates else None)
     keys = [name for name in dict.fromkeys([recipe.label, *recipe.population]) if name]
     series = joint_codes([table.categories(name)[0] for name in keys], len(table))
@@ -86,7 +87,7 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
         place = np.arange(len(rows)) - np.repeat(starts, lengths)
         whole = place < np.repeat(lengths - lengths % recipe.window, lengths)
         if not whole.any():
-            raise ValueError(
+            raise InputError(
                 f"A window of {recipe.window} rows is longer than any series ({lengths.max()})."
             )
         if len(spare := rows[~whole]):
@@ -117,7 +118,7 @@ def _usable_rows(table: Table, recipe: Recipe, clock: Floats | None) -> tuple[Ma
             left_out.append(LeftOut("row", len(rows), reason, table.examples(rows, name)))
             usable[rows] = False
         if not usable.any():
-            raise ValueError(f"No row is left: {reason}, as on {left_out[-1].examples[0]}.")
+            raise InputError(f"No row is left: {reason}, as on {left_out[-1].examples[0]}.")
     return usable, left_out
 
 
@@ -162,7 +163,7 @@ def _check_one_series(
             codes, names = table.categories(name)
             pairs = joint_codes([moments, codes[rows]], len(rows))
             if len(names) < len(rows) / 3 and len(pd.unique(pairs)) == len(rows):
-                raise ValueError(
+                raise InputError(
                     f"Each date occurs once for each {name!r}, so differences would mix several "
                     f"series. Add {name!r} to the columns that name a population."
                 )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from raolab.core.checks import check_choice
+from raolab.core.errors import InputError
 
 Shape = Literal["long", "wide", "summary"]
 Period = Literal["day", "week", "month"]
@@ -35,7 +36,7 @@ class Recipe:
     group: str | None = None
 
     def check(self) -> None:
-        """Raise a ValueError if the choices are incomplete or contradict each other."""
+        """Raise an InputError if the choices are incomplete or contradict each other."""
         check_choice("shape", self.shape, get_args(Shape))
         check_choice("period", self.period, (None, *get_args(Period)))
         check_choice("transform", self.transform, get_args(Transform))
@@ -68,4 +69,4 @@ class Recipe:
             ),
         ):
             if wrong:
-                raise ValueError(message)
+                raise InputError(message)

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from raolab.core.errors import InputError
 from raolab.core.io.cells import Cells, Grid
 from raolab.core.io.layout import TOP_LINES, find_header
 from raolab.core.io.open_document import is_open_document, merged_downwards
@@ -31,9 +32,9 @@ def file_format(path: Path, name: str) -> str:
         with path.open("rb") as file:
             magic = file.read(4)
     except OSError as error:
-        raise ValueError(f"Cannot open {name}: {error.strerror}.") from error
+        raise InputError(f"Cannot open {name}: {error.strerror}.") from error
     if not magic:
-        raise ValueError(f"{name} is empty.")
+        raise InputError(f"{name} is empty.")
     if magic == b"PAR1" and not name.lower().endswith((".csv", ".tsv", ".txt")):
         return "parquet"
     return "workbook" if magic in (b"PK\3\4", b"\xd0\xcf\x11\xe0") else "text"
@@ -46,7 +47,7 @@ def _workbook(path: Path) -> Iterator[CalamineWorkbook]:
         with path.open("rb") as file:
             yield CalamineWorkbook.from_filelike(file)
     except CalamineError as error:
-        raise ValueError(
+        raise InputError(
             "The file cannot be read as a workbook; it may be damaged or have a password."
         ) from error
 
@@ -70,7 +71,7 @@ def read_workbook(
         load = partial(book.get_sheet_by_name, load_merged_cells=not open_document)
         names = _worksheets(book)
         if not names or options.sheet not in (None, *names):
-            raise ValueError(f"There is no sheet {options.sheet!r}, only: {', '.join(names)}.")
+            raise InputError(f"There is no sheet {options.sheet!r}, only: {', '.join(names)}.")
         chosen = options.sheet or (preferred if preferred in names else None)
         sheets = map(load, [chosen] if chosen else names)
         sheet = next((each for each in sheets if each.height > 2 and each.width > 1), None)
@@ -121,7 +122,7 @@ def read_parquet(path: Path) -> Grid:
         names = [table.column_names[place] for place in kept]
         columns = [_parquet_column(table[place]) for place in kept]
     except (pa.ArrowException, OSError, UnicodeError, KeyError) as error:
-        raise ValueError("The file cannot be read as Parquet; it may be damaged.") from error
+        raise InputError("The file cannot be read as Parquet; it may be damaged.") from error
     return Grid(names, columns, 1, decimal_point=True)
 
 

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from raolab.core.errors import InputError
 from raolab.core.io.cells import Cells, Grid, matches, replace
 from raolab.core.io.encodings import detect_encoding
 from raolab.core.io.layout import TOP_LINES, find_header
@@ -26,13 +27,13 @@ def read_delimited(path: Path, options: ReadOptions, code_page: str | None) -> G
     with path.open("rb") as file:
         foreign = re.match(_OTHER_FORMATS, file.read(4096))
     if foreign or not (encoding := options.encoding or detect_encoding(path, code_page)):
-        raise ValueError("The file is not a table: save it as CSV, Excel or Parquet.")
+        raise InputError("The file is not a table: save it as CSV, Excel or Parquet.")
     try:
         return _read(path, encoding, options.header_row)
     except LookupError as error:
-        raise ValueError(f"There is no text encoding called {encoding!r}.") from error
+        raise InputError(f"There is no text encoding called {encoding!r}.") from error
     except (UnicodeError, pa.ArrowInvalid, csv.Error, clevercsv.Error) as error:
-        raise ValueError(
+        raise InputError(
             f"The file cannot be read as a table of {encoding} text: {error}"
         ) from error
 
@@ -170,12 +171,12 @@ def _check_quotes(columns: list[Cells], separator: str, above: int) -> None:
                 raise _open_quote(above + int(swallowed.argmax()) + 1)
 
 
-def _too_many(line: int, cells: list[str], width: int, separator: str) -> ValueError:
-    return ValueError(
+def _too_many(line: int, cells: list[str], width: int, separator: str) -> InputError:
+    return InputError(
         f"Line {line} has {len(cells)} cells, but the table has {width} columns: "
         f"{separator.join(cells)[:80]!r}. Put quotes round a cell that holds {separator!r}."
     )
 
 
-def _open_quote(line: int) -> ValueError:
-    return ValueError(f'A quotation mark (") opens on line {line} and is not closed there.')
+def _open_quote(line: int) -> InputError:
+    return InputError(f'A quotation mark (") opens on line {line} and is not closed there.')

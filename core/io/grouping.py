@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.errors import InputError
 from raolab.core.halfplane.population_set import UNLABELLED, LeftOut, PopulationSet
 from raolab.core.halfplane.serial import effective_sizes
 from raolab.core.io.arrangement import Arrangement, arrange
@@ -119,7 +120,7 @@ def _for_table(table: Table, recipe: Recipe, label_optional: bool) -> Recipe:
             table.cells(name)
     cut = population or label or recipe.period or recipe.window
     if recipe.shape == "long" and not cut and not label_optional:
-        raise ValueError("Say what makes a population: a column, a period or a window of rows.")
+        raise InputError("Say what makes a population: a column, a period or a window of rows.")
     return recipe
 
 
@@ -174,7 +175,7 @@ def _sound(
             kept[found] = False
     if not kept.any():
         worst = max(lost, key=lambda entry: entry.count)
-        raise ValueError(
+        raise InputError(
             f"No population is left. For {worst.count:,} of {len(keys):,}, such as "
             f"{worst.examples[0]!r}, {worst.reason}."
         )
@@ -196,7 +197,7 @@ def _groups(
         own = np.maximum.reduceat(ordered, layout.starts)
         unset = 0 if names[0].as_py() == "" else -1
         if len(strays := layout.rows[(ordered != layout.for_each_row(own)) & (ordered != unset)]):
-            raise ValueError(
+            raise InputError(
                 f"Column {recipe.group!r} changes within a population, as on "
                 f"{table.examples(strays, recipe.group)[0]}, so it cannot group them. "
                 "Add it to the columns that name a population."

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from raolab.core.arrays import Pixels
+from raolab.core.errors import InputError
 from raolab.core.imaging.pictures import strips
 
 MOST_PIXELS = 80_000_000
@@ -34,11 +35,11 @@ for _decoder in ("tifffile", "PIL.TiffImagePlugin"):
     logging.getLogger(_decoder).setLevel(logging.CRITICAL)
 
 
-class NotAPictureError(ValueError):
+class NotAPictureError(InputError):
     """The file is of no format that is read here."""
 
 
-class TooLargeError(ValueError):
+class TooLargeError(InputError):
     """The file is past `MOST_BYTES` or `MOST_PIXELS`."""
 
 
@@ -113,10 +114,10 @@ def _explained(name: str) -> Iterator[None]:
     except tifffile.TiffFileError:
         raise NotAPictureError(f"{name} is not a {FORMAT_NAMES} picture, or is damaged.") from None
     except PermissionError:
-        raise ValueError(f"You have no permission to read {name}.") from None
+        raise InputError(f"You have no permission to read {name}.") from None
     # Decoders report damage with exceptions of many kinds.
     except Exception as error:
-        raise ValueError(
+        raise InputError(
             f"{name} is damaged, cut short or of a variant that cannot be read. "
             "Save it again as PNG or JPEG."
         ) from error

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from raolab.core.arrays import Indices, Mask
+from raolab.core.errors import InputError
 from raolab.core.io.cells import MISSING, Cells, Grid, as_text, blank, is_text, matches, pick
 from raolab.core.io.dates import look_like_dates
 from raolab.core.io.numbers import look_like_numbers
@@ -26,11 +27,11 @@ def find_header(rows: Sequence[Sequence[str]], given: int | None) -> tuple[list[
     width = max(map(len, rows), default=0)
     cells = np.array([[*map(str.strip, row), *[""] * (width - len(row))] for row in rows], object)
     if not cells.any():
-        raise ValueError("The file is empty.")
+        raise InputError("The file is empty.")
     if given is None:
         given = _header_line(cells)
     elif given > len(rows):
-        raise ValueError(f"There is no line {given} to take the column names from.")
+        raise InputError(f"There is no line {given} to take the column names from.")
     if not given:
         return [""] * width, 0
     names = list(cells[given - 1])

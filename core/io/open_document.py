@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import ParseError, iterparse
 
+from raolab.core.errors import InputError
+
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
@@ -32,4 +34,4 @@ def merged_downwards(path: Path, sheet: str) -> Iterator[tuple[int, int, int]]:
                         yield column, row, row + height - 1
                     column += int(element.get(f"{_TABLE}number-columns-repeated", 1))
     except (zipfile.BadZipFile, ParseError, KeyError) as error:
-        raise ValueError("The file cannot be read as a workbook; it may be damaged.") from error
+        raise InputError("The file cannot be read as a workbook; it may be damaged.") from error

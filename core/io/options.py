@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from raolab.core.errors import InputError
+
 MOST_BYTES = 1_000_000_000
 #: Workbooks are compressed, and are read cell by cell.
 MOST_WORKBOOK_BYTES = 100_000_000
@@ -26,12 +28,12 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
-            raise ValueError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+            raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
         if self.header_row is not None and self.header_row < 0:
-            raise ValueError("The header's line is counted from 1, or is 0 if there is none.")
+            raise InputError("The header's line is counted from 1, or is 0 if there is none.")
 
 
-class AmbiguousError(ValueError):
+class AmbiguousError(InputError):
     """The file can be read in two ways: set `option` of ReadOptions to one of `choices`."""
 
     def __init__(self, message: str, option: str, choices: dict[str, str | bool]) -> None:
@@ -42,4 +44,4 @@ class AmbiguousError(ValueError):
 
 def check_limit(count: int, most: int, things: str, advice: str = "") -> None:
     if count > most:
-        raise ValueError(f"There are {count:,} {things}; the limit is {most:,}. {advice}".strip())
+        raise InputError(f"There are {count:,} {things}; the limit is {most:,}. {advice}".strip())

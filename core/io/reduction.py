@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.errors import InputError
 from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.halfplane.populations import moments
 from raolab.core.halfplane.serial import serial
@@ -105,7 +106,7 @@ def _numbers(table: Table, column: str) -> tuple[Floats, Indices]:
     values, unreadable = table.read_numbers(column)
     if len(unreadable) > np.count_nonzero(~np.isnan(values)):
         where = table.examples(unreadable, column)[0]
-        raise ValueError(f"Column {column!r} does not hold numbers: see {where}.")
+        raise InputError(f"Column {column!r} does not hold numbers: see {where}.")
     return values, unreadable
 
 

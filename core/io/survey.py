@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from raolab.core.arrays import Floats, Indices
+from raolab.core.errors import InputError
 from raolab.core.io.cells import as_text, matches, pick
 from raolab.core.io.dates import Dates
 from raolab.core.io.numbers import first_two_faced, parse_numbers
@@ -68,7 +69,7 @@ class Survey:
         """In doubt, the reading that keeps the dates closest; building populations will ask."""
         try:
             readings = self.table.date_readings(self.date) if self.date else ()
-        except ValueError:
+        except InputError:
             return None
         spans = [np.fmax.reduce(each.clock) - np.fmin.reduce(each.clock) for each in readings]
         return readings[int(np.argmin(spans))] if readings else None

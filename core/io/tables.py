@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from raolab.core.arrays import Floats, Indices
+from raolab.core.errors import InputError
 from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io import cells as _cells
 from raolab.core.io.cells import (
@@ -62,7 +63,7 @@ def read_table(
 
     if like is None or earlier.header_row is None or options.header_row is not None:
         return read(options)
-    with suppress(ValueError):
+    with suppress(InputError):
         alike = read(dataclasses.replace(options, header_row=earlier.header_row))
         if earlier.header_row and any(map(alike.find, like.columns)):
             return alike
@@ -84,7 +85,7 @@ class Table:
         self.name, self.options, self.sheets, self.sheet = name, options, sheets, sheet
         self.encoding, self._earlier = grid.encoding, earlier
         if not grid.columns or not len(grid.columns[0]):
-            raise ValueError(f"{name} has no rows of data.")
+            raise InputError(f"{name} has no rows of data.")
         dropped, reasons = rows_without_data(grid)
         #: Rows of the file that are no part of the table.
         self.left_out = tuple(
@@ -94,7 +95,7 @@ class Table:
         )
         dropped[np.concatenate(list(reasons.values()))] = True
         if dropped.all():
-            raise ValueError(f"{name} has no rows of data.")
+            raise InputError(f"{name} has no rows of data.")
         self._cells = {
             unique: cells.filter(~dropped) if dropped.any() else cells
             for unique, given, cells in zip(
@@ -138,7 +139,7 @@ class Table:
     def _spelt(self, column: str) -> str:
         if (found := self.find(column)) is None:
             has = listed(self.columns, 20)
-            raise ValueError(f"{self.name} has no column {column!r}. It has: {has}.")
+            raise InputError(f"{self.name} has no column {column!r}. It has: {has}.")
         return found
 
     def lines(self, rows: Indices) -> Indices:
@@ -168,14 +169,14 @@ class Table:
         values, unreadable = self.read_numbers(column)
         if len(unreadable):
             where = self.examples(unreadable, column)[0]
-            raise ValueError(f"Column {column!r} holds no finite number on {where}.")
+            raise InputError(f"Column {column!r} holds no finite number on {where}.")
         return values
 
     def read_numbers(self, column: str) -> tuple[Floats, Indices]:
         """The values, NaN where there is none, and the rows that hold something else."""
         cells = self.amounts(column)
         if pa.types.is_timestamp(cells.type):
-            raise ValueError(f"Column {column!r} holds dates, not numbers.")
+            raise InputError(f"Column {column!r} holds dates, not numbers.")
         values = parse_numbers(cells, self.decimal(column)) if is_text(cells) else as_floats(cells)
         holes = np.flatnonzero(~np.isfinite(values))
         if len(holes):
@@ -229,7 +230,7 @@ class Table:
         only_day = np.flatnonzero(np.isnan(month.clock) & ~np.isnan(day.clock))
         only_month = np.flatnonzero(np.isnan(day.clock) & ~np.isnan(month.clock))
         if len(only_day) and len(only_month):
-            raise ValueError(
+            raise InputError(
                 f"Column {column!r} has the day first on {self.examples(only_day, column)[0]} "
                 f"but the month first on {self.examples(only_month, column)[0]}."
             )

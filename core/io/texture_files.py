@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from raolab.core.arrays import Indices
+from raolab.core.errors import InputError
 from raolab.core.imaging.pictures import Progress
 from raolab.core.imaging.tiles import TileSet, cut_tiles
 from raolab.core.io.images import (
@@ -52,8 +53,8 @@ class Textures:
         alphas = [picture.alpha for picture in self.pictures]
         try:
             return cut_tiles(pixels, self.labels, self.classes, size, names, alphas)
-        except ValueError as error:
-            raise ValueError(" ".join((str(error), *self.skipped))) from error
+        except InputError as error:
+            raise InputError(" ".join((str(error), *self.skipped))) from error
 
 
 def list_files(paths: Sequence[Path]) -> list[File]:
@@ -66,7 +67,7 @@ def list_files(paths: Sequence[Path]) -> list[File]:
         elif path.exists():
             files.append((path.name, path))
         else:
-            raise ValueError(f"There is no file or folder {path}.")
+            raise InputError(f"There is no file or folder {path}.")
         _check_count(files)
     return sorted(files)
 
@@ -95,12 +96,12 @@ def read_batches(
     wanted = {entry.label for entry in entries}
     pixels = sum(sizes[entry.versions[-1]] for entry in entries)
     if len(wanted) > MOST_CLASSES:
-        raise ValueError(
+        raise InputError(
             f"These pictures make {len(wanted):,} classes, and the limit is {MOST_CLASSES}. "
             "Put the pictures of each class in a subfolder, or take fewer."
         )
     if pixels > MOST_TOTAL_PIXELS:
-        raise ValueError(
+        raise InputError(
             f"These pictures have {pixels / 1e6:,.0f} megapixels in all, and the limit is "
             f"{MOST_TOTAL_PIXELS // 10**6}. Take fewer, or save smaller copies."
         )
@@ -110,7 +111,7 @@ def read_batches(
         for age, (name, path) in reversed(list(enumerate(entry.versions))):
             try:
                 pictures.append(read_image(path, entry.versions[0][0]))
-            except ValueError:
+            except InputError:
                 skipped[_DAMAGED].append(name)
                 continue
             kept.append(entry.label)
@@ -120,7 +121,7 @@ def read_batches(
             progress(done / len(entries))
     sentences = tuple(_sentence(reason, names) for reason, names in skipped.items())
     if not pictures:
-        raise ValueError(" ".join(("No picture was found.", *sentences)))
+        raise InputError(" ".join(("No picture was found.", *sentences)))
     classes, labels = np.unique(kept, return_inverse=True)
     replaced = (f"Replaced by a later file: {_listed(newer)}.",) if newer else ()
     return Textures(
@@ -143,12 +144,12 @@ def _walk(top: Path, prefix: PurePosixPath) -> Iterator[File]:
 
 
 def _refuse(error: OSError) -> None:
-    raise ValueError(f"The folder {error.filename} cannot be read: {error.strerror}.")
+    raise InputError(f"The folder {error.filename} cannot be read: {error.strerror}.")
 
 
 def _check_count(files: Sized) -> None:
     if len(files) > MOST_FILES:
-        raise ValueError(f"There are more than {MOST_FILES:,} files here. Take a smaller folder.")
+        raise InputError(f"There are more than {MOST_FILES:,} files here. Take a smaller folder.")
 
 
 def _is_hidden(name: str) -> bool:
@@ -170,7 +171,7 @@ def _survey(
             found.append(((name, path), count_pixels(path, name)))
         except TooLargeError:
             raise
-        except ValueError as error:
+        except InputError as error:
             other = isinstance(error, NotAPictureError) and not name.lower().endswith(SUFFIXES)
             skipped[_OTHER if other else _DAMAGED].append(name)
     return found

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from raolab.core.errors import InputError
 from raolab.viz.cli import app
 
 _COMMANDS = ("classify", "textures", "fit", "segment", "transfer", "reproduce")
@@ -38,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     options = make_parser().parse_args(arguments)
     try:
         options.run(options)
-    except (ValueError, OSError) as error:
+    except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from raolab.core.errors import InputError
 from raolab.core.halfplane import reports
 from raolab.core.halfplane.rules import RULES
 from raolab.core.halfplane.study import Model, Study, Verdicts
 from raolab.core.io.export import to_csv
 from raolab.core.io.grouping import build_populations
+from raolab.core.io.output import write_file
 from raolab.core.io.recipe import Recipe, complete
 from raolab.core.io.revisions import carry_over, without_label
 from raolab.core.io.tables import read_table
@@ -44,13 +46,13 @@ def run(options: argparse.Namespace) -> None:
     study = Study.fit(populations, model)
     verdicts = study.judge(others)
     if options.output:
-        options.output.write_bytes(
-            to_csv(reports.predictions(study, verdicts, options.false_alarms))
+        write_file(
+            options.output, to_csv(reports.predictions(study, verdicts, options.false_alarms))
         )
     if options.posteriors:
-        options.posteriors.write_bytes(to_csv(reports.posteriors(study, verdicts)))
+        write_file(options.posteriors, to_csv(reports.posteriors(study, verdicts)))
     if options.parameters:
-        options.parameters.write_bytes(to_csv(reports.parameters(study)))
+        write_file(options.parameters, to_csv(reports.parameters(study)))
     summary = _summary(study, verdicts, recipe, options)
     if options.json:
         print(json.dumps(summary, allow_nan=False))
@@ -91,7 +93,7 @@ def _summary(
 def _validation(study: Study, rules: list[str]) -> dict[str, Any]:
     try:
         found = study.validate(rules)
-    except ValueError as reason:  # the fit and its predictions still stand
+    except InputError as reason:  # the fit and its predictions still stand
         return {"accuracy": None, "rules": {}, "validation": str(reason)}
     by_rule = {rule: {"mean": found.mean(rule), "spread": found.spread(rule)} for rule in rules}
     return {"accuracy": found.mean(study.model.rule), "rules": by_rule, "validation": found.scheme}

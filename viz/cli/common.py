@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
+from raolab.core.errors import InputError
+
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
@@ -18,12 +20,12 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
     """Before any work: no output may replace an input or another output."""
     wanted, sources = list(filter(None, outputs)), list(filter(None, inputs))
     if len({path.resolve() for path in wanted}) < len(wanted):
-        raise ValueError("Two outputs have the same name.")
+        raise InputError("Two outputs have the same name.")
     for path in wanted:
         if path.exists() and any(map(path.samefile, sources)):
-            raise ValueError(f"{path} is an input, and will not be overwritten.")
+            raise InputError(f"{path} is an input, and will not be overwritten.")
         if not path.parent.is_dir():
-            raise ValueError(f"There is no folder {path.parent}.")
+            raise InputError(f"There is no folder {path.parent}.")
 
 
 def print_rows(rows: Sequence[Sequence[str]]) -> None:

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from raolab.core.errors import InputError
 from raolab.viz.cli.common import Commands, existing
 from raolab.viz.cli.reading import add_reading_options
 
@@ -57,7 +58,7 @@ def components(text: str) -> int | str:
 def _run(options: argparse.Namespace) -> None:
     if options.method not in (_MIXTURE_METHODS if options.components else _METHODS):
         reason = "does not go with" if options.components else "needs"
-        raise ValueError(f"--method {options.method} {reason} --components.")
+        raise InputError(f"--method {options.method} {reason} --components.")
     if options.components:
         from raolab.viz.cli.fit_mixture_job import run
     else:

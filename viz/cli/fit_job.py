@@ -13,8 +13,10 @@ from raolab.core.elliptical.comparison import (
     comparison_table,
     numeric_columns,
 )
+from raolab.core.errors import InputError
 from raolab.core.halfplane.reports import describe_left_out
 from raolab.core.io.export import to_csv
+from raolab.core.io.output import write_file
 from raolab.core.io.tables import Table
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.cli.reading import naming_flags, read
@@ -25,7 +27,7 @@ from raolab.viz.reproduce.progress import progress_bar
 def table_and_columns(options: argparse.Namespace) -> tuple[Table, list[str]]:
     table = read(options.table, options)
     if not (given := options.column or numeric_columns(table)):
-        raise ValueError(f"{table.name} has no column of numbers.")
+        raise InputError(f"{table.name} has no column of numbers.")
     return table, list(dict.fromkeys(table.find(name) or name for name in given))
 
 
@@ -36,7 +38,7 @@ def run(options: argparse.Namespace) -> None:
         table, columns = table_and_columns(options)
         found = compare_families(table, columns, progress, families=families, method=options.method)
     if options.output:
-        options.output.write_bytes(to_csv(comparison_table(found)))
+        write_file(options.output, to_csv(comparison_table(found)))
     if options.json:
         print(json.dumps(_summary(found), allow_nan=False))
     else:

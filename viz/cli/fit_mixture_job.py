@@ -15,6 +15,7 @@ from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import BUDGET_USED
 from raolab.core.halfplane.reports import describe_left_out
 from raolab.core.io.export import to_csv
+from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.cli.fit_job import table_and_columns
 from raolab.viz.cli.reading import naming_flags
@@ -53,7 +54,7 @@ def run(options: argparse.Namespace) -> None:
         "notes": [*notes, *best.events],
     }
     if options.output:
-        options.output.write_bytes(to_csv(_table(summary, columns)))
+        write_file(options.output, to_csv(_table(summary, columns)))
     if options.json:
         print(json.dumps(summary, allow_nan=False))
     else:

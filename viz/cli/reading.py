@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from raolab.core.errors import InputError
+
 if TYPE_CHECKING:
     from raolab.core.io.tables import Table
 
@@ -51,4 +53,4 @@ def naming_flags() -> Iterator[None]:
             flags = [
                 f"--{error.option.replace('_', '-')} '{value}'" for value in error.choices.values()
             ]
-        raise ValueError(f"{error} Add {' or '.join(flags)}.") from None
+        raise InputError(f"{error} Add {' or '.join(flags)}.") from None

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from raolab.core.errors import InputError
 from raolab.core.io.export import to_csv
+from raolab.core.io.output import write_file
 from raolab.viz.cli.common import print_rows
 from raolab.viz.figure.static import save_figure
 from raolab.viz.reproduce import EXPERIMENTS
@@ -16,12 +18,12 @@ from raolab.viz.reproduce.report import Report, Settings
 def run(options: argparse.Namespace) -> None:
     folder, textures = options.output, options.textures
     if textures and folder.resolve().is_relative_to(textures.resolve()):
-        raise ValueError(
+        raise InputError(
             f"{folder} is in the folder of textures, where the figures would be read as "
             "textures. Choose a folder outside it."
         )
     if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file, not a folder.")
+        raise InputError(f"{folder} is a file, not a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     for name in dict.fromkeys(options.experiments or EXPERIMENTS):
         report = import_module(EXPERIMENTS[name]).run(Settings(textures, options.quick))
@@ -32,13 +34,13 @@ def _publish(name: str, report: Report, folder: Path) -> None:
     heading = "\n".join([report.title, *report.notes])
     print(heading)
     saved = [folder / f"{name}-notes.txt"]
-    saved[0].write_text(heading + "\n", encoding="utf-8", errors="replace")
+    write_file(saved[0], f"{heading}\n".encode(errors="replace"))
     for table in report.tables:
         print(f"\n{table.title}")
         cells = [[_text(value) for value in row] for row in table.frame.itertuples(index=False)]
         print_rows([list(table.frame.columns), *cells])
         saved.append(folder / f"{name}-{table.name}.csv")
-        saved[-1].write_bytes(to_csv(table.frame))
+        write_file(saved[-1], to_csv(table.frame))
     for figure in report.figures:
         for suffix in ("png", "svg"):
             saved.append(folder / f"{name}-{figure.name}.{suffix}")

@@ -3,9 +3,11 @@
 import argparse
 import json
 
+from raolab.core.errors import InputError
 from raolab.core.imaging.segmentation import NO_REGION, Features, last_frame, run_segmentation
 from raolab.core.imaging.segmentation.labels import region_sizes
 from raolab.core.io.images import read_image
+from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.images.files import FLATTENED, flattens, format_for, labels_file, overlay_file
 
@@ -14,16 +16,16 @@ def run(options: argparse.Namespace) -> None:
     output, tinted = options.output, options.overlay
     check_outputs([output, tinted], [options.image])
     if output.suffix.lower() != ".png":
-        raise ValueError(f"Labels are saved as PNG, which keeps them exact: end {output} in .png.")
+        raise InputError(f"Labels are saved as PNG, which keeps them exact: end {output} in .png.")
     if tinted:
         format_for(tinted.suffix, "overlay")
     picture = read_image(options.image)
     features = Features.of(picture.pixels(), colour=not options.grey)
     frame = last_frame(run_segmentation(features, options.regions, method=options.method))
     labels = frame.labels()
-    output.write_bytes(labels_file(labels))
+    write_file(output, labels_file(labels))
     if tinted:
-        tinted.write_bytes(overlay_file(picture, labels, tinted.suffix))
+        write_file(tinted, overlay_file(picture, labels, tinted.suffix))
     sizes = region_sizes(labels, options.regions).tolist()
     notes = list(frame.notes)
     if clear := labels.size - sum(sizes):

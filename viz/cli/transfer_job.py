@@ -4,9 +4,11 @@ import argparse
 import json
 from dataclasses import asdict, replace
 
+from raolab.core.errors import InputError
 from raolab.core.imaging.transfer import BASELINES, fit_transfer, score
 from raolab.core.imaging.transfer.states import NO_TABLE, check_strength
 from raolab.core.io.images import read_image
+from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.images.files import FLATTENED, flattens, format_for, picture_file
 
@@ -17,18 +19,18 @@ def run(options: argparse.Namespace) -> None:
     format_for(output.suffix)
     check_strength(strength)
     if lut and lut.suffix.lower() != ".cube":
-        raise ValueError(f"A look-up table is saved as .cube: end {lut} in .cube.")
+        raise InputError(f"A look-up table is saved as .cube: end {lut} in .cube.")
     if lut and options.mode == "gradient":
-        raise ValueError(f"{NO_TABLE} Leave out --lut, or choose another --mode.")
+        raise InputError(f"{NO_TABLE} Leave out --lut, or choose another --mode.")
     picture = read_image(options.image)
     image, reference = picture.pixels(), read_image(options.reference).pixels()
     *_, transfer = fit_transfer(
         image, reference, mode=options.mode, method=options.method, family=options.family
     )
     result = transfer.apply(image, strength)
-    output.write_bytes(picture_file(replace(picture, rgb=result[..., :3]), output.suffix))
+    write_file(output, picture_file(replace(picture, rgb=result[..., :3]), output.suffix))
     if lut:
-        lut.write_bytes(transfer.cube(strength))
+        write_file(lut, transfer.cube(strength))
     scores = score(image, reference, result)
     notes = [*transfer.notes, *[FLATTENED] * flattens(picture.alpha, output.suffix)]
     if options.json:

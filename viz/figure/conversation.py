@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from raolab.core.errors import InputError
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.files import Download, Receiver
 from raolab.viz.figure.jobs import INTERNAL_ERROR
@@ -31,7 +32,7 @@ class Conversation:
             try:
                 if isinstance(outcome := self._apply(event), Download):
                     downloads.append(outcome)
-            except ValueError as refusal:
+            except InputError as refusal:
                 notice = str(refusal)
             except Exception as fault:
                 notice = _report(fault)
@@ -68,7 +69,7 @@ class Conversation:
         callback = getattr(block, f"on_{action}", None)
         if action == "upload":
             if callback is None:
-                raise ValueError("The upload stopped, because the page changed. Try it again.")
+                raise InputError("The upload stopped, because the page changed. Try it again.")
             self._receiver.take(block, value)
             return None
         if callback is None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
+from raolab.core.errors import InputError
 from raolab.viz.figure.scene import Block
 
 
@@ -63,7 +64,7 @@ class Receiver:
         self._received += len(chunk["bytes"])
         if max(chunk["total"], self._received) > drop.most_bytes:
             self._sources = []
-            raise ValueError(
+            raise InputError(
                 f"That is {chunk['total'] / 1e6:,.0f} MB, "
                 f"and the limit is {drop.most_bytes / 1e6:,.0f} MB."
             )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
+from raolab.core.errors import InputError
 from raolab.viz.figure.scene import Progress
 from raolab.viz.figure.turns import Turns
 
@@ -34,7 +35,7 @@ class Run(Generic[Result]):
     key: object
     share: float | None = None
     result: Result | None = None
-    error: ValueError | None = None
+    error: InputError | None = None
     stopped: bool = False
     abandoned: bool = False
     wanted_at: float = field(default_factory=monotonic)
@@ -79,7 +80,7 @@ class Job(Generic[Result]):
         self._run: Run[Result] | None = None
         #: The newest result, which may belong to an earlier key.
         self.latest: Result | None = None
-        self.error: ValueError | None = None
+        self.error: InputError | None = None
         self.running = False
 
     def want(self, key: object, work: Callable[[Run[Result]], Result]) -> Result | None:
@@ -141,11 +142,11 @@ def _carry_out(run: Run[Any], work: Callable[[Run[Any]], Any]) -> None:
             run.result = result
     except _StoppedError:
         pass
-    except ValueError as refusal:
+    except InputError as refusal:
         # Its traceback would keep the work's arrays alive.
         run.error = refusal.with_traceback(None)
     except Exception:
         logger.exception("A job failed")
-        run.error = ValueError(INTERNAL_ERROR)
+        run.error = InputError(INTERNAL_ERROR)
     finally:
         run.ended.set()

@@ -10,10 +10,11 @@ import numpy as np
 import param
 
 from raolab.core.arrays import Floats
+from raolab.core.errors import InputError
 from raolab.viz.figure.files import Source
 
 Value = TypeVar("Value")
-#: Turns stored JSON into a value, or raises a ValueError.
+#: Turns stored JSON into a value, or raises an InputError.
 Check: TypeAlias = Callable[[Any], Value]
 
 
@@ -78,7 +79,7 @@ def one_of(options: Collection[Value]) -> Check[Value]:
         for option in options:
             if plain(option) == value:
                 return option
-        raise ValueError("not one of the choices")
+        raise InputError("not one of the choices")
 
     return check
 
@@ -86,7 +87,7 @@ def one_of(options: Collection[Value]) -> Check[Value]:
 def real(low: float = -1e100, high: float = 1e100) -> Check[float]:
     def check(value: Any) -> float:
         if not (isinstance(value, int | float) and math.isfinite(value) and low <= value <= high):
-            raise ValueError("out of range")
+            raise InputError("out of range")
         return float(value)
 
     return check
@@ -98,7 +99,7 @@ def whole(low: int = 0, high: int = 2**31) -> Check[int]:
 
 def text(value: Any) -> str:
     if not isinstance(value, str) or len(value) > 1000:
-        raise ValueError("not a short text")
+        raise InputError("not a short text")
     return value
 
 
@@ -109,7 +110,7 @@ def optional(check: Check[Value]) -> Check[Value | None]:
 def several(check: Check[Value], most: int = 100_000) -> Check[tuple[Value, ...]]:
     def check_all(values: Any) -> tuple[Value, ...]:
         if not isinstance(values, list) or len(values) > most:
-            raise ValueError("not a list, or too long")
+            raise InputError("not a list, or too long")
         return tuple(map(check, values))
 
     return check_all
@@ -138,7 +139,7 @@ def array(shape: Sequence[int | None], reach: float = 1e12, most: int = 100_000)
             for found, wanted in zip(numbers.shape, shape, strict=True)
         )
         if not (fits and (np.abs(numbers) <= reach).all()):
-            raise ValueError("the wrong shape, or out of range")
+            raise InputError("the wrong shape, or out of range")
         return numbers
 
     return check
@@ -150,7 +151,7 @@ def normals(shape: Sequence[int | None], most: int = 100_000) -> Check[Floats]:
     def check(value: Any) -> Floats:
         points = array((*shape, 2), 1e30, most)(value)
         if not (points[..., 1] > 1e-30).all():
-            raise ValueError("a standard deviation that is not above 0")
+            raise InputError("a standard deviation that is not above 0")
         return points
 
     return check
@@ -159,5 +160,5 @@ def normals(shape: Sequence[int | None], most: int = 100_000) -> Check[Floats]:
 def file(value: Any) -> Source:
     """Only a workspace's own packing makes these, so no link can name a path."""
     if not isinstance(value, Source):
-        raise ValueError("not a file")
+        raise InputError("not a file")
     return value

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from raolab.core.errors import InputError
 from raolab.viz.figure.files import Download
 from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.scene import Progress
@@ -18,7 +19,7 @@ class Saver:
     def save(self, name: str, make: Callable[[], bytes]) -> None:
         self._orders.append((name, make))
 
-    def advance(self) -> ValueError | None:
+    def advance(self) -> InputError | None:
         """Returns the reason if a file could not be made."""
         error = None
         while self._orders:

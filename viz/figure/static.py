@@ -20,6 +20,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Patch
 
+from raolab.core.errors import InputError
 from raolab.viz.figure.layers import Area, Dots, Handle, Label, Layer, Lines, caption_of
 from raolab.viz.figure.scene import Plot, Span
 from raolab.viz.figure.static_layers import elements_of, shade_of, styled
@@ -124,9 +125,9 @@ def save_figure(
 ) -> None:
     """A row or grid of plots over one legend, as PNG or SVG by the suffix of `path`."""
     if Path(path).suffix.lower() not in (".png", ".svg"):
-        raise ValueError(f"A figure is saved as .png or .svg, which {Path(path).name} is not.")
+        raise InputError(f"A figure is saved as .png or .svg, which {Path(path).name} is not.")
     if not panels:
-        raise ValueError("There is no plot to save.")
+        raise InputError("There is no plot to save.")
     columns = min(columns, len(panels))
     rows = -(-len(panels) // columns)
     across = 2 * columns + 1

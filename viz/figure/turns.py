@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
+from raolab.core.errors import InputError
+
 #: More at once would only take the interpreter from the visitors who are dragging.
 MOST_RUNNING = 2
 MOST_WAITING = 64
@@ -26,7 +28,7 @@ class Turns:
         """Unwanted work is let through at the next `stir`, so that it can end."""
         with self._changed:
             if len(self._queue) >= MOST_RUNNING + MOST_WAITING:
-                raise ValueError("The server is too busy just now. Change a setting to try again.")
+                raise InputError("The server is too busy just now. Change a setting to try again.")
             self._mine.unwanted = unwanted
             self._wait()
         try:

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from raolab.core.arrays import Pixels
+from raolab.core.errors import InputError
 from raolab.core.imaging.segmentation.labels import NO_REGION, overlay
 from raolab.core.io.images import Picture
 from raolab.viz.figure.palette import class_rgb
@@ -32,7 +33,7 @@ _LONGEST_SIDE = {"JPEG": 65_500, "WEBP": 16_383}
 
 def format_for(suffix: str, name: str = "picture") -> str:
     if suffix.lower() not in FORMATS:
-        raise ValueError(f"The {name}'s name must end in one of: {', '.join(FORMATS)}.")
+        raise InputError(f"The {name}'s name must end in one of: {', '.join(FORMATS)}.")
     return FORMATS[suffix.lower()]
 
 
@@ -45,7 +46,7 @@ def picture_file(picture: Picture, suffix: str) -> bytes:
     """Marked as sRGB, with no other metadata. A JPEG shows the picture over white."""
     kind, file = format_for(suffix), BytesIO()
     if kind in _LONGEST_SIDE and max(picture.rgb.shape) > _LONGEST_SIDE[kind]:
-        raise ValueError(
+        raise InputError(
             f"A {suffix} file is at most {_LONGEST_SIDE[kind]:,} pixels on a side. Save a PNG."
         )
     image = Image.fromarray(picture.on_white() if kind == "JPEG" else picture.pixels())

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from raolab.core.arrays import Floats, Mask
+from raolab.core.errors import InputError
 from raolab.core.halfplane.geometry import SQRT2, geodesic
 from raolab.core.halfplane.normal import bell_curve
 from raolab.viz.figure.layers import Area, Box, Drag, Handle, Label, Layer, Lines
@@ -41,7 +42,7 @@ class Pins:
         def check(value: Any) -> Floats:
             points = normals([len(self.names)])(value)
             if not self.reachable(points).all():
-                raise ValueError("out of range")
+                raise InputError("out of range")
             return points
 
         return attribute(self, "points", check)

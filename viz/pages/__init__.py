@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 
+from raolab.core.errors import InputError
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.files import Source
 
@@ -37,5 +38,5 @@ PAGES = (
 def page_at(path: str) -> Page:
     pages = {page.path: page for page in PAGES}
     if path not in pages:
-        raise ValueError(f"The pages are {', '.join(pages)}, and {path[:40]!r} is none of them.")
+        raise InputError(f"The pages are {', '.join(pages)}, and {path[:40]!r} is none of them.")
     return pages[path]

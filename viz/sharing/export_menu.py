@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from raolab.core.errors import InputError
 from raolab.viz.figure.controls import Button, choose
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.saving import Saver
@@ -88,7 +89,7 @@ class ExportMenu:
                 self._saver.save(name, partial(make, recording))
             else:
                 self._orders.insert(0, (recorder, name, make))
-        except ValueError as failure:
+        except InputError as failure:
             self._failure = str(failure)
         # Also after the last frame: the saver starts only when the browser asks again.
         return Progress("Recording", recorder.share)

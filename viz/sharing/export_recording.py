@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from raolab.core.errors import InputError
 from raolab.viz.figure.controls import Player
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.layers import Box
@@ -101,7 +102,7 @@ def _player_in(scene: Block, id: str) -> Player:
     for player in blocks_in(scene, Player):
         if player.id == id and player.frames > 1:
             return player
-    raise ValueError("The animation left the page before it was recorded. Try again.")
+    raise InputError("The animation left the page before it was recorded. Try again.")
 
 
 def _evenly_spaced(player: Player) -> list[int]:

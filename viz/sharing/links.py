@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Mapping
 from typing import Any
 
+from raolab.core.errors import InputError
 from raolab.viz.figure.memory import plain
 
 _PREFIX = "v1="
@@ -24,7 +25,7 @@ def link_to(path: str, view: Mapping[str, Any]) -> str:
 
 def from_fragment(fragment: str) -> dict[str, Any]:
     if not fragment.startswith(_PREFIX):
-        raise ValueError("This link is damaged, or from a newer raolab.")
+        raise InputError("This link is damaged, or from a newer raolab.")
     try:
         unpacker = zlib.decompressobj()
         text = unpacker.decompress(
@@ -34,5 +35,5 @@ def from_fragment(fragment: str) -> dict[str, Any]:
     except (ValueError, zlib.error, RecursionError):
         view = None
     if not isinstance(view, dict):
-        raise ValueError("This link is damaged; perhaps it was cut short.")
+        raise InputError("This link is damaged; perhaps it was cut short.")
     return view

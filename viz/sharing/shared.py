@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from raolab.core.errors import InputError
 from raolab.viz.figure.controls import Address, Button, CopyLink, Menu, Presenter
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.files import FileDrop, Source
@@ -63,7 +64,7 @@ class Shared(Exhibit):
     def _follow(self, fragment: str) -> None:
         try:
             self.restore(from_fragment(fragment) if fragment else {})
-        except ValueError as damage:
+        except InputError as damage:
             self._message = f"{damage} The page is as it would be without it."
 
     def restore(self, view: View) -> None:
@@ -110,7 +111,7 @@ class Shared(Exhibit):
             else:
                 self._hand_over(*found)
                 self._destination = found[0]
-        except ValueError as refusal:
+        except InputError as refusal:
             self._message = f"{source.name} cannot be opened. {refusal}"
         self._incoming = None
         self._unpacking.clear()

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from io import BytesIO
 from typing import Any
 
+from raolab.core.errors import InputError
 from raolab.viz.figure.files import Source
 
 SUFFIX = ".raolab"
@@ -28,7 +29,7 @@ def pack(page: str, view: Mapping[str, Any]) -> bytes:
                 try:
                     archive.write(source.path, entries[source])
                 except OSError as error:
-                    raise ValueError(
+                    raise InputError(
                         f"{source.name} can no longer be read: {error.strerror}."
                     ) from None
             return {"$file": entries[source], "name": source.name}
@@ -54,7 +55,7 @@ def unpack(workspace: Source) -> tuple[str, dict[str, Any]]:
         OSError,
         RuntimeError,
     ):
-        raise ValueError(f"{workspace.name} is not a raolab workspace, or it is damaged.") from None
+        raise InputError(f"{workspace.name} is not a raolab workspace, or it is damaged.") from None
     return str(manifest["page"]), manifest["view"]
 
 
@@ -63,14 +64,14 @@ def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
     too_long = archive.getinfo(_MANIFEST).file_size > _MOST_MANIFEST_BYTES
     sizes = [entry.file_size for entry in archive.infolist()]
     if too_long or sum(sizes) > MOST_BYTES or len(sizes) > _MOST_FILES:
-        raise ValueError(
+        raise InputError(
             f"A workspace may hold {MOST_BYTES / 1e9:g} GB in {_MOST_FILES:,} files, and this "
             "one holds more."
         )
     text, sources = archive.read(_MANIFEST), dict[str, Source]()
     head = json.loads(text)
     if head["format"] != _FORMAT:
-        raise ValueError("This workspace is from a newer raolab. Update raolab to open it.")
+        raise InputError("This workspace is from a newer raolab. Update raolab to open it.")
     if not (isinstance(head["view"], dict) and isinstance(head["page"], str)):
         raise TypeError
 

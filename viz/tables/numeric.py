@@ -7,6 +7,7 @@ from typing import Any
 
 from raolab.assets import ROOT
 from raolab.core.elliptical.comparison import numeric_columns
+from raolab.core.errors import InputError
 from raolab.core.io.tables import Table
 from raolab.core.prose import listed
 from raolab.viz.figure.controls import Button, Picks, axis_choices
@@ -36,7 +37,7 @@ class NumericTable:
         self.columns: Columns | None = None
         self.axes = [0, 1]
         self._incoming: Reading | None = None
-        self._refusal: ValueError | None = None
+        self._refusal: InputError | None = None
         self._proposing: Job[tuple[str, ...]] = Job("Looking at the columns")
 
     @property
@@ -76,9 +77,9 @@ class NumericTable:
             self._refusal = incoming.job.error
             numeric = [*incoming.table.kinds.values()].count("number") if incoming.table else None
             if numeric == 0:
-                self._refusal = ValueError("It has no column of numbers.")
+                self._refusal = InputError("It has no column of numbers.")
             elif numeric and numeric < self._fewest_columns:
-                self._refusal = ValueError(
+                self._refusal = InputError(
                     f"This needs {self._fewest_columns} columns of numbers, and it has {numeric}."
                 )
             elif numeric:
@@ -139,7 +140,7 @@ class NumericTable:
         names = self.columns.names if self.columns else ()
         return axis_choices(names, self.axes) if len(names) > 2 else []
 
-    def trouble(self, error: ValueError | None) -> Block | None:
+    def trouble(self, error: InputError | None) -> Block | None:
         """`error` is from working on the columns, and may be a question about how to read them."""
         if self._incoming and self._refusal:
             dismiss = Button("dismiss", "Dismiss", partial(setattr, self, "_incoming", None))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from raolab.core.errors import InputError
 from raolab.core.io.encodings import CODE_PAGES
 from raolab.core.io.tables import MOST_BYTES, AmbiguousError, ReadOptions, Table, read_table
 from raolab.viz.figure.controls import Button, Menu, choose
@@ -82,7 +83,7 @@ class Reading:
             sheet = offer("sheet", "Sheet", {name: name for name in table.sheets}, table.sheet)
         return [Menu(f"{prefix}reading", "How it is read", menu), sheet]
 
-    def trouble(self, id: str, error: ValueError, *ways_out: Block | None) -> Group:
+    def trouble(self, id: str, error: InputError, *ways_out: Block | None) -> Group:
         """What is wrong, with a button for each way to read a file that is ambiguous."""
         name, answers = self.source.name, []
         message = f"{name}: {error}" if ways_out and name not in str(error) else str(error)

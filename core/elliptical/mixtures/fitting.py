@@ -17,6 +17,7 @@ from raolab.core.elliptical.mixtures.rules import LARGEST_BATCH
 from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
 from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.elliptical.states import ALL_SEEN, BUDGET_USED, CONVERGED, Ending, clock
+from raolab.core.errors import InputError
 
 __all__ = ["METHODS", "Mixture", "Step", "iterate", "mixture_from_centres", "start_mixture"]
 
@@ -86,9 +87,9 @@ def iterate(
     check_choice("method", method, METHODS)
     check_choice("mode", mode, MODES)
     if rows.shape[1] != start.dimension:
-        raise ValueError(f"The start has {start.dimension} columns; the rows, {rows.shape[1]}.")
+        raise InputError(f"The start has {start.dimension} columns; the rows, {rows.shape[1]}.")
     if not (0 < passes < np.inf and 0 <= ridge < np.inf):
-        raise ValueError("The passes must be above 0 and the ridge at least 0, both finite.")
+        raise InputError("The passes must be above 0 and the ridge at least 0, both finite.")
     model, first = _prepared(start, beta_bounds, fixed_beta)
     glance = rows[:: len(rows) // 1000 + 1]
     if method == "em":
@@ -103,7 +104,7 @@ def _prepared(
     start: Mixture, bounds: tuple[float, float] | None, fixed_beta: bool
 ) -> tuple[Model, Parameters]:
     if bounds and not 0 < bounds[0] <= bounds[1] < np.inf:
-        raise ValueError(f"The bounds of beta must be finite, above 0 and in order, not {bounds}.")
+        raise InputError(f"The bounds of beta must be finite, above 0 and in order, not {bounds}.")
     estimate, known = start.parameters.estimate, fixed_beta or start.gaussian
     beta = float(estimate.beta[0]) if known else None
     model = ComponentModel(start.model.family, start.dimension, None, beta, bounds)

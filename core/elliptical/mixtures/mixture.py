@@ -13,6 +13,7 @@ from raolab.core.elliptical.distances import squared_distance
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.families import FAMILIES
 from raolab.core.elliptical.model import Estimate, Model
+from raolab.core.errors import InputError
 
 FAMILY_KEYS = (*FAMILIES, "gaussian")
 #: Stands for ln 0, where a far point's density underflows in every component.
@@ -49,9 +50,9 @@ class Mixture:
     def __post_init__(self) -> None:
         weights, components = np.array(self.weights, dtype=np.float64), tuple(self.components)
         if weights.shape != (len(components),) or not (np.isfinite(weights) & (weights > 0)).all():
-            raise ValueError("A mixture needs one weight above 0 for each component.")
+            raise InputError("A mixture needs one weight above 0 for each component.")
         if len({(each.family, each.dimension) for each in components}) != 1:
-            raise ValueError("A mixture needs components of one family and one dimension.")
+            raise InputError("A mixture needs components of one family and one dimension.")
         weights /= weights.sum()
         weights.flags.writeable = False
         object.__setattr__(self, "weights", weights)

@@ -15,6 +15,7 @@ from raolab.core.elliptical.mixtures.starts import STARTS, start_mixture
 from raolab.core.elliptical.starts import gross_outliers
 from raolab.core.elliptical.states import Pulse, no_pulse
 from raolab.core.elliptical.ties import dither_for
+from raolab.core.errors import InputError
 
 #: Up to this many rows "auto" is EM, and the order of the rows has no effect at all.
 FEW_ROWS = 20_000
@@ -76,7 +77,7 @@ class Plan:
         """Fit rows that `as_samples` has passed."""
         rng, (n, m), notes = np.random.default_rng(random_state), rows.shape, []
         if n < self.k * (m + 1):
-            raise ValueError(
+            raise InputError(
                 f"{self.k} components in {m} columns need at least {self.k * (m + 1)} rows, "
                 f"not {n}."
             )

@@ -10,6 +10,7 @@ from raolab.core.elliptical.mixtures.mixture import Mixture, Parameters, model_f
 from raolab.core.elliptical.mixtures.moves import Posterior
 from raolab.core.elliptical.model import Estimate, Model, map_eigenvalues
 from raolab.core.elliptical.starts import centre_and_spread
+from raolab.core.errors import InputError
 
 STARTS = ("trimmed", "kmeans", "random")
 _HEAD, _CORE, _LLOYD = 1000, 0.95, 10
@@ -18,7 +19,7 @@ _HEAD, _CORE, _LLOYD = 1000, 0.95, 10
 def _head(rows: Floats, k: int, rng: np.random.Generator) -> Floats:
     check_components(k)
     if len(rows) < k:
-        raise ValueError(f"{k} components need at least {k} rows, not {len(rows)}.")
+        raise InputError(f"{k} components need at least {k} rows, not {len(rows)}.")
     size = min(len(rows), max(_HEAD, 50 * k))
     return rows.take(rng.choice(len(rows), size, replace=False), axis=0)
 
@@ -123,7 +124,7 @@ def mixture_from_centres(
     """Components at these centres, each shaped by the rows that are nearest to it."""
     rows, places = as_rows(x), np.array(centres, dtype=np.float64)
     if places.shape[1:] != rows.shape[1:] or not np.isfinite(places).all():
-        raise ValueError(f"Each centre must be {rows.shape[1]} finite numbers.")
+        raise InputError(f"Each centre must be {rows.shape[1]} finite numbers.")
     rows = _core(_head(rows, len(places), np.random.default_rng(0)), len(places))
     model, origin, unit = model_for(family, rows.shape[1]), rows.mean(0), _units(rows)[1]
     labels = _squared_distances((rows - origin) / unit, (places - origin) / unit).argmin(0)

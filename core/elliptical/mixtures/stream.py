@@ -14,6 +14,7 @@ from raolab.core.elliptical.mixtures.solving import Plan, without_strays
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import ALL_SEEN, Ending
 from raolab.core.elliptical.ties import Dither, dither_for
+from raolab.core.errors import InputError
 
 RESERVOIR = 10_000
 _UNORDERED = (
@@ -104,7 +105,7 @@ class MixtureStream:
     def _begin(self) -> None:
         try:
             last = self._solve(self._kept)
-        except ValueError:
+        except InputError:
             # A sorted stream may begin with a constant column. If that lasts, `outcome` says so.
             return
         self._go_online(last, self._kept)

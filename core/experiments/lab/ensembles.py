@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from raolab.core.arrays import Floats
+from raolab.core.errors import InputError
 from raolab.core.experiments.lab.entrants import STEP_RULES, Stepping, online
 from raolab.core.experiments.lab.limits import theory
 from raolab.core.experiments.lab.problem import Problem
@@ -46,7 +47,7 @@ def many_runs(
 ) -> Iterator[Ensemble]:
     """Yields as n grows. Every run meets the problem's outliers, at their sample numbers."""
     if not 1 <= runs <= _MOST_RUNS:
-        raise ValueError(f"The number of runs must be from 1 to {_MOST_RUNS:,}, not {runs}.")
+        raise InputError(f"The number of runs must be from 1 to {_MOST_RUNS:,}, not {runs}.")
     method, rng = online(problem, estimator, stepping, _GROWTH), np.random.default_rng(seed)
     known, slope = theory(problem, estimator), STEP_RULES[stepping.rule].slope
     predicted = slope(stepping.gain, known.eigenvalue) if known and slope else None

@@ -9,6 +9,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.states import ALL_SEEN, BUDGET_USED, CONVERGED, DIVERGED, Ending
+from raolab.core.errors import InputError
 from raolab.core.experiments.lab.pose import Point
 from raolab.core.halfplane.geometry import as_points, distance
 
@@ -67,7 +68,7 @@ def one_dimension(
     """Constant steps, each on one fresh sample if `online` and on the same thousand if not."""
     ends = as_points([truth, start])
     if not (0 < step < np.inf and 1e-12 <= stretch <= 1e12):
-        raise ValueError("The step must be above 0, and the stretch between 1e-12 and 1e12.")
+        raise InputError("The step must be above 0, and the stretch between 1e-12 and 1e12.")
     samples = np.random.default_rng(seed).normal(truth[0], truth[1], _STEPS if online else _SAMPLES)
     if online:
         batches, best = [(float(x), 0.0) for x in samples], (0.0, 0.0)

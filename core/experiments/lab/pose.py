@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats
+from raolab.core.errors import InputError
 
 Point: TypeAlias = tuple[float, float]
 
@@ -29,7 +30,7 @@ class Pose:
     def __post_init__(self) -> None:
         centre, tip = np.array(_point(self.centre)), np.array(_point(self.tip))
         if not np.isfinite([*centre, *tip, self.width]).all():
-            raise ValueError("An ellipse's centre, tip and width must be finite.")
+            raise InputError("An ellipse's centre, tip and width must be finite.")
         axis = tip - centre
         length, held = np.hypot(*axis), centre.clip(-_FARTHEST, _FARTHEST)
         # The slack leaves a pose that was clamped before exactly as it is.

@@ -12,6 +12,7 @@ from raolab.core.elliptical.distances import squared_distance
 from raolab.core.elliptical.distributions import LAWS, MGGD, Elliptical
 from raolab.core.elliptical.families import FAMILIES, family_named
 from raolab.core.elliptical.model import Estimate, Model
+from raolab.core.errors import InputError
 from raolab.core.experiments.lab.pose import Pose
 
 #: What a slider offers: well inside the bounds that an estimated β is kept in.
@@ -57,19 +58,19 @@ class Problem:
 
     def __post_init__(self) -> None:
         if not 2 <= self.dimension <= 10:
-            raise ValueError(f"The dimension must be from 2 to 10, not {self.dimension}.")
+            raise InputError(f"The dimension must be from 2 to 10, not {self.dimension}.")
         low, high = family_named(self.family).bounds(self.dimension)
         if not low <= self.beta <= high:
-            raise ValueError(f"beta must lie between {low:g} and {high:g}, not {self.beta}.")
+            raise InputError(f"beta must lie between {low:g} and {high:g}, not {self.beta}.")
         check_choice("unknowns", self.unknown, _UNKNOWN)
         if len(self.axes) != 2 or len(set(self.axes) & set(range(self.dimension))) != 2:
-            raise ValueError(f"Choose two different axes below {self.dimension}.")
+            raise InputError(f"Choose two different axes below {self.dimension}.")
         if self.size < 100:
-            raise ValueError(f"The lab needs at least 100 samples, not {self.size}.")
+            raise InputError(f"The lab needs at least 100 samples, not {self.size}.")
         if not 1e-12 <= self.stretch <= 1e12:
-            raise ValueError(f"The stretch must lie between 1e-12 and 1e12, not {self.stretch}.")
+            raise InputError(f"The stretch must lie between 1e-12 and 1e12, not {self.stretch}.")
         if not all(at >= 0 and abs(x) + abs(y) < 1e100 for at, x, y in self.outliers):
-            raise ValueError("An outlier needs a sample number from 0 up, and a finite place.")
+            raise InputError("An outlier needs a sample number from 0 up, and a finite place.")
 
     def _placed(self, pose: Pose, elsewhere: float, lean: float) -> tuple[Floats, Floats]:
         """The centre and the semi-axes in all coordinates."""

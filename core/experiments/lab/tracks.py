@@ -12,6 +12,7 @@ from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.elliptical.moments import moments
 from raolab.core.elliptical.offline import fixed_point, offline_cig
 from raolab.core.elliptical.states import DIVERGED, Ending, State, clock, last
+from raolab.core.errors import InputError
 from raolab.core.experiments.lab.entrants import ESTIMATORS, OFFLINE, ONLINE, Stepping, online
 from raolab.core.experiments.lab.problem import Problem
 
@@ -75,7 +76,7 @@ def race(problem: Problem, estimator: str, stepping: Stepping, against: str = "s
     """Offline estimators are refitted against "samples", and iterate against "time"."""
     check_choice("estimator", estimator, ESTIMATORS)
     if against not in ("samples", "time"):
-        raise ValueError(f"A race is against 'samples' or 'time', not {against!r}.")
+        raise InputError(f"A race is against 'samples' or 'time', not {against!r}.")
     model, start, samples = problem.model, problem.first_estimate, problem.samples * problem.stretch
     warm_up = 0
     if estimator in ONLINE:

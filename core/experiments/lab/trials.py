@@ -12,6 +12,7 @@ from raolab.core.elliptical.directions import move
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.model import Block
 from raolab.core.elliptical.offline import offline_cig
+from raolab.core.errors import InputError
 from raolab.core.experiments.lab.entrants import OFFLINE
 from raolab.core.experiments.lab.problem import Problem
 
@@ -79,7 +80,7 @@ class Trial:
 def line_search(problem: Problem, mode: str) -> tuple[Trial, ...]:
     """The first trials from the start, on the first thousand samples."""
     if f"offline-{mode}" not in OFFLINE:
-        raise ValueError(f"The mode must be 'full' or 'cig', not {mode!r}.")
+        raise InputError(f"The mode must be 'full' or 'cig', not {mode!r}.")
     samples, gradient = problem.samples[:_SAMPLES] * problem.stretch, OFFLINE[f"offline-{mode}"]
     attempts: list[Attempt] = []
     trials: list[Trial] = []

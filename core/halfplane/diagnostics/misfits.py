@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask, Seed
+from raolab.core.errors import InputError
 from raolab.core.halfplane.diagnostics.predictive import Sample, without_outliers
 from raolab.core.halfplane.gaussian import NO_SPREAD
 from raolab.core.halfplane.geometry import as_points, log_map, pair
@@ -94,7 +95,7 @@ class Misfits:
         n = None if sizes is None else as_sizes(sizes, points.shape[:-1])
         members = [np.flatnonzero(labels == k) for k in np.unique(labels[labels != UNLABELLED])]
         if not members:
-            raise ValueError("Finding misfits needs at least one labelled population.")
+            raise InputError("Finding misfits needs at least one labelled population.")
         frames, samples = [], []
         own: list[tuple[Floats, Mask]] = []
         for rows in members:
@@ -118,7 +119,7 @@ class Misfits:
         """For new populations, of shape (populations, bands, 2)."""
         points = as_points(points)
         if points.shape[1:-1] != self._variances.shape:
-            raise ValueError(
+            raise InputError(
                 f"Each population needs {len(self._variances)} band(s), as in the fit."
             )
         n = None if sizes is None else as_sizes(sizes, points.shape[:-1])

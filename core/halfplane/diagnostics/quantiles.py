@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import betainc, betaincinv
 
 from raolab.core.arrays import Floats
+from raolab.core.errors import InputError
 from raolab.core.halfplane import radial
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.geometry import distance, pair
@@ -28,7 +29,7 @@ def quantile_plot(points: Floats, sizes: Floats | None = None) -> tuple[Floats, 
     column = None if sizes is None else sizes[:, None]
     rule = RiemannianRule.fit(points[:, None], np.zeros(count, np.intp), "auto", column)
     if rule.borrowed.any():
-        raise ValueError("A Q–Q plot needs at least two populations that differ.")
+        raise InputError("A Q–Q plot needs at least two populations that differ.")
     law = RiemannianGaussian(rule.centres[0, 0], rule.gammas[0, 0])
     ranks = _thinned_ranks(count)
     level = _level_a_pair(ranks, count, generator)

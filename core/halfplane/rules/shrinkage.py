@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import betaln, softmax
 
 from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.errors import InputError
 from raolab.core.halfplane.gaussian import NO_SPREAD
 from raolab.core.halfplane.marginal_fit import without_noise
 
@@ -24,7 +25,7 @@ _ROUNDS = 8
 def check_shrinkage(shrinkage: Shrinkage) -> None:
     is_count = isinstance(shrinkage, Real) and 0 <= shrinkage < np.inf
     if not (is_count or shrinkage is None or shrinkage == "auto"):
-        raise ValueError(f"shrinkage must be 'auto' or a number from 0 up, not {shrinkage!r}.")
+        raise InputError(f"shrinkage must be 'auto' or a number from 0 up, not {shrinkage!r}.")
 
 
 def pool(dispersions: Floats, counts: Indices) -> Floats:

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
+from raolab.core.errors import InputError
 from raolab.core.halfplane.optional import take
 from raolab.core.halfplane.population_set import UNLABELLED, PopulationSet
 from raolab.core.halfplane.rules import fit_rule
@@ -89,7 +90,7 @@ def cross_validate(
     # A repeat that could test only one class would measure nothing.
     usable = [r for r, g in enumerate(guesses[0]) if len(np.unique(labels[g != UNTESTED])) > 1]
     if not usable:
-        raise ValueError(
+        raise InputError(
             "Cross-validation is impossible: with related populations kept together, "
             "fewer than two classes can be both trained on and tested."
         )
@@ -122,16 +123,16 @@ def cross_validate(
 
 def _check_options(rules: Sequence[str], priors: str, repeats: int, folds: int) -> None:
     if not rules:
-        raise ValueError("Name at least one rule to validate.")
+        raise InputError("Name at least one rule to validate.")
     if priors not in ("equal", "frequency"):
-        raise ValueError(f"priors must be 'equal' or 'frequency', not {priors!r}.")
+        raise InputError(f"priors must be 'equal' or 'frequency', not {priors!r}.")
     if repeats < 1 or folds < 2:
-        raise ValueError("Cross-validation needs at least 1 repeat and 2 folds.")
+        raise InputError("Cross-validation needs at least 1 repeat and 2 folds.")
 
 
 def _check_classes(labels: Indices, groups: Indices | None, times: Floats | None) -> None:
     if len(np.unique(labels)) < 2:
-        raise ValueError("Cross-validation needs labelled populations of at least two classes.")
+        raise InputError("Cross-validation needs labelled populations of at least two classes.")
     for unit, column in (
         ("populations", np.arange(len(labels))),
         ("groups", groups),
@@ -141,7 +142,7 @@ def _check_classes(labels: Indices, groups: Indices | None, times: Floats | None
             continue
         divisible = sum(np.ptp(column[labels == label]) > 0 for label in np.unique(labels))
         if divisible < 2:
-            raise ValueError(
+            raise InputError(
                 f"Cross-validation needs at least two classes that each have two {unit} or more, "
                 "one to train on and one to test."
             )

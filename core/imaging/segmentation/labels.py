@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linear_sum_assignment
 
 from raolab.core.arrays import Indices, Mask, Pixels
+from raolab.core.errors import InputError
 from raolab.core.imaging.pictures import strips
 
 Labels: TypeAlias = NDArray[np.integer[Any]]
@@ -36,9 +37,9 @@ def label_matching(labels: Labels, truth: Labels) -> tuple[Indices, float]:
     Labels that are left over get numbers above the truth's, and count as wrong.
     """
     if labels.shape != truth.shape or not labels.size:
-        raise ValueError(f"The labels have shape {labels.shape}, and the truth {truth.shape}.")
+        raise InputError(f"The labels have shape {labels.shape}, and the truth {truth.shape}.")
     if any(each.dtype.kind not in "iu" or each.min() < 0 for each in (labels, truth)):
-        raise ValueError("Labels must be whole numbers from 0 up.")
+        raise InputError("Labels must be whole numbers from 0 up.")
     size = max(int(labels.max()), int(truth.max())) + 1
     counts = overlaps(labels, truth, (size, size))
     rows, names = linear_sum_assignment(counts, maximize=True)
@@ -70,7 +71,7 @@ def overlay(rgb: Pixels, labels: Labels, colours: ArrayLike, opacity: float = 0.
     Pixels of `NO_REGION` stay as they are.
     """
     if rgb.shape != (*labels.shape, 3):
-        raise ValueError(f"The picture has shape {rgb.shape}, and the labels {labels.shape}.")
+        raise InputError(f"The picture has shape {rgb.shape}, and the labels {labels.shape}.")
     palette = np.asarray(colours, np.uint8)
     weight = round(256 * opacity)
     tints = palette.astype(np.uint16) * weight + 128

@@ -14,6 +14,7 @@ from scipy.optimize import linear_sum_assignment
 from raolab.core.arrays import Floats, Indices, Pixels, Seed
 from raolab.core.checks import check_choice
 from raolab.core.elliptical.distributions import MGGD
+from raolab.core.errors import InputError
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.segmentation.clustering import (
     DEFAULT_FAMILY,
@@ -119,7 +120,7 @@ def run_segmentation(
 
 def _check(n_regions: int, method: str, pipeline: str, family: str) -> None:
     if n_regions not in range(1, MOST_REGIONS + 1):
-        raise ValueError(
+        raise InputError(
             f"The number of regions must be a whole number from 1 to {MOST_REGIONS}, "
             f"not {n_regions!r}."
         )

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from raolab.core.arrays import Floats, Indices, Pixels
+from raolab.core.errors import InputError
 from raolab.core.imaging.pictures import strips
 from raolab.core.imaging.segmentation.features import Features
 from raolab.core.imaging.segmentation.grid import Shape
@@ -31,11 +32,11 @@ class Stroke:
     def __init__(self, region: int, trail: ArrayLike, radius: float) -> None:
         points = np.array(trail, np.float64, ndmin=2)
         if region not in range(MOST_REGIONS):
-            raise ValueError(f"A stroke's region is from 0 to {MOST_REGIONS - 1}, not {region}.")
+            raise InputError(f"A stroke's region is from 0 to {MOST_REGIONS - 1}, not {region}.")
         if points.shape[1:] != (2,) or not points.size or not np.isfinite(points).all():
-            raise ValueError("A stroke's trail is one or more finite pairs of (row, column).")
+            raise InputError("A stroke's trail is one or more finite pairs of (row, column).")
         if not 0 <= radius < np.inf:
-            raise ValueError(f"A stroke's radius must be finite and at least 0, not {radius}.")
+            raise InputError(f"A stroke's radius must be finite and at least 0, not {radius}.")
         for name, value in (("region", int(region)), ("trail", points), ("radius", float(radius))):
             object.__setattr__(self, name, value)
 

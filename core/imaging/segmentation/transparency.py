@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import binary_erosion, distance_transform_edt
 
 from raolab.core.arrays import Mask
+from raolab.core.errors import InputError
 from raolab.core.imaging.filters import Planes
 
 
@@ -16,7 +17,7 @@ def clear_pixels(pixels: NDArray[Any]) -> Mask | None:
         return None
     clear: Mask = pixels[..., -1] <= 0
     if clear.all():
-        raise ValueError("The picture is transparent all over, so it has no regions to find.")
+        raise InputError("The picture is transparent all over, so it has no regions to find.")
     return clear if clear.any() else None
 
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageOps
 from skimage.metrics import structural_similarity
 
+from raolab.core.errors import InputError
 from raolab.core.imaging.colour import srgb_to_lab
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.pictures import Progress
@@ -50,7 +51,7 @@ def score(
 ) -> Scores:
     """Each picture is first cropped and resized to 480×320."""
     if np.shape(image)[:2] != np.shape(result)[:2]:
-        raise ValueError("The result must have the size of the picture.")
+        raise InputError("The result must have the size of the picture.")
     reduced: list[tuple[Planes, Planes]] = []
     for picture in (image, reference, result):
         if progress:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Pixels
+from raolab.core.errors import InputError
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.pictures import Progress, strips
@@ -24,7 +25,7 @@ GREY_NOTE = "The picture is grey: it can be tinted, but not colourised."
 
 def check_strength(strength: float) -> None:
     if not 0 <= strength <= 1:
-        raise ValueError(f"The strength must lie from 0 to 1, not {strength}.")
+        raise InputError(f"The strength must lie from 0 to 1, not {strength}.")
 
 
 def blend(before: Pixels, after: Pixels, strength: float) -> Pixels:
@@ -71,7 +72,7 @@ class Transfer:
         """The look-up table as a .cube file, for sRGB pictures."""
         check_strength(strength)
         if self._has_gradients:
-            raise ValueError(NO_TABLE)
+            raise InputError(NO_TABLE)
         return cube_file(self._table, strength)
 
     @property

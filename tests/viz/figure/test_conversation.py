@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from raolab.core.errors import InputError
 from raolab.viz.figure.controls import Button
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.layers import Box, Dots
@@ -15,7 +16,7 @@ class Fragile(Exhibit):
     broken = False
 
     def refuse(self):
-        raise ValueError("Not that.")
+        raise InputError("Not that.")
 
     def scene(self):
         if self.broken:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from raolab.core.errors import InputError
 from raolab.core.halfplane.population_set import PopulationSet
 from raolab.core.io.choices import Shape
 from raolab.core.io.grouping import build_populations
@@ -37,7 +38,7 @@ class Draft:
         return self.reading.table
 
     @property
-    def error(self) -> ValueError | None:
+    def error(self) -> InputError | None:
         return self.reading.job.error or self._proposing.error or self._grouping.error
 
     @property

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from raolab.core.errors import InputError
 from raolab.core.io.choices import Divisor, Period, Shape, Transform
 from raolab.viz.figure.memory import (
     Check,
@@ -70,7 +71,7 @@ def _follow(draft: Draft | None, stored: Any) -> None:
     if stored is None:
         return
     if draft is None or draft.table is None:
-        raise ValueError("there is no table")
+        raise InputError("there is no table")
     column = one_of(draft.table.columns)
     checks: dict[str, Check[Any]] = {
         **dict.fromkeys(("values", "sds", "sizes", "population"), several(column)),

@@ -7,6 +7,7 @@ import param
 
 from raolab.assets import ROOT
 from raolab.core.arrays import Indices
+from raolab.core.errors import InputError
 from raolab.core.halfplane.rules import RULES
 from raolab.core.halfplane.study import Model, Study
 from raolab.core.halfplane.validation import Validation
@@ -87,7 +88,7 @@ class DataState(State):
 
     def take_sequel(self, source: Source) -> Draft:
         if not (self.draft and self.draft.recipe):
-            raise ValueError("Open a table to fit first.")
+            raise InputError("Open a table to fit first.")
         self.incoming_sequel = Sequel(source, self.draft.recipe)
         return self.incoming_sequel
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.comparison import numeric_rows
+from raolab.core.errors import InputError
 from raolab.core.experiments import mixtures as lab
 from raolab.core.halfplane.reports import describe_left_out
 from raolab.viz.elliptical.parts import FAMILY_OPTIONS
@@ -92,7 +93,7 @@ class Problem(State):
         return (self.table.axes[0], self.table.axes[1]) if self.source == "table" else (0, 1)
 
     @property
-    def error(self) -> ValueError | None:
+    def error(self) -> InputError | None:
         return self._reading.error or self._starting.error
 
     @property
@@ -174,9 +175,9 @@ class Problem(State):
 
 def _rows(columns: Columns) -> Data:
     if len(columns.names) < 2:
-        raise ValueError("Choose at least two columns of numbers.")
+        raise InputError("Choose at least two columns of numbers.")
     if len(columns.names) > _MOST_COLUMNS:
-        raise ValueError(
+        raise InputError(
             f"{len(columns.names)} columns are chosen, and a race takes at most {_MOST_COLUMNS}. "
             "Choose fewer under Columns."
         )

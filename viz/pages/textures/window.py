@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from raolab.core.errors import InputError
 from raolab.core.imaging.recognition import Judgement, Recogniser
 from raolab.viz.figure.controls import Button, Choice, choose
 from raolab.viz.figure.layers import Drag, Handle, Label, Layer, Lines
@@ -49,12 +50,12 @@ def figure_and_side(
     foot = Group("toolbar", [_picture_choice(state, bench), _back(state), note])
     try:
         row, column = recogniser.corner(picture.rgb, *(state.window * extent - size / 2))
-    except ValueError as refusal:
+    except InputError as refusal:
         return [plot(), foot], [Text(str(refusal), "alert")]
     colour: Colour
     try:
         judgement = recogniser.judge(picture.rgb, row, column, picture.picture.alpha)
-    except ValueError as refusal:
+    except InputError as refusal:
         colour, caption = "ink", ""
         side: Blocks = [Text(str(refusal), "alert", "no-verdict")]
     else:

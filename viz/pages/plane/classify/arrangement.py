@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.errors import InputError
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.radial import radius_holding
 from raolab.core.halfplane.rules import fit_rule
@@ -103,7 +104,7 @@ class Arrangement:
 
     def with_populations(self, label: int, points: Floats) -> Self:
         if len(self.points) + len(points) > MOST_POPULATIONS:
-            raise ValueError(f"This page holds at most {MOST_POPULATIONS:,} populations.")
+            raise InputError(f"This page holds at most {MOST_POPULATIONS:,} populations.")
         return replace(
             self,
             kinds=self._kinds_with(label, None),
@@ -117,21 +118,21 @@ class Arrangement:
         label, kept = self.labels[index], np.arange(len(self.points)) != index
         if not (kept & ~self.held_out & (self.labels == label)).any():
             name = self.kinds[label].name
-            raise ValueError(
+            raise InputError(
                 f"{name} needs one population to be fitted to. Remove the class instead."
             )
         return replace(self._keeping(kept), kinds=self._kinds_with(label, None))
 
     def with_class(self, points: Floats) -> Self:
         if len(self.kinds) == CLASS_COLOURS:
-            raise ValueError(f"This page holds at most {CLASS_COLOURS} classes.")
+            raise InputError(f"This page holds at most {CLASS_COLOURS} classes.")
         colour = next(k for k in count() if all(kind.colour != k for kind in self.kinds))
         grown = replace(self, kinds=(*self.kinds, Kind(f"class {colour + 1}", colour)))
         return grown.with_populations(len(self.kinds), points)
 
     def without_class(self, label: int) -> Self:
         if len(self.kinds) == 1:
-            raise ValueError("The last class cannot be removed.")
+            raise InputError("The last class cannot be removed.")
         rest = self._keeping(self.labels != label)
         kinds = self.kinds[:label] + self.kinds[label + 1 :]
         return replace(rest, kinds=kinds, labels=rest.labels - (rest.labels > label))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from raolab.core.errors import InputError
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.viz.figure.memory import (
     Field,
@@ -112,6 +113,6 @@ def _changed(first: Arrangement, changes: Any) -> Arrangement:
         or fitted != set(range(len(kinds)))
         or len(colours) < len(kinds)
     ):
-        raise ValueError("populations that do not match their classes")
+        raise InputError("populations that do not match their classes")
     now.rule("riemannian")  # points that cannot be fitted are refused here, not in every scene
     return now
