@@ -17,7 +17,8 @@ from tornado.websocket import WebSocketClosedError
 
 from raolab import assets
 from raolab.core.errors import InputError
-from raolab.viz.access import TokenAccess
+from raolab.viz.access import ForeignHost, ForeignOrigin, Refusal, TokenAccess
+from raolab.viz.figure.scratch import remove_abandoned
 from raolab.viz.housekeeping import keep_house, load_everything
 from raolab.viz.opening import Opened
 from raolab.viz.pages import PAGES, Page
@@ -25,6 +26,12 @@ from raolab.viz.shell import framed
 from raolab.viz.visits import Visits
 
 DEFAULT_PORT = 5006
+
+_OTHER_SITE = "This raolab does not answer to other sites' pages."
+_OTHER_NAME = (
+    "This raolab answers only to localhost and 127.0.0.1. To reach it by another name, "
+    "start it with --token."
+)
 
 
 def serve(
@@ -36,6 +43,7 @@ def serve(
     # A drag's answer gives up the interpreter at every array operation. At the usual 5 ms, a
     # running job would keep it that long each time.
     sys.setswitchinterval(2e-4)
+    remove_abandoned()
     visits = Visits(opened)
     try:
         access = TokenAccess() if token or not is_loopback(host) else None
@@ -46,6 +54,7 @@ def serve(
             raise InputError(f"Cannot listen on {host}: {error.strerror}.") from error
         server = _listen(host, 0, visits, access)
     if access:
+        access.hide_from_logs()
         load_everything()
     keep_house()
     _stop_at_signals()
@@ -73,14 +82,16 @@ def _listen(host: str, port: int, visits: Visits, access: TokenAccess | None) ->
         address=host,
         title=titles,
         location=False,
+        websocket_origin="*",  # `ForeignOrigin` checks it, on pages too
         check_unused_sessions_milliseconds=3000,
         static_dirs={"assets": str(assets.ROOT)},
         **({"auth_provider": access} if access else {}),  # type: ignore[arg-type]
     )
-    names = ["localhost", _name_in_links(host)] if access is None else []
-    # The port is known only now. With a token, visitors use names that we cannot know, and
-    # `TokenAccess` checks the origin.
-    server._tornado.websocket_origins.update([f"{name}:{server.port}" for name in names] or ["*"])
+    refused: list[Any] = [(ForeignOrigin(), Refusal, {"reason": _OTHER_SITE})]
+    if access is None:  # With a token, visitors use names that we cannot know.
+        refused.append((ForeignHost(host), Refusal, {"reason": _OTHER_NAME}))
+    # These rules come before all others. Bokeh has no public way to its Tornado application.
+    server._tornado.add_handlers(".*", refused)
     return server
 
 

@@ -1,10 +1,15 @@
 """Opening the app on the user's screen."""
 
+import atexit
+import html
 import os
 import shutil
 import subprocess
 import webbrowser
 from pathlib import Path
+from urllib.parse import urlsplit
+
+from raolab.viz.figure.scratch import scratch_folder
 
 _ON_PATH = ("chromium", "chromium-browser", "google-chrome", "microsoft-edge", "brave-browser")
 _ON_MAC = ("Google Chrome", "Chromium", "Microsoft Edge", "Brave Browser")
@@ -25,8 +30,19 @@ def show(url: str, own_window: bool) -> None:
 
     This may return only when the browser closes.
     """
+    if urlsplit(url).query:
+        url = _redirect_to(url)
     if own_window and (browser := _chromium()):
         quiet = subprocess.DEVNULL
         if subprocess.call([browser, f"--app={url}"], stdout=quiet, stderr=quiet) <= 0:
             return
     webbrowser.open(url)
+
+
+def _redirect_to(url: str) -> str:
+    """A private file that leads to `url`. Other users could read a token on a command line."""
+    folder = scratch_folder()
+    atexit.register(folder.cleanup)
+    page = Path(folder.name, "raolab.html")
+    page.write_text(f'<meta http-equiv="refresh" content="0;url={html.escape(url)}">', "utf-8")
+    return page.as_uri()

@@ -1,5 +1,6 @@
 import pytest
 
+from raolab.viz import window
 from support.app import running_app
 
 
@@ -36,9 +37,12 @@ def test_a_saved_workspace_opens_from_any_page_and_from_the_command_line(visit, 
     author.press("Share")
     saved.write_bytes(author.download("Save a workspace"))
     reading = author.block("test-point").inner_text()
-    for path in ("plane", "data"):
+    colleague = visit("plane")
+    colleague.block("open-workspace").locator("input").set_input_files(saved)
+    colleague.page.get_by_text(reading).wait_for()
+    for path, zone in (("learn", "open-workspace"), ("data", "table"), ("colour", "drop-photo")):
         colleague = visit(path)
-        colleague.block("open-workspace").locator("input").set_input_files(saved)
+        colleague.let_go(zone, saved)
         colleague.page.get_by_text(reading).wait_for()
     with running_app("open", str(saved)) as app:
         colleague = visit(server=app)
@@ -70,6 +74,14 @@ def test_a_lost_connection_is_announced(visit):
     visitor.page.get_by_text("The connection to raolab is lost").wait_for()
     visitor.page.goto("about:blank")
     visitor.problems.clear()  # the browser logs its failed tries to reconnect
+
+
+def test_the_private_file_that_the_browser_is_given_leads_to_the_app(browser, monkeypatch):
+    with running_app("--token") as app, browser.new_context() as context:
+        page = context.new_page()
+        monkeypatch.setattr(window.webbrowser, "open", page.goto)
+        window.show(app.url, own_window=False)
+        page.locator("[data-handle=test]").wait_for()
 
 
 def test_the_token_in_a_link_opens_every_page_and_stays_in_the_address(visit):

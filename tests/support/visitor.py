@@ -74,7 +74,7 @@ class Visitor:
             self.page.mouse.up()
         self.settle()
 
-    def drop(self, zone, *paths):
+    def let_go(self, zone, *paths):
         """Drag files from outside the window, and let go over one of its drop zones."""
         screen = self.page.context.new_cdp_session(self.page)
         data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
@@ -88,6 +88,11 @@ class Visitor:
         painted = self.page.evaluate("paints.length")
         for kind in ("dragOver", "drop"):
             send(kind, box["x"] + 60, box["y"] + 60)
+        return painted
+
+    def drop(self, zone, *paths):
+        """Let go of files over a drop zone, and wait until the page has taken them in."""
+        painted = self.let_go(zone, *paths)
         self.page.wait_for_function("count => paints.length > count", arg=painted)
         self.page.locator(".notice", has_text="Receiving").wait_for(state="detached")
         self.settle()

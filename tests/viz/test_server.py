@@ -5,7 +5,8 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
@@ -45,6 +46,29 @@ def test_moves_to_a_free_port_on_loopback_and_refuses_other_sites_pages():
                 connect(f"ws://{address.netloc}/ws", "http://elsewhere.invalid")
 
 
+def status(app, path, host, websocket=False):
+    """The answer to a page at `host` whose name leads to the app, as after DNS rebinding."""
+    headers = {"Host": host}
+    if websocket:
+        headers |= {"Origin": f"http://{host}", "Connection": "Upgrade", "Upgrade": "websocket"}
+        headers |= {"Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "A" * 22 + "=="}
+    with closing(HTTPConnection(urlsplit(app.url).netloc, timeout=60)) as connection:
+        connection.request("GET", path, headers=headers)
+        return connection.getresponse().status
+
+
+def test_without_a_token_only_this_computers_own_names_are_answered_on_any_port():
+    with running_app() as app:
+        port = urlsplit(app.url).port
+        for name in ("elsewhere.invalid", "localhost.invalid", "127.0.0.1.invalid"):
+            for path in ("/", "/data", "/data/autoload.js", "/assets/tables/penguins.csv", "/x"):
+                assert status(app, path, f"{name}:{port}") == 403
+            assert status(app, "/data/ws", f"{name}:{port}", websocket=True) == 403
+        for host in (f"localhost:{port}", "LOCALHOST:8000", "127.0.0.1:8000", "[::1]:8000"):
+            assert status(app, "/plane", host) == 200
+            assert status(app, "/plane/ws", host, websocket=True) == 101
+
+
 def test_a_chosen_port_that_is_taken_is_an_error():
     with socket.create_server(("127.0.0.1", 0)) as occupant:
         port = str(occupant.getsockname()[1])
@@ -78,6 +102,13 @@ def test_with_a_token_pages_assets_and_websockets_need_it():
         visitor = build_opener(ProxyHandler({}), HTTPCookieProcessor())
         assert token.encode() in visitor.open(app.url).read()
         assert visitor.open(home + "data").status == 200
+        assert status(app, f"/data?token={token}", "lecture-hall.invalid") == 200
+        for path, code in ((f"nowhere?token={token}", "404"), (f"data?token={token[:-1]}", "403")):
+            with pytest.raises(HTTPError, match=code):
+                stranger.open(home + path)
+        stranger.open(app.url)  # by now the others are logged
+        assert "nowhere" in app.errors
+        assert token[:-1] not in app.errors
 
 
 def test_only_loopback_addresses_go_without_a_token():
@@ -89,15 +120,32 @@ def test_only_loopback_addresses_go_without_a_token():
     ]
 
 
+async def upload(link):
+    guest = await Guest.visit(link, "data")
+    await guest.upload("table", "mine.csv", b"group,value\na,1\na,2\nb,3\nb,5\n")
+
+
+def test_a_killed_servers_uploads_go_at_the_next_start_but_a_running_ones_stay(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    (tmp_path / "raolab-results").mkdir()
+    with running_app() as running, running_app() as killed:
+        in_own_loop(upload(running.url))
+        kept = set(tmp_path.glob("raolab-*"))
+        in_own_loop(upload(killed.url))
+        killed.process.kill()
+        killed.process.wait()
+        assert len(list(tmp_path.glob("raolab-*/upload"))) == 2
+        with running_app():
+            assert set(tmp_path.glob("raolab-*")) == kept
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals to send")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_stopped_server_ends_cleanly_and_leaves_no_upload_behind(name, tmp_path, monkeypatch):
     if signal.getsignal(signal.Signals[name]) == signal.SIG_IGN:
         pytest.skip(f"The tests run with {name} ignored, and the server would inherit that.")
-
-    async def upload(link):
-        guest = await Guest.visit(link, "data")
-        await guest.upload("table", "mine.csv", b"group,value\na,1\na,2\nb,3\nb,5\n")
 
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     with running_app() as app:

@@ -39,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     options = make_parser().parse_args(arguments)
     try:
         options.run(options)
-    except (InputError, OSError) as error:
+    except (InputError, OSError) as error:  # Any other is our fault, and shows its traceback.
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from raolab.core.errors import InputError
 from raolab.viz.figure.scene import Block
+from raolab.viz.figure.scratch import scratch_folder, storing
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Source:
     @classmethod
     def temporary(cls, name: str) -> Self:
         """A place for a file that is yet to be written."""
-        folder = TemporaryDirectory(prefix="raolab-")
+        folder = scratch_folder()
         return cls(name, Path(folder.name) / "upload", folder)
 
 
@@ -49,6 +50,8 @@ class FileDrop(Block):
     most_bytes: int
     multiple: bool = False
     large: bool = False
+    #: It takes a file with one of its suffixes wherever on the page that is dropped or chosen.
+    anywhere: bool = False
 
 
 class Receiver:
@@ -68,10 +71,14 @@ class Receiver:
                 f"That is {chunk['total'] / 1e6:,.0f} MB, "
                 f"and the limit is {drop.most_bytes / 1e6:,.0f} MB."
             )
-        if chunk["opens_file"]:
-            self._sources.append(Source.temporary(chunk["name"]))
-        with self._sources[-1].path.open("ab") as file:
-            file.write(chunk["bytes"])
+        # If this chunk cannot be stored, what came before it is deleted too.
+        sources, self._sources = self._sources, []
+        with storing(chunk["name"]):
+            if chunk["opens_file"]:
+                sources.append(Source.temporary(chunk["name"]))
+            with sources[-1].path.open("ab") as file:
+                file.write(chunk["bytes"])
         if chunk["ends_drop"]:
-            sources, self._sources = self._sources, []
             drop.on_upload(sources)
+        else:
+            self._sources = sources

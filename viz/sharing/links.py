@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import zlib
 from collections.abc import Mapping
 from typing import Any
@@ -25,15 +26,22 @@ def link_to(path: str, view: Mapping[str, Any]) -> str:
 
 def from_fragment(fragment: str) -> dict[str, Any]:
     if not fragment.startswith(_PREFIX):
-        raise InputError("This link is damaged, or from a newer raolab.")
+        if re.match(r"v\d+=", fragment):
+            raise InputError("This link is from a newer raolab. Update raolab to open it.")
+        raise InputError("This link is damaged, or is not one of raolab's.")
+    text = b""
     try:
         unpacker = zlib.decompressobj()
-        text = unpacker.decompress(
-            base64.urlsafe_b64decode(fragment[len(_PREFIX) :] + "=="), _MOST_BYTES
-        )
+        packed = base64.urlsafe_b64decode(fragment[len(_PREFIX) :] + "==")
+        text = unpacker.decompress(packed, _MOST_BYTES + 1)
         view = json.loads(text) if unpacker.eof else None
     except (ValueError, zlib.error, RecursionError):
         view = None
+    if len(text) > _MOST_BYTES:
+        raise InputError(
+            f"This link holds more than the limit of {_MOST_BYTES // 10**6} MB. "
+            "Ask its author for a workspace."
+        )
     if not isinstance(view, dict):
         raise InputError("This link is damaged; perhaps it was cut short.")
     return view

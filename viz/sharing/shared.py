@@ -177,11 +177,13 @@ class Shared(Exhibit):
         missing = (
             "The link will not carry your files, nor choices that tell of them. A workspace does."
         )
+        takes_drops = any(drop.invitation for drop in blocks_in(scene, FileDrop))
         opener = FileDrop(
             "open-workspace",
             "Open a workspace",
             lambda sources: setattr(self, "_incoming", sources[0]),
-            invitation="",
+            invitation="" if takes_drops else "Open a workspace",
+            anywhere=True,
             suffixes=(workspaces.SUFFIX,),
             most_bytes=workspaces.MOST_BYTES,
         )

@@ -10,6 +10,7 @@ from typing import Any
 
 from raolab.core.errors import InputError
 from raolab.viz.figure.files import Source
+from raolab.viz.figure.scratch import storing
 
 SUFFIX = ".raolab"
 MOST_BYTES = 2 * 10**9
@@ -42,13 +43,18 @@ def pack(page: str, view: Mapping[str, Any]) -> bytes:
 def unpack(workspace: Source) -> tuple[str, dict[str, Any]]:
     """The page's path and its view, in which files have become sources again."""
     try:
-        with zipfile.ZipFile(workspace.path) as archive:
+        file = workspace.path.open("rb")
+    except OSError as error:
+        raise InputError(f"Cannot open {workspace.name}: {error.strerror}.") from error
+    try:
+        with file, zipfile.ZipFile(file) as archive:
             manifest = _manifest(archive)
+    except InputError:
+        raise
     except (
         zipfile.BadZipFile,
         zlib.error,
-        json.JSONDecodeError,
-        UnicodeError,
+        ValueError,
         KeyError,
         TypeError,
         EOFError,
@@ -79,9 +85,10 @@ def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
         if "$file" not in node:
             return node
         if (entry := node["$file"]) not in sources:
-            sources[entry] = Source.temporary(str(node["name"]))
-            with archive.open(entry) as packed, sources[entry].path.open("wb") as unpacked:
-                shutil.copyfileobj(packed, unpacked)
+            with archive.open(entry) as packed, storing(name := str(node["name"])):
+                sources[entry] = Source.temporary(name)
+                with sources[entry].path.open("wb") as unpacked:
+                    shutil.copyfileobj(packed, unpacked)
         return sources[entry]
 
     return dict(json.loads(text, object_hook=revive))

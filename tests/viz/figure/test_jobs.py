@@ -1,6 +1,9 @@
 import threading
 import time
 
+import numpy as np
+
+from raolab.core import distance
 from raolab.viz.figure import jobs, turns
 from raolab.viz.figure.jobs import INTERNAL_ERROR, Job
 from raolab.viz.figure.turns import MOST_RUNNING
@@ -35,11 +38,17 @@ def test_a_newer_wish_stops_the_older_work_and_the_last_result_stays():
 
 def test_a_refusal_is_passed_on_and_a_fault_is_logged(caplog):
     job = Job("Working")
-    finish(job, 1, lambda _: int("x"))
-    assert "'x'" in str(job.error)
-    finish(job, 2, lambda _: 1 / 0)
-    assert str(job.error) == INTERNAL_ERROR
-    assert "ZeroDivisionError" in caplog.text
+    finish(job, 1, lambda _: distance((0, 1), (0, -1)))
+    assert "above 0" in str(job.error)
+    assert not caplog.text
+    for fault, logged in (
+        (lambda _: 1 / 0, "ZeroDivisionError"),
+        (lambda _: np.ones(2) + np.ones(3), "broadcast"),
+        (lambda _: np.linalg.cholesky(-np.eye(2)), "LinAlgError"),
+    ):
+        finish(job, logged, fault)
+        assert str(job.error) == INTERNAL_ERROR
+        assert logged in caplog.text
 
 
 def spin(ended):

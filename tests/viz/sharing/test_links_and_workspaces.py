@@ -155,7 +155,7 @@ def test_a_workspace_carries_the_users_files_and_a_link_does_not(path):
     [
         lambda text: text[:-9],
         lambda text: text[:20] + "é" + text[25:],
-        lambda text: "v2" + text[2:],
+        lambda text: "w1" + text[2:],
         lambda _: to_fragment([1]),
     ],
 )
@@ -267,3 +267,14 @@ def test_whatever_a_stranger_does_on_the_plane_survives_a_link():
         if turn % 15 == 0:
             opened = shared("plane", link(remote))
             assert (complaint(opened), link(opened)) == ("", link(remote))
+
+
+@pytest.mark.parametrize(
+    ("fragment", "cause"),
+    [(to_fragment({"points": [0.5] * 2_000_000}), "limit of 5 MB"), ("v99=abc", "newer raolab")],
+    ids=["too large", "newer"],
+)
+def test_a_whole_link_that_cannot_be_opened_is_not_called_damaged(fragment, cause):
+    with pytest.raises(ValueError, match=cause) as refusal:
+        from_fragment(fragment)
+    assert "damaged" not in str(refusal.value)

@@ -50,11 +50,14 @@ async function droppedFiles({ items }) {
   return (await Promise.all(lists)).flat();
 }
 
-export function FileDropView(figure, { id, invitation, suffixes, multiple, large }) {
+export function FileDropView(figure, { id, suffixes, multiple, large, anywhere }) {
   async function receive(finding) {
     try {
       const files = await finding;
-      if (files.length > 1 && !multiple) figure.say("Drop one file at a time.");
+      const name = files.length === 1 ? files[0][0].toLowerCase() : "";
+      const claim = [...figure.claims].find(([suffix]) => name.endsWith(suffix));
+      if (claim) await upload(figure, claim[1], files);
+      else if (files.length > 1 && !multiple) figure.say("Drop one file at a time.");
       else await upload(figure, id, files);
     } catch (error) {
       figure.say(`The browser could not read that: ${error.message}`);
@@ -74,12 +77,14 @@ export function FileDropView(figure, { id, invitation, suffixes, multiple, large
     zone.classList.remove("over");
     receive(droppedFiles(event.dataTransfer));
   };
-  if (invitation) figure.zones.append(zone);
+  if (anywhere) for (const suffix of suffixes) figure.claims.set(suffix, id);
   return {
     element: element("div", { className: large ? "drop large" : "drop" }, button, input),
     update(block) {
       if (button.textContent !== block.label) button.textContent = block.label;
       if (zone.textContent !== block.invitation) zone.textContent = block.invitation;
+      if (!block.invitation) zone.remove();
+      else if (!zone.parentNode) figure.zones.append(zone);
     },
     remove: () => zone.remove(),
   };

@@ -92,6 +92,8 @@ export function render({ model, el }) {
     },
     say,
     zones,
+    /** The drop that takes files with a suffix, wherever on the page they land. */
+    claims: new Map(),
     uploads: 0,
   };
 
