@@ -78,7 +78,7 @@ def _overfitted(fits: dict[str, Fit]) -> list[str]:
 def numeric_columns(table: Table) -> tuple[str, ...]:
     """The columns that measure something: no codes, counters, constants or mostly empty ones."""
     survey = Survey(table)
-    filled = {name: len(survey.known(name)) for name in survey.measures}
+    filled = {name: len(table.samples[name]) for name in survey.measures}
     return tuple(name for name, count in filled.items() if 2 * count >= max(filled.values()))
 
 
@@ -90,12 +90,13 @@ def numeric_rows(table: Table, columns: Sequence[str]) -> tuple[Floats, tuple[Le
         raise InputError(f"{len(columns):,} columns are chosen, and the limit is {MOST_BANDS}.")
     kept, read, left_out = np.ones(len(table), dtype=bool), [], list(table.left_out)
     for name in columns:
-        values, _ = table.read_numbers(name)
+        values, remarks = table.read_numbers(name)
         if (holes := np.isnan(values)).all():
             raise InputError(f"Column {name!r} holds no numbers.")
-        if len(lost := np.flatnonzero(holes & kept)):
-            reason = f"it has no number in {name!r}"
-            left_out.append(LeftOut("row", len(lost), reason, table.examples(lost, name)))
+        for rows, reason, fate in remarks:
+            if len(rows := rows[kept[rows]]):
+                entry = f"in {name!r}, {reason}", table.examples(rows, name), fate
+                left_out.append(LeftOut("row" if holes[rows[0]] else "value", len(rows), *entry))
         kept &= ~holes
         read.append(values)
     return np.column_stack(read)[kept], tuple(left_out)

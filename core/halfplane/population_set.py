@@ -10,18 +10,21 @@ from raolab.core.arrays import Floats, Indices
 
 #: The label of a population whose class is not known.
 UNLABELLED = -1
+LEFT_OUT = "left out"
 
 
 @dataclass(frozen=True)
 class LeftOut:
-    """Rows, values or populations that were not used, all for one reason."""
+    """Parts of a table that were not used as they stand, all for one reason."""
 
-    unit: Literal["row", "value", "population"]
+    unit: Literal["row", "value", "population", "column", "sheet", "cell"]
     count: int
     #: Completes "… left out: ", such as "all its values are equal (σ = 0)".
     reason: str
     #: The first few by name or line number.
     examples: tuple[str, ...] = ()
+    #: What was done with them, such as "taken as half the limit".
+    fate: str = LEFT_OUT
 
 
 @dataclass(frozen=True, eq=False)

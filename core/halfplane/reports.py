@@ -57,7 +57,7 @@ def describe_left_out(left_out: LeftOut) -> str:
     more = ", …" if left_out.count > len(left_out.examples) else ""
     examples = f" ({', '.join(left_out.examples)}{more})" if left_out.examples else ""
     each = "" if left_out.count == 1 else "each "
-    return f"{left_out.count:,} {unit} left out, {each}because {left_out.reason}{examples}."
+    return f"{left_out.count:,} {unit} {left_out.fate}, {each}because {left_out.reason}{examples}."
 
 
 def cautions(study: Study) -> list[str]:

@@ -1,7 +1,7 @@
 """Which rows make each population, and in what order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -54,9 +54,14 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
     dates = table.dates(recipe.date, order_only=not recipe.period) if recipe.date else None
     if recipe.period and dates and not dates.calendar:
         raise InputError(f"Column {recipe.date!r} holds no dates to group by {recipe.period}.")
-    usable, left_out = _usable_rows(table, recipe, dates.clock if dates else None)
+    undated = np.isnan(dates.clock) if dates else None
+    if undated is not None and not (recipe.needs_dates or undated.all()):
+        undated = None
+    usable, left_out = _usable_rows(table, recipe, undated)
     keys = [name for name in dict.fromkeys([recipe.label, *recipe.population]) if name]
     series = joint_codes([table.categories(name)[0] for name in keys], len(table))
+    if dates and undated is None:
+        dates = replace(dates, instants=_from_neighbours(dates.instants, series))
     rows, starts = stable_order(series)
     if not usable.all():
         rows = rows[usable[rows]]
@@ -66,7 +71,7 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
             periods = period_numbers(np.nan_to_num(dates.clock), recipe.period)
             series = _series_of_periods(table, recipe, rows, series, periods, dates.instants)
         rows = _by_time(rows, series, dates.instants)
-        if recipe.transform in ("difference", "log-return"):
+        if recipe.transform in ("difference", "log-return") and not recipe.row_is_population:
             _check_one_series(table, recipe, rows, series, dates.instants)
     if dates or len(rows) < len(table):
         starts = np.flatnonzero(_changes(series[rows]))
@@ -74,7 +79,7 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
     first = np.zeros(len(rows), dtype=bool)
     first[starts] = True
     parts = times = None
-    if recipe.shape == "summary":
+    if recipe.row_is_population:
         first[:] = True
     elif recipe.period and periods is not None:
         # Offsets from UTC can put a row of one day among those of the next.
@@ -98,20 +103,28 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
         first = place % recipe.window == 0
         parts = [f"window {number + 1}" for number in place[first] // recipe.window]
     starts = np.flatnonzero(first)
-    if dates and not recipe.period and (dates.calendar or recipe.shape == "summary"):
+    if dates and not recipe.period and (dates.calendar or recipe.row_is_population):
         begun = dates.instants[rows[starts]]
         times = begun if np.ptp(begun) > 0 else times
     return Arrangement(rows, starts, series[rows[starts]], parts, times, left_out)
 
 
-def _usable_rows(table: Table, recipe: Recipe, clock: Floats | None) -> tuple[Mask, list[LeftOut]]:
+def _from_neighbours(instants: Floats, series: Codes) -> Floats:
+    """A row without a date stays beside its neighbours in its series, or else in the file."""
+    if not np.isnan(instants).any():
+        return instants
+    within = pd.Series(instants).groupby(series).ffill().groupby(series).bfill()
+    return np.asarray(within.ffill().bfill(), np.float64)
+
+
+def _usable_rows(table: Table, recipe: Recipe, undated: Mask | None) -> tuple[Mask, list[LeftOut]]:
     faults = []
     for name in recipe.population:
         codes, names = table.categories(name)
         if name != recipe.label and names[0].as_py() == "":
             faults.append((name, codes == 0, f"its {name!r} is blank"))
-    if recipe.date and clock is not None:
-        faults.append((recipe.date, np.isnan(clock), f"its {recipe.date!r} is blank or no date"))
+    if recipe.date and undated is not None:
+        faults.append((recipe.date, undated, f"its {recipe.date!r} is blank or no date"))
     usable, left_out = np.ones(len(table), dtype=bool), []
     for name, faulty, reason in faults:
         if len(rows := np.flatnonzero(faulty & usable)):

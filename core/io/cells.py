@@ -1,6 +1,7 @@
 """Columns of cells, held by Arrow: as they were typed, or in the file's own types."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,11 +10,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from raolab.core.arrays import Indices, Mask
+from raolab.core.halfplane.population_set import LeftOut
 
 #: An Arrow array, chunked or not. Text is trimmed, and "" where it is blank.
 Cells: TypeAlias = Any
 Codes: TypeAlias = NDArray[np.signedinteger[Any]]
 
+#: How many of the rows that share a fault are named.
+EXAMPLES = 10
 #: What people and programs write for no value, in a column of numbers or dates.
 MISSING = r"(?i)^(|n/?a|n\.a\.|nan|nat|null|none|nil|missing|\\N|[-–—?.]+|#.*[!?]|#N/A|#NV)$"
 
@@ -30,6 +34,15 @@ class Grid:
     decimal_point: bool
     #: Of a text file.
     encoding: str | None = None
+    #: Of one of several sheets that are joined.
+    sheet: str | None = None
+    #: The texts in and above the header.
+    titles: frozenset[str] = frozenset()
+    #: The columns that the file itself marks as naming its rows.
+    index: tuple[str, ...] = ()
+    #: Why some rows cannot be read, by row. That matters only if they are part of the table.
+    faults: Mapping[int, str] = field(default_factory=dict)
+    left_out: tuple[LeftOut, ...] = ()
 
 
 def chunks(cells: Cells) -> list[Cells]:
@@ -54,6 +67,11 @@ def as_text(cells: Cells) -> Cells:
     if pa.types.is_timestamp(cells.type):
         text = replace(replace(text, r"\.0+$", ""), " 00:00:00$", "")
     return text
+
+
+def unambiguous_text(cells: Cells) -> Cells:
+    """Among text, a true number must not look as if its point might separate thousands."""
+    return cells if is_text(cells) else replace(as_text(cells), r"(\.\d{3})$", r"\10")
 
 
 def matches(text: Cells, pattern: str) -> Mask:

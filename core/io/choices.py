@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from raolab.core.checks import check_choice
 from raolab.core.errors import InputError
 
-Shape = Literal["long", "wide", "summary"]
+Shape = Literal["long", "wide", "across", "summary"]
 Period = Literal["day", "week", "month"]
 Transform = Literal["none", "log", "difference", "log-return"]
 Divisor = Literal["n-1", "n"]
@@ -14,9 +14,11 @@ Divisor = Literal["n-1", "n"]
 
 @dataclass(frozen=True)
 class Recipe:
-    #: A row is a measurement (long) or a population (summary), or a column is one (wide).
+    #: A row is a measurement (long), or a column is a population (wide), or a row is one, as
+    #: its readings (across) or as their mean and standard deviation (summary).
     shape: Shape = "long"
-    #: Long: the bands. Wide: the populations' columns. Summary: each band's means.
+    #: Long: the bands. Wide: the populations' columns. Across: the readings.
+    #: Summary: each band's means.
     values: tuple[str, ...] = ()
     #: Summary: each band's standard deviations.
     sds: tuple[str, ...] = ()
@@ -34,6 +36,16 @@ class Recipe:
     transform: Transform = "none"
     #: Populations that share a value here stay in one fold.
     group: str | None = None
+
+    @property
+    def row_is_population(self) -> bool:
+        return self.shape in ("across", "summary")
+
+    @property
+    def needs_dates(self) -> bool:
+        """Whether a row without a date cannot be used. Otherwise dates only order the folds."""
+        steps = self.transform in ("difference", "log-return") and not self.row_is_population
+        return bool(self.period) or steps
 
     def check(self) -> None:
         """Raise an InputError if the choices are incomplete or contradict each other."""
@@ -63,6 +75,7 @@ class Recipe:
                 summary and len(self.sizes) not in (0, 1, len(self.values)),
                 "Choose one column of sizes, or one for each column of means.",
             ),
+            (self.shape == "across" and cut, "Each row is a population, and is not cut further."),
             (
                 summary and (cut or self.transform != "none"),
                 "Periods, windows and transforms need measurements; a summary has none.",

@@ -13,14 +13,14 @@ from raolab.core.errors import InputError
 from raolab.core.halfplane.population_set import UNLABELLED, LeftOut, PopulationSet
 from raolab.core.halfplane.serial import effective_sizes
 from raolab.core.io.arrangement import Arrangement, arrange
-from raolab.core.io.cells import Cells, blank
+from raolab.core.io.cells import EXAMPLES, Cells, blank
 from raolab.core.io.choices import Recipe
-from raolab.core.io.layout import unique_names
+from raolab.core.io.header import unique_names
 from raolab.core.io.options import MOST_BANDS, MOST_CLASSES, MOST_POPULATIONS, check_limit
 from raolab.core.io.reduction import Band, measured_band, summarised_band
-from raolab.core.io.tables import EXAMPLES, Table
+from raolab.core.io.tables import Table
 
-# A band's name, and that of a wide table's one band, which has no column to take it from.
+# A band's name, and that of a table's only band where it has no one column to take it from.
 _QUANTITIES = {
     "none": ("{}", "value"),
     "log": ("log {}", "log value"),
@@ -35,9 +35,9 @@ def build_populations(
     """With `label_optional`, the table may lack the recipe's label and group columns."""
     recipe.check()
     recipe = _for_table(table, recipe, label_optional)
-    wide = recipe.shape == "wide"
-    if not wide:
-        check_limit(len(recipe.values), MOST_BANDS, "bands")
+    wide, across = recipe.shape == "wide", recipe.shape == "across"
+    if not (wide or across):
+        check_limit(len(recipe.values), MOST_BANDS, "bands", "Choose fewer columns of values.")
     if recipe.label:
         found = table.categories(recipe.label)[1]
         count = len(found) - (found[0].as_py() == "")
@@ -53,7 +53,8 @@ def build_populations(
         bands = [reduce(table, recipe, arranging, 0)]
     layout = arranging.result()
     check_limit(len(layout.starts) * copies, MOST_POPULATIONS, "populations")
-    bands += [reduce(table, recipe, arranging, place) for place in range(1, len(recipe.values))]
+    later = range(1, 1 if across else len(recipe.values))
+    bands += [reduce(table, recipe, arranging, place) for place in later]
 
     def gathered(field: str) -> np.ndarray:
         parts = [getattr(band, field) for band in bands]
@@ -62,7 +63,7 @@ def build_populations(
     # In a wide table, each column repeats the arrangement of the rows.
     column, slot = np.divmod(np.arange(copies * len(layout.starts)), len(layout.starts))
     keys = _keys(table, recipe, layout, column, slot)
-    kept, lost = _sound(gathered("fault"), keys, () if wide else recipe.values)
+    kept, lost = _sound(gathered("fault"), keys, () if wide or across else recipe.values)
     column, slot = column[kept], slot[kept]
     classes, labels = _classes(table, recipe, layout, column, slot)
     sizes = effective = None
@@ -77,7 +78,7 @@ def build_populations(
     each, only = _QUANTITIES[recipe.transform]
     return PopulationSet(
         keys=keys[kept].reset_index(drop=True),
-        bands=(only,) if wide else tuple(map(each.format, recipe.values)),
+        bands=(only,) if wide or across else tuple(map(each.format, recipe.values)),
         points=np.stack([gathered("mean")[kept], gathered("sd")[kept]], axis=-1),
         classes=classes,
         labels=labels,
@@ -93,18 +94,18 @@ def build_populations(
 def _merged(bands: list[Band], names: tuple[str, ...]) -> list[LeftOut]:
     """The values left out of all columns, with one entry for each reason."""
     by_reason: dict[str, list[tuple[str, LeftOut]]] = {}
-    for name, band in zip(names, bands, strict=True):
-        for entry in band.left_out:
+    for band in bands:
+        for name, entry in band.left_out:
             by_reason.setdefault(entry.reason, []).append((name, entry))
     merged = []
-    for reason, entries in by_reason.items():
+    for entries in by_reason.values():
         examples = [
             f"{name} on {example}" if len(names) > 1 else example
             for name, entry in entries
             for example in entry.examples
         ]
         total = sum(entry.count for _, entry in entries)
-        merged.append(LeftOut("value", total, reason, tuple(examples[:EXAMPLES])))
+        merged.append(replace(entries[0][1], count=total, examples=tuple(examples[:EXAMPLES])))
     return merged
 
 
@@ -138,8 +139,8 @@ def _keys(
             keys.append((name, texts))
     if layout.parts:
         keys.append((recipe.period or "window", pa.array(layout.parts).take(slot)))
-    if recipe.shape == "summary" and (not keys or (np.diff(layout.series) == 0).any()):
-        keys.append(("line", pa.array([f"line {line}" for line in table.lines(rows)])))
+    if recipe.row_is_population and (not keys or (np.diff(layout.series) == 0).any()):
+        keys.append(("line", pa.array(table.places(rows))))
     headings, texts = zip(*keys or [("file", pa.array([table.name]))], strict=True)
     frame: pd.DataFrame = pa.table(list(texts), unique_names(headings)).to_pandas()
     return frame
@@ -217,7 +218,8 @@ def _groups(
 def _reader(
     bands: list[Band], layout: Arrangement, column: Indices, slot: Indices
 ) -> Callable[[int, int], Floats]:
-    edges = np.r_[layout.starts, len(layout.rows)]
+    readings_a_row = len(bands[0].values) // len(layout.rows)
+    edges = np.r_[layout.starts, len(layout.rows)] * readings_a_row
 
     def measurements(index: int, band: int) -> Floats:
         values = bands[column[index] + band].values[edges[slot[index]] : edges[slot[index] + 1]]

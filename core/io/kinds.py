@@ -1,4 +1,4 @@
-"""Whether a column holds numbers, dates or text."""
+"""What a column holds, by its cells and its name."""
 
 import re
 from typing import Literal
@@ -8,13 +8,22 @@ import pyarrow.compute as pc
 from raolab.core.io.cells import MISSING, Cells, as_text, blank, matches, spread
 from raolab.core.io.dates import look_like_dates, numbered_dates
 from raolab.core.io.numbers import look_like_numbers, parse_numbers
+from raolab.core.io.special_values import NOT_DETECTED, PAST_LIMIT
 
 Kind = Literal["number", "date", "text"]
 
-_DATE_NAME = re.compile(r"(?i)date|datum|fecha|\bday\b|^time$|timestamp|epoch")
-_WITH_UNIT = r"^[-+−]?[\d.,]+(?P<unit>[\s\xa0]?[\pL°][\pL°/²³]{0,7})$"
+LABEL_WORDS = {"label", "class", "category", "target", "type", "kind", "condition", "treatment"}
+KEY_WORDS = {"id", "batch", "lot", "run", "trial", "recording", "session", "subject", "sensor"}
+KEY_WORDS |= {"group", "population", "sample", "year", "month", "week", "replicate", "sheet"}
+
+_DATE_NAME = re.compile(r"(?i)date|datum|fecha|\bday\b|^time$|stamp|epoch|yyyy")
+_WITH_UNIT = r"^[<>]?[-+−]?[\d.,]+(?P<unit>[\s\xa0]?[\pL°][\pL°/²³]{0,7})$"
 # A few amounts, such as the doses 5 mg and 10 mg, are names of classes.
 _FEWEST_AMOUNTS = 20
+
+
+def words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
 
 
 def filled_sample(cells: Cells, count: int) -> Cells:
@@ -38,7 +47,11 @@ def common_unit(sample: Cells) -> str:
 def kind_of(name: str, sample: Cells) -> Kind:
     if not len(sample):
         return "text"
-    if look_like_numbers(sample).mean() >= 0.7:
+    numbers = look_like_numbers(sample)
+    # Among a few numbers, "<18" is the name of a class.
+    if not numbers.all() and len(sample.filter(numbers).unique()) >= 5:
+        numbers |= matches(sample, f"{PAST_LIMIT}|{NOT_DETECTED}")
+    if numbers.mean() >= 0.7:
         dated = _DATE_NAME.search(name) and numbered_dates(parse_numbers(sample, ".")).calendar
         return "date" if dated else "number"
     return "date" if look_like_dates(sample).mean() >= 0.7 else "text"

@@ -1,9 +1,7 @@
-"""Where the table is on its page: titles, header, units, totals and blank rows."""
+"""Which rows below the header are the table's: not blanks, units, totals or a second table."""
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -11,97 +9,122 @@ import pyarrow.compute as pc
 
 from raolab.core.arrays import Indices, Mask
 from raolab.core.errors import InputError
-from raolab.core.io.cells import MISSING, Cells, Grid, as_text, blank, is_text, matches, pick
-from raolab.core.io.dates import look_like_dates
-from raolab.core.io.numbers import look_like_numbers
+from raolab.core.halfplane.population_set import LeftOut
+from raolab.core.io.cells import (
+    EXAMPLES,
+    MISSING,
+    Cells,
+    Grid,
+    as_text,
+    blank,
+    is_text,
+    matches,
+    pick,
+)
+from raolab.core.io.header import typed, typed_cells, unique_names
 from raolab.core.io.totals import names_a_statistic, subtotals
 
-#: How many lines are searched for the header.
-TOP_LINES = 200
-
 _UNIT = re.compile(r"[(\[].*[)\]]|[^\d]{1,6}[23]?|")
+_PAGE_NUMBER = re.compile(r"(?i)\b(page|seite) \d")
 
 
-def find_header(rows: Sequence[Sequence[str]], given: int | None) -> tuple[list[str], int]:
-    """The column names, and how many lines precede the data, from a file's first rows."""
-    width = max(map(len, rows), default=0)
-    cells = np.array([[*map(str.strip, row), *[""] * (width - len(row))] for row in rows], object)
-    if not cells.any():
-        raise InputError("The file is empty.")
-    if given is None:
-        given = _header_line(cells)
-    elif given > len(rows):
-        raise InputError(f"There is no line {given} to take the column names from.")
-    if not given:
-        return [""] * width, 0
-    names = list(cells[given - 1])
-    if given > 1 and len(set(filter(None, names))) < sum(map(bool, names)):
-        names = _under_headings(names, list(cells[given - 2]))
-    return names, given
+@dataclass(frozen=True)
+class Body:
+    """The rows of a grid that hold data."""
+
+    columns: dict[str, Cells]
+    left_out: list[LeftOut]
+    sheet: str | None
+    first_line: int
+    #: For each line that was dropped, the row that now follows it.
+    gaps: Indices
+    #: The line with the header of a second table, if there is one.
+    next_header: int | None
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def places(self, rows: Indices) -> list[str]:
+        lines = rows + self.first_line + np.searchsorted(self.gaps, rows, side="right")
+        return _places(lines, self.sheet)
 
 
-def _typed(text: Cells) -> Mask:
-    return look_like_numbers(text) | look_like_dates(text)
+def _places(lines: Indices, sheet: str | None) -> list[str]:
+    return [f"line {line} of {sheet}" if sheet else f"line {line}" for line in lines]
 
 
-def _header_line(cells: np.ndarray) -> int:
-    lines = np.flatnonzero((cells != "").any(axis=1))
-    cells = cells[lines][:, (cells != "").any(axis=0)][:, :50]
-    text = pa.array(cells.ravel(), pa.string())
-    typed, filled = _typed(text).reshape(cells.shape), cells != ""
-    words = ~typed & ~matches(text, MISSING).reshape(cells.shape)
-    body = slice(len(cells) // 2, None)
-    measured = typed[body].sum(axis=0) > words[body].sum(axis=0)
-    width = np.median(filled[body].sum(axis=1))
-    data = typed[:, measured].sum(axis=1) > words[:, measured].sum(axis=1)
-    data &= filled.sum(axis=1) > width / 2
-    # An export's details can look like a row of data, but not like three in a row.
-    steady = data & np.r_[data[1:], True] & np.r_[data[2:], True, True][: len(data)]
-    start = int(steady.argmax()) if steady.any() else len(cells)
-    scores = [len(set(cells[row][filled[row] & ~typed[row]])) for row in range(start)]
-    wide = [row for row in range(start) if filled[row].sum() > width / 2 and not data[row]]
-    if wide:
-        # Of equals, the first after the last blank line, unless data already stand above it.
-        block = lines - np.arange(len(lines))
-        block = np.array([-1 if data[:r][block[:r] == b].any() else b for r, b in enumerate(block)])
-        return int(lines[max(wide, key=lambda row: (scores[row], block[row], -row))]) + 1
-    first = int((filled.sum(axis=1) > width / 2).argmax())
-    return int(lines[first]) + (0 if _is_data(cells[first:], measured) else 1)
+def body_of(grid: Grid, file: str) -> Body:
+    if not grid.columns or not len(grid.columns[0]):
+        raise InputError(f"{file} has no rows of data.")
+    reasons: dict[str, Indices] = {}
+    next_header = None
+    if second := _second_table(grid):
+        end, next_header = second[0], second[1] + grid.first_line
+        rest = ~np.logical_and.reduce([blank(cells[end:]) for cells in grid.columns])
+        reason = f"it belongs to a second table, whose header is on line {next_header}"
+        reasons[reason] = end + np.flatnonzero(rest)
+        grid = replace(grid, columns=[cells[:end] for cells in grid.columns])
+    dropped, within = _rows_without_data(grid)
+    dropped[np.concatenate(list(within.values()))] = True
+    for row, fault in grid.faults.items():
+        if row < len(dropped) and not dropped[row]:
+            raise InputError(fault)
+    if dropped.all():
+        raise InputError(f"{file} has no rows of data.")
+    left_out = [
+        LeftOut("row", len(rows), why, (*_places(rows[:EXAMPLES] + grid.first_line, grid.sheet),))
+        for why, rows in (reasons | within).items()
+        if len(rows)
+    ]
+    columns = {
+        unique: cells.filter(~dropped) if dropped.any() else cells
+        for unique, given, cells in zip(
+            unique_names(grid.names), grid.names, grid.columns, strict=True
+        )
+        if given or not blank(cells).all()
+    }
+    gaps = np.flatnonzero(dropped) - np.arange(dropped.sum())
+    return Body(
+        columns, [*grid.left_out, *left_out], grid.sheet, grid.first_line, gaps, next_header
+    )
 
 
-def _is_data(cells: np.ndarray, measured: Mask) -> bool:
-    """Whether a first row with numbers is data, and not names such as years or 1, 2, 3."""
-    numbers = list(cells[0, measured])
-    if len(numbers) > 1 and all(name.isdecimal() for name in numbers):
-        steps = np.diff([int(name) for name in numbers])
-        if steps[0] > 0 and (steps == steps[0]).all():
-            return False
-    others = [column for column in cells[:, ~measured].T if column.any()]
-    return bool(numbers) and all(column[0] in column[1:] for column in others)
+def _page(grid: Grid, rows: Indices) -> np.ndarray:
+    return np.array([as_text(pick(cells, rows)).to_pylist() for cells in grid.columns], object).T
 
 
-def _under_headings(names: list[str], headings: list[str]) -> list[str]:
-    """Tell repeated names apart by the headings that span them."""
-    counts, heading, joined = Counter(names), "", []
-    for name, above in zip(names, headings, strict=True):
-        heading = above or heading
-        joined.append(f"{heading} {name}".strip() if name and counts[name] > 1 else name)
-    return joined
+def _second_table(grid: Grid) -> tuple[int, int] | None:
+    """The row at which another table begins below the first, and the row of its header.
+
+    A header that merely repeats, as where files were joined or a page ended, starts none.
+    """
+    grid = replace(grid, names=grid.names[:50], columns=grid.columns[:50])
+    length = len(grid.columns[0])
+    values = typed_cells(_page(grid, np.arange(min(length, 10))))
+    measured = [grid.columns[at] for at in np.flatnonzero(values.mean(axis=0) > 0.5)]
+    worded = [
+        matches(cells, r"^\pL") & ~matches(cells, MISSING)
+        for cells in measured[:3]
+        if is_text(cells) and pc.max(cells).as_py() >= "A"
+    ]
+    for row in np.flatnonzero(np.logical_or.reduce(worded))[:200].tolist():
+        low = max(row - 6, 0)
+        page = _page(grid, np.arange(low, min(row + 3, length)))
+        data, at = np.asarray(typed_cells(page).any(axis=1)), row - low
+        if row < 3 or data[at] or not data[at + 1 :].any() or not data[:at].any():
+            continue
+        start = int(np.flatnonzero(data[:at])[-1]) + 1
+        names, own = list(page[at]), set(filter(None, page[at]))
+        titles = set(page[start:at].ravel()) - grid.titles - {""}
+        titled = not all(map(_PAGE_NUMBER.search, titles))
+        unseen = len(own) >= min(2, len(names)) and not own & set(page[data].ravel())
+        set_apart = titled or own & set(grid.names) or (at > start and len(own) > 1)
+        if titled if names == grid.names else unseen and set_apart:
+            return low + start, row
+    return None
 
 
-def unique_names(names: Sequence[str]) -> list[str]:
-    unique: dict[str, None] = {}
-    for place, name in enumerate(names, 1):
-        stem = unicodedata.normalize("NFC", " ".join(name.split())) or f"column {place}"
-        name, copy = stem, 1
-        while name in unique:
-            copy += 1
-            name = f"{stem} ({copy})"
-        unique[name] = None
-    return list(unique)
-
-
-def rows_without_data(grid: Grid) -> tuple[Mask, dict[str, Indices]]:
+def _rows_without_data(grid: Grid) -> tuple[Mask, dict[str, Indices]]:
     """The blank rows, and by reason the rows to report: blank ones at the end are not."""
     empty = np.ones(len(grid.columns[0]), dtype=bool)
     header = ~empty if not any(grid.names) else empty.copy()
@@ -114,7 +137,7 @@ def rows_without_data(grid: Grid) -> tuple[Mask, dict[str, Indices]]:
     reach = 20 + len(used) - np.count_nonzero(used)
     last = len(used) - 1 - np.flatnonzero(used[::-1][:reach])[:20]
     ends = np.union1d(np.flatnonzero(used[:reach])[:20], last)
-    page = np.array([as_text(pick(cells, ends)).to_pylist() for cells in grid.columns], object).T
+    page = _page(grid, ends)
     footer = ends[len(ends) - _footer_length(page) :]
     return empty, {
         "it is blank": np.flatnonzero(empty[: ends.max(initial=0)]),
@@ -129,8 +152,8 @@ def _has_units(page: np.ndarray) -> bool:
     if len(page) < 3 or not all(_UNIT.fullmatch(cell) for cell in page[0]):
         return False
     first = pa.array(page[0], pa.string())
-    worded = ~matches(first, MISSING) & ~_typed(first)
-    measured = _typed(pa.array(page[1], pa.string()))
+    worded = ~matches(first, MISSING) & ~typed(first)
+    measured = typed(pa.array(page[1], pa.string()))
     named = any(column[0] and column[0] in column[1:] for column in page.T)
     return bool((worded & measured).any() and not named)
 
@@ -141,7 +164,7 @@ def _footer_length(page: np.ndarray) -> int:
         at, names = len(page) - 1 - count, list(page[:, place])
         once = names.count(row[place]) == 1
         total = names_a_statistic(row[place], names[:at], names[at + 1 :])
-        note = len(row) > 1 and not row[1:].any() and not _typed(pa.array([row[0]]))[0]
+        note = len(row) > 1 and not row[1:].any() and not typed(pa.array([row[0]]))[0]
         if not (once and (total or (note and re.search(r"\w\W+\w+\W+\w|```|:", row[0])))):
             return count
     return max(len(page) - 1, 0)

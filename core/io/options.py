@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from raolab.core.checks import check_choice
 from raolab.core.errors import InputError
 
 MOST_BYTES = 1_000_000_000
@@ -12,6 +13,22 @@ MOST_COLUMNS = 5_000
 MOST_BANDS = 200
 MOST_CLASSES = 200
 MOST_POPULATIONS = 1_000_000
+
+#: What spreadsheets and editors write besides Unicode.
+CODE_PAGES = {
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "gb18030": "Simplified Chinese",
+    "big5hkscs": "Traditional Chinese",
+}
+BELOW_LIMIT = ("half", "zero", "omit")
 
 
 @dataclass(frozen=True)
@@ -25,8 +42,21 @@ class ReadOptions:
     encoding: str | None = None
     #: The line with the column names, counted from 1; 0 if there is none.
     header_row: int | None = None
+    #: Whether 23.05.03 is in 2023.
+    year_first: bool | None = None
+    #: Where rows have one cell more than the header: whether the first column is the unnamed one.
+    row_names: bool | None = None
+    #: Whether to append the other sheets that have the same columns.
+    join_sheets: bool | None = None
+    #: Whether codes such as −999, far from all other values, are missing values.
+    missing_codes: bool | None = None
+    #: What a result below the detection limit counts as: one of `BELOW_LIMIT`.
+    below_limit: str | None = None
+    #: Whether a name that is written once, above blank cells, holds for them too.
+    fill_down: bool | None = None
 
     def __post_init__(self) -> None:
+        check_choice("rule for results below a limit", self.below_limit, (None, *BELOW_LIMIT))
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
         if self.header_row is not None and self.header_row < 0:

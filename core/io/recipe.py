@@ -1,5 +1,6 @@
 """A first guess at how a table makes populations."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -7,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from raolab.core.checks import check_choice
-from raolab.core.io.arrangement import joint_codes
 from raolab.core.io.choices import Period, Recipe, Shape
 from raolab.core.io.dates import period_numbers
-from raolab.core.io.options import MOST_BANDS, MOST_CLASSES
-from raolab.core.io.summaries import SD_WORDS, summary_columns
-from raolab.core.io.survey import KEY_WORDS, LABEL_WORDS, Survey, words
+from raolab.core.io.kinds import KEY_WORDS, LABEL_WORDS, words
+from raolab.core.io.options import MOST_CLASSES
+from raolab.core.io.summaries import summary_columns
+from raolab.core.io.survey import Survey
 from raolab.core.io.tables import Table
 
 __all__ = ["Recipe", "complete", "propose"]
 
+_READING_WORDS = {"sample", "rep", "replicate", "reading", "obs", "measurement", "trial"}
 # Rows that make a good population.
 _ENOUGH = 20
 
@@ -25,7 +27,7 @@ def propose(table: Table, shape: Shape | None = None) -> Recipe:
     """Never raises: where the table gives no clue, the recipe is left incomplete."""
     survey = Survey(table)
     shape = shape or _shape(survey)
-    return {"long": _long, "wide": _wide, "summary": _summary}[shape](survey)
+    return {"long": _long, "wide": _wide, "across": _across, "summary": _summary}[shape](survey)
 
 
 def complete(table: Table, **given: Any) -> Recipe:
@@ -50,6 +52,7 @@ def complete(table: Table, **given: Any) -> Recipe:
             means = _summary(survey).values if shape == "summary" else ()
             keyed = shape == "wide" and given.keys() & {"population", "label"}
             raw = shape == "summary" and not set(given.get("values", ())) <= set(means)
+            raw |= shape == "across" and bool(given.keys() & {"period", "window", "values"})
             given["shape"] = "long" if keyed or raw else shape
     check_choice("shape", given["shape"], get_args(Shape))
     roles = (*given.get("population", ()), *map(given.get, ("label", "date", "group")))
@@ -61,6 +64,8 @@ def complete(table: Table, **given: Any) -> Recipe:
         survey.date = given.get("date")
     if given["shape"] == "summary":
         guess = _summary(survey, given.get("values", ()))
+    elif given["shape"] == "across":
+        guess = _across(survey)
     else:
         guess = _wide(survey) if given["shape"] == "wide" else _long(survey, given.get("label"))
     if "values" in given:
@@ -73,37 +78,55 @@ def complete(table: Table, **given: Any) -> Recipe:
         guess = replace(guess, label=None)
     if guess.shape == "wide" and given.keys() & {"period", "window"} and "label" not in given:
         guess = replace(guess, label_by_column=True)
-    recipe = replace(guess, **given)
-    if "date" not in given and not recipe.period and recipe.transform in ("none", "log"):
-        # A date that nobody asked for must not cost a row, or raise a question.
-        recipe = replace(recipe, date=recipe.date if _harmless(survey, recipe) else None)
-    return recipe
-
-
-def _harmless(survey: Survey, recipe: Recipe) -> bool:
-    if not recipe.date or not survey.dates:
-        return False
-    first, second = survey.table.date_readings(recipe.date)
-    return bool(recipe.window) or (first is second and not np.isnan(first.clock).any())
+    return replace(guess, **given)
 
 
 def _shape(survey: Survey) -> Shape:
-    means, sds, sizes = summary_columns(survey)
+    means, sds, _ = summary_columns(survey)
     if means and sds and all((survey.known(name) >= 0).mean() > 0.9 for name in sds):
-        named = set(words(sds[0])) & SD_WORDS
-        listed = any(survey.levels(name) == len(survey.table) for name in survey.names)
-        fine = any(survey.levels(name) > len(survey.table) / 20 + 5 for name in survey.keys)
-        if named or (sizes and listed and not fine and not survey.date):
-            return "summary"
+        return "summary"
+    if _rows_are_populations(survey):
+        return "across"
     values = survey.measures
     if survey.keys or len(values) < 2:
         return "long"
     spreads = np.array([survey.known(name).std() for name in values])
     levels = [survey.known(name).mean() for name in values]
     alike = spreads.max() < 5 * spreads.min() and np.ptp(levels) < 10 * spreads.max()
-    stems = {"".join(filter(str.isalpha, name)) for name in values}
-    wide = len(stems) == 1 or _are_prices(survey) or (alike and not survey.date)
+    wide = len(set(map(stem, values))) == 1 or _are_prices(survey) or (alike and not survey.date)
     return "wide" if wide else "long"
+
+
+def stem(name: str) -> str:
+    """What "Sample 1" and "Sample 2" have in common."""
+    return "".join(filter(str.isalpha, name)).casefold()
+
+
+def _readings(survey: Survey) -> list[str]:
+    """The largest set of numeric columns whose names differ only in their numbers."""
+    numeric = [n for n in survey.samples if n not in survey.table.index and len(survey.known(n))]
+    common, count = Counter(map(stem, numeric)).most_common(1)[0] if numeric else ("", 0)
+    return [name for name in numeric if stem(name) == common] if count > 1 else survey.measures
+
+
+def _rows_are_populations(survey: Survey) -> bool:
+    """Numbered columns with the same kind of values, in rows that each have a name of their own."""
+    readings, rows = _readings(survey), len(survey.table)
+    if len(readings) < 3 or len(set(map(stem, readings))) > 1:
+        return False
+    spreads = np.array([survey.known(name).std() for name in readings])
+    levels = [survey.known(name).mean() for name in readings]
+    if np.ptp(levels) > 2 * np.median(spreads) or spreads.max() > 4 * np.median(spreads):
+        return False
+    names = [name for name in survey.names if name not in readings]
+    if stem(readings[0]) in _READING_WORDS and rows > len(readings):
+        names += filter(None, [survey.date])
+    elif not any((KEY_WORDS | LABEL_WORDS) & set(words(name)) for name in names):
+        return False
+    # Row numbers, or a counter beside the name of a batch, would make each row unique too.
+    names = [name for name in names if name not in survey.table.index]
+    names = [name for name in names if name in survey.keys or 2 * survey.levels(name) > rows]
+    return bool(names) and survey.count_groups(names) == rows
 
 
 def _are_prices(survey: Survey) -> bool:
@@ -126,7 +149,7 @@ def _wide(survey: Survey) -> Recipe:
     return Recipe(
         shape="wide",
         values=tuple(survey.measures),
-        label_by_column=bool(period) and len(survey.measures) <= MOST_CLASSES,
+        label_by_column=bool(period),
         date=survey.date,
         period=period,
         transform="log-return" if _are_prices(survey) else "none",
@@ -137,7 +160,7 @@ def _long(survey: Survey, label: str | None = None) -> Recipe:
     # A column that is mostly one value, as rainfall is, leaves populations without spread.
     shares = {n: pd.Series(survey.known(n)).value_counts(normalize=True) for n in survey.measures}
     varied = [name for name, share in shares.items() if share.max() < 0.4]
-    values = (varied or survey.measures)[:MOST_BANDS]
+    values = varied or survey.measures
     keys = [name for name in survey.keys if name != label]
     unit = max(
         (name for name in keys if not LABEL_WORDS & set(words(name))),
@@ -150,7 +173,7 @@ def _long(survey: Survey, label: str | None = None) -> Recipe:
     if unit and not few:
         return replace(recipe, label=label or _lone_class(survey), population=(unit,))
     series = [name for name in (label, unit) if name]
-    length = len(survey.table) // _count(survey, series)
+    length = len(survey.table) // survey.count_groups(series)
     period = _period(survey, series)
     window = None
     if not period and length >= 3 * _ENOUGH and not (label and unit):
@@ -170,7 +193,14 @@ def _lone_class(survey: Survey) -> str | None:
 
 
 def _label(survey: Survey, keys: list[str], unit: str | None, values: list[str]) -> str | None:
-    keys = [name for name in keys if survey.levels(name) <= MOST_CLASSES]
+    # A plain label with too many classes is still proposed, so that the user hears of the limit.
+    keys = [
+        name
+        for name in keys
+        if survey.levels(name) <= MOST_CLASSES
+        or LABEL_WORDS & set(words(name))
+        or (unit and len(keys) == 1 and survey.fixes(unit, name))
+    ]
     if unit:
         keys = [name for name in keys if not survey.fixes(name, unit)]
 
@@ -185,11 +215,6 @@ def _label(survey: Survey, keys: list[str], unit: str | None, values: list[str])
     return max(keys, key=merit, default=None)
 
 
-def _count(survey: Survey, keys: list[str], *more: np.ndarray) -> int:
-    columns = [*(survey.table.categories(name)[0] for name in keys), *more]
-    return len(pd.unique(joint_codes(columns, len(survey.table))))
-
-
 def _period(survey: Survey, series: list[str]) -> Period | None:
     """The shortest period that holds enough rows, or else the longest that holds a few."""
     if not survey.dates or not survey.dates.calendar:
@@ -198,39 +223,50 @@ def _period(survey: Survey, series: list[str]) -> Period | None:
     clock = np.nan_to_num(clock, nan=np.fmin.reduce(clock))
     for period in get_args(Period):
         numbers = period_numbers(clock, period)
-        count = _count(survey, series, numbers - numbers.min())
-        if count >= 2 * _count(survey, series) and len(clock) >= 3 * count:
+        count = survey.count_groups(series, numbers - numbers.min())
+        if count >= 2 * survey.count_groups(series) and len(clock) >= 3 * count:
             best = period
             if len(clock) >= 0.75 * _ENOUGH * count:
                 break
     return best
 
 
+def _across(survey: Survey) -> Recipe:
+    values = _readings(survey)
+    return replace(_named_rows(survey, values, values), shape="across", values=tuple(values))
+
+
 def _summary(survey: Survey, given: tuple[str, ...] = ()) -> Recipe:
     means, sds, sizes = summary_columns(survey, given)
-    names = [name for name in survey.names if name not in (*means, *sds, *sizes)]
-    unit = max(
-        (name for name in names if not LABEL_WORDS & set(words(name))),
-        key=survey.levels,
-        default=None,
-    )
-    if unit and survey.levels(unit) < len(survey.table) / 2 and len(names) == 1:
-        unit = None
-    keys = [name for name in survey.keys if name in names and name != unit]
-    label = _label(survey, keys, unit, [name for name in means + sds if name in survey.samples])
-    population = [unit] if unit else []
-    for name in filter(None, (survey.date, *names)):
-        known = [*population, *filter(None, [label])]
-        if _count(survey, [*known, name]) > _count(survey, known):
-            population.append(name)
+    values = [name for name in means + sds if name in survey.samples]
     whole_population = any({"pop", "stdevp"} & set(words(name)) for name in sds)
-    return Recipe(
+    return replace(
+        _named_rows(survey, [*means, *sds, *sizes], values),
         shape="summary",
         values=means,
         sds=sds,
         sizes=sizes,
         sd_divisor="n" if whole_population else "n-1",
-        population=tuple(population),
-        label=label or _lone_class(survey),
-        date=survey.date,
+    )
+
+
+def _named_rows(survey: Survey, taken: list[str], values: list[str]) -> Recipe:
+    """The population, label and date of a table that has a row for each population."""
+    names = [name for name in survey.names if name not in taken]
+    unit = max(
+        (name for name in names if not LABEL_WORDS & set(words(name))),
+        key=lambda name: (survey.levels(name), name not in survey.table.index),
+        default=None,
+    )
+    if unit and survey.levels(unit) < len(survey.table) / 2 and len(names) == 1:
+        unit = None
+    keys = [name for name in survey.keys if name in names and name != unit]
+    label = _label(survey, keys, unit, values)
+    population = [unit] if unit else []
+    for name in filter(None, (survey.date, *names)):
+        known = [*population, *filter(None, [label])]
+        if survey.count_groups([*known, name]) > survey.count_groups(known):
+            population.append(name)
+    return Recipe(
+        population=tuple(population), label=label or _lone_class(survey), date=survey.date
     )

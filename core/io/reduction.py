@@ -1,4 +1,4 @@
-"""One column of values, reduced to a mean and a standard deviation for each population."""
+"""One band of values, reduced to a mean and a standard deviation for each population."""
 
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -7,12 +7,12 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LeftOut
+from raolab.core.halfplane.population_set import LEFT_OUT, LeftOut
 from raolab.core.halfplane.populations import moments
 from raolab.core.halfplane.serial import serial
 from raolab.core.io.arrangement import Arrangement
 from raolab.core.io.choices import Recipe
-from raolab.core.io.tables import Table
+from raolab.core.io.tables import UNREADABLE, Remark, Table
 
 _FLAT = "all its values are equal (σ = 0)"
 _SINGLE = "it has only one value"
@@ -28,7 +28,8 @@ class Band:
     n: Floats
     #: Why each population is no point of the half-plane, or "".
     fault: np.ndarray
-    left_out: list[LeftOut] = field(default_factory=list)
+    #: With the column that each is from.
+    left_out: list[tuple[str, LeftOut]] = field(default_factory=list)
     #: Transformed, in the arrangement's order; NaN where there is none.
     values: Floats = field(default_factory=lambda: np.empty(0))
     lag_one: Floats | None = None
@@ -36,34 +37,44 @@ class Band:
 
 
 def measured_band(table: Table, recipe: Recipe, arranging: Future[Arrangement], place: int) -> Band:
-    values, unreadable = _numbers(table, recipe.values[place])
-    layout = arranging.result()
-    column, rows, left_out = recipe.values[place], layout.rows, []
-    values = values.take(rows)
+    """Of one column or, where the readings run across the rows, of all of them."""
+    columns = recipe.values if recipe.shape == "across" else recipe.values[place : place + 1]
+    taken, remarks = map(list, zip(*(_numbers(table, column) for column in columns), strict=True))
+    layout, count = arranging.result(), len(columns)
+    rows, starts, left_out = layout.rows, layout.starts * count, []
+    taken = [values.take(rows) for values in taken]
+    values = taken.pop() if count == 1 else np.stack(taken, axis=1).ravel()
 
-    def leave_out(where: Mask | Indices, reason: str) -> None:
-        if len(lost := rows[where]):
-            examples = table.examples(lost, column)
-            left_out.append(LeftOut("value", len(lost), reason, examples))
-            values[where] = np.nan
+    def note(column: str, lost: Indices, reason: str, fate: str = LEFT_OUT) -> None:
+        if len(lost):
+            entry = LeftOut("value", len(lost), reason, table.examples(lost, column), fate)
+            left_out.append((column, entry))
 
-    holes = np.flatnonzero(np.isnan(values))
-    worded = np.isin(rows[holes], unreadable)
-    leave_out(holes[~worded], "it is missing")
-    leave_out(holes[worded], "it is not a finite number")
-    leave_out((values > _LARGEST) | (values < -_LARGEST), "it is too large to compute with")
+    def leave_out(where: Indices, reason: str) -> None:
+        for at, column in enumerate(columns):
+            note(column, rows[where[where % count == at] // count], reason)
+        values[where] = np.nan
+
+    for column, own in zip(columns, remarks, strict=True):
+        for lost, reason, fate in own:
+            note(
+                column, lost if len(rows) == len(table) else lost[np.isin(lost, rows)], reason, fate
+            )
+    huge = (values > _LARGEST) | (values < -_LARGEST)
+    leave_out(np.flatnonzero(huge), "it is too large to compute with")
     source = None
     if recipe.transform in ("log", "log-return"):
-        leave_out(values <= 0, "it is not positive, so it has no logarithm")
+        leave_out(np.flatnonzero(values <= 0), "it is not positive, so it has no logarithm")
         values = np.log(values)
         source = 1 + np.abs(values)
     if recipe.transform in ("difference", "log-return"):
         source = np.abs(values) if source is None else source
         known = np.flatnonzero(~np.isnan(values))
         values[known[1:]] = np.diff(values[known])
-        opens = np.diff(layout.for_each_row(layout.series)[known], prepend=-1) != 0
+        series = known // count if count > 1 else layout.for_each_row(layout.series)[known]
+        opens = np.diff(series, prepend=-1) != 0
         leave_out(known[opens], "it starts a series, so nothing comes before it")
-    mean, sd, n, lag_one, monotone = _in_blocks(values, layout.starts, source)
+    mean, sd, n, lag_one, monotone = _in_blocks(values, starts, source)
     fault = _faults({"it has no values": n == 0, _SINGLE: n == 1, _FLAT: sd == 0})
     return Band(mean, sd, n, fault, left_out, values, lag_one, monotone)
 
@@ -102,12 +113,13 @@ def summarised_band(
     return Band(mean, sd, n, fault)
 
 
-def _numbers(table: Table, column: str) -> tuple[Floats, Indices]:
-    values, unreadable = table.read_numbers(column)
-    if len(unreadable) > np.count_nonzero(~np.isnan(values)):
-        where = table.examples(unreadable, column)[0]
-        raise InputError(f"Column {column!r} does not hold numbers: see {where}.")
-    return values, unreadable
+def _numbers(table: Table, column: str) -> tuple[Floats, list[Remark]]:
+    values, remarks = table.read_numbers(column)
+    for rows, reason, _ in remarks:
+        if reason == UNREADABLE and len(rows) > np.count_nonzero(~np.isnan(values)):
+            where = table.examples(rows, column)[0]
+            raise InputError(f"Column {column!r} does not hold numbers: see {where}.")
+    return values, remarks
 
 
 def _faults(tests: dict[str, Mask]) -> np.ndarray:

@@ -1,6 +1,5 @@
 """What each column of a table seems to be for."""
 
-import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
@@ -10,20 +9,16 @@ import pandas as pd
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.errors import InputError
+from raolab.core.io.arrangement import joint_codes
 from raolab.core.io.cells import as_text, matches, pick
 from raolab.core.io.dates import Dates
+from raolab.core.io.kinds import KEY_WORDS, LABEL_WORDS, words
 from raolab.core.io.numbers import first_two_faced, parse_numbers
+from raolab.core.io.special_values import missing_codes
 from raolab.core.io.tables import AmbiguousError, Table
 
-LABEL_WORDS = {"label", "class", "category", "target", "type", "kind", "condition", "treatment"}
-KEY_WORDS = {"id", "batch", "lot", "run", "trial", "recording", "session", "subject", "sensor"}
-KEY_WORDS |= {"group", "population", "sample", "year", "month", "week", "replicate"}
-
 _HEAD = 5000
-
-
-def words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
+_COUNTER_WORDS = {"sample", "rep", "replicate", "repeat", "reading", "obs", "piece", "unit", "no"}
 
 
 class Survey:
@@ -44,6 +39,8 @@ class Survey:
             with suppress(AmbiguousError):  # It is asked about if the column comes to be used.
                 mark = self.table.decimal(name)
         values = parse_numbers(text, mark)
+        if self.table.options.missing_codes is not False:
+            values[missing_codes(values)] = np.nan
         return np.where(np.abs(values) < 1e150, values, np.nan)
 
     def known(self, name: str) -> Floats:
@@ -91,7 +88,40 @@ class Survey:
         most = len(self.table) / 2
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(self.table.categories, self.names))
-        return [name for name in self.names if 1 < self.levels(name) <= most and self._filled(name)]
+        keys = [name for name in self.names if 1 < self.levels(name) <= most and self._filled(name)]
+        # Row numbers repeat where tables were stacked, and say nothing.
+        keys = [name for name in keys if not (name in self.table.index and self._restarts(name))]
+        counter = self._counter_within_groups(keys)
+        return [name for name in keys if name != counter]
+
+    def count_groups(self, keys: list[str], *more: np.ndarray) -> int:
+        columns = [*(self.table.categories(name)[0] for name in keys), *more]
+        return len(pd.unique(joint_codes(columns, len(self.table))))
+
+    def _restarts(self, name: str) -> bool:
+        return (
+            name in self.samples and self._is_counter(name) and 0 not in np.diff(self.heads[name])
+        )
+
+    def _counter_within_groups(self, keys: list[str]) -> str | None:
+        """A column such as "Sample no", which only tells apart the rows of the others' groups."""
+
+        def likeness(name: str) -> tuple[bool, float]:
+            changes = np.diff(self.table.categories(name)[0][:_HEAD]) != 0
+            return bool(_COUNTER_WORDS & set(words(name))), changes.mean()
+
+        candidates = [
+            name
+            for name in keys
+            if (name in self.samples or likeness(name)[0])
+            and likeness(name)[1] > 0.5
+            and not LABEL_WORDS & set(words(name))
+        ]
+        if not candidates or len(keys) < 2:
+            return None
+        counter, rows = max(candidates, key=likeness), 0.95 * len(self.table)
+        others = [name for name in keys if name != counter]
+        return counter if self.count_groups(keys) >= rows > self.count_groups(others) else None
 
     def _filled(self, name: str) -> bool:
         blank = self.table.categories(name)[1][0].as_py() == ""
@@ -104,7 +134,12 @@ class Survey:
         return varied or found or list(self.samples)[-1:]
 
     def _is_counter(self, name: str) -> bool:
-        """Row numbers and clocks advance in equal steps."""
+        """Row numbers and clocks advance in equal steps, unless the rows were shuffled."""
+        known = self.known(name)
+        # So many whole numbers in so short a range would repeat if they were measured.
+        crowded = self.whole(name) and len(known) ** 2 > 20 * np.ptp(known) + 200
+        if crowded and len(np.unique(known)) == len(known):
+            return True
         steps = np.diff(self.heads[name])
         steps = steps[np.isfinite(steps) & (steps != 0)]
         if len(steps) < 5 or not (usual := np.median(steps)):
@@ -112,8 +147,10 @@ class Survey:
         return bool((np.abs(steps / usual - 1) < 1e-3).mean() >= 0.79)
 
     def _is_code(self, name: str) -> bool:
-        if not self.whole(name):
+        if not (len(self.known(name)) and self.whole(name)):
             return False
+        if name in self.table.index:
+            return True
         if words(name) and words(name)[-1] in KEY_WORDS | LABEL_WORDS | {"no", "number"}:
             return True
         if matches(self.table.samples[name], r"^0\d+$").any():

@@ -1,18 +1,21 @@
 """A user's table. Cells stay as they were typed until a column is asked for as numbers or dates."""
 
 import dataclasses
+import re
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LeftOut
+from raolab.core.halfplane.population_set import LEFT_OUT, LeftOut
 from raolab.core.io import cells as _cells
 from raolab.core.io.cells import (
+    EXAMPLES,
     MISSING,
     Cells,
     Codes,
@@ -23,21 +26,28 @@ from raolab.core.io.cells import (
     pick,
     replace,
 )
-from raolab.core.io.containers import file_format, read_parquet, read_workbook
-from raolab.core.io.dates import Dates, numbered_dates, typed_dates, written_dates
+from raolab.core.io.dates import Dates, numbered_dates, typed_dates, written_dates, year_comes_first
 from raolab.core.io.delimited import read_delimited
+from raolab.core.io.fill_down import filled_down
+from raolab.core.io.header import unique_names
 from raolab.core.io.kinds import common_unit, filled_sample, kind_of
-from raolab.core.io.layout import rows_without_data, unique_names
+from raolab.core.io.layout import Body, body_of
 from raolab.core.io.numbers import as_floats, decimal_marks, first_two_faced, parse_numbers
 from raolab.core.io.options import MOST_BANDS, MOST_BYTES, AmbiguousError, ReadOptions
+from raolab.core.io.parquet import read_parquet
+from raolab.core.io.special_values import NOT_DETECTED, PAST_LIMIT, missing_codes
+from raolab.core.io.unpacking import ZIP, read_content
+from raolab.core.io.workbooks import Sheets, read_workbook
 from raolab.core.prose import listed
 
 __all__ = ["MOST_BANDS", "MOST_BYTES", "AmbiguousError", "ReadOptions", "Table", "read_table"]
 
-#: How many of the rows that share a fault are named.
-EXAMPLES = 10
+#: Why a cell gives no value.
+BLANK, UNREADABLE = "it is missing", "it is not a finite number"
 
 _WORK_IT_OUT = ReadOptions()
+_NO_SHEETS = Sheets()
+_FATES = {"half": "taken as half the limit", "zero": "taken as 0", "omit": LEFT_OUT}
 
 
 def read_table(
@@ -46,20 +56,26 @@ def read_table(
     name: str | None = None,
     like: "Table | None" = None,
 ) -> "Table":
-    """Read CSV, TSV, a workbook or Parquet. `name` is what the user calls the file.
+    """Read delimited text, a workbook or Parquet, known by its content.
 
-    What was chosen for an earlier table, `like`, settles only what this file leaves open.
+    `name` is what the user calls the file. What was chosen for an earlier table, `like`, settles
+    only what this file leaves open.
     """
     name = name or path.name
-    form, earlier = file_format(path, name), like.options if like else _WORK_IT_OUT
+    content, earlier = read_content(path, name), like.options if like else _WORK_IT_OUT
+    # These are conventions of the analyst, or of the program that wrote both files.
+    for option in ("missing_codes", "below_limit", "fill_down", "join_sheets", "row_names"):
+        if getattr(options, option) is None:
+            options = dataclasses.replace(options, **{option: getattr(earlier, option)})
 
     def read(options: ReadOptions) -> Table:
-        if form == "workbook":
-            grid, sheets, sheet = read_workbook(path, options, earlier.sheet)
-            return Table(name, grid, options, earlier, sheets, sheet)
-        if form == "parquet":
-            return Table(name, read_parquet(path), options, earlier)
-        return Table(name, read_delimited(path, options, earlier.encoding), options, earlier)
+        if content.startswith((ZIP, b"\xd0\xcf\x11\xe0")):
+            grids, sheets = read_workbook(content, options, earlier.sheet)
+            return Table(name, grids, options, earlier, sheets)
+        if content.startswith(b"PAR1") and not name.lower().endswith((".csv", ".tsv", ".txt")):
+            return Table(name, [read_parquet(content)], options, earlier)
+        grid = read_delimited(content, options, like.encoding if like else None)
+        return Table(name, [grid], options, earlier)
 
     if like is None or earlier.header_row is None or options.header_row is not None:
         return read(options)
@@ -72,38 +88,41 @@ def read_table(
     return read(options)
 
 
+class Remark(NamedTuple):
+    """Rows whose cells were not read as the numbers that they show."""
+
+    rows: Indices
+    reason: str
+    fate: str = LEFT_OUT
+
+
 class Table:
     def __init__(
         self,
         name: str,
-        grid: Grid,
+        grids: list[Grid],
         options: ReadOptions,
         earlier: ReadOptions,
-        sheets: tuple[str, ...] = (),
-        sheet: str | None = None,
+        sheets: Sheets = _NO_SHEETS,
     ) -> None:
-        self.name, self.options, self.sheets, self.sheet = name, options, sheets, sheet
-        self.encoding, self._earlier = grid.encoding, earlier
-        if not grid.columns or not len(grid.columns[0]):
-            raise InputError(f"{name} has no rows of data.")
-        dropped, reasons = rows_without_data(grid)
-        #: Rows of the file that are no part of the table.
-        self.left_out = tuple(
-            LeftOut("row", len(rows), why, _line_names(rows + grid.first_line))
-            for why, rows in reasons.items()
-            if len(rows)
-        )
-        dropped[np.concatenate(list(reasons.values()))] = True
-        if dropped.all():
-            raise InputError(f"{name} has no rows of data.")
-        self._cells = {
-            unique: cells.filter(~dropped) if dropped.any() else cells
-            for unique, given, cells in zip(
-                unique_names(grid.names), grid.names, grid.columns, strict=True
-            )
-            if given or not _cells.blank(cells).all()
-        }
+        self.name, self.options, self._earlier = name, options, earlier
+        self.sheets, self.sheet, self.sheets_alike = sheets.names, sheets.chosen, sheets.alike
+        self.encoding, self._decimal_point = grids[0].encoding, grids[0].decimal_point
+        self._bodies = [body_of(grid, name) for grid in grids]
+        self.next_header = self._bodies[0].next_header
+        self._cells = _joined(self._bodies)
         self.columns = tuple(self._cells)
+        #: The columns that only number or name the rows, as the index of a DataFrame does.
+        self.index = grids[0].index or (
+            self.columns[:1] if any(grids[0].names) and _is_index(grids[0].names[0]) else ()
+        )
+        #: What of the file is no part of the table, and what was filled in.
+        self.left_out = tuple(each for body in self._bodies for each in body.left_out)
+        filled = {} if options.fill_down is False else filled_down(self._cells)
+        for column, (cells, rows) in filled.items():
+            reason = f"{column!r} is written once above its block"
+            self._cells[column] = cells
+            self.left_out += (LeftOut("cell", len(rows), reason, fate="filled in from above"),)
         count = 1000 if len(self.columns) < 100 else 100
         #: Some of each column's cells that hold a value, as text.
         self.samples = {name: filled_sample(cells, count) for name, cells in self._cells.items()}
@@ -113,10 +132,19 @@ class Table:
                 self.samples[column] = replace(sample, f"{unit}$", "")
                 self._amounts[column] = replace(self._cells[column], f"{unit}$", "")
         self.kinds = {name: kind_of(name, sample) for name, sample in self.samples.items()}
-        self._first_line, self._decimal_point = grid.first_line, grid.decimal_point
-        self._gaps = np.flatnonzero(dropped) - np.arange(dropped.sum())
+        self._check_is_cut_into_cells()
         self._categories: dict[str, tuple[Codes, Cells]] = {}
-        self._dates: dict[str, tuple[Dates, Dates]] = {}
+        self._dates: dict[str, tuple[Dates, ...]] = {}
+
+    def _check_is_cut_into_cells(self) -> None:
+        column, sample = next(iter(self.samples.items()))
+        if [*self.kinds.values()] != ["text"] or not len(sample):
+            return
+        if matches(sample, r"[,;\t|]\s*[-+]?[\d.]|\d[,;\t|]").mean() > 0.9:
+            raise InputError(
+                f"Each row is one quoted cell, as {self.examples(np.arange(1), column)[0]} is. "
+                "Split it with a spreadsheet's Text to Columns, or remove the quotes."
+            )
 
     def __len__(self) -> int:
         return len(self._cells[self.columns[0]])
@@ -142,13 +170,18 @@ class Table:
             raise InputError(f"{self.name} has no column {column!r}. It has: {has}.")
         return found
 
-    def lines(self, rows: Indices) -> Indices:
-        return rows + self._first_line + np.searchsorted(self._gaps, rows, side="right")
+    def places(self, rows: Indices) -> list[str]:
+        """Where each row stands in the file, such as "line 7"."""
+        places, start = np.empty(len(rows), object), 0
+        for body in self._bodies:
+            within = (rows >= start) & (rows < start + len(body))
+            places[within], start = body.places(rows[within] - start), start + len(body)
+        return list(places)
 
     def examples(self, rows: Indices, column: str | None = None) -> tuple[str, ...]:
         """The first few of these rows by line, with what they hold in a column."""
         rows = np.sort(rows)[:EXAMPLES]
-        lines = _line_names(self.lines(rows))
+        lines = tuple(self.places(rows))
         if column is None:
             return lines
         held = as_text(pick(self.cells(column), rows)).to_pylist()
@@ -166,22 +199,58 @@ class Table:
 
     def numbers(self, column: str) -> Floats:
         """NaN for blanks and marks such as n/a; anything else that is no number is an error."""
-        values, unreadable = self.read_numbers(column)
-        if len(unreadable):
-            where = self.examples(unreadable, column)[0]
-            raise InputError(f"Column {column!r} holds no finite number on {where}.")
+        values, remarks = self.read_numbers(column)
+        for rows, reason, _ in remarks:
+            if reason == UNREADABLE:
+                where = self.examples(rows, column)[0]
+                raise InputError(f"Column {column!r} holds no finite number on {where}.")
         return values
 
-    def read_numbers(self, column: str) -> tuple[Floats, Indices]:
-        """The values, NaN where there is none, and the rows that hold something else."""
+    def read_numbers(self, column: str) -> tuple[Floats, list[Remark]]:
+        """The values, NaN where there is none, and what became of the other cells."""
         cells = self.amounts(column)
         if pa.types.is_timestamp(cells.type):
             raise InputError(f"Column {column!r} holds dates, not numbers.")
         values = parse_numbers(cells, self.decimal(column)) if is_text(cells) else as_floats(cells)
-        holes = np.flatnonzero(~np.isfinite(values))
+        holes, remarks = np.flatnonzero(~np.isfinite(values)), []
         if len(holes):
             values = np.where(np.isfinite(values), values, np.nan)
-        return values, holes[~matches(as_text(pick(cells, holes)), MISSING)]
+            text = as_text(pick(cells, holes))
+            missing = matches(text, MISSING)
+            limited = matches(text, f"{PAST_LIMIT}|{NOT_DETECTED}")
+            remarks += [
+                Remark(holes[missing], BLANK),
+                Remark(holes[~(missing | limited)], UNREADABLE),
+            ]
+        coded = missing_codes(values) if self.options.missing_codes is not False else holes[:0]
+        if len(coded):
+            values = values.copy()
+            values[coded] = np.nan
+            remarks.append(Remark(coded, "it is a code for a missing value"))
+        if len(holes) and limited.any():
+            remarks += self._substitute(column, values, holes[limited], text.filter(limited))
+        return values, [remark for remark in remarks if len(remark.rows)]
+
+    def _substitute(self, column: str, values: Floats, rows: Indices, text: Cells) -> list[Remark]:
+        """Put a value in the place of each result that lies past a limit of the instrument."""
+        rule, above = self.options.below_limit, matches(text, "^[>≥]")
+        limits = parse_numbers(replace(text, r"^[<>=≤≥\s]+", ""), self.decimal(column))
+        if (unstated := np.isnan(limits)).any() and rule is None:
+            raise AmbiguousError(
+                f"Column {column!r}, {self.examples(rows[unstated], column)[0]}: "
+                f"{unstated.sum():,} results lie below a detection limit that is not given.",
+                "below_limit",
+                {"Half the smallest result": "half", "Zero": "zero", "Leave them out": "omit"},
+            )
+        limits[unstated] = np.fmin.reduce(values)
+        # Half of a limit that is not positive would lie above it.
+        at_limit = above | ((limits <= 0) & ~unstated)
+        share = {"half": 0.5, "zero": 0.0, "omit": np.nan}[rule or "half"]
+        values[rows] = np.where(at_limit, limits, share * limits)
+        return [
+            Remark(rows[~at_limit], "it is below the detection limit", _FATES[rule or "half"]),
+            Remark(rows[at_limit], "it is past the range of measurement", "taken as the limit"),
+        ]
 
     def decimal(self, column: str) -> str:
         """The decimal mark, as the user, the column, the other columns or the format settle it."""
@@ -212,21 +281,48 @@ class Table:
         numeric = [name for name, kind in self.kinds.items() if kind == "number"]
         return set().union(*(decimal_marks(self.samples[name]) for name in numeric))
 
-    def date_readings(self, column: str) -> tuple[Dates, Dates]:
-        """With the day first and with the month first: one object, unless that is in doubt."""
+    def date_readings(self, column: str) -> tuple[Dates, ...]:
+        """The ways to read the column that neither the file nor the user has ruled out."""
         if column not in self._dates:
             self._dates[column] = self._read_dates(column)
         return self._dates[column]
 
-    def _read_dates(self, column: str) -> tuple[Dates, Dates]:
+    def _read_dates(self, column: str) -> tuple[Dates, ...]:
         cells = self.cells(column)
         if pa.types.is_timestamp(cells.type):
-            return (dates := typed_dates(cells)), dates
+            return (typed_dates(cells),)
         if kind_of("", self.samples[self._spelt(column)]) == "number":
-            return (dates := numbered_dates(self.read_numbers(column)[0])), dates
-        day, month = written_dates(cells)
+            return (numbered_dates(self.read_numbers(column)[0]),)
+        readings = written_dates(cells)
+        if len(readings) == 1:
+            return readings
+        day, month, year = readings
+        if self.options.year_first:
+            return (year,)
         if self.options.day_first is not None:
-            return (day, day) if self.options.day_first else (month, month)
+            return (day,) if self.options.day_first else (month,)
+        known = [~np.isnan(each.clock) for each in readings]
+        # One impossible date rules a reading out, if another reading can make sense of it.
+        possible = [
+            reading
+            for reading, own in zip(readings, known, strict=True)
+            if not (np.logical_or.reduce(known) & ~own).any()
+        ]
+        year_last = [each for each in possible if each is not year] or (
+            [] if possible else self._despite_mistakes(column, day, month)
+        )
+        if len(year_last) == 2 and np.array_equal(day.clock, month.clock, equal_nan=True):
+            year_last = [day]
+        elif len(year_last) == 2 and self._earlier.day_first is not None:
+            year_last = [day if self._earlier.day_first else month]
+        if year not in possible or (year_last and self.options.year_first is False):
+            return tuple(year_last)
+        first = year_comes_first(year, year_last) if year_last else True
+        if first is None and (self._earlier.year_first, self._earlier.day_first) != (None, None):
+            first = bool(self._earlier.year_first)
+        return (year, *year_last) if first is None else (year,) if first else tuple(year_last)
+
+    def _despite_mistakes(self, column: str, day: Dates, month: Dates) -> list[Dates]:
         only_day = np.flatnonzero(np.isnan(month.clock) & ~np.isnan(day.clock))
         only_month = np.flatnonzero(np.isnan(day.clock) & ~np.isnan(month.clock))
         if len(only_day) and len(only_month):
@@ -234,27 +330,50 @@ class Table:
                 f"Column {column!r} has the day first on {self.examples(only_day, column)[0]} "
                 f"but the month first on {self.examples(only_month, column)[0]}."
             )
-        day_first = (
-            bool(len(only_day)) if len(only_day) or len(only_month) else self._earlier.day_first
-        )
-        return (day, month) if day_first is None else (day, day) if day_first else (month, month)
+        return [day] if len(only_day) else [month] if len(only_month) else [day, month]
 
     def dates(self, column: str, *, order_only: bool = False) -> Dates:
-        day, month = self.date_readings(column)
-        if day is month:
-            return day
-        if order_only and np.array_equal(
-            np.argsort(day.instants, kind="stable"), np.argsort(month.instants, kind="stable")
-        ):
-            return day
-        differ = np.flatnonzero(np.abs(day.clock - month.clock) > 0)
+        """With `order_only`, a doubt matters only if the readings put the rows in other orders."""
+        first, *others = self.date_readings(column)
+        if order_only and others:
+            order = np.argsort(first.instants, kind="stable")
+            others = [o for o in others if (np.argsort(o.instants, kind="stable") != order).any()]
+        if not others:
+            return first
+        where = self.examples(np.flatnonzero(np.abs(first.clock - others[0].clock) > 0), column)
+        if first.year_first:
+            raise AmbiguousError(
+                f"Column {column!r}, {where[0]}: the year may come first or last, and the dates "
+                "do not settle which.",
+                "year_first",
+                {"Year first (24/01/31)": True, "Year last (31/01/24)": False},
+            )
         raise AmbiguousError(
-            f"Column {column!r}, {self.examples(differ, column)[0]}: the day or the month may "
-            "come first, and no date in the column settles which.",
+            f"Column {column!r}, {where[0]}: the day or the month may come first, and no date in "
+            "the column settles which.",
             "day_first",
             {"Day first (31/01/2024)": True, "Month first (01/31/2024)": False},
         )
 
 
-def _line_names(lines: Indices) -> tuple[str, ...]:
-    return tuple(f"line {line}" for line in lines[:EXAMPLES])
+def _is_index(name: str) -> bool:
+    """What pandas and R call the row numbers that they once saved and read back."""
+    return bool(re.fullmatch(r"|Unnamed: 0|index|level_0|\.\.\.1|rownames", name))
+
+
+def _joined(bodies: list[Body]) -> dict[str, Cells]:
+    """Several sheets one below another, with a column that says which sheet each row is from."""
+    if len(bodies) == 1:
+        return dict(bodies[0].columns)
+    sheets = [{name.casefold(): cells for name, cells in b.columns.items()} for b in bodies]
+    columns = {}
+    for name in bodies[0].columns:
+        parts = [
+            sheet.get(name.casefold(), pa.repeat("", len(body)))
+            for sheet, body in zip(sheets, bodies, strict=True)
+        ]
+        if len({part.type for part in parts}) > 1:
+            parts = list(map(_cells.unambiguous_text, parts))
+        columns[name] = pa.chunked_array(parts)
+    sheet = pa.chunked_array([pa.repeat(body.sheet, len(body)) for body in bodies])
+    return columns | {unique_names([*columns, "sheet"])[-1]: sheet}

@@ -12,6 +12,8 @@ HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent))
 
 EXTRAS = {
+    "chardet": "bench",
+    "charset_normalizer": "bench",
     "color_matcher": "bench",
     "geomstats": "geomstats",
     "playwright": "test",

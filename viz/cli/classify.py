@@ -21,11 +21,16 @@ def register(commands: Commands) -> None:
     columns = parser.add_argument_group("columns", argument_default=argparse.SUPPRESS)
     columns.add_argument(
         "--shape",
-        choices=("long", "wide", "summary"),
-        help="one row a measurement, one column a population, or one row a population",
+        choices=("long", "wide", "across", "summary"),
+        help="a row is a measurement; a column is a population; a row is a population, "
+        "as its readings or as their mean and sd",
     )
     for flag, field, text in (
-        ("--value", "values", "the bands; if wide, the populations; in a summary, the means"),
+        (
+            "--value",
+            "values",
+            "the bands; if wide, the populations; else the readings or the means",
+        ),
         ("--population", "population", "what tells populations apart"),
         ("--sd", "sds", "in a summary, the standard deviation of each mean"),
         ("--n", "sizes", "in a summary, the sizes"),

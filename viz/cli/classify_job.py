@@ -16,7 +16,6 @@ from raolab.core.io.grouping import build_populations
 from raolab.core.io.output import write_file
 from raolab.core.io.recipe import Recipe, complete
 from raolab.core.io.revisions import carry_over, without_label
-from raolab.core.io.tables import read_table
 from raolab.core.prose import listed
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.cli.reading import naming_flags, read
@@ -38,7 +37,7 @@ def run(options: argparse.Namespace) -> None:
         recipe = without_label(recipe) if options.no_label else recipe
         populations, others = build_populations(table, recipe), None
         if options.predict:
-            table = read_table(options.predict, like=table)
+            table = read(options.predict, options, like=table)
             others = build_populations(table, carry_over(recipe, table), label_optional=True)
     model = Model(
         options.rule, options.shrinkage, options.priors, options.laplace, options.clusters

@@ -1,15 +1,31 @@
 """The options of any command that reads a table."""
 
 import argparse
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from raolab.core.errors import InputError
+from raolab.core.io.options import BELOW_LIMIT, CODE_PAGES, AmbiguousError, ReadOptions
 
 if TYPE_CHECKING:
     from raolab.core.io.tables import Table
+
+
+#: The flags that set a yes-or-no field of `ReadOptions`: the field, its value, and the help.
+_SWITCHES = {
+    "--day-first": ("day_first", True, "01/02 is 1 February"),
+    "--month-first": ("day_first", False, "01/02 is 2 January"),
+    "--year-first": ("year_first", True, "23.05.03 is in 2023"),
+    "--year-last": ("year_first", False, "23.05.03 is in 2003"),
+    "--row-names": ("row_names", True, "the header has no name for the first column"),
+    "--no-row-names": ("row_names", False, "the header has no name for the last column"),
+    "--join-sheets": ("join_sheets", True, "append the sheets that have the same columns"),
+    "--keep-codes": ("missing_codes", False, "codes such as -999 are values, and not missing"),
+    "--no-fill-down": ("fill_down", False, "a name does not hold for the blank cells below it"),
+}
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -18,39 +34,41 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,"
     )
-    group.add_argument("--day-first", action="store_const", const=True, help="01/02 is 1 February")
-    group.add_argument(
-        "--month-first",
-        dest="day_first",
-        action="store_const",
-        const=False,
-        help="01/02 is 2 January",
-    )
     group.add_argument("--encoding", metavar="NAME", help="such as cp1252")
     group.add_argument(
         "--header-row", type=int, metavar="N", help="the line with the columns' names"
     )
+    group.add_argument(
+        "--below-limit", choices=BELOW_LIMIT, help="what a result such as <0.05 counts as"
+    )
+    for flag, (field, value, text) in _SWITCHES.items():
+        group.add_argument(flag, dest=field, action="store_const", const=value, help=text)
 
 
-def read(path: Path, options: argparse.Namespace) -> "Table":
-    from raolab.core.io.tables import ReadOptions, read_table
+def read(path: Path, options: argparse.Namespace, like: "Table | None" = None) -> "Table":
+    """For a further file, the flags come with the first table, `like`."""
+    from raolab.core.io.tables import read_table
 
     fields = {name: getattr(options, name) for name in ReadOptions.__dataclass_fields__}
-    return read_table(path, ReadOptions(**fields))
+    table = read_table(path, ReadOptions() if like else ReadOptions(**fields), like=like)
+    if table.encoding in CODE_PAGES and not options.encoding:
+        script = f"{CODE_PAGES[table.encoding]} text ({table.encoding})"
+        print(f"{table.name} is read as {script}; --encoding changes that.", file=sys.stderr)
+    if table.sheets_alike and not options.join_sheets:
+        print(
+            f"Only sheet {table.sheet!r} is read; --join-sheets adds those like it.",
+            file=sys.stderr,
+        )
+    return table
 
 
 @contextmanager
 def naming_flags() -> Iterator[None]:
     """Tell the user which flag settles an ambiguity."""
-    from raolab.core.io.tables import AmbiguousError
-
     try:
         yield
     except AmbiguousError as error:
-        if error.option == "day_first":
-            flags = ["--day-first", "--month-first"]
-        else:
-            flags = [
-                f"--{error.option.replace('_', '-')} '{value}'" for value in error.choices.values()
-            ]
+        flags = [flag for flag, (field, *_) in _SWITCHES.items() if field == error.option] or [
+            f"--{error.option.replace('_', '-')} '{value}'" for value in error.choices.values()
+        ]
         raise InputError(f"{error} Add {' or '.join(flags)}.") from None

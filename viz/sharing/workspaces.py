@@ -11,10 +11,11 @@ from typing import Any
 from raolab.core.errors import InputError
 from raolab.viz.figure.files import Source
 from raolab.viz.figure.scratch import storing
+from raolab.viz.sharing.migrations import from_format_1
 
 SUFFIX = ".raolab"
 MOST_BYTES = 2 * 10**9
-_FORMAT, _MANIFEST = 1, "workspace.json"
+_FORMAT, _MANIFEST = 2, "workspace.json"
 _MOST_MANIFEST_BYTES, _MOST_FILES = 50_000_000, 25_000
 
 
@@ -62,7 +63,8 @@ def unpack(workspace: Source) -> tuple[str, dict[str, Any]]:
         RuntimeError,
     ):
         raise InputError(f"{workspace.name} is not a raolab workspace, or it is damaged.") from None
-    return str(manifest["page"]), manifest["view"]
+    view = manifest["view"] if manifest["format"] == _FORMAT else from_format_1(manifest["view"])
+    return str(manifest["page"]), view
 
 
 def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
@@ -76,7 +78,7 @@ def _manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
         )
     text, sources = archive.read(_MANIFEST), dict[str, Source]()
     head = json.loads(text)
-    if head["format"] != _FORMAT:
+    if head["format"] not in (1, _FORMAT):
         raise InputError("This workspace is from a newer raolab. Update raolab to open it.")
     if not (isinstance(head["view"], dict) and isinstance(head["page"], str)):
         raise TypeError

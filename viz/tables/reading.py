@@ -6,15 +6,19 @@ from functools import partial
 from typing import Any
 
 from raolab.core.errors import InputError
-from raolab.core.io.encodings import CODE_PAGES
+from raolab.core.io.options import CODE_PAGES
 from raolab.core.io.tables import MOST_BYTES, AmbiguousError, ReadOptions, Table, read_table
-from raolab.viz.figure.controls import Button, Menu, choose
+from raolab.viz.figure.controls import Button, Menu, Toggle, choose
 from raolab.viz.figure.files import FileDrop, Source
 from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.memory import Check, Field, file, one_of, optional, text, whole
 from raolab.viz.figure.scene import Block, Blocks, Group, Text
 
-_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet")
+_SUFFIXES = (
+    *(".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"),
+    *(".gz", ".bz2", ".xz", ".zst", ".zip"),
+)
+#: The options of "How it is read", each with its label and its choices.
 _RULINGS: dict[str, tuple[str, dict[str, Any]]] = {
     "header_row": (
         "Column names",
@@ -25,7 +29,16 @@ _RULINGS: dict[str, tuple[str, dict[str, Any]]] = {
         {"Work it out": None, "Point: 1,234.5": ".", "Comma: 1.234,5": ","},
     ),
     "day_first": ("Dates", {"Work it out": None, "Day first": True, "Month first": False}),
+    "year_first": ("Short years", {"Work it out": None, "First": True, "Last": False}),
+    "missing_codes": ("Codes such as −999", {"Are missing": None, "Are values": False}),
+    "below_limit": (
+        "Below the limit",
+        {"Work it out": None, "Half the limit": "half", "Zero": "zero", "Leave out": "omit"},
+    ),
+    "fill_down": ("Blanks under a name", {"Take that name": None, "Stay blank": False}),
+    "row_names": ("The unnamed column", {"Work it out": None, "Is first": True, "Is last": False}),
 }
+_ENCODINGS = {"Unicode (UTF-8)": "utf-8", **{script: name for name, script in CODE_PAGES.items()}}
 
 
 def table_drop(
@@ -63,6 +76,7 @@ class Reading:
     def choices(self, prefix: str = "") -> Blocks:
         """Which of several sheets, and a menu that overrules what was worked out or answered."""
         table = self.job.latest
+        beside: list[Block] = []
 
         def offer(option: str, label: str, options: Mapping[str, Any], found: object) -> Block:
             chosen = getattr(self.options, option)
@@ -72,16 +86,28 @@ class Reading:
             change = partial(self.set_option, option)
             return choose(prefix + option, label, options.items(), chosen, change)
 
-        menu = [
-            offer(option, label, options, None) for option, (label, options) in _RULINGS.items()
-        ]
-        sheet = None
-        if table and table.encoding in CODE_PAGES:
-            scripts = {script: name for name, script in CODE_PAGES.items()}
-            menu.append(offer("encoding", "The text is", scripts, table.encoding))
+        rulings = dict(_RULINGS)
+        if self.options.row_names is None:
+            del rulings["row_names"]
+        menu = [offer(option, label, options, None) for option, (label, options) in rulings.items()]
+        if encoding := self.options.encoding or (table and table.encoding):
+            # A code page is a guess, so it stands in plain sight.
+            shown = offer("encoding", "The text is", _ENCODINGS, encoding)
+            (beside if encoding in CODE_PAGES else menu).append(shown)
         if table and len(table.sheets) > 1:
-            sheet = offer("sheet", "Sheet", {name: name for name in table.sheets}, table.sheet)
-        return [Menu(f"{prefix}reading", "How it is read", menu), sheet]
+            sheets = {name: name for name in table.sheets}
+            beside.append(offer("sheet", "Sheet", sheets, table.sheet))
+            join = Toggle(
+                f"{prefix}join_sheets",
+                "Join sheets with the same columns",
+                bool(table.options.join_sheets),
+                partial(self.set_option, "join_sheets"),
+            )
+            (beside if table.sheets_alike else menu).append(join)
+        if table and table.next_header:
+            go_on = partial(self.set_option, "header_row", table.next_header)
+            beside.append(Button(f"{prefix}next-table", "Read the next table", go_on))
+        return [Menu(f"{prefix}reading", "How it is read", menu), *beside]
 
     def trouble(self, id: str, error: InputError, *ways_out: Block | None) -> Group:
         """What is wrong, with a button for each way to read a file that is ambiguous."""
@@ -110,9 +136,9 @@ def reading_field(
         if stored is not None:
             checks: dict[str, Check[Any]] = {
                 "sheet": text,
-                "decimal": one_of(".,"),
-                "day_first": one_of((False, True)),
                 "encoding": text,
+                "join_sheets": one_of((False, True)),
+                **{name: one_of([*each.values()]) for name, (_, each) in _RULINGS.items()},
                 "header_row": whole(),
             }
             options = {

@@ -63,14 +63,15 @@ def test_columns_alike_are_populations_and_unlike_ones_are_bands(read, rng):
     assert propose(read(rows * [1, 50, 1])) == Recipe("long", ("p", "q", "r"), window=20)
 
 
-@pytest.mark.parametrize("names", [("count(*)", "avg(x)", "stddev_samp(x)"), ("r", "s", "t")])
-def test_a_database_summary(read, rng, names):
+def test_a_database_summary_is_known_by_its_names_alone(read, rng):
+    names = "count(*)", "avg(x)", "stddev_samp(x)"
     numbers = rng.integers(5, 90, 12), rng.normal(size=12), rng.uniform(1, 2, 12)
     rows = pd.DataFrame({"p": ["x", "y"] * 6, "q": [f"b{i}" for i in range(12)]})
     found = propose(read(rows.assign(**dict(zip(names, numbers, strict=True)))))
     assert found == Recipe(
         "summary", names[1:2], names[2:], names[:1], population=("q",), label="p"
     )
+    assert propose(read(rows.assign(**dict(zip("rst", numbers, strict=True))))).shape == "long"
 
 
 def test_one_class_is_a_label_only_if_its_column_is_called_so(read, recordings):
@@ -92,7 +93,7 @@ def test_completion_adds_nothing_that_changes_populations(read, recordings, pric
     given = {"values": ("q",), "population": ("s",), "label": "t"}
     dated = recordings.assign(day=pd.date_range("2020-01-01", periods=720))
     assert complete(read(dated), **given, window=None) == Recipe(**given, date="day")
-    assert complete(read(dated.assign(day=dated.day.shift())), **given) == Recipe(**given)
+    assert complete(read(dated.assign(day=dated.day.shift())), **given).date == "day"
     assert complete(read(recordings), label="t").population == ("s",)
     weekly = complete(read(prices), values=["p", "q"], period="week")
     assert (weekly.shape, weekly.date, weekly.transform) == ("wide", "s", "none")

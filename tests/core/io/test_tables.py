@@ -122,20 +122,23 @@ def test_the_file_settles_the_mark(read, text, value):
         *((name, "cp1252") for name in ("Genève", "Århus", "°C", "µm", "Größe", "Tromsø", "€")),
         ("Łódź", "cp1250"),
         ("Plzeň", "cp1250"),
-        ("North Tuğcan", "cp1254"),
+        ("Muğla", "cp1254"),
         ("Москва", "cp1251"),
         ("東京", "cp932"),
         ("é", "utf-8"),
     ],
 )
 @pytest.mark.parametrize("rows", [1, 40])
-def test_names_are_decoded_rightly_or_asked_about(read, name, encoding, rows):
-    content = ("site,x\n" + "Bern,1.5\n" * 50 + f"{name},2.5\n" * rows).encode(encoding)
-    try:
-        tables = [read(content)]
-    except AmbiguousError as error:
-        tables = [read(content, encoding=choice) for choice in error.choices.values()]
-    assert name in [table.preview(51)[-1][0] for table in tables]
+def test_names_are_decoded_and_the_encoding_is_told(read, name, encoding, rows):
+    table = read(("site,x\n" + "Bern,1.5\n" * 50 + f"{name},2.5\n" * rows).encode(encoding))
+    assert (table.preview(51)[-1][0], table.encoding) == (name, encoding)
+
+
+def test_the_user_can_name_the_encoding(read):
+    content = "site,x\nחיפה,2.5\n".encode("cp1255")
+    assert read(content, encoding="windows-1255").preview(1)[0][0] == "חיפה"
+    with pytest.raises(ValueError, match="Line 2 is not utf-8"):
+        read(content, encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", ["Genève", "Zürich", "São Paulo", "Málaga", "°C", "café"])

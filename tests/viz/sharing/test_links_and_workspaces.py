@@ -242,7 +242,7 @@ def zipped(manifest):
     [
         (b"", "not a raolab workspace"),
         (zipped([]), "not a raolab workspace"),
-        (zipped({"format": 2}), "newer raolab"),
+        (zipped({"format": 3}), "newer raolab"),
         (zipped({"format": 1, "page": "atlas", "view": {}}), "'atlas' is none of them"),
         (
             zipped({"format": 1, "page": "plane", "view": {"a": {"$file": "../x", "name": "x"}}}),

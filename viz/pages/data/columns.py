@@ -13,8 +13,10 @@ from raolab.viz.pages.data.draft import Draft
 _SHAPES: dict[str, Shape] = {
     "One row a measurement": "long",
     "One column a population": "wide",
+    "One row a population (readings)": "across",
     "One row a population (mean, sd)": "summary",
 }
+_VALUE_ROLES = {"long": "value", "wide": "population", "across": "reading", "summary": "mean"}
 _TRANSFORMS = {
     "As they are": "none",
     "Logarithms": "log",
@@ -39,14 +41,19 @@ class Form:
 
     def fields(self) -> Block:
         recipe = self.recipe
-        by_shape = {"long": self._long, "wide": self._wide, "summary": self._summary}
+        by_shape = {
+            "long": self._long,
+            "wide": self._wide,
+            "across": self._across,
+            "summary": self._summary,
+        }
         shape = choose("shape", "Shape", _SHAPES.items(), recipe.shape, self.draft.change_shape)
         return Group("form", [shape, Group("form", by_shape[recipe.shape](), recipe.shape)])
 
     def preview(self) -> Blocks:
         table, recipe = self.table, self.recipe
         roles: dict[str, Sequence[str | None]] = {
-            {"long": "value", "wide": "population", "summary": "mean"}[recipe.shape]: recipe.values,
+            _VALUE_ROLES[recipe.shape]: recipe.values,
             "sd": recipe.sds,
             "n": recipe.sizes,
             "splits" if recipe.shape == "wide" else "population": recipe.population,
@@ -95,12 +102,24 @@ class Form:
             self._grouping(),
         ]
 
+    def _across(self) -> Blocks:
+        return [
+            self._several("values", "Readings"),
+            self._among("transform", "Take them", _TRANSFORMS),
+            *self._named_rows(),
+        ]
+
     def _summary(self) -> Blocks:
         return [
             self._several("values", "Means"),
             self._several("sds", "Their sd"),
             self._several("sizes", "Their n"),
             self._among("sd_divisor", "The sd's divisor", _DIVISORS),
+            *self._named_rows(),
+        ]
+
+    def _named_rows(self) -> Blocks:
+        return [
             self._several("population", "Population"),
             self._one("date", "Date"),
             self._label(),
