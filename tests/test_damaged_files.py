@@ -6,8 +6,10 @@ import zipfile
 from functools import partial
 from pathlib import Path
 
+import imagecodecs
 import numpy as np
 import pandas as pd
+import pillow_heif
 import pytest
 import tifffile
 from PIL import Image, ImageCms
@@ -61,7 +63,7 @@ def outcomes(read, content, spoil=damage):
             # A library's own ValueError names no cause that a user would know.
             thrower = traceback.extract_tb(error.__traceback__)[-1]
             assert thrower.line.startswith("raise "), repr(error)
-            assert Path(thrower.filename).parent.name in ("io", "sharing"), repr(error)
+            assert Path(thrower.filename).parent.name in ("io", "decoders", "sharing"), repr(error)
             assert str(error).isprintable() and len(str(error)) < 400
     return results
 
@@ -115,11 +117,20 @@ def pictures():
     exif[0x0112] = 3
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     save = partial(Image.fromarray(PIXELS).save, exif=exif.tobytes())
-    for kind in ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM"):
+    for kind in ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM", "AVIF"):
         yield pytest.param(partial(save, format=kind), id=kind)
     yield pytest.param(partial(save, format="JPEG", icc_profile=profile), id="profile")
     yield pytest.param(partial(save, format="TIFF", compression="tiff_lzw"), id="LZW")
     yield pytest.param(partial(tifffile.imwrite, data=PIXELS / 255, photometric="rgb"), id="float")
+    deep = PIXELS * np.uint16(250)
+    stack = partial(tifffile.imwrite, data=np.moveaxis(deep, 2, 0), metadata={"axes": "CYX"})
+    yield pytest.param(partial(stack, imagej=True), id="ImageJ")
+    yield pytest.param(partial(stack, ome=True, photometric="minisblack"), id="OME")
+    yield pytest.param(
+        partial(tifffile.imwrite, data=deep, tile=(16, 16), compression="zlib"), id="tiled"
+    )
+    yield pytest.param(lambda file: file.write(imagecodecs.png_encode(deep)), id="16-bit PNG")
+    yield pytest.param(pillow_heif.from_pillow(Image.fromarray(PIXELS)).save, id="HEIC")
 
 
 @pytest.mark.parametrize("write", list(pictures()))

@@ -6,6 +6,7 @@ from time import thread_time
 import pandas as pd
 
 from raolab.core.arrays import Pixels
+from raolab.core.imaging.levels import Levels
 from raolab.core.imaging.pictures import Progress
 from raolab.core.imaging.transfer import ESTIMATORS, MODES, Scores, Transfer, fit_transfer, score
 
@@ -27,8 +28,8 @@ class Trial:
 
 
 def run_trial(
-    image: Pixels,
-    reference: Pixels,
+    image: Levels,
+    reference: Levels,
     mode: str,
     method: str,
     family: str = "mggd",

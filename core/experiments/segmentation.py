@@ -5,7 +5,7 @@ from itertools import product
 
 import pandas as pd
 
-from raolab.core.arrays import Pixels
+from raolab.core.imaging.levels import Levels
 from raolab.core.imaging.mosaics import numbered_mosaic
 from raolab.core.imaging.pictures import Progress
 from raolab.core.imaging.segmentation import (
@@ -23,7 +23,7 @@ REPORTED = range(20)
 
 
 def compare_segmenters(
-    pool: Sequence[Pixels],
+    pool: Sequence[Levels],
     numbers: Sequence[int] = REPORTED,
     *,
     colour: bool = True,

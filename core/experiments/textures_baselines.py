@@ -3,17 +3,18 @@
 import numpy as np
 from skimage.feature import local_binary_pattern
 
-from raolab.core.arrays import Floats, Indices, Pixels
+from raolab.core.arrays import Floats, Indices
 from raolab.core.imaging.filters import channels
+from raolab.core.imaging.levels import Levels
 
 _RADII = (1, 2, 3)
 _PATTERNS = 59
 
 
-def lbp_histograms(tile: Pixels, colour: bool = False) -> Floats:
+def lbp_histograms(tile: Levels, colour: bool = False) -> Floats:
     """For each channel and radius, the root of the share of each uniform pattern of 8."""
-    shares = []
-    for plane in np.rint(255 * channels(tile, colour)).astype(np.int16):
+    shares, white = [], 255 if tile.dtype == np.uint8 else 65535
+    for plane in np.rint(white * channels(tile, colour)).astype(np.int32):
         for radius in _RADII:
             codes = local_binary_pattern(plane, 8, radius, "nri_uniform").astype(np.intp)
             shares.append(np.bincount(codes.ravel(), minlength=_PATTERNS) / codes.size)

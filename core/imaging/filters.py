@@ -26,6 +26,8 @@ def channels(tile: ArrayLike, colour: bool) -> Planes:
         raise InputError(f"A tile has shape (size, size) or (size, size, 3), not {pixels.shape}.")
     if pixels.dtype.kind == "u" and pixels.itemsize <= 2:
         levels = pixels * float(_WHITE // np.iinfo(pixels.dtype).max)
+    elif pixels.dtype == np.int32:  # 16-bit levels that may pass black and white
+        levels = pixels.astype(np.float64)
     elif pixels.dtype.kind == "f" and pixels.min() > -1e-6 and pixels.max() < 1 + 1e-6:
         levels = np.rint(pixels.astype(np.float64) * _WHITE)
     else:

@@ -1,12 +1,17 @@
 """Pictures pieced together from textures, so that the right segmentation is known."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import distance_transform_cdt
 
 from raolab.core.arrays import Floats, Indices, Pixels, Seed
 from raolab.core.checks import check_choice
 from raolab.core.errors import InputError
+from raolab.core.imaging.levels import Levels, to_16_bits
+from raolab.core.imaging.segmentation.transparency import mirrored_into_gaps
 
 LAYOUTS = {
     "strips": "Strips",
@@ -20,29 +25,45 @@ SIZE = 512
 
 
 def compose(
-    textures: Sequence[Pixels], layout: str, seed: Seed = 0, size: int = SIZE
-) -> tuple[Pixels, Pixels]:
+    textures: Sequence[Levels], layout: str, seed: Seed = 0, size: int = SIZE
+) -> tuple[Levels, Pixels]:
     """An RGB mosaic, and each pixel's place in `textures`."""
     if not 2 <= len(textures) <= MOST_TEXTURES:
         raise InputError(f"A mosaic takes 2 to {MOST_TEXTURES} textures, not {len(textures)}.")
     check_choice("layout", layout, LAYOUTS)
     truth = _regions(layout, len(textures), np.random.default_rng(seed), size).astype(np.uint8)
-    image = np.empty((size, size, 3), np.uint8)
+    deep = any(texture.dtype == np.uint16 for texture in textures)
+    image = np.empty((size, size, 3), np.uint16 if deep else np.uint8)
     for region, texture in enumerate(textures):
-        if texture.dtype != np.uint8:
-            raise InputError(f"A mosaic's textures must be uint8, not {texture.dtype}.")
-        np.copyto(image, corner_of(texture, size), where=(truth == region)[..., None])
+        if texture.dtype not in (np.uint8, np.uint16):
+            raise InputError(f"A mosaic's textures must be uint8 or uint16, not {texture.dtype}.")
+        corner = corner_of(texture, size)
+        np.copyto(image, to_16_bits(corner) if deep else corner, where=(truth == region)[..., None])
     return image, truth
 
 
-def corner_of(texture: Pixels, size: int) -> Pixels:
+def corner_of(texture: NDArray[Any], size: int) -> NDArray[Any]:
     """The top left square, mirrored where the texture is too small."""
     corner = np.atleast_3d(texture)[:size, :size, :3]
     missing = [(0, size - side) for side in corner.shape[:2]]
     return np.pad(corner, [*missing, (0, 0)], mode="symmetric")
 
 
-def numbered_mosaic(pool: Sequence[Pixels], number: int) -> tuple[Pixels, Pixels]:
+def solid_part(texture: Levels, alpha: Pixels | None, size: int = SIZE) -> Levels:
+    """The square round the pixel furthest from any gap, with the texture mirrored into its gaps."""
+    if alpha is None or alpha.all():
+        return texture
+    depth = distance_transform_cdt(np.pad(alpha > 0, 1))[1:-1, 1:-1]
+    middle = np.unravel_index(depth.argmax(), depth.shape)
+    top, left = (
+        max(min(int(at) - size // 2, n - size), 0)
+        for at, n in zip(middle, depth.shape, strict=True)
+    )
+    part = np.s_[top : top + size, left : left + size]
+    return np.moveaxis(mirrored_into_gaps(np.moveaxis(texture[part], 2, 0), alpha[part] > 0), 0, 2)
+
+
+def numbered_mosaic(pool: Sequence[Levels], number: int) -> tuple[Levels, Pixels]:
     """The benchmark's mosaic: 2 to 5 textures of the pool, and a new layout every fourth number."""
     if len(pool) < 2:
         raise InputError("A mosaic needs at least two textures.")

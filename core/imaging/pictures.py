@@ -23,6 +23,11 @@ def with_channels(image: ArrayLike, name: str = "picture") -> NDArray[Any]:
     return np.atleast_3d(pixels)
 
 
+def split_last(pixels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    """Grey or RGB with its axis of channels, and the alpha that follows it if there is one."""
+    return (pixels, None) if pixels.shape[2] % 2 else (pixels[..., :-1], pixels[..., -1])
+
+
 def strips(
     height: int,
     width: int,

@@ -1,8 +1,10 @@
 """Naming the texture under a window."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 
 from raolab.core.arrays import Floats, Indices, Pixels
@@ -44,7 +46,7 @@ class Recogniser:
     bank: Bank
     size: int
 
-    def corner(self, picture: Pixels, row: float, column: float) -> tuple[int, int]:
+    def corner(self, picture: NDArray[Any], row: float, column: float) -> tuple[int, int]:
         """The nearest top left for a window that lies in the picture."""
         height, width = picture.shape[:2]
         if min(height, width) < self.size:
@@ -56,7 +58,7 @@ class Recogniser:
         return top, round(min(max(column, 0), width - self.size))
 
     def judge(
-        self, picture: Pixels, row: float, column: float, alpha: Pixels | None = None
+        self, picture: NDArray[Any], row: float, column: float, alpha: Pixels | None = None
     ) -> Judgement:
         """Judge the window whose top left is there, moved if need be to lie in the picture.
 
@@ -69,7 +71,7 @@ class Recogniser:
         window = np.s_[top : top + self.size, left : left + self.size]
         if alpha is not None and not alpha[window].all():
             raise InputError(
-                "The window holds transparent pixels, which are no texture. "
+                "The window holds transparent or missing pixels, which are no texture. "
                 "Move it, or choose smaller tiles."
             )
         points = self.bank.points([picture[window]])[0]

@@ -7,6 +7,7 @@ import numpy as np
 
 from raolab.core.arrays import Indices, Mask, Pixels
 from raolab.core.errors import InputError
+from raolab.core.imaging.levels import Levels, to_16_bits
 
 #: The sizes tried by default, the published one first.
 SIZES = (128, 96, 64, 48, 32, 24, 16)
@@ -20,8 +21,8 @@ _NAMES_SHOWN = 4
 @dataclass(frozen=True, eq=False)
 class TileSet:
     classes: tuple[str, ...]
-    #: Of shape (tiles, size, size, 3), class by class.
-    pixels: Pixels
+    #: Of shape (tiles, size, size, 3), class by class. They are uint16 if any picture is.
+    pixels: Levels
     labels: Indices
     #: Each tile's picture, as an index into all that were given, left out or not.
     pictures: Indices
@@ -39,7 +40,7 @@ def tiles(image: Pixels, size: int) -> Pixels:
 
 
 def cut_tiles(
-    pictures: Sequence[Pixels],
+    pictures: Sequence[Levels],
     labels: Sequence[int] | Indices,
     classes: Sequence[str],
     size: int | None = None,
@@ -64,7 +65,9 @@ def cut_tiles(
     holes = []
     if holed := [names[i] for i in np.flatnonzero(counts < room).tolist()]:
         lost = (room - counts).sum()
-        holes.append(f"Tiles left out, with transparent pixels ({lost:,}): in {_listed(holed)}.")
+        holes.append(
+            f"Tiles left out, with transparent or missing pixels ({lost:,}): in {_listed(holed)}."
+        )
     totals = np.bincount(owners, counts, len(classes))
     usable = totals >= FEWEST_TILES
     if usable.sum() < 2:
@@ -94,15 +97,17 @@ def cut_tiles(
         for picture, share in _shares(np.flatnonzero(owners == owner), counts)
         for corner in size * _spread(grids[picture], share)
     ]
-    pixels = np.empty((len(places), size, size, 3), np.uint8)
+    deep = any(picture.dtype == np.uint16 for picture in pictures)
+    pixels = np.empty((len(places), size, size, 3), np.uint16 if deep else np.uint8)
     for tile, (_, picture, top, left) in zip(pixels, places, strict=True):
-        tile[:] = np.atleast_3d(pictures[picture][top : top + size, left : left + size])
+        part = np.atleast_3d(pictures[picture][top : top + size, left : left + size])
+        tile[:] = to_16_bits(part) if deep else part
     table, texts = np.array(places, np.intp), tuple(classes[i] for i in kept)
     return TileSet(texts, pixels, table[:, 0], table[:, 1], table[:, 2:], size, tuple(notes))
 
 
 def _check(
-    pictures: Sequence[Pixels],
+    pictures: Sequence[Levels],
     owners: Indices,
     classes: int,
     size: int | None,
@@ -116,11 +121,18 @@ def _check(
         raise InputError(f"There are {len(names)} names for {len(pictures)} pictures.")
     if size is not None and not SIZE_LIMITS[0] <= size <= SIZE_LIMITS[1]:
         raise InputError("A tile is from {} to {} pixels wide, not {}.".format(*SIZE_LIMITS, size))
-    if any(p.dtype != np.uint8 or p.ndim < 2 or p.shape[2:] not in ((), (3,)) for p in pictures):
-        raise InputError("A picture must be uint8, of shape (rows, columns) or (rows, columns, 3).")
+    for each in pictures:
+        if (
+            each.dtype not in (np.uint8, np.uint16)
+            or each.ndim < 2
+            or each.shape[2:] not in ((), (3,))
+        ):
+            raise InputError(
+                "A picture must be uint8 or uint16, of shape (rows, columns) or (rows, columns, 3)."
+            )
 
 
-def _solid(picture: Pixels, alpha: Pixels | None, size: int) -> Mask:
+def _solid(picture: Levels, alpha: Pixels | None, size: int) -> Mask:
     """Which tiles of the picture's grid hold no fully transparent pixel."""
     rows, columns = picture.shape[0] // size, picture.shape[1] // size
     if alpha is None:
@@ -129,7 +141,7 @@ def _solid(picture: Pixels, alpha: Pixels | None, size: int) -> Mask:
     return np.asarray(grid.all(axis=(1, 3)))
 
 
-def _default_size(layers: Sequence[tuple[Pixels, Pixels | None]], owners: Indices) -> int:
+def _default_size(layers: Sequence[tuple[Levels, Pixels | None]], owners: Indices) -> int:
     """The largest that gives most classes enough tiles. Those that no size suits have no say."""
     counts = ([_solid(*layer, size).sum() for layer in layers] for size in SIZES)
     totals = np.array([np.bincount(owners, each) for each in counts])

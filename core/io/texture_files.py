@@ -12,25 +12,19 @@ import numpy as np
 from raolab.core.arrays import Indices
 from raolab.core.errors import InputError
 from raolab.core.imaging.pictures import Progress
+from raolab.core.imaging.scaled_picture import Picture, SharedScale
 from raolab.core.imaging.tiles import TileSet, cut_tiles
-from raolab.core.io.images import (
-    FORMAT_NAMES,
-    SUFFIXES,
-    NotAPictureError,
-    Picture,
-    TooLargeError,
-    count_pixels,
-    read_image,
-)
+from raolab.core.io.decoders.base import UnreadableError
+from raolab.core.io.images import read_header, read_image
 from raolab.core.io.texture_classes import Catalogue, File
 
 MOST_CLASSES = 200
 MOST_FILES = 20_000
 MOST_TOTAL_PIXELS = 400_000_000
+MAX_TOTAL_BYTES = 1_600_000_000
 
 _HIDDEN = "hidden"
-_OTHER = f"not {FORMAT_NAMES}"
-_DAMAGED = "damaged or unreadable"
+_BLANK = "transparent all over or without data"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +41,8 @@ class Textures:
     folders: Mapping[str, bool]
 
     def tiles(self, size: int | None = None) -> TileSet:
-        """Without those that hold a fully transparent pixel. A refusal names what was skipped."""
-        pixels = [picture.on_white() for picture in self.pictures]
+        """On one scale, without those that hold a gap. A refusal names what was skipped."""
+        pixels = list(map(SharedScale.of(self.pictures).levels, self.pictures))
         names = [picture.name for picture in self.pictures]
         alphas = [picture.alpha for picture in self.pictures]
         try:
@@ -84,7 +78,7 @@ def read_batches(
 ) -> Textures:
     """Files that came at different times. `one_class` overrules `Textures.folders`."""
     skipped: dict[str, list[str]] = defaultdict(list)
-    sizes: dict[File, int] = {}
+    sizes: dict[File, tuple[int, int]] = {}
     catalogue = Catalogue(one_class)
     for files in batches:
         _check_count(files)
@@ -94,7 +88,7 @@ def read_batches(
     entries = catalogue.entries
     _check_count(entries)
     wanted = {entry.label for entry in entries}
-    pixels = sum(sizes[entry.versions[-1]] for entry in entries)
+    pixels, nbytes = (sum(sizes[entry.versions[-1]][k] for entry in entries) for k in (0, 1))
     if len(wanted) > MOST_CLASSES:
         raise InputError(
             f"These pictures make {len(wanted):,} classes, and the limit is {MOST_CLASSES}. "
@@ -105,15 +99,24 @@ def read_batches(
             f"These pictures have {pixels / 1e6:,.0f} megapixels in all, and the limit is "
             f"{MOST_TOTAL_PIXELS // 10**6}. Take fewer, or save smaller copies."
         )
+    if nbytes > MAX_TOTAL_BYTES:
+        raise InputError(
+            f"These pictures take {nbytes / 1e6:,.0f} MB once unpacked, and the limit is "
+            f"{MAX_TOTAL_BYTES // 10**6:,}. Take fewer, or save smaller copies."
+        )
     pictures, kept, newer = [], [], []
     for done, entry in enumerate(entries, 1):
         # A damaged file replaces nothing.
         for age, (name, path) in reversed(list(enumerate(entry.versions))):
             try:
-                pictures.append(read_image(path, entry.versions[0][0]))
-            except InputError:
-                skipped[_DAMAGED].append(name)
+                picture = read_image(path, entry.versions[0][0])
+            except UnreadableError as error:
+                skipped[error.reason].append(name)
                 continue
+            if picture.alpha is not None and not picture.alpha.any():
+                skipped[_BLANK].append(name)
+                continue
+            pictures.append(picture)
             kept.append(entry.label)
             newer += [pictures[-1].name] * (age > 0)
             break
@@ -158,8 +161,8 @@ def _is_hidden(name: str) -> bool:
 
 def _survey(
     files: Sequence[File], skipped: dict[str, list[str]], progress: Progress | None
-) -> list[tuple[File, int]]:
-    """The files whose headers are those of pictures, each with its number of pixels."""
+) -> list[tuple[File, tuple[int, int]]]:
+    """The files whose headers are those of pictures, each with its pixels and unpacked bytes."""
     found = []
     for name, path in files:
         if progress:
@@ -168,12 +171,11 @@ def _survey(
             skipped[_HIDDEN].append(name)
             continue
         try:
-            found.append(((name, path), count_pixels(path, name)))
-        except TooLargeError:
-            raise
-        except InputError as error:
-            other = isinstance(error, NotAPictureError) and not name.lower().endswith(SUFFIXES)
-            skipped[_OTHER if other else _DAMAGED].append(name)
+            header = read_header(path, name)
+        except UnreadableError as error:
+            skipped[error.reason].append(name)
+        else:
+            found.append(((name, path), (header.pixels, header.nbytes)))
     return found
 
 

@@ -11,10 +11,12 @@ def register(commands: Commands) -> None:
         "segment",
         help="divide a picture into regions by texture and colour",
         description="Divide a picture into K regions, and save them as a PNG of the same size "
-        "whose pixel values are the labels 0 to K − 1. Fully transparent pixels take no part, "
-        "and get 255.",
+        "whose pixel values are the labels 0 to K − 1. Transparent and no-data pixels take no "
+        "part, and get 255.",
     )
-    parser.add_argument("image", type=existing, help="a PNG, JPEG, TIFF, WebP, BMP, GIF or PPM")
+    parser.add_argument(
+        "image", type=existing, help="a PNG, JPEG, TIFF, HEIC, AVIF, WebP, BMP, GIF or PPM"
+    )
     parser.add_argument(
         "-k", "--regions", type=int, required=True, metavar="K", help="the number of regions"
     )

@@ -20,16 +20,18 @@ def run(options: argparse.Namespace) -> None:
     if tinted:
         format_for(tinted.suffix, "overlay")
     picture = read_image(options.image)
-    features = Features.of(picture.pixels(), colour=not options.grey)
+    features = Features.of(picture.levels(), not options.grey, bands=picture.bands())
     frame = last_frame(run_segmentation(features, options.regions, method=options.method))
     labels = frame.labels()
     write_file(output, labels_file(labels))
     if tinted:
         write_file(tinted, overlay_file(picture, labels, tinted.suffix))
     sizes = region_sizes(labels, options.regions).tolist()
-    notes = list(frame.notes)
+    notes = [*picture.notes, *frame.notes]
     if clear := labels.size - sum(sizes):
-        notes.append(f"{clear:,} transparent pixels are in no region, and have label {NO_REGION}.")
+        notes.append(
+            f"{clear:,} transparent or missing pixels are in no region, and have label {NO_REGION}."
+        )
         notes += [FLATTENED] if tinted and flattens(picture.alpha, tinted.suffix) else []
     if options.json:
         result = {

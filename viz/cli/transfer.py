@@ -12,7 +12,9 @@ def register(commands: Commands) -> None:
         help="give a picture the colours of another",
         description="Give a picture the colours of a reference, and save it at full size in sRGB.",
     )
-    parser.add_argument("image", type=existing, help="a PNG, JPEG, TIFF, WebP, BMP, GIF or PPM")
+    parser.add_argument(
+        "image", type=existing, help="a PNG, JPEG, TIFF, HEIC, AVIF, WebP, BMP, GIF or PPM"
+    )
     parser.add_argument("reference", type=existing, help="the picture whose colours it takes")
     parser.add_argument(
         "-o",

@@ -22,8 +22,8 @@ def run(options: argparse.Namespace) -> None:
         raise InputError(f"A look-up table is saved as .cube: end {lut} in .cube.")
     if lut and options.mode == "gradient":
         raise InputError(f"{NO_TABLE} Leave out --lut, or choose another --mode.")
-    picture = read_image(options.image)
-    image, reference = picture.pixels(), read_image(options.reference).pixels()
+    picture = read_image(options.image).as_photograph()
+    image, reference = picture.levels(), read_image(options.reference).as_photograph().levels()
     *_, transfer = fit_transfer(
         image, reference, mode=options.mode, method=options.method, family=options.family
     )
@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> None:
     if lut:
         write_file(lut, transfer.cube(strength))
     scores = score(image, reference, result)
-    notes = [*transfer.notes, *[FLATTENED] * flattens(picture.alpha, output.suffix)]
+    notes = [*picture.notes, *transfer.notes, *[FLATTENED] * flattens(picture.alpha, output.suffix)]
     if options.json:
         fitted = options.mode not in BASELINES
         summary = {

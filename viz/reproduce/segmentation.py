@@ -4,7 +4,8 @@ import numpy as np
 
 from raolab.assets import ROOT
 from raolab.core.experiments.segmentation import PUBLISHED, REPORTED, compare_segmenters, summary
-from raolab.core.imaging.mosaics import SIZE
+from raolab.core.imaging.mosaics import SIZE, solid_part
+from raolab.core.imaging.scaled_picture import SharedScale
 from raolab.core.imaging.segmentation import SEGMENTERS
 from raolab.core.io.texture_files import list_files, read_textures
 from raolab.viz.reproduce.progress import progress_bar
@@ -16,9 +17,9 @@ _TITLES = {"basic": "the mixture alone", "full": "after merging and refining"}
 def run(settings: Settings) -> Report:
     found = read_textures(list_files([settings.textures or ROOT / "textures"]))
     # Two pictures of one class would be one texture under two labels.
-    pool = [
-        found.pictures[first].on_white() for first in np.unique(found.labels, return_index=True)[1]
-    ]
+    firsts = [found.pictures[at] for at in np.unique(found.labels, return_index=True)[1]]
+    scale = SharedScale.of(firsts)
+    pool = [solid_part(scale.levels(each), each.alpha) for each in firsts]
     numbers = REPORTED[:2] if settings.quick else REPORTED
     with progress_bar("Mosaics") as progress:
         runs = compare_segmenters(pool, numbers, progress=progress)

@@ -12,13 +12,14 @@ from scipy import fft
 from scipy.ndimage import gaussian_filter
 
 from raolab.core.arrays import Floats, Indices, Mask, Pixels
+from raolab.core.errors import InputError
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
-from raolab.core.imaging.pictures import Progress, with_channels
+from raolab.core.imaging.levels import Values, band_levels, has_data, own_colours, stretched
+from raolab.core.imaging.pictures import Progress, split_last, with_channels
 from raolab.core.imaging.segmentation.grid import CELL, Grid, Shape, blur, cell_means
 from raolab.core.imaging.segmentation.transparency import (
     cells_to_fit,
-    clear_pixels,
     mirrored_into_gaps,
 )
 
@@ -31,12 +32,14 @@ _UNITS = np.array([10, 5, 5], np.float32)
 _ROUGHNESS_WEIGHTS = (1, 2, 2)
 _AXES = 8
 _CLOUD = 2048
+_MAX_FILTERED_BANDS = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     grid: Grid
     #: (features, rows, columns): log-Gabor energies, then the channels, then their roughness.
+    #: Of several bands, they are the principal axes of all the bands' features.
     fine: Planes
     #: (8, rows, columns): the fine features, blurred, on their principal axes.
     coarse: Planes
@@ -44,22 +47,48 @@ class Features:
     cloud_cells: Indices
     #: The cells that models learn from. The others are transparent or nearly, and mirror these.
     fitted: Mask
-    #: The picture's fully transparent pixels, if it has any.
+    #: The pixels that are fully transparent or have no data, if there are any.
     clear: Mask | None
+    #: What `views` draws: the fine features, or of several bands their mean over the bands.
+    shown: Planes
 
     @classmethod
-    def of(cls, image: ArrayLike, colour: bool = True, progress: Progress | None = None) -> Self:
-        """The picture is grey, RGB or RGBA, in uint8, uint16 or floats from 0 to 1."""
-        pixels = with_channels(image)
-        grid = Grid.over(pixels.shape[:2])
-        clear = clear_pixels(pixels)
-        copy, shares = grid.working_copy(pixels, clear, progress)
-        lab, fitted = np.moveaxis(srgb_to_lab(copy), 2, 0), cells_to_fit(shares)
-        coloured = colour and np.abs(lab[1:]).max() > 0.01
-        fine = np.array(list(_fine_features(lab[: 3 if coloured else 1].copy())), np.float32)
-        fine = mirrored_into_gaps(fine, fitted)
+    def of(
+        cls,
+        image: ArrayLike,
+        colour: bool = True,
+        progress: Progress | None = None,
+        bands: Values | None = None,
+    ) -> Self:
+        """The picture is grey, RGB or RGBA. Unless it is uint8, it is taken over its own range.
+
+        `bands`, of shape (height, width, any), are separate measurements that take the place of
+        its colours. Without `colour` they are averaged.
+        """
+        values, alpha = split_last(with_channels(image))
+        valid = has_data(values, alpha)
+        if valid is not None and not valid.any():
+            raise InputError(
+                "The picture is transparent all over or has no data, so it has no regions to find."
+            )
+        grid, clear = Grid.over(values.shape[:2]), None if valid is None else ~valid
+        if bands is None:
+            levels = values if values.dtype == np.uint8 else stretched(values, valid)
+            levels = own_colours(levels, alpha)
+        else:
+            levels = band_levels(bands, valid, _MAX_FILTERED_BANDS)
+        copy, shares = grid.working_copy(levels, clear, progress)
+        fitted = cells_to_fit(shares)
+        if bands is not None and colour:
+            fine, shown = _band_features(copy, fitted)
+        else:
+            copy = copy if bands is None else copy.mean(axis=2, keepdims=True)
+            lab = np.moveaxis(srgb_to_lab(np.broadcast_to(copy, (*copy.shape[:2], 3))), 2, 0)
+            coloured = colour and np.abs(lab[1:]).max() > 0.01
+            fine = np.array(list(_fine_features(lab[: 3 if coloured else 1].copy())), np.float32)
+            fine = shown = mirrored_into_gaps(fine, fitted)
         cells = np.random.default_rng(0).permutation(np.flatnonzero(fitted))[:_CLOUD]
-        return cls(grid, fine, _principal(blur(fine, 8), fitted), cells, fitted, clear)
+        return cls(grid, fine, _principal(blur(fine, 8), fitted), cells, fitted, clear, shown)
 
     @property
     def shape(self) -> Shape:
@@ -83,13 +112,13 @@ class Features:
 
     def views(self) -> dict[str, Pixels]:
         """RGB pictures of the features, a pixel a cell. Cells that are not fitted are white."""
-        energy = self.fine[:_BANDS].reshape(len(_FREQUENCIES), len(_ANGLES), *self.grid.shape)
+        energy = self.shown[:_BANDS].reshape(len(_FREQUENCIES), len(_ANGLES), *self.grid.shape)
         scales, angles = energy.mean(axis=1), energy.mean(axis=0)
         # Each direction has a hue, and opposite hues are at right angles.
         phases = 2 * np.array(_ANGLES) - 2 * np.pi * np.arange(3)[:, None] / 3
-        channels = (len(self.fine) - _BANDS) // 2
+        channels = (len(self.shown) - _BANDS) // 2
         lab = np.zeros((*self.grid.shape, 3), np.float32)
-        lab[..., :channels] = np.moveaxis(self.fine[_BANDS : _BANDS + channels], 0, 2)
+        lab[..., :channels] = np.moveaxis(self.shown[_BANDS : _BANDS + channels], 0, 2)
         views = {
             "Fine texture energy": _stretched(scales[[0, 0, 0]]),
             "Coarse texture energy": _stretched(scales[[-1, -1, -1]]),
@@ -121,6 +150,15 @@ def _fine_features(channels: Planes) -> Iterator[Planes]:
     for plane, limit, weight in zip(channels, limits, _ROUGHNESS_WEIGHTS, strict=False):
         detail = np.abs(plane - gaussian_filter(plane, 2, truncate=3))
         yield weight * np.log(np.minimum(cell_means(detail), limit) + _FLOOR)
+
+
+def _band_features(copy: Planes, fitted: Mask) -> tuple[Planes, Planes]:
+    """Each band's grey features, reduced to as many as a colour picture has; and their mean."""
+    planes = np.moveaxis(100 * copy, 2, 0)  # on the scale of lightness
+    each = np.array([list(_fine_features(plane[None].copy())) for plane in planes], np.float32)
+    fine = mirrored_into_gaps(np.concatenate(each), fitted)
+    # Blurring leaves what differs between regions, so a band of mere noise takes few axes.
+    return _principal(fine, fitted, _BANDS + 6, blur(fine, 8)), each.mean(axis=0)
 
 
 def _local_range(plane: Planes) -> Planes:
@@ -164,14 +202,22 @@ def _log_gabor(shape: Shape) -> tuple[list[Planes], list[Planes]]:
     )
 
 
-def _principal(planes: Planes, fitted: Mask) -> Planes:
-    centred = planes.reshape(len(planes), -1).astype(np.float64)
-    centred -= centred.compress(fitted.ravel(), axis=1).mean(axis=1, keepdims=True)
-    data = centred.compress(fitted.ravel(), axis=1)
-    axes = np.linalg.eigh(data @ data.T).eigenvectors[:, ::-1][:, :_AXES]
+def _principal(
+    planes: Planes, fitted: Mask, count: int = _AXES, like: Planes | None = None
+) -> Planes:
+    """The planes on their first principal axes, or on those of the planes that they are `like`."""
+
+    def centred(each: Planes) -> Floats:
+        rows = each.reshape(len(each), -1).astype(np.float64)
+        rows -= rows.compress(fitted.ravel(), axis=1).mean(axis=1, keepdims=True)
+        return rows
+
+    rows = centred(planes)
+    data = (rows if like is None else centred(like)).compress(fitted.ravel(), axis=1)
+    axes = np.linalg.eigh(data @ data.T).eigenvectors[:, ::-1][:, :count]
     # An axis has no sign of its own, and the cloud should not flip between like pictures.
-    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(_AXES)])
-    return np.asarray(axes.T @ centred, np.float32).reshape(_AXES, *planes.shape[1:])
+    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(count)])
+    return np.asarray(axes.T @ rows, np.float32).reshape(count, *planes.shape[1:])
 
 
 def _stretched(planes: Planes) -> Pixels:

@@ -52,10 +52,7 @@ class Grid:
     def working_copy(
         self, pixels: NDArray[Any], clear: Mask | None, progress: Progress | None = None
     ) -> tuple[Planes, Planes]:
-        """RGB from 0 to 1, in whole cells, and the share of each cell that is not `clear`.
-
-        What is partly transparent is taken as it looks on white.
-        """
+        """Levels from 0 to 1, in whole cells, and the share of each cell that is not `clear`."""
         runs = strips(*self.full, multiple=self.shrink, progress=progress)
         parts = [
             self._reduced(pixels[rows], None if clear is None else clear[rows]) for rows in runs
@@ -69,14 +66,11 @@ class Grid:
             means = np.moveaxis(copy[..., :-1], 2, 0) / np.where(weights > 0, weights, 1)
             copy = np.moveaxis(mirrored_into_gaps(means.clip(0, 1), weights > 0), 0, 2)
             shares = cell_means(weights)
-        return np.broadcast_to(copy, (*copy.shape[:2], 3)), shares
+        return copy, shares
 
     def _reduced(self, pixels: NDArray[Any], clear: Mask | None) -> Planes:
         """With `clear`, those pixels add nothing, and a last channel has the others' share."""
         levels = unit_levels(pixels)
-        if levels.shape[2] in (2, 4):
-            alpha = levels[..., -1:]
-            levels = levels[..., :-1] * alpha + (1 - alpha)
         if clear is not None:
             levels = np.dstack([levels, np.ones_like(levels[..., 0])]) * ~clear[..., None]
         if self.shrink == 1:

@@ -55,7 +55,8 @@ def segment(
 ) -> Pixels:
     """A label from 0 to `n_regions` − 1 for each pixel of a grey, RGB or RGBA picture.
 
-    Fully transparent pixels take no part, and get the label 255.
+    Values that are not uint8 may be in any unit. Pixels that are fully transparent, NaN or infinite
+    take no part, and get the label 255.
     """
     _check(n_regions, method, pipeline, family)
     frames = run_segmentation(

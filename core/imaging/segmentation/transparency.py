@@ -1,4 +1,4 @@
-"""Keeping what is fully transparent out of a segmentation."""
+"""Keeping what is fully transparent or has no data out of a segmentation."""
 
 from typing import Any
 
@@ -7,18 +7,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import binary_erosion, distance_transform_edt
 
 from raolab.core.arrays import Mask
-from raolab.core.errors import InputError
 from raolab.core.imaging.filters import Planes
-
-
-def clear_pixels(pixels: NDArray[Any]) -> Mask | None:
-    """The fully transparent pixels, or `None` if there are none."""
-    if pixels.shape[2] not in (2, 4):
-        return None
-    clear: Mask = pixels[..., -1] <= 0
-    if clear.all():
-        raise InputError("The picture is transparent all over, so it has no regions to find.")
-    return clear if clear.any() else None
 
 
 def cells_to_fit(shares: Planes) -> Mask:
@@ -30,7 +19,7 @@ def cells_to_fit(shares: Planes) -> Mask:
     return visible
 
 
-def mirrored_into_gaps(planes: Planes, known: Mask) -> Planes:
+def mirrored_into_gaps(planes: NDArray[Any], known: Mask) -> NDArray[Any]:
     """What is known, mirrored at its outline as at a picture's edge, so filters see no step."""
     if known.all():
         return planes

@@ -7,6 +7,7 @@ from scipy.ndimage import distance_transform_edt
 from raolab.core.arrays import Pixels
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.levels import Levels
 from raolab.core.imaging.pictures import Progress, strips
 from raolab.core.imaging.transfer.maps import Map
 from raolab.core.imaging.transfer.pixels import to_bytes
@@ -33,7 +34,7 @@ def screened_poisson(lightness: Planes, across: Planes, down: Planes) -> Planes:
     return np.asarray(fft.idctn(spectrum, norm="ortho", overwrite_x=True))
 
 
-def _filled(rgb: Pixels, alpha: Pixels) -> Pixels:
+def _filled(rgb: Levels, alpha: Pixels) -> Levels:
     """Clear pixels take the nearest visible colour, so that hidden ones make no gradients."""
     if alpha.all() or not alpha.any():
         return rgb
@@ -43,7 +44,7 @@ def _filled(rgb: Pixels, alpha: Pixels) -> Pixels:
     return np.asarray(rgb[y, x])
 
 
-def _rebuild_strip(carry: Map, rgb: Pixels) -> Pixels:
+def _rebuild_strip(carry: Map, rgb: Levels) -> Pixels:
     height, width = rgb.shape[:2]
     planes, result = np.zeros((5, height, width), np.float32), np.empty(rgb.shape, np.uint8)
     pieces = list(strips(height, width, pixels=_IN_CACHE))
@@ -60,7 +61,7 @@ def _rebuild_strip(carry: Map, rgb: Pixels) -> Pixels:
 
 def rebuild(
     carry: Map,
-    rgb: Pixels,
+    rgb: Levels,
     alpha: Pixels | None = None,
     strip: int = _STRIP,
     progress: Progress | None = None,

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Pixels, Seed
 from raolab.core.checks import check_choice
+from raolab.core.imaging.levels import to_8_bits
 from raolab.core.imaging.transfer.hue import calmed, new_hues
 from raolab.core.imaging.transfer.laws import BETA_BOUNDS, Fit, fit_gaussian, fit_law, fit_mixture
 from raolab.core.imaging.transfer.maps import Map, image_map, linear_map, mixture_map
@@ -64,7 +65,9 @@ def fit_transfer(
         # Gradients depend on the size of a pixel.
         rgb, alpha = pictures[1]
         size = max(pictures[0][0].size // 3, min(rgb.size // 3, _LEAST_REFERENCE))
-        pictures[1] = split_alpha(resized(rgb if alpha is None else np.dstack([rgb, alpha]), size))
+        if size != rgb.size // 3:
+            pixels = to_8_bits(rgb) if alpha is None else np.dstack([to_8_bits(rgb), alpha])
+            pictures[1] = split_alpha(resized(pixels, size))
     # One seed for both, so that a picture that is its own reference stays as it is.
     seed, count = int(rng.integers(2**32)), _sample_size(mode, method)
     source, target = (
@@ -87,8 +90,9 @@ def transfer_colour(
 ) -> Pixels:
     """The image in the reference's colours: 8-bit RGB of the same size, with its alpha if any.
 
-    Both are sRGB: grey, RGB or RGBA, as uint8, uint16 or floats from 0 to 1. `mode` is one of
-    `MODES`, and `method` one of `estimators_for(mode)`. `strength` blends with the image.
+    Both are sRGB: grey, RGB or RGBA, as uint8, uint16 or floats from 0 to 1. Measurements in any
+    other unit are taken over their own range, and NaN is transparent. `mode` is one of `MODES`, and
+    `method` one of `estimators_for(mode)`. `strength` blends with the image.
     """
     check_strength(strength)
     states = fit_transfer(

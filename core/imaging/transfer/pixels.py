@@ -1,4 +1,4 @@
-"""Pictures of any depth as 8-bit RGB, and random samples of their pixels."""
+"""Pictures of any depth as RGB, and random samples of their pixels."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +8,19 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from raolab.core.arrays import Floats, Pixels
-from raolab.core.imaging.colour import srgb_to_lab, unit_levels
-from raolab.core.imaging.pictures import strips, with_channels
+from raolab.core.imaging.colour import srgb_to_lab
+from raolab.core.imaging.levels import (
+    Levels,
+    Range,
+    composite,
+    data_range,
+    has_data,
+    nominal_range,
+    photograph_range,
+    rescaled,
+    to_8_bits,
+)
+from raolab.core.imaging.pictures import split_last, strips, with_channels
 
 #: Added to samples, in Lab units, so that grey and flat pictures have an invertible scatter.
 NOISE = 0.5
@@ -20,19 +31,25 @@ def to_bytes(levels: NDArray[Any]) -> Pixels:
     return np.asarray(255 * levels + 0.5).astype(np.uint8)
 
 
-def split_alpha(image: ArrayLike, name: str = "picture") -> tuple[Pixels, Pixels | None]:
-    pixels = with_channels(image, name)
-    if pixels.dtype != np.uint8:
-        deep, pixels = pixels, np.empty(pixels.shape, np.uint8)
-        for rows in strips(*deep.shape[:2]):
-            pixels[rows] = to_bytes(unit_levels(deep[rows]))
-    channels = pixels.shape[2]
-    rgb = (
-        pixels[..., :3]
-        if channels > 2
-        else np.broadcast_to(pixels[..., :1], (*pixels.shape[:2], 3))
-    )
-    return rgb, None if channels % 2 else pixels[..., -1]
+def split_alpha(image: ArrayLike, name: str = "picture") -> tuple[Levels, Pixels | None]:
+    """RGB, in 16 bits if 8 would not hold it, and an alpha that is 0 where there are no data.
+
+    A photograph keeps its colours, and measurements are taken over their own range.
+    """
+    values, opacity = split_last(with_channels(image, name))
+    if values.dtype == np.uint8:
+        return composite(values), opacity
+    valid = has_data(values, opacity)
+    data = data_range(values, valid)
+    levels = rescaled(values, photograph_range(values, valid, data) or data)
+    if not any((levels[rows] % 257).any() for rows in strips(*levels.shape[:2])):
+        levels = to_8_bits(levels)
+    alpha = None if valid is None else valid * np.uint8(255)
+    if opacity is not None:
+        scale = nominal_range(opacity.dtype, Range(0, float(np.nanmax(opacity))), 0.25)
+        alpha = to_8_bits(rescaled(opacity, scale or Range(0, float(np.nanmax(opacity)))))
+        alpha = alpha if valid is None else alpha * valid
+    return composite(levels), alpha
 
 
 def resized(pixels: Pixels, most: float) -> Pixels:
@@ -58,7 +75,7 @@ class Sample:
 
 
 def draw(
-    rgb: Pixels, alpha: Pixels | None, size: int, rng: np.random.Generator, gradients: bool = False
+    rgb: Levels, alpha: Pixels | None, size: int, rng: np.random.Generator, gradients: bool = False
 ) -> Sample:
     """With replacement, from the pixels that are at least half as opaque as the most opaque."""
     height, width = rgb.shape[:2]
@@ -75,4 +92,4 @@ def draw(
         if alpha is not None:
             steps = [step * (alpha[each] > 0) for step, each in zip(steps, neighbours, strict=True)]
         values = np.column_stack([values, *steps])
-    return Sample(colours, values, values + rng.normal(0, NOISE, values.shape))
+    return Sample(to_8_bits(colours), values, values + rng.normal(0, NOISE, values.shape))

@@ -10,6 +10,7 @@ from skimage.metrics import structural_similarity
 from raolab.core.errors import InputError
 from raolab.core.imaging.colour import srgb_to_lab
 from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.levels import to_8_bits
 from raolab.core.imaging.pictures import Progress
 from raolab.core.imaging.transfer.pixels import split_alpha
 
@@ -31,7 +32,7 @@ def _reduced(image: ArrayLike) -> tuple[Planes, Planes]:
     """Lab at `SIZE`, upright for a portrait, and the colours of its visible pixels."""
     rgb, alpha = split_alpha(image)
     size = SIZE if rgb.shape[1] >= rgb.shape[0] else SIZE[::-1]
-    small = ImageOps.fit(Image.fromarray(rgb), size, Image.Resampling.LANCZOS)
+    small = ImageOps.fit(Image.fromarray(to_8_bits(rgb)), size, Image.Resampling.LANCZOS)
     lab = srgb_to_lab(np.asarray(small))
     if alpha is None:
         return lab, lab.reshape(-1, 3)

@@ -11,6 +11,7 @@ from raolab.core.arrays import Floats, Pixels
 from raolab.core.errors import InputError
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.levels import to_8_bits
 from raolab.core.imaging.pictures import Progress, strips
 from raolab.core.imaging.transfer.gradients import rebuild
 from raolab.core.imaging.transfer.hue import greyed
@@ -65,7 +66,7 @@ class Transfer:
             result = look_up(self._table, rgb, progress)
         if strength < 1:
             for rows in strips(*rgb.shape[:2]):
-                result[rows] = blend(rgb[rows], result[rows], strength)
+                result[rows] = blend(to_8_bits(rgb[rows]), result[rows], strength)
         return result if alpha is None else np.dstack([result, alpha])
 
     def cube(self, strength: float = 1.0) -> bytes:

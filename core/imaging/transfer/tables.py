@@ -5,11 +5,12 @@ from io import BytesIO
 
 import numpy as np
 from PIL import Image, ImageFilter
-from scipy.ndimage import zoom
+from scipy.ndimage import map_coordinates, zoom
 
 from raolab.core.arrays import Pixels
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.levels import Levels, Range, rescaled
 from raolab.core.imaging.pictures import Progress, strips
 from raolab.core.imaging.transfer.maps import Map
 
@@ -28,12 +29,26 @@ def tabulate(carry: Map) -> Planes:
     return lab_to_srgb(carry(srgb_to_lab(_identity())))
 
 
-def look_up(table: Planes, rgb: Pixels, progress: Progress | None = None) -> Pixels:
+def look_up(table: Planes, rgb: Levels, progress: Progress | None = None) -> Pixels:
     """Trilinear interpolation."""
+    if rgb.dtype == np.uint16:
+        return _look_up_deep(table, rgb, progress)
     lookup, result = ImageFilter.Color3DLUT(SIDE, table), np.empty(rgb.shape, np.uint8)
     for rows in strips(*rgb.shape[:2], progress=progress):
         result[rows] = np.asarray(Image.fromarray(rgb[rows]).filter(lookup))
     return result
+
+
+def _look_up_deep(table: Planes, rgb: Levels, progress: Progress | None) -> Pixels:
+    """Pillow looks up 8 bits, so they are spent on the part of the table that the picture uses.
+
+    A dark or pale picture then shows no bands when the table stretches it.
+    """
+    used = Range(float(rgb.min()), float(rgb.max()))
+    places = (used.black + _identity() * (used.white - used.black)) * ((SIDE - 1) / 65535)
+    cubes = table.T.reshape(3, SIDE, SIDE, SIDE)
+    part = [map_coordinates(cube, places.T[::-1], order=1, mode="nearest") for cube in cubes]
+    return look_up(np.column_stack(part), rescaled(rgb, used, np.uint8), progress)
 
 
 def cube_file(table: Planes, strength: float) -> bytes:

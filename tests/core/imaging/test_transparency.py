@@ -60,7 +60,7 @@ def test_tiles_with_a_clear_pixel_are_left_out_and_counted():
     tiles = cut_tiles([RGB, RGB], [0, 1], "ab", 100, ["a.png", "b.png"], [alpha, None])
     kept = tiles.corners[tiles.labels == 0] // 100
     assert kept.tolist() == [[0, 0], [0, 2], [0, 3], [1, 0], [1, 1], [1, 2], [1, 3]]
-    assert tiles.notes == ("Tiles left out, with transparent pixels (5): in a.png.",)
+    assert tiles.notes == ("Tiles left out, with transparent or missing pixels (5): in a.png.",)
 
 
 def test_many_tiles_are_spread_over_the_visible_part():

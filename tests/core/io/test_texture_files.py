@@ -50,12 +50,15 @@ def test_a_folder_as_people_keep_it(tmp_path, upload):
     assert (textures.classes, shares[-1]) == (("a", "b"), 1)
     assert textures.skipped == (
         "Skipped 2 files that are hidden: ._a.png, .git.",
-        "Skipped 1 file that is not PNG, JPEG, TIFF, WebP, BMP, GIF or PPM: notes/n.txt.",
-        "Skipped 1 file that is damaged or unreadable: cut.png.",
+        "Skipped 1 file that is not PNG, JPEG, TIFF, HEIC, AVIF, WebP, BMP, GIF or PPM: "
+        "notes/n.txt.",
+        "Skipped 1 file that is damaged or cut short: cut.png.",
     )
 
 
-@pytest.mark.parametrize("limit", ["MOST_CLASSES", "MOST_FILES", "MOST_TOTAL_PIXELS"])
+@pytest.mark.parametrize(
+    "limit", ["MOST_CLASSES", "MOST_FILES", "MOST_TOTAL_PIXELS", "MAX_TOTAL_BYTES"]
+)
 def test_limits_are_refused_before_decoding(upload, monkeypatch, limit):
     monkeypatch.setattr(texture_files, limit, 2)
     monkeypatch.delattr(texture_files, "read_image")

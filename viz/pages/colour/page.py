@@ -112,6 +112,7 @@ class ColourPage(Exhibit):
         def make() -> bytes:
             if suffix == ".cube":
                 return last.cube(strength)
-            return picture_file(replace(picture, rgb=last.apply(picture.rgb, strength)), suffix)
+            rgb = last.apply(picture.levels(), strength)[..., :3]
+            return picture_file(replace(picture, rgb=rgb), suffix)
 
         self._saver.save(f"{PurePath(picture.name).stem}-recoloured{suffix}", make)

@@ -22,6 +22,7 @@ _SMALL_PIXELS = 720 * 405
 
 class Photo(Shown):
     def __init__(self, picture: Picture, source: Source | None = None) -> None:
+        picture = picture.as_photograph()
         super().__init__(picture, source)
         size = min(picture.rgb[..., 0].size, _SMALL_PIXELS)
         alpha = None if picture.alpha is None else resized(picture.alpha, size)

@@ -35,9 +35,10 @@ def _preview(picture: Picture, recoloured: Pixels, longest: int = 1280) -> Bitma
 
 def settle(recipe: Recipe, run: Run[Result]) -> Result:
     picture, small, result = recipe.photo.picture, recipe.photo.small, Result(recipe)
+    image = picture.levels()
     for state in colour.fit_transfer(
-        picture.pixels(),
-        recipe.reference.picture.pixels(),
+        image,
+        recipe.reference.picture.levels(),
         mode=recipe.mode,
         method=recipe.method,
         family=recipe.family,
@@ -46,7 +47,7 @@ def settle(recipe: Recipe, run: Run[Result]) -> Result:
         result = Result(recipe, (*result.states, state), (*result.previews, preview))
         run.report(None, result)
     # The 5-D map depends on the pixels' size, so only the full picture shows it truly.
-    full = result.states[-1].apply(picture.rgb, progress=run.report)
+    full = result.states[-1].apply(image, progress=run.report)[..., :3]
     return replace(result, previews=(*result.previews[:-1], _preview(picture, full)), full=full)
 
 
@@ -72,7 +73,7 @@ def rivals(base: Recipe) -> list[Recipe]:
 
 def compare(base: Recipe, run: Run[tuple[Entry, ...]]) -> tuple[Entry, ...]:
     picture, recipes = base.photo.picture, rivals(base)
-    image, reference = picture.pixels(), base.reference.picture.pixels()
+    image, reference = picture.levels(), base.reference.picture.levels()
     entries: tuple[Entry, ...] = ()
 
     def report(_share: float = 0) -> None:

@@ -178,10 +178,10 @@ class SegmentState(PictureState):
         return self._composing.latest
 
     def _filter(self, subject: Subject) -> Features | None:
-        colour = self.colour
+        colour, picture = self.colour, subject.picture
         return self._filtering.want(
             (subject, colour),
-            lambda run: Features.of(subject.picture.pixels(), colour, run.report),
+            lambda run: Features.of(picture.levels(), colour, run.report, picture.bands()),
             of_samples=not self.shows_own,
         )
 

@@ -19,7 +19,7 @@ class Subject(Shown):
     def mosaic(cls, textures: tuple[str, ...], layout: str, seed: int) -> Self:
         pictures = [read_image(SAMPLE_TEXTURES[name]).rgb for name in textures]
         rgb, truth = compose(pictures, layout, seed)
-        subject = cls(Picture("mosaic", rgb))
+        subject = cls(Picture.of("mosaic", rgb))
         subject.truth = truth
         return subject
 

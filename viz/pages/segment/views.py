@@ -80,9 +80,9 @@ def forming(
     picture = _paintable(state, subject, film.veil(film.shots[at], state.show), viewports)
     frame = film.shots[at].frame
     last = at == len(film.shots) - 1 and not state.busy
-    notes = [*frame.notes, *_KEYS.get(state.show, ())]
+    notes = [*subject.picture.notes, *frame.notes, *_KEYS.get(state.show, ())]
     if frame.features.clear is not None:
-        notes.append("Transparent pixels are in no region.")
+        notes.append("Transparent or missing pixels are in no region.")
     if state.pipeline == "full":
         notes.append("The mixture starts with more components than regions, and then merges them.")
     # The estimator outruns the eye, so a fresh run plays at a pace that can be followed.

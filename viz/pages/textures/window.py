@@ -53,15 +53,17 @@ def figure_and_side(
     except InputError as refusal:
         return [plot(), foot], [Text(str(refusal), "alert")]
     colour: Colour
+    window, alpha = np.s_[row : row + size, column : column + size], picture.picture.alpha
     try:
-        judgement = recogniser.judge(picture.rgb, row, column, picture.picture.alpha)
+        levels = bench.levels(picture, window)
+        judgement = recogniser.judge(levels, 0, 0, None if alpha is None else alpha[window])
     except InputError as refusal:
         colour, caption = "ink", ""
         side: Blocks = [Text(str(refusal), "alert", "no-verdict")]
     else:
         colour = int(judgement.ranking[0])
         caption = tiles.classes[colour]
-        seen = Bitmap.photo(picture.rgb[row : row + size, column : column + size])
+        seen = Bitmap.photo(picture.rgb[window])
         side = _verdict(bench, judgement, seen)
 
     def move(drag: Drag) -> None:
