@@ -92,20 +92,27 @@ def analysis_range(dtype: np.dtype[Any], data: Range) -> Range:
 def photograph_range(values: Values, valid: Mask | None, data: Range) -> Range | None:
     """The nominal range, however dark or pale the picture, unless it can only be measurements.
 
-    Those stay within the darkest sixteenth but for single pixels, as 12-bit counts do in 16 bits,
-    or are grey and span less than a thirty-second.
+    Those stay within the darkest sixteenth but for a few pixels, as 12-bit counts do in 16 bits, or
+    are grey and span less than a thirty-second. Floats from 0 to 255 must also pass half of that.
     """
-    # Sharpening and resampling overshoot white and black a little.
+    # Sharpening and resampling overshoot white and black a little, at a few pixels.
     nominal, width = nominal_range(values.dtype, data, 0.25), data.white - data.black
     if nominal is None or width == 0:
         return nominal
+    if values.dtype.kind != "u":
+        bulk = Range(*np.quantile(_sample(values, valid, _SAMPLED_PIXELS), [0.05, 0.95]))
+        faint = nominal.white == 255 and data.white < 128
+        if faint or nominal_range(values.dtype, bulk) != nominal:
+            return None
     if data.white > nominal.white / 16:
         return nominal if values.shape[2] == 3 or width >= nominal.white / 32 else None
+    # The lights of a night scene cover patches, which hot pixels and hot columns do not.
     step = ceil(sqrt(values[..., 0].size / _SAMPLED_PIXELS))
     lit = np.asarray((values[::step, ::step] > nominal.white / 16).any(axis=2))
     if valid is not None:
         lit &= valid[::step, ::step]
-    return nominal if (lit[1:, 1:] & lit[1:, :-1] & lit[:-1, 1:] & lit[:-1, :-1]).any() else None
+    patches = lit[1:, 1:] & lit[1:, :-1] & lit[:-1, 1:] & lit[:-1, :-1]
+    return nominal if patches.sum() > patches.size / 1000 else None
 
 
 def rescaled(values: Values, scale: Range, dtype: type = np.uint16) -> Levels:
@@ -113,7 +120,7 @@ def rescaled(values: Values, scale: Range, dtype: type = np.uint16) -> Levels:
     top = np.iinfo(dtype).max
     if values.dtype == dtype and scale == (0, top):
         return values
-    levels = np.empty(values.shape, dtype)
+    levels: Levels = np.empty(values.shape, dtype)
     for rows in strips(*values.shape[:2]):
         with np.errstate(invalid="ignore"):  # A signalling NaN warns when it is converted.
             part = values[rows].astype(np.float64)

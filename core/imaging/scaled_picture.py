@@ -103,7 +103,7 @@ class Picture:
             notes.append(f"The file holds {self.frames:,} frames, and this is the first.")
         if len(self.ranges) > 1:
             notes.append(f"The {len(self.ranges)} channels are shown in false colour.")
-        elif self.ranges and self.ranges == self.scales:
+        elif any(low < high for low, high in self.ranges) and self.ranges == self.scales:
             notes.append("Black is {:.6g} and white is {:.6g}.".format(*self.scales[0]))
         return notes
 

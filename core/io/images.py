@@ -1,7 +1,7 @@
 """Reading a user's picture: upright, in sRGB, and with all of its precision."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -21,7 +21,7 @@ from raolab.core.imaging.levels import (
     to_8_bits,
 )
 from raolab.core.imaging.scaled_picture import Picture
-from raolab.core.io.decoders import heic, pillow, tiff
+from raolab.core.io.decoders import heic, pillow
 from raolab.core.io.decoders.base import (
     Decoded,
     Header,
@@ -94,14 +94,24 @@ def _opened(path: Path, name: str) -> Iterator[Header]:
             raise UnreadableError(name, "not a file")
         with path.open("rb") as file:
             start = file.read(256)
-        decoder = next((each for each in (tiff, heic, pillow) if each.accepts(start)), None)
-        if decoder is None:
-            raise NotAPictureError(name)
+        opened = _decoder(start, name)
         if path.stat().st_size > MOST_BYTES:
             raise TooLargeError(f"{name} is larger than the limit of {MOST_BYTES // 10**6} MB.")
-        with decoder.opened(path, name) as header:
+        with opened(path, name) as header:
             header.check(name)
             yield header
+
+
+def _decoder(start: bytes, name: str) -> Callable[[Path, str], AbstractContextManager[Header]]:
+    if start[:4] in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
+        from raolab.core.io.decoders import tiff  # Its libraries would slow every start.
+
+        return tiff.opened
+    if heic.accepts(start):
+        return heic.opened
+    if pillow.accepts(start):
+        return pillow.opened
+    raise NotAPictureError(name)
 
 
 def _upright(pixels: NDArray[Any], orientation: object) -> NDArray[Any]:

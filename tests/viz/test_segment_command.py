@@ -74,5 +74,5 @@ def test_transparent_pixels_are_counted_and_stay_transparent(path, capsys):
     main(["segment", str(path), "-k", "2", "-o", str(out := path.with_name("out.png")), "--json"])
     result = json.loads(capsys.readouterr().out)
     assert (result["regions"], sum(result["pixels"])) == (2, 220 * 300)
-    assert "12,000 transparent pixels" in result["notes"][-1]
+    assert "12,000 transparent or missing pixels" in result["notes"][-1]
     assert np.array_equal(read_image(out).alpha, pixels[..., 3])

@@ -41,7 +41,7 @@ def test_the_table_marks_published_figures_and_names_skipped_files(folder, capsy
 
 def test_one_class_is_refused_with_what_was_skipped(folder):
     (folder / "red.ppm").write_bytes(b"P6 9")
-    with pytest.raises(SystemExit, match=r"two classes.*damaged or unreadable: red\.ppm"):
+    with pytest.raises(SystemExit, match=r"two classes.*not PNG.*: red\.ppm"):
         main(["textures", str(folder)])
 
 
@@ -78,4 +78,6 @@ def test_transparent_tiles_are_left_out(folder, capsys):
     main(["textures", str(folder), "--splits", "2", "--tile", "16", "--json"])
     result = json.loads(capsys.readouterr().out)
     assert result["tiles"] == 36 + 36 + 18
-    assert result["notes"] == ["Tiles left out, with transparent pixels (18): in half.png."]
+    assert result["notes"] == [
+        "Tiles left out, with transparent or missing pixels (18): in half.png."
+    ]

@@ -69,7 +69,8 @@ class Features:
         valid = has_data(values, alpha)
         if valid is not None and not valid.any():
             raise InputError(
-                "The picture is transparent all over or has no data, so it has no regions to find."
+                "The picture is transparent all over, or all its values are missing, so it has no "
+                "regions to find."
             )
         grid, clear = Grid.over(values.shape[:2]), None if valid is None else ~valid
         if bands is None:

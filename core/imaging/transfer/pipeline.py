@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Pixels, Seed
 from raolab.core.checks import check_choice
+from raolab.core.errors import InputError
 from raolab.core.imaging.levels import to_8_bits
 from raolab.core.imaging.transfer.hue import calmed, new_hues
 from raolab.core.imaging.transfer.laws import BETA_BOUNDS, Fit, fit_gaussian, fit_law, fit_mixture
@@ -61,6 +62,9 @@ def fit_transfer(
     check_choice("family", family, BETA_BOUNDS)
     began, rng = thread_time(), np.random.default_rng(random_state)
     pictures = [split_alpha(image), split_alpha(reference, "reference")]
+    for name, (_, alpha) in zip(("picture", "reference"), pictures, strict=True):
+        if alpha is not None and not alpha.any():
+            raise InputError(f"The {name} is transparent all over, or all its values are missing.")
     if mode == "gradient":
         # Gradients depend on the size of a pixel.
         rgb, alpha = pictures[1]

@@ -22,7 +22,7 @@ MAX_DECODED_BYTES = 1_000_000_000
 
 DAMAGED = "damaged or cut short"
 # The libraries have no common types for these failures, so their words have to tell.
-_NO_MEMORY = re.compile(r"out of memory|(memory allocation|insufficient memory)|new thread", re.I)
+_NO_MEMORY = re.compile(r"out of memory|memory allocation|insufficient memory|new thread", re.I)
 _NO_SUPPORT = re.compile(r"unsupported|not (yet )?(supported|implemented)|cannot handle", re.I)
 
 
@@ -77,16 +77,26 @@ class Header:
     def check(self, name: str) -> None:
         if min(self.height, self.width, self.bands) < 1:
             raise UnreadableError(name, DAMAGED)
-        for amount, limit, words in (
-            (self.pixels, MAX_PIXELS, f"{MAX_PIXELS // 10**6} megapixels"),
-            (max(self.height, self.width), MAX_SIDE, f"{MAX_SIDE:,} pixels on a side"),
-            (self.bands, MAX_BANDS, f"{MAX_BANDS:,} bands"),
-            (self.nbytes, MAX_DECODED_BYTES, f"{MAX_DECODED_BYTES // 10**6:,} MB once unpacked"),
-        ):
-            if amount > limit:
-                raise TooLargeError(
-                    f"{name} has more than the limit of {words}. Save a smaller copy."
-                )
+        if self.pixels > MAX_PIXELS:
+            raise too_many_pixels(name)
+        if max(self.height, self.width) > MAX_SIDE:
+            raise _past(name, f"{MAX_SIDE:,} pixels on a side")
+        if self.bands > MAX_BANDS:
+            raise _past(name, f"{MAX_BANDS:,} bands")
+        check_unpacked(self.nbytes, name)
+
+
+def check_unpacked(nbytes: int, name: str) -> None:
+    if nbytes > MAX_DECODED_BYTES:
+        raise _past(name, f"{MAX_DECODED_BYTES // 10**6:,} MB once unpacked")
+
+
+def too_many_pixels(name: str) -> TooLargeError:
+    return _past(name, f"{MAX_PIXELS // 10**6} megapixels")
+
+
+def _past(name: str, limit: str) -> TooLargeError:
+    return TooLargeError(f"{name} has more than the limit of {limit}. Save a smaller copy.")
 
 
 def unsupported(name: str, variant: str) -> UnreadableError:
@@ -128,6 +138,8 @@ def decoding(name: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
         words = " ".join(filter(str.isprintable, str(error).split()))[:160]
+        if "Security limit" in words:  # libheif files this under a lack of memory.
+            raise UnreadableError(name, "past a limit of the decoder", f"{words}.") from error
         if _NO_MEMORY.search(words):
             raise MemoryError from error
         if isinstance(error, NotImplementedError) or _NO_SUPPORT.search(words):
@@ -142,7 +154,8 @@ def full_scale(values: Values, white: int) -> Values:
 
 def unassociated(values: Values, opacity: NDArray[Any]) -> Values:
     """Undo the multiplication of colours by an opacity from 0 to 1."""
-    plain = values / np.where(opacity > 0, opacity, 1).astype(np.float32)[..., None]
+    with np.errstate(over="ignore", invalid="ignore"):  # What is not finite is masked later.
+        plain = values / np.where(opacity > 0, opacity, 1).astype(np.float32)[..., None]
     if values.dtype.kind != "u":
         return np.asarray(plain)
     return full_scale(plain, np.iinfo(values.dtype).max)

@@ -17,13 +17,12 @@ from PIL import ExifTags, Image, ImageFile
 from raolab.core.imaging.pictures import split_last
 from raolab.core.io.decoders.base import (
     DAMAGED,
-    MAX_PIXELS,
     Decoded,
     Header,
-    TooLargeError,
     UnreadableError,
     decoding,
     full_scale,
+    too_many_pixels,
 )
 
 # Left to itself, Pillow would also open PostScript, by running Ghostscript.
@@ -55,9 +54,7 @@ def opened(path: Path, name: str) -> Iterator[Header]:
             try:
                 image = plugin(file, "")
             except Image.DecompressionBombError:
-                raise TooLargeError(
-                    f"{name} has more than the limit of {MAX_PIXELS // 10**6} megapixels."
-                ) from None
+                raise too_many_pixels(name) from None
         white = _white(image, start)
 
         def decode() -> Decoded:

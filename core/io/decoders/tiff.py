@@ -26,6 +26,7 @@ from raolab.core.io.decoders.base import (
     Header,
     TooLargeError,
     UnreadableError,
+    check_unpacked,
     decoding,
     full_scale,
     unassociated,
@@ -83,10 +84,6 @@ class _Tags:
         )
 
 
-def accepts(start: bytes) -> bool:
-    return start[:4] in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-
-
 @contextmanager
 def opened(path: Path, name: str) -> Iterator[Header]:
     """The main picture with all its channels, at the first time and depth."""
@@ -98,11 +95,18 @@ def opened(path: Path, name: str) -> Iterator[Header]:
             series, mask = _main_series(tiff)
             page, shape = series.keyframe, tuple(map(int, series.shape))
             tags, chunk = _Tags.of(page), int(prod(page.chunks))
-            axes, page_size = series.axes, int(page.size)
-            height, width = int(page.imagelength), int(page.imagewidth)
+            page_size, stored_axes = int(prod(page.shaped)), series.axes
+            # Some writers give a wrong count for plain data, which tifffile then does not use.
+            longest = 0 if page.is_contiguous else int(max(page.databytecounts))
         _check_variant(page, tags, name)
-        bands = prod(size for axis, size in zip(axes, shape, strict=True) if axis in _BAND_AXES)
-        bands = max(bands, tags.samples)
+        longest = max(longest, series.nbytes if series.is_truncated else 0)
+        if longest > path.stat().st_size:
+            raise UnreadableError(name, DAMAGED)
+        axes = _axes(stored_axes, shape)
+        height, width, bands = (
+            prod(size for axis, size in zip(axes, shape, strict=True) if axis in letters)
+            for letters in ("Y", "X", _BAND_AXES)
+        )
 
         def decode() -> Decoded:
             # tifffile converts YCbCr only where the JPEG decoder does that for it.
@@ -110,7 +114,7 @@ def opened(path: Path, name: str) -> Iterator[Header]:
             if tags.photometric == PHOTOMETRIC.YCBCR and not jpeg:
                 values = _from_ycbcr(path.read_bytes(), page.index, tags, name)
             else:
-                values = _first_frame(series, name)
+                values = _first_frame(series, axes, name)
             decoded = _interpreted(values, tags, name)
             if mask is None:
                 return decoded
@@ -121,7 +125,7 @@ def opened(path: Path, name: str) -> Iterator[Header]:
         header = Header(height, width, bands, series.dtype.itemsize, decode)
         header.check(name)
         # A tile may be far larger than its picture, and one page may hold a whole volume.
-        Header(1, 1, 1, max(chunk, page_size) * header.itemsize, decode).check(name)
+        check_unpacked(max(chunk, page_size) * header.itemsize, name)
         yield replace(header, frames=prod(shape) // (header.pixels * bands))
 
 
@@ -146,6 +150,11 @@ def _main_series(tiff: tifffile.TiffFile) -> tuple[Any, Any]:
     return main, next((mask for mask in masks if mask.size == size), None)
 
 
+def _axes(axes: str, shape: tuple[int, ...]) -> str:
+    """tifffile saves an array of (height, width, a few bands) as a page for each of its rows."""
+    return "YXC" if axes == "QYX" and shape[2] <= 16 < min(shape[:2]) else axes
+
+
 def _check_variant(page: tifffile.TiffPage, tags: _Tags, name: str) -> None:
     if tags.photometric not in _COLOURS:
         model = getattr(page.photometric, "name", tags.photometric)
@@ -161,16 +170,16 @@ def _check_variant(page: tifffile.TiffPage, tags: _Tags, name: str) -> None:
         raise unsupported(name, f"its compression is {scheme}")
 
 
-def _first_frame(series: Any, name: str) -> Values:
+def _first_frame(series: Any, axes: str, name: str) -> Values:
     """Only the pages that hold it are decoded."""
-    shape, axes = series.shape, series.axes
+    shape = series.shape
     first = tuple(slice(None) if axis in f"YX{_BAND_AXES}" else 0 for axis in axes)
     counts = list(accumulate(shape, mul, initial=1))
     pages = prod(shape) // series.keyframe.size
     # The leading axes run over pages. A truncated series has one page, and is not compressed.
     lead = counts.index(pages) if pages in counts and not series.is_truncated else 0
     kept = [axis for axis, at in zip(axes, first, strict=True) if at != 0]
-    if lead and not set(axes[:lead]) & set("YX"):
+    if lead:
         numbers = np.ix_(
             *(range(n if at != 0 else 1) for n, at in zip(shape[:lead], first, strict=False))
         )
@@ -179,8 +188,11 @@ def _first_frame(series: Any, name: str) -> Values:
             found = [series[int(number)] for number in wanted.flat]
             if any(page is None for page in found):
                 raise unsupported(name, "some of its channels are kept in other files")
+            if any(page.keyframe.shaped != series.keyframe.shaped for page in found):
+                raise UnreadableError(name, DAMAGED)
             values = np.reshape([page.asarray() for page in found], wanted.shape + shape[lead:])
     else:
+        check_unpacked(series.nbytes, name)
         with decoding(name):
             values = series.asarray().reshape(shape)
     values = values[first]

@@ -112,6 +112,24 @@ def test_a_dark_picture_is_brightened_without_bands(mode, top):
     )  # 8 bits hold at most 20
 
 
+@pytest.mark.parametrize(
+    ("kind", "level", "swing"),
+    [("f4", 290, 7), ("f4", 200, 100), ("f4", 1.1, 0.1), ("f4", 20, 15), ("u2", 30_000, 90)],
+)
+def test_measurements_are_not_taken_for_a_photograph(kind, level, swing):
+    values = (level + swing * STRIPES[..., None]).astype(kind)
+    grey = Picture.of("", values).as_photograph().rgb[..., 0]
+    assert_allclose(grey, 127.5 * (1 + STRIPES), atol=2)
+
+
+def test_a_night_scene_is_a_photograph_and_hot_pixels_are_none():
+    dark = np.dstack([1000 + 500 * STRIPES] * 3).astype(np.uint16)
+    night, hot = dark.copy(), dark.copy()
+    night[:8, :8] = hot[:, 5] = hot[70:72, 70:72] = 60_000
+    assert_array_equal(Picture.of("", night).as_photograph().levels(), night)
+    assert Picture.of("", hot).as_photograph().rgb[:, 6:].std() > 80
+
+
 def test_a_set_shares_one_scale_across_drops_and_with_a_new_picture(tmp_path, rng):
     def texture(sd, mean=1000):
         return rng.normal(mean, sd, (128, 128, 1)).astype(np.float32)

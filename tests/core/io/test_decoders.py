@@ -165,6 +165,10 @@ def test_a_stack_gives_every_channel_of_its_first_frame(through_tiff, axes, opti
     assert picture.frames == 6
 
 
+def test_an_array_saved_with_its_bands_last(through_tiff):
+    assert_array_equal(through_tiff(DEEP).bands(), DEEP)
+
+
 @pytest.mark.parametrize("flag", [0, 1])
 def test_a_thumbnail_is_passed_over_and_a_mask_applied(file, flag):
     with tifffile.TiffWriter(file) as writer:
@@ -342,6 +346,7 @@ def test_small_files_that_swell_are_refused_under_a_cap(tmp_path):
         tmp_path / "deep",
         shape=(8_000, 8_000, 3),
         dtype="f8",
+        photometric="rgb",
         tile=(256, 256),
         compression="zlib",
         data=iter([bytes(8)] * 1024),

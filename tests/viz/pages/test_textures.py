@@ -142,7 +142,8 @@ def test_transparent_pixels_are_neither_learnt_nor_judged():
     file = ("half.png", encoded(np.dstack([grey, alpha])))
     remote.upload("textures", file)
     assert remote.text("inventory") == (
-        "13 classes, 200 tiles. Tiles left out, with transparent pixels (8): in half.png."
+        "13 classes, 200 tiles. "
+        "Tiles left out, with transparent or missing pixels (8): in half.png."
     )
     remote.choose("tab", "Try a picture")
     remote.upload("subject-drop", file)

@@ -182,7 +182,7 @@ def test_scores_of_known_results():
         ({"strength": np.nan}, "strength"),
         ({"image": IMAGE[:0]}, "picture must be grey, RGB"),
         ({"reference": np.zeros((3, 8, 8))}, "reference must be grey, RGB"),
-        ({"image": IMAGE.astype(float)}, "from 0 to 1"),
+        ({"image": IMAGE.astype(complex)}, "real numbers"),
         ({"image": np.full((2, 2), np.nan)}, "missing"),
     ],
 )
