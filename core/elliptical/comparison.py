@@ -1,7 +1,7 @@
 """The Gaussian, the MGGD and the Student-t, fitted to a table's columns and compared."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,12 +9,12 @@ import pandas as pd
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.distributions import Elliptical
-from raolab.core.elliptical.methods import online_for, run_method, unless_failed
+from raolab.core.elliptical.methods import fit_law, needs_noise, online_for, unless_failed
 from raolab.core.elliptical.mixtures.mixture import model_for
 from raolab.core.elliptical.model import Model
 from raolab.core.elliptical.starts import as_samples
-from raolab.core.elliptical.states import BUDGET_USED, ON_BOUND, Pulse, State, last
-from raolab.core.elliptical.ties import dither_for
+from raolab.core.elliptical.states import BUDGET_USED, MATCHED, ON_BOUND, Pulse, State, no_pulse
+from raolab.core.elliptical.ties import PointMass, Ties, find_ties
 from raolab.core.errors import InputError
 from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io.survey import Survey
@@ -22,6 +22,8 @@ from raolab.core.io.tables import MOST_BANDS, Table
 
 NAMES = {"gaussian": "Gaussian", "mggd": "MGGD", "student-t": "Student-t"}
 _FOLDS, _MOST_VALIDATED, _MOST_QUANTILES = 5, 50_000, 300
+# A gap in held-out likelihood counts if it exceeds this many standard errors.
+_CLEAR = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +32,17 @@ class Fit:
     law: Elliptical
     log_likelihood: float
     bic: float
-    #: The cross-validated mean log-likelihood of a row; NaN if a fold could not be fitted.
-    held_out: float
+    #: Each row's cross-validated log-likelihood; NaN in a fold that could not be fitted.
+    held_out_rows: Floats
     ending: str
     #: Pairs of expected and observed Mahalanobis radii.
     quantiles: Floats
     #: The least and the greatest value of the first column.
     extent: tuple[float, float]
+
+    @property
+    def held_out(self) -> float:
+        return float(self.held_out_rows.mean())
 
     @property
     def relative_quantiles(self) -> Floats:
@@ -61,12 +67,33 @@ class Comparison:
     #: A family that could not be fitted is missing here, and a note says why.
     fits: dict[str, Fit]
     notes: tuple[str, ...]
+    masses: tuple[PointMass, ...]
 
     @property
     def best(self) -> str:
         """The key of the fit with the least BIC, among those that do not fail on held-out rows."""
         sound = [key for key in self.fits if key not in _overfitted(self.fits)]
         return min(sound, key=lambda key: self.fits[key].bic)
+
+    @np.errstate(all="ignore")
+    def held_out_gap(self, key: str) -> tuple[float, float]:
+        """A fit's lead over the best one on a held-out row, and that lead's standard error."""
+        gaps = self.fits[key].held_out_rows - self.fits[self.best].held_out_rows
+        return float(gaps.mean()), float(gaps.std(ddof=1) / np.sqrt(len(gaps)))
+
+    @property
+    def verdict(self) -> str:
+        """What the held-out rows say of BIC's choice. A gap within its error is no gap."""
+        best, passed_over = self.fits[self.best].name, (self.best, *_overfitted(self.fits))
+        gaps = {NAMES[key]: self.held_out_gap(key) for key in self.fits if key not in passed_over}
+        if ahead := [name for name, (gap, error) in gaps.items() if gap > _CLEAR * error]:
+            return (
+                f"BIC prefers the {best}, but the {max(ahead, key=gaps.__getitem__)} predicts "
+                "held-out rows better, so the choice is open."
+            )
+        if level := [name for name, (gap, error) in gaps.items() if abs(gap) <= _CLEAR * error]:
+            return f"Held-out rows cannot tell the {best} from the {' or the '.join(level)}."
+        return ""
 
 
 def _overfitted(fits: dict[str, Fit]) -> list[str]:
@@ -117,32 +144,43 @@ def compare_families(
     if most_rows and (n := len(rows)) > most_rows:
         rows = rows[rng.choice(n, most_rows, replace=False)]
         notes.append(f"They are drawn at random from the table's {n:,}.")
-    dither = dither_for(as_samples(rows, names))
+    ties = find_ties(as_samples(rows, names))
+    notes += [mass.describe(names) for mass in ties.masses]
+    if ties.masses:
+        notes.append("No single law has a point mass, but a mixture gives it a component.")
+    ways = {
+        key: (model_for(key, len(names)), "moments" if key == "gaussian" else method)
+        for key in families
+    }
     # All families are judged on the same parted values: ties would reward the sharpest peak.
-    samples = dither(rows, rng)
-    if tied := [name for name, level in zip(names, dither.levels, strict=True) if level]:
+    samples = ties.dither(rows, rng) if any(needs_noise(*way) for way in ways.values()) else rows
+    if samples is not rows:
         notes.append(
-            f"Values repeat in {', '.join(tied)}, and a density could shrink onto them, so they "
-            "were spread among their neighbours at random before fitting."
+            f"Values repeat in {', '.join(np.array(names)[ties.rounded])}, so noise as wide as "
+            "their rounding was added, though not for a Gaussian's mean and variance."
         )
     validated = samples[rng.permutation(len(samples))[:_MOST_VALIDATED]]
     if len(validated) < len(samples):
         notes.append(f"The held-out figures are from {len(validated):,} rows, drawn at random.")
     fits = {}
-    for done, key in enumerate(families):
-        model, how = model_for(key, len(names)), "moments" if key == "gaussian" else method
+    for done, (key, (model, how)) in enumerate(ways.items()):
         first, *later = (
             partial(progress, (done + part / (_FOLDS + 1)) / len(families))
             for part in range(_FOLDS + 1)
         )
         try:
-            state = _fitted(model, how, samples, first)
+            state = _fitted(model, how, samples, ties, first)
         except InputError as reason:
             notes.append(f"{NAMES[key]}: {reason}")
             continue
-        total = sum(_held_out(model, how, validated, *fold) for fold in enumerate(later))
-        fits[key] = _summary(key, model, state, samples, total / len(validated))
-        if state.ending in (ON_BOUND, BUDGET_USED):
+        # Each fold is fitted in the way that all rows were.
+        how = "moments" if state.ending is MATCHED else how
+        folds = [_held_out(model, how, validated, ties, *fold) for fold in enumerate(later)]
+        fits[key] = _summary(key, model, state, samples, np.concatenate(folds))
+        if samples is not rows and not needs_noise(model, how):
+            exact = _fitted(model, how, rows, ties, no_pulse)
+            fits[key] = replace(fits[key], law=model.law(exact.estimate))
+        if state.ending in (ON_BOUND, BUDGET_USED, MATCHED):
             notes.append(f"{NAMES[key]}: {fits[key].ending}")
     if not fits:
         raise InputError(" ".join(notes[-len(families) :]))
@@ -150,7 +188,7 @@ def compare_families(
         f"{NAMES[key]} does far worse on held-out rows: there are too few rows to trust its shape."
         for key in _overfitted(fits)
     ]
-    return Comparison(names, rows, left_out, fits, tuple(notes))
+    return Comparison(names, rows, left_out, fits, tuple(notes), ties.masses)
 
 
 def comparison_table(comparison: Comparison) -> pd.DataFrame:
@@ -171,21 +209,23 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
     )
 
 
-def _fitted(model: Model, method: str, samples: Floats, pulse: Pulse) -> State:
-    states = run_method(online_for(model, method), method, samples, np.random.default_rng(0))
-    return unless_failed(last(states, pulse))
+def _fitted(model: Model, method: str, samples: Floats, ties: Ties, pulse: Pulse) -> State:
+    online, rng = online_for(model, method), np.random.default_rng(0)
+    return unless_failed(fit_law(online, method, samples, ties, rng, pulse=pulse))
 
 
-def _held_out(model: Model, method: str, samples: Floats, fold: int, pulse: Pulse) -> float:
+def _held_out(
+    model: Model, method: str, samples: Floats, ties: Ties, fold: int, pulse: Pulse
+) -> Floats:
     tested = np.arange(len(samples)) % _FOLDS == fold
     try:
-        state = _fitted(model, method, as_samples(samples[~tested]), pulse)
+        state = _fitted(model, method, as_samples(samples[~tested]), ties, pulse)
     except InputError:
-        return np.nan
-    return float(model.law(state.estimate).logpdf(samples[tested]).sum())
+        return np.full(tested.sum(), np.nan)
+    return model.law(state.estimate).logpdf(samples[tested])
 
 
-def _summary(key: str, model: Model, state: State, samples: Floats, held_out: float) -> Fit:
+def _summary(key: str, model: Model, state: State, samples: Floats, held_out: Floats) -> Fit:
     law, n = model.law(state.estimate), len(samples)
     total = float(law.logpdf(samples).sum())
     bic = float(model.unknowns * np.log(n) - 2 * total)

@@ -1,12 +1,12 @@
 """The multivariate generalised Gaussian and Student-t distributions."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from raolab.core.arrays import Floats, Seed
+from raolab.core.arrays import Floats, Mask, Seed
 from raolab.core.elliptical.families import FAMILIES, Family
 from raolab.core.errors import InputError
 
@@ -60,13 +60,18 @@ class Elliptical:
             object.__setattr__(self, name, array)
         object.__setattr__(self, "beta", float(beta))
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Floats, Floats, float]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         # A copied array is writeable again, so copies go through the constructor.
         return type(self), (self.loc, self.scatter, self.beta)
 
     @property
     def dimension(self) -> int:
         return len(self.loc)
+
+    @property
+    def rank(self) -> int:
+        """The number of directions in which the law has a spread."""
+        return self.dimension
 
     @property
     def _form(self) -> tuple[Family, float]:
@@ -76,12 +81,10 @@ class Elliptical:
     def covariance(self) -> Floats:
         """vΣ, or infinity throughout where the tails are too heavy to have one."""
         family, beta = self._form
-        ratio = family.covariance_factor(beta, self.dimension)
+        ratio = family.covariance_factor(beta, max(self.rank, 1))
         return ratio * self.scatter if np.isfinite(ratio) else np.full_like(self.scatter, np.inf)
 
-    @np.errstate(over="ignore")
-    def squared_radii(self, x: ArrayLike) -> Floats:
-        """δ for points of shape (..., m). In one dimension, plain numbers will do."""
+    def _points(self, x: ArrayLike) -> Floats:
         points = np.asarray(x, dtype=np.float64)
         if self.dimension == 1 and (points.ndim < 2 or points.shape[-1] != 1):
             points = points[..., None]
@@ -91,7 +94,12 @@ class Elliptical:
             )
         if not np.isfinite(points).all():
             raise InputError("The points hold a missing or infinite value.")
-        white = (points - self.loc) @ np.linalg.inv(self.factor).T
+        return points
+
+    @np.errstate(over="ignore")
+    def squared_radii(self, x: ArrayLike) -> Floats:
+        """δ for points of shape (..., m). In one dimension, plain numbers will do."""
+        white = (self._points(x) - self.loc) @ np.linalg.inv(self.factor).T
         return np.asarray(np.einsum("...i,...i->...", white, white))[()]
 
     @np.errstate(over="ignore")
@@ -116,7 +124,7 @@ class Elliptical:
     def _tail(self, delta: ArrayLike, *, upper: bool) -> Floats:
         family, beta = self._form
         values = np.maximum(np.asarray(delta, dtype=np.float64), 0)
-        return family.tail(values, beta, self.dimension, upper=upper)[()]
+        return family.tail(values, beta, max(self.rank, 1), upper=upper)[()]
 
     def radial_cdf(self, delta: ArrayLike) -> Floats:
         return self._tail(delta, upper=False)
@@ -127,12 +135,12 @@ class Elliptical:
     def radial_ppf(self, mass: ArrayLike) -> Floats:
         """The δ whose ellipsoid holds this much probability."""
         family, beta = self._form
-        return family.quantile(_as_mass(mass), beta, self.dimension)[()]
+        return family.quantile(_as_mass(mass), beta, max(self.rank, 1))[()]
 
     def radial_isf(self, mass: ArrayLike) -> Floats:
         """The δ whose ellipsoid leaves out this much probability."""
         family, beta = self._form
-        return family.quantile(_as_mass(mass), beta, self.dimension, upper=True)[()]
+        return family.quantile(_as_mass(mass), beta, max(self.rank, 1), upper=True)[()]
 
     def ellipse(self, mass: float, axes: tuple[int, int] = (0, 1)) -> Floats:
         """The closed outline of the shadow, on two axes, of the ellipsoid that holds `mass`."""
@@ -177,6 +185,60 @@ class StudentT(Elliptical):
     @property
     def _form(self) -> tuple[Family, float]:
         return (FAMILIES["mggd"], 1.0) if self.beta > _GAUSSIAN_DF else super()._form
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class Degenerate(Elliptical):
+    """A component on a point mass: it has no spread in some columns, or in any.
+
+    `law` is that of the `free` columns. In each of the others, the density is 1/h within half a
+    rounding step h of the location, so that it can be compared with any other density.
+    """
+
+    free: Mask
+    steps: Floats = field(repr=False)
+    law: Elliptical | None = field(repr=False)
+
+    def __init__(
+        self, family: str, loc: Floats, free: Mask, steps: Floats, law: Elliptical | None
+    ) -> None:
+        centre, factor = loc + 0.0, np.zeros((len(loc), len(loc)))
+        if law:
+            centre[free], factor[np.ix_(free, free)] = law.loc, law.factor
+        self.__dict__.update(family=family, free=free, steps=steps, law=law, factor=factor)
+        self.__dict__.update(
+            loc=centre, scatter=factor @ factor.T, beta=law.beta if law else np.nan
+        )
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        return type(self), (self.family, self.loc, self.free, self.steps, self.law)
+
+    @property
+    def rank(self) -> int:
+        return int(self.free.sum())
+
+    @property
+    def _form(self) -> tuple[Family, float]:
+        return self.law._form if self.law else (FAMILIES["mggd"], 1.0)
+
+    def squared_radii(self, x: ArrayLike) -> Floats:
+        """δ in the free columns, or infinity for a point off the mass."""
+        points = self._points(x)
+        # A little over half a step allows for floating-point error.
+        on = (self.free | (np.abs(points - self.loc) <= 0.501 * self.steps)).all(-1)
+        inner = self.law.squared_radii(points[..., self.free]) if self.law else 0.0
+        return np.where(on, inner, np.inf)[()]
+
+    def logpdf(self, x: ArrayLike) -> Floats:
+        inner = self.law.logpdf(self._points(x)[..., self.free]) if self.law else 0.0
+        height = inner - np.log(self.steps[~self.free]).sum()
+        return np.where(np.isfinite(self.squared_radii(x)), height, -np.inf)[()]
+
+    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Seed = None) -> Floats:
+        draws = np.tile(self.loc, (*np.broadcast_shapes(() if size is None else size), 1))
+        if self.law:
+            draws[..., self.free] = self.law.rvs(size, random_state)
+        return draws
 
 
 LAWS: dict[str, type[Elliptical]] = {law.family: law for law in (MGGD, StudentT)}

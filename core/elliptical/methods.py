@@ -12,10 +12,12 @@ from raolab.core.elliptical.model import Model
 from raolab.core.elliptical.moments import moments
 from raolab.core.elliptical.offline import fixed_point, offline_cig
 from raolab.core.elliptical.online import Online, plain_sg
-from raolab.core.elliptical.states import BUDGET_USED, State
+from raolab.core.elliptical.states import BUDGET_USED, MATCHED, Pulse, State, last, no_pulse
+from raolab.core.elliptical.ties import Ties
 from raolab.core.errors import InputError
 
-METHODS = ("auto", "moments", "fixed-point", "cig-offline", "cig-online", "sg")
+ONLINE_METHODS = ("cig-online", "sg")
+METHODS = ("auto", "moments", "fixed-point", "cig-offline", *ONLINE_METHODS)
 MODES = {"full": FULL, "cig": CIG}
 # On many more rows than this, "auto" takes its start from a fit to this many.
 _PILOT = 10_000
@@ -28,6 +30,41 @@ def online_for(model: Model, method: str, mode: str = "full", gain: float = 1.0)
     check_choice("mode", mode, MODES)
     online = Online(model, MODES[mode], gain=gain)
     return plain_sg(model) if method == "sg" else online
+
+
+def needs_noise(model: Model, method: str) -> bool:
+    """Neither a Gaussian nor the method of moments can shrink onto rounded values."""
+    return method != "moments" and not (model.family.key == "mggd" and model.beta == 1)
+
+
+def fit_law(
+    online: Online,
+    method: str,
+    samples: Floats,
+    ties: Ties,
+    rng: np.random.Generator,
+    shuffle: bool = True,
+    pulse: Pulse = no_pulse,
+) -> State:
+    """The method's result or, if that shrinks onto a point mass, the method of moments'."""
+    model, state = online.model, last(run_method(online, method, samples, rng, shuffle), pulse)
+    if not (ties.masses and needs_noise(model, method) and _has_shrunk(model, state, samples)):
+        return state
+    matched = moments(model, samples)
+    return (
+        matched
+        if matched.failed
+        else State.starting(matched.estimate, seen=len(samples)).ended(MATCHED)
+    )
+
+
+def _has_shrunk(model: Model, state: State, samples: Floats) -> bool:
+    """Whether a run failed, ended near the sharpest peak allowed, or left most values outside."""
+    if state.failed or (model.beta is None and state.estimate.beta < 1.2 * model.bounds[0]):
+        return True
+    law, distinct = model.law(state.estimate), samples[:: len(samples) // _PILOT + 1]
+    radii = np.unique(law.squared_radii(distinct))
+    return bool(np.median(radii) > law.radial_ppf(0.9))
 
 
 def run_method(

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Mask
+from raolab.core.elliptical.families import FAMILIES
 from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.errors import InputError
 
@@ -64,6 +65,11 @@ def as_samples(x: ArrayLike, names: Sequence[str] | None = None) -> Floats:
             raise InputError(f"Column {labels[flat]} is constant: leave it out.")
         listed = ", ".join(labels[column] for column in tied)
         raise InputError(f"Columns {listed} repeat or determine one another: leave one out.")
+    if (spread := centre_and_spread(samples[:: n // _GLANCE + 1])[1]).min() < 1e-100:
+        raise InputError(
+            f"The values of column {labels[spread.argmin()]} differ by less than 1e-100, which is "
+            "too little to fit: change their unit."
+        )
     return samples
 
 
@@ -91,3 +97,11 @@ def gross_outliers(model: Model, samples: Floats) -> Mask:
     squares = _robust_squares(samples, *centre_and_spread(samples))
     edge = np.quantile(squares, 0.9, axis=-1, keepdims=True, method="lower")
     return np.asarray((squares > 2 * far / inner * edge) & (edge > 0))
+
+
+def without_strays(rows: Floats, family: str) -> Floats:
+    """Leave out gross outliers that are too few to be a component. A Student-t bears them."""
+    if family == "student-t" or len(rows) < 50:
+        return rows
+    gross = gross_outliers(Model(FAMILIES["mggd"], rows.shape[1]), rows)
+    return rows[~gross] if 0 < gross.sum() <= rows.shape[1] else rows

@@ -33,6 +33,16 @@ ON_BOUND = Ending(
     "β on a bound",
     "β stopped at the edge of its range: try the other family, and look for repeated values.",
 )
+MATCHED = Ending(
+    "moments matched",
+    "The likeliest fit would shrink onto a point mass, so this one has the rows' mean and "
+    "covariance instead.",
+)
+SAMPLED = Ending(
+    "fitted to a sample",
+    "The online estimate missed part of the data, as happens when the stream is sorted, so this "
+    "is the fit to a random sample of all its rows.",
+)
 DIVERGED = Ending(
     "diverged",
     "The estimate left the range of numbers: use the safeguards, a smaller step or a nearer start.",
@@ -51,7 +61,7 @@ NO_MOMENTS = Ending(
 )
 ENDINGS = (
     *(RUNNING, CONVERGED, ALL_SEEN, SOLVED, BUDGET_USED, ON_BOUND),
-    *(DIVERGED, COLLAPSED, NO_MOMENTS),
+    *(DIVERGED, COLLAPSED, NO_MOMENTS, MATCHED, SAMPLED),
 )
 
 

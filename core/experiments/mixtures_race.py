@@ -13,14 +13,16 @@ from raolab.core.elliptical.mixtures.mixture import Mixture, matched_error
 from raolab.core.elliptical.mixtures.moves import Posterior
 from raolab.core.elliptical.mixtures.solving import PARTED
 from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
+from raolab.core.elliptical.mixtures.strata import stratify
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import Ending, Pulse, no_pulse
-from raolab.core.elliptical.ties import dither_for
+from raolab.core.elliptical.ties import PointMass, find_ties
 from raolab.core.errors import InputError
 from raolab.core.experiments.mixtures_samples import Sample
 
 _STREAM, _BUDGET = 15_000, 150
 _MOST_FITTED, _MOST_SCORED = 5000, 3000
+_MAX_STRATA = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,14 @@ class Track:
         return self.steps[index].mixture
 
 
+def split_off_masses(rows: Floats) -> tuple[Floats, Floats, tuple[PointMass, ...]]:
+    """The rows to race on, those set aside because they lie on point masses, and the masses."""
+    masses = find_ties(rows).masses
+    rest = stratify(rows, masses, _MAX_STRATA)[-1]
+    raced = np.isin(np.arange(len(rows)), rest.members) | ~rest.free.all()
+    return rows[raced], rows[~raced], masses
+
+
 def _drawn(points: ArrayLike, k: int, rng: np.random.Generator) -> Floats:
     """All the points or, of many, some; in random order."""
     rows = np.asarray(points, dtype=np.float64)
@@ -61,9 +71,9 @@ def _prepared(points: ArrayLike, k: int) -> tuple[Floats, list[str]]:
     rows = _drawn(points, k, rng)
     if len(rows) < (n := np.shape(points)[0]):
         notes.append(f"Fitted to {len(rows):,} of the {n:,} points, drawn at random.")
-    if (dither := dither_for(rows)).levels.any():
+    if (ties := find_ties(rows)).rounded.any():
         notes.append(PARTED)
-    return dither(rows, rng), notes
+    return ties.dither(rows, rng), notes
 
 
 def default_centres(points: ArrayLike, k: int, family: str, seed: int = 0) -> Floats:

@@ -3,6 +3,7 @@
 import argparse
 import json
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -13,6 +14,7 @@ from raolab.core.elliptical.comparison import (
     comparison_table,
     numeric_columns,
 )
+from raolab.core.elliptical.ties import PointMass
 from raolab.core.errors import InputError
 from raolab.core.halfplane.reports import describe_left_out
 from raolab.core.io.export import to_csv
@@ -45,8 +47,16 @@ def run(options: argparse.Namespace) -> None:
         _print(found)
 
 
+def finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
+def masses_json(masses: Iterable[PointMass], columns: Sequence[str]) -> list[dict[str, Any]]:
+    return [asdict(mass) | {"column": columns[mass.column]} for mass in masses]
+
+
 def _notes(found: Comparison) -> list[str]:
-    return [*map(describe_left_out, found.left_out), *found.notes]
+    return [*map(describe_left_out, found.left_out), *found.notes, *filter(None, [found.verdict])]
 
 
 def _summary(found: Comparison) -> dict[str, Any]:
@@ -61,11 +71,13 @@ def _summary(found: Comparison) -> dict[str, Any]:
                 "beta": None if key == "gaussian" else fit.law.beta,
                 "log_likelihood": fit.log_likelihood,
                 "bic": fit.bic,
-                "held_out": fit.held_out if math.isfinite(fit.held_out) else None,
+                "held_out": finite(fit.held_out),
+                "held_out_gap_error": finite(found.held_out_gap(key)[1]),
                 "ending": fit.ending,
             }
             for key, fit in found.fits.items()
         },
+        "point_masses": masses_json(found.masses, found.columns),
         "left_out": [asdict(each) for each in found.left_out],
         "notes": _notes(found),
     }
@@ -84,7 +96,8 @@ def _print(found: Comparison) -> None:
     ]
     print_rows([["family", "β", "log-likelihood", "held out, a row", "BIC"], *scores])
     best = found.fits[found.best]
-    print(f"\n{best.name}{' fits best' if len(found.fits) > 1 else ''}:")
+    verdict = " has the least BIC" if found.verdict else " fits best"
+    print(f"\n{best.name}{verdict if len(found.fits) > 1 else ''}:")
     parameters = [
         [name, number(loc, 7), *(number(value, 4) for value in row)]
         for name, loc, row in zip(found.columns, best.law.loc, best.law.scatter, strict=True)

@@ -17,7 +17,7 @@ from raolab.core.halfplane.reports import describe_left_out
 from raolab.core.io.export import to_csv
 from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, print_rows
-from raolab.viz.cli.fit_job import table_and_columns
+from raolab.viz.cli.fit_job import finite, masses_json, table_and_columns
 from raolab.viz.cli.reading import naming_flags
 from raolab.viz.figure.numbers import count, number
 from raolab.viz.reproduce.progress import progress_bar
@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> None:
         rows, left_out = numeric_rows(table, columns)
         rows = as_samples(rows, columns)
         sizes = sizes_to_try(rows) if options.components == "bic" else [options.components]
-        found = compare_mixtures(rows, families, sizes, progress, options.method)
+        found = compare_mixtures(rows, families, sizes, progress, options.method, columns)
     best = found.best
     notes = [*map(describe_left_out, left_out), *found.notes]
     notes += [best.ending.advice] if best.ending in (HELD, BUDGET_USED) else []
@@ -39,7 +39,8 @@ def run(options: argparse.Namespace) -> None:
         "rows": len(rows),
         "columns": columns,
         "best": best.mixture.family,
-        **_parameters(best.mixture),
+        **_parameters(best.mixture, columns),
+        "point_masses": masses_json(found.masses, columns),
         "tried": [
             {
                 "family": family,
@@ -61,7 +62,7 @@ def run(options: argparse.Namespace) -> None:
         _print(summary)
 
 
-def _parameters(mixture: Mixture) -> dict[str, Any]:
+def _parameters(mixture: Mixture, columns: Sequence[str]) -> dict[str, Any]:
     order = (-mixture.weights).argsort(kind="stable")
     return {
         "weights": mixture.weights[order].tolist(),
@@ -69,7 +70,8 @@ def _parameters(mixture: Mixture) -> dict[str, Any]:
             {
                 "loc": law.loc.tolist(),
                 "scatter": law.scatter.tolist(),
-                "beta": None if mixture.gaussian else law.beta,
+                "beta": None if mixture.gaussian else finite(law.beta),
+                "point_mass": [name for i, name in enumerate(columns) if not law.scatter[i, i]],
             }
             for law in (mixture.components[k] for k in order)
         ],
@@ -87,6 +89,7 @@ def _table(summary: dict[str, Any], columns: Sequence[str]) -> pd.DataFrame:
             "location": law["loc"][i],
         }
         | {f"scatter: {name}": law["scatter"][i][j] for j, name in enumerate(columns)}
+        | {"point mass": column in law["point_mass"]}
         for k, law in enumerate(summary["components"])
         for i, column in enumerate(columns)
     )
@@ -113,7 +116,9 @@ def _print(summary: dict[str, Any]) -> None:
         ["weight", *map(number, summary["weights"])],
     ]
     if summary["best"] != "gaussian":
-        lines.append(["β", *(number(law["beta"]) for law in laws)])
+        lines.append(["β", *(number(law["beta"]) if law["beta"] else "" for law in laws)])
     for i, column in enumerate(summary["columns"]):
-        lines.append([column, *(number(law["loc"][i], 7) for law in laws)])
+        marks = ("point mass at " * (column in law["point_mass"]) for law in laws)
+        places = (mark + number(law["loc"][i], 7) for mark, law in zip(marks, laws, strict=True))
+        lines.append([column, *places])
     print_rows(lines)

@@ -6,7 +6,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.viz.figure.layers import Box, Layer, Lines
+from raolab.core.elliptical.ties import PointMass
+from raolab.viz.figure.layers import Box, Label, Layer, Lines
 from raolab.viz.figure.palette import Colour
 from raolab.viz.figure.scene import Axis, Camera, Plot
 
@@ -29,6 +30,26 @@ def ellipses(
         Lines([law.ellipse(0.5, axes)], colour, width=width, dash=dash),
         Lines([law.ellipse(0.9, axes)], colour, width=width / 2, alpha=0.8, dash=dash),
     ]
+
+
+def mass_marks(masses: Sequence[PointMass], axes: Sequence[int], box: Box) -> list[Layer]:
+    """A labelled, dashed line across the box for each point mass in a column that is shown."""
+    layers: list[Layer] = []
+    for mass in masses:
+        value, text = mass.value, f"point mass, {100 * mass.share:.3g} %"
+        if mass.column == axes[0]:
+            line = np.array([[value, box.bottom], [value, box.top]])
+            if 2 * value < box.left + box.right:
+                label = Label(line[1], text, "ink", align="left", offset=(6, 12))
+            else:
+                label = Label(line[1], text, "ink", align="right", offset=(-6, 12))
+        elif mass.column in axes:
+            line = np.array([[box.left, value], [box.right, value]])
+            label = Label(line[1], text, "ink", align="right", offset=(-6, -10))
+        else:
+            continue
+        layers += [Lines([line], "ink", width=1.2, dash=(2, 3)), label]
+    return layers
 
 
 def box_of(points: Floats, trim: float = 0.002) -> Box:

@@ -2,10 +2,11 @@
 
 import textwrap
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Patch
 
 from raolab.core.errors import InputError
+from raolab.core.io.output import write_file
 from raolab.viz.figure.layers import Area, Dots, Handle, Label, Layer, Lines, caption_of
 from raolab.viz.figure.scene import Plot, Span
 from raolab.viz.figure.static_layers import elements_of, shade_of, styled
+from raolab.viz.figure.static_text import families_for, letters_wide, printable
 
 _INCHES = (4.4, 3.3)  # of one plot
 _STYLE: dict[Any, Any] = {"font.size": 9, "text.parse_math": False, "svg.hashsalt": "raolab"}
@@ -39,10 +42,24 @@ class Panel:
 
 
 @contextmanager
-def drawing() -> Iterator[None]:
-    """matplotlib's settings are the whole process's, so threads take turns."""
-    with _ONE_AT_A_TIME, mpl.rc_context(_STYLE):
+def drawing(words: Iterable[str]) -> Iterator[None]:
+    """Settings for a figure with these words. All threads share them, so they take turns."""
+    with _ONE_AT_A_TIME, mpl.rc_context({**_STYLE, "font.family": families_for(words)}):
         yield
+
+
+def words_in(plots: Iterable[Plot], legend: Sequence[Span]) -> Iterator[str]:
+    yield from (span.text for span in legend)
+    for plot in plots:
+        yield from (axis.label for axis in (plot.x, plot.y) if axis)
+        yield from (layer.text for layer in plot.layers if isinstance(layer, Label))
+        yield from (layer.caption for layer in plot.layers if isinstance(layer, Handle))
+
+
+def encoded(figure: Figure, suffix: str) -> bytes:
+    file = BytesIO()
+    figure.savefig(file, format=suffix, dpi=300, facecolor="white", bbox_inches="tight")
+    return file.getvalue()
 
 
 def draw_plot(plot: Plot, axes: Axes) -> None:
@@ -76,12 +93,13 @@ def _apart(labels: Sequence[Label], plot: Plot) -> Iterator[Label]:
         places = np.array([(left, bottom), (right, top), label.place], float)
         places[:, logs] = np.log(np.maximum(places[:, logs], 1e-300))
         x, y = size * (places[2] - places[0]) / (places[1] - places[0]) + label.offset
-        half = 3.5 * len(label.text)
+        half = 3.5 * letters_wide(label.text)
         x += {"left": half, "center": 0, "right": -half}[label.align]
         for down in (0, -13, 13, -26, 26):
             if not any(abs(x - u) < half + w and abs(y + down - v) < 12 for u, v, w in taken):
                 taken.append((x, y + down, half))
-                yield replace(label, offset=(label.offset[0], label.offset[1] + down))
+                offset = label.offset[0], label.offset[1] + down
+                yield replace(label, text=printable(label.text), offset=offset)
                 break
 
 
@@ -124,7 +142,7 @@ def save_figure(
     columns: int = 3,
 ) -> None:
     """A row or grid of plots over one legend, as PNG or SVG by the suffix of `path`."""
-    if Path(path).suffix.lower() not in (".png", ".svg"):
+    if (suffix := Path(path).suffix.lower()) not in (".png", ".svg"):
         raise InputError(f"A figure is saved as .png or .svg, which {Path(path).name} is not.")
     if not panels:
         raise InputError("There is no plot to save.")
@@ -133,21 +151,22 @@ def save_figure(
     across = 2 * columns + 1
     margin = 0.3 * bool(title) + 0.22 * -(-len(legend) // across)
     size = (_INCHES[0] * columns, _INCHES[1] * rows + margin)
-    with drawing():
+    titles = [title, *(panel.title for panel in panels)]
+    with drawing([*titles, *words_in((panel.plot for panel in panels), legend)]):
         figure = Figure()
         for place, panel in enumerate(panels, 1):
             axes = figure.add_subplot(rows, columns, place)
             draw_plot(panel.plot, axes)
-            axes.set_title(panel.title, loc="left", size=10, color=shade_of("ink"))
+            axes.set_title(printable(panel.title), loc="left", size=10, color=shade_of("ink"))
         figure.set_size_inches(size)
         figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.06)
         if title:
             # matplotlib's own wrapping reads dollar signs as mathematics.
-            lines = textwrap.fill(title, 48 * columns)
+            lines = textwrap.fill(printable(title), 48 * columns)
             figure.suptitle(lines, size=11, weight="bold", color=shade_of("ink"))
         if legend:
             add_legend(figure, legend, loc="outside lower center", ncols=across)
-        figure.savefig(path, dpi=300, facecolor="white", bbox_inches="tight")
+        write_file(Path(path), encoded(figure, suffix[1:]))
 
 
 def aspect_of(plot: Plot) -> float | None:
@@ -184,7 +203,7 @@ def _swatch(span: Span) -> Artist:
 
 
 def add_legend(owner: Axes | Figure, spans: Sequence[Span], **placing: Any) -> None:
-    swatches, texts = [_swatch(span) for span in spans], [span.text for span in spans]
+    swatches, texts = [_swatch(span) for span in spans], [printable(span.text) for span in spans]
     for text in owner.legend(swatches, texts, frameon=False, **placing).get_texts():
         text.set(parse_math=False, color=shade_of("ink"))
 
@@ -205,7 +224,9 @@ def _finish_matplotlib(plot: Plot, legend: Sequence[Span], drawn: Any, _: Any) -
         if axis is None:
             continue
         axes.spines[side].set_visible(True)
-        shown.set_label_text(axis.label, parse_math=False, color=shade_of("ink"), size=9.5)
+        shown.set_label_text(
+            printable(axis.label), parse_math=False, color=shade_of("ink"), size=9.5
+        )
         if axis.scale == "log":
             low, high = shown.get_view_interval()
             shown.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 50 * low else (1,)))

@@ -1,9 +1,8 @@
 """One figure as the bytes of an SVG or PNG file."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from io import BytesIO
 
 import numpy as np
 from matplotlib import colors
@@ -11,8 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from raolab.viz.figure.scene import Matrix, Plot, Span
-from raolab.viz.figure.static import add_legend, aspect_of, draw_plot, drawing
+from raolab.viz.figure.static import add_legend, aspect_of, draw_plot, drawing, encoded, words_in
 from raolab.viz.figure.static_layers import shade_of
+from raolab.viz.figure.static_text import letters_wide, printable
 
 _WIDTH, _HEIGHT, _MOST_HEIGHT = 6.4, 3.8, 5.2  # inches
 _LETTERS_ACROSS = 92
@@ -20,16 +20,18 @@ _MOST_NUMBERED = 20
 
 
 @contextmanager
-def sheet(plot: Plot, title: str, legend: Sequence[Span]) -> Iterator[tuple[Figure, Axes]]:
-    """A plot as wide as a page's text, over its legend."""
+def sheet(
+    plot: Plot, title: str, legend: Sequence[Span], later: Iterable[str] = ()
+) -> Iterator[tuple[Figure, Axes]]:
+    """A plot as wide as a page's text, over its legend. `later` are words to be drawn on it."""
     left, right, bottom, top = plot.box
     height = _HEIGHT
     if aspect := aspect_of(plot):
         across = _WIDTH - (0.75 if plot.y else 0.1)
         height = min(across * abs(aspect * (top - bottom) / (right - left)), _MOST_HEIGHT)
-    columns = _columns([len(span.text) + 7 for span in legend])
+    columns = _columns([letters_wide(span.text) + 7 for span in legend])
     height += 0.55 * bool(plot.x) + 0.3 * bool(title) + 0.22 * -(-len(legend) // columns) + 0.15
-    with drawing():
+    with drawing([title, *words_in([plot], legend), *later]):
         figure = Figure(facecolor="white")
         axes = figure.add_subplot()
         draw_plot(plot, axes)
@@ -43,13 +45,13 @@ def sheet(plot: Plot, title: str, legend: Sequence[Span]) -> Iterator[tuple[Figu
 
 def plot_file(plot: Plot, title: str, legend: Sequence[Span], suffix: str) -> bytes:
     with sheet(plot, title, legend) as (figure, _):
-        return _encoded(figure, suffix)
+        return encoded(figure, suffix)
 
 
 def matrix_file(matrix: Matrix, title: str, suffix: str) -> bytes:
-    size = len(matrix.names)
+    size, names = len(matrix.names), [printable(name) for name in matrix.names]
     shades = np.ones((size, size, 3))
-    with drawing():
+    with drawing([title, *names]):
         figure = Figure(figsize=(min(2.5 + 0.4 * size, 8),) * 2, layout="constrained")
         axes = figure.add_subplot()
         for row, column, count, share in matrix.cells:
@@ -61,12 +63,12 @@ def matrix_file(matrix: Matrix, title: str, suffix: str) -> bytes:
         edges = np.arange(size + 1) - 0.5
         axes.pcolormesh(edges, edges, shades, edgecolor=shade_of("rule"), linewidth=0.3)
         axes.set(aspect=1, ylim=edges[[-1, 0]], xlabel="taken for", ylabel="true class")
-        axes.set_xticks(range(size), matrix.names, rotation=90)
-        axes.set_yticks(range(size), matrix.names)
+        axes.set_xticks(range(size), names, rotation=90)
+        axes.set_yticks(range(size), names)
         axes.tick_params(length=0, labelsize=8.5 if size <= 30 else 6)
         axes.spines[:].set_visible(False)
         _add_title(axes, title)
-        return _encoded(figure, suffix)
+        return encoded(figure, suffix)
 
 
 def _columns(widths: Sequence[int]) -> int:
@@ -78,10 +80,4 @@ def _columns(widths: Sequence[int]) -> int:
 
 
 def _add_title(axes: Axes, title: str) -> None:
-    axes.set_title(textwrap.fill(title, 76), loc="left", size=10, color=shade_of("ink"))
-
-
-def _encoded(figure: Figure, suffix: str) -> bytes:
-    file = BytesIO()
-    figure.savefig(file, format=suffix, dpi=300, facecolor="white", bbox_inches="tight")
-    return file.getvalue()
+    axes.set_title(textwrap.fill(printable(title), 76), loc="left", size=10, color=shade_of("ink"))

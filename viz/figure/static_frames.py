@@ -23,8 +23,9 @@ from PIL import Image
 from raolab.viz.figure import static_layers as marks
 from raolab.viz.figure.layers import Area, Dots, Handle, Label, Layer, Lines, Raster
 from raolab.viz.figure.scene import Plot, Span
-from raolab.viz.figure.static import in_drawing_order
+from raolab.viz.figure.static import in_drawing_order, words_in
 from raolab.viz.figure.static_files import sheet
+from raolab.viz.figure.static_text import printable
 
 _DPI = 150
 #: How long the last frame stays before the film starts again.
@@ -72,7 +73,8 @@ def _with_one_palette(frames: Sequence[Image.Image]) -> list[Image.Image]:
 
 def _frames(film: Film) -> Iterator[Image.Image]:
     empty = replace(film.plots[0], layers=[])
-    with sheet(empty, " ", film.legend) as (figure, axes):
+    later = [*film.titles, *film.captions, *words_in(film.plots, ())]
+    with sheet(empty, " ", film.legend, later) as (figure, axes):
         figure.set_dpi(_DPI)
         canvas: Any = FigureCanvasAgg(figure)
         # The top line is kept for the title and the caption, however short they are.
@@ -89,8 +91,8 @@ def _frames(film: Film) -> Iterator[Image.Image]:
                     artist.axes = axes
                     artist.set(figure=figure, clip_box=axes.bbox)
                     axes.draw_artist(artist)
-            title.set_text(heading)
-            caption.set_text(words)
+            title.set_text(printable(heading))
+            caption.set_text(printable(words))
             for artist in (*axes.spines.values(), title, caption):
                 axes.draw_artist(artist)
             yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import product
 
-import numpy as np
-
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.mixtures.fitting import HELD, Mixture
 from raolab.core.elliptical.mixtures.mixture import model_for
-from raolab.core.elliptical.mixtures.solving import FEW_ROWS, PARTED, STRAYS, Plan, without_strays
+from raolab.core.elliptical.mixtures.solving import PARTED, STRAYS, Plan
+from raolab.core.elliptical.mixtures.strata import MixtureFitter
+from raolab.core.elliptical.starts import without_strays
 from raolab.core.elliptical.states import Ending
-from raolab.core.elliptical.ties import dither_for
+from raolab.core.elliptical.ties import PointMass
+from raolab.core.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class MixtureComparison:
     #: By family and number of components.
     fits: dict[tuple[str, int], MixtureFit]
     notes: tuple[str, ...]
+    masses: tuple[PointMass, ...]
 
     @property
     def sound(self) -> dict[tuple[str, int], MixtureFit]:
@@ -52,6 +54,7 @@ def compare_mixtures(
     sizes: Sequence[int],
     progress: Callable[[float], object] = lambda _: None,
     method: str = "auto",
+    names: Sequence[str] | None = None,
 ) -> MixtureComparison:
     """Fit rows that `as_samples` has passed."""
     n, notes, fits, done = len(rows), [], {}, 0
@@ -60,16 +63,22 @@ def compare_mixtures(
         rows = without_strays(rows, family)
     if len(rows) < n:
         notes.append(STRAYS.format(n - len(rows)))
-    rows = rows[np.lexsort(rows.T)] if n <= FEW_ROWS else rows
-    if (dither := dither_for(rows)).levels.any():
+    fitter, work = MixtureFitter(rows, names=names), len(families) * sum(sizes)
+    if fitter.ties.rounded.any():
         notes.append(PARTED)
-    rows = dither(rows, np.random.default_rng(0))
-    work = len(families) * sum(sizes)
     for family, k in product(families, sizes):
-        last = Plan(k, family, method).solve(rows, pulse=partial(progress, done / work))
-        assert last.ending is not None
-        total, bic = float(last.mixture.logpdf(rows).sum()), last.mixture.bic(rows)
-        fits[family, k] = MixtureFit(last.mixture, total, bic, last.ending, last.events)
+        plan, pulse = Plan(k, family, method), partial(progress, done / work)
         done += k
+        try:
+            judged = fitter.fit(plan, pulse, exact=False).mixture
+        except InputError:
+            # A search passes over the sizes that the rows cannot bear.
+            if k == sizes[0]:
+                raise
+            continue
+        found = fitter.fit(plan, pulse)
+        total, bic = float(judged.logpdf(fitter.rows).sum()), judged.bic(fitter.rows)
+        events = tuple(event for event in found.events if event not in notes)
+        fits[family, k] = MixtureFit(found.mixture, total, bic, found.ending, events)
     progress(1.0)
-    return MixtureComparison(fits, tuple(notes))
+    return MixtureComparison(fits, tuple(notes), fitter.ties.masses)

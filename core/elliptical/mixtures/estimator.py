@@ -13,8 +13,10 @@ from raolab.core.arrays import Floats, Indices, Seed
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.mixtures.fitting import HELD, Mixture
 from raolab.core.elliptical.mixtures.solving import Plan
-from raolab.core.elliptical.mixtures.stream import MixtureStream, Outcome
+from raolab.core.elliptical.mixtures.strata import Outcome
+from raolab.core.elliptical.mixtures.stream import MixtureStream
 from raolab.core.elliptical.states import BUDGET_USED, Ending
+from raolab.core.elliptical.ties import PointMass
 
 
 class EllipticalMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
@@ -22,7 +24,7 @@ class EllipticalMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    n_components : K
+    n_components : K, which counts the components on point masses too
     family : "mggd", "student-t" or "gaussian"
     method : "auto", "em", "sg", "cig-ds", "cig-ob" or "cig-as"
         "auto" is EM up to 20,000 rows, with a prior against an MGGD's very light tails, and
@@ -31,13 +33,14 @@ class EllipticalMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
     start : "auto", "trimmed", "kmeans" or "random"
         "auto" is the trimmed start; for the method "auto", the best of three short pilot fits.
     passes : over the rows, for a stochastic method. By default there are more for fewer rows.
-    random_state : for the start, the shuffle, `sample`, and the noise that parts repeated values
+    random_state : for the start, the shuffle, `sample`, and the noise that parts rounded values
 
     Attributes
     ----------
     mixture_, weights_, components_, means_ : the fit; `means_` are the components' locations
     ending_ : why the run ended, with a `name` and `advice`
     events_ : what was done about lost components, repeated values and stray rows
+    point_masses_ : each with `column`, `value` and `share`; its component has no spread there
     converged_, n_iter_, n_samples_seen_
     """
 
@@ -74,7 +77,7 @@ class EllipticalMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def partial_fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Take more rows, best in random order. It goes on from an earlier `fit`."""
+        """Take more rows, in any order. It goes on from an earlier `fit`."""
         first = not hasattr(self, "stream_")
         rows = validate_data(self, X, dtype=np.float64, reset=first)
         if first:
@@ -133,6 +136,11 @@ class EllipticalMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         return self._outcome.events
 
     @property
+    def point_masses_(self) -> tuple[PointMass, ...]:
+        check_is_fitted(self, "stream_")
+        return self.stream_.result()[1].masses
+
+    @property
     def converged_(self) -> bool:
         return self.ending_ not in (BUDGET_USED, HELD)
 
@@ -148,7 +156,7 @@ class EllipticalMixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
     @property
     def _outcome(self) -> Outcome:
         check_is_fitted(self, "stream_")
-        return self.stream_.outcome()
+        return self.stream_.result()[0]
 
     def _rows(self, X: ArrayLike) -> Floats:
         return np.asarray(validate_data(self, X, dtype=np.float64, reset=False))

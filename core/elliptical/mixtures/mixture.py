@@ -80,7 +80,10 @@ class Mixture:
 
     @property
     def unknowns(self) -> int:
-        return len(self.components) * (self.model.unknowns + 1) - 1
+        """A point mass has one in each of its columns: its place."""
+        ranks = [each.rank for each in self.components]
+        shapes = sum(model_for(self.family, rank).unknowns for rank in ranks if rank)
+        return shapes + sum(self.dimension - rank + 1 for rank in ranks) - 1
 
     def log_joint(self, x: ArrayLike) -> Floats:
         """ln w_k + ln p_k, as (n, K)."""

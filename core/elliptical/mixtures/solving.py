@@ -10,11 +10,10 @@ from raolab.core.checks import check_choice
 from raolab.core.elliptical.methods import MODES
 from raolab.core.elliptical.mixtures.checks import check_components
 from raolab.core.elliptical.mixtures.fitting import HELD, METHODS, Step, iterate
-from raolab.core.elliptical.mixtures.mixture import FAMILY_KEYS, Mixture, model_for
+from raolab.core.elliptical.mixtures.mixture import FAMILY_KEYS, Mixture
 from raolab.core.elliptical.mixtures.starts import STARTS, start_mixture
-from raolab.core.elliptical.starts import gross_outliers
+from raolab.core.elliptical.starts import without_strays
 from raolab.core.elliptical.states import Pulse, no_pulse
-from raolab.core.elliptical.ties import dither_for
 from raolab.core.errors import InputError
 
 #: Up to this many rows "auto" is EM, and the order of the rows has no effect at all.
@@ -24,7 +23,7 @@ _PILOT_ROWS = 3000
 _LEAST_READ, _LEAST_READ_BY_AUTO = 50_000, 300_000
 # After a pilot fit, the small batches of the first 25th of the rows would only add noise.
 _HEAD_START = 25
-PARTED = "Repeated values were parted by noise of about their spacing."
+PARTED = "Repeated values were parted by noise as wide as their rounding."
 STRAYS = "Rows left out of the fit, as they lie far from all the others: {}."
 
 
@@ -35,14 +34,6 @@ def drain(steps: Iterable[Step], pulse: Pulse = no_pulse) -> Step:
         events += step.events
         pulse()
     return replace(step, events=tuple(events))
-
-
-def without_strays(rows: Floats, family: str) -> Floats:
-    """Leave out gross outliers that are too few to be a component. A Student-t bears them."""
-    if family == "student-t" or len(rows) < 50:
-        return rows
-    gross = gross_outliers(model_for("mggd", rows.shape[1]), rows)
-    return rows[~gross] if 0 < gross.sum() <= rows.shape[1] else rows
 
 
 def _alike(one: Mixture, other: Mixture) -> bool:
@@ -74,7 +65,7 @@ class Plan:
         return self.start == self.method == "auto"
 
     def solve(self, rows: Floats, random_state: Seed = 0, pulse: Pulse = no_pulse) -> Step:
-        """Fit rows that `as_samples` has passed."""
+        """Fit rows that `as_samples` has passed, and whose ties a `MixtureFitter` has handled."""
         rng, (n, m), notes = np.random.default_rng(random_state), rows.shape, []
         if n < self.k * (m + 1):
             raise InputError(
@@ -83,9 +74,6 @@ class Plan:
             )
         if not (many := n > FEW_ROWS):
             rows = rows[np.lexsort(rows.T)[rng.permutation(n)]]
-        if (dither := dither_for(rows)).levels.any():
-            rows = dither(rows, rng)
-            notes.append(PARTED)
         method = ("cig-ds" if many else "em") if self.method == "auto" else self.method
         if method == "em" and len(rows := without_strays(rows, self.family)) < n:
             notes.append(STRAYS.format(n - len(rows)))

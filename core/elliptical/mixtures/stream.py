@@ -1,39 +1,24 @@
 """A mixture learnt from chunks of any size, in constant memory."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.elliptical.mixtures.fitting import HELD, Mixture, Step
+from raolab.core.elliptical.mixtures.fitting import HELD
 from raolab.core.elliptical.mixtures.learners import Stochastic
-from raolab.core.elliptical.mixtures.solving import Plan, without_strays
-from raolab.core.elliptical.starts import as_samples
-from raolab.core.elliptical.states import ALL_SEEN, Ending
-from raolab.core.elliptical.ties import Dither, dither_for
+from raolab.core.elliptical.mixtures.solving import Plan
+from raolab.core.elliptical.mixtures.strata import MixtureFitter, Outcome
+from raolab.core.elliptical.reservoir import MAX_KEPT_ROWS, Reservoir
+from raolab.core.elliptical.starts import as_samples, without_strays
+from raolab.core.elliptical.states import ALL_SEEN, SAMPLED
+from raolab.core.elliptical.ties import Ties
 from raolab.core.errors import InputError
 
-RESERVOIR = 10_000
-_UNORDERED = (
-    "The online estimate missed part of the data, as happens when rows come sorted, so the "
-    f"mixture is fitted to a random {RESERVOIR:,} of them."
-)
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    mixture: Mixture
-    ending: Ending
-    events: tuple[str, ...]
-    iterations: int
-
-    @classmethod
-    def of(cls, last: Step) -> Self:
-        assert last.ending is not None
-        return cls(last.mixture, last.ending, last.events, last.iteration)
+_MASSES = f"Rows with a point mass are fitted by a random {MAX_KEPT_ROWS:,} of the stream."
 
 
 class MixtureStream:
@@ -46,96 +31,91 @@ class MixtureStream:
     def __init__(self, plan: Plan, m: int, seed: int, names: Sequence[str] | None = None) -> None:
         self._plan, self._seed, self._names = plan, seed, names
         self._rng = np.random.default_rng(seed)
-        self.seen = 0
-        self._kept, self._waiting = np.empty((0, m)), np.empty((0, m))
-        self._online: tuple[Stochastic, Dither] | None = None
+        self._sample, self._waiting = Reservoir(m, seed), np.empty((0, m))
+        self._online: tuple[Stochastic, Ties] | None = None
         self._events: tuple[str, ...] = ()
-        self._outcome: Outcome | None = None
+        self._result: tuple[Outcome, Ties] | None = None
+
+    @property
+    def seen(self) -> int:
+        return self._sample.seen + len(self._waiting)
 
     def fit(self, rows: Floats) -> None:
         """Begin with a whole fit, from which later chunks go on."""
-        last = self._solve(rows)
-        self.seen, self._outcome = len(rows), Outcome.of(last)
-        if len(rows) < RESERVOIR:
+        fitter = self._fitter(rows)
+        self._result = fitter.fit(self._plan), fitter.ties
+        if len(rows) < MAX_KEPT_ROWS:
             self._waiting = rows.copy()
-        else:
-            self._go_online(last, rows)
+            return
+        self._sample.add(rows)
+        if not fitter.ties.masses:
+            self._go_online(*self._result, len(rows))
 
     def feed(self, rows: Floats) -> None:
-        self._outcome = None
+        self._result = None
         while len(rows):
             room = self._batch_size() - len(self._waiting)
             batch, rows = np.concatenate([self._waiting, rows[:room]]), rows[room:]
-            full, added = len(batch) == self._batch_size(), len(batch) - len(self._waiting)
-            self.seen, self._waiting = self.seen + added, batch[:0] if full else batch
+            full = len(batch) == self._batch_size()
+            self._waiting = batch[:0] if full else batch
             if full:
                 self._take(batch)
 
-    def outcome(self) -> Outcome:
-        """The mixture from all rows so far. Asking does not change what comes later."""
-        if self._outcome is None:
-            self._outcome = deepcopy(self)._finish()
-        return self._outcome
+    def result(self) -> tuple[Outcome, Ties]:
+        """The mixture from all rows so far, and their ties. Asking changes nothing later."""
+        if self._result is None:
+            self._result = deepcopy(self)._finish()
+        return self._result
 
-    def _solve(self, rows: Floats) -> Step:
-        return self._plan.solve(as_samples(rows, self._names), self._seed)
+    def _fitter(self, rows: Floats) -> MixtureFitter:
+        return MixtureFitter(as_samples(rows, self._names), self._seed, self._names)
 
     def _batch_size(self) -> int:
-        return self._online[0].batch_size() if self._online else RESERVOIR
+        return self._online[0].batch_size() if self._online else MAX_KEPT_ROWS
 
-    def _go_online(self, last: Step, rows: Floats) -> None:
-        plan, self._events = self._plan, last.events
-        self._kept = rows[self._rng.choice(len(rows), RESERVOIR, replace=False)]
+    def _go_online(self, outcome: Outcome, ties: Ties, seen: int) -> None:
+        plan, mixture, self._events = self._plan, outcome.mixture, outcome.events
         method = "resumed" if plan.method in ("auto", "em") else plan.method
-        learner = Stochastic(last.model, last.parameters, self._kept, 0, method, plan.mode, True)
+        rows = self._sample.rows[:: MAX_KEPT_ROWS // 1000]
+        learner = Stochastic(mixture.model, mixture.parameters, rows, 0, method, plan.mode, True)
         # Steps go on as if these rows had been streamed, or they would undo the fit.
-        learner.seen, learner.iteration = len(rows), len(rows) // 100
-        self._online = learner, dither_for(self._kept)
+        learner.seen, learner.iteration = seen, seen // 100
+        self._online = learner, ties
 
     def _take(self, batch: Floats) -> None:
+        self._sample.add(batch)
         if self._online:
             self._learn(batch)
-        if len(self._kept):
-            self._keep_some(batch)
-        else:
-            self._kept = batch
-        if not self._online:
-            self._begin()
-
-    def _begin(self) -> None:
-        try:
-            last = self._solve(self._kept)
-        except InputError:
-            # A sorted stream may begin with a constant column. If that lasts, `outcome` says so.
             return
-        self._go_online(last, self._kept)
+        # A sorted stream may begin with a constant column. If that lasts, `result` says so.
+        with suppress(InputError):
+            if not (fitter := self._fitter(self._sample.rows)).ties.masses:
+                self._go_online(fitter.fit(self._plan), fitter.ties, MAX_KEPT_ROWS)
 
     def _learn(self, batch: Floats) -> None:
         assert self._online
-        learner, dither = self._online
-        learner.learn(dither(batch, self._rng))
+        learner, ties = self._online
+        lone_gaussian = self._plan.k == 1 and self._plan.family == "gaussian"
+        learner.learn(batch if lone_gaussian else ties.dither(batch, self._rng))
         self._events += learner.events
 
-    def _keep_some(self, batch: Floats) -> None:
-        places = self._rng.integers(np.arange(self.seen - len(batch), self.seen) + 1)
-        self._kept[places[places < RESERVOIR]] = batch[places < RESERVOIR]
-
-    def _finish(self) -> Outcome:
-        if not len(self._kept):
-            return Outcome.of(self._solve(self._waiting))
-        self._keep_some(self._waiting)
-        rival = self._solve(self._kept)
-        if not self._online:
-            return Outcome.of(rival)
-        learner, family = self._online[0], self._plan.family
+    def _finish(self) -> tuple[Outcome, Ties]:
+        sample, family = self._sample, self._plan.family
+        sample.add(self._waiting)
+        fitter = self._fitter(sample.rows)
+        rival, ties = fitter.fit(self._plan), fitter.ties
+        if ties.masses and not sample.is_whole:
+            return replace(rival, events=(*rival.events, _MASSES)), ties
+        if ties.masses or not self._online:
+            return rival, ties
+        learner = self._online[0]
         # The rules' steps are sized for whole batches.
         if 2 * len(self._waiting) >= learner.batch_size():
             self._learn(self._waiting)
         online = learner.parameters.mixture(learner.model, family == "gaussian")
-        rows = without_strays(dither_for(self._kept)(self._kept, self._rng), family)
-        # On its own rows a fit gains about half its number of parameters by chance.
+        rows = without_strays(fitter.rows, family)
         gain = rival.mixture.logpdf(rows).sum() - online.logpdf(rows).sum()
-        if gain > 3 * online.unknowns + 20:
-            return replace(Outcome.of(rival), events=(*rival.events, _UNORDERED))
+        if gain > sample.chance_gain(online.unknowns):
+            return replace(rival, events=(*rival.events, SAMPLED.advice)), ties
         ending = HELD if learner.holds_a_component else ALL_SEEN
-        return Outcome(online, ending, self._events, learner.iteration)
+        return Outcome(online, ending, self._events, learner.iteration), ties

@@ -9,12 +9,12 @@ from raolab.core.elliptical.comparison import Comparison, compare_families, comp
 from raolab.core.halfplane.reports import describe_left_out
 from raolab.core.histogram import histogram_outline
 from raolab.core.io.export import to_csv
-from raolab.viz.elliptical.parts import box_of, cloud_plot, ellipses
+from raolab.viz.elliptical.parts import box_of, cloud_plot, ellipses, mass_marks
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Button
 from raolab.viz.figure.files import Download
 from raolab.viz.figure.jobs import Job
-from raolab.viz.figure.layers import Area, Dots, Layer, Lines
+from raolab.viz.figure.layers import Area, Box, Dots, Layer, Lines
 from raolab.viz.figure.layout import Content, titled
 from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.numbers import count, number
@@ -78,6 +78,7 @@ class OwnTableView(View):
             series = [Series(curve[:, 0], curve[:, 1], colour, 2) for curve, colour in curves]
             bars = histogram_outline(found.rows, 60)
             top = 1.1 * max(bars[:, 1].max(), *(curve[:, 1].max() for curve, _ in curves))
+            marks = mass_marks(found.masses, [0], Box(found.rows.min(), found.rows.max(), 0, top))
             return [
                 line_chart(
                     "rows",
@@ -86,7 +87,7 @@ class OwnTableView(View):
                     Axis(found.columns[0]),
                     Axis("density"),
                     y_range=(0, top),
-                    under=[Area([bars], "faint", alpha=0.35)],
+                    under=[Area([bars], "faint", alpha=0.35), *marks],
                 )
             ]
         axes = self.source.axes[0], self.source.axes[1]
@@ -94,11 +95,13 @@ class OwnTableView(View):
         layers: list[Layer] = [Dots(rows, "muted", radius=2.4, alpha=0.5)]
         for key, fit in found.fits.items():
             layers += ellipses(fit.law, axes, _COLOURS[key])
+        box = box_of(rows)
+        layers += mass_marks(found.masses, axes, box)
         names = [found.columns[axis] for axis in axes]
         plot = cloud_plot(
             "rows",
             "The rows, with each fit's ellipses",
-            box_of(rows),
+            box,
             layers,
             names,
             f"{id(found)} {axes}",
@@ -122,7 +125,7 @@ class OwnTableView(View):
         ]
         notes = [
             f"{count(len(found.rows), 'row')}.",
-            *_dissent(found),
+            *filter(None, [found.verdict]),
             *found.notes,
             *self.source.unused(),
             *map(describe_left_out, found.left_out),
@@ -136,18 +139,6 @@ class OwnTableView(View):
                 _quantile_plot(found),
             ),
         ]
-
-
-def _dissent(found: Comparison) -> list[str]:
-    best = found.fits[found.best]
-    ahead = [fit for fit in found.fits.values() if fit.held_out > best.held_out]
-    if not ahead:
-        return []
-    rival = max(ahead, key=lambda fit: fit.held_out)
-    return [
-        f"BIC prefers the {best.name}, but the {rival.name} predicts held-out rows better, so "
-        "the choice is open."
-    ]
 
 
 def _quantile_plot(found: Comparison) -> Block:

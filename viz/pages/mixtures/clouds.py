@@ -7,7 +7,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.mixtures.fitting import Mixture
-from raolab.viz.elliptical.parts import box_of, cloud_plot, ellipses
+from raolab.viz.elliptical.parts import box_of, cloud_plot, ellipses, mass_marks
 from raolab.viz.figure.controls import Toggle
 from raolab.viz.figure.layers import Box, Dots, Handle, Label, Layer, Lines
 from raolab.viz.figure.scene import Block, Camera, Group, Plot
@@ -20,24 +20,28 @@ _MOST_DOTS, _MOST_SMALL_DOTS = 4000, 400
 _SPRAY_BOX = Box(-6, 6, -4, 4)
 
 
+def _thinned(points: Floats, most: int) -> Floats:
+    return points[:: max(-(-len(points) // most), 1)]
+
+
 class Clouds:
     def __init__(self, problem: Problem, data: Data) -> None:
         self.problem, self.data, self.axes = problem, data, list(problem.axes)
         self.points = data.sample.points
         sprayed = problem.source == "spray"
-        self.box = (
-            _SPRAY_BOX
-            if sprayed
-            else box_of(
-                self._thinned(_MOST_DOTS)[:, self.axes], 0.03 if data.sample.truth else 0.002
-            )
-        )
+        aside = self.points[:0] if data.set_aside is None else data.set_aside
+        self.set_aside = _thinned(aside, _MOST_DOTS)[:, self.axes]
+        shown = np.vstack([_thinned(self.points, _MOST_DOTS)[:, self.axes], self.set_aside])
+        self.box = _SPRAY_BOX if sprayed else box_of(shown, 0.03 if data.sample.truth else 0.002)
 
     def large(self, mixture: Mixture | None) -> Plot:
         problem, truth = self.problem, self.data.sample.truth
         layers = self._layers(mixture, _MOST_DOTS, 2.2 if len(self.points) > 500 else 3.2)
         if not len(self.points):
             layers.append(Label(np.zeros(2), "Drag here to spray a few lumps of points", "muted"))
+        if len(self.set_aside):
+            layers.insert(0, Dots(self.set_aside, "muted", radius=2.2, alpha=0.5))
+        layers += mass_marks(self.data.masses, self.axes, self.box)
         if truth:
             outlines = [law.ellipse(0.5, problem.axes) for law in truth.components]
             layers.append(Lines(outlines, "ink", width=1.3, dash=(6, 4)))
@@ -90,11 +94,8 @@ class Clouds:
         name = Toggle(f"show-{method}", short, chosen, choose, "button", ENTRANTS[method])
         return Group("multiple", [name, plot], f"multiple-{method}")
 
-    def _thinned(self, most: int) -> Floats:
-        return self.points[:: max(-(-len(self.points) // most), 1)]
-
     def _layers(self, mixture: Mixture | None, most: int, radius: float) -> list[Layer]:
-        points = self._thinned(most)
+        points = _thinned(self.points, most)
         if mixture is None:
             return [Dots(points[:, self.axes], "faint", radius=radius)]
         shares = mixture.responsibilities(points)

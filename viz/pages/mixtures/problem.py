@@ -9,6 +9,8 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.comparison import numeric_rows
+from raolab.core.elliptical.starts import as_samples
+from raolab.core.elliptical.ties import PointMass
 from raolab.core.errors import InputError
 from raolab.core.experiments import mixtures as lab
 from raolab.core.halfplane.reports import describe_left_out
@@ -42,6 +44,9 @@ class Data:
     sample: lab.Sample
     names: tuple[str, ...] = ("x", "y")
     notes: tuple[str, ...] = ()
+    masses: tuple[PointMass, ...] = ()
+    #: The rows on those masses, which are drawn but take no part in the race.
+    set_aside: Floats | None = None
 
     @cached_property
     def true_log_likelihood(self) -> float | None:
@@ -182,7 +187,11 @@ def _rows(columns: Columns) -> Data:
             "Choose fewer under Columns."
         )
     rows, left_out = numeric_rows(columns.table, columns.names)
-    return Data(lab.Sample(rows), columns.names, tuple(map(describe_left_out, left_out)))
+    raced, aside, masses = lab.split_off_masses(as_samples(rows, columns.names))
+    notes = [*map(describe_left_out, left_out), *(mass.describe(columns.names) for mass in masses)]
+    if len(aside):
+        notes.append(f"The race, its K and its weights are for the other {len(raced):,} rows.")
+    return Data(lab.Sample(raced), columns.names, tuple(notes), masses, aside)
 
 
 def _propose(data: Data, family: str, components: int | None, seed: int, run: Run[Start]) -> Start:

@@ -19,6 +19,8 @@ from raolab.viz.pages.mixtures.problem import Problem
 from raolab.viz.pages.mixtures.recording import COLOURS, ENTRANTS, FRAMES, Recording
 
 _FIVE = ("em", "sg", "cig-ds", "cig-ob", "cig-as")
+# A smaller difference in BIC is no evidence either way.
+_LEAST_BIC_GAP = 2
 _CREDIT = (
     "EM-FP is EM with fixed-point steps, and SG the plain stochastic gradient. "
     "The information gradient, CIG, takes decreasing (DS), backtracking (OB) or adaptive (AS) "
@@ -194,9 +196,11 @@ class RaceView(State):
         verdict = None
         if problem.start and (bic := problem.start.bic):
             best, *others = sorted(bic, key=bic.__getitem__)
-            lead = (
-                f"; K = {others[0]} is worse by {bic[others[0]] - bic[best]:,.0f}" if others else ""
-            )
+            lead = ""
+            if others:
+                gap = bic[others[0]] - bic[best]
+                standing = f"worse by {gap:,.0f}" if gap >= _LEAST_BIC_GAP else "as good"
+                lead = f"; K = {others[0]} is {standing}"
             verdict = Text(f"BIC chooses K = {best}{lead}.", id="bic")
         notes.append(_CREDIT)
         error = None if problem.source == "table" else problem.error or self._job.error
