@@ -44,6 +44,22 @@ def _dependent_columns(samples: Floats) -> list[int]:
     return [int(column) for column in np.flatnonzero(np.abs(vectors[:, 0]) > 1e-4)]
 
 
+def _check_spreads(samples: Floats, largest: float, labels: Sequence[str]) -> None:
+    """Refuse columns whose squares, in any unit, floats cannot hold."""
+    spread = centre_and_spread(samples[:: len(samples) // _GLANCE + 1])[1]
+    if spread.min() < 1e-100:
+        raise InputError(
+            f"The values of column {labels[int(spread.argmin())]} differ by less than 1e-100, which is "
+            "too little to fit: change their unit."
+        )
+    if largest > 1e100 * spread.min() and (far := np.abs(samples) > 1e100 * spread).any():
+        row, column = np.argwhere(far)[0]
+        raise InputError(
+            f"Row {row + 1} of column {labels[column]} lies over 1e100 deviations from the "
+            "others: leave it out."
+        )
+
+
 def as_samples(x: ArrayLike, names: Sequence[str] | None = None) -> Floats:
     """Rows (n, m) to which a scatter can be fitted, or an error that says why not."""
     samples = np.asarray(x, dtype=np.float64)
@@ -65,11 +81,7 @@ def as_samples(x: ArrayLike, names: Sequence[str] | None = None) -> Floats:
             raise InputError(f"Column {labels[flat]} is constant: leave it out.")
         listed = ", ".join(labels[column] for column in tied)
         raise InputError(f"Columns {listed} repeat or determine one another: leave one out.")
-    if (spread := centre_and_spread(samples[:: n // _GLANCE + 1])[1]).min() < 1e-100:
-        raise InputError(
-            f"The values of column {labels[spread.argmin()]} differ by less than 1e-100, which is "
-            "too little to fit: change their unit."
-        )
+    _check_spreads(samples, largest, labels)
     return samples
 
 

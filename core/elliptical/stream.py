@@ -111,7 +111,8 @@ class Stream:
         rival = fit_law(self.online, self._method, rows, ties, self._rng)
         if rival.failed or rival.ending is MATCHED:
             return rival, ties
-        if state and not state.failed:
+        # The likeliest law for all the rows cannot be bettered.
+        if state and not state.failed and not (sample.is_whole and self._method == "auto"):
             gain = len(rows) * (scores.cost - scores.at(rival.estimate).cost)
             if gain < margin:
                 return state, ties

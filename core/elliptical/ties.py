@@ -18,6 +18,8 @@ _ROW_SHARE = 0.01
 _MASS_SHARE, _MASS_RATIO, _MASS_LEVEL = 0.005, 3, 1e-4
 # Values are neighbours within this many of the column's median gaps.
 _REACH = 8
+# A gap of this many times the least is no step of a rounding.
+_UNEVEN = 2.5
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,12 @@ class Ties:
     #: The columns whose rounding is so coarse that a density could shrink onto its ties.
     rounded: Mask
     masses: tuple[PointMass, ...]
+
+    def resolves(self, variances: Floats) -> bool:
+        """Whether the columns' variances are wide enough to describe more than the noise."""
+        # The noise's own deviation is 0.29 steps. A point mass has none.
+        narrow = (variances > 0) & (variances < (self.steps / 4) ** 2)
+        return not (narrow & self.rounded).any()
 
     def dither(self, samples: Floats, rng: np.random.Generator) -> Floats:
         """Add uniform noise, one step wide, to the coarsely rounded columns."""
@@ -89,8 +97,12 @@ def _heaps(values: Floats, counts: Indices, *, alone: bool) -> Mask:
     common = np.flatnonzero(counts >= max(_FEWEST_TIES, _MASS_SHARE * counts.sum()))
     if not len(common):
         return heaps
-    # A table of only two values shows no rounding that could make them neighbours.
-    reach = 0 if alone and len(values) == 2 else _REACH * np.median(np.diff(values))
+    gaps = np.diff(values)
+    reach = _REACH * np.median(gaps)
+    if len(common) == len(values) <= MAX_COLUMN_MASSES:
+        # A few unevenly spaced values, or a table of only two, show no rounding.
+        uneven = np.mean(gaps > _UNEVEN * gaps.min()) >= 0.5
+        reach *= not (uneven or (alone and len(values) == 2))
     beside = common + 2 + np.array([[-1, 1], [-2, 2]])[..., None]
     near = np.abs(np.pad(values, 2)[beside] - values[common]) <= reach
     first, second = np.pad(counts, 2)[beside] * near
@@ -105,4 +117,6 @@ def _step(values: Floats, counts: Indices, heaps: Mask) -> float:
     """The least gap between values, passing over rare ones and floating-point error."""
     runner_up = np.sort(np.where(heaps, 0, counts))[-2]
     gaps = np.diff(values[10 * counts >= runner_up])
-    return float(gaps[gaps >= 1e-9 * np.quantile(gaps, 0.9, method="lower")].min())
+    least = float(gaps[gaps >= 1e-9 * np.quantile(gaps, 0.9, method="lower")].min())
+    # Point masses alone show no rounding, so they count as all but exact.
+    return least / 1000 if heaps.all() else least

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from raolab.core.elliptical.comparison import NAMES, numeric_rows
-from raolab.core.elliptical.mixtures.comparison import compare_mixtures, sizes_to_try
+from raolab.core.elliptical.mixtures.comparison import TOO_NARROW, compare_mixtures, sizes_to_try
 from raolab.core.elliptical.mixtures.fitting import HELD, Mixture
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import BUDGET_USED
@@ -34,7 +34,7 @@ def run(options: argparse.Namespace) -> None:
         found = compare_mixtures(rows, families, sizes, progress, options.method, columns)
     best = found.best
     notes = [*map(describe_left_out, left_out), *found.notes]
-    notes += [best.ending.advice] if best.ending in (HELD, BUDGET_USED) else []
+    notes += [best.ending.advice] if best.ending in (HELD, BUDGET_USED, TOO_NARROW) else []
     summary = {
         "rows": len(rows),
         "columns": columns,

@@ -105,7 +105,11 @@ def _apart(labels: Sequence[Label], plot: Plot) -> Iterator[Label]:
 
 def to_holoviews(plot: Plot, legend: Sequence[Span] = ()) -> hv.Overlay:
     """The plot in the light palette, styled for both the Bokeh and the matplotlib back end."""
-    elements = [element for layer in in_drawing_order(plot) for element in elements_of(layer)]
+    layers = in_drawing_order(plot)
+    if any(axis and axis.scale == "log" for axis in (plot.x, plot.y)):
+        # matplotlib cannot set up a log axis without data, which this unseen line provides.
+        layers.insert(0, Lines([np.reshape(plot.box, (2, 2)).T], alpha=0))
+    elements = [element for layer in layers for element in elements_of(layer)]
     overlay = hv.Overlay([hv.Path([]), *elements, *map(_legend_entry, legend)])
     left, right, bottom, top = map(float, plot.box)
     frame: dict[str, Any] = {

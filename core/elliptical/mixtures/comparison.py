@@ -15,6 +15,11 @@ from raolab.core.elliptical.states import Ending
 from raolab.core.elliptical.ties import PointMass
 from raolab.core.errors import InputError
 
+TOO_NARROW = Ending(
+    "narrower than the rounding",
+    "A component is narrower than the rounding, so it describes only the noise: try fewer.",
+)
+
 
 @dataclass(frozen=True, eq=False)
 class MixtureFit:
@@ -34,8 +39,9 @@ class MixtureComparison:
 
     @property
     def sound(self) -> dict[tuple[str, int], MixtureFit]:
-        """A held component may owe its likelihood to a collapse, so such a fit does not compete."""
-        return {key: fit for key, fit in self.fits.items() if fit.ending is not HELD} or self.fits
+        """A fit that may owe its likelihood to a collapse, or to the noise, does not compete."""
+        fits = self.fits.items()
+        return {key: fit for key, fit in fits if fit.ending not in (HELD, TOO_NARROW)} or self.fits
 
     @property
     def best(self) -> MixtureFit:
@@ -79,6 +85,8 @@ def compare_mixtures(
         found = fitter.fit(plan, pulse)
         total, bic = float(judged.logpdf(fitter.rows).sum()), judged.bic(fitter.rows)
         events = tuple(event for event in found.events if event not in notes)
-        fits[family, k] = MixtureFit(found.mixture, total, bic, found.ending, events)
+        wide = all(fitter.ties.resolves(law.covariance.diagonal()) for law in judged.components)
+        ending = found.ending if wide else TOO_NARROW
+        fits[family, k] = MixtureFit(found.mixture, total, bic, ending, events)
     progress(1.0)
     return MixtureComparison(fits, tuple(notes), fitter.ties.masses)

@@ -51,6 +51,20 @@ def test_rounding_does_not_pass_for_heavy_tails(table_of):
     assert "Values repeat in x" in found.notes[0]
 
 
+def test_a_gap_within_its_error_is_no_gap(table_of):
+    leads = 0
+    for seed in range(8):
+        found = compare_families(table_of({"x": MGGD(0, 1, 1).rvs(2000, seed)[:, 0]}), ["x"])
+        leads += any(fit.held_out > found.fits[found.best].held_out for fit in found.fits.values())
+        assert "cannot tell" in found.verdict
+    assert leads
+    heavy = compare_families(table_of({"x": StudentT(0, 1, 3).rvs(2000, 0)[:, 0]}), ["x"])
+    rows = [heavy.fits[key].held_out_rows for key in ("gaussian", heavy.best)]
+    gap, error = heavy.held_out_gap("gaussian")
+    assert gap / error == pytest.approx(stats.ttest_rel(*rows).statistic)
+    assert "Gaussian" not in heavy.verdict
+
+
 def test_only_measurements_are_proposed_and_only_complete_rows_read(table_of):
     x, y = np.random.default_rng(0).normal(size=(2, 60)).astype(object)
     x[3], y[3], y[8] = None, None, "broken"

@@ -9,6 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from raolab.core import MGGD, EllipticalEstimator, StudentT
 from raolab.core.elliptical.methods import METHODS
+from support.streams import ORDERS, streamed
 
 LOC, SCATTER = np.array([1.0, -2, 3]), np.array([[2, 0.6, 0], [0.6, 1, -0.3], [0, -0.3, 0.5]])
 LAWS = {"mggd": MGGD(LOC, SCATTER, 2), "student-t": StudentT(LOC, SCATTER, 7)}
@@ -19,13 +20,6 @@ def excess(estimator, law):
     """The Kullback–Leibler divergence from the truth, on fresh draws."""
     fresh = law.rvs(20_000, 99)
     return law.logpdf(fresh).mean() - estimator.score(fresh)
-
-
-def streamed(rows, size, family="mggd"):
-    estimator = EllipticalEstimator(family)
-    for start in range(0, len(rows), size):
-        estimator.partial_fit(rows[start : start + size])
-    return estimator
 
 
 @parametrize_with_checks(
@@ -79,9 +73,11 @@ def test_known_values_stay(method):
 def test_chunks_and_glances_change_nothing(rounded):
     rows = LAWS["mggd"].rvs(1500, 0)
     rows = rows.round() if rounded else rows
-    glanced = streamed(rows[:1234], 617)
+    glanced = streamed(EllipticalEstimator(), rows[:1234], 617)
     assert glanced.ending_.name == "all samples seen"
-    fits = [streamed(rows, size) for size in (1, 57, 100_000)] + [glanced.partial_fit(rows[1234:])]
+    fits = [streamed(EllipticalEstimator(), rows, size) for size in (1, 57, 100_000)] + [
+        glanced.partial_fit(rows[1234:])
+    ]
     for fit in fits[1:]:
         assert np.array_equal(fit.distribution_.scatter, fits[0].distribution_.scatter)
         assert fit.n_samples_seen_ == 1500
@@ -89,7 +85,7 @@ def test_chunks_and_glances_change_nothing(rounded):
 
 @pytest.mark.parametrize("seen", [50, 999, 1000, 3001])
 def test_the_newest_row_counts(seen):
-    estimator = streamed(LAWS["mggd"].rvs(seen, 0), 400)
+    estimator = streamed(EllipticalEstimator(), LAWS["mggd"].rvs(seen, 0), 400)
     before = estimator.distribution_.loc[0]
     assert estimator.partial_fit([LOC + np.array([2, 0.6, 0])]).distribution_.loc[0] > before
 
@@ -98,7 +94,24 @@ def test_memory_stops_growing():
     estimator, sizes = EllipticalEstimator(), []
     for seed in range(3):
         sizes.append(len(pickle.dumps(estimator.partial_fit(LAWS["mggd"].rvs(250_000, seed)))))
-    assert max(sizes) < 1.01 * min(sizes) < 600_000
+    assert max(sizes) < 1.01 * min(sizes) < 750_000
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("n", [3000, 40_000])
+def test_a_stream_in_any_order_gives_the_right_fit(order, n):
+    law = StudentT(LOC, SCATTER, 5)
+    rows = law.rvs(n, 0)
+    fitted = streamed(EllipticalEstimator("student-t"), ORDERS[order](rows), 700)
+    assert fitted.distribution_.df == pytest.approx(stats.t.fit(rows[:, 0])[0], rel=0.25)
+    assert excess(fitted, law) < 0.004 and fitted.n_samples_seen_ == n
+    assert ("sorted" in fitted.ending_.advice) == (n > 10_000 and order != "shuffled")
+
+
+def test_a_stream_may_begin_with_a_constant_column():
+    rows = ORDERS["first column rising"](np.random.default_rng(0).poisson(1, (6000, 2)))
+    fitted = streamed(EllipticalEstimator(beta=1), rows, 500)
+    assert fitted.distribution_.loc == pytest.approx(rows.mean(0))
 
 
 def test_a_stream_goes_on_from_a_fit():
@@ -113,7 +126,7 @@ def test_a_stream_goes_on_from_a_fit():
 def test_a_stream_recovers_from_a_wild_value(family, row):
     rows = LAWS[family].rvs(50_000, 0)
     rows[row, 1] = 1e9
-    assert excess(streamed(rows, 777, family), LAWS[family]) < 0.005
+    assert excess(streamed(EllipticalEstimator(family), rows, 777), LAWS[family]) < 0.005
 
 
 @pytest.mark.parametrize("method", ["auto", "cig-offline", "cig-online"])

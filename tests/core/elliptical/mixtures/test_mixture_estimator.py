@@ -7,6 +7,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from raolab.core import MGGD, EllipticalMixture, StudentT
 from raolab.core.elliptical.mixtures.fitting import Mixture
+from support import streams
 
 CENTRES, SCATTER = [[0, 0], [14, 0], [6, 12]], [[1, 0.4], [0.4, 0.8]]
 TRUTHS = {
@@ -22,10 +23,7 @@ def excess(fitted, family):
 
 
 def streamed(rows, chunk, family="mggd", **options):
-    estimator = EllipticalMixture(3, family, **options)
-    for i in range(0, len(rows), chunk):
-        estimator.partial_fit(rows[i : i + chunk])
-    return estimator
+    return streams.streamed(EllipticalMixture(3, family, **options), rows, chunk)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -147,6 +145,12 @@ def test_a_sorted_stream_falls_back_on_its_sample_and_says_so(family):
     fitted = streamed(rows[labels.argsort()], 5000, family)
     assert excess(fitted, family) < 0.005
     assert "sorted" in fitted.events_[-1]
+
+
+@pytest.mark.parametrize("order", streams.ORDERS)
+def test_a_stream_in_any_order_gives_the_right_mixture(order):
+    rows = streams.ORDERS[order](TRUTHS["student-t"].draw(25_000, 8)[0])
+    assert excess(streamed(rows, 900, "student-t"), "student-t") < 0.005
 
 
 @pytest.mark.parametrize("first", [500, 12_000])
