@@ -49,8 +49,8 @@ def _check_spreads(samples: Floats, largest: float, labels: Sequence[str]) -> No
     spread = centre_and_spread(samples[:: len(samples) // _GLANCE + 1])[1]
     if spread.min() < 1e-100:
         raise InputError(
-            f"The values of column {labels[int(spread.argmin())]} differ by less than 1e-100, which is "
-            "too little to fit: change their unit."
+            f"The values of column {labels[int(spread.argmin())]} differ by less than 1e-100, "
+            "which is too little to fit: change their unit."
         )
     if largest > 1e100 * spread.min() and (far := np.abs(samples) > 1e100 * spread).any():
         row, column = np.argwhere(far)[0]

@@ -96,7 +96,7 @@ def _print(found: Comparison) -> None:
     ]
     print_rows([["family", "β", "log-likelihood", "held out, a row", "BIC"], *scores])
     best = found.fits[found.best]
-    verdict = " has the least BIC" if found.verdict else " fits best"
+    verdict = " has the least BIC" if found.verdict or found.masses else " fits best"
     print(f"\n{best.name}{verdict if len(found.fits) > 1 else ''}:")
     parameters = [
         [name, number(loc, 7), *(number(value, 4) for value in row)]
