@@ -82,7 +82,6 @@ def _listen(host: str, port: int, visits: Visits, access: TokenAccess | None) ->
         address=host,
         title=titles,
         location=False,
-        websocket_origin="*",  # `ForeignOrigin` checks it, on pages too
         check_unused_sessions_milliseconds=3000,
         static_dirs={"assets": str(assets.ROOT)},
         **({"auth_provider": access} if access else {}),  # type: ignore[arg-type]
@@ -92,6 +91,7 @@ def _listen(host: str, port: int, visits: Visits, access: TokenAccess | None) ->
         refused.append((ForeignHost(host), Refusal, {"reason": _OTHER_NAME}))
     # These rules come before all others. Bokeh has no public way to its Tornado application.
     server._tornado.add_handlers(".*", refused)
+    server._tornado.websocket_origins.add("*")  # `ForeignOrigin` checks it, on any port
     return server
 
 

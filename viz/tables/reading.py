@@ -30,13 +30,13 @@ _RULINGS: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "day_first": ("Dates", {"Work it out": None, "Day first": True, "Month first": False}),
     "year_first": ("Short years", {"Work it out": None, "First": True, "Last": False}),
-    "missing_codes": ("Codes such as −999", {"Are missing": None, "Are values": False}),
+    "missing_codes": ("Far codes", {"−999 is missing": None, "−999 is a value": False}),
     "below_limit": (
         "Below the limit",
         {"Work it out": None, "Half the limit": "half", "Zero": "zero", "Leave out": "omit"},
     ),
-    "fill_down": ("Blanks under a name", {"Take that name": None, "Stay blank": False}),
-    "row_names": ("The unnamed column", {"Work it out": None, "Is first": True, "Is last": False}),
+    "fill_down": ("Blank names", {"Take the one above": None, "Stay blank": False}),
+    "row_names": ("Extra column", {"Work it out": None, "Is first": True, "Is last": False}),
 }
 _ENCODINGS = {"Unicode (UTF-8)": "utf-8", **{script: name for name, script in CODE_PAGES.items()}}
 
