@@ -13,9 +13,9 @@ from urllib.request import ProxyHandler, build_opener
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-from raolab.viz.lessons import LESSONS
+from raolab.viz.views.learn import LESSONS
 from raolab.viz.pages import PAGES
-from raolab.viz.sharing.links import to_fragment
+from raolab.viz.runtime.workspace import to_fragment
 from support.scenes import Remote
 from support.shared import shared
 

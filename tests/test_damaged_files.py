@@ -16,9 +16,9 @@ from PIL import Image, ImageCms
 
 from raolab.core.io.images import read_image
 from raolab.core.io.tables import read_table
-from raolab.viz.figure.files import Source
+from raolab.viz.runtime.files import Source
 from raolab.viz.sharing import workspaces
-from raolab.viz.sharing.links import from_fragment, to_fragment
+from raolab.viz.runtime.workspace import from_fragment, to_fragment
 
 TRIALS = 100
 TABLE = pd.DataFrame(

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from raolab.viz.notebook import classifier_plot, live_page, run_plot
+    from raolab.viz.hosts.notebook import classifier_plot, live_page, run_plot
 
 __all__ = ["classifier_plot", "live_page", "run_plot"]
 
@@ -15,7 +15,7 @@ __all__ = ["classifier_plot", "live_page", "run_plot"]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("raolab.viz.notebook"), name)
+    return getattr(import_module("raolab.viz.hosts.notebook"), name)
 
 
 def __dir__() -> list[str]:

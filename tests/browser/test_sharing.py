@@ -1,6 +1,6 @@
 import pytest
 
-from raolab.viz import window
+from raolab.viz.hosts import window
 from support.app import running_app
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from raolab.viz.figure.controls import Button
+from raolab.viz.scene.controls import Button
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.figure.layers import Box, Dots, Handle
+from raolab.viz.scene.layers import Box, Dots, Handle
 from raolab.viz.figure.memory import attribute, whole
 from raolab.viz.figure.playback import Playhead
-from raolab.viz.figure.scene import Axis, Group, Plot, Span, Table, Text
+from raolab.viz.scene.blocks import Axis, Group, Plot, Span, Table, Text
 from raolab.viz.sharing.shared import Shared
 from support.scenes import Remote
 

@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from raolab.viz.figure.layers import Lines
+from raolab.viz.scene.layers import Lines
 from support.monkey import run_monkey
 from support.scenes import Remote
 from support.shared import complaint, shared

@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from raolab.viz.sharing.links import from_fragment, to_fragment
+from raolab.viz.runtime.workspace import from_fragment, to_fragment
 from support.shared import complaint, link, shared
 from support.tables import as_csv, batches
 

@@ -8,7 +8,7 @@ import pytest
 from raolab.core import InputError
 from raolab.core.io.output import write_file
 from raolab.viz.cli import main
-from raolab.viz.figure.files import FileDrop, Receiver, Source
+from raolab.viz.runtime.files import FileDrop, Receiver, Source
 from raolab.viz.sharing import workspaces
 from support.tables import as_csv, batches
 

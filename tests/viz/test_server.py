@@ -15,7 +15,7 @@ import pytest
 from tornado.httpclient import HTTPClientError, HTTPRequest
 from tornado.websocket import WebSocketClosedError, websocket_connect
 
-from raolab.viz.server import DEFAULT_PORT, is_loopback, is_not_a_closed_tab
+from raolab.viz.hosts.server import DEFAULT_PORT, is_loopback, is_not_a_closed_tab
 from support.app import running_app
 from support.crowd import Guest
 

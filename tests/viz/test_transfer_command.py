@@ -11,7 +11,7 @@ from skimage import data
 from raolab.core import transfer_colour
 from raolab.core.io.images import Picture
 from raolab.viz.cli import main
-from raolab.viz.images.files import picture_file
+from raolab.viz.views.common.images.files import picture_file
 
 IMAGE, REFERENCE = data.chelsea()[::4, ::4], data.rocket()[::6, ::6]
 

@@ -4,7 +4,7 @@ from urllib.request import url2pathname
 
 import pytest
 
-from raolab.viz import window
+from raolab.viz.hosts import window
 
 URL = "http://127.0.0.1:1/"
 

@@ -42,9 +42,8 @@ def _port(text: str) -> int:
 
 
 def run(options: argparse.Namespace) -> None:
-    from raolab.viz.opening import what_to_open
-    from raolab.viz.server import serve
-    from raolab.viz.window import show
+    from raolab.viz.hosts.server import serve, what_to_open
+    from raolab.viz.hosts.window import show
 
     opener = None if options.no_browser else partial(show, own_window=options.own_window)
     serve(options.host, options.port, opener, what_to_open(options.paths), options.token)

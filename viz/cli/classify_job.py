@@ -19,7 +19,7 @@ from raolab.core.io.revisions import carry_over, without_label
 from raolab.core.prose import listed
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.cli.reading import naming_flags, read
-from raolab.viz.figure.numbers import count, percent, probability
+from raolab.viz.scene.numbers import count, percent, probability
 
 _MOST_ROWS_PRINTED = 40
 

@@ -22,7 +22,7 @@ from raolab.core.io.output import write_file
 from raolab.core.io.tables import Table
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.cli.reading import naming_flags, read
-from raolab.viz.figure.numbers import count, number
+from raolab.viz.scene.numbers import count, number
 from raolab.viz.reproduce.progress import progress_bar
 
 

@@ -19,7 +19,7 @@ from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.cli.fit_job import finite, masses_json, table_and_columns
 from raolab.viz.cli.reading import naming_flags
-from raolab.viz.figure.numbers import count, number
+from raolab.viz.scene.numbers import count, number
 from raolab.viz.reproduce.progress import progress_bar
 
 

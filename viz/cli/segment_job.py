@@ -9,7 +9,7 @@ from raolab.core.imaging.segmentation.labels import region_sizes
 from raolab.core.io.images import read_image
 from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, print_rows
-from raolab.viz.images.files import FLATTENED, flattens, format_for, labels_file, overlay_file
+from raolab.viz.views.common.images.files import FLATTENED, flattens, format_for, labels_file, overlay_file
 
 
 def run(options: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ from raolab.core.imaging.transfer.states import NO_TABLE, check_strength
 from raolab.core.io.images import read_image
 from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, print_rows
-from raolab.viz.images.files import FLATTENED, flattens, format_for, picture_file
+from raolab.viz.views.common.images.files import FLATTENED, flattens, format_for, picture_file
 
 
 def run(options: argparse.Namespace) -> None:

@@ -3,9 +3,9 @@
 from raolab.assets import ROOT
 from raolab.core.experiments.colour import compare_estimators
 from raolab.core.io.images import read_image
-from raolab.viz.figure.pictures import Bitmap
-from raolab.viz.figure.static import Panel
-from raolab.viz.images.parts import picture_plot
+from raolab.viz.scene.pictures import Bitmap
+from raolab.viz.scene.figure import Panel
+from raolab.viz.views.common.images.parts import picture_plot
 from raolab.viz.reproduce.report import Figure, Report, Settings, Table
 
 _PAIRS = ("sunset", "dandelions"), ("autumn-hills", "brushes")

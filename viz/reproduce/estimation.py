@@ -8,9 +8,9 @@ import pandas as pd
 
 from raolab.core.experiments import estimation as studies
 from raolab.core.experiments.lab import ESTIMATORS, Problem, cramer_rao
-from raolab.viz.figure.chart import Series, line_chart
-from raolab.viz.figure.scene import Axis, Span
-from raolab.viz.figure.static import Panel
+from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.blocks import Axis, Span
+from raolab.viz.scene.figure import Panel
 from raolab.viz.reproduce.progress import progress_bar
 from raolab.viz.reproduce.report import Figure, Report, Settings, Table
 

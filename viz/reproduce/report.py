@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from raolab.viz.figure.scene import Span
-from raolab.viz.figure.static import Panel
+from raolab.viz.scene.blocks import Span
+from raolab.viz.scene.figure import Panel
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from raolab.assets import ROOT
 from raolab.core.arrays import Floats, Indices
 from raolab.core.experiments.textures import BASELINES, METHODS, PUBLISHED, Outcome, learning_curve
 from raolab.core.imaging.banks import filter_bank
-from raolab.viz.figure.chart import Series, line_chart
-from raolab.viz.figure.scene import Axis, Plot, Span
-from raolab.viz.figure.static import Panel
+from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.blocks import Axis, Plot, Span
+from raolab.viz.scene.figure import Panel
 from raolab.viz.reproduce.progress import progress_bar
 from raolab.viz.reproduce.report import Figure, Report, Settings, Table
 from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_outcome, read_features

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from raolab.core.errors import InputError
-from raolab.viz.figure.controls import Button
+from raolab.viz.scene.controls import Button
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.figure.layers import Box, Dots
-from raolab.viz.figure.numbers import mean_and_sd, number
-from raolab.viz.figure.scene import Group, Plot
+from raolab.viz.scene.layers import Box, Dots
+from raolab.viz.scene.numbers import mean_and_sd, number
+from raolab.viz.scene.blocks import Group, Plot
 from support.scenes import Remote
 
 PLACES = np.array([[1e9 + 0.25, 3.0], [1e9 + 1, 4.0]])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from skimage.color import deltaE_ciede2000, rgb2lab
 
-from raolab.viz.figure.palette import CLASS_COLOURS, theme_css
+from raolab.viz.scene.palette import CLASS_COLOURS, theme_css
 
 # On linear RGB, from Machado, Oliveira and Fernandes (2009), with the least difference asked for.
 EYES = {

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from raolab.viz.figure.layers import Area, Box, Dots, Handle, Label, Lines, Raster
-from raolab.viz.figure.palette import CLASS_COLOURS, own_colours
-from raolab.viz.figure.pictures import Bitmap
-from raolab.viz.figure.scene import Axis, Camera, Plot, Span
-from raolab.viz.figure.static import Panel, save_figure, to_holoviews
+from raolab.viz.scene.layers import Area, Box, Dots, Handle, Label, Lines, Raster
+from raolab.viz.scene.palette import CLASS_COLOURS, own_colours
+from raolab.viz.scene.pictures import Bitmap
+from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
+from raolab.viz.render.static import Panel, save_figure, to_holoviews
 
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], float)
 BOX = Box(-1, 1, -1, 1)

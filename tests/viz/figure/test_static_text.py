@@ -9,11 +9,11 @@ from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
 from raolab.core.errors import InputError
-from raolab.viz.figure.layers import Box, Label
-from raolab.viz.figure.scene import Axis, Matrix, Plot, Span
-from raolab.viz.figure.static import Panel, save_figure
-from raolab.viz.figure.static_files import matrix_file, plot_file
-from raolab.viz.figure.static_frames import Film, film_file
+from raolab.viz.scene.layers import Box, Label
+from raolab.viz.scene.blocks import Axis, Matrix, Plot, Span
+from raolab.viz.render.static import Panel, save_figure
+from raolab.viz.render.static_files import matrix_file, plot_file
+from raolab.viz.render.static_frames import Film, film_file
 
 
 def plot_of(name):

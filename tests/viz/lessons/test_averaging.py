@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from raolab.core.halfplane.geometry import distance, exp_map
-from raolab.viz.figure.layers import Dots
-from raolab.viz.lessons.averaging import AveragingLesson
+from raolab.viz.scene.layers import Dots
+from raolab.viz.views.learn.averaging import AveragingLesson
 from support.reader import Reader
 
 

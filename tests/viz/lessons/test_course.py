@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from raolab.viz.lessons import LESSONS
-from raolab.viz.lessons.markup import PROSE, _parsed
-from raolab.viz.sharing.links import to_fragment
+from raolab.viz.views.learn import LESSONS
+from raolab.viz.course.markup import PROSE, _parsed
+from raolab.viz.runtime.workspace import to_fragment
 from support.shared import complaint, link, picture, shared
 
 

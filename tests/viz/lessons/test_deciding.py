@@ -4,8 +4,8 @@ import pytest
 from raolab.core.experiments.small_populations import trial
 from raolab.core.halfplane.geometry import circle, distance
 from raolab.core.regions import inside
-from raolab.viz.figure.layers import Area, Lines
-from raolab.viz.lessons.deciding import DecidingLesson
+from raolab.viz.scene.layers import Area, Lines
+from raolab.viz.views.learn.deciding import DecidingLesson
 from support.reader import Reader
 
 

@@ -3,8 +3,8 @@ import pytest
 from scipy.integrate import quad
 
 from raolab.core.halfplane.geometry import distance
-from raolab.viz.figure.layers import Dots, Lines
-from raolab.viz.lessons.gaussian import GaussianLesson
+from raolab.viz.scene.layers import Dots, Lines
+from raolab.viz.views.learn.gaussian import GaussianLesson
 from support.reader import Reader
 
 

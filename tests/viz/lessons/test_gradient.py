@@ -11,9 +11,9 @@ from raolab.core.elliptical.offline import fixed_point
 from raolab.core.elliptical.online import UNGUARDED, Batching, Online
 from raolab.core.elliptical.states import last
 from raolab.core.experiments import lab
-from raolab.viz.lessons.gradient import GradientLesson
-from raolab.viz.pages.estimate.page import EstimatePage
-from raolab.viz.sharing.links import from_fragment
+from raolab.viz.views.learn.gradient import GradientLesson
+from raolab.viz.views.estimate.page import EstimatePage
+from raolab.viz.runtime.workspace import from_fragment
 from raolab.viz.sharing.restoring import Restoring, view_of
 from support.monkey import run_monkey
 from support.scenes import Remote

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from raolab.core.halfplane.normal import kl_divergence
-from raolab.viz.lessons.lines import LinesLesson
-from raolab.viz.lessons.parts import EXPONENTIAL, FISHER, MIXTURE
+from raolab.viz.views.learn.lines import LinesLesson
+from raolab.viz.views.learn.parts import EXPONENTIAL, FISHER, MIXTURE
 from support.monkey import run_monkey
 from support.reader import Reader
 

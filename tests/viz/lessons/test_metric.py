@@ -6,9 +6,9 @@ from scipy.spatial.distance import directed_hausdorff
 
 from raolab.core.halfplane.geometry import distance
 from raolab.core.halfplane.telling import best_accuracy
-from raolab.viz.lessons.metric import MetricLesson
-from raolab.viz.lessons.metric_coordinates import NAMES
-from raolab.viz.lessons.parts import EUCLID, FISHER
+from raolab.viz.views.learn.metric import MetricLesson
+from raolab.viz.views.learn.metric_coordinates import NAMES
+from raolab.viz.views.learn.parts import EUCLID, FISHER
 from support.monkey import run_monkey
 from support.reader import Reader
 

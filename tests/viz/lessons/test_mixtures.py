@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
-from raolab.viz.lessons.mixtures import MixturesLesson
+from raolab.viz.views.learn.mixtures import MixturesLesson
 from support.monkey import run_monkey
 from support.scenes import Remote
 

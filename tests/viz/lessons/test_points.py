@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from raolab.viz.figure.layers import Dots
-from raolab.viz.lessons.points import PointsLesson
+from raolab.viz.scene.layers import Dots
+from raolab.viz.views.learn.points import PointsLesson
 from support.monkey import run_monkey
 from support.reader import Reader
 

@@ -6,7 +6,7 @@ from PIL import Image
 
 from raolab.core import transfer_colour
 from raolab.core.imaging.transfer import MODES
-from raolab.viz.pages.colour.page import ColourPage
+from raolab.viz.views.colour.page import ColourPage
 from support.monkey import run_monkey
 from support.pictures import encoded
 from support.scenes import Remote

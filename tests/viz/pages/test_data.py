@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from raolab.viz.figure.jobs import INTERNAL_ERROR
-from raolab.viz.pages.data import draft
-from raolab.viz.pages.data.page import DataPage
+from raolab.viz.views.data import draft
+from raolab.viz.views.data.page import DataPage
 from support.monkey import run_monkey
 from support.scenes import Remote
 from support.tables import AWKWARD_NAMES, as_csv, batches, next_month

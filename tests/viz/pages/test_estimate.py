@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from raolab.viz.pages.estimate.page import EstimatePage
+from raolab.viz.views.estimate.page import EstimatePage
 from support.monkey import run_monkey
 from support.scenes import Remote
 from support.tables import as_csv

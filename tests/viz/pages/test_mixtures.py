@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from raolab.viz.pages.mixtures.page import MixturesPage
+from raolab.viz.views.mixtures.page import MixturesPage
 from support.monkey import run_monkey
 from support.scenes import Remote
 from support.tables import as_csv

@@ -4,9 +4,9 @@ from PIL import Image
 
 from raolab.assets import ROOT
 from raolab.core import RiemannianGaussian, distance
-from raolab.viz.pages.plane.classify import presets
-from raolab.viz.pages.plane.classify.state import ClassifyState
-from raolab.viz.pages.plane.page import PlanePage
+from raolab.viz.views.plane.classify import presets
+from raolab.viz.views.plane.classify.state import ClassifyState
+from raolab.viz.views.plane.page import PlanePage
 from support.monkey import run_monkey
 from support.scenes import Remote
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from raolab.viz.pages.segment.page import SegmentPage
+from raolab.viz.views.segment.page import SegmentPage
 from support.monkey import run_monkey
 from support.pictures import encoded, stripes
 from support.scenes import Remote

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from raolab.viz.pages.textures.page import TexturesPage
+from raolab.viz.views.textures.page import TexturesPage
 from support.monkey import run_monkey
 from support.pictures import encoded, stripes
 from support.scenes import Remote

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from raolab.viz.figure.layers import Box
-from raolab.viz.figure.scene import Viewport
+from raolab.viz.scene.layers import Box
+from raolab.viz.scene.blocks import Viewport
 from raolab.viz.sharing import export_recording
 from raolab.viz.sharing.export_figures import as_seen, figures_in
 from support.films import NAME, Walk, walk

@@ -5,7 +5,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from raolab.viz.sharing.links import from_fragment, to_fragment
+from raolab.viz.runtime.workspace import from_fragment, to_fragment
 from support.monkey import run_monkey
 from support.pictures import encoded, stripes
 from support.shared import complaint, link, picture, shared

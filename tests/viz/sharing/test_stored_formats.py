@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from raolab.core.io.options import ReadOptions
-from raolab.viz.figure.files import Source
+from raolab.viz.runtime.files import Source
 from raolab.viz.pages import PAGES
 from raolab.viz.sharing import workspaces
-from raolab.viz.sharing.links import from_fragment
+from raolab.viz.runtime.workspace import from_fragment
 from raolab.viz.sharing.restoring import view_of
 from support.shared import complaint, shared
 from support.tables import batches

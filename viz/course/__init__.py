@@ -1,0 +1,1 @@
+"""Lessons: Markdown, with places for the figures and readouts of views."""

@@ -1,1 +1,0 @@
-"""The figure engine: a page describes a scene as plain data, and the live canvas draws it."""

@@ -1,0 +1,1 @@
+"""The two renderers of a scene: the canvas in the browser, and HoloViews."""

@@ -1,0 +1,159 @@
+import { dataArea, drawAxes } from "raolab/axes.js";
+import { Camera, Projection } from "raolab/camera.js";
+import { clamp, element, iconButton, whenChanged } from "raolab/dom.js";
+import { Handle, separateCaptions } from "raolab/handles.js";
+import { Lasso } from "raolab/lasso.js";
+import { drawLayers, findTarget } from "raolab/layers.js";
+import { listen } from "raolab/pointer.js";
+
+const COMPACT_PIXELS = 380;
+const POPUP_GAP = 16;
+
+export function PlotView(figure) {
+  return new Plot(figure);
+}
+
+class Plot {
+  constructor(figure) {
+    this.figure = figure;
+    this.handles = new Map();
+    this.canvas = element("canvas", { role: "img" });
+    this.context = this.canvas.getContext("2d");
+    this.popup = element("div", { className: "popup", hidden: true });
+    this.lasso = new Lasso(this);
+    this.tools = element(
+      "div",
+      { className: "camera-tools" },
+      iconButton("Zoom in", "M8 3v10M3 8h10", () => this.camera.zoom(1.5)),
+      iconButton("Zoom out", "M3 8h10", () => this.camera.zoom(1 / 1.5)),
+      iconButton("Fit to data", "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4", () => this.fit()),
+      this.lasso.button,
+    );
+    this.element = element(
+      "div",
+      { className: "plot" },
+      this.canvas,
+      this.lasso.trace,
+      this.tools,
+      this.popup,
+    );
+    this.paintIfChanged = whenChanged(() => this.paint());
+    this.observer = new ResizeObserver(([{ contentRect }]) => {
+      this.size = [contentRect.width, contentRect.height];
+      figure.redraw(this);
+    });
+    this.observer.observe(this.element);
+    figure.plots.add(this);
+    listen(this);
+  }
+
+  update(block) {
+    const { cameras } = this.figure;
+    const id = block.camera?.id;
+    if (id && !cameras.has(id)) cameras.set(id, new Camera(this.figure, id));
+    Object.assign(this, { block, camera: cameras.get(id), arrays: this.figure.arrays });
+    this.movable = Boolean(this.camera) && !block.camera.locked;
+    this.tools.hidden = !this.movable;
+    this.lasso.button.hidden = !block.on_lasso;
+    this.element.classList.toggle("movable", this.movable || block.on_drag);
+    this.canvas.ariaLabel = block.description;
+    if (this.movable) this.canvas.tabIndex = 0;
+    this.popup.hidden = !block.popup;
+    this.figure.reconcile(this.popup, block.popup?.children ?? []);
+    this.figure.redraw(this);
+  }
+
+  remove() {
+    this.observer.disconnect();
+    this.figure.plots.delete(this);
+    this.figure.reconcile(this.popup, []);
+  }
+
+  fit() {
+    if (this.block.on_fit) this.figure.send(this.block.id, "fit");
+    this.camera.fit();
+  }
+
+  pixelOf(event) {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    return [event.clientX - left, event.clientY - top];
+  }
+
+  find(px, py, reach) {
+    if (!this.projection.contains(px, py)) return null;
+    return findTarget(this.context, this.block.layers, this.drawing, px, py, reach);
+  }
+
+  draw() {
+    const { block, arrays } = this;
+    const { theme } = this.figure;
+    this.size ??= [this.element.clientWidth, this.element.clientHeight];
+    const compact = this.size[0] < COMPACT_PIXELS;
+    const area = dataArea(block, ...this.size, compact, theme.scale);
+    if (!this.element.isConnected || area.width < 4 || area.height < 4) return;
+    const box = this.camera?.look(this, area) ?? block.box;
+    this.projection = new Projection(box, area, block);
+    this.drawing = { arrays, projection: this.projection, theme, compact };
+    const { layers, x, y, disk } = block;
+    this.paintIfChanged([layers, x, y, disk, box, this.size, theme.version, devicePixelRatio]);
+    this.placeHandles();
+    if (block.popup) this.placePopup();
+  }
+
+  paint() {
+    const { block, canvas, context, projection } = this;
+    const { theme, compact } = this.drawing;
+    const [width, height] = this.size.map((pixels) => Math.round(pixels * devicePixelRatio));
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
+    context.reset();
+    context.textRendering = "geometricPrecision";
+    context.scale(devicePixelRatio, devicePixelRatio);
+    const { area } = projection;
+    const ground = new Path2D();
+    if (block.disk) {
+      const [x, y] = [projection.x(0), projection.y(0)];
+      ground.arc(x, y, projection.x(1) - x, 0, 2 * Math.PI);
+    } else ground.rect(area.left, area.top, area.width, area.height);
+    context.save();
+    context.clip(ground);
+    const framed = this.camera && !block.bare;
+    if (framed) {
+      context.fillStyle = theme.colour("panel");
+      context.fill(ground);
+    }
+    drawLayers(context, block.layers, this.drawing);
+    context.restore();
+    context.strokeStyle = theme.colour(block.disk ? "muted" : "rule");
+    if (framed) context.stroke(ground);
+    drawAxes(context, block, projection, theme, compact);
+  }
+
+  placeHandles() {
+    const layers = this.block.layers.filter(({ type }) => type === "Handle");
+    for (const [id, handle] of this.handles) {
+      if (layers.some((layer) => layer.id === id)) continue;
+      handle.element.remove();
+      this.handles.delete(id);
+    }
+    for (const layer of layers) {
+      if (!this.handles.has(layer.id)) {
+        this.handles.set(layer.id, new Handle(this, layer.id));
+        this.tools.before(this.handles.get(layer.id).element);
+      }
+      this.handles.get(layer.id).update(layer);
+    }
+    separateCaptions([...this.handles.values()]);
+  }
+
+  placePopup() {
+    const [x, y] = this.block.popup.place;
+    const [px, py] = [this.projection.x(x), this.projection.y(y)];
+    const { offsetWidth: width, offsetHeight: height } = this.popup;
+    const left = px + POPUP_GAP + width > this.size[0] ? px - POPUP_GAP - width : px + POPUP_GAP;
+    const top = py - POPUP_GAP - height < 0 ? py + POPUP_GAP : py - POPUP_GAP - height;
+    const within = (value, room) => clamp(value, 0, Math.max(room, 0));
+    const shift = [within(left, this.size[0] - width), within(top, this.size[1] - height)];
+    this.popup.style.transform = `translate(${shift[0]}px, ${shift[1]}px)`;
+  }
+}

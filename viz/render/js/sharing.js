@@ -1,0 +1,129 @@
+import { element, whenChanged } from "raolab/dom.js";
+import { keepingPlace, mostInSight } from "raolab/reading.js";
+
+/** The address waits for a pause, as at the end of a drag; browsers ration its changes. */
+const PAUSE_MILLISECONDS = 150;
+
+function withFragment(fragment) {
+  return Object.assign(new URL(location.href), { hash: fragment }).href;
+}
+
+export function AddressView(figure, { id }) {
+  let timer = 0;
+  let refresh = 0;
+  /** The view that the present entry of the browser's history stands for, once that is known. */
+  let place = null;
+  const arrive = ({ state }) => {
+    clearTimeout(timer);
+    place = null;
+    if (state?.place) figure.send(id, "go", state.place);
+    else figure.send(id, "follow", location.hash.slice(1));
+  };
+  window.addEventListener("popstate", arrive, { signal: figure.removed });
+  // In a lesson, the Share menu offers the figure that the reader is looking at.
+  const see = ({ target, newState }) => {
+    const plot = mostInSight(figure.root, ".exhibit .plot");
+    if (plot && newState === "open" && target.closest(".share-bar"))
+      figure.send(id, "see", plot.dataset.id);
+  };
+  figure.root.addEventListener("beforetoggle", see, { capture: true });
+  function write(block) {
+    const entry = [{ place: block.place }, "", withFragment(block.fragment)];
+    clearTimeout(timer);
+    // Each tab or lesson gets an entry of its own, so that Back returns to the one before.
+    if (place === null) history.replaceState(...entry);
+    else if (place !== block.place) history.pushState(...entry);
+    else if (entry[2] !== location.href)
+      timer = setTimeout(() => history.replaceState(...entry), PAUSE_MILLISECONDS);
+    place = block.place;
+  }
+  const frame = whenChanged((cameras) => {
+    figure.framings = new Map(cameras);
+    figure.plots.forEach(figure.redraw);
+  });
+  const startAfresh = whenChanged(() => {
+    for (const camera of figure.cameras.values()) {
+      camera.reportAgain();
+      camera.fit();
+    }
+  });
+  return {
+    element: element("span", { hidden: true }),
+    update(block) {
+      if (block.destination) location.assign(block.destination + location.search);
+      clearTimeout(refresh);
+      if (block.stale) refresh = setTimeout(figure.poll, PAUSE_MILLISECONDS);
+      else if (figure.settled) write(block);
+      startAfresh(block.opening);
+      frame(block.cameras);
+    },
+  };
+}
+
+export function CopyLinkView(figure) {
+  const button = element("button");
+  const field = element("input", { readOnly: true, hidden: true, ariaLabel: "The link" });
+  let fragment = "";
+  button.onclick = async () => {
+    field.value = withFragment(fragment);
+    field.hidden = false;
+    field.select();
+    try {
+      await navigator.clipboard.writeText(field.value);
+      figure.say("The link is copied.");
+    } catch {
+      // Browsers offer the clipboard only to loopback and HTTPS pages.
+      figure.say("The link is selected: press Ctrl-C to copy it.");
+    }
+  };
+  return {
+    element: element("div", { className: "copy-link" }, button, field),
+    update(block) {
+      if (block.fragment !== fragment) field.hidden = true;
+      if (button.textContent !== block.label) button.textContent = block.label;
+      fragment = block.fragment;
+    },
+  };
+}
+
+const PLAYER_KEYS = {
+  " ": ".play",
+  ArrowRight: '[title="Step forward"]',
+  PageDown: '[title="Step forward"]',
+  ArrowLeft: '[title="Step back"]',
+  PageUp: '[title="Step back"]',
+};
+
+/** The figure alone, in large type. Page Up and Down are what a presenter's remote sends. */
+export function PresenterView(figure) {
+  const { dataset } = document.documentElement;
+  const title = "The figure alone. Space plays, the arrow keys step, and Esc leaves";
+  const button = element("button", { title, className: "presents" }, "Present");
+  const present = (on) => {
+    keepingPlace(figure.root, () => {
+      figure.root.classList.toggle("presenting", on);
+      if (on) dataset.presenting = "";
+      else delete dataset.presenting;
+    });
+    button.textContent = on ? "Leave" : "Present";
+    button.blur();
+    const plays = figure.root.querySelector(".player");
+    figure.say(on ? `${plays ? "Space plays, the arrow keys step, and " : ""}Esc leaves.` : "");
+  };
+  button.onclick = () => present(!("presenting" in dataset));
+  const onKey = (event) => {
+    if (!("presenting" in dataset)) return;
+    if (event.key === "Escape") return present(false);
+    const [focused] = event.composedPath();
+    const steered = event.key.startsWith("Arrow") && focused.matches(".handle, canvas");
+    if (steered || focused.matches("input, select") || !PLAYER_KEYS[event.key]) return;
+    // A remote's Page keys must be able to leave a lesson's figure.
+    if (event.key.startsWith("Page") && figure.root.querySelector(".article")) return;
+    const control = mostInSight(figure.root, ".player")?.querySelector(PLAYER_KEYS[event.key]);
+    if (!control) return;
+    event.preventDefault();
+    control.click();
+  };
+  window.addEventListener("keydown", onKey, { capture: true, signal: figure.removed });
+  return { element: button, update() {} };
+}

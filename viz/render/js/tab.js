@@ -1,0 +1,47 @@
+const BACKUP = "raolab-backup-";
+
+function secret() {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
+/** What a browser tab keeps, so that any server can give it its work back. */
+export class Tab {
+  constructor() {
+    // A duplicated tab gets a copy of this storage while the first still shows its page.
+    const { raolabTab, raolabLeft } = sessionStorage;
+    this.copies = raolabLeft ? "" : (raolabTab ?? "");
+    this.name = raolabLeft ? raolabTab : secret();
+    this.document = secret();
+    sessionStorage.raolabTab = this.name;
+    delete sessionStorage.raolabLeft;
+    addEventListener("pagehide", () => {
+      sessionStorage.raolabLeft = "yes";
+    });
+    // A page that the browser froze for Back has missed whatever was done since.
+    addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+  }
+
+  /** The first thing said on each connection. */
+  hello() {
+    const kept = Object.entries(sessionStorage).filter(([key]) => key.startsWith(BACKUP));
+    return {
+      tab: this.name,
+      copies: this.copies,
+      document: this.document,
+      address: location.hash.slice(1),
+      // An address that this tab wrote itself is no link to open. It only names a view.
+      place: history.state?.place ?? null,
+      backups: Object.fromEntries(kept.map(([key, text]) => [key.slice(BACKUP.length), text])),
+    };
+  }
+
+  keep(backups) {
+    for (const [path, text] of Object.entries(backups)) {
+      // If the storage is full, no backup is better than an old one.
+      sessionStorage.removeItem(BACKUP + path);
+      try {
+        sessionStorage.setItem(BACKUP + path, text);
+      } catch {}
+    }
+  }
+}

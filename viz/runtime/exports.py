@@ -1,0 +1,111 @@
+"""The part of the Share menu that saves figures and animations."""
+
+import re
+import textwrap
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from raolab.core.errors import InputError
+from raolab.viz.runtime.files import Download
+from raolab.viz.runtime.page import Page
+from raolab.viz.runtime.recording import Recorder, Recording, as_seen
+from raolab.viz.runtime.tasks import Job
+from raolab.viz.scene.blocks import Block, Blocks, Group, Matrix, Progress, Text, Viewport, blocks_in
+from raolab.viz.scene.controls import Button, choose
+from raolab.viz.scene.figure import Figure
+
+
+class ExportMenu:
+    def __init__(self, page: Page) -> None:
+        self._page, self._chosen = page, ""
+        #: Animations yet to be recorded, each with its file's suffix.
+        self._orders: list[tuple[Recorder, str]] = []
+        self.progress: Progress | None = None
+
+    def offer(self, id: str) -> None:
+        self._chosen = id
+
+    def blocks(self, scene: Block, holds_files: bool) -> Blocks:
+        self.progress = self._record(scene)
+        figures = {figure.id: figure for figure in blocks_in(scene, Figure)}
+        if not figures:
+            return []
+        figure = figures.get(self._chosen) or max(figures.values(), key=_is_main)
+        some_still = not all(map(_moves, figures.values()))
+        names = [("▶ " * (some_still and _moves(each)) + _name(each), id) for id, each in figures.items()]
+        caution = Text("An SVG or HTML file holds the values that it draws.", "note")
+        return [
+            choose("export-figure", "Figure", names, figure.id, self.offer) if names[1:] else None,
+            _buttons("Save the figure", ("SVG", "PNG"), partial(self._still, figure)),
+            _buttons("Save the animation", ("GIF", "WebP", "HTML"), partial(self._order, figure))
+            if _moves(figure)
+            else None,
+            caution if holds_files else None,
+        ]
+
+    def _saving(self, id: str, suffix: str, work: Callable[..., object], *inputs: object) -> Job:
+        name = re.sub(r"\W+", "-", f"{self._page.path} {id}".lower()) + f".{suffix}"
+        return Job("Making the file", work, *inputs, suffix, then=partial(Download, name))
+
+    def _still(self, figure: Figure, suffix: str) -> Job:
+        return self._saving(figure.id, suffix, _still_file, figure, dict(self._page.viewports))
+
+    def _order(self, figure: Figure, suffix: str) -> None:
+        self._orders.append((Recorder(figure.id), suffix))
+
+    def _record(self, scene: Block) -> Progress | None:
+        if not self._orders:
+            return None
+        recorder, suffix = self._orders.pop(0)
+        try:
+            if recording := recorder.take(self._page, scene):
+                id = recording.player.id if suffix == "html" else recording.figures[0].id
+                self._page.jobs.append(self._saving(id, suffix, _moving_file, recording))
+            else:
+                self._orders.insert(0, (recorder, suffix))
+        except InputError as failure:
+            self._page.message = str(failure)
+        # Also after the last frame: the job starts only when the browser asks again.
+        return Progress("Recording", recorder.share)
+
+
+def _moves(figure: Figure) -> bool:
+    return bool(figure.player and figure.player.frames > 1 and figure.panels)
+
+
+def _is_main(figure: Figure) -> bool:
+    plots = [panel.plot for panel in figure.panels]
+    return _moves(figure) or any(plot.x and plot.camera and not plot.camera.locked for plot in plots)
+
+
+def _name(figure: Figure) -> str:
+    name = figure.title or (figure.panels[0].plot.description if figure.panels else "Confusion matrix")
+    return textwrap.shorten(name, 42, placeholder="…")
+
+
+def _buttons(label: str, kinds: tuple[str, ...], save: Callable[[str], object]) -> Block:
+    buttons = [Button(f"export-{k.lower()}", k, partial(save, k.lower())) for k in kinds]
+    return Group("toolbar", [Text(label), Group("cluster end", buttons)])
+
+
+def _still_file(figure: Figure, viewports: Mapping[str, Viewport], suffix: str) -> bytes:
+    # HoloViews takes seconds to load, so it loads here, off the event loop.
+    from raolab.viz.render.static_files import matrix_file, plot_file
+
+    if isinstance(figure.content, Matrix):
+        return matrix_file(figure.content, figure.title, suffix)
+    figure = replace(figure.with_plots(partial(as_seen, viewports=viewports)), hint="")
+    return plot_file(figure.panels[0].plot, figure.title, figure.legend, suffix)
+
+
+def _moving_file(recording: Recording, suffix: str) -> bytes:
+    if suffix == "html":
+        return recording.page()
+    from raolab.viz.render.static_frames import Film, film_file
+
+    figures = recording.figures
+    plots, titles = [each.panels[0].plot for each in figures], [each.title for each in figures]
+    captions = [each.player.caption if each.player else "" for each in figures]
+    pace, bounce = recording.frames_per_second, recording.player.bounce
+    return film_file(Film(plots, titles, captions, figures[-1].legend, pace, bounce), suffix)

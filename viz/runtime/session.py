@@ -1,0 +1,282 @@
+"""One browser's exchange with a page: events come in, and the next scene goes out."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from raolab.core.errors import InputError
+from raolab.core.prose import listed
+from raolab.viz.runtime import workspace as storage
+from raolab.viz.runtime.exports import ExportMenu
+from raolab.viz.runtime.files import Download, FileDrop, Receiver, Source
+from raolab.viz.runtime.page import WITHOUT_FILES, Page
+from raolab.viz.runtime.state import Stored
+from raolab.viz.runtime.tasks import INTERNAL_ERROR, Job, Run
+from raolab.viz.runtime.wire import Packet
+from raolab.viz.runtime.workspace import Workspace
+from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Viewport, blocks_in
+from raolab.viz.scene.controls import Address, Button, CopyLink, Menu, Presenter
+from raolab.viz.scene.layers import Box, Drag
+
+logger = logging.getLogger(__name__)
+
+_MOTIONS = ("drag", "seek", "hover", "look")
+
+
+class Session:
+    """Without a `workspace`, as in a notebook, the page has no address and no Share menu."""
+
+    def __init__(self, page: Page, workspace: Workspace | None = None) -> None:
+        self.page, self.workspace = page, workspace
+        self._shown = Packet(Group("page", []))
+        self._serial = self._last_event = 0
+        self._notice = self._destination = ""
+        self._receiver, self._exports = Receiver(), ExportMenu(page)
+        self._downloads: list[Download] = []
+        #: Events from before a restart, which wait until the page has their targets again.
+        self._backlog: list[dict[str, Any]] = []
+        self._link: tuple[str, bool] | None = None
+        #: What the browser is yet to keep, by page, and what it has of this one.
+        self._backups: dict[str, str] = {}
+        self._backup = ""
+        # A reload finds the cameras where they were.
+        page.framings |= {id: seen.box for id, seen in page.viewports.items() if seen.moved}
+
+    def answer(self, request: Mapping[str, Any]) -> bytes:
+        """Every request gets an answer, since the browser sends nothing more until it has one."""
+        received = request["holding"] == self._serial and self._serial > 0
+        if received:
+            self._downloads, self._backups, self._destination = [], {}, ""
+        # After a cut, the browser sends again what was not answered, though it may have arrived.
+        events = [each for each in request["events"] if each["number"] > self._last_event]
+        self._last_event = events[-1]["number"] if events else self._last_event
+        if events and not self._serial:
+            self._backlog, events = events, []
+        self._notice = ""
+        self.page.runs.scheduler.give_time()
+        for event in events:
+            self._apply(event)
+        moving = any(event["action"] in _MOTIONS or "gesture" in event for event in events)
+        known = self._shown.array_names if received else frozenset()
+        self._serial += 1
+        with self._guarded():
+            # If this fails, the last good scene stays up, and Undo can still take back the cause.
+            self._shown = Packet(self._scene(moving), known)
+            if self._catch_up():
+                self._shown = Packet(self._scene(False), known)
+        return self._shown.to_bytes(
+            b"".join(download.content for download in self._downloads),
+            downloads=[(download.name, len(download.content)) for download in self._downloads],
+            backups=self._backups,
+            serial=self._serial,
+            notice=self._notice,
+        )
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as refusal:
+            self._notice = str(refusal)
+        except Exception:
+            logger.exception("A figure failed")
+            self._notice = INTERNAL_ERROR
+
+    def _catch_up(self) -> bool:
+        waits, count = bool(self.page.runs.progress() or self.page.waiting), len(self._backlog)
+        while self._backlog and not (waits and self._is_early(self._backlog[0])):
+            self._apply(self._backlog.pop(0))
+        return len(self._backlog) < count
+
+    def _is_early(self, event: dict[str, Any]) -> bool:
+        return event["action"] != "look" and event["target"] not in self._shown.targets
+
+    def _apply(self, event: dict[str, Any]) -> None:
+        target, action = event["target"], event["action"]
+        value: Any = event.get("value")
+        # An event can outlive its block, such as a hover over a dot that was just deleted.
+        block: Any = self._shown.targets.get(target)
+        callback = getattr(block, f"on_{action}", None)
+        self.page.runs.outcomes.clear()
+        with self._guarded(), self.page.history.step(event.get("gesture")):
+            if action == "look":
+                box, (width, height) = Box(*value["box"]), value["size"]
+                seen = Viewport(value["subject"], box, width, height, value.get("moved", False))
+                self.page.viewports[target] = seen
+                if seen.moved:
+                    self.page.framings.pop(target, None)
+            elif action == "upload":
+                if callback is None:
+                    raise InputError("The upload stopped, because the page changed. Try it again.")
+                self.act(self._receiver.take(block, value))
+            elif callback:
+                if action == "drag":
+                    place = np.array(value["place"], float)
+                    value = Drag(place, value.get("item", 0), np.array(value.get("trail", [place]), float))
+                elif action in ("click", "lasso"):
+                    value = np.array(value, float)
+                self.act(callback(value) if "value" in event else callback())
+
+    def act(self, outcome: object) -> None:
+        """Carry out what a callback has returned."""
+        if isinstance(outcome, Download):
+            self._downloads.append(outcome)
+        elif isinstance(outcome, Job):
+            self.page.jobs.append(outcome)
+
+    def _advance_jobs(self) -> list[Job]:
+        """One after another. Returns those that ended, whose runs a task may take over."""
+        page, ended = self.page, []
+        while page.jobs:
+            job = page.jobs[0]
+            if job.run is None or job.run.cancelled:
+                job.run = page.runs.start(Run(job.label, job.work, job.inputs))
+            if page.runs.want(job.run):
+                break
+            ended.append(page.jobs.popleft())
+            try:
+                if job.run.error:
+                    raise job.run.error
+                page.message = ""
+                with page.history.step():
+                    self.act(job.then(job.run.value))
+            except InputError as refusal:
+                page.message = str(refusal)
+        return ended
+
+    def _scene(self, moving: bool) -> Block:
+        page = self.page
+        page.runs.begin_scene()
+        _ended = self._advance_jobs()
+        with page.history.step():
+            page.view_at(page.view).advance()
+        page.runs.outcomes = {}
+        scene = page.scene()
+        errors, history = page.runs.unseen_errors(), page.history
+        sharing = self._sharing(scene, moving) if self.workspace else ()
+        tools = [
+            page.runs.progress() or self._exports.progress,
+            Button("undo", "Undo", history.undo, enabled=bool(history.past), shortcut="z"),
+            Button("redo", "Redo", history.redo, enabled=bool(history.future), shortcut="Z"),
+        ]
+        page.runs.end_scene()
+        banners = [
+            Group("toolbar inset", [Text(" ".join(errors), "alert", "refusal")]) if errors else None,
+            self._message(),
+            self._missing_files(),
+        ]
+        return Group("shared", [*banners, scene, Group("share-bar", [*tools, *sharing])])
+
+    def _message(self) -> Block | None:
+        page = self.page
+        if not (page.message or page.displaced):
+            return None
+
+        def dismiss(go_back: bool) -> None:
+            if go_back and page.displaced:
+                page.history.go_to(page.displaced)
+            page.message, page.displaced = "", None
+
+        words = page.message or "This has taken the place of what you were working on."
+        blocks = [
+            Text(words, "alert" if page.message else "body", "message"),
+            Button("back-to-work", "Back to my work", partial(dismiss, True)) if page.displaced else None,
+            Button("dismiss-message", "Dismiss", partial(dismiss, False)),
+        ]
+        return Group("toolbar inset", blocks)
+
+    def _missing_files(self) -> Block | None:
+        if not (names := [file.name for file in self.page.missing]):
+            return None
+        words = f"raolab no longer has {listed(names, 5)}. Drop it here to go on where you were."
+        drop = FileDrop(
+            "missing-files",
+            "Open it" if len(names) == 1 else "Open them",
+            self.page.supply,
+            invitation="",
+            suffixes=(),
+            most_bytes=storage.MAX_BYTES,
+            multiple=True,
+            wanted=tuple(names),
+        )
+        blocks = [
+            Text(words.replace(" it ", " them ") if names[1:] else words, "alert", "missing"),
+            drop,
+            Button("do-without", "Go on without", self.page.waiting.clear),
+        ]
+        return Group("toolbar inset", blocks)
+
+    def follow(self, fragment: str) -> None:
+        """Open a link."""
+        try:
+            if fragment:
+                self.page.open(storage.from_fragment(self.page.path, fragment))
+        except InputError as damage:
+            self.page.message = f"{damage} The page is as it would be without it."
+
+    def _sharing(self, scene: Block, moving: bool) -> Blocks:
+        page = self.page
+        # A link can take as long to make as a frame, so it waits for the end of a motion.
+        stale = moving and self._link is not None
+        if self._link is None or not stale:
+            stored = page.stored()
+            if (backup := storage.to_backup(stored)) != self._backup:
+                public = page.public(stored)
+                self._link = storage.to_fragment(public), WITHOUT_FILES in public
+                self._backups[page.path] = self._backup = backup
+        assert self._link
+        fragment, lacks_files = self._link
+        untouched = not (page.is_changed() or any(seen.moved for seen in page.viewports.values()))
+        opener = FileDrop(
+            "open-workspace",
+            "Open a workspace",
+            lambda sources: self._opening(sources[0]),
+            invitation=""
+            if any(drop.invitation for drop in blocks_in(scene, FileDrop))
+            else "Open a workspace",
+            suffixes=(storage.SUFFIX,),
+            most_bytes=storage.MAX_BYTES,
+            anywhere=True,
+        )
+        caution = "The link will not carry your files, nor choices that tell of them. A workspace does."
+        label = "Copy a link, without your files" if lacks_files else "Copy a link to this view"
+        menu = [
+            CopyLink("copy-link", label, fragment),
+            Text(caution, "note", "link-note") if lacks_files else None,
+            Group("cluster", [Button("save-workspace", "Save a workspace", self._saving), opener]),
+            *self._exports.blocks(scene, lacks_files),
+        ]
+        address = Address(
+            "address",
+            "" if untouched else fragment,
+            stale,
+            page.view,
+            page.openings,
+            list(page.framings.items()),
+            self._destination,
+            self.follow,
+            page.setter("view"),
+            self._exports.offer,
+        )
+        return [Presenter(), Menu("share", "Share", menu), address]
+
+    def _saving(self) -> Job:
+        assert self.workspace
+        path, name = self.page.path, self.page.path + storage.SUFFIX
+        pages = self.workspace.stored(path)
+        return Job("Making the file", storage.pack, path, pages, then=partial(Download, name))
+
+    def _opening(self, source: Source) -> Job:
+        def take(found: tuple[str, dict[str, Stored]]) -> None:
+            assert self.workspace
+            path, pages = found
+            self.workspace.open(pages)
+            self.workspace.page(self.page.path)
+            self._backups |= {other: storage.to_backup(each) for other, each in pages.items()}
+            self._destination = "" if path == self.page.path else path
+
+        return Job("Opening the workspace", storage.unpack, source, then=take)

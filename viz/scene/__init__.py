@@ -1,0 +1,1 @@
+"""Figures, layers and controls, as plain data."""

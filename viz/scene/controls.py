@@ -1,0 +1,178 @@
+"""Controls, as blocks of a scene. Most come from a field, through `State.control`."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Any, Literal, TypeAlias
+
+from raolab.viz.scene.layers import Box
+from raolab.viz.scene.blocks import Block, Blocks
+
+
+@dataclass(frozen=True)
+class Choice(Block):
+    id: str
+    label: str
+    options: list[str]
+    chosen: int
+    on_choose: Callable[[int], None]
+    style: Literal["menu", "segments", "tabs", "contents"] = "menu"
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Picks(Block):
+    """Any number of the options, from a menu."""
+
+    id: str
+    label: str
+    options: Sequence[str]
+    picked: Sequence[int]
+    on_set: Callable[[list[int]], None]
+
+
+@dataclass(frozen=True)
+class Count(Block):
+    """A typed whole number."""
+
+    id: str
+    label: str
+    value: int
+    bounds: tuple[int, int]
+    on_set: Callable[[int], None]
+
+
+@dataclass(frozen=True)
+class Toggle(Block):
+    id: str
+    label: str
+    value: bool
+    on_set: Callable[[bool], None]
+    style: Literal["checkbox", "button"] = "checkbox"
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Slider(Block):
+    id: str
+    label: str
+    value: float
+    bounds: tuple[float, float]
+    step: float
+    on_set: Callable[[float], None]
+    #: Values worth knowing along the track, with their names.
+    marks: tuple[tuple[float, str], ...] = ()
+    hint: str = ""
+    #: Even in the logarithm, and rounded to two or three digits; `step` is then unused.
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class Button(Block):
+    id: str
+    label: str
+    #: Like any callback, it may return a `Download` or a `Job`.
+    on_press: Callable[[], object]
+    _: KW_ONLY
+    enabled: bool = True
+    primary: bool = False
+    #: A letter that presses the button along with Ctrl or ⌘; a capital adds Shift.
+    shortcut: str = ""
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Menu(Block):
+    """A button that opens a card of further controls."""
+
+    id: str
+    label: str
+    children: Blocks
+
+
+@dataclass(frozen=True)
+class Player(Block):
+    """Play, pause, step and scrub. The browser keeps the clock and asks for each frame."""
+
+    id: str
+    frames: int
+    frame: int
+    caption: str
+    #: Gets None for the end.
+    on_seek: Callable[[int | None], None]
+    _: KW_ONLY
+    frames_per_second: float = 60
+    #: How many frames the step buttons move.
+    stride: int = 1
+    #: Run to and fro instead of stopping at the end.
+    bounce: bool = False
+    #: When this changes, and is not empty, play starts from the beginning.
+    autoplay: str = ""
+
+
+@dataclass(frozen=True)
+class Address(Block):
+    """Unseen. It keeps the browser's address up to date, and hears when the user changes it."""
+
+    id: str
+    #: What follows the #.
+    fragment: str
+    #: Ask again after a pause, for the present one.
+    stale: bool
+    #: The tab or lesson on show, which gets its own entry in the browser's history.
+    place: str
+    #: Counts the links opened, so that the cameras start afresh for each.
+    opening: int
+    cameras: Sequence[tuple[str, Box]]
+    #: Another page to go to.
+    destination: str
+    on_follow: Callable[[str], None]
+    on_go: Callable[[str], None]
+    #: Gets the id of the plot in sight.
+    on_see: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class CopyLink(Block):
+    id: str
+    label: str
+    fragment: str
+
+
+@dataclass(frozen=True)
+class Presenter(Block):
+    """The button for the presentation mode, which is the browser's own affair."""
+
+
+def choose(
+    id: str,
+    label: str,
+    options: Iterable[tuple[str, Any]],
+    value: Any,
+    on_choose: Callable[[Any], None],
+    style: Literal["menu", "segments", "tabs", "contents"] = "menu",
+    hint: str = "",
+) -> Choice:
+    """A choice among pairs of a name and a value. Names may repeat, as users' names can."""
+    names, values = zip(*options, strict=True)
+    chosen = values.index(value)
+    return Choice(id, label, list(names), chosen, lambda at: on_choose(values[at]), style, hint)
+
+
+def axis_choices(
+    names: Sequence[str], axes: Sequence[int], change: Callable[[tuple[int, int]], None]
+) -> list[Choice]:
+    """The coordinates to show across and up. Choosing the other axis's coordinate swaps them."""
+    across, up = axes
+
+    def set_across(chosen: int) -> None:
+        change((chosen, across if chosen == up else up))
+
+    def set_up(chosen: int) -> None:
+        change((up if chosen == across else across, chosen))
+
+    options = [(name, at) for at, name in enumerate(names)]
+    return [
+        choose("axis-0", "Across", options, across, set_across),
+        choose("axis-1", "Up", options, up, set_up),
+    ]

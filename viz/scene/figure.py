@@ -1,0 +1,72 @@
+"""A figure: a plot with all that it needs to be understood on its own."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Literal, Self
+
+from raolab.viz.scene.blocks import Block, Blocks, Group, Matrix, Plot, Span, Text
+from raolab.viz.scene.controls import Player
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One of the plots that a figure shows side by side."""
+
+    title: str
+    plot: Plot
+
+
+@dataclass(frozen=True)
+class Figure(Block):
+    """A page shows it, and an export saves it with its title, legend and note."""
+
+    content: Plot | Matrix | Sequence[Panel]
+    title: str = ""
+    _: KW_ONLY
+    legend: Sequence[Span] = ()
+    #: What a reader must know about the data, such as that some were made up.
+    note: str = ""
+    #: What to do with it. A saved file cannot answer, so it has no hint.
+    hint: str = ""
+    #: What animates it.
+    player: Player | None = None
+    #: What the page shows elsewhere, or once for several figures.
+    hidden: tuple[Literal["title", "legend", "note", "player"], ...] = ()
+    #: The style sheet's name for its layout.
+    style: str = "column grows"
+
+    @property
+    def panels(self) -> Sequence[Panel]:
+        """Its plots, however many. A matrix is none."""
+        if isinstance(self.content, Plot):
+            return [Panel("", self.content)]
+        return [] if isinstance(self.content, Matrix) else self.content
+
+    @property
+    def id(self) -> str:
+        return self.content.id if isinstance(self.content, Matrix) else self.panels[0].plot.id
+
+    def with_plots(self, change: Callable[[Plot], Plot]) -> Self:
+        if isinstance(self.content, Plot | Matrix):
+            return replace(self, content=change(self.content)) if self.panels else self
+        return replace(self, content=[Panel(each.title, change(each.plot)) for each in self.content])
+
+    @property
+    def children(self) -> Blocks:
+        body: Block
+        if isinstance(self.content, Plot | Matrix):
+            body = self.content
+        else:
+            sides = [[Text(p.title, "heading") if p.title else None, p.plot] for p in self.content]
+            body = Group("row", [Group("column", side) for side in sides])
+        key = [
+            *(() if "legend" in self.hidden else self.legend),
+            *([Span(self.note, bold=True)] if self.note and "note" not in self.hidden else ()),
+            *([Span(self.hint)] if self.hint else ()),
+        ]
+        return [
+            Text(self.title, "heading") if self.title and "title" not in self.hidden else None,
+            body,
+            Text(key, "legend") if key else None,
+            None if "player" in self.hidden else self.player,
+        ]

@@ -1,0 +1,65 @@
+"""Arrangements that every page uses."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from raolab.core.prose import shortened
+from raolab.viz.scene.controls import Button
+from raolab.viz.scene.blocks import Block, Blocks, Group, Text
+
+
+def masthead(title: str, lead: str, tabs: Block | None = None) -> Block:
+    return Group("masthead", [Group("headline", [Text(title, "title"), Text(lead, "lead")]), tabs])
+
+
+def back_to(name: str, go: Callable[[], object]) -> Button:
+    """Returns to a file that another has displaced."""
+    return Button("back", f"Back to {shortened(name, 16)}", go, hint=name)
+
+
+def section(*blocks: Block | None) -> Block:
+    return Group("section", blocks)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One tab of a page: a figure, with its controls above and its readouts beside it."""
+
+    title: str
+    lead: str
+    #: At the start of the toolbar.
+    controls: Blocks
+    #: At its end.
+    actions: Blocks
+    figure: Blocks
+    #: With none, each block of `figure` is a column of the stage.
+    side: Blocks | None
+    #: A second toolbar.
+    drawer: Blocks = ()
+    #: The style sheet's name for the columns' widths. A "broad" side is for charts.
+    style: str = ""
+    #: Above the stage: why something was not done.
+    alert: Block | None = None
+    #: False while the other tabs would have nothing to show.
+    tabs: bool = True
+    #: Tabs with the same id share their elements, so that an upload outlives a change of tab.
+    id: str = ""
+
+    def page(self, tabs: Block | None, id: str) -> Block:
+        """`id` tells a page's tabs apart, so that each starts with its own elements."""
+        stage = self.figure
+        if self.side is not None:
+            side = Group("column" if self.style == "broad" else "side", self.side)
+            stage = [Group("column", self.figure), side]
+        return Group(
+            "page",
+            [
+                masthead(self.title, self.lead, tabs),
+                Group(
+                    "toolbar", [*self.controls, Group("cluster end", self.actions)], f"{id}-tools"
+                ),
+                Group("toolbar inset", self.drawer) if self.drawer else None,
+                self.alert,
+                Group(f"stage {self.style}".strip(), stage, f"{id}-stage"),
+            ],
+        )

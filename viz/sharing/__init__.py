@@ -1,1 +1,0 @@
-"""Any view as a link, a workspace, a figure or an animation."""

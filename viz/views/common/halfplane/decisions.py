@@ -1,0 +1,88 @@
+"""Layers that show a fitted rule: its regions, contours and densities."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property, partial
+
+import numpy as np
+
+from raolab.core import regions
+from raolab.core.arrays import Floats
+from raolab.core.halfplane.rules.base import Rule
+from raolab.viz.scene.layers import Area, Layer, Lines
+from raolab.viz.views.common.halfplane.stage import Stage
+
+CONTOUR_MASSES = np.array([0.5, 0.9, 0.99])
+_CONTOUR_ALPHAS = (0.9, 0.55, 0.22)
+POSTERIOR_LEVELS = np.array([0.5, 0.75, 0.9, 0.99])
+_DENSITY_MASSES = np.linspace(0.06, 0.96, 16)
+
+
+def dot_radius(populations: int) -> float:
+    """The more populations, the smaller their dots."""
+    sizes = ((150, 4.5), (900, 3.0), (5000, 2.4), (30_000, 1.7))
+    return next((radius for most, radius in sizes if populations < most), 1.2)
+
+
+class Decisions:
+    """A rule of one band on a stage. `colours` has one for each of its classes."""
+
+    def __init__(
+        self, stage: Stage, rule: Rule, colours: Sequence[int], frequencies: Floats | None = None
+    ) -> None:
+        self._log_frequencies = 0 if frequencies is None else np.log(frequencies)
+        self._stage, self._rule, self._colours = stage, rule, colours
+        self._contours = cache(partial(rule.contours, masses=CONTOUR_MASSES))
+
+    @cached_property
+    def _grid(self) -> regions.Grid:
+        outermost = (self._contours(label)[-1] for label in range(len(self._colours)))
+        return self._stage.grid(ring for rings in outermost for ring in rings)
+
+    @cached_property
+    def _scores(self) -> Floats:
+        return self._scores_of(self._rule)
+
+    def _scores_of(self, rule: Rule) -> Floats:
+        points = self._stage.chart.unproject(self._grid.places)[..., None, :]
+        return rule.scores(points) + self._log_frequencies
+
+    def sharp_regions(self) -> list[Layer]:
+        stack = regions.stacked_regions(self._grid, self._scores)
+        return [
+            Area(rings, colour, alpha=0.13, opaque=True, outline="faint" if index else None)
+            for index, (rings, colour) in enumerate(zip(stack, self._colours, strict=True))
+        ]
+
+    def posterior_regions(self) -> list[Layer]:
+        by_class = regions.posterior_regions(self._grid, self._scores, POSTERIOR_LEVELS)
+        return [
+            Area(rings, colour, alpha=0.065 * (1 + step), opaque=True)
+            for colour, by_level in zip(self._colours, by_class, strict=True)
+            for step, rings in enumerate(by_level)
+        ]
+
+    def disagreement(self, other: Rule) -> Area:
+        rings = regions.disagreement(self._grid, self._scores, self._scores_of(other))
+        return Area(rings, "ink", alpha=0.3, hatched=True)
+
+    def contours(self, rims: Sequence[str] = (), only: int | None = None) -> list[Layer]:
+        """`rims` names, for each class, the handle that its 90 % contour grips."""
+        return [
+            Lines(
+                self._stage.places(rings),
+                colour,
+                alpha=_CONTOUR_ALPHAS[level],
+                grips=rims[label] if rims and level == 1 else "",
+            )
+            for label, colour in enumerate(self._colours)
+            if only in (None, label)
+            for level, rings in enumerate(self._contours(label))
+        ]
+
+    def densities(self) -> list[Layer]:
+        """Veils that each hold an equal step of mass add up, very nearly, to the density."""
+        return [
+            Area(self._stage.places(rings), colour, alpha=0.05)
+            for label, colour in enumerate(self._colours)
+            for rings in self._rule.contours(label, _DENSITY_MASSES)
+        ]

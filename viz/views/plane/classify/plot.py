@@ -1,0 +1,216 @@
+"""The Classify view's picture of the plane, for one rule."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from raolab.core.arrays import Floats
+from raolab.core.halfplane.geometry import distance
+from raolab.core.halfplane.normal import point_of, restate
+from raolab.core.halfplane.paths import euclidean_path, trace
+from raolab.core.halfplane.views import arcs
+from raolab.viz.scene.layers import Dots, Handle, Label, Layer, Lines
+from raolab.viz.scene.numbers import mean_and_sd
+from raolab.viz.scene.pictures import Bitmap
+from raolab.viz.scene.blocks import Group, Plot, Popup, Span, Text, Thumbnail
+from raolab.viz.views.common.halfplane.bells import histogram_under_bell
+from raolab.viz.views.common.halfplane.decisions import Decisions, dot_radius
+from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
+from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.plane.classify.arrangement import MADE_UP, Kind
+from raolab.viz.views.plane.classify.state import ClassifyState
+
+
+def centre_handle(
+    id: str, stage: Stage, centre: Floats, kind: Kind, move: Callable[[Floats, int], None]
+) -> Handle:
+    label, drag = f"Centre of {kind.name}", stage.dragging(move)
+    return Handle(id, stage.place(centre), label, drag, colour=kind.colour, caption=kind.name)
+
+
+class RulePlot:
+    """`side` tells the ids of the two plots apart when rules stand side by side."""
+
+    def __init__(self, state: ClassifyState, stage: Stage, rule: str, side: str = "") -> None:
+        self.state, self.stage, self.side, self.rule_name = state, stage, side, rule
+        self.now = state.now
+        self.rule = self.now.rule(rule)
+        self.colours = [kind.colour for kind in self.now.kinds]
+        self.centres = self.now.centres
+        self.tool = state.tool if state.editing else "move"
+
+    def build(self, rival: str | None) -> Plot:
+        state, stage = self.state, self.stage
+        decisions = Decisions(stage, self.rule, self.colours)
+        rims = self._rims()
+        layers: list[Layer] = []
+        if state.regions:
+            sharp = state.regions == "sharp"
+            layers += decisions.sharp_regions() if sharp else decisions.posterior_regions()
+        if rival:
+            layers.append(decisions.disagreement(self.now.rule(rival)))
+        if state.density:
+            layers += decisions.densities()
+        layers += stage.graticule()
+        if state.circles:
+            layers.append(stage.equal_circles()[0])
+        if state.contours:
+            gripped = rims if self.tool == "move" else []
+            layers += decisions.contours([rim.id if rim else "" for rim in gripped])
+        if state.populations:
+            layers += self._populations()
+        if state.geodesics and len(self.centres) > 1:
+            between = [arcs(a, b) for a, b in combinations(self.centres, 2)]
+            layers.append(Lines(stage.places(between), "ink", alpha=0.6))
+        if state.centres:
+            layers += self._centres()
+        if state.probe:
+            layers += self._probe()
+        return stage.plot(
+            f"plane{self.side}",
+            f"Populations and decision regions under the rule {RULE_TEXTS[self.rule_name].name}",
+            [*layers, *filter(None, rims)],
+            popup=self._card() if state.hovered_side == self.side else None,
+            cursor={"move": "", "add": "copy", "delete": "crosshair"}[self.tool],
+            on_click=self._click,
+            on_fit=state.recentre,
+        )
+
+    def _click(self, place: Floats) -> None:
+        if self.tool == "add":
+            self.state.add_population(self.stage.point(place))
+        else:
+            self.state.select(None)
+
+    def _populations(self) -> list[Layer]:
+        state, stage, now = self.state, self.stage, self.now
+        places = stage.place(now.points)
+        colours = np.array(self.colours)[now.labels]
+        picks = {"move": state.select, "add": None, "delete": state.delete_population}
+        layers: list[Layer] = [
+            Dots(
+                places,
+                colours,
+                radius=dot_radius(len(places)),
+                alpha=0.75,
+                hollow=now.held_out,
+                id=f"dots{self.side}",
+                on_hover=partial(state.hover, self.side),
+                on_pick=picks[self.tool],
+                on_drag=lambda to: state.move_population(
+                    to.item, stage.point(to.place), to.gesture
+                ),
+            )
+        ]
+        if state.hovered is not None:
+            layers.append(Dots(places[[state.hovered]], "ink", radius=6.5, hollow=True))
+        if (index := state.selected) is not None and self.tool == "move":
+            layers.append(
+                Handle(
+                    f"population{self.side}",
+                    places[index],
+                    "Selected population. Delete removes it",
+                    lambda to: state.move_population(index, stage.point(to.place), to.gesture),
+                    shape="ring",
+                    on_delete=partial(state.delete_population, index),
+                )
+            )
+        return layers
+
+    def _centres(self) -> list[Layer]:
+        state, stage = self.state, self.stage
+        layers: list[Layer] = []
+        for label, kind in enumerate(self.now.kinds):
+            if kind.by_hand:
+                leash = arcs(self.now.fitted_priors[label].centre, kind.by_hand.centre)
+                layers.append(Lines([stage.place(leash)], kind.colour, width=2, dash=(2, 4)))
+                layers.append(Dots(stage.place(leash[:1]), "ink", radius=6, hollow=True))
+            if self.rule_name == "euclidean":
+                layers.append(
+                    Label(stage.place(self.rule.centres[label, 0]), "+", "ink", bold=True)
+                )
+            id, move = f"centre-{kind.colour}{self.side}", partial(state.move_centre, label)
+            layers.append(centre_handle(id, stage, self.centres[label], kind, move))
+        return layers
+
+    def _rims(self) -> list[Handle | None]:
+        """Only the Riemannian rule has a γ for each class, and only a class with spread."""
+        state, stage = self.state, self.stage
+        if self.rule_name != "riemannian" or not state.contours:
+            return []
+        rims: list[Handle | None] = []
+        places = stage.place(state.rims())
+        for label, kind in enumerate(self.now.kinds):
+            rim = Handle(
+                f"rim-{kind.colour}{self.side}",
+                places[label],
+                f"Rim of {kind.name}: drag to change its dispersion γ",
+                stage.dragging(partial(state.move_rim, label)),
+                colour=kind.colour,
+                shape="knob",
+            )
+            rims.append(None if self.now.fit.borrowed[label, 0] else rim)
+        return rims
+
+    def _probe(self) -> list[Layer]:
+        stage, probe = self.stage, self.now.probe
+        winner = int(self.rule.decide(probe[None]))
+        lines: list[Layer]
+        if self.rule_name == "euclidean":
+            ruler = trace(euclidean_path, probe, self.rule.centres[winner, 0], 16)
+            lines = [Lines([stage.place(ruler)], "ink", width=1.8)]
+        else:
+            ways = stage.place(arcs(probe, self.centres))
+            away = f"d = {distance(probe, self.centres[winner]):.2f}"
+            middle = ways[winner, ways.shape[1] // 2]
+            falling = np.prod(ways[winner, -1] - ways[winner, 0]) < 0
+            lines = [
+                Lines(np.delete(ways, winner, axis=0), "ink", alpha=0.35, dash=(3, 4)),
+                Lines([ways[winner]], "ink", width=1.8),
+            ]
+            # Side by side the way is too short for its label, and the table gives d.
+            if not self.state.rival:
+                offset = 7, -10 if falling else 10
+                lines.append(Label(middle, away, "ink", offset=offset, align="left"))
+        return [
+            *lines,
+            Handle(
+                f"test{self.side}",
+                stage.place(probe),
+                "Test population",
+                stage.dragging(self.state.move_probe),
+                shape="diamond",
+                caption="test",
+            ),
+        ]
+
+    def _card(self) -> Popup | None:
+        index, now = self.state.hovered, self.now
+        if index is None or not self.state.populations:
+            return None
+        point, kind = now.points[index], now.kinds[now.labels[index]]
+        notes, values, picture = ["held out"] if now.held_out[index] else [], None, None
+        if now.sources[index] == MADE_UP:
+            notes.append("made up")
+        else:
+            measured = self.state.preset.measured[now.sources[index]]
+            values = restate(measured.values, point)
+            moved = distance(point, point_of(measured.values.ravel())) > 1e-9
+            notes = [measured.name, *notes, *(["moved"] if moved else [])]
+            if values.ndim == 2:
+                picture = Thumbnail(
+                    Bitmap.exact(values.round().clip(0, 255).astype(np.uint8)), "The patch"
+                )
+        verdict = now.kinds[int(self.rule.decide(point[None]))]
+        mistake = "" if verdict is kind else f" · taken for {verdict.name}"
+        name = Span(kind.name, kind.colour, swatch="dot", bold=True)
+        return Popup(
+            self.stage.place(point),
+            [
+                Text([name, *(f" · {note}" for note in notes)]),
+                Text(mean_and_sd(*point) + mistake, "note"),
+                Group("row", [picture, histogram_under_bell("card", point, values, kind.colour)]),
+            ],
+        )

@@ -1,0 +1,150 @@
+"""The scenes that the Classify view starts from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from raolab.assets import ROOT
+from raolab.core.arrays import Floats
+from raolab.core.halfplane.gaussian import RiemannianGaussian
+from raolab.core.halfplane.normal import point_of
+from raolab.core.imaging.tiles import tiles
+from raolab.core.io.images import read_grey
+from raolab.viz.views.plane.classify.arrangement import MADE_UP, Arrangement, Kind
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A real population. Values in two dimensions are a grey picture."""
+
+    name: str
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    lead: str
+    arrangement: Arrangement
+    quantity: str = ""
+    measured: Sequence[Measured] = ()
+    held_out_are: str = "fresh draws"
+    rival: str | None = None
+
+
+@cache
+def textures() -> Preset:
+    names = ("planks", "sand", "lawn", "parquet", "sandstone", "ballast")
+    patches = np.stack([tiles(read_grey(ROOT / "textures" / f"{name}.jpg"), 32) for name in names])
+    labels, numbers = np.indices(patches.shape[:2]).reshape(2, -1)
+    pixels = patches.reshape(-1, 32, 32).astype(np.float64)
+    arrangement = Arrangement(
+        tuple(Kind(name, colour) for colour, name in enumerate(names)),
+        point_of(pixels.reshape(len(pixels), -1)),
+        labels,
+        held_out=numbers >= 192,
+        sources=np.arange(len(pixels)),
+        probe=np.array([139.0, 15.5]),
+    )
+    return Preset(
+        "Where does one texture end?",
+        "Each dot is a 32×32 patch of a photograph, placed by its brightness. "
+        "Hover over one, or drag a centre.",
+        arrangement,
+        "brightness",
+        [Measured(f"patch {n + 1}", patch) for n, patch in zip(numbers, pixels, strict=True)],
+        "each picture's lowest quarter",
+    )
+
+
+@cache
+def seattle() -> Preset:
+    import pandas as pd  # the first figure does not need it
+
+    seasons = {"winter": 0, "spring": 2, "summer": 1, "autumn": 4}  # with their colours
+    days = pd.read_csv(ROOT / "tables" / "seattle-weather.csv")
+    months = {str(month): rows for month, rows in days.groupby("month")}
+    measured = [Measured(month, rows["temp_max"].to_numpy()) for month, rows in months.items()]
+    arrangement = Arrangement(
+        tuple(Kind(name, colour) for name, colour in seasons.items()),
+        np.array([point_of(month.values) for month in measured]),
+        np.array([list(seasons).index(rows["season"].iloc[0]) for rows in months.values()]),
+        held_out=np.array([month.startswith("2015") for month in months]),
+        sources=np.arange(len(months)),
+        probe=np.array([21.0, 6.5]),
+    )
+    return Preset(
+        "Which season is this month in?",
+        "Each dot is a month of Seattle's daily highs, 2012 to 2015. Spring and autumn look alike.",
+        arrangement,
+        "daily high in °C",
+        measured,
+        "the months of 2015",
+    )
+
+
+def _drawn(
+    priors: Mapping[str, tuple[float, float, float]], size: int, probe: tuple[float, float]
+) -> Arrangement:
+    """`size` draws from each G(μ, σ, γ), a quarter of them held out."""
+    generator, fitted = np.random.default_rng(0), 3 * size // 4
+    points = []
+    for mu, sigma, gamma in priors.values():
+        prior = RiemannianGaussian((mu, sigma), gamma)
+        draws = prior.rvs(size, generator)
+        # A scene makes its point best if the fit is exactly the G that it names.
+        draws[:fitted] = RiemannianGaussian.fit(draws[:fitted]).carry_to(prior, draws[:fitted])
+        points.append(draws)
+    labels, numbers = np.indices((len(priors), size)).reshape(2, -1)
+    kinds = tuple(Kind(name, colour) for colour, name in enumerate(priors))
+    sources = np.full(len(labels), MADE_UP)
+    return Arrangement(
+        kinds, np.vstack(points), labels, numbers >= fitted, sources, np.array(probe)
+    )
+
+
+@cache
+def voronoi() -> Preset:
+    centres = {"A": (-5.5, 2.0), "B": (-2.2, 0.9), "C": (0, 3.2), "D": (1.8, 1.1), "E": (5.5, 1.8)}
+    return Preset(
+        "Equal γ gives a Voronoi diagram",
+        "With one γ for all, the nearest centre wins and every border is a geodesic. "
+        "The Klein disk shows them straight.",
+        _drawn({name: (*centre, 0.2) for name, centre in centres.items()}, 400, (3.6, 4.4)),
+    )
+
+
+@cache
+def island() -> Preset:
+    return Preset(
+        "A tight class is an island in a wide one",
+        "The tight class wins only close to home. Drag its rim outwards and watch the island open.",
+        _drawn({"wide": (0, 2, 0.45), "tight": (1.6, 1.6, 0.12)}, 200, (3.6, 1.5)),
+    )
+
+
+@cache
+def euclid() -> Preset:
+    priors = {
+        "steady low": (-0.7, 0.35, 0.3),
+        "steady high": (0.7, 0.35, 0.3),
+        "noisy": (0, 1.7, 0.45),
+    }
+    return Preset(
+        "Euclid gets it wrong",
+        "A ruler takes a step at small σ for no more than one at large σ, and gives away "
+        "part of the noisy class.",
+        _drawn(priors, 200, (1.5, 1.0)),
+        rival="euclidean",
+    )
+
+
+PRESETS: dict[str, Callable[[], Preset]] = {
+    "Texture patches": textures,
+    "Seattle's months": seattle,
+    "Equal γ: Voronoi": voronoi,
+    "An island": island,
+    "Euclid gets it wrong": euclid,
+}
