@@ -50,7 +50,7 @@ def classifier_plot(
         labels = np.ravel(predicted if y is None else y).tolist()
         if len(labels) != len(predicted) or not set(labels) <= set(names):
             raise InputError("y must hold one of the classifier's classes for each row of X.")
-        points = np.asarray(X, float).reshape(len(labels), bands, -1)[:, band, :2]
+        points = classifier.points(X)[:, band]
         colours = np.array([names.index(label) for label in labels])
         dots.append(Dots(points, colours, radius=dot_radius(len(points)) / 1.3, alpha=0.8))
         framed = np.concatenate([framed, points])

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral
 from typing import NamedTuple, Self
 
@@ -15,6 +15,7 @@ from raolab.core.errors import InputError
 from raolab.core.experiments.textures_baselines import lbp_histograms, lda_scores
 from raolab.core.experiments.textures_splits import SPLITS, describe, draw_split, most_training
 from raolab.core.imaging.banks import Bank
+from raolab.core.imaging.confidence import Confidence
 from raolab.core.imaging.pictures import Progress
 from raolab.core.imaging.recognition import Recogniser, fit_to_tiles
 from raolab.core.imaging.tiles import TileSet
@@ -70,7 +71,8 @@ class Features:
     def recogniser(self, rule: str) -> Recogniser:
         """Trained on all tiles."""
         fitted = fit_to_tiles(rule, self.points, self.tiles.labels)
-        return Recogniser(fitted, self.bank, self.tiles.size)
+        confidence = Confidence.fit(partial(fit_to_tiles, rule), self.points, self.tiles.labels)
+        return Recogniser(fitted, self.bank, self.tiles.size, confidence)
 
 
 class Mistake(NamedTuple):

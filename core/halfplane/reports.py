@@ -74,10 +74,6 @@ def cautions(study: Study) -> list[str]:
         notes.append(
             f"These are separate classes, though their names look alike: {listed(twins, 8)}."
         )
-    if study.clustered and not study.model.clusters:
-        notes.append(
-            "BIC can split one lump in two if it is stretched, heavy-tailed or has few populations."
-        )
     if study.allows_for_noise:
         notes.append(
             "The populations are small enough for their sampling noise to matter, so γ comes "

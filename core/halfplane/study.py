@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
-from scipy.special import softmax
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
-from raolab.core.halfplane.diagnostics import Misfits
+from raolab.core.halfplane.calibration import Calibration, calibrate
+from raolab.core.halfplane.diagnostics import Misfits, heavy_bands
 from raolab.core.halfplane.gaussian import RiemannianGaussian
-from raolab.core.halfplane.mixture import cluster
+from raolab.core.halfplane.mixture import Clustering, cluster
+from raolab.core.halfplane.optional import take
 from raolab.core.halfplane.population_set import UNLABELLED, PopulationSet
 from raolab.core.halfplane.rules import fit_rule
 from raolab.core.halfplane.rules.base import Rule
@@ -31,11 +32,14 @@ class Model:
     priors: Literal["equal", "frequency"] = "equal"
     #: Treat every population as exactly its point, as the paper does, however small it is.
     laplace: bool = False
-    #: For a table without labels. None chooses by BIC.
+    #: For a table without labels. None lets the data choose.
     clusters: int | None = None
 
     def view_of(self, populations: PopulationSet) -> PopulationSet:
         return replace(populations, effective_sizes=None) if self.laplace else populations
+
+    def fit(self, points: Floats, labels: Indices, sizes: Floats | None) -> Rule:
+        return fit_rule(self.rule, points, labels, self.shrinkage, sizes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,17 @@ class Verdicts:
     def predicted(self) -> Indices:
         return np.asarray(self.posteriors.argmax(axis=1))
 
+    @cached_property
+    def odd_p_values(self) -> Floats:
+        """In its own class where it was fitted to, and otherwise in the class that it fits best."""
+        return np.where(self.fitted_to, self.own_p_values, self.p_values)
+
+
+def below_rate(p_values: Floats, false_alarms: float) -> Indices:
+    """The populations whose p-values fall below the rate of false alarms, oddest first."""
+    below = np.flatnonzero(p_values < false_alarms)
+    return below[np.argsort(p_values[below], kind="stable")]
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
@@ -66,17 +81,18 @@ class Study:
     rule: Rule
     frequencies: Floats
     misfits: Misfits
-    #: For clusters, the BIC of each number of them that was tried.
-    bic: dict[int, float] | None = None
+    calibration: Calibration
+    #: For a table without labels.
+    clustering: Clustering | None = None
 
     @classmethod
     def fit(cls, populations: PopulationSet, model: Model) -> Self:
         points, sizes = populations.points, model.view_of(populations).effective_sizes
+        heavy = heavy_bands(populations)
         if not populations.classes:
-            found = cluster(points, model.clusters)
+            found = cluster(points, model.clusters, sizes=sizes)
             classes = tuple(f"cluster {k + 1}" for k in range(len(found.weights)))
             occupied = np.unique(found.labels, return_inverse=True)[1]
-            misfits = Misfits.fit(points, occupied, sizes)
             return cls(
                 populations,
                 model,
@@ -84,26 +100,34 @@ class Study:
                 found.labels,
                 found.rule,
                 found.weights,
-                misfits,
-                found.bic,
+                Misfits.fit(points, occupied, sizes, heavy=heavy),
+                Calibration(),
+                found,
             )
-        known = populations.labels != UNLABELLED
-        points, labels = points[known], populations.labels[known]
-        sizes = None if sizes is None else sizes[known]
+        known = np.flatnonzero(populations.labels != UNLABELLED)
+        points, labels, sizes = points[known], populations.labels[known], take(sizes, known)
+        groups, times = take(populations.groups, known), take(populations.times, known)
         counts = np.bincount(labels) if model.priors == "frequency" else np.ones(labels.max() + 1)
+        priors = counts / counts.sum()
         return cls(
             populations,
             model,
             populations.classes,
             populations.labels,
-            fit_rule(model.rule, points, labels, model.shrinkage, sizes),
-            counts / counts.sum(),
-            Misfits.fit(points, labels, sizes),
+            model.fit(points, labels, sizes),
+            priors,
+            Misfits.fit(points, labels, sizes, heavy=heavy),
+            calibrate(model.fit, points, labels, priors, sizes, groups, times),
         )
 
     @property
     def clustered(self) -> bool:
-        return self.bic is not None
+        return self.clustering is not None
+
+    @property
+    def _deciding_rule(self) -> Rule:
+        """`rule` sums up a cluster as one G, but all its components decide."""
+        return self.clustering.mixture if self.clustering else self.rule
 
     @property
     def allows_for_noise(self) -> bool:
@@ -131,7 +155,7 @@ class Study:
         The exact marginal likelihood fits the law of the true (μ, σ). Observed points scatter
         more widely, so each class becomes the G of its points at the band's median size.
         """
-        rule, sizes = self.rule.band(band), self.populations.effective_sizes
+        rule, sizes = self._deciding_rule.band(band), self.populations.effective_sizes
         if sizes is None or not (isinstance(rule, RiemannianRule) and rule.exact):
             return rule
         size, points = np.median(sizes[:, band]), []
@@ -147,8 +171,7 @@ class Study:
         """Classify the study's own populations, or others that have the same bands."""
         populations = self.populations if others is None else others
         points, sizes = populations.points, self.model.view_of(populations).effective_sizes
-        # Clusters were found among the points as they are.
-        scores = self.rule.scores(points, None if self.clustered else sizes)
+        scores = self._deciding_rule.scores(points, sizes)
         fitted_to = self.labels != UNLABELLED if others is None else np.zeros(len(others), bool)
         p_values, own_p_values = np.ones((2, len(points)))
         if fitted_to.any():
@@ -159,5 +182,5 @@ class Study:
             p_values[fresh] = self.misfits.p_values(
                 points[fresh], None if sizes is None else sizes[fresh]
             )
-        posteriors = softmax(scores + np.log(self.frequencies), axis=1)
+        posteriors = self.calibration.posteriors(scores + np.log(self.frequencies))
         return Verdicts(populations, posteriors, p_values, own_p_values, fitted_to)

@@ -13,6 +13,7 @@ from raolab.core.halfplane.rules.base import Rule
 from raolab.core.halfplane.rules.joint import JointRule
 from raolab.core.halfplane.rules.mixture import MixtureRule
 from raolab.core.imaging.banks import Bank
+from raolab.core.imaging.confidence import Confidence
 
 _PAPERS_RULES = ("riemannian", "nearest", "conjugate")
 
@@ -30,7 +31,7 @@ class Judgement:
     points: Floats
     #: Each class's log density, up to a constant.
     scores: Floats
-    #: Each class's probability, if the window shows one of them and the rule's model holds.
+    #: Each class's probability, as held-out tiles bear it out.
     posteriors: Floats
     #: The classes, best first.
     ranking: Indices
@@ -43,6 +44,7 @@ class Recogniser:
     rule: Rule
     bank: Bank
     size: int
+    confidence: Confidence
 
     def corner(self, picture: Pixels, row: float, column: float) -> tuple[int, int]:
         """The nearest top left for a window that lies in the picture."""
@@ -76,7 +78,8 @@ class Recogniser:
         scores = self.rule.scores(points)
         ranking = np.argsort(-scores, kind="stable")
         winner, runner_up = (_by_band(self.rule, label, points) for label in ranking[:2])
-        return Judgement((top, left), points, scores, softmax(scores), ranking, winner - runner_up)
+        posteriors = self.confidence.posteriors(scores, points)
+        return Judgement((top, left), points, scores, posteriors, ranking, winner - runner_up)
 
 
 def _by_band(rule: Rule, label: int, points: Floats) -> Floats:

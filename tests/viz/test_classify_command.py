@@ -32,6 +32,24 @@ def test_json_has_the_counts_and_a_cross_validated_accuracy(classify):
     )
 
 
+def test_the_odd_ones_are_those_of_the_page(classify):
+    table = batches(("low", "high"))
+    table.loc[(table["class"] == "low") & (table["batch"] == "batch 2"), "weight"] += 10
+    result = classify(table, "--json")
+    assert result["odd_ones"][0]["population"] == "low · batch 2"
+    assert "low · batch 2" not in result["fit_no_class"]
+    assert "low · batch 2" in classify(table).partition("Odd for their own class")[2]
+
+
+@pytest.mark.parametrize("skewed", [False, True])
+def test_one_process_is_one_cluster(skewed, classify):
+    rng = np.random.default_rng(0)
+    batch = np.arange(200).repeat(30 if skewed else rng.choice([10, 100], 200))
+    x = rng.exponential(size=len(batch)) if skewed else rng.normal(50, 2, len(batch))
+    table = pd.DataFrame({"batch": [f"b{number}" for number in batch], "x": x.round(3)})
+    assert classify(table, "--json")["classes"] == ["cluster 1"]
+
+
 def test_what_is_left_unsaid_is_proposed_and_printed(classify):
     printed = classify(batches(), "--compare")
     assert "population: batch" in printed

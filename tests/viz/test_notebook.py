@@ -5,6 +5,7 @@ from pathlib import Path
 import holoviews as hv
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.path import Path as Outline
 from nbclient import NotebookClient
@@ -39,6 +40,16 @@ def test_the_regions_drawn_are_the_classifiers():
     assert (inside == (classifier.predict(X) == "b")).all()
     with pytest.raises(ValueError, match="band must be from 0 to 0"):
         viz.classifier_plot(classifier, band=1)
+
+
+def test_the_dots_follow_the_columns_names():
+    rng = np.random.default_rng(0)
+    names = ["a_mean", "b_mean", "a_sd", "b_sd"]
+    X = pd.DataFrame(rng.uniform(1, 2, (20, 4)), columns=names)
+    classifier = PopulationClassifier().fit(X, np.arange(20) % 2)
+    dots = viz.classifier_plot(classifier, X, band=1).traverse(specs=[hv.Points])
+    drawn = {tuple(dot) for each in dots for dot in each.array([0, 1])}
+    assert drawn >= set(zip(X["b_mean"], X["b_sd"], strict=True))
 
 
 @pytest.mark.parametrize("backend", ["bokeh", "matplotlib"])

@@ -61,7 +61,12 @@ def register(commands: Commands) -> None:
     model.add_argument(
         "--laplace", action="store_true", help="ignore small populations' sampling noise"
     )
-    model.add_argument("--clusters", type=int, metavar="K", help="without labels; default: by BIC")
+    model.add_argument(
+        "--clusters",
+        type=int,
+        metavar="K",
+        help="without labels; default: as many as the data show",
+    )
     model.add_argument(
         "--false-alarms", type=rate, default=0.01, metavar="RATE", help="default: 0.01"
     )

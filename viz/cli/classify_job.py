@@ -10,7 +10,7 @@ import numpy as np
 from raolab.core.errors import InputError
 from raolab.core.halfplane import reports
 from raolab.core.halfplane.rules import RULES
-from raolab.core.halfplane.study import Model, Study, Verdicts
+from raolab.core.halfplane.study import Model, Study, Verdicts, below_rate
 from raolab.core.io.export import to_csv
 from raolab.core.io.grouping import build_populations
 from raolab.core.io.output import write_file
@@ -20,7 +20,7 @@ from raolab.core.io.tables import read_table
 from raolab.core.prose import listed
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.cli.reading import naming_flags, read
-from raolab.viz.figure.numbers import count, percent, probability
+from raolab.viz.figure.numbers import count, p_value, percent, probability
 
 _MOST_ROWS_PRINTED = 40
 
@@ -76,6 +76,10 @@ def _summary(
         "columns": {name: value for name, value in asdict(recipe).items() if value},
         "left_out": [asdict(each) for each in populations.left_out],
         "notes": notes,
+        "odd_ones": [
+            {"population": judged.name(int(at)), "p_value": verdicts.odd_p_values[at]}
+            for at in below_rate(verdicts.odd_p_values, options.false_alarms)
+        ],
         "fit_no_class": [
             judged.name(int(at)) for at in np.flatnonzero(verdicts.p_values < options.false_alarms)
         ],
@@ -121,14 +125,22 @@ def _print(summary: dict[str, Any]) -> None:
             for rule, found in summary["rules"].items()
         ]
         print_rows([["rule", "accuracy", "spread"], *rows])
+    if odd := summary["odd_ones"]:
+        print(f"\nOdd for their own class ({len(odd):,}):")
+        rows = [[each["population"], p_value(each["p_value"])] for each in odd]
+        _print_some(["population", "p-value"], rows)
     if odd := summary["fit_no_class"]:
-        print(f"\nFitting no class ({len(odd):,}): {listed(odd, 10)}")
+        print(f"\nOf those, fitting no class ({len(odd):,}): {listed(odd, 10)}")
     if predictions := summary["predictions"]:
         print()
         rows = [
             [each["population"], each["predicted"], probability(each["probability"])]
-            for each in predictions[:_MOST_ROWS_PRINTED]
+            for each in predictions
         ]
-        print_rows([["population", "predicted", "probability"], *rows])
-        if len(predictions) > len(rows):
-            print(f"and {len(predictions) - len(rows):,} more; -o saves them all")
+        _print_some(["population", "predicted", "probability"], rows)
+
+
+def _print_some(header: list[str], rows: list[list[str]]) -> None:
+    print_rows([header, *rows[:_MOST_ROWS_PRINTED]])
+    if len(rows) > _MOST_ROWS_PRINTED:
+        print(f"and {len(rows) - _MOST_ROWS_PRINTED:,} more; -o saves them all")

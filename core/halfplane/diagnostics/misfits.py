@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.special import ndtri
 
 from raolab.core.arrays import Floats, Indices, Mask, Seed
 from raolab.core.errors import InputError
 from raolab.core.halfplane.diagnostics.predictive import Sample, without_outliers
+from raolab.core.halfplane.diagnostics.tails import Tail, has_heavy_tail
 from raolab.core.halfplane.gaussian import NO_SPREAD
 from raolab.core.halfplane.geometry import as_points, log_map, pair
 from raolab.core.halfplane.marginal import posterior_mode
@@ -20,6 +22,14 @@ from raolab.core.halfplane.sampling_noise import as_sizes
 _LARGE = 50
 # The frame only has to make residuals about normal, so a sample of a class can set it.
 _MOST_FOR_A_FRAME = 300
+# A heavy tail excuses a residual no more than shortening it would: by a factor that grows by 1 for
+# each so many populations of the class, since the predictive law of a few has long tails already.
+_POPULATIONS_A_STRETCH = 18
+_MAX_STRETCH = 4.0
+# A residual below this p-value even when shortened is a gross outlier, and no part of a tail.
+_GROSS = 1e-3
+# Rows are not heavy-tailed if ln sd scatters less than this many times as much as for normal rows.
+_STEADY = 1.2
 
 
 @dataclass(frozen=True)
@@ -85,12 +95,24 @@ class Misfits:
     _samples: list[Sample]
     #: For each band, what a class without spread borrows.
     _variances: Floats
+    _tail: Tail
+    #: The bands that the tail corrects.
+    _heavy: Mask
 
     @classmethod
     def fit(
-        cls, points: Floats, labels: Indices, sizes: Floats | None = None, random_state: Seed = 0
+        cls,
+        points: Floats,
+        labels: Indices,
+        sizes: Floats | None = None,
+        random_state: Seed = 0,
+        *,
+        heavy: Mask | None = None,
     ) -> Self:
-        """Points are (populations, bands, 2). Unlabelled ones are judged, but shape no class."""
+        """Points are (populations, bands, 2). Unlabelled ones are judged, but shape no class.
+
+        `heavy` says which bands have skewed or heavy-tailed rows. Without it the points decide.
+        """
         points, generator = as_points(points), np.random.default_rng(random_state)
         n = None if sizes is None else as_sizes(sizes, points.shape[:-1])
         members = [np.flatnonzero(labels == k) for k in np.unique(labels[labels != UNLABELLED])]
@@ -104,10 +126,24 @@ class Misfits:
             vectors = frames[-1].residuals(points[rows], take(n, rows))
             own.append((vectors, without_outliers(vectors)))
             samples.append(Sample.of(*own[-1]))
-        best = np.zeros(len(points))
-        misfits = cls(best, best, frames, samples, _pooled_variances(samples))
-        for rows, sample, (vectors, kept) in zip(members, samples, own, strict=True):
-            best[rows] = _simes(sample.without(vectors, kept).p_values(vectors, misfits._variances))
+        variances = _pooled_variances(samples)
+        left_out = [
+            _by_band(sample.without(vectors, kept), vectors, variances)
+            for sample, (vectors, kept) in zip(samples, own, strict=True)
+        ]
+        by_band, shortened = np.concatenate(left_out, axis=1)
+        # A band that never changes has no tail to learn from.
+        telling = (shortened > _GROSS) & np.isfinite(variances)
+        if heavy is None:
+            # Heavy rows show in sds that jump. A mean that strays is no sign of them, and neither
+            # is the one oddest population, which would otherwise excuse itself.
+            jumps = np.concatenate(list(map(_sd_jumps, samples, (vectors for vectors, _ in own))))
+            jumps[by_band.min(axis=1).argmin()] = False
+            steady = n is not None and _sds_are_steady(points, n, members)
+            heavy = np.tile(not steady and has_heavy_tail(by_band[telling & jumps]), len(variances))
+        best, tail = np.zeros(len(points)), Tail.fit(by_band[telling & heavy])
+        misfits = cls(best, best, frames, samples, variances, tail, heavy)
+        best[np.concatenate(members)] = misfits._joined(by_band, shortened)
         in_own = np.where(labels == UNLABELLED, 1.0, best)
         for rows, frame, sample in zip(members, frames, samples, strict=True):
             others = np.delete(np.arange(len(points)), rows)
@@ -127,7 +163,38 @@ class Misfits:
         return np.asarray(np.max([self._in_class(*each, points, n) for each in classes], axis=0))
 
     def _in_class(self, frame: _Frame, sample: Sample, points: Floats, n: Floats | None) -> Floats:
-        return _simes(sample.p_values(frame.residuals(points, n), self._variances))
+        vectors = frame.residuals(points, n)
+        if not self._heavy.any():
+            return _simes(sample.p_values(vectors, self._variances))
+        return self._joined(*_by_band(sample, vectors, self._variances))
+
+    def _joined(self, by_band: Floats, shortened: Floats) -> Floats:
+        corrected = np.minimum(self._tail.corrected(by_band), shortened)
+        return _simes(np.where(self._heavy, corrected, by_band))
+
+
+def _by_band(sample: Sample, vectors: Floats, variances: Floats) -> Floats:
+    """Normal theory's p-values of the residuals, and of the same residuals shortened."""
+    stretch = np.minimum(1 + sample.count / _POPULATIONS_A_STRETCH, _MAX_STRETCH)
+    shortened = sample.mean + (vectors - sample.mean) / stretch[..., None]
+    return sample.p_values(np.stack([vectors, shortened]), variances)
+
+
+def _sd_jumps(sample: Sample, vectors: Floats) -> Mask:
+    """Whether each residual points up more than sideways, in units of the class's own spread."""
+    across, up = np.moveaxis(vectors - sample.mean, -1, 0)
+    spreads = np.sqrt(sample.scatter[:, [0, 2]])
+    return np.asarray(up * spreads[:, 0] > np.abs(across) * spreads[:, 1])
+
+
+def _sds_are_steady(points: Floats, sizes: Floats, members: list[Indices]) -> bool:
+    """Whether most sds agree within each class as closely as those of normal rows can."""
+    logs = np.log(points[..., 1])
+    scores = [
+        (logs[rows] - np.median(logs[rows], axis=0)) * np.sqrt(2 * (sizes[rows] - 1))
+        for rows in members
+    ]
+    return bool(np.quantile(np.abs(np.concatenate(scores)), 0.75) < _STEADY * ndtri(0.875))
 
 
 def _pooled_variances(samples: list[Sample]) -> Floats:

@@ -59,6 +59,14 @@ def split(
     return Split(crossed, groups, f"{how}, never training on a group or block that is being tested")
 
 
+def at_most(most: int, rows: Indices, labels: Indices, generator: np.random.Generator) -> Indices:
+    """The rows, with each class cut down at random to at most so many."""
+    shuffled = generator.permutation(rows)
+    shuffled = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    rank = np.arange(len(rows)) - np.searchsorted(labels[shuffled], labels[shuffled])
+    return np.sort(shuffled[rank < most])
+
+
 def _members(fold: Indices) -> list[Mask]:
     return [fold == number for number in np.unique(fold)]
 
@@ -72,11 +80,15 @@ def _stratified(labels: Indices, groups: Indices, folds: int, seed: int) -> Indi
         warnings.filterwarnings("ignore", "The least populated class")
         if mixed and len(first) <= _MOST_GROUPS_TO_BALANCE:
             count = min(folds, len(first), int(np.bincount(labels).max()))
+            if count < 2:
+                return fold
             balanced = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
             for number, (_, test) in enumerate(balanced.split(labels, labels, groups)):
                 fold[test] = number
             return fold
         count = min(folds, int(np.bincount(labels[first]).max()))
+        if count < 2:
+            return fold
         splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
         for number, (_, test) in enumerate(splitter.split(first, labels[first])):
             fold[test] = number

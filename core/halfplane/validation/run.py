@@ -11,7 +11,7 @@ from raolab.core.halfplane.optional import take
 from raolab.core.halfplane.population_set import UNLABELLED, PopulationSet
 from raolab.core.halfplane.rules import fit_rule
 from raolab.core.halfplane.rules.shrinkage import Shrinkage
-from raolab.core.halfplane.validation.folds import Split, split
+from raolab.core.halfplane.validation.folds import Split, at_most, split
 from raolab.core.halfplane.validation.result import (
     UNTESTED,
     Validation,
@@ -78,7 +78,7 @@ def cross_validate(
         for in_train, in_test in each.folds:
             counts = np.bincount(labels[in_train], minlength=labels.max() + 1).astype(np.float64)
             capped |= counts.max() > most_trained
-            train = _at_most(most_trained, np.flatnonzero(in_train), labels, generator)
+            train = at_most(most_trained, np.flatnonzero(in_train), labels, generator)
             test = np.flatnonzero(in_test & chosen & (counts[labels] > 0))
             for number, rule in enumerate(rules):
                 if len(test) and np.count_nonzero(counts) > 1:
@@ -146,14 +146,6 @@ def _check_classes(labels: Indices, groups: Indices | None, times: Floats | None
                 f"Cross-validation needs at least two classes that each have two {unit} or more, "
                 "one to train on and one to test."
             )
-
-
-def _at_most(most: int, rows: Indices, labels: Indices, generator: np.random.Generator) -> Indices:
-    """The rows, with each class cut down at random to at most so many."""
-    shuffled = generator.permutation(rows)
-    shuffled = shuffled[np.argsort(labels[shuffled], kind="stable")]
-    rank = np.arange(len(rows)) - np.searchsorted(labels[shuffled], labels[shuffled])
-    return np.sort(shuffled[rank < most])
 
 
 def _untested_note(missed: Indices, classes: tuple[str, ...]) -> str:

@@ -28,7 +28,9 @@ def test_predictions_are_the_rules_and_survive_pickle_and_clone(rule, classes, d
     model = PopulationClassifier(rule, shrinkage=2).fit(X, y)
     for twin in (model, pickle.loads(pickle.dumps(model)), clone(model).fit(X, y)):
         assert_array_equal(twin.predict(X), NAMES[expected.decide(points)])
-        assert_allclose(twin.predict_proba(X), expected.posteriors(points))
+        assert_allclose(
+            twin.predict_proba(X), model.calibration_.posteriors(expected.scores(points))
+        )
 
 
 @pytest.mark.parametrize(("priors", "weights"), [("frequency", [40, 25, 12]), ([1, 2, 7],) * 2])

@@ -29,7 +29,7 @@ def test_twenty_random_starts_give_one_partition(lumps):
 
 
 @pytest.mark.parametrize("counts", [(300,), (30,), (6, 5, 4), (200, 1), (12_000, 8000, 10)])
-def test_bic_finds_the_number_of_lumps(counts, lumps):
+def test_the_number_of_lumps_is_found(counts, lumps):
     points, labels = lumps(*counts)
     found = cluster(points)
     assert_array_equal(found.labels, labels)

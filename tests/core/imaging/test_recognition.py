@@ -39,3 +39,24 @@ def test_the_window_stays_in_the_picture(rng):
     assert np.isfinite(recogniser.judge(np.zeros((16, 16), np.uint8), 0, 0).evidence).all()
     with pytest.raises(ValueError, match="64×15 pixels, smaller"):
         recogniser.judge(pictures[0][:15], 0, 0)
+
+
+def test_the_window_is_as_sure_as_it_is_right_about_faint_textures(rng):
+    recogniser = features_of(stripes(rng, contrast=2.5)).recogniser("riemannian")
+    verdicts = [
+        (judgement.posteriors.max(), judgement.ranking[0] == label)
+        for _ in range(3)
+        for label, picture in enumerate(stripes(rng, contrast=2.5))
+        for judgement in (recogniser.judge(picture, 16 * r, 16 * c) for r, c in np.ndindex(4, 4))
+    ]
+    sure, right = np.transpose(verdicts)
+    assert sure.mean() == pytest.approx(right.mean(), abs=0.1)
+    assert sure[right == 0].max() < 0.999
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_an_unknown_texture_is_not_named_with_confidence(rule, rng):
+    known, also_known, unknown = stripes(rng)
+    recogniser = features_of([known, also_known]).recogniser(rule)
+    assert recogniser.judge(stripes(rng)[0], 8, 8).posteriors[0] > 0.95
+    assert recogniser.judge(unknown, 8, 8).posteriors.max() < 0.7

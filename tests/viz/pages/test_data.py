@@ -143,6 +143,17 @@ def test_a_mislabelled_batch_fits_a_class_but_is_odd_for_its_own():
     assert (row["odd_for_its_class"].item(), row["fits_no_class"].item()) == (True, False)
 
 
+def test_odd_ones_opens_on_those_that_another_class_would_cover_for():
+    table = batches(("low", "high"))
+    table.loc[(table["class"] == "low") & (table["batch"] == "batch 2"), "weight"] += 10
+    remote = opened(table)
+    remote.choose("tab", "Odd ones")
+    assert remote.rows("populations")[0][0] == "low · batch 2"
+    remote.send("populations", "pick", 0)
+    remote.choose("tab", "Explore")
+    assert "It is odd for its class" in remote.text()
+
+
 def test_the_table_sorts_and_follows_the_lasso():
     remote = opened()
     remote.send("explore", "press")

@@ -57,19 +57,17 @@ def classes(state: DataState, findings: Findings) -> Blocks:
 
 def _method(findings: Findings) -> Blocks:
     study = findings.study
-    if study.bic is None:
+    if study.clustering is None:
         text = RULE_TEXTS[study.model.rule]
         return [Text(text.name, "heading"), Text(text.explanation, "note")]
-    how = (
-        "as you asked"
-        if study.model.clusters
-        else f"the best by BIC of {min(study.bic)} to {max(study.bic)}"
-    )
     found = count(len(study.classes), "cluster")
-    return [
-        Text("No labels, so clusters", "heading"),
-        Text(f"A mixture of G with {found}, {how}.", "note"),
-    ]
+    if study.model.clusters:
+        how = f"A mixture of G with {found}, as you asked."
+    elif len(study.classes) == 1:
+        how = "The populations form one lump, with no sign of a second."
+    else:
+        how = f"The populations form {found}, with thinner ground between them."
+    return [Text("No labels, so clusters", "heading"), Text(how, "note")]
 
 
 def population(state: DataState, portrait: Portrait) -> Blocks:
@@ -87,6 +85,8 @@ def population(state: DataState, portrait: Portrait) -> Blocks:
         flags.append(Text(f"Far from normal: {portrait.abnormality}.", "alert", "normality"))
     if part.p_values[at] < state.false_alarms:
         flags.append(Text(f"It fits no class (p-value {p_value(part.p_values[at])}).", "alert"))
+    elif (odd := part.odd_p_values[at]) < state.false_alarms:
+        flags.append(Text(f"It is odd for its class (p-value {p_value(odd)}).", "alert"))
     likeliest = np.argsort(-part.posteriors[at])[:3]
     posteriors = [
         [

@@ -30,7 +30,7 @@ class Findings:
         self.predicted = np.concatenate([part.predicted for part in parts])
         self.confidence = np.concatenate([part.posteriors.max(axis=1) for part in parts])
         self.p_values = np.concatenate([part.p_values for part in parts])
-        self.own_p_values = np.concatenate([part.own_p_values for part in parts])
+        self.odd_p_values = np.concatenate([part.odd_p_values for part in parts])
         self.fitted_to = np.concatenate([part.fitted_to for part in parts])
         labelled = self.fitted_to & (self.labels != UNLABELLED)
         self.colours = np.where(labelled, self.labels, self.predicted)

@@ -144,7 +144,7 @@ def _sort_key(findings: Findings, band: int, column: str) -> NDArray[Any]:
         "μ": findings.points[:, band, 0],
         "σ": findings.points[:, band, 1],
         "p-value": findings.p_values,
-        "p in its class": findings.own_p_values,
+        "p in its class": findings.odd_p_values,
     }
     return keys[column]
 
@@ -168,5 +168,5 @@ def _cells(findings: Findings, band: int, index: int) -> dict[str, str | Span]:
         "σ": number(sd),
         "n": "" if sizes is None else f"{sizes[at, band]:,.0f}",
         "p-value": p_value(findings.p_values[index]),
-        "p in its class": p_value(findings.own_p_values[index]),
+        "p in its class": p_value(findings.odd_p_values[index]),
     }

@@ -1,4 +1,4 @@
-"""The step that asks whether the classes look like G, and which populations fit none."""
+"""The step that asks whether the classes look like G, and which populations are odd."""
 
 from collections.abc import Callable
 
@@ -51,7 +51,7 @@ def summary(flagged: int, total: int, false_alarms: float, own: bool) -> Text:
     by_chance = false_alarms * total
     expected = "fewer than one" if by_chance < 1 else f"up to about {by_chance:,.0f}"
     return Text(
-        f"Too far from {'their own' if own else 'every'} class's G, over all bands: {flagged:,} of "
+        f"Too far from {'their own' if own else 'every'} class, over all bands: {flagged:,} of "
         f"{count(total, 'population')}. Chance alone would flag {expected}.",
         id="misfits",
     )

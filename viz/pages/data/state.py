@@ -43,13 +43,13 @@ class DataState(State):
         {"Allow for the noise": False, "Ignore, as published": True},
         "A small population's mean and standard deviation are themselves uncertain",
     )
-    clusters = selector("Clusters", {"Choose by BIC": None, **{str(k): k for k in range(1, 9)}})
+    clusters = selector("Clusters", {"As the data show": None, **{str(k): k for k in range(1, 9)}})
     false_alarms = selector(
         "False alarms",
         {"1 %": 0.01, "5 %": 0.05, "0.1 %": 0.001},
         "How often a true member of a class may be flagged",
     )
-    oddness = selector("Odd ones", {"Fit no class": "any", "Odd for their own class": "own"})
+    oddness = selector("Odd ones", {"Odd for their own class": "own", "Fit no class": "any"})
     #: None is the band that separates best.
     band = param.Integer(None, bounds=(0, None), allow_None=True)
 

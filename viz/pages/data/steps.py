@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from raolab.core.halfplane.population_set import PopulationSet
+from raolab.core.halfplane.study import below_rate
 from raolab.viz.figure.controls import Button, choice
 from raolab.viz.figure.numbers import count
 from raolab.viz.figure.scene import Blocks, Group, Text
@@ -118,10 +117,8 @@ def _validate(state: DataState, findings: Findings) -> Step:
 
 def _odd(state: DataState, findings: Findings) -> Step:
     planes, own = Planes(state, findings), state.oddness == "own"
-    p_values = findings.own_p_values if own else findings.p_values
-    flagged = np.flatnonzero(p_values < state.false_alarms)
-    flagged = flagged[np.argsort(p_values[flagged], kind="stable")]
-    judged = np.count_nonzero(findings.fitted_to) if own else len(p_values)
+    p_values = findings.odd_p_values if own else findings.p_values
+    flagged = below_rate(p_values, state.false_alarms)
     columns = ("Population", "Predicted", "μ", "σ", "p in its class" if own else "p-value")
     listed = state.listing.blocks(
         findings, planes.band, flagged, state.focus, _focus_on(state), columns
@@ -138,7 +135,7 @@ def _odd(state: DataState, findings: Findings) -> Step:
     ]
     misfits = [
         choice(state.param.oddness, "segments"),
-        odd.summary(len(flagged), int(judged), state.false_alarms, own),
+        odd.summary(len(flagged), len(p_values), state.false_alarms, own),
         planes.large(ringed=flagged),
         planes.legend(),
         Group("lower", listed) if len(flagged) else None,

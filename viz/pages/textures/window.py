@@ -21,7 +21,7 @@ _MOST_OFFERED = 500
 _RUNNERS_UP = 3
 _BANDS_FOR, _BANDS_AGAINST = 6, 2
 _FAMILIAR = "The classifier learnt from these very pixels. Drop another picture for a fair test."
-_UNFAMILIAR = "The classifier always names one of its classes, however unlike them the window is."
+_UNFAMILIAR = "A window that is unlike every class gets nearly equal posteriors."
 
 
 def _picture_choice(state: TexturesState, bench: Bench) -> Choice:
@@ -139,7 +139,7 @@ def _verdict(bench: Bench, judgement: Judgement, seen: Bitmap) -> Blocks:
             "section",
             [
                 Group("trio", pictures),
-                Table("verdict", ["Class", "log odds behind", "posterior"], posteriors),
+                Table("verdict", ["Class", "score behind", "posterior"], posteriors),
             ],
         ),
         Group(
@@ -147,7 +147,7 @@ def _verdict(bench: Bench, judgement: Judgement, seen: Bitmap) -> Blocks:
             [
                 Text("Which bands decided", "heading"),
                 Text(summary, "note"),
-                Table("evidence", ["Band", "share of the lead, log odds"], rows),
+                Table("evidence", ["Band", "share of the lead in score"], rows),
             ],
         ),
     ]
