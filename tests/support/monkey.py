@@ -1,4 +1,4 @@
-"""A seeded stranger who works every control of an exhibit, with a liking for extremes."""
+"""A seeded stranger who works every control of a page, with a liking for extremes."""
 
 import numpy as np
 

@@ -1,9 +1,12 @@
-"""Using an exhibit without a browser, through the same messages."""
+"""Using a page without a browser, through the same messages."""
 
 import json
 import time
 
-from raolab.viz.figure.conversation import Conversation
+from raolab.viz.hosts.threads import ThreadScheduler
+from raolab.viz.runtime.page import Page
+from raolab.viz.runtime.session import Session
+from raolab.viz.runtime.workspace import Workspace
 
 
 def unpack(answer):
@@ -26,14 +29,28 @@ def nodes(tree, avoid=()):
 
 
 class Remote:
-    def __init__(self, exhibit, patient=True):
-        self.exhibit, self.patient = exhibit, patient
-        self._conversation = Conversation(exhibit)
-        self.answer = {"serial": -1}
+    def __init__(self, session, patient=True):
+        self.session, self.page, self.patient = session, session.page, patient
+        self.answer, self._events = {"serial": -1}, 0
         self.ask()
 
+    @classmethod
+    def of(cls, *views, patient=True, scheduler=None):
+        """A page of some views, with a Share menu."""
+        scheduler = scheduler or ThreadScheduler()
+        remote = cls(Session(Page("plane", scheduler, views), Workspace(scheduler)), patient)
+        if patient:
+            remote.wait()
+        return remote
+
+    @property
+    def view(self):
+        return self.page.view_at(self.page.view)
+
     def ask(self, *events):
-        self.bytes = self._conversation.answer({"events": events, "holding": self.answer["serial"]})
+        events = [event | {"number": self._events + at} for at, event in enumerate(events, 1)]
+        self._events += len(events)
+        self.bytes = self.session.answer({"events": events, "holding": self.answer["serial"]})
         self.answer = unpack(self.bytes)
         return self.answer["notice"]
 
@@ -73,6 +90,8 @@ class Remote:
 
     def send(self, target, action, *value):
         event = {"target": target, "action": action} | ({"value": value[0]} if value else {})
+        if action == "drag" and "gesture" in value[0]:
+            event["gesture"] = value[0]["gesture"]
         notice = self.ask(event)
         if self.patient:
             self.wait()

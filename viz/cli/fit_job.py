@@ -22,8 +22,8 @@ from raolab.core.io.output import write_file
 from raolab.core.io.tables import Table
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.cli.reading import naming_flags, read
-from raolab.viz.scene.numbers import count, number
 from raolab.viz.reproduce.progress import progress_bar
+from raolab.viz.scene.numbers import count, number
 
 
 def table_and_columns(options: argparse.Namespace) -> tuple[Table, list[str]]:

@@ -1,50 +1,44 @@
-"""What a lesson's module provides."""
+"""A lesson: a view whose figures stand in prose."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from importlib import import_module
+from dataclasses import replace
 
-from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.scene.palette import Colour
-from raolab.viz.scene.blocks import Block, Blocks, Group, Prose, Span, Text
 from raolab.viz.course.markup import script
+from raolab.viz.runtime.view import View
+from raolab.viz.scene.blocks import Block, Blocks, Group, Prose, Span, Text
+from raolab.viz.scene.controls import Player
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layout import Layout
+from raolab.viz.scene.palette import Colour
 
 
-@dataclass(frozen=True)
-class Live:
-    """What the prose refers to by name."""
+class Lesson(View):
+    """Its prose says `{{figure name}}` for one of its figures."""
 
-    #: For `{{figure name}}`, in a paragraph of its own.
-    figures: Mapping[str, Block]
-    #: For `{{name}}`.
-    numbers: Mapping[str, str] = field(default_factory=dict)
-    #: For `[words](page:name)`; `link_to` makes them.
-    links: Mapping[str, str] = field(default_factory=dict)
+    def numbers(self) -> Mapping[str, str]:
+        """For `{{name}}`."""
+        return {}
 
+    def links(self) -> Mapping[str, str]:
+        """For `[words](page:name)`; `link_to` makes them."""
+        return {}
 
-class Lesson(Exhibit):
-    #: The name of its prose file.
-    prose = ""
-
-    def live(self) -> Live:
-        raise NotImplementedError
-
-    def scene(self) -> Block:
-        live, blocks = self.live(), list[Block]()
-        numbers, links = list(live.numbers.items()), list(live.links.items())
-        for at, part in enumerate(script(self.prose).parts):
+    def layout(self) -> Layout:
+        prose, blocks = script(self.name.removeprefix("learn.")), list[Block | None]()
+        numbers, links = list(self.numbers().items()), list(self.links().items())
+        for at, part in enumerate(prose.parts):
             if at % 2 == 0:
                 blocks.append(Prose(part, numbers, links))
+            elif part in self.offers("figure"):
+                blocks.append(self.show(part))
             else:
-                blocks.append(
-                    live.figures.get(part) or Text(f"There is no figure named {part}.", "alert")
-                )
-        return Group("lesson", blocks)
+                blocks.append(Text(f"There is no figure named {part}.", "alert"))
+        return Layout(prose.title, "", [], [], blocks, None)
 
 
 def exhibit(
     id: str,
-    plots: Blocks,
+    figures: Blocks,
     controls: Blocks = (),
     *,
     legend: Sequence[Span] = (),
@@ -52,12 +46,20 @@ def exhibit(
     below: Block | None = None,
     short: bool = False,
 ) -> Block:
-    """A lesson's figure: plots side by side, their legend, controls or a player, and a task."""
+    """Figures side by side, over their one legend, their controls or player, and a task."""
+    player = next((each for each in controls if isinstance(each, Player)), None)
+
+    def within(block: Block | None) -> Block | None:
+        if not isinstance(block, Figure):
+            return block
+        hidden = (*block.hidden, "legend", "player")
+        return replace(block, legend=legend or block.legend, player=player, hint="", hidden=hidden)
+
     blocks = [
-        Group("row plots short-plots" if short else "row plots", plots),
+        Group("row plots short-plots" if short else "row plots", list(map(within, figures))),
         Text(legend, "legend") if legend else None,
         Group("toolbar", controls) if controls else None,
-        Text([Span("Try this: ", bold=True), try_this], "note") if try_this else None,
+        Text([Span("Try this: ", bold=True), try_this], "hint") if try_this else None,
         below,
     ]
     return Group("exhibit", blocks, id)
@@ -66,10 +68,3 @@ def exhibit(
 def lines(*entries: tuple[str, Colour]) -> list[Span]:
     """A legend of solid lines."""
     return [Span(name, colour, swatch="line") for name, colour in entries]
-
-
-def open_lesson(name: str) -> Lesson:
-    """A reader's own state: the class `<Name>Lesson` of the module `<name>`."""
-    module = import_module(f"raolab.viz.views.learn.{name}")
-    lesson: Lesson = getattr(module, f"{name.capitalize()}Lesson")()
-    return lesson

@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.container import container_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-PROSE = Path(__file__).parent / "prose"
+from raolab.assets import ROOT
+
+PROSE = ROOT / "lessons"
 
 _FIGURE = re.compile(r"<p>\{\{figure (\w+)\}\}</p>")
 _NUMBER = re.compile(r"\{\{(\w+)\}\}")

@@ -1,6 +1,5 @@
 """Fitted models as HoloViews objects, and the app's pages as Panel objects."""
 
-import json
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -8,22 +7,22 @@ import holoviews as hv
 import numpy as np
 import param
 from numpy.typing import ArrayLike
+from panel.custom import JSComponent
 
 from raolab.core import EllipticalEstimator, PopulationClassifier
 from raolab.core.errors import InputError
-from raolab.viz.views.common.elliptical.parts import box_of, cloud_plot, ellipses
-from raolab.viz.scene.chart import Series, line_chart
-from raolab.viz.scene.layers import Dots, Layer, Lines
-from panel.custom import JSComponent
 from raolab.viz.hosts.threads import ThreadScheduler
+from raolab.viz.render.canvas import font_faces, import_map, style_sheets, variables
+from raolab.viz.render.static import to_holoviews
+from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.session import Session
 from raolab.viz.runtime.wire import read_request
 from raolab.viz.scene.blocks import Axis, Span, Viewport
-from raolab.viz.render.static import to_holoviews
-from raolab.viz.render.canvas import font_faces, import_map, style_sheets, variables
+from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.layers import Dots, Layer, Lines
+from raolab.viz.views.common.elliptical.parts import box_of, cloud_plot, ellipses
 from raolab.viz.views.common.halfplane.decisions import CONTOUR_MASSES, Decisions, dot_radius
 from raolab.viz.views.common.halfplane.stage import Stage
-from raolab.viz.runtime.page import Page
 
 _STOPS = 16
 _MOST_DOTS = 5000
@@ -53,7 +52,7 @@ def classifier_plot(
         labels = np.ravel(predicted if y is None else y).tolist()
         if len(labels) != len(predicted) or not set(labels) <= set(names):
             raise InputError("y must hold one of the classifier's classes for each row of X.")
-        points = np.asarray(X, float).reshape(len(labels), bands, -1)[:, band, :2]
+        points = classifier.points(X)[:, band]
         colours = np.array([names.index(label) for label in labels])
         dots.append(Dots(points, colours, radius=dot_radius(len(points)) / 1.3, alpha=0.8))
         framed = np.concatenate([framed, points])
@@ -123,7 +122,7 @@ class NotebookFigure(JSComponent):
     ]
 
     def __init__(self, page: Page, **params: Any) -> None:
-        super().__init__(**params)
+        super().__init__(**params)  # type: ignore[no-untyped-call]
         self._session = Session(page)
 
     def _handle_msg(self, data: Any) -> None:

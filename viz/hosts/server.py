@@ -145,7 +145,7 @@ def _framed(path: str, query: str) -> pn.Template:
     """`query` goes on the navigation's links, so that a copied address keeps the token."""
     assert pn.state.curdoc
     pn.state.curdoc.config.update(reconnect_session=False, notify_connection_status=False)
-    figure = LiveFigure(path=path, sizing_mode="stretch_both", margin=0)
+    figure = LiveFigure(path=path, sizing_mode="stretch_both", margin=0)  # type: ignore[no-untyped-call]
     template = pn.Template(_TEMPLATE, items={"figure": figure})
     variables = {"pages": PAGES, "query": query, "current": path, "theme_css": theme_css()}
     for name, value in variables.items():

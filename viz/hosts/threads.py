@@ -36,7 +36,9 @@ class ThreadScheduler(Scheduler):
         with self._changed:
             ahead = sum(each.running for each in self._queue)
             if ahead >= MAX_RUNNING + MAX_WAITING:
-                run.refuse(InputError("The server is too busy just now. Change a setting to try again."))
+                run.refuse(
+                    InputError("The server is too busy just now. Change a setting to try again.")
+                )
                 return
             self._queue.append(run)
         # A run keeps to one thread, so that NumPy's settings and its clock stay its own.
@@ -49,7 +51,9 @@ class ThreadScheduler(Scheduler):
         more = True
         while more:
             with self._changed:
-                self._changed.wait_for(lambda: self._queue.index(run) < MAX_RUNNING or not run.running)
+                self._changed.wait_for(
+                    lambda: self._queue.index(run) < MAX_RUNNING or not run.running
+                )
             deadline = monotonic() + _TURN_SECONDS
             while (more := run.step()) and monotonic() < deadline:
                 pass

@@ -19,7 +19,7 @@ _SHELL = (ROOT / "style" / "shell.css").read_text("utf-8")
 
 @cache
 def import_map() -> dict[str, dict[str, str]]:
-    """Each module of js/ under a name such as "raolab/dom.js", so that a page needs no other file."""
+    """Each module of js/ under a name such as "raolab/dom.js", so no other file is needed."""
     return {
         "imports": {
             f"raolab/{module.relative_to(_HERE / 'js').as_posix()}": "data:text/javascript;base64,"

@@ -4,7 +4,7 @@ import textwrap
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -23,11 +23,11 @@ from matplotlib.patches import Circle, Patch
 
 from raolab.core.errors import InputError
 from raolab.core.io.output import write_file
-from raolab.viz.scene.figure import Panel
-from raolab.viz.scene.layers import Area, Dots, Handle, Label, Layer, Lines, caption_of
-from raolab.viz.scene.blocks import Plot, Span
 from raolab.viz.render.static_layers import elements_of, shade_of, styled
 from raolab.viz.render.static_text import families_for, letters_wide, printable
+from raolab.viz.scene.blocks import Plot, Span
+from raolab.viz.scene.figure import Panel
+from raolab.viz.scene.layers import Area, Dots, Handle, Label, Layer, Lines, caption_of
 
 _INCHES = (4.4, 3.3)  # of one plot
 _STYLE: dict[Any, Any] = {"font.size": 9, "text.parse_math": False, "svg.hashsalt": "raolab"}

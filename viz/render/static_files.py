@@ -9,10 +9,10 @@ from matplotlib import colors
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from raolab.viz.scene.blocks import Matrix, Plot, Span
 from raolab.viz.render.static import add_legend, aspect_of, draw_plot, drawing, encoded, words_in
 from raolab.viz.render.static_layers import shade_of
 from raolab.viz.render.static_text import letters_wide, printable
+from raolab.viz.scene.blocks import Matrix, Plot, Span
 
 _WIDTH, _HEIGHT, _MOST_HEIGHT = 6.4, 3.8, 5.2  # inches
 _LETTERS_ACROSS = 92

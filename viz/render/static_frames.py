@@ -20,12 +20,12 @@ from matplotlib.path import Path as Outline
 from matplotlib.text import Text
 from PIL import Image
 
-from raolab.viz.figure import static_layers as marks
-from raolab.viz.scene.layers import Area, Dots, Handle, Label, Layer, Lines, Raster
-from raolab.viz.scene.blocks import Plot, Span
+from raolab.viz.render import static_layers as marks
 from raolab.viz.render.static import in_drawing_order, words_in
 from raolab.viz.render.static_files import sheet
 from raolab.viz.render.static_text import printable
+from raolab.viz.scene.blocks import Plot, Span
+from raolab.viz.scene.layers import Area, Dots, Handle, Label, Layer, Lines, Raster
 
 _DPI = 150
 #: How long the last frame stays before the film starts again.

@@ -3,10 +3,10 @@
 from raolab.assets import ROOT
 from raolab.core.experiments.colour import compare_estimators
 from raolab.core.io.images import read_image
-from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.scene.figure import Panel
-from raolab.viz.views.common.images.parts import picture_plot
 from raolab.viz.reproduce.report import Figure, Report, Settings, Table
+from raolab.viz.scene.figure import Panel
+from raolab.viz.scene.pictures import Bitmap
+from raolab.viz.views.common.images.parts import picture_plot
 
 _PAIRS = ("sunset", "dandelions"), ("autumn-hills", "brushes")
 _NOTES = (

@@ -11,7 +11,16 @@ from raolab.viz.runtime.files import Download
 from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.recording import Recorder, Recording, as_seen
 from raolab.viz.runtime.tasks import Job
-from raolab.viz.scene.blocks import Block, Blocks, Group, Matrix, Progress, Text, Viewport, blocks_in
+from raolab.viz.scene.blocks import (
+    Block,
+    Blocks,
+    Group,
+    Matrix,
+    Progress,
+    Text,
+    Viewport,
+    blocks_in,
+)
 from raolab.viz.scene.controls import Button, choose
 from raolab.viz.scene.figure import Figure
 
@@ -33,7 +42,9 @@ class ExportMenu:
             return []
         figure = figures.get(self._chosen) or max(figures.values(), key=_is_main)
         some_still = not all(map(_moves, figures.values()))
-        names = [("▶ " * (some_still and _moves(each)) + _name(each), id) for id, each in figures.items()]
+        names = [
+            ("▶ " * (some_still and _moves(each)) + _name(each), id) for id, each in figures.items()
+        ]
         caution = Text("An SVG or HTML file holds the values that it draws.", "note")
         return [
             choose("export-figure", "Figure", names, figure.id, self.offer) if names[1:] else None,
@@ -76,11 +87,15 @@ def _moves(figure: Figure) -> bool:
 
 def _is_main(figure: Figure) -> bool:
     plots = [panel.plot for panel in figure.panels]
-    return _moves(figure) or any(plot.x and plot.camera and not plot.camera.locked for plot in plots)
+    return _moves(figure) or any(
+        plot.x and plot.camera and not plot.camera.locked for plot in plots
+    )
 
 
 def _name(figure: Figure) -> str:
-    name = figure.title or (figure.panels[0].plot.description if figure.panels else "Confusion matrix")
+    name = figure.title or (
+        figure.panels[0].plot.description if figure.panels else "Confusion matrix"
+    )
     return textwrap.shorten(name, 42, placeholder="…")
 
 

@@ -128,7 +128,9 @@ class Integer(Field[int]):
         """A slider or, with `typed`, a box to type in."""
         if options.pop("typed", False):
             return Count(self.name, self.label, value, self.bounds, change)
-        return Slider(self.name, self.label, value, self.bounds, 1, change, hint=self.hint, **options)
+        return Slider(
+            self.name, self.label, value, self.bounds, 1, change, hint=self.hint, **options
+        )
 
 
 class Option(Field[Value]):
@@ -143,7 +145,9 @@ class Option(Field[Value]):
         self.options: Mapping[str, Value] = (
             options if isinstance(options, Mapping) else {str(each): each for each in options}
         )
-        super().__init__(next(iter(self.options.values())) if default is None else default, **traits)
+        super().__init__(
+            next(iter(self.options.values())) if default is None else default, **traits
+        )
 
     def dump(self, value: Value) -> Any:
         return list(value) if isinstance(value, tuple) else value
@@ -156,7 +160,9 @@ class Option(Field[Value]):
     def control(self, value: Value, change: Callable[[Any], None], **options: Any) -> Block:
         """`among` offers only some of the options, or calls them by other names."""
         among = options.pop("among", self.options)
-        return choose(self.name, self.label, among.items(), value, change, hint=self.hint, **options)
+        return choose(
+            self.name, self.label, among.items(), value, change, hint=self.hint, **options
+        )
 
 
 class Subset(Field[tuple[Value, ...]]):
@@ -166,7 +172,7 @@ class Subset(Field[tuple[Value, ...]]):
         self, options: Mapping[str, Value], default: tuple[Value, ...], **traits: Unpack[Traits]
     ) -> None:
         super().__init__(default, **traits)
-        self._one = Option(options)
+        self._one = Option[Value](options)
 
     def dump(self, value: tuple[Value, ...]) -> Any:
         return list(value)
@@ -178,7 +184,9 @@ class Subset(Field[tuple[Value, ...]]):
     def control(self, value: tuple[Value, ...], change: Callable[[Any], None], **_: Any) -> Block:
         names, values = zip(*self._one.options.items(), strict=True)
         picked = [values.index(each) for each in value]
-        return Picks(self.name, self.label, names, picked, lambda ats: change([values[at] for at in ats]))
+        return Picks(
+            self.name, self.label, names, picked, lambda ats: change([values[at] for at in ats])
+        )
 
 
 class String(Field[str]):

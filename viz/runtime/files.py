@@ -5,12 +5,12 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
-from weakref import WeakValueDictionary
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import TYPE_CHECKING, Any, Self, TypeVar
+from weakref import WeakValueDictionary
 
 from raolab.core.errors import InputError
 from raolab.viz.scene.blocks import Block
@@ -31,7 +31,9 @@ class Source:
     name: str
     path: Path
     folder: TemporaryDirectory[str] | None = field(default=None, repr=False)
-    _parsed: WeakValueDictionary[object, Any] = field(default_factory=WeakValueDictionary, repr=False)
+    _parsed: WeakValueDictionary[object, Any] = field(
+        default_factory=WeakValueDictionary, repr=False
+    )
 
     @classmethod
     def temporary(cls, name: str) -> Self:
@@ -49,7 +51,7 @@ class Source:
         """What `read` makes of the file. It is not read again while that is in use anywhere."""
         if (found := self._parsed.get(read)) is None:
             found = self._parsed[read] = read(self)
-        return found  # type: ignore[no-any-return]
+        return found
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class FileDrop(Block):
     large: bool = False
     #: It takes a file with one of its suffixes wherever on the page that is dropped or chosen.
     anywhere: bool = False
-    #: It takes files of these names anywhere too, and gets at once those that the browser still has.
+    #: It takes files of these names anywhere too, and gets those that the browser still has.
     wanted: tuple[str, ...] = ()
 
 

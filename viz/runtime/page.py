@@ -74,7 +74,9 @@ class Page(State):
         self.views: dict[str, View] = {}
         self._shared: dict[type[State], State] = {}
         self._kinds = {kind.name.partition(".")[2]: kind for kind in views}
-        self.fields["view"] = field = Option(self.tabs(), label="View", undo=False)
+        self.fields["view"] = field = Option(
+            self.tabs(), label="Lessons" if self.lazy else "View", undo=False
+        )
         field.name = "view"
         self.values["view"] = self._start["view"] = field.default
         for key in () if self.lazy else self._kinds:
@@ -84,7 +86,9 @@ class Page(State):
     def at(path: str, scheduler: Scheduler) -> "Page":
         """A new visitor's own page. Its libraries load now, so that none slows the start."""
         if path not in PAGES:
-            raise InputError(f"The pages are {', '.join(PAGES)}, and {path[:40]!r} is none of them.")
+            raise InputError(
+                f"The pages are {', '.join(PAGES)}, and {path[:40]!r} is none of them."
+            )
         kind: type[Page] = getattr(import_module(f"raolab.viz.views.{path}"), "PAGE", Page)
         return kind(path, scheduler, () if kind.lazy else views_of(path))
 

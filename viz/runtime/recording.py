@@ -157,7 +157,7 @@ class Recorder:
         self.share = len(self._scenes) / count
         if self.share < 1:
             return None
-        title = page.view_at(page.view).title or figure.title
+        title = page.view_at(page.view).layout().title or figure.title
         return Recording(title, self._figure, player, self._scenes, dict(page.viewports))
 
     def _round_the_figure(self, scene: Block) -> Block:

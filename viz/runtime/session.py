@@ -116,7 +116,9 @@ class Session:
             elif callback:
                 if action == "drag":
                     place = np.array(value["place"], float)
-                    value = Drag(place, value.get("item", 0), np.array(value.get("trail", [place]), float))
+                    value = Drag(
+                        place, value.get("item", 0), np.array(value.get("trail", [place]), float)
+                    )
                 elif action in ("click", "lasso"):
                     value = np.array(value, float)
                 self.act(callback(value) if "value" in event else callback())
@@ -165,7 +167,9 @@ class Session:
         ]
         page.runs.end_scene()
         banners = [
-            Group("toolbar inset", [Text(" ".join(errors), "alert", "refusal")]) if errors else None,
+            Group("toolbar inset", [Text(" ".join(errors), "alert", "refusal")])
+            if errors
+            else None,
             self._message(),
             self._missing_files(),
         ]
@@ -184,7 +188,9 @@ class Session:
         words = page.message or "This has taken the place of what you were working on."
         blocks = [
             Text(words, "alert" if page.message else "body", "message"),
-            Button("back-to-work", "Back to my work", partial(dismiss, True)) if page.displaced else None,
+            Button("back-to-work", "Back to my work", partial(dismiss, True))
+            if page.displaced
+            else None,
             Button("dismiss-message", "Dismiss", partial(dismiss, False)),
         ]
         return Group("toolbar inset", blocks)
@@ -242,7 +248,9 @@ class Session:
             most_bytes=storage.MAX_BYTES,
             anywhere=True,
         )
-        caution = "The link will not carry your files, nor choices that tell of them. A workspace does."
+        caution = (
+            "The link will not carry your files, nor choices that tell of them. A workspace does."
+        )
         label = "Copy a link, without your files" if lacks_files else "Copy a link to this view"
         menu = [
             CopyLink("copy-link", label, fragment),

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from typing import Any, Generic, Self, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -18,6 +18,7 @@ Stored: TypeAlias = Mapping[str, Any]
 Snapshot: TypeAlias = dict["State", dict[str, Any]]
 
 _MAX_STEPS = 200
+_NOTHING: Stored = {}
 
 
 def same(a: Any, b: Any) -> bool:
@@ -34,7 +35,6 @@ def same(a: Any, b: Any) -> bool:
         return False
 
 
-@cache
 def declared(owner: type, kind: type) -> dict[str, Any]:
     """A class's attributes of one kind, in the order in which they are written."""
     every = {name: each for base in owner.__mro__[::-1] for name, each in vars(base).items()}
@@ -49,7 +49,7 @@ class State:
     is neither stored nor undone.
     """
 
-    def __init__(self, parent: "State | None" = None, start: Stored = {}) -> None:
+    def __init__(self, parent: "State | None" = None, start: Stored = _NOTHING) -> None:
         """`start` gives some fields, by their dotted names, another value to begin with."""
         self.root: State = parent.root if parent else self
         self.fields: dict[str, Field[Any]] = dict(declared(type(self), Field))
@@ -101,7 +101,7 @@ class State:
         return refused
 
     def reset(self, *names: str) -> None:
-        """Return the named fields, or else all those of this state and its parts, to their start."""
+        """Return the named fields, or else all of them, to their starting values."""
         for name, (state, field) in self.named_fields().items():
             if name in names or not names:
                 state.values[field.name] = state._start[field.name]
@@ -148,7 +148,7 @@ class State:
 class Part(Generic[Kind]):
     """A state within another. Its fields' names start with the part's name and a dot."""
 
-    def __init__(self, kind: type[Kind], start: Stored = {}) -> None:
+    def __init__(self, kind: type[Kind], start: Stored = _NOTHING) -> None:
         self.kind, self.start = kind, start
 
     @overload

@@ -77,4 +77,6 @@ class SessionStore:
 
     def forget_closed_tabs(self) -> None:
         now = monotonic()
-        self._tabs = {n: tab for n, tab in self._tabs.items() if tab.connections or tab.expires > now}
+        self._tabs = {
+            n: tab for n, tab in self._tabs.items() if tab.connections or tab.expires > now
+        }

@@ -192,10 +192,16 @@ class Task(Generic[Result]):
 
     @overload
     def __init__(
-        self, label: str, work: Callable[..., Generator[Any, None, Result]], *inputs: str, **how: Any
+        self,
+        label: str,
+        work: Callable[..., Generator[Any, None, Result]],
+        *inputs: str,
+        **how: Any,
     ) -> None: ...
     @overload
-    def __init__(self, label: str, work: Callable[..., Result], *inputs: str, **how: Any) -> None: ...
+    def __init__(
+        self, label: str, work: Callable[..., Result], *inputs: str, **how: Any
+    ) -> None: ...
     def __init__(self, label: str, work: Callable[..., Any], *inputs: str, **how: Any) -> None:
         self._label, self._work, self._inputs = label, work, inputs
         self._configure(**how)

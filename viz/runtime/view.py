@@ -1,7 +1,7 @@
 """Views: some state, and the named figures, controls and readouts that follow from it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
+from functools import cache, wraps
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any, ClassVar, TypeVar
@@ -64,9 +64,12 @@ class View(State):
     def viewports(self) -> Mapping[str, Viewport]:
         """What each of its cameras shows, as the browser last reported."""
         every: Mapping[str, Viewport] = vars(self.root)["viewports"]
-        return {id.removeprefix(self.scope): v for id, v in every.items() if id.startswith(self.scope)}
+        return {
+            id.removeprefix(self.scope): v for id, v in every.items() if id.startswith(self.scope)
+        }
 
     @classmethod
+    @cache
     def offers(cls, role: str) -> list[str]:
         """The names of its figures, controls or readouts. A field with a label is a control."""
         members = declared(cls, object).items()
@@ -90,7 +93,9 @@ class View(State):
         def every(role: str) -> Blocks:
             return [self.show(name) for name in self.offers(role)]
 
-        return Layout(self.title, self.lead, every("control"), [], every("figure"), every("readout"))
+        return Layout(
+            self.title, self.lead, every("control"), [], every("figure"), every("readout")
+        )
 
     def advance(self) -> None:
         """Before each scene of which it is the tab: take a task's result into the fields."""
@@ -102,17 +107,24 @@ class View(State):
 
 def views_of(topic: str) -> list[type[View]]:
     """A topic's tabs, in order. A new file in its package is found without being named."""
-    package = import_module(f"raolab.viz.views.{topic}")
-    for module in iter_modules(package.__path__):
-        import_module(f"{package.__name__}.{module.name}")
+    for module in _modules_of(f"raolab.viz.views.{topic}"):
+        import_module(f"raolab.viz.views.{topic}.{module}")
     found = [view for name, view in VIEWS.items() if name.startswith(f"{topic}.") and view.tab]
     return sorted(found, key=lambda view: (view.order, view.name))
 
 
 def view_named(name: str) -> type[View]:
-    topics = {each.name for each in iter_modules(import_module("raolab.viz.views").__path__)}
-    if name not in VIEWS and (topic := name.partition(".")[0]) in topics:
-        views_of(topic)
+    """If its module is called as the view is, only that module is imported."""
+    topic, _, key = name.partition(".")
+    if name not in VIEWS and topic in _modules_of("raolab.viz.views"):
+        if key in _modules_of(f"raolab.viz.views.{topic}"):
+            import_module(f"raolab.viz.views.{name}")
+        if name not in VIEWS:
+            views_of(topic)
     if name not in VIEWS:
         raise InputError(f"There is no view called {name[:60]!r}.")
     return VIEWS[name]
+
+
+def _modules_of(package: str) -> list[str]:
+    return [module.name for module in iter_modules(import_module(package).__path__)]

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.scene.blocks import Block, Group
 from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.pictures import Bitmap
 
 Node = TypeVar("Node")
 
@@ -31,7 +31,8 @@ def read_request(message: bytes) -> dict[str, Any]:
 
 def deaf(node: Node) -> Node:
     """The block or layer without its callbacks."""
-    return replace(node, **dict.fromkeys(_callback_fields(node.__class__)))  # type: ignore[type-var]
+    kind: type = type(node)
+    return replace(node, **dict.fromkeys(_callback_fields(kind)))  # type: ignore[type-var]
 
 
 class Packet:

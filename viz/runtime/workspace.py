@@ -113,7 +113,7 @@ def _missing(node: dict[str, Any]) -> Any:
 
 
 def to_backup(stored: Stored) -> str:
-    """A page as its browser keeps it against a restart of the server: with only its files' names."""
+    """A page as its browser keeps it against a restart, with only its files' names."""
     return _as_text([FORMAT, stored], _by_name)
 
 
@@ -147,7 +147,9 @@ def pack(page: str, pages: Mapping[str, Stored]) -> bytes:
                     raise InputError(reason) from None
             return {"$file": entries[source], "name": source.name}
 
-        archive.writestr(_MANIFEST, _as_text({"format": FORMAT, "page": page, "pages": pages}, store))
+        archive.writestr(
+            _MANIFEST, _as_text({"format": FORMAT, "page": page, "pages": pages}, store)
+        )
         _check_size(archive)
     return buffer.getvalue()
 

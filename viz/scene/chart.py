@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from raolab.core.arrays import Floats
+from raolab.viz.scene.blocks import Axis, Plot
 from raolab.viz.scene.layers import Box, Dots, Layer, Lines
 from raolab.viz.scene.palette import Colour
-from raolab.viz.scene.blocks import Axis, Plot
 
 
 @dataclass(frozen=True)

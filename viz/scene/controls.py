@@ -1,12 +1,11 @@
 """Controls, as blocks of a scene. Most come from a field, through `State.control`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
-from raolab.viz.scene.layers import Box
 from raolab.viz.scene.blocks import Block, Blocks
+from raolab.viz.scene.layers import Box
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,7 @@ class Address(Block):
     #: Ask again after a pause, for the present one.
     stale: bool
     #: The tab or lesson on show, which gets its own entry in the browser's history.
-    place: str
+    view: str
     #: Counts the links opened, so that the cameras start afresh for each.
     opening: int
     cameras: Sequence[tuple[str, Box]]

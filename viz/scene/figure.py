@@ -47,9 +47,13 @@ class Figure(Block):
         return self.content.id if isinstance(self.content, Matrix) else self.panels[0].plot.id
 
     def with_plots(self, change: Callable[[Plot], Plot]) -> Self:
-        if isinstance(self.content, Plot | Matrix):
-            return replace(self, content=change(self.content)) if self.panels else self
-        return replace(self, content=[Panel(each.title, change(each.plot)) for each in self.content])
+        if isinstance(self.content, Matrix):
+            return self
+        if isinstance(self.content, Plot):
+            return replace(self, content=change(self.content))
+        return replace(
+            self, content=[Panel(each.title, change(each.plot)) for each in self.content]
+        )
 
     @property
     def children(self) -> Blocks:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from raolab.core.prose import shortened
-from raolab.viz.scene.controls import Button
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text
+from raolab.viz.scene.controls import Button
 
 
 def masthead(title: str, lead: str, tabs: Block | None = None) -> Block:

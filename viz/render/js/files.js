@@ -68,7 +68,9 @@ export function FileDropView(figure, block) {
   }
   const suits = (name) => anywhere && suffixes.some((end) => name.toLowerCase().endsWith(end));
   figure.claims.set(id, (name) => wanted.includes(name) || suits(name));
-  const atHand = wanted.flatMap((name) => (figure.sent.has(name) ? [[name, figure.sent.get(name)]] : []));
+  const atHand = wanted.flatMap((name) =>
+    figure.sent.has(name) ? [[name, figure.sent.get(name)]] : [],
+  );
   if (atHand.length) receive(atHand);
   const input = element("input", { type: "file", accept: suffixes.join(), multiple, hidden: true });
   input.onchange = () => {

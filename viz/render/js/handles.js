@@ -9,7 +9,12 @@ const KEY_BURST_MILLISECONDS = 700;
 export function sendDrag(plot, target, px, py, { gesture, ...details }) {
   const { left, right, top, bottom } = plot.projection.area;
   const pixel = [clamp(px, left, right), clamp(py, top, bottom - 2)];
-  plot.figure.send(target, "drag", { place: plot.projection.place(...pixel), ...details }, { gesture });
+  plot.figure.send(
+    target,
+    "drag",
+    { place: plot.projection.place(...pixel), ...details },
+    { gesture },
+  );
   return pixel;
 }
 

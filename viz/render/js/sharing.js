@@ -28,14 +28,14 @@ export function AddressView(figure, { id }) {
   };
   figure.root.addEventListener("beforetoggle", see, { capture: true });
   function write(block) {
-    const entry = [{ place: block.place }, "", withFragment(block.fragment)];
+    const entry = [{ place: block.view }, "", withFragment(block.fragment)];
     clearTimeout(timer);
     // Each tab or lesson gets an entry of its own, so that Back returns to the one before.
     if (place === null) history.replaceState(...entry);
-    else if (place !== block.place) history.pushState(...entry);
+    else if (place !== block.view) history.pushState(...entry);
     else if (entry[2] !== location.href)
       timer = setTimeout(() => history.replaceState(...entry), PAUSE_MILLISECONDS);
-    place = block.place;
+    place = block.view;
   }
   const frame = whenChanged((cameras) => {
     figure.framings = new Map(cameras);

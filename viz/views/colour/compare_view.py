@@ -3,12 +3,12 @@
 from functools import partial
 
 from raolab.core.imaging import transfer as colour
+from raolab.viz.scene.blocks import Block, Group, Span, Table, Text, Thumbnail
 from raolab.viz.scene.layout import Content
 from raolab.viz.scene.numbers import percent
-from raolab.viz.scene.blocks import Block, Group, Span, Table, Text, Thumbnail
-from raolab.viz.views.common.images.parts import picture_plot
 from raolab.viz.views.colour.results import Entry, Recipe, rivals
 from raolab.viz.views.colour.state import ColourState
+from raolab.viz.views.common.images.parts import picture_plot
 
 _KEY = (
     "Palette is the distance from the reference's colours: lower is better. Structure is the "

@@ -7,15 +7,15 @@ from pathlib import PurePath
 
 from raolab.core.imaging import transfer as colour
 from raolab.core.imaging.transfer.states import NO_TABLE
-from raolab.viz.scene.controls import Button, Menu, choice, choose, slider
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.saving import Saver
 from raolab.viz.scene.blocks import Block, Blocks, Text
-from raolab.viz.views.common.images.files import picture_file
-from raolab.viz.views.common.images.parts import picture_drop
+from raolab.viz.scene.controls import Button, Menu, choice, choose, slider
 from raolab.viz.views.colour import compare_view, transfer_view
 from raolab.viz.views.colour.state import ColourState
+from raolab.viz.views.common.images.files import picture_file
+from raolab.viz.views.common.images.parts import picture_drop
 
 
 class ColourPage(Exhibit):

@@ -9,9 +9,6 @@ import numpy as np
 import param
 
 from raolab.core.imaging import transfer as colour
-from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
-from raolab.viz.scene.controls import selector
-from raolab.viz.runtime.files import Source
 from raolab.viz.figure.memory import (
     Field,
     Fields,
@@ -25,9 +22,12 @@ from raolab.viz.figure.memory import (
     whole,
 )
 from raolab.viz.figure.playback import Playhead
-from raolab.viz.views.common.images.state import PictureJob, PictureState
+from raolab.viz.runtime.files import Source
+from raolab.viz.scene.controls import selector
 from raolab.viz.views.colour.photos import Photo, samples
 from raolab.viz.views.colour.results import Entry, Recipe, Result, compare, settle
+from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
+from raolab.viz.views.common.images.state import PictureJob, PictureState
 
 _MOST_OWN = 4
 

@@ -8,7 +8,7 @@ from raolab.core.arrays import Floats, Pixels
 from raolab.core.imaging import transfer as colour
 from raolab.core.imaging.transfer.states import GREY_NOTE, blend
 from raolab.core.io.images import Picture
-from raolab.viz.views.common.elliptical.parts import box_of
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Span, Text, Thumbnail
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import choice
 from raolab.viz.scene.layers import Area, Dots, Drag, Handle, Label, Layer, Lines, Raster
@@ -16,10 +16,10 @@ from raolab.viz.scene.layout import Content, titled
 from raolab.viz.scene.numbers import number
 from raolab.viz.scene.palette import own_colours
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Span, Text, Thumbnail
-from raolab.viz.views.common.images.parts import picture_box, picture_plot
 from raolab.viz.views.colour.photos import samples
 from raolab.viz.views.colour.state import ColourState
+from raolab.viz.views.common.elliptical.parts import box_of
+from raolab.viz.views.common.images.parts import picture_box, picture_plot
 
 _LOUPE_PIXELS = 128
 _AXIS_NAMES = ("lightness, L", "green to red, a", "blue to yellow, b")

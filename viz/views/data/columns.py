@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from raolab.core.io.choices import Recipe, Shape
 from raolab.core.io.revisions import without_label
 from raolab.core.io.tables import Table as DataTable
+from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Count, Picks, Toggle, choose
 from raolab.viz.scene.numbers import count
-from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.views.data.draft import Draft
 
 _SHAPES: dict[str, Shape] = {

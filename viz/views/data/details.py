@@ -4,9 +4,9 @@ import numpy as np
 
 from raolab.core.halfplane import reports
 from raolab.core.halfplane.population_set import PopulationSet
+from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text
 from raolab.viz.scene.layout import section
 from raolab.viz.scene.numbers import count, mean_and_sd, mean_like, number, p_value, probability
-from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text
 from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.sketches import Portrait
@@ -57,19 +57,17 @@ def classes(state: DataState, findings: Findings) -> Blocks:
 
 def _method(findings: Findings) -> Blocks:
     study = findings.study
-    if study.bic is None:
+    if study.clustering is None:
         text = RULE_TEXTS[study.model.rule]
         return [Text(text.name, "heading"), Text(text.explanation, "note")]
-    how = (
-        "as you asked"
-        if study.model.clusters
-        else f"the best by BIC of {min(study.bic)} to {max(study.bic)}"
-    )
     found = count(len(study.classes), "cluster")
-    return [
-        Text("No labels, so clusters", "heading"),
-        Text(f"A mixture of G with {found}, {how}.", "note"),
-    ]
+    if study.model.clusters:
+        how = f"A mixture of G with {found}, as you asked."
+    elif len(study.classes) == 1:
+        how = "The populations form one lump, with no sign of a second."
+    else:
+        how = f"The populations form {found}, with thinner ground between them."
+    return [Text("No labels, so clusters", "heading"), Text(how, "note")]
 
 
 def population(state: DataState, portrait: Portrait) -> Blocks:
@@ -87,6 +85,8 @@ def population(state: DataState, portrait: Portrait) -> Blocks:
         flags.append(Text(f"Far from normal: {portrait.abnormality}.", "alert", "normality"))
     if part.p_values[at] < state.false_alarms:
         flags.append(Text(f"It fits no class (p-value {p_value(part.p_values[at])}).", "alert"))
+    elif (odd := part.odd_p_values[at]) < state.false_alarms:
+        flags.append(Text(f"It is odd for its class (p-value {p_value(odd)}).", "alert"))
     likeliest = np.argsort(-part.posteriors[at])[:3]
     posteriors = [
         [

@@ -10,8 +10,8 @@ from raolab.core.io.grouping import build_populations
 from raolab.core.io.recipe import Recipe, propose
 from raolab.core.io.revisions import carry_over
 from raolab.core.io.tables import Table
-from raolab.viz.runtime.files import Source
 from raolab.viz.figure.jobs import Job
+from raolab.viz.runtime.files import Source
 from raolab.viz.scene.blocks import Progress
 from raolab.viz.views.common.tables.reading import Reading
 

@@ -18,9 +18,9 @@ from raolab.viz.figure.memory import (
     several,
     whole,
 )
+from raolab.viz.views.common.tables.reading import reading_field
 from raolab.viz.views.data.draft import Draft
 from raolab.viz.views.data.state import SAMPLE, DataState
-from raolab.viz.views.common.tables.reading import reading_field
 
 
 def fields(state: DataState) -> list[Fields]:

@@ -8,19 +8,19 @@ import pandas as pd
 
 from raolab.core.halfplane import reports
 from raolab.core.io.export import to_csv
-from raolab.viz.scene.controls import Button, Menu, choice, choose
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.runtime.files import Source
-from raolab.viz.scene.layout import Content, back_to, masthead, refusal, section
 from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.saving import Saver
+from raolab.viz.runtime.files import Source
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text
+from raolab.viz.scene.controls import Button, Menu, choice, choose
+from raolab.viz.scene.layout import Content, back_to, masthead, refusal, section
+from raolab.viz.views.common.tables.reading import table_drop
 from raolab.viz.views.data.draft import Draft
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.memory import fields
 from raolab.viz.views.data.state import SAMPLE, DataState
 from raolab.viz.views.data.steps import current_step
-from raolab.viz.views.common.tables.reading import table_drop
 
 _SHAPES = {
     "One row a measurement": "Columns of values, and columns that say which batch, sensor or "

@@ -9,10 +9,10 @@ from raolab.core.halfplane.geometry import circle
 from raolab.core.halfplane.views import arcs
 from raolab.core.prose import shortened
 from raolab.core.regions import inside
+from raolab.viz.scene.blocks import Block, Group, Plot, Popup, Span, Text
 from raolab.viz.scene.controls import Toggle
 from raolab.viz.scene.layers import Area, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import mean_and_sd
-from raolab.viz.scene.blocks import Block, Group, Plot, Popup, Span, Text
 from raolab.viz.views.common.halfplane.decisions import dot_radius
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.sketches import MOST_OUTLINED, MOST_REGIONS, Portrait

@@ -7,8 +7,8 @@ from raolab.core.arrays import Floats, Indices
 from raolab.core.halfplane.diagnostics import neighbours, normality, uncertainty_radius
 from raolab.core.halfplane.population_set import PopulationSet
 from raolab.viz.figure.jobs import Job
-from raolab.viz.scene.layers import Layer
 from raolab.viz.scene.blocks import Block, Plot, Progress, Text, Viewport
+from raolab.viz.scene.layers import Layer
 from raolab.viz.views.common.halfplane.bells import histogram_under_bell
 from raolab.viz.views.common.halfplane.decisions import Decisions
 from raolab.viz.views.common.halfplane.stage import Stage

@@ -12,11 +12,11 @@ from raolab.core.halfplane.rules import RULES
 from raolab.core.halfplane.study import Model, Study
 from raolab.core.halfplane.validation import Validation
 from raolab.core.io.tables import Table
-from raolab.viz.scene.controls import selector
 from raolab.viz.figure.exhibit import State
-from raolab.viz.runtime.files import Source
 from raolab.viz.figure.jobs import Job
+from raolab.viz.runtime.files import Source
 from raolab.viz.scene.blocks import Progress, Viewport
+from raolab.viz.scene.controls import selector
 from raolab.viz.views.common.halfplane.rules import RULE_OPTIONS
 from raolab.viz.views.data.draft import Draft, Sequel
 from raolab.viz.views.data.findings import Findings
@@ -43,13 +43,13 @@ class DataState(State):
         {"Allow for the noise": False, "Ignore, as published": True},
         "A small population's mean and standard deviation are themselves uncertain",
     )
-    clusters = selector("Clusters", {"Choose by BIC": None, **{str(k): k for k in range(1, 9)}})
+    clusters = selector("Clusters", {"As the data show": None, **{str(k): k for k in range(1, 9)}})
     false_alarms = selector(
         "False alarms",
         {"1 %": 0.01, "5 %": 0.05, "0.1 %": 0.001},
         "How often a true member of a class may be flagged",
     )
-    oddness = selector("Odd ones", {"Fit no class": "any", "Odd for their own class": "own"})
+    oddness = selector("Odd ones", {"Odd for their own class": "own", "Fit no class": "any"})
     #: None is the band that separates best.
     band = param.Integer(None, bounds=(0, None), allow_None=True)
 

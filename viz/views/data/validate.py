@@ -3,9 +3,9 @@
 import numpy as np
 
 from raolab.core.halfplane.validation import Validation
+from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text
 from raolab.viz.scene.confusion import confusion_matrix
 from raolab.viz.scene.numbers import percent
-from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text
 from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.state import DataState

@@ -7,14 +7,14 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.experiments import lab
-from raolab.viz.scene.controls import choice, selector
 from raolab.viz.figure.jobs import Job, Run
-from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
-from raolab.viz.scene.layout import Content, section
 from raolab.viz.figure.memory import Fields
-from raolab.viz.scene.numbers import number
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.scene.blocks import Axis, Group, Plot, Table, Text, Viewport
+from raolab.viz.scene.controls import choice, selector
+from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
+from raolab.viz.scene.layout import Content, section
+from raolab.viz.scene.numbers import number
 from raolab.viz.views.estimate.setup import COLOURS, ONLINE, Setup
 from raolab.viz.views.estimate.view import View
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.experiments import lab
-from raolab.viz.views.common.elliptical.parts import cloud_plot, ellipses
+from raolab.viz.scene.blocks import Plot
 from raolab.viz.scene.layers import Box, Drag, Handle, Layer, Lines
 from raolab.viz.scene.palette import Colour
-from raolab.viz.scene.blocks import Plot
+from raolab.viz.views.common.elliptical.parts import cloud_plot, ellipses
 from raolab.viz.views.estimate.setup import REACH, Setup
 
 

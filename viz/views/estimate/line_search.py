@@ -5,17 +5,17 @@ from collections.abc import Mapping
 import numpy as np
 
 from raolab.core.experiments import lab
-from raolab.viz.views.common.elliptical.parts import ellipses
-from raolab.viz.scene.chart import Series, line_chart
-from raolab.viz.scene.controls import choice, selector
 from raolab.viz.figure.jobs import Job
-from raolab.viz.scene.layers import Dots, Layer, Lines
-from raolab.viz.scene.layout import Content, titled
 from raolab.viz.figure.memory import Fields
-from raolab.viz.scene.numbers import number
-from raolab.viz.scene.palette import Colour
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Span, Table, Text, Viewport
+from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.controls import choice, selector
+from raolab.viz.scene.layers import Dots, Layer, Lines
+from raolab.viz.scene.layout import Content, titled
+from raolab.viz.scene.numbers import number
+from raolab.viz.scene.palette import Colour
+from raolab.viz.views.common.elliptical.parts import ellipses
 from raolab.viz.views.estimate.cloud import cloud
 from raolab.viz.views.estimate.setup import Setup
 from raolab.viz.views.estimate.view import View

@@ -10,15 +10,15 @@ import param
 
 from raolab.core.arrays import Floats
 from raolab.core.experiments import lab
-from raolab.viz.views.common.elliptical.racing import status
-from raolab.viz.scene.chart import Series, line_chart
-from raolab.viz.scene.controls import Button, choice, selector, slider
 from raolab.viz.figure.history import History
-from raolab.viz.scene.layers import Dots, Handle, Layer, Lines
-from raolab.viz.scene.layout import Content, section
 from raolab.viz.figure.memory import Fields, normals
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.scene.blocks import Axis, Group, Span, Table, Text, Viewport
+from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.controls import Button, choice, selector, slider
+from raolab.viz.scene.layers import Dots, Handle, Layer, Lines
+from raolab.viz.scene.layout import Content, section
+from raolab.viz.views.common.elliptical.racing import status
 from raolab.viz.views.common.halfplane.stage import Stage
 from raolab.viz.views.estimate.setup import Setup, stretch_selector
 from raolab.viz.views.estimate.view import View

@@ -9,19 +9,19 @@ from raolab.core.elliptical.comparison import Comparison, compare_families, comp
 from raolab.core.halfplane.reports import describe_left_out
 from raolab.core.histogram import histogram_outline
 from raolab.core.io.export import to_csv
-from raolab.viz.views.common.elliptical.parts import box_of, cloud_plot, ellipses, mass_marks
+from raolab.viz.figure.jobs import Job
+from raolab.viz.figure.memory import Fields
+from raolab.viz.runtime.files import Download
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Span, Table, Text, Viewport
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import Button
-from raolab.viz.runtime.files import Download
-from raolab.viz.figure.jobs import Job
 from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
 from raolab.viz.scene.layout import Content, titled
-from raolab.viz.figure.memory import Fields
 from raolab.viz.scene.numbers import count, number
-from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Span, Table, Text, Viewport
+from raolab.viz.views.common.elliptical.parts import box_of, cloud_plot, ellipses, mass_marks
+from raolab.viz.views.common.tables.numeric import NumericTable
 from raolab.viz.views.estimate.setup import Setup
 from raolab.viz.views.estimate.view import View
-from raolab.viz.views.common.tables.numeric import NumericTable
 
 _COLOURS = {"gaussian": 9, "mggd": 0, "student-t": 1}
 _MOST_DOTS, _MOST_ROWS = 5000, 100_000

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from raolab.viz.scene.controls import choice, selector
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.memory import Fields, joined, parameters
 from raolab.viz.scene.blocks import Block
+from raolab.viz.scene.controls import choice, selector
+from raolab.viz.views.common.tables.numeric import NumericTable
 from raolab.viz.views.estimate.chi_square import ChiSquareView
 from raolab.viz.views.estimate.line_search import LineSearchView
 from raolab.viz.views.estimate.one_dimension import OneDimensionView
@@ -15,7 +16,6 @@ from raolab.viz.views.estimate.race import RaceView
 from raolab.viz.views.estimate.setup import Setup
 from raolab.viz.views.estimate.step_size import StepSizeView
 from raolab.viz.views.estimate.view import View
-from raolab.viz.views.common.tables.numeric import NumericTable
 
 _VIEWS: dict[str, tuple[str, type[View]]] = {
     "race": ("Race", RaceView),

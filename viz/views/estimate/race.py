@@ -7,16 +7,16 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.experiments import lab
-from raolab.viz.views.common.elliptical.parts import ellipses
-from raolab.viz.views.common.elliptical.racing import NO_ENTRANTS, entrants_menu, status
-from raolab.viz.scene.controls import Button, choice, selector
 from raolab.viz.figure.jobs import Job, Run
-from raolab.viz.scene.layers import Dots, Layer, Lines
-from raolab.viz.scene.layout import Content
 from raolab.viz.figure.memory import Fields, attribute, some_of
-from raolab.viz.scene.numbers import count, number
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.scene.blocks import Block, Group, Span, Table, Text, Viewport
+from raolab.viz.scene.controls import Button, choice, selector
+from raolab.viz.scene.layers import Dots, Layer, Lines
+from raolab.viz.scene.layout import Content
+from raolab.viz.scene.numbers import count, number
+from raolab.viz.views.common.elliptical.parts import ellipses
+from raolab.viz.views.common.elliptical.racing import NO_ENTRANTS, entrants_menu, status
 from raolab.viz.views.estimate.cloud import cloud
 from raolab.viz.views.estimate.race_charts import charts
 from raolab.viz.views.estimate.recording import FRAMES, Recording

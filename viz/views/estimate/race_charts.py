@@ -6,10 +6,10 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.experiments import lab
+from raolab.viz.scene.blocks import Axis, Blocks, Group, Plot
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.layers import Label, Layer, Lines
 from raolab.viz.scene.layout import titled
-from raolab.viz.scene.blocks import Axis, Blocks, Group, Plot
 from raolab.viz.views.estimate.recording import Recording
 from raolab.viz.views.estimate.setup import COLOURS
 

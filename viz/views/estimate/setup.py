@@ -7,8 +7,6 @@ from typing import Any
 import param
 
 from raolab.core.experiments import lab
-from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
-from raolab.viz.scene.controls import Button, Menu, Slider, axis_choices, choice, selector, toggle
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.history import History
 from raolab.viz.figure.memory import (
@@ -22,6 +20,8 @@ from raolab.viz.figure.memory import (
     whole,
 )
 from raolab.viz.scene.blocks import Block, Blocks
+from raolab.viz.scene.controls import Button, Menu, Slider, axis_choices, choice, selector, toggle
+from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
 
 _FIRST = lab.Problem()
 COLOURS = dict(zip(lab.ESTIMATORS, (0, 4, 9, 2, 1, 5, 3), strict=True))

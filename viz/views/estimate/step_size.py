@@ -7,13 +7,13 @@ import numpy as np
 
 from raolab.core.experiments import lab
 from raolab.core.experiments.lab.ensembles import standard_error
+from raolab.viz.figure.jobs import Job
+from raolab.viz.scene.blocks import Axis, Blocks, Group, Plot, Span, Table, Text, Viewport
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import Button, choice, selector
-from raolab.viz.figure.jobs import Job
 from raolab.viz.scene.layers import Area, Label, Layer, Lines
 from raolab.viz.scene.layout import Content, section
 from raolab.viz.scene.numbers import number
-from raolab.viz.scene.blocks import Axis, Blocks, Group, Plot, Span, Table, Text, Viewport
 from raolab.viz.views.estimate.setup import COLOURS, ONLINE, Setup
 from raolab.viz.views.estimate.view import View
 

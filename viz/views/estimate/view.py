@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from raolab.viz.figure.exhibit import State
-from raolab.viz.scene.layout import Content
 from raolab.viz.figure.memory import Fields, parameters
 from raolab.viz.scene.blocks import Viewport
+from raolab.viz.scene.layout import Content
 from raolab.viz.views.estimate.setup import Setup
 
 

@@ -9,18 +9,18 @@ from raolab.core.arrays import Floats
 from raolab.core.halfplane.centre import Cloud, Slope
 from raolab.core.halfplane.geometry import exp_map, geodesic
 from raolab.core.halfplane.views import arcs
+from raolab.viz.course.lesson import Lesson, Live, exhibit, lines
+from raolab.viz.figure.memory import Fields, attribute, joined, normals
+from raolab.viz.runtime.workspace import link_to
+from raolab.viz.scene.blocks import Block
 from raolab.viz.scene.controls import Button, slider, toggle
 from raolab.viz.scene.layers import Dots, Handle, Label, Layer, Lines
 from raolab.viz.scene.layout import titled
-from raolab.viz.figure.memory import Fields, attribute, joined, normals
 from raolab.viz.scene.numbers import count, mean_and_sd, number
-from raolab.viz.scene.blocks import Block
 from raolab.viz.views.common.halfplane.bells import bell_among
 from raolab.viz.views.common.halfplane.stage import Stage
 from raolab.viz.views.learn.borrowing import values
-from raolab.viz.course.lesson import Lesson, Live, exhibit, lines
 from raolab.viz.views.plane.centre_of_mass import CentreOfMassView, Showing, verdict
-from raolab.viz.runtime.workspace import link_to
 
 _ORIGIN = np.array([0.0, 1.0])
 _PAIR_FRAME = np.array([[-3.0, 0.1], [3.0, 4.0]])

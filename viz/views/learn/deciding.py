@@ -7,16 +7,16 @@ import param
 
 from raolab.core.arrays import Floats
 from raolab.core.halfplane.geometry import distance
+from raolab.viz.course.lesson import Lesson, Live, exhibit
+from raolab.viz.figure.memory import Fields, joined, parameters
+from raolab.viz.scene.blocks import Block
 from raolab.viz.scene.controls import slider
 from raolab.viz.scene.layers import Dots, Layer
 from raolab.viz.scene.layout import titled
-from raolab.viz.figure.memory import Fields, joined, parameters
 from raolab.viz.scene.numbers import number, probability
-from raolab.viz.scene.blocks import Block
 from raolab.viz.views.common.halfplane.decisions import Decisions
 from raolab.viz.views.learn.deciding_board import Board
 from raolab.viz.views.learn.deciding_small import SIZES, SmallPopulations
-from raolab.viz.course.lesson import Lesson, Live, exhibit
 
 _FIRST, _SECOND = 0, 1
 _RIVALS = ("riemannian", "conjugate")

@@ -9,15 +9,15 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.halfplane.gaussian import RiemannianGaussian
-from raolab.viz.scene.layers import Handle, Layer
 from raolab.viz.figure.memory import Fields, attribute, normals
+from raolab.viz.runtime.workspace import link_to
 from raolab.viz.scene.blocks import Plot, Viewport
+from raolab.viz.scene.layers import Handle, Layer
 from raolab.viz.views.common.halfplane.decisions import Decisions
 from raolab.viz.views.common.halfplane.stage import Stage
 from raolab.viz.views.plane.classify.arrangement import Arrangement
 from raolab.viz.views.plane.classify.plot import centre_handle
 from raolab.viz.views.plane.classify.presets import PRESETS
-from raolab.viz.runtime.workspace import link_to
 
 
 class Board:

@@ -6,14 +6,14 @@ import numpy as np
 
 from raolab.core.experiments.small_populations import TRUTH, Trial, trial
 from raolab.core.halfplane.geometry import circle
+from raolab.viz.course.lesson import exhibit, lines
+from raolab.viz.figure.jobs import Job
+from raolab.viz.scene.blocks import Axis, Block, Span, Viewport
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import Slider
-from raolab.viz.figure.jobs import Job
 from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.layout import titled
-from raolab.viz.scene.blocks import Axis, Block, Span, Viewport
 from raolab.viz.views.common.halfplane.stage import Stage
-from raolab.viz.course.lesson import exhibit, lines
 from raolab.viz.views.plane.classify.arrangement import RIM_MASS
 
 SIZES = (4, 5, 7, 10, 15, 25, 50, 100)

@@ -11,18 +11,18 @@ from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.geometry import circle, distance, pair
 from raolab.core.halfplane.normal import bell_curve
 from raolab.core.histogram import histogram_outline
+from raolab.viz.course.lesson import Lesson, Live, exhibit
+from raolab.viz.figure.memory import Fields, attribute, normals, parameters
+from raolab.viz.runtime.workspace import link_to
+from raolab.viz.scene.blocks import Axis, Block, Plot, Span
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import Button, slider
 from raolab.viz.scene.layers import Area, Box, Dots, Handle, Label, Layer, Lines
 from raolab.viz.scene.layout import titled
-from raolab.viz.figure.memory import Fields, attribute, normals, parameters
 from raolab.viz.scene.numbers import mean_and_sd, number, percent
-from raolab.viz.scene.blocks import Axis, Block, Plot, Span
 from raolab.viz.views.common.halfplane.decisions import CONTOUR_MASSES, dot_radius
 from raolab.viz.views.common.halfplane.stage import Stage
-from raolab.viz.course.lesson import Lesson, Live, exhibit
 from raolab.viz.views.plane.classify.arrangement import MADE_UP, RIM_MASS, Kind
-from raolab.viz.runtime.workspace import link_to
 
 _ORIGIN = np.array([0.0, 1.0])
 _FRAME = np.array([[-3.0, 0.1], [3.0, 4.2]])

@@ -9,23 +9,23 @@ import param
 
 from raolab.core.experiments import lab
 from raolab.core.experiments.landscapes import Way, scatter_ways, valley
+from raolab.viz.course.lesson import Lesson, Live, exhibit, lines
+from raolab.viz.figure.history import History
+from raolab.viz.figure.memory import Fields, joined, parameters
+from raolab.viz.runtime.workspace import link_to
+from raolab.viz.scene.blocks import Axis, Block, Camera, Plot
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import choice, slider
-from raolab.viz.figure.history import History
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import titled
-from raolab.viz.figure.memory import Fields, joined, parameters
 from raolab.viz.scene.numbers import number
-from raolab.viz.scene.blocks import Axis, Block, Camera, Plot
-from raolab.viz.views.learn.borrowing import Borrowed, only, values
-from raolab.viz.course.lesson import Lesson, Live, exhibit, lines
 from raolab.viz.views.estimate.chi_square import ChiSquareView
 from raolab.viz.views.estimate.cloud import pose_handles
 from raolab.viz.views.estimate.race import RaceView
 from raolab.viz.views.estimate.setup import COLOURS, Setup
 from raolab.viz.views.estimate.step_size import StepSizeView
 from raolab.viz.views.estimate.view import View
-from raolab.viz.runtime.workspace import link_to
+from raolab.viz.views.learn.borrowing import Borrowed, only, values
 
 _WAYS = {"straight": ("straight line", 4), "geodesic": ("geodesic", 0)}
 _WIDE_START = lab.Pose((1.0, 0.5), (-3.5, 4.5), 4.5)

@@ -12,14 +12,14 @@ from raolab.core.halfplane.normal import kl_divergence
 from raolab.core.halfplane.paths import exponential_path, mixture_path, trace
 from raolab.core.halfplane.pythagoras import corner_angle, perpendicular
 from raolab.core.halfplane.telling import blend
+from raolab.viz.course.lesson import Lesson, Live, exhibit, lines
+from raolab.viz.figure.memory import Fields, parameters
+from raolab.viz.scene.blocks import Axis, Block, Plot
 from raolab.viz.scene.controls import slider, toggle
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import titled
-from raolab.viz.figure.memory import Fields, parameters
 from raolab.viz.scene.numbers import mean_and_sd, number
 from raolab.viz.scene.palette import Colour
-from raolab.viz.scene.blocks import Axis, Block, Plot
-from raolab.viz.course.lesson import Lesson, Live, exhibit, lines
 from raolab.viz.views.learn.parts import EXPONENTIAL, FISHER, MIXTURE, Pins, bell, bells, plane
 
 

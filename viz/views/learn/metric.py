@@ -6,14 +6,14 @@ import numpy as np
 
 from raolab.core.halfplane import lattice, paths
 from raolab.core.halfplane.geometry import circle, distance, exp_map, geodesic
+from raolab.viz.course.lesson import Lesson, Live, exhibit, lines
+from raolab.viz.figure.memory import Fields, parameters
+from raolab.viz.scene.blocks import Block
 from raolab.viz.scene.controls import selector
 from raolab.viz.scene.layers import Area, Dots, Layer, Lines
 from raolab.viz.scene.layout import titled
-from raolab.viz.figure.memory import Fields, parameters
 from raolab.viz.scene.numbers import number
-from raolab.viz.scene.blocks import Block
 from raolab.viz.views.learn import metric_coordinates
-from raolab.viz.course.lesson import Lesson, Live, exhibit, lines
 from raolab.viz.views.learn.parts import EUCLID, FISHER, WIDE, Pins, bell, bells, plane
 
 _RADIUS = 0.5

@@ -7,13 +7,13 @@ import numpy as np
 from raolab.core.arrays import Floats
 from raolab.core.halfplane.coordinates import COORDINATES
 from raolab.core.halfplane.geometry import geodesic, pair
+from raolab.viz.course.lesson import exhibit, lines
+from raolab.viz.scene.blocks import Axis, Block
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import Parameter, choice
 from raolab.viz.scene.layers import Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import titled
 from raolab.viz.scene.numbers import number
-from raolab.viz.scene.blocks import Axis, Block
-from raolab.viz.course.lesson import exhibit, lines
 from raolab.viz.views.learn.parts import EUCLID, FISHER, WIDE, Pins, plane
 
 NAMES = {"(μ, σ)": "sd", "(μ, σ²)": "variance", "(μ, log σ)": "log", "natural": "natural"}

@@ -6,24 +6,24 @@ from functools import lru_cache, partial
 
 from raolab.core.imaging import transfer as colour
 from raolab.core.imaging.segmentation import SEGMENTERS
-from raolab.viz.scene.controls import Button, choice, choose, slider
-from raolab.viz.figure.jobs import Job
-from raolab.viz.scene.layout import titled
-from raolab.viz.figure.memory import Fields, attribute, joined, one_of
-from raolab.viz.scene.numbers import percent
-from raolab.viz.scene.blocks import Block, Group, Text
-from raolab.viz.views.common.images.parts import picture_plot
-from raolab.viz.views.learn.borrowing import Borrowed, only, values
 from raolab.viz.course.lesson import Lesson, Live, exhibit
+from raolab.viz.figure.jobs import Job
+from raolab.viz.figure.memory import Fields, attribute, joined, one_of
+from raolab.viz.runtime.workspace import link_to
+from raolab.viz.scene.blocks import Block, Group, Text
+from raolab.viz.scene.controls import Button, choice, choose, slider
+from raolab.viz.scene.layout import titled
+from raolab.viz.scene.numbers import percent
 from raolab.viz.views.colour import transfer_view
 from raolab.viz.views.colour.photos import samples
 from raolab.viz.views.colour.state import ColourState
+from raolab.viz.views.common.images.parts import picture_plot
+from raolab.viz.views.learn.borrowing import Borrowed, only, values
 from raolab.viz.views.mixtures.race import RaceView
 from raolab.viz.views.mixtures.recording import ENTRANTS
 from raolab.viz.views.segment import views
 from raolab.viz.views.segment.memory import fields
 from raolab.viz.views.segment.state import SegmentState
-from raolab.viz.runtime.workspace import link_to
 
 _SOURCES = {"Well separated": "separated", "With outliers": "outliers", "A bad start": "bad-start"}
 _FITS = {ENTRANTS[key]: key for key in ("cig-ds", "em", "gaussian")}

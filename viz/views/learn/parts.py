@@ -10,11 +10,11 @@ from raolab.core.arrays import Floats, Mask
 from raolab.core.errors import InputError
 from raolab.core.halfplane.geometry import SQRT2, geodesic
 from raolab.core.halfplane.normal import bell_curve
-from raolab.viz.scene.layers import Area, Box, Drag, Handle, Label, Layer, Lines
 from raolab.viz.figure.memory import Field, attribute, normals
-from raolab.viz.scene.palette import Colour
-from raolab.viz.scene.blocks import Axis, Camera, Plot
 from raolab.viz.runtime.workspace import link_to
+from raolab.viz.scene.blocks import Axis, Camera, Plot
+from raolab.viz.scene.layers import Area, Box, Drag, Handle, Label, Layer, Lines
+from raolab.viz.scene.palette import Colour
 
 _WINDOW = Box(-4, 4, 0, 4)
 #: For a plot that has a whole row to itself.

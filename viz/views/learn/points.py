@@ -5,13 +5,13 @@ from functools import partial
 
 from raolab.core.halfplane.coordinates import COORDINATES
 from raolab.core.halfplane.telling import best_accuracy, overlap
+from raolab.viz.course.lesson import Lesson, Live, exhibit
+from raolab.viz.figure.memory import Fields
+from raolab.viz.scene.blocks import Block
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.layers import Area, Box, Lines
 from raolab.viz.scene.layout import titled
-from raolab.viz.figure.memory import Fields
 from raolab.viz.scene.numbers import number, percent
-from raolab.viz.scene.blocks import Block
-from raolab.viz.course.lesson import Lesson, Live, exhibit
 from raolab.viz.views.learn.parts import EUCLID, Pins, bell, bells, plane
 from raolab.viz.views.learn.points_game import Game
 

@@ -8,11 +8,11 @@ from raolab.core.arrays import Floats
 from raolab.core.halfplane.geometry import pair
 from raolab.core.halfplane.normal import bell_curve
 from raolab.core.halfplane.telling import best_accuracy, deal, law_of_mean, likeliest
+from raolab.viz.figure.memory import Field, attribute, several, whole
+from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Text
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.layers import Box, Dots
 from raolab.viz.scene.layout import titled
-from raolab.viz.figure.memory import Field, attribute, several, whole
-from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Text
 from raolab.viz.views.learn.parts import bell
 
 SIZE = 3

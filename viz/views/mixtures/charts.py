@@ -6,10 +6,10 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.experiments import mixtures as lab
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Group
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.layers import Lines
 from raolab.viz.scene.layout import titled
-from raolab.viz.scene.blocks import Axis, Block, Blocks, Group
 from raolab.viz.views.mixtures.recording import COLOURS, Recording
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.mixtures.fitting import Mixture
-from raolab.viz.views.common.elliptical.parts import box_of, cloud_plot, ellipses, mass_marks
+from raolab.viz.scene.blocks import Block, Camera, Group, Plot
 from raolab.viz.scene.controls import Toggle
 from raolab.viz.scene.layers import Box, Dots, Handle, Label, Layer, Lines
-from raolab.viz.scene.blocks import Block, Camera, Group, Plot
+from raolab.viz.views.common.elliptical.parts import box_of, cloud_plot, ellipses, mass_marks
 from raolab.viz.views.mixtures.problem import Data, Problem
 from raolab.viz.views.mixtures.recording import ENTRANTS
 

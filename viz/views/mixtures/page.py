@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from raolab.viz.scene.controls import choice, selector
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.memory import Fields, joined, parameters
 from raolab.viz.scene.blocks import Block
+from raolab.viz.scene.controls import choice, selector
 from raolab.viz.views.mixtures.race import RaceView
 from raolab.viz.views.mixtures.tournament import TournamentView
 

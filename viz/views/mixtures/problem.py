@@ -14,14 +14,14 @@ from raolab.core.elliptical.ties import PointMass
 from raolab.core.errors import InputError
 from raolab.core.experiments import mixtures as lab
 from raolab.core.halfplane.reports import describe_left_out
-from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
-from raolab.viz.scene.controls import selector
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.history import History
 from raolab.viz.figure.jobs import Job, Run
-from raolab.viz.scene.layers import Drag
 from raolab.viz.figure.memory import Field, Fields, array, attribute, joined, parameters, whole
 from raolab.viz.scene.blocks import Progress
+from raolab.viz.scene.controls import selector
+from raolab.viz.scene.layers import Drag
+from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
 from raolab.viz.views.common.tables.numeric import Columns, NumericTable
 
 _SOURCES = {

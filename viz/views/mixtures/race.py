@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from raolab.core.experiments import mixtures as lab
-from raolab.viz.views.common.elliptical.racing import NO_ENTRANTS, entrants_menu, status
-from raolab.viz.scene.controls import Button, choice, selector
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.jobs import Job, Run
-from raolab.viz.scene.layout import Content
 from raolab.viz.figure.memory import Fields, attribute, one_of, parameters, some_of
-from raolab.viz.scene.numbers import number
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
+from raolab.viz.scene.controls import Button, choice, selector
+from raolab.viz.scene.layout import Content
+from raolab.viz.scene.numbers import number
+from raolab.viz.views.common.elliptical.racing import NO_ENTRANTS, entrants_menu, status
 from raolab.viz.views.mixtures.charts import charts
 from raolab.viz.views.mixtures.clouds import SURE, Clouds
 from raolab.viz.views.mixtures.problem import Problem

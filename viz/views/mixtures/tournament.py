@@ -2,13 +2,13 @@
 
 from raolab.core.elliptical.mixtures.fitting import METHODS
 from raolab.core.experiments import mixtures as lab
-from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
-from raolab.viz.scene.controls import Button, choice, selector
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.jobs import Job
+from raolab.viz.scene.blocks import Block, Group, Span, Table, Text
+from raolab.viz.scene.controls import Button, choice, selector
 from raolab.viz.scene.layout import Content, section
 from raolab.viz.scene.numbers import count
-from raolab.viz.scene.blocks import Block, Group, Span, Table, Text
+from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
 from raolab.viz.views.mixtures.recording import COLOURS
 
 

@@ -13,14 +13,14 @@ from raolab.core.halfplane.descent import ARRIVED, CentreSearch, Descent, Outcom
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.geometry import geodesic
 from raolab.core.halfplane.views import arcs
-from raolab.viz.scene.controls import Button, Player, slider, toggle
 from raolab.viz.figure.history import History
-from raolab.viz.scene.layers import Box, Dots, Drag, Handle, Label, Layer, Lines
-from raolab.viz.scene.layout import Content
 from raolab.viz.figure.memory import Fields, attribute, normals, parameters, whole
-from raolab.viz.scene.numbers import count, number
 from raolab.viz.figure.playback import Playhead
 from raolab.viz.scene.blocks import Axis, Blocks, Group, Plot, Span, Text, Viewport
+from raolab.viz.scene.controls import Button, Player, slider, toggle
+from raolab.viz.scene.layers import Box, Dots, Drag, Handle, Label, Layer, Lines
+from raolab.viz.scene.layout import Content
+from raolab.viz.scene.numbers import count, number
 from raolab.viz.views.common.halfplane.stage import Stage
 from raolab.viz.views.plane.view import View
 

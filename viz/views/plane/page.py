@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from raolab.viz.scene.controls import choice, selector
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.memory import Fields, joined, parameters
 from raolab.viz.scene.blocks import Block
+from raolab.viz.scene.controls import choice, selector
 from raolab.viz.views.common.halfplane.stage import GEOMETRIES
 from raolab.viz.views.plane.centre_of_mass import CentreOfMassView
 from raolab.viz.views.plane.classify.view import ClassifyView

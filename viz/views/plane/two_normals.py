@@ -10,14 +10,14 @@ from raolab.core.arrays import Floats
 from raolab.core.halfplane import paths
 from raolab.core.halfplane.geometry import SQRT2, distance, geodesic
 from raolab.core.halfplane.normal import bell_curve, kl_divergence
-from raolab.viz.scene.controls import Button, Player, choice, selector, toggle
 from raolab.viz.figure.history import History
+from raolab.viz.figure.memory import Fields, attribute, normals, parameters
+from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text, Viewport
+from raolab.viz.scene.controls import Button, Player, choice, selector, toggle
 from raolab.viz.scene.layers import Dots, Handle, Layer, Lines
 from raolab.viz.scene.layout import Content
-from raolab.viz.figure.memory import Fields, attribute, normals, parameters
 from raolab.viz.scene.numbers import mean_and_sd, number
 from raolab.viz.scene.palette import Colour
-from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text, Viewport
 from raolab.viz.views.common.halfplane.bells import bell_among, box_around
 from raolab.viz.views.common.halfplane.stage import Stage
 from raolab.viz.views.plane.view import View

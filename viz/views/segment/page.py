@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
-from raolab.viz.scene.controls import Button, Menu, choice, choose, toggle
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.scene.layout import back_to
 from raolab.viz.figure.memory import Fields
 from raolab.viz.figure.saving import Saver
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Text
+from raolab.viz.scene.controls import Button, Menu, choice, choose, toggle
+from raolab.viz.scene.layout import back_to
 from raolab.viz.views.common.images.files import labels_file, overlay_file
 from raolab.viz.views.common.images.parts import picture_drop, texture_picks
 from raolab.viz.views.segment import views

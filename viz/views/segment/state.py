@@ -19,13 +19,13 @@ from raolab.core.imaging.segmentation import (
     Stroke,
     run_segmentation,
 )
-from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
-from raolab.viz.scene.controls import selector
-from raolab.viz.runtime.files import Source
 from raolab.viz.figure.history import History
 from raolab.viz.figure.jobs import Run
-from raolab.viz.scene.layers import Drag
 from raolab.viz.figure.playback import Playhead
+from raolab.viz.runtime.files import Source
+from raolab.viz.scene.controls import selector
+from raolab.viz.scene.layers import Drag
+from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
 from raolab.viz.views.common.images.state import PictureJob, PictureState
 from raolab.viz.views.segment.film import Film, shoot
 from raolab.viz.views.segment.subject import Subject

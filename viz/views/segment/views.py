@@ -7,13 +7,13 @@ from itertools import groupby
 import numpy as np
 
 from raolab.core.imaging.segmentation import BASELINES, SEGMENTERS
-from raolab.viz.views.common.elliptical.parts import box_of
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Span, Text, Viewport
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.layers import Dots, Layer, Lines, Raster
 from raolab.viz.scene.layout import Content, titled
 from raolab.viz.scene.numbers import count, percent
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Span, Text, Viewport
+from raolab.viz.views.common.elliptical.parts import box_of
 from raolab.viz.views.common.images.parts import picture_box, picture_plot
 from raolab.viz.views.segment.film import Film, Shot
 from raolab.viz.views.segment.state import SegmentState

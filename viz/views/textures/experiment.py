@@ -4,10 +4,10 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.experiments.textures import BASELINES, METHODS, PUBLISHED, Curve, Mistake, Outcome
+from raolab.viz.scene.blocks import Axis, Blocks, Group, Span, Table, Text, Thumbnail
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.confusion import confusion_matrix
 from raolab.viz.scene.numbers import count
-from raolab.viz.scene.blocks import Axis, Blocks, Group, Span, Table, Text, Thumbnail
 from raolab.viz.views.textures.bench import Bench
 from raolab.viz.views.textures.state import TexturesState
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.imaging.banks import grey_levels
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Text, Thumbnail
 from raolab.viz.scene.controls import choose
 from raolab.viz.scene.layers import Lines
 from raolab.viz.scene.numbers import mean_and_sd
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Text, Thumbnail
 from raolab.viz.views.common.halfplane.bells import histogram_under_bell
 from raolab.viz.views.common.images.parts import picture_plot, square
 from raolab.viz.views.textures.bench import Bench

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from raolab.core.io.images import SUFFIXES
-from raolab.viz.scene.controls import Button, Menu, Picks, choice
 from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.runtime.files import FileDrop, Source
-from raolab.viz.scene.layout import Content
 from raolab.viz.figure.memory import Fields
-from raolab.viz.scene.numbers import count
+from raolab.viz.runtime.files import FileDrop, Source
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text
+from raolab.viz.scene.controls import Button, Menu, Picks, choice
+from raolab.viz.scene.layout import Content
+from raolab.viz.scene.numbers import count
 from raolab.viz.views.common.images.parts import picture_drop, texture_picks
 from raolab.viz.views.textures import experiment, window
 from raolab.viz.views.textures.memory import fields

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from raolab.core.imaging.recognition import Recogniser
 from raolab.viz.figure.jobs import Job
+from raolab.viz.scene.blocks import Blocks, Popup, Span, Text, Thumbnail, Viewport
 from raolab.viz.scene.layers import Dots, Label, Layer
 from raolab.viz.scene.palette import CLASS_COLOURS
-from raolab.viz.scene.blocks import Blocks, Popup, Span, Text, Thumbnail, Viewport
 from raolab.viz.views.common.halfplane.decisions import Decisions, dot_radius
 from raolab.viz.views.common.halfplane.stage import Stage
 from raolab.viz.views.textures.bench import Bench

@@ -7,9 +7,9 @@ import numpy as np
 
 from raolab.core.experiments.textures import Curve, Outcome, learning_curve, run_protocol
 from raolab.core.imaging.recognition import Recogniser
-from raolab.viz.scene.controls import Button, selector
-from raolab.viz.runtime.files import Source
 from raolab.viz.figure.history import History
+from raolab.viz.runtime.files import Source
+from raolab.viz.scene.controls import Button, selector
 from raolab.viz.views.common.halfplane.rules import RULE_OPTIONS
 from raolab.viz.views.common.images.shown import Shown
 from raolab.viz.views.common.images.state import PictureJob, PictureState

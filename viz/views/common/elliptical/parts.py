@@ -7,9 +7,9 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.ties import PointMass
+from raolab.viz.scene.blocks import Axis, Camera, Plot
 from raolab.viz.scene.layers import Box, Label, Layer, Lines
 from raolab.viz.scene.palette import Colour
-from raolab.viz.scene.blocks import Axis, Camera, Plot
 
 FAMILY_OPTIONS = {"Generalised Gaussian": "mggd", "Student-t": "student-t"}
 

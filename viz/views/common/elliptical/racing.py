@@ -7,8 +7,8 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.states import Ending
-from raolab.viz.scene.controls import Menu, Toggle
 from raolab.viz.scene.blocks import Block, Span
+from raolab.viz.scene.controls import Menu, Toggle
 
 NO_ENTRANTS = "No estimator is in the race. Tick one in the menu above."
 

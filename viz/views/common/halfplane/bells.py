@@ -8,9 +8,9 @@ import numpy as np
 from raolab.core.arrays import Floats
 from raolab.core.halfplane.normal import bell_curve
 from raolab.core.histogram import histogram_outline
+from raolab.viz.scene.blocks import Axis, Plot
 from raolab.viz.scene.layers import Area, Box, Layer, Lines
 from raolab.viz.scene.palette import Colour
-from raolab.viz.scene.blocks import Axis, Plot
 
 
 def box_around(curves: Sequence[Floats]) -> Box:

@@ -12,9 +12,9 @@ from raolab.core.halfplane import lattice, views
 from raolab.core.halfplane.charts import Chart, HalfPlane, KleinDisk, PoincareDisk, within_disk
 from raolab.core.halfplane.geometry import SQRT2, circle
 from raolab.core.regions import Grid
+from raolab.viz.scene.blocks import Axis, Camera, Plot, Viewport
 from raolab.viz.scene.layers import Box, Drag, Label, Layer, Lines
 from raolab.viz.scene.numbers import round_below
-from raolab.viz.scene.blocks import Axis, Camera, Plot, Viewport
 
 GEOMETRIES = {"Half-plane": "half-plane", "Poincaré disk": "poincare", "Klein disk": "klein"}
 

@@ -8,11 +8,11 @@ import numpy as np
 from raolab.assets import ROOT
 from raolab.core.arrays import Floats
 from raolab.core.io.images import MOST_BYTES, SUFFIXES
-from raolab.viz.scene.controls import Picks
 from raolab.viz.runtime.files import FileDrop, Source
+from raolab.viz.scene.blocks import Camera, Plot
+from raolab.viz.scene.controls import Picks
 from raolab.viz.scene.layers import Box, Layer, Raster
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.scene.blocks import Camera, Plot
 
 SAMPLE_TEXTURES = {path.stem: path for path in sorted((ROOT / "textures").glob("*.jpg"))}
 

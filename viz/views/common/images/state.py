@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from raolab.core.io.images import read_image
 from raolab.viz.figure.exhibit import State
-from raolab.viz.runtime.files import Source
 from raolab.viz.figure.jobs import Job, Run
-from raolab.viz.scene.layout import refusal
+from raolab.viz.runtime.files import Source
 from raolab.viz.scene.blocks import Block, Group, Progress, Text
+from raolab.viz.scene.layout import refusal
 from raolab.viz.views.common.images.shown import Shown
 
 Result = TypeVar("Result")

@@ -10,12 +10,12 @@ from raolab.core.elliptical.comparison import numeric_columns
 from raolab.core.errors import InputError
 from raolab.core.io.tables import Table
 from raolab.core.prose import listed
-from raolab.viz.scene.controls import Button, Picks, axis_choices
-from raolab.viz.runtime.files import FileDrop, Source
 from raolab.viz.figure.jobs import Job
-from raolab.viz.scene.layout import back_to
 from raolab.viz.figure.memory import Field, Fields, some_of, two_axes
+from raolab.viz.runtime.files import FileDrop, Source
 from raolab.viz.scene.blocks import Block, Blocks, Progress
+from raolab.viz.scene.controls import Button, Picks, axis_choices
+from raolab.viz.scene.layout import back_to
 from raolab.viz.views.common.tables.reading import Reading, reading_field, table_drop
 
 PENGUINS = Source("penguins.csv", ROOT / "tables" / "penguins.csv")

@@ -1,18 +1,17 @@
 """A table on its way in: the file, how to read it, and the questions that it raises."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from raolab.core.errors import InputError
 from raolab.core.io.options import CODE_PAGES
 from raolab.core.io.tables import MOST_BYTES, AmbiguousError, ReadOptions, Table, read_table
-from raolab.viz.scene.controls import Button, Menu, Toggle, choose
+from raolab.viz.runtime.fields import File, Flag, Integer, Maybe, Option, Record, String
 from raolab.viz.runtime.files import FileDrop, Source
-from raolab.viz.figure.jobs import Job
-from raolab.viz.figure.memory import Check, Field, file, one_of, optional, text, whole
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text
+from raolab.viz.scene.controls import Button, Menu, Toggle, choose
 
 _SUFFIXES = (
     *(".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"),
@@ -42,12 +41,12 @@ _ENCODINGS = {"Unicode (UTF-8)": "utf-8", **{script: name for name, script in CO
 
 
 def table_drop(
-    id: str, label: str, invitation: str, take: Callable[[Source], object], large: bool = False
+    id: str, label: str, invitation: str, take: Callable[["TableFile"], object], large: bool = False
 ) -> FileDrop:
     return FileDrop(
         id,
         label,
-        lambda sources: take(sources[0]),
+        lambda sources: take(TableFile(sources[0])),
         invitation=invitation,
         suffixes=_SUFFIXES,
         most_bytes=MOST_BYTES,
@@ -55,27 +54,22 @@ def table_drop(
     )
 
 
-class Reading:
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        #: An earlier table, whose choices settle what this file leaves open.
-        self.like: Table | None = None
-        self.options = ReadOptions()
-        self.job: Job[Table] = Job(f"Reading {source.name}")
-        self.table: Table | None = None
+@dataclass(frozen=True)
+class TableFile:
+    file: Source
+    options: ReadOptions = field(default_factory=ReadOptions)
 
-    def advance(self) -> None:
-        source, options, like = self.source, self.options, self.like
-        self.table = self.job.want(
-            (options, like), lambda _: read_table(source.path, options, source.name, like)
-        )
+    def read(self, like: Table | None = None) -> Table:
+        """The choices for an earlier table, `like`, settle what this file leaves open."""
+        return read_table(self.file.path, self.options, self.file.name, like)
 
-    def set_option(self, name: str, value: object) -> None:
-        self.options = replace(self.options, **{name: value})  # type: ignore[arg-type]
+    def _set(self, change: Callable[["TableFile"], None], option: str, value: Any) -> None:
+        change(replace(self, options=replace(self.options, **{option: value})))
 
-    def choices(self, prefix: str = "") -> Blocks:
+    def choices(
+        self, table: Table | None, change: Callable[["TableFile"], None], prefix: str = ""
+    ) -> Blocks:
         """Which of several sheets, and a menu that overrules what was worked out or answered."""
-        table = self.job.latest
         beside: list[Block] = []
 
         def offer(option: str, label: str, options: Mapping[str, Any], found: object) -> Block:
@@ -83,8 +77,9 @@ class Reading:
             chosen = found if chosen is None else chosen
             # A workspace may hold a value that the menu does not offer.
             options = options if chosen in options.values() else {**options, str(chosen): chosen}
-            change = partial(self.set_option, option)
-            return choose(prefix + option, label, options.items(), chosen, change)
+            return choose(
+                prefix + option, label, options.items(), chosen, partial(self._set, change, option)
+            )
 
         rulings = dict(_RULINGS)
         if self.options.row_names is None:
@@ -101,50 +96,41 @@ class Reading:
                 f"{prefix}join_sheets",
                 "Join sheets with the same columns",
                 bool(table.options.join_sheets),
-                partial(self.set_option, "join_sheets"),
+                partial(self._set, change, "join_sheets"),
             )
             (beside if table.sheets_alike else menu).append(join)
         if table and table.next_header:
-            go_on = partial(self.set_option, "header_row", table.next_header)
+            go_on = partial(self._set, change, "header_row", table.next_header)
             beside.append(Button(f"{prefix}next-table", "Read the next table", go_on))
         return [Menu(f"{prefix}reading", "How it is read", menu), *beside]
 
-    def trouble(self, id: str, error: InputError, *ways_out: Block | None) -> Group:
+    def trouble(
+        self,
+        id: str,
+        error: InputError,
+        change: Callable[["TableFile"], None],
+        *ways_out: Block | None,
+    ) -> Group:
         """What is wrong, with a button for each way to read a file that is ambiguous."""
-        name, answers = self.source.name, []
+        name, answers = self.file.name, []
         message = f"{name}: {error}" if ways_out and name not in str(error) else str(error)
         if isinstance(error, AmbiguousError):
             answers = [
-                Button(f"{id}-{at}", label, partial(self.set_option, error.option, value))
+                Button(f"{id}-{at}", label, partial(self._set, change, error.option, value))
                 for at, (label, value) in enumerate(error.choices.items())
             ]
         return Group("toolbar inset", [Text(message, "alert", id), *answers, *ways_out])
 
 
-def reading_field(
-    reading: Reading | None, sample: Source | None, take: Callable[[Source], Reading]
-) -> Field:
-    """A file and how it is read. The page's `sample` is stored as a word, which links may hold."""
-
-    def get() -> object:
-        return reading and {
-            "file": "sample" if reading.source is sample else reading.source,
-            "options": reading.options,
-        }
-
-    def put(stored: Any) -> None:
-        if stored is not None:
-            checks: dict[str, Check[Any]] = {
-                "sheet": text,
-                "encoding": text,
-                "join_sheets": one_of((False, True)),
-                **{name: one_of([*each.values()]) for name, (_, each) in _RULINGS.items()},
-                "header_row": whole(),
-            }
-            options = {
-                name: optional(check)(stored["options"].get(name)) for name, check in checks.items()
-            }
-            source = file(sample if stored["file"] == "sample" else stored["file"])
-            take(source).options = ReadOptions(**options)
-
-    return Field(get, put, private=reading is not None and reading.source is not sample)
+def table_file(samples: Mapping[str, Source]) -> Record[TableFile]:
+    """The field for a table's file and how it is read. It starts with the first sample."""
+    options = {
+        **{name: Option(choices) for name, (_, choices) in _RULINGS.items()},
+        **dict.fromkeys(("sheet", "encoding"), Maybe(String())),
+        "join_sheets": Maybe(Flag(False)),
+        "header_row": Maybe(Integer()),
+    }
+    first = TableFile(next(iter(samples.values()))) if samples else None
+    return Record(
+        TableFile, {"file": File(samples), "options": Record(ReadOptions, options)}, first
+    )

@@ -11,10 +11,10 @@ from raolab.core.halfplane.geometry import distance
 from raolab.core.halfplane.normal import point_of, restate
 from raolab.core.halfplane.paths import euclidean_path, trace
 from raolab.core.halfplane.views import arcs
+from raolab.viz.scene.blocks import Group, Plot, Popup, Span, Text, Thumbnail
 from raolab.viz.scene.layers import Dots, Handle, Label, Layer, Lines
 from raolab.viz.scene.numbers import mean_and_sd
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.scene.blocks import Group, Plot, Popup, Span, Text, Thumbnail
 from raolab.viz.views.common.halfplane.bells import histogram_under_bell
 from raolab.viz.views.common.halfplane.decisions import Decisions, dot_radius
 from raolab.viz.views.common.halfplane.rules import RULE_TEXTS

@@ -3,9 +3,9 @@
 import numpy as np
 
 from raolab.core.halfplane.geometry import distance
+from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.numbers import count, mean_and_sd, number, percent
-from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text
 from raolab.viz.views.common.halfplane.bells import bell_among
 from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
 from raolab.viz.views.plane.classify.arrangement import MADE_UP, Arrangement

@@ -10,9 +10,9 @@ from raolab.core.halfplane.centre import Cloud
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.geometry import distance, log_map
 from raolab.core.halfplane.views import on_circle
-from raolab.viz.scene.controls import selector
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.history import History
+from raolab.viz.scene.controls import selector
 from raolab.viz.views.common.halfplane.rules import RULE_OPTIONS
 from raolab.viz.views.plane.classify.arrangement import RIM_MASS, Arrangement
 from raolab.viz.views.plane.classify.presets import PRESETS, Preset

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from raolab.viz.scene.controls import Button, Menu, choice, toggle
-from raolab.viz.scene.layout import Content
 from raolab.viz.figure.memory import Fields
 from raolab.viz.scene.blocks import Blocks, Group, Text, Viewport
+from raolab.viz.scene.controls import Button, Menu, choice, toggle
+from raolab.viz.scene.layout import Content
 from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
 from raolab.viz.views.common.halfplane.stage import Stage
 from raolab.viz.views.plane.classify import readouts

@@ -11,10 +11,10 @@ from raolab.core.elliptical.offline import fixed_point
 from raolab.core.elliptical.online import UNGUARDED, Batching, Online
 from raolab.core.elliptical.states import last
 from raolab.core.experiments import lab
-from raolab.viz.views.learn.gradient import GradientLesson
-from raolab.viz.views.estimate.page import EstimatePage
 from raolab.viz.runtime.workspace import from_fragment
 from raolab.viz.sharing.restoring import Restoring, view_of
+from raolab.viz.views.estimate.page import EstimatePage
+from raolab.viz.views.learn.gradient import GradientLesson
 from support.monkey import run_monkey
 from support.scenes import Remote
 
