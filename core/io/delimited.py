@@ -18,6 +18,7 @@ from bytesense import from_bytes
 
 from raolab.core.errors import InputError
 from raolab.core.io.cells import MISSING, Cells, Grid, matches, replace
+from raolab.core.io.dates import look_like_dates
 from raolab.core.io.header import TOP_LINES, find_header, typed
 from raolab.core.io.numbers import look_like_numbers
 from raolab.core.io.options import (
@@ -121,9 +122,8 @@ def _dialect(top: list[str]) -> tuple[str, str | None]:
     lines = [line for line in top if line.strip()]
     if lines and (told := re.match(r'"?sep=(.)', lines[0])):
         return told[1], None
-    if all(re.fullmatch(r"\s*-?[\d.]+(,\d+)?\s*", line) for line in lines[1:]) and not (
-        lines and "," in lines[0]
-    ):
+    below = pa.array([line.strip() for line in lines[1:]], pa.string())
+    if matches(below, rf"^-?[\d.]+(,\d+)?$|{MISSING}").all() and "," not in "".join(lines[:1]):
         return ";", None  # One column, whose commas are decimal.
     # Prose above the table would mislead, so the sample starts one line above the first numbers.
     data = [bool(_HOLDS_A_NUMBER.match(line[:500])) for line in lines]
@@ -149,6 +149,8 @@ def _aligned(lines: list[str]) -> list[tuple[str, str]]:
         rows = list(
             csv.reader((re.sub(gap, separator, line) for line in lines), delimiter=separator)
         )
+        if len(rows) < 2:  # An open quote has swallowed the rows.
+            continue
         width, count = Counter(map(len, rows[1:])).most_common(1)[0]
         # A column of amounts with their unit, such as "3 kg", is one column.
         has_unit = width == 2 and len(rows[0]) != 2 and len({row[-1] for row in rows[1:]}) == 1
@@ -168,7 +170,9 @@ def _has_row_names(
     numeric = (look_like_numbers(others) | matches(others, MISSING)).all()
     # Among whole numbers alone, one of the commas may be decimal.
     cut_in_two = separator == "," and not matches(others, r"\.").any()
-    plainly = first_line.startswith('"') or (numeric and not cut_in_two and not typed(firsts).any())
+    # Loggers quote their time stamps too, and may add a cell at the end of each row.
+    plainly = first_line.startswith('"') and not look_like_dates(firsts).any()
+    plainly |= numeric and not cut_in_two and not typed(firsts).any()
     plainly |= separator == " " and firsts.to_pylist() == [str(row) for row in range(len(body))]
     if plainly and len(firsts.unique()) == len(firsts):
         return True

@@ -6,7 +6,7 @@ import numpy as np
 
 from raolab.core.arrays import Indices, Mask
 from raolab.core.io.cells import Cells, as_text, blank, distinct
-from raolab.core.io.kinds import KEY_WORDS, LABEL_WORDS, words
+from raolab.core.io.kinds import KEY_WORDS, LABEL_WORDS, common_unit, words
 from raolab.core.io.numbers import look_like_numbers, parse_numbers
 
 
@@ -30,21 +30,32 @@ def filled_down(columns: Mapping[str, Cells]) -> dict[str, tuple[Cells, Indices]
     for name in sparse:
         cells, own, left = columns[name], starts[name], order[: order.index(name)]
         # A value that is written again for the next block describes blocks that another names.
-        repeats = (np.diff(distinct(cells.filter(own))[0]) == 0).any()
+        codes, values = distinct(cells.filter(own))
+        repeats = (np.diff(codes) == 0).any()
+        # So does one that comes back later, if it stands beside most of the other's blocks.
+        reach = 2 * len(codes) if len(values) < len(codes) else 0
         blocks = [
             theirs
             for other, theirs in starts.items()
-            if other != name and (other in left or repeats) and not (own & ~theirs).any()
+            if other != name
+            and not (own & ~theirs).any()
+            and (other in left or repeats or theirs.sum() < reach)
         ]
         if blocks:
             bounds = min(blocks, key=np.count_nonzero)
-        elif not repeats and all(other in starts for other in left):
+        elif not repeats and (_is_called(name, KEY_WORDS) or set(left) <= set(starts)):
             bounds = own
         else:
             continue
         source = _last_of(bounds)
         found[name] = cells.take(source), np.flatnonzero(own[source] & ~own)
     return found
+
+
+def _is_called(name: str, vocabulary: set[str]) -> bool:
+    """The last word decides: "Sample no" names a sample, and "Sample weight" measures it."""
+    telling = [word for word in words(name) if word not in ("no", "nr", "number", "code", "name")]
+    return bool(vocabulary & set(telling[-1:]))
 
 
 def _last_of(starts: Mask) -> Indices:
@@ -58,7 +69,9 @@ def _names_blocks(name: str, cells: Cells) -> bool:
     if filled.sum() < 2 or (filled[1:] & filled[:-1]).sum() > 0.2 * filled.sum():
         return False
     names = as_text(cells.filter(filled))
-    if not look_like_numbers(names).any() or set(words(name)) & (KEY_WORDS | LABEL_WORDS):
+    if _is_called(name, KEY_WORDS | LABEL_WORDS):
         return True
+    if not look_like_numbers(names).any():
+        return not common_unit(names)
     # Other numbers are measurements that were taken less often, unless they count the blocks.
     return bool((np.diff(parse_numbers(names, ".")) == 1).all())

@@ -99,7 +99,9 @@ def _names(cells: np.ndarray, line: int) -> tuple[list[str], int]:
     depth = int(np.argmin([*(last != ""), False]))
     if below - 1 > line and 0 < depth < len(last) and not last[depth:].any():
         top = min(line, below - 3)
-        if top >= 0 and cells[top : below - 1, depth].all() and last[0] not in cells[below:, 0]:
+        # Prose that is cut at its spaces runs on past the last column.
+        fits = top >= 0 and not cells[top, ~(cells[line:] != "").any(axis=0)].any()
+        if fits and cells[top : below - 1, depth].all() and last[0] not in cells[below:, 0]:
             levels = [_spanning(row[depth:]) for row in cells[top : below - 1]]
             levels = [level for level in levels if len(set(level)) > 1] or levels
             return [*last[:depth], *map(" ".join, zip(*levels, strict=True))], below

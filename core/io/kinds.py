@@ -39,7 +39,7 @@ def common_unit(sample: Cells) -> str:
     """What follows the number in every cell, as " kg" does; or ""."""
     if len(sample.unique()) < _FEWEST_AMOUNTS or not matches(sample, _WITH_UNIT).all():
         return ""
-    units = pc.extract_regex(sample, _WITH_UNIT).field("unit").unique().to_pylist()
+    units = pc.struct_field(pc.extract_regex(sample, _WITH_UNIT), "unit").unique().to_pylist()
     # Whole numbers with a letter attached, such as 17B, are codes.
     return units[0] if len(units) == 1 and matches(sample, r"[.,°\s\xa0]").any() else ""
 
@@ -48,8 +48,10 @@ def kind_of(name: str, sample: Cells) -> Kind:
     if not len(sample):
         return "text"
     numbers = look_like_numbers(sample)
-    # Among a few numbers, "<18" is the name of a class.
-    if not numbers.all() and len(sample.filter(numbers).unique()) >= 5:
+    # Among a few numbers that recur, "<18" is the name of a class.
+    if 0 < (count := numbers.sum()) < len(sample) and (
+        len(sample.filter(numbers).unique()) >= min(5, count)
+    ):
         numbers |= matches(sample, f"{PAST_LIMIT}|{NOT_DETECTED}")
     if numbers.mean() >= 0.7:
         dated = _DATE_NAME.search(name) and numbered_dates(parse_numbers(sample, ".")).calendar

@@ -118,7 +118,7 @@ def _second_table(grid: Grid) -> tuple[int, int] | None:
         titles = set(page[start:at].ravel()) - grid.titles - {""}
         titled = not all(map(_PAGE_NUMBER.search, titles))
         unseen = len(own) >= min(2, len(names)) and not own & set(page[data].ravel())
-        set_apart = titled or own & set(grid.names) or (at > start and len(own) > 1)
+        set_apart = titled or own & set(grid.names) or at > start
         if titled if names == grid.names else unseen and set_apart:
             return low + start, row
     return None

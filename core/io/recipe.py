@@ -19,6 +19,8 @@ from raolab.core.io.tables import Table
 __all__ = ["Recipe", "complete", "propose"]
 
 _READING_WORDS = {"sample", "rep", "replicate", "reading", "obs", "measurement", "trial"}
+# An id or a label beside numbered columns is no evidence, since a table of features has them too.
+_SET_WORDS = {"batch", "lot", "run", "group", "subgroup", "population", "recording", "session"}
 # Rows that make a good population.
 _ENOUGH = 20
 
@@ -119,9 +121,11 @@ def _rows_are_populations(survey: Survey) -> bool:
     if np.ptp(levels) > 2 * np.median(spreads) or spreads.max() > 4 * np.median(spreads):
         return False
     names = [name for name in survey.names if name not in readings]
-    if stem(readings[0]) in _READING_WORDS and rows > len(readings):
+    repeated = stem(readings[0]) in _READING_WORDS
+    evidence = _SET_WORDS | KEY_WORDS | LABEL_WORDS if repeated else _SET_WORDS
+    if repeated and rows > len(readings):
         names += filter(None, [survey.date])
-    elif not any((KEY_WORDS | LABEL_WORDS) & set(words(name)) for name in names):
+    elif not any(evidence & set(words(name)) for name in names):
         return False
     # Row numbers, or a counter beside the name of a batch, would make each row unique too.
     names = [name for name in names if name not in survey.table.index]

@@ -6,8 +6,11 @@ from raolab.core.arrays import Floats, Indices, Mask
 
 #: A result that is known only to lie below or above a number, as "<0.05" is.
 PAST_LIMIT = r"^([<>]=?|[≤≥])\s*[-−]?[\d.,]*\d"
-#: A result below a detection limit that is not given.
-NOT_DETECTED = r"(?i)^(<\s*)?(n\.?d\.?|b[dq]l|[bl]?lo[dq]|m?dl|not detected|non-?detect|trace)$"
+#: A result that is said in words to lie below a detection limit, which may follow in brackets.
+NOT_DETECTED = (
+    r"(?i)^(<\s*[a-z.]{2,6}|(<\s*)?(n\.?d\.?|n\.n\.|b[dq]l|[bl]?lo[dq]|m?dl|not detected|"
+    r"non-?detect|trace))\s*(\(.*\))?$"
+)
 
 _NINES = [float("9" * n + tail) for n in range(2, 11) for tail in ("", ".9", ".99", ".999")]
 _OTHERS = [888, 8888, 7777, 998, 9998, 6999, 32767, 32768, 65535, 2**31 - 1]
@@ -30,7 +33,7 @@ def missing_codes(values: Floats) -> Indices:
     width = high - low if high > low and len(usual) >= 5 else np.inf
     # Where nothing else is negative, a negative code stands out however wide the values are.
     below = max(min(low - width, 2 * low), -98.0 if low >= 0 else -np.inf)
-    rows = np.flatnonzero((values < below) | (values > max(high + 2 * width, 2 * high)))
+    rows = np.flatnonzero((values < below) | (values > max(high + 1.5 * width, 2 * high)))
     coded = _look_like_codes(far := values[rows])
     others, found = far[~coded], []
     for code, count in zip(*np.unique(far[coded], return_counts=True), strict=True):

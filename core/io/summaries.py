@@ -5,6 +5,8 @@ from raolab.core.io.survey import Survey
 
 _MEAN = {"mean", "avg", "average", "mu", "μ", "mittelwert", "moyenne", "media"}
 _SD = {"sd", "std", "stdev", "stddev", "stdevp", "deviation", "sigma", "σ", "stabw"}
+# A standard error, or a deviation in per cent of the mean, is another quantity.
+_NOT_SD = {"error", "err", "rel", "relative", "pct", "percent"}
 _SIZE = {"n", "count", "cnt", "size", "num", "rows", "nobs", "anzahl"}
 _FILLER = {"standard", "dev", "samp", "pop", "of"}
 
@@ -24,7 +26,8 @@ def summary_columns(
         found = [next((n for n in names if stem(n) == stem(mean)), "") for mean in means]
         return tuple(found) if all(found) else tuple(names) if len(names) == len(means) else ()
 
-    sds = called(_SD)
+    stems = [stem(name) for name in called(_MEAN)]
+    sds = [name for name in called(_SD) if not _NOT_SD & stem(name).difference(*stems)]
     sizes = [name for name in called(_SIZE) if survey.whole(name) or not stem(name)]
     sizes = [name for name in sizes if name not in sds and name not in called(_MEAN)]
     rest = [name for name in survey.samples if name not in (*sds, *sizes, *survey.names)]

@@ -57,9 +57,15 @@ class Survey:
 
     @cached_property
     def date(self) -> str | None:
-        """The date column with the finest steps."""
+        """The date column with the finest steps. Times of day cannot order several days."""
         found = [name for name, kind in self.table.kinds.items() if kind == "date"]
-        return max(found, key=lambda name: len(self.table.samples[name].unique()), default=None)
+        steps = {name: len(self.table.samples[name].unique()) for name in found}
+        days = [name for name in found if steps[name] > 1 and not self._is_time_of_day(name)]
+        return max(days or found, key=steps.__getitem__, default=None)
+
+    def _is_time_of_day(self, name: str) -> bool:
+        sample = self.table.samples[name]
+        return self.table.kinds[name] == "date" and matches(sample, r"^\d\d?:\d\d").mean() > 0.5
 
     @cached_property
     def dates(self) -> Dates | None:
@@ -89,6 +95,7 @@ class Survey:
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(self.table.categories, self.names))
         keys = [name for name in self.names if 1 < self.levels(name) <= most and self._filled(name)]
+        keys = [name for name in keys if self._splits(name) and not self._is_time_of_day(name)]
         # Row numbers repeat where tables were stacked, and say nothing.
         keys = [name for name in keys if not (name in self.table.index and self._restarts(name))]
         counter = self._counter_within_groups(keys)
@@ -97,6 +104,11 @@ class Survey:
     def count_groups(self, keys: list[str], *more: np.ndarray) -> int:
         columns = [*(self.table.categories(name)[0] for name in keys), *more]
         return len(pd.unique(joint_codes(columns, len(self.table))))
+
+    def _splits(self, name: str) -> bool:
+        """Rows of units or formats above the first number do not make a constant column a key."""
+        first = min((np.isnan(head).argmin() for head in self.heads.values()), default=0)
+        return bool(np.ptp(self.table.categories(name)[0][first:]))
 
     def _restarts(self, name: str) -> bool:
         return (

@@ -234,7 +234,7 @@ class Table:
     def _substitute(self, column: str, values: Floats, rows: Indices, text: Cells) -> list[Remark]:
         """Put a value in the place of each result that lies past a limit of the instrument."""
         rule, above = self.options.below_limit, matches(text, "^[>≥]")
-        limits = parse_numbers(replace(text, r"^[<>=≤≥\s]+", ""), self.decimal(column))
+        limits = parse_numbers(replace(text, r"^[^\d.,−-]+|[^\d%]+$", ""), self.decimal(column))
         if (unstated := np.isnan(limits)).any() and rule is None:
             raise AmbiguousError(
                 f"Column {column!r}, {self.examples(rows[unstated], column)[0]}: "

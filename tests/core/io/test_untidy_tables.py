@@ -277,3 +277,109 @@ def test_parquet_columns_that_cannot_be_used_are_named(rows, tmp_path):
     table = read_table(tmp_path / "t.parquet")
     same(table, rows)
     assert set(table.left_out[0].examples) == {"blob", "nested"}
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"), [("Sample weight", ""), ("lot yield", ""), ("mass", " kg")]
+)
+def test_a_measurement_taken_less_often_is_not_filled_in(read, rows, name, unit):
+    sparse = rows.x.where(rows.index % 3 == 0)
+    written = pd.DataFrame({name: sparse.map(f"{{}}{unit}".format, na_action="ignore")})
+    assert_array_equal(read(written.assign(y=rows.y)).numbers(name), sparse)
+
+
+@pytest.mark.parametrize("order", [["class", "batch", "x"], ["x", "batch", "class"]])
+def test_blocks_without_a_label_stay_unlabelled_in_any_order_of_columns(read, rows, order):
+    rows["class"] = np.where(rows.index // 6 % 2, "good", "bad")
+    rows.loc[rows.index % 6 > 0, ["batch", "class"]] = None
+    rows.loc[54:, "class"] = None
+    table = read(rows[order])
+    found = build_populations(table, propose(table))
+    assert list(found.sizes.ravel()) == [6] * 12
+    assert (found.labels < 0).sum() == 3
+
+
+def test_an_outer_name_holds_for_all_its_inner_blocks(read, rows):
+    site = pd.Series(np.array([*"aabcddefgghi"]).repeat(6))
+    inner = rows[["batch", "x"]].assign(batch=rows.batch.mask(rows.batch.duplicated()))
+    table = read(pd.concat([site.mask(site.duplicated()).rename("site"), inner], axis=1))
+    assert table.cells("site").to_pylist() == list(site)
+
+
+def test_999_is_no_wind_direction(read):
+    degrees = [*range(0, 361, 5), 999]
+    found = read(pd.DataFrame({"direction": degrees})).numbers("direction")
+    assert_array_equal(found, [*degrees[:-1], np.nan])
+
+
+@pytest.mark.parametrize("cell", ["<LOQ (0.5)", "<0.5 U", "ND (0.5)", "< BG (0.5)"])
+def test_a_detection_limit_among_words(read, rows, cell):
+    table = read(rows.assign(x=[cell, *rows.x[1:]]))
+    assert_array_equal(table.numbers("x"), [0.25, *rows.x[1:]])
+
+
+def test_a_column_that_is_nearly_all_below_the_limit_is_no_label(read, rows):
+    table = read(rows.assign(x=[0.7, 0.9, 1.4, *["<0.5"] * 69]))
+    assert table.kinds["x"] == "number"
+
+
+@pytest.mark.parametrize(
+    ("mean", "spread", "is_summary"),
+    [("Mean", "Std. Error", False), ("Mean", "Rel. SD", False), ("error mean", "error sd", True)],
+)
+def test_only_a_standard_deviation_makes_a_summary(read, rows, mean, spread, is_summary):
+    summary = rows.groupby("batch").x.agg(**{mean: "mean", spread: "sem"}).reset_index()
+    assert (propose(read(summary)).shape == "summary") == is_summary
+
+
+@pytest.mark.parametrize(
+    ("prefix", "key", "shape"),
+    [("PC", "sample", "long"), ("x", "id", "long"), ("x", "Subgroup", "across")],
+)
+def test_numbered_features_are_not_readings(read, rng, prefix, key, shape):
+    features = pd.DataFrame(rng.normal(size=(60, 5))).add_prefix(prefix)
+    features[key], features["label"] = [f"s{row}" for row in range(60)], [*"abc"] * 20
+    assert propose(read(features)).shape == shape
+
+
+def test_times_of_day_do_not_order_several_days(read, rows):
+    hours = pd.date_range("2023-03-01", periods=72, freq="h")
+    table = read(pd.DataFrame({"Date": hours.date, "Time": hours.time, "x": rows.x}))
+    assert propose(table).period == "day"
+    found = build_populations(table, complete(table, window=12))
+    assert_allclose(found.points[:, 0, 0], rows.x.to_numpy().reshape(6, 12).mean(axis=1))
+
+
+def test_a_row_of_formats_makes_no_class(read, rows):
+    body = "".join(f"USGS\t{x}\n" for x in rows.x)
+    recipe = propose(read(f"agency\tflow\n5s\t14n\n{body}"))
+    assert (recipe.label, recipe.population) == (None, ())
+
+
+def test_quoted_time_stamps_are_not_taken_for_row_names(read, rows):
+    body = "".join(f'"2023-03-01 10:{at:02}",{x},7\n' for at, x in enumerate(rows.x[:50]))
+    with pytest.raises(AmbiguousError, match="which column has no name"):
+        read(f'"time","x"\n{body}')
+
+
+def test_a_second_table_below_a_single_column(read, rows):
+    table = read(f"{rows.x.to_csv(index=False)}\n{rows.y.to_csv(index=False)}")
+    same(table, rows, ["x"])
+    assert table.next_header == 75
+
+
+def test_one_column_with_decimal_commas_and_a_missing_value(read):
+    assert_array_equal(read("x\n1,5\nNA\n2,25\n3,5\n").numbers("x"), [1.5, np.nan, 2.25, 3.5])
+
+
+def test_prose_and_a_short_row_of_units_round_aligned_names(read, rows):
+    body = "".join(f"  {2000 + at}  1  {x}  {y}\n" for at, (x, y) in enumerate(rows.values[:, 1:3]))
+    prose = "Estimated data is marked with a star after the value."
+    table = read(f"{prose}\n  yyyy  mm  x  y\n           degC  mm\n{body}")
+    assert table.columns == ("yyyy", "mm", "x", "y")
+    assert_array_equal(pd.Series(table.numbers("x")).dropna(), rows.x)
+
+
+def test_a_quote_that_opens_the_file_and_never_closes(read):
+    with pytest.raises(InputError):
+        read('"\ndate\n2\n2\ndate')
