@@ -172,7 +172,7 @@ def _has_row_names(
     cut_in_two = separator == "," and not matches(others, r"\.").any()
     # Loggers quote their time stamps too, and may add a cell at the end of each row.
     plainly = first_line.startswith('"') and not look_like_dates(firsts).any()
-    plainly |= numeric and not cut_in_two and not typed(firsts).any()
+    plainly |= bool(numeric) and not cut_in_two and not typed(firsts).any()
     plainly |= separator == " " and firsts.to_pylist() == [str(row) for row in range(len(body))]
     if plainly and len(firsts.unique()) == len(firsts):
         return True
