@@ -15,7 +15,7 @@ def from_format_1(view: dict[str, Any]) -> dict[str, Any]:
     """
     with suppress(InputError, TypeError, KeyError, AttributeError):
         if recipe := view.get("recipe"):
-            names = [*recipe["values"], *recipe["population"], recipe["label"], recipe["date"]]
+            names: Any = [*recipe["values"], *recipe["population"], recipe["label"], recipe["date"]]
             _pin_reading(view["table"], names)
         elif names := view.get("table.columns"):
             _pin_reading(view["table.file"], names)
