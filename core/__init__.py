@@ -9,8 +9,7 @@ from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.geometry import distance, exp_map, geodesic, log_map
 
 if TYPE_CHECKING:
-    from raolab.core.elliptical.estimator import EllipticalEstimator
-    from raolab.core.elliptical.mixtures.estimator import EllipticalMixture
+    from raolab.core.elliptical.estimators import EllipticalEstimator, EllipticalMixture
     from raolab.core.halfplane.classifier import PopulationClassifier
     from raolab.core.halfplane.populations import summarise
     from raolab.core.imaging.segmentation import segment
@@ -35,8 +34,8 @@ __all__ = [
 
 # These import scikit-learn or pandas, which the app's first figure should not wait for.
 _LOADED_ON_USE = {
-    "EllipticalEstimator": "raolab.core.elliptical.estimator",
-    "EllipticalMixture": "raolab.core.elliptical.mixtures.estimator",
+    "EllipticalEstimator": "raolab.core.elliptical.estimators",
+    "EllipticalMixture": "raolab.core.elliptical.estimators",
     "PopulationClassifier": "raolab.core.halfplane.classifier",
     "segment": "raolab.core.imaging.segmentation",
     "summarise": "raolab.core.halfplane.populations",

@@ -10,6 +10,7 @@ import param
 from numpy.typing import ArrayLike
 
 from raolab.core import EllipticalEstimator, PopulationClassifier
+from raolab.core.elliptical.methods import ONLINE_METHODS
 from raolab.core.errors import InputError
 from raolab.viz.elliptical.parts import box_of, cloud_plot, ellipses
 from raolab.viz.figure.chart import Series, line_chart
@@ -81,7 +82,7 @@ def run_plot(
     stops = np.unique(np.rint(np.geomspace(first, len(rows), _STOPS)).astype(int))
     laws, scores = [], []
     for start, stop in zip([0, *stops], stops, strict=False):
-        if runner.method in ("cig-online", "sg"):
+        if runner.method in ONLINE_METHODS:
             runner.partial_fit(rows[start:stop])
         else:
             runner.fit(rows[:stop])

@@ -1,8 +1,7 @@
 """The Gaussian, the MGGD and the Student-t, fitted to a table's columns and compared."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,12 +12,13 @@ from raolab.core.elliptical.methods import fit_law, needs_noise, online_for, unl
 from raolab.core.elliptical.mixtures.mixture import model_for
 from raolab.core.elliptical.model import Model
 from raolab.core.elliptical.starts import as_samples
-from raolab.core.elliptical.states import BUDGET_USED, MATCHED, ON_BOUND, Pulse, State, no_pulse
+from raolab.core.elliptical.states import BUDGET_USED, MATCHED, ON_BOUND, RunState
 from raolab.core.elliptical.ties import PointMass, Ties, find_ties
 from raolab.core.errors import InputError
 from raolab.core.halfplane.population_set import LeftOut
-from raolab.core.io.survey import Survey
-from raolab.core.io.tables import MOST_BANDS, Table
+from raolab.core.io.rows import numeric_rows
+from raolab.core.io.tables import Table
+from raolab.core.steps import Steps, finish, part
 
 NAMES = {"gaussian": "Gaussian", "mggd": "MGGD", "student-t": "Student-t"}
 _FOLDS, _MOST_VALIDATED, _MOST_QUANTILES = 5, 50_000, 300
@@ -27,7 +27,7 @@ _CLEAR = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class FamilyFit:
     name: str
     law: Elliptical
     log_likelihood: float
@@ -65,7 +65,7 @@ class Comparison:
     rows: Floats
     left_out: tuple[LeftOut, ...]
     #: A family that could not be fitted is missing here, and a note says why.
-    fits: dict[str, Fit]
+    fits: dict[str, FamilyFit]
     notes: tuple[str, ...]
     masses: tuple[PointMass, ...]
 
@@ -83,7 +83,7 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
-        """What the held-out rows say of BIC's choice. A gap within its error is no gap."""
+        """A sentence for when held-out rows do not clearly support BIC's choice, or else ""."""
         best, passed_over = self.fits[self.best].name, (self.best, *_overfitted(self.fits))
         gaps = {NAMES[key]: self.held_out_gap(key) for key in self.fits if key not in passed_over}
         if ahead := [name for name, (gap, error) in gaps.items() if gap > _CLEAR * error]:
@@ -96,49 +96,21 @@ class Comparison:
         return ""
 
 
-def _overfitted(fits: dict[str, Fit]) -> list[str]:
+def _overfitted(fits: dict[str, FamilyFit]) -> list[str]:
     """From few rows, an MGGD can take tails so light that any new row is all but impossible."""
     best = np.fmax.reduce([fit.held_out for fit in fits.values()])
     return [key for key, fit in fits.items() if key == "mggd" and fit.held_out < best - 1]
 
 
-def numeric_columns(table: Table) -> tuple[str, ...]:
-    """The columns that measure something: no codes, counters, constants or mostly empty ones."""
-    survey = Survey(table)
-    filled = {name: len(table.samples[name]) for name in survey.measures}
-    return tuple(name for name, count in filled.items() if 2 * count >= max(filled.values()))
-
-
-def numeric_rows(table: Table, columns: Sequence[str]) -> tuple[Floats, tuple[LeftOut, ...]]:
-    """The rows (n, m) that have a number in each of these columns, and what was left out."""
-    if not columns:
-        raise InputError("Choose at least one column of numbers.")
-    if len(columns) > MOST_BANDS:
-        raise InputError(f"{len(columns):,} columns are chosen, and the limit is {MOST_BANDS}.")
-    kept, read, left_out = np.ones(len(table), dtype=bool), [], list(table.left_out)
-    for name in columns:
-        values, remarks = table.read_numbers(name)
-        if (holes := np.isnan(values)).all():
-            raise InputError(f"Column {name!r} holds no numbers.")
-        for rows, reason, fate in remarks:
-            if len(rows := rows[kept[rows]]):
-                entry = f"in {name!r}, {reason}", table.examples(rows, name), fate
-                left_out.append(LeftOut("row" if holes[rows[0]] else "value", len(rows), *entry))
-        kept &= ~holes
-        read.append(values)
-    return np.column_stack(read)[kept], tuple(left_out)
-
-
 def compare_families(
     table: Table,
     columns: Sequence[str],
-    progress: Callable[[float], object] = lambda _: None,
     *,
     families: Sequence[str] = tuple(NAMES),
     method: str = "auto",
     most_rows: int | None = None,
-) -> Comparison:
-    """Fit each family to the complete rows, or to `most_rows` of them, drawn at random."""
+) -> Steps[Comparison]:
+    """FamilyFit each family to the complete rows, or to `most_rows` of them, drawn at random."""
     names = tuple(dict.fromkeys(table.find(name) or name for name in columns))
     rows, left_out = numeric_rows(table, names)
     rng, notes = np.random.default_rng(0), []
@@ -165,21 +137,21 @@ def compare_families(
         notes.append(f"The held-out figures are from {len(validated):,} rows, drawn at random.")
     fits = {}
     for done, (key, (model, how)) in enumerate(ways.items()):
-        first, *later = (
-            partial(progress, (done + part / (_FOLDS + 1)) / len(families))
-            for part in range(_FOLDS + 1)
-        )
+        first, parts = done * (_FOLDS + 1), len(families) * (_FOLDS + 1)
         try:
-            state = _fitted(model, how, samples, ties, first)
+            state = yield from part(_fitted(model, how, samples, ties), first, parts)
         except InputError as reason:
             notes.append(f"{NAMES[key]}: {reason}")
             continue
         # Each fold is fitted in the way that all rows were.
         how = "moments" if state.ending is MATCHED else how
-        folds = [_held_out(model, how, validated, ties, *fold) for fold in enumerate(later)]
+        folds = []
+        for fold in range(_FOLDS):
+            steps = _held_out(model, how, validated, ties, fold)
+            folds.append((yield from part(steps, first + 1 + fold, parts)))
         fits[key] = _summary(key, model, state, samples, np.concatenate(folds))
         if samples is not rows and not needs_noise(model, how):
-            exact = _fitted(model, how, rows, ties, no_pulse)
+            exact = finish(_fitted(model, how, rows, ties))
             fits[key] = replace(fits[key], law=model.law(exact.estimate))
         if state.ending in (ON_BOUND, BUDGET_USED, MATCHED):
             notes.append(f"{NAMES[key]}: {fits[key].ending}")
@@ -210,23 +182,23 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
     )
 
 
-def _fitted(model: Model, method: str, samples: Floats, ties: Ties, pulse: Pulse) -> State:
+def _fitted(model: Model, method: str, samples: Floats, ties: Ties) -> Steps[RunState]:
     online, rng = online_for(model, method), np.random.default_rng(0)
-    return unless_failed(fit_law(online, method, samples, ties, rng, pulse=pulse))
+    return unless_failed((yield from fit_law(online, method, samples, ties, rng)))
 
 
-def _held_out(
-    model: Model, method: str, samples: Floats, ties: Ties, fold: int, pulse: Pulse
-) -> Floats:
+def _held_out(model: Model, method: str, samples: Floats, ties: Ties, fold: int) -> Steps[Floats]:
     tested = np.arange(len(samples)) % _FOLDS == fold
     try:
-        state = _fitted(model, method, as_samples(samples[~tested]), ties, pulse)
+        state = yield from _fitted(model, method, as_samples(samples[~tested]), ties)
     except InputError:
         return np.full(tested.sum(), np.nan)
     return model.law(state.estimate).logpdf(samples[tested])
 
 
-def _summary(key: str, model: Model, state: State, samples: Floats, held_out: Floats) -> Fit:
+def _summary(
+    key: str, model: Model, state: RunState, samples: Floats, held_out: Floats
+) -> FamilyFit:
     law, n = model.law(state.estimate), len(samples)
     total = float(law.logpdf(samples).sum())
     bic = float(model.unknowns * np.log(n) - 2 * total)
@@ -240,4 +212,4 @@ def _summary(key: str, model: Model, state: State, samples: Floats, held_out: Fl
     observed = np.sort(law.squared_radii(samples))[ranks]
     quantiles = np.sqrt(np.column_stack([law.radial_ppf((ranks + 0.5) / n), observed]))
     extent = float(samples[:, 0].min()), float(samples[:, 0].max())
-    return Fit(NAMES[key], law, total, bic, held_out, ending, quantiles, extent)
+    return FamilyFit(NAMES[key], law, total, bic, held_out, ending, quantiles, extent)

@@ -157,7 +157,21 @@ class Elliptical:
 
 @dataclass(frozen=True, init=False, eq=False)
 class MGGD(Elliptical):
-    """The density ∝ exp(−½ δ^β): Gaussian at β = 1, with heavier tails below."""
+    """The multivariate generalised Gaussian, with density ∝ exp(−½ δ^β).
+
+    Parameters
+    ----------
+    loc : array of shape (m,)
+    scatter : array of shape (m, m)
+        Σ in δ = (x − μ)ᵀ Σ⁻¹ (x − μ). It is proportional to the covariance.
+    beta : float
+        The shape: 1 is Gaussian, and less gives heavier tails.
+
+    Examples
+    --------
+    >>> MGGD([0, 0], [[2, 1], [1, 2]], beta=0.5).rvs(100, random_state=0).shape
+    (100, 2)
+    """
 
     family = "mggd"
 
@@ -169,7 +183,20 @@ class MGGD(Elliptical):
 
 @dataclass(frozen=True, init=False, eq=False)
 class StudentT(Elliptical):
-    """The Student-t with `df` degrees of freedom, also called β: Gaussian at infinity."""
+    """The multivariate Student-t, with density ∝ (1 + δ/df)^(−(df + m)/2).
+
+    Parameters
+    ----------
+    loc : array of shape (m,)
+    scatter : array of shape (m, m)
+    df : float
+        The degrees of freedom, also called β. At infinity the law is Gaussian.
+
+    Examples
+    --------
+    >>> StudentT(0, 1, df=4).covariance
+    array([[2.]])
+    """
 
     family = "student-t"
 

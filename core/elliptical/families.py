@@ -33,6 +33,10 @@ class Information:
         """I_2, the weight of (tr V)²."""
         return self.traceless / 2 - 0.25
 
+    def of_shape(self, compensated: bool) -> Floats:
+        """The information about ln β: J if Ω is held fixed while β moves, and I_b if Σ is."""
+        return self.free_shape if compensated else self.shape
+
     @property
     def slowest_rate(self) -> Floats:
         """λ, the least eigenvalue of the Fisher metric against the component-wise one."""

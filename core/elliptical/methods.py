@@ -9,14 +9,20 @@ from raolab.core.arrays import Floats
 from raolab.core.checks import check_choice
 from raolab.core.elliptical.directions import CIG, FULL
 from raolab.core.elliptical.model import Model
-from raolab.core.elliptical.moments import moments
-from raolab.core.elliptical.offline import fixed_point, offline_cig
+from raolab.core.elliptical.offline import fixed_point, moments, offline_cig, run_offline
 from raolab.core.elliptical.online import Online, plain_sg
-from raolab.core.elliptical.states import BUDGET_USED, MATCHED, Pulse, State, last, no_pulse
+from raolab.core.elliptical.states import BUDGET_USED, MATCHED, RunState, last_in_steps
+from raolab.core.elliptical.step_rules import cig_methods, decreasing
 from raolab.core.elliptical.ties import Ties
 from raolab.core.errors import InputError
+from raolab.core.steps import Steps
 
-ONLINE_METHODS = ("cig-online", "sg")
+# For a single law, CIG with decreasing steps goes by the name "cig-online".
+_RULES = {
+    "cig-online" if rule is decreasing.RULE else name.lower(): rule
+    for name, rule in cig_methods().items()
+}
+ONLINE_METHODS = (*_RULES, "sg")
 METHODS = ("auto", "moments", "fixed-point", "cig-offline", *ONLINE_METHODS)
 MODES = {"full": FULL, "cig": CIG}
 # On many more rows than this, "auto" takes its start from a fit to this many.
@@ -24,16 +30,17 @@ _PILOT = 10_000
 _FP_BUDGET = 30
 
 
-def online_for(model: Model, method: str, mode: str = "full", gain: float = 1.0) -> Online:
-    """The model and gradient that a method uses, and the steps by which it takes more rows."""
+def online_for(model: Model, method: str, mode: str = "full", gain: float | None = None) -> Online:
+    """A method's model and direction, and the step rule by which it takes more rows."""
     check_choice("method", method, METHODS)
     check_choice("mode", mode, MODES)
-    online = Online(model, MODES[mode], gain=gain)
+    rule = _RULES.get(method, decreasing.RULE)
+    online = Online(model, MODES[mode], rule, rule.default_gain if gain is None else gain)
     return plain_sg(model) if method == "sg" else online
 
 
 def needs_noise(model: Model, method: str) -> bool:
-    """Neither a Gaussian nor the method of moments can shrink onto rounded values."""
+    """Whether rounded values need dithering. A Gaussian or a fit by moments cannot collapse."""
     return method != "moments" and not (model.family.key == "mggd" and model.beta == 1)
 
 
@@ -44,21 +51,21 @@ def fit_law(
     ties: Ties,
     rng: np.random.Generator,
     shuffle: bool = True,
-    pulse: Pulse = no_pulse,
-) -> State:
+) -> Steps[RunState]:
     """The method's result or, if that shrinks onto a point mass, the method of moments'."""
-    model, state = online.model, last(run_method(online, method, samples, rng, shuffle), pulse)
+    model = online.model
+    state = yield from last_in_steps(_run(online, method, samples, rng, shuffle))
     if not (ties.masses and needs_noise(model, method) and _has_shrunk(model, state, samples)):
         return state
     matched = moments(model, samples)
     return (
         matched
         if matched.failed
-        else State.starting(matched.estimate, seen=len(samples)).ended(MATCHED)
+        else RunState.starting(matched.estimate, seen=len(samples)).ended(MATCHED)
     )
 
 
-def _has_shrunk(model: Model, state: State, samples: Floats) -> bool:
+def _has_shrunk(model: Model, state: RunState, samples: Floats) -> bool:
     """Whether a run failed, ended near the sharpest peak allowed, or left most values outside."""
     if state.failed or (model.beta is None and state.estimate.beta < 1.2 * model.bounds[0]):
         return True
@@ -67,26 +74,22 @@ def _has_shrunk(model: Model, state: State, samples: Floats) -> bool:
     return bool(np.median(radii) > law.radial_ppf(0.9))
 
 
-def run_method(
+def _run(
     online: Online, method: str, samples: Floats, rng: np.random.Generator, shuffle: bool = True
-) -> Iterator[State]:
+) -> Iterator[RunState]:
     """The states of a fit. The last is its result."""
     model, n = online.model, len(samples)
-    if method == "moments":
-        return iter([moments(model, samples)])
-    if method == "fixed-point":
-        return fixed_point(model, samples)
-    if method == "cig-offline":
-        return offline_cig(model, samples, gradient=online.gradient)
     if method == "auto":
         return _likeliest(model, samples, rng)
+    if method not in ONLINE_METHODS:
+        return run_offline(model, method, samples, gradient=online.gradient)
     if not shuffle:
         return online.run(samples)
     order = rng.permutation(n)
     return online.follow(lambda i, j: samples[order[i:j]], n)
 
 
-def _likeliest(model: Model, samples: Floats, rng: np.random.Generator) -> Iterator[State]:
+def _likeliest(model: Model, samples: Floats, rng: np.random.Generator) -> Iterator[RunState]:
     start = None
     if len(samples) > 5 * _PILOT:
         pilot = samples[rng.choice(len(samples), _PILOT, replace=False)]
@@ -101,7 +104,7 @@ def _likeliest(model: Model, samples: Floats, rng: np.random.Generator) -> Itera
             yield replace(later, iteration=_FP_BUDGET + later.iteration)
 
 
-def unless_failed(state: State) -> State:
+def unless_failed(state: RunState) -> RunState:
     if state.failed:
         raise InputError(f"The fit failed ({state.ending.name}). {state.ending.advice}")
     return state

@@ -1,4 +1,4 @@
-"""What is to be estimated, and a value of the parameters."""
+"""What is to be estimated, an estimate of it, and that estimate's error."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -22,12 +22,23 @@ _FLATTEST = 1e13
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A family in m dimensions. A given `loc` or `beta` is known; Σ never is."""
+    """What is to be estimated. The scatter Σ always is.
+
+    Parameters
+    ----------
+    family : a value of `FAMILIES`
+    dimension : int
+    loc, beta : array of shape (m,) and float, optional
+        A value that is given is known.
+    beta_bounds : pair of floats, optional
+        The range of an estimated β, in place of the family's.
+    """
 
     family: Family
     dimension: int
     loc: Floats | None = None
     beta: float | None = None
+    beta_bounds: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         if self.loc is not None and not (
@@ -57,7 +68,7 @@ class Model:
 
     @property
     def bounds(self) -> tuple[float, float]:
-        return self.family.bounds(self.dimension)
+        return self.beta_bounds or self.family.bounds(self.dimension)
 
     def law(self, estimate: "Estimate") -> Elliptical:
         """The distribution of a single run's estimate."""
@@ -141,3 +152,24 @@ def map_eigenvalues(symmetric: Floats, function: Callable[[Floats], Floats]) -> 
         return np.where(finite, map_eigenvalues(np.where(finite, symmetric, 0), function), np.nan)
     values, vectors = np.linalg.eigh(symmetric)
     return np.asarray((vectors * function(values)[..., None, :]) @ vectors.mT)
+
+
+def squared_distance(
+    model: Model, reference: Estimate, estimate: Estimate, *, full: bool = True
+) -> Floats:
+    """d_F² (ours) or the published component-wise d², with constants taken at the reference.
+
+    The two agree when β is known.
+    """
+    family, m = model.family, model.dimension
+    information = family.information(reference.beta, m)
+    logs = 2 * np.log(np.linalg.svdvals(reference.whitener @ estimate.factor))
+    if full:
+        logs = logs + (family.phi(estimate.beta, m) - family.phi(reference.beta, m))[..., None]
+    total = information.traceless * (logs**2).sum(-1) + information.trace * logs.sum(-1) ** 2
+    if model.loc is None:
+        shift = np.vecdot(reference.whitener, (estimate.loc - reference.loc)[..., None, :])
+        total = total + information.loc * np.vecdot(shift, shift)
+    return np.asarray(
+        total + information.of_shape(full) * np.log(estimate.beta / reference.beta) ** 2
+    )

@@ -23,7 +23,7 @@ class Scores:
         self._beta = estimate.beta[..., None]
 
     def at(self, estimate: Estimate) -> "Scores":
-        """The same samples, seen from another estimate."""
+        """The scores of the same samples at another estimate."""
         return Scores(self.model, estimate, self.samples, self.weights)
 
     def average(self, values: Floats) -> Floats:
@@ -33,7 +33,7 @@ class Scores:
 
     @cached_property
     def mass(self) -> Floats:
-        """⟨1⟩."""
+        """The mean of the sample weights, ⟨1⟩."""
         return np.asarray(
             1.0 if self.weights is None else self.weights.sum(-1) / self.weights.shape[-1]
         )
@@ -49,13 +49,15 @@ class Scores:
         return np.asarray(np.einsum("...in,...in->...n", self.white, self.white))
 
     @cached_property
-    def pull(self) -> Floats:
-        """u, for each sample."""
+    def radial_weights(self) -> Floats:
+        """u = −2 h′(δ), each sample's weight in the gradient."""
         return self.model.family.weight(self.delta, self._beta, self.model.dimension)
 
     @cached_property
-    def _weighted_pull(self) -> Floats:
-        return (self.pull if self.weights is None else self.pull * self.weights)[..., None, :]
+    def _all_weights(self) -> Floats:
+        return (
+            self.radial_weights if self.weights is None else self.radial_weights * self.weights
+        )[..., None, :]
 
     @cached_property
     def information(self) -> Information:
@@ -73,30 +75,32 @@ class Scores:
 
     @cached_property
     def loc(self) -> Floats:
-        """⟨u z⟩."""
-        return np.asarray(np.vecdot(self.white, self._weighted_pull) / self.delta.shape[-1])
+        """The gradient for μ, ⟨u z⟩."""
+        return np.asarray(np.vecdot(self.white, self._all_weights) / self.delta.shape[-1])
 
     def second_moment(self, white: Floats) -> Floats:
         """⟨u z zᵀ⟩ for these z."""
-        pulled, (m, n) = white * self._weighted_pull, white.shape[-2:]
+        weighted, (m, n) = white * self._all_weights, white.shape[-2:]
         if m <= 6 and 5000 < n <= 10_000:
             # For a few long rows that fit in the cache, dot products beat a matrix product.
-            return np.asarray(np.vecdot(pulled[..., None, :], white[..., None, :, :]) / n)
-        return np.asarray(pulled @ white.mT / n)
+            return np.asarray(np.vecdot(weighted[..., None, :], white[..., None, :, :]) / n)
+        return np.asarray(weighted @ white.mT / n)
 
     @cached_property
     def scatter(self) -> Floats:
-        """⟨G⟩ = ½ ⟨u z zᵀ − I⟩."""
+        """The gradient for Σ, ⟨G⟩ = ½ ⟨u z zᵀ − I⟩."""
         identity = self.mass[..., None, None] * np.eye(self.model.dimension)
         return (self.second_moment(self.white) - identity) / 2
 
     @cached_property
     def scale(self) -> Floats:
         """The trace of ⟨G⟩."""
-        return (self.average(self.pull * self.delta) - self.model.dimension * self.mass) / 2
+        return (
+            self.average(self.radial_weights * self.delta) - self.model.dimension * self.mass
+        ) / 2
 
     @cached_property
     def shape(self) -> Floats:
         """The mean score of ln β."""
         family, m = self.model.family, self.model.dimension
-        return self.average(family.shape_score(self.delta, self.pull, self._beta, m))
+        return self.average(family.shape_score(self.delta, self.radial_weights, self._beta, m))

@@ -117,3 +117,13 @@ def without_strays(rows: Floats, family: str) -> Floats:
         return rows
     gross = gross_outliers(Model(FAMILIES["mggd"], rows.shape[1]), rows)
     return rows[~gross] if 0 < gross.sum() <= rows.shape[1] else rows
+
+
+def as_rows(x: ArrayLike) -> Floats:
+    """Finite rows (n, m). Unlike `as_samples`, it accepts rows that do not fill their space."""
+    rows = np.asarray(x, dtype=np.float64)
+    if rows.ndim != 2 or not rows.size:
+        raise InputError("The samples must be a table, with a row for each sample.")
+    if not max(rows.max(), -rows.min()) <= 1e100:
+        raise InputError("The samples hold a missing or infinite value, or one beyond 1e100.")
+    return rows

@@ -1,17 +1,24 @@
 """The comparison of four estimators in 5-D colour transfer, after Zhou (2021)."""
 
 from dataclasses import dataclass
-from time import thread_time
 
 import pandas as pd
 
 from raolab.core.arrays import Pixels
+from raolab.core.elliptical.states import last_in_steps, timed
 from raolab.core.imaging.levels import Levels
-from raolab.core.imaging.pictures import Progress
-from raolab.core.imaging.transfer import ESTIMATORS, MODES, Scores, Transfer, fit_transfer, score
+from raolab.core.imaging.transfer import (
+    ESTIMATORS,
+    MODES,
+    Transfer,
+    TransferScores,
+    fit_transfer,
+)
+from raolab.core.imaging.transfer.scores import score_in_steps
+from raolab.core.steps import Steps, finish
 
-#: Each entrant's mode and method. The last two are not part of the publication.
-ENTRANTS = {
+#: Each estimator's mode and method. The last two are not part of the publication.
+_COMPARED = {
     **{f"5-D, {name}": ("gradient", method) for method, name in ESTIMATORS.items()},
     MODES["mkl"]: ("mkl", "moments"),
     MODES["mixture"]: ("mixture", "cig-online"),
@@ -19,35 +26,35 @@ ENTRANTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class ColourTrial:
     transfer: Transfer
     result: Pixels
     #: Processor time, to fit and to recolour the whole picture.
     seconds: float
-    scores: Scores
+    scores: TransferScores
 
 
 def run_trial(
-    image: Levels,
-    reference: Levels,
-    mode: str,
-    method: str,
-    family: str = "mggd",
-    progress: Progress | None = None,
-) -> Trial:
-    """`progress` follows the recolouring, and then the scoring."""
-    began = thread_time()
-    *_, transfer = fit_transfer(image, reference, mode=mode, method=method, family=family)
-    result = transfer.apply(image, progress=progress)
-    seconds = thread_time() - began
-    return Trial(transfer, result, seconds, score(image, reference, result, progress))
+    image: Levels, reference: Levels, mode: str, method: str, family: str = "mggd"
+) -> Steps[ColourTrial]:
+    """Fit one transfer, recolour the picture and score the result."""
+    states = fit_transfer(image, reference, mode=mode, method=method, family=family)
+    transfer, results = (yield from last_in_steps(states)), []
+
+    def recolour() -> Steps[None]:
+        results.append((yield from transfer.apply_in_steps(image)))
+        yield 1.0
+
+    _, seconds = yield from last_in_steps(timed(recolour(), transfer.seconds))
+    scores = yield from score_in_steps(image, reference, results[0])
+    return ColourTrial(transfer, results[0], seconds, scores)
 
 
 def compare_estimators(image: Pixels, reference: Pixels) -> tuple[pd.DataFrame, dict[str, Pixels]]:
-    """A row and a full-size picture for each entrant. Times are processor times."""
+    """A row and a full-size picture for each estimator. Times are processor times."""
     rows, pictures = [], {}
-    for name, (mode, method) in ENTRANTS.items():
-        trial = run_trial(image, reference, mode, method)
+    for name, (mode, method) in _COMPARED.items():
+        trial = finish(run_trial(image, reference, mode, method))
         transfer, scores, pictures[name] = trial.transfer, trial.scores, trial.result
         shaped = mode == "gradient"
         rows.append(

@@ -1,6 +1,5 @@
 """The five studies of Zhou, Said and Berthoumieu (2020), each as a long table."""
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,14 +8,14 @@ import pandas as pd
 from scipy import stats
 
 from raolab.core.arrays import Floats
+from raolab.core.elliptical.directions import FULL
 from raolab.core.elliptical.model import Model
-from raolab.core.elliptical.moments import moments
-from raolab.core.elliptical.offline import fixed_point, offline_cig
+from raolab.core.elliptical.offline import offline_cig, run_offline
 from raolab.core.elliptical.online import Online
 from raolab.core.elliptical.scores import Scores
-from raolab.core.elliptical.states import State, last
-from raolab.core.experiments.lab import Ensemble, Problem, Stepping, many_runs, theory
-from raolab.core.experiments.lab.entrants import OFFLINE, ONLINE
+from raolab.core.elliptical.states import RunState, clock, last
+from raolab.core.simulations.lab import OFFLINE, ONLINE, Ensemble, StepSettings, many_runs, theory
+from raolab.core.simulations.problem import Problem
 
 CASES = {
     "MGGD, β = 0.5": Problem("mggd", 0.5, 3),
@@ -31,28 +30,23 @@ KNOWN_SHAPE = "online-known-beta"
 _PATIENCE = 1.0
 
 
-def _states(model: Model, estimator: str, samples: Floats) -> Iterator[State]:
+def _states(model: Model, estimator: str, samples: Floats) -> Iterator[RunState]:
     """A run with the library's own start and settings."""
-    if estimator == "moments":
-        return iter([moments(model, samples)])
-    if estimator == "fixed-point":
-        return fixed_point(model, samples)
-    if estimator in OFFLINE:
-        return offline_cig(model, samples, gradient=OFFLINE[estimator])
-    return Online(model, ONLINE[estimator]).run(samples)
+    if estimator in ONLINE:
+        return Online(model, ONLINE[estimator]).run(samples)
+    return run_offline(model, estimator, samples, gradient=OFFLINE.get(estimator, FULL))
 
 
-def _posed(problem: Problem, estimator: str) -> tuple[Problem, str, Stepping]:
+def _posed(problem: Problem, estimator: str) -> tuple[Problem, str, StepSettings]:
     if estimator == KNOWN_SHAPE:
-        return replace(problem, unknown="loc,scatter"), "online-cig", Stepping()
+        return replace(problem, unknown="loc,scatter"), "online-cig", StepSettings()
     if estimator == TUNED and (known := theory(problem, "online-cig")):
-        return problem, "online-cig", Stepping(gain=known.best_gain)
-    return problem, estimator, Stepping()
+        return problem, "online-cig", StepSettings(gain=known.best_gain)
+    return problem, estimator, StepSettings()
 
 
 def _ensemble(problem: Problem, estimator: str, runs: int) -> Ensemble:
-    *_, final = many_runs(*_posed(problem, estimator), runs)
-    return final
+    return last(many_runs(*_posed(problem, estimator), runs))
 
 
 def offline_convergence(problem: Problem) -> pd.DataFrame:
@@ -127,9 +121,9 @@ def time_against_size(problem: Problem, sizes: Sequence[int]) -> pd.DataFrame:
     rows, samples = [], problem.true_law.rvs(max(sizes), 0)
     for estimator in ("online-full", "online-cig", *OFFLINE, "fixed-point", "moments"):
         for n in sizes:
-            began = time.process_time()
+            began = clock()
             state = last(_states(problem.model, estimator, samples[:n]))
-            seconds = time.process_time() - began
+            seconds = clock() - began
             error = n * float(problem.judge(state.estimate)[0])
             rows.append((estimator, n, seconds, error, state.ending.name))
             if seconds > _PATIENCE:

@@ -5,16 +5,13 @@ from itertools import product
 
 import pandas as pd
 
+from raolab.core.elliptical.states import last
 from raolab.core.imaging.levels import Levels
 from raolab.core.imaging.mosaics import numbered_mosaic
-from raolab.core.imaging.pictures import Progress
-from raolab.core.imaging.segmentation import (
-    SEGMENTERS,
-    Features,
-    label_matching,
-    last_frame,
-    run_segmentation,
-)
+from raolab.core.imaging.segmentation import Features, run_segmentation
+from raolab.core.imaging.segmentation.clustering import COMPARED
+from raolab.core.imaging.segmentation.labels import label_matching
+from raolab.core.steps import Steps
 
 #: On one mosaic, whose textures and features are not given.
 PUBLISHED = {"em": 0.930, "sg": 0.633, "cig-ds": 0.9607, "cig-ob": 0.853, "cig-as": 0.921}
@@ -27,21 +24,19 @@ def compare_segmenters(
     numbers: Sequence[int] = REPORTED,
     *,
     colour: bool = True,
-    methods: Sequence[str] = tuple(SEGMENTERS),
+    methods: Sequence[str] = tuple(COMPARED),
     pipelines: Sequence[str] = ("basic", "full"),
-    progress: Progress | None = None,
-) -> pd.DataFrame:
+) -> Steps[pd.DataFrame]:
     """A row for each mosaic, pipeline and method: its accuracy from 0 to 1, and its seconds."""
     rows = []
     for done, number in enumerate(numbers, 1):
         image, truth = numbered_mosaic(pool, number)
         features, regions = Features.of(image, colour), int(truth.max()) + 1
         for pipeline, method in product(pipelines, methods):
-            last = last_frame(run_segmentation(features, regions, method=method, pipeline=pipeline))
-            _, accuracy = label_matching(last.labels(), truth)
-            rows.append((number, pipeline, method, accuracy, last.seconds))
-        if progress:
-            progress(done / len(numbers))
+            frame = last(run_segmentation(features, regions, method=method, pipeline=pipeline))
+            _, accuracy = label_matching(frame.labels(), truth)
+            rows.append((number, pipeline, method, accuracy, frame.seconds))
+        yield done / len(numbers)
     return pd.DataFrame(rows, columns=["mosaic", "pipeline", "method", "accuracy", "seconds"])
 
 

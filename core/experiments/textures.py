@@ -1,23 +1,25 @@
 """The texture experiment of Said, Bombrun and Berthoumieu (2014), with more rules and baselines."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
+from skimage.feature import local_binary_pattern
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import pairwise_distances_argmin
 
-from raolab.core.arrays import Floats, Indices, Seed
+from raolab.core.arrays import Floats, Indices, Mask, Seed
 from raolab.core.checks import check_choice
 from raolab.core.errors import InputError
-from raolab.core.experiments.textures_baselines import lbp_histograms, lda_scores
-from raolab.core.experiments.textures_splits import SPLITS, describe, draw_split, most_training
 from raolab.core.imaging.banks import Bank
-from raolab.core.imaging.pictures import Progress
+from raolab.core.imaging.filters import channels
+from raolab.core.imaging.levels import Levels
 from raolab.core.imaging.recognition import Recogniser, fit_to_tiles
 from raolab.core.imaging.tiles import TileSet
+from raolab.core.steps import Steps, finish
 
 METHODS = {
     "riemannian": "Riemannian",
@@ -38,10 +40,14 @@ PUBLISHED = {
     "conjugate": (0.6873, 0.0292),
 }
 _CURVE_SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
+SPLITS = ("random", "half")
+Split: TypeAlias = tuple[Indices, Indices]
+_RADII = (1, 2, 3)
+_PATTERNS = 59
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class TileFeatures:
     tiles: TileSet
     bank: Bank
     #: Of shape (tiles, bands, 2).
@@ -49,17 +55,20 @@ class Features:
     _histograms: list[Floats] = field(default_factory=list, init=False, repr=False)
 
     @classmethod
-    def of(cls, tileset: TileSet, bank: Bank, progress: Progress | None = None) -> Self:
-        return cls(tileset, bank, bank.points(tileset.pixels, progress))
+    def of(cls, tileset: TileSet, bank: Bank) -> Steps[Self]:
+        points = []
+        for tile in tileset.pixels:
+            points.append(bank.points([tile]))
+            yield len(points) / len(tileset.pixels)
+        return cls(tileset, bank, np.concatenate(points))
 
-    def lbp(self, progress: Progress | None = None) -> Floats:
+    def lbp(self) -> Steps[Floats]:
         """Each tile's LBP histograms, in the bank's channels. They are computed once."""
         if not self._histograms:
             rows = []
             for tile in self.tiles.pixels:
                 rows.append(lbp_histograms(tile, self.bank.colour))
-                if progress:
-                    progress(len(rows) / len(self.points))
+                yield len(rows) / len(self.points)
             self._histograms.append(np.array(rows))
         return self._histograms[0]
 
@@ -82,7 +91,7 @@ class Mistake(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class ProtocolResult:
     """The splits so far."""
 
     done: int
@@ -135,95 +144,79 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    #: Training tiles a class, so far. There will be `total` of them.
+    #: Training tiles a class, so far.
     sizes: Indices
     #: For each method, its mean accuracy at each size.
     accuracies: dict[str, Floats]
-    total: int
+    #: The share of all splits that have been made.
+    share: float
 
 
 def run_protocol(
-    features: Features,
+    features: TileFeatures,
     *,
     splits: int = 100,
     split: str = "random",
     training: int | None = None,
     methods: Iterable[str] = METHODS,
     random_state: Seed = 0,
-    progress: Progress | None = None,
-) -> Iterator[Outcome]:
+) -> Iterator[ProtocolResult]:
     """Train and test every method on the same splits, and yield all so far after each.
 
-    `training` is tiles a class, by default half. `progress` is told before every fit.
+    `training` is tiles a class, by default half.
     """
     tiles, methods = features.tiles, tuple(dict.fromkeys(methods))
     _check(tiles, splits, split, training, methods)
     rng, scheme = np.random.default_rng(random_state), describe(split, training)
-    if progress and "lbp-lda" in methods:
-        features.lbp(lambda _: progress(0.0))
     accuracies = {method: np.empty(0) for method in methods}
     votes = dict.fromkeys(methods, np.zeros((len(tiles.labels), len(tiles.classes)), np.intp))
     for done in range(1, splits + 1):
         train, test = draw_split(tiles, split, training, rng)
         for method in methods:
-            if progress:
-                progress((done - 1) / splits)
             guesses = _decide(features, method, train, test)
             right = np.mean(guesses == tiles.labels[test])
             accuracies[method] = np.append(accuracies[method], right)
             votes[method] = votes[method].copy()
             votes[method][test, guesses] += 1
             accuracies[method].flags.writeable = votes[method].flags.writeable = False
-        yield Outcome(done, splits, scheme, dict(accuracies), tiles.labels, dict(votes))
+        yield ProtocolResult(done, splits, scheme, dict(accuracies), tiles.labels, dict(votes))
 
 
 def learning_curve(
-    features: Features,
+    features: TileFeatures,
     *,
     splits: int = 10,
     split: str = "random",
     sizes: Iterable[int] | None = None,
     methods: Iterable[str] = METHODS,
     random_state: Seed = 0,
-    progress: Progress | None = None,
 ) -> Iterator[Curve]:
-    """Mean accuracy against training tiles a class, one more size each time.
+    """Mean accuracy against training tiles a class, as it stands after each split.
 
-    Each size's training tiles hold the smaller sizes'. `progress` is told before every fit.
+    Each size's training tiles hold the smaller sizes'.
     """
     methods = tuple(methods)
     _check(features.tiles, splits, split, None, methods)
     most = most_training(features.tiles, split)
     sizes = [size for size in _CURVE_SIZES if size <= most] if sizes is None else list(sizes)
     seed = int(np.random.default_rng(random_state).integers(2**32))
-    means: dict[str, list[float]] = {method: [] for method in methods}
+    means = {method: np.zeros(len(sizes)) for method in methods}
     for index, size in enumerate(sizes):
-
-        def report(share: float, index: int = index) -> None:
-            if progress:
-                progress((index + share) / len(sizes))
-
-        run = run_protocol(
-            features,
-            splits=splits,
-            split=split,
-            training=size,
-            methods=methods,
-            random_state=seed,
-            progress=report,
-        )
-        outcome = deque(run, maxlen=1)[0]
-        for method, so_far in means.items():
-            so_far.append(outcome.mean(method))
-        accuracies = {method: np.array(so_far) for method, so_far in means.items()}
-        yield Curve(np.array(sizes[: index + 1]), accuracies, len(sizes))
+        for outcome in run_protocol(
+            features, splits=splits, split=split, training=size, methods=methods, random_state=seed
+        ):
+            for method in methods:
+                means[method][index] = outcome.mean(method)
+            so_far = {method: values[: index + 1].copy() for method, values in means.items()}
+            share = (index + outcome.done / splits) / len(sizes)
+            yield Curve(np.array(sizes[: index + 1]), so_far, share)
 
 
-def _decide(features: Features, method: str, train: Indices, test: Indices) -> Indices:
+def _decide(features: TileFeatures, method: str, train: Indices, test: Indices) -> Indices:
     labels = features.tiles.labels[train]
     if method in BASELINES:
-        rows = features.logarithms if method == "lda" else features.lbp()
-        return np.asarray(lda_scores(rows[train], labels, rows[test]).argmax(axis=1))
+        rows = features.logarithms if method == "lda" else finish(features.lbp())
+        return shrinkage_lda(rows[train], labels, rows[test])
     return fit_to_tiles(method, features.points[train], labels).decide(features.points[test])
 
 
@@ -237,3 +230,88 @@ def _check(
         raise InputError(f"The number of splits must be a whole number from 1 up, not {splits}.")
     if training is not None and training not in range(1, (most := most_training(tiles, split)) + 1):
         raise InputError(f"Each class can train on 1 to {most} tiles here, not {training}.")
+
+
+def draw_split(tiles: TileSet, split: str, training: int | None, rng: np.random.Generator) -> Split:
+    trains, tests = [], []
+    for label in range(len(tiles.classes)):
+        own = rng.permutation(np.flatnonzero(tiles.labels == label))
+        if split == "half":
+            side = _one_side(tiles.pictures[own], tiles.corners[own], rng)
+        else:
+            side = np.arange(len(own)) < (training or len(own) // 2)
+        trains.append(own[side][:training])
+        tests.append(own[~side])
+    return np.concatenate(trains), np.concatenate(tests)
+
+
+def most_training(tiles: TileSet, split: str) -> int:
+    """The most tiles that every class can train on, in every split."""
+    if split == "random":
+        return int(np.bincount(tiles.labels).min()) - 1
+    sure = np.zeros(len(tiles.classes))
+    for picture in np.unique(tiles.pictures):
+        own = tiles.pictures == picture
+        sizes = [half.sum() for half in _halves(tiles.corners[own])]
+        sure[tiles.labels[own][0]] += min(sizes, default=0.5)
+    return int(sure.min())
+
+
+def describe(split: str, training: int | None) -> str:
+    if split == "random":
+        some = f"{training} of each class's tiles" if training else "Half of each class's tiles"
+        return f"{some}, drawn at random, train; the others test, though they share pictures."
+    some = f"{training} tiles a class from one half" if training else "The tiles of one half"
+    return (
+        f"{some} of each picture train, and the other half tests. Each split draws left, right, "
+        "top or bottom for each picture, so the splits reuse the same four halves."
+    )
+
+
+def _one_side(pictures: Indices, corners: Indices, rng: np.random.Generator) -> Mask:
+    side, alone = np.zeros(len(pictures), bool), []
+    for picture in np.unique(pictures):
+        own = np.flatnonzero(pictures == picture)
+        if halves := _halves(corners[own]):
+            side[own] = halves[rng.integers(len(halves))]
+        else:
+            alone.append(own[0])
+    # A picture of one tile has no halves, so half of such pictures train.
+    side[sorted(alone)[: len(alone) // 2]] = True
+    return side
+
+
+def _halves(corners: Indices) -> list[Mask]:
+    """Top, bottom, left and right: the most even cut along each axis that has one."""
+    halves = []
+    for places in corners.T:
+        if cuts := [places < place for place in np.unique(places)[1:]]:
+            best = min(cuts, key=lambda cut: abs(2 * int(cut.sum()) - len(cut)))
+            halves += [best, ~best]
+    return halves
+
+
+def lbp_histograms(tile: Levels, colour: bool = False) -> Floats:
+    """For each channel and radius, the root of the share of each uniform pattern of 8."""
+    shares, white = [], 255 if tile.dtype == np.uint8 else 65535
+    for plane in np.rint(white * channels(tile, colour)).astype(np.int32):
+        for radius in _RADII:
+            codes = local_binary_pattern(plane, 8, radius, "nri_uniform").astype(np.intp)
+            shares.append(np.bincount(codes.ravel(), minlength=_PATTERNS) / codes.size)
+    return np.asarray(np.sqrt(np.concatenate(shares)))
+
+
+def shrinkage_lda(known: Floats, labels: Indices, unknown: Floats) -> Indices:
+    """The classes that scikit-learn's LDA gives, with Ledoit–Wolf shrinkage and equal priors.
+
+    Ledoit and Wolf's estimate needs a class of three different rows. Without one the shrinkage is
+    total, which leaves the nearest class mean in units of each column's deviation.
+    """
+    groups = [known[labels == label] for label in range(labels.max() + 1)]
+    if any(len(np.unique(group, axis=0)) > 2 for group in groups):
+        lda = LinearDiscriminantAnalysis("lsqr", "auto", np.full(len(groups), 1 / len(groups)))
+        return np.asarray(lda.fit(known, labels).predict(unknown))
+    means = np.array([group.mean(axis=0) for group in groups])
+    within, overall = (known - means[labels]).std(axis=0), known.std(axis=0)
+    unit = np.select([within > 1e-12, overall > 1e-12], [within, overall], 1.0)
+    return np.asarray(pairwise_distances_argmin(unknown / unit, means / unit))

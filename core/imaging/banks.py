@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from raolab.core.arrays import Floats, Pixels
 from raolab.core.checks import check_choice
 from raolab.core.imaging.filters import CHANNELS, Planes, channels, gabor_moduli, ring_patterns
-from raolab.core.imaging.pictures import Progress
 
 BANKS = ("gabor24", "rich")
 _FREQUENCIES = {"gabor24": (0.25, 0.125, 0.0625), "rich": (0.45, 0.25, 0.125, 0.0625)}
@@ -22,7 +21,7 @@ LEAST_SD = 1e-5
 _FAINT = np.float32(1e-4)
 
 
-class Band(NamedTuple):
+class FilterBand(NamedTuple):
     name: str
     channel: str
     #: The band's place in its channel's grid.
@@ -36,7 +35,7 @@ class Bank:
     colour: bool
 
     @cached_property
-    def bands(self) -> tuple[Band, ...]:
+    def bands(self) -> tuple[FilterBand, ...]:
         count = _ORIENTATIONS[self.name]
         places = [
             (f"{round(1 / frequency, 1):g} px", f"{180 * step / count:g}°")
@@ -49,7 +48,7 @@ class Bank:
                 (f"ring {r}", c) for r in _RADII for c in ("brighter", "lopsided", "changes")
             ]
         return tuple(
-            Band(f"{channel}, " * self.colour + f"{row}, {column}", channel, row, column)
+            FilterBand(f"{channel}, " * self.colour + f"{row}, {column}", channel, row, column)
             for channel in list(CHANNELS)[: 3 if self.colour else 1]
             for row, column in places
         )
@@ -58,14 +57,12 @@ class Bank:
         """Every band's value at every pixel: (bands, size, size)."""
         return np.concatenate(self._groups(tile))
 
-    def points(self, tiles: ArrayLike, progress: Progress | None = None) -> Floats:
+    def points(self, tiles: ArrayLike) -> Floats:
         """Each tile's (μ, σ) in each band: (tiles, bands, 2)."""
         stack = np.asarray(tiles)
         points = np.empty((len(stack), len(self.bands), 2))
         for index, tile in enumerate(stack):
             points[index] = np.concatenate([_moments(group) for group in self._groups(tile)])
-            if progress:
-                progress((index + 1) / len(stack))
         points[..., 1] = points[..., 1].clip(LEAST_SD)
         return points
 

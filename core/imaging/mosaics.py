@@ -11,7 +11,7 @@ from raolab.core.arrays import Floats, Indices, Pixels, Seed
 from raolab.core.checks import check_choice
 from raolab.core.errors import InputError
 from raolab.core.imaging.levels import Levels, to_16_bits
-from raolab.core.imaging.segmentation.transparency import mirrored_into_gaps
+from raolab.core.imaging.segmentation.grid import mirrored_into_gaps
 
 LAYOUTS = {
     "strips": "Strips",

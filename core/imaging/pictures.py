@@ -28,17 +28,8 @@ def split_last(pixels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]
     return (pixels, None) if pixels.shape[2] % 2 else (pixels[..., :-1], pixels[..., -1])
 
 
-def strips(
-    height: int,
-    width: int,
-    *,
-    pixels: int = 2**17,
-    multiple: int = 1,
-    progress: Progress | None = None,
-) -> Iterator[slice]:
+def strips(height: int, width: int, *, pixels: int = 2**17, multiple: int = 1) -> Iterator[slice]:
     """Runs of about this many pixels, each a `multiple` of rows but for the last."""
     rows = max(pixels // (max(width, 1) * multiple), 1) * multiple
     for top in range(0, height, rows):
-        if progress:
-            progress(top / height)
         yield slice(top, min(top + rows, height))

@@ -7,7 +7,7 @@ import numpy as np
 
 from raolab.core import EllipticalEstimator
 from raolab.core.experiments.estimation import CASES
-from raolab.core.experiments.lab import Stepping, many_runs
+from raolab.core.simulations.lab import StepSettings, many_runs
 from support.results import Result
 
 SETTINGS = {
@@ -34,7 +34,7 @@ def run(_data):
 
 
 def _thousand_runs(title, problem, estimator, has_target):
-    *_, found = many_runs(problem, estimator, Stepping(), runs=1000)
+    *_, found = many_runs(problem, estimator, StepSettings(), runs=1000)
     ratio = found.scaled_errors.mean() / problem.unknowns
     for name, value, bounds in (
         ("runs diverged", found.diverged, (None, 0)),

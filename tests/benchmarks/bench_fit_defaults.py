@@ -11,8 +11,9 @@ from raolab.core.elliptical.comparison import compare_families
 from raolab.core.elliptical.states import SAMPLED
 from raolab.core.elliptical.ties import find_ties
 from raolab.core.errors import InputError
-from raolab.core.experiments.mixtures_trials import random_mixture
 from raolab.core.io.tables import read_table
+from raolab.core.simulations.mixture_trials import random_mixture
+from raolab.core.steps import finish
 from support.results import Result
 from support.streams import ORDERS, streamed
 
@@ -103,7 +104,7 @@ def compared(rows):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "rows.csv"
         pd.DataFrame(rows, columns=["x", "y"]).to_csv(path, index=False)
-        return compare_families(read_table(path), ["x", "y"])
+        return finish(compare_families(read_table(path), ["x", "y"]))
 
 
 def verdicts():

@@ -8,9 +8,8 @@ from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
 from raolab.core import EllipticalMixture
-from raolab.core.elliptical.mixtures.fitting import METHODS
-from raolab.core.experiments.mixtures import correct_fits
-from raolab.core.experiments.mixtures_trials import random_mixture
+from raolab.core.elliptical.mixtures.algorithms import METHODS
+from raolab.core.simulations.mixture_trials import REPORTED_METHODS, correct_fits, random_mixture
 from support.results import Result
 
 PROBLEMS = 3
@@ -24,7 +23,7 @@ def run(_data):
 
 
 def correct_shares():
-    *_, tally = correct_fits(200)
+    *_, tally = correct_fits(200, methods=REPORTED_METHODS)
     for (family, method), count in tally.correct.items():
         title = f"correct fits, {family}, {METHODS[method]} ({tally.seconds[family, method]:.2f} s)"
         target = 98 if method.startswith("cig") else None

@@ -15,8 +15,7 @@ from threadpoolctl import threadpool_limits
 from raolab.assets import ROOT
 from raolab.core import EllipticalEstimator, EllipticalMixture, segment, summarise, transfer_colour
 from raolab.core.elliptical.methods import METHODS
-from raolab.core.experiments.mixtures_trials import random_mixture
-from raolab.core.experiments.textures import Features, run_protocol
+from raolab.core.experiments.textures import TileFeatures, run_protocol
 from raolab.core.halfplane.diagnostics import Misfits
 from raolab.core.halfplane.mixture import cluster
 from raolab.core.halfplane.rules import RULES, fit_rule
@@ -28,6 +27,8 @@ from raolab.core.io.grouping import build_populations
 from raolab.core.io.images import read_image
 from raolab.core.io.recipe import propose
 from raolab.core.io.tables import read_table
+from raolab.core.simulations.mixture_trials import random_mixture
+from raolab.core.steps import finish
 from support.results import Result
 from support.simulated import draw, population_set
 
@@ -104,10 +105,13 @@ def textures(scale):
         for each in samples
     ]
     tiles = cut_tiles(crops, np.tile(np.arange(len(samples)), scale), classes, 64)
-    measure = partial(Features.of, tiles, filter_bank("gabor24"))
+
+    def measure():
+        return finish(TileFeatures.of(tiles, filter_bank("gabor24")))
+
     yield "texture features, 192 tiles", 10, measure
     features = measure()
-    features.lbp()
+    finish(features.lbp())
     yield "texture protocol, 5 splits", 10, lambda: deque(run_protocol(features, splits=5), 0)
 
 

@@ -9,8 +9,10 @@ from raolab.assets import ROOT
 from raolab.core import segment
 from raolab.core.experiments.segmentation import compare_segmenters, summary
 from raolab.core.imaging.mosaics import numbered_mosaic
-from raolab.core.imaging.segmentation import DEFAULT_METHOD, Features, run_segmentation
+from raolab.core.imaging.segmentation import Features, run_segmentation
+from raolab.core.imaging.segmentation.clustering import DEFAULT_METHOD
 from raolab.core.io.texture_files import list_files, read_textures
+from raolab.core.steps import finish
 from support.results import Result
 
 TARGETS = {
@@ -59,7 +61,7 @@ def timings(image):
 
 
 def accuracy(folder, colour):
-    table = summary(compare_segmenters(load(folder), colour=colour))
+    table = summary(finish(compare_segmenters(load(folder), colour=colour)))
     for (pipeline, method), figures in table.iterrows():
         default = (pipeline, method) == ("full", DEFAULT_METHOD)
         case = f"{folder.name}, {'colour' if colour else 'grey'}, {pipeline}, {method}"

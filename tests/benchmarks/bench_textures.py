@@ -6,11 +6,12 @@ from itertools import product
 import numpy as np
 from skimage.filters import gabor
 
-from raolab.core.experiments.textures import METHODS, PUBLISHED, Features, run_protocol
+from raolab.core.experiments.textures import METHODS, PUBLISHED, TileFeatures, run_protocol
 from raolab.core.imaging.banks import BANKS, filter_bank
 from raolab.core.imaging.filters import channels
 from raolab.core.imaging.tiles import cut_tiles
 from raolab.core.io.texture_files import list_files, read_textures
+from raolab.core.steps import finish
 from support.results import Result
 
 TARGETS = {
@@ -33,8 +34,8 @@ def speed(folder):
     bank = filter_bank("gabor24", False)
     for name, methods in (("the paper's three rules", PUBLISHED), ("all nine methods", METHODS)):
         start = time.perf_counter()
-        features = Features.of(load(folder), bank)
-        finish(features, methods=methods)
+        features = finish(TileFeatures.of(load(folder), bank))
+        final_result(features, methods=methods)
         yield Result(f"files to table, {name}", time.perf_counter() - start, "s", at_most=30)
 
     tiles = features.tiles.pixels[::300]
@@ -46,7 +47,9 @@ def speed(folder):
     yield Result("against skimage.filters.gabor", slow / quick, "× faster", at_least=200)
     yield Result("largest relative difference", abs(bank.points(tiles) / theirs - 1).max())
 
-    recogniser = Features.of(features.tiles, filter_bank("rich", True)).recogniser("joint")
+    recogniser = finish(TileFeatures.of(features.tiles, filter_bank("rich", True))).recogniser(
+        "joint"
+    )
     seconds = median_time(lambda: recogniser.judge(tiles[0], 0, 0))
     yield Result("judge a window: joint rule, rich bank, colour", 1e3 * seconds, "ms")
 
@@ -54,9 +57,9 @@ def speed(folder):
 def accuracy(folder):
     tiles = load(folder)
     for bank, colour in product(BANKS, (False, True)):
-        features = Features.of(tiles, filter_bank(bank, colour))
+        features = finish(TileFeatures.of(tiles, filter_bank(bank, colour)))
         for split in ("random", "half"):
-            outcome = finish(features, split=split)
+            outcome = final_result(features, split=split)
             case = f"{folder.name}, {bank}, {'colour' if colour else 'grey'}, {split}"
             for method in METHODS:
                 target = TARGETS.get((folder.name, bank, colour, split, method))
@@ -72,7 +75,7 @@ def load(folder):
     return cut_tiles([picture.rgb for picture in found.pictures], found.labels, found.classes)
 
 
-def finish(features, **options):
+def final_result(features, **options):
     return next(each for each in run_protocol(features, **options) if each.done == each.total)
 
 

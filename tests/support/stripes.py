@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from raolab.core.experiments.textures import Features
+from raolab.core.experiments.textures import TileFeatures
 from raolab.core.imaging.banks import filter_bank
 from raolab.core.imaging.tiles import cut_tiles
+from raolab.core.steps import finish
 
 
 def stripes(rng, contrast=40):
@@ -16,4 +17,4 @@ def stripes(rng, contrast=40):
 def features_of(pictures, bank="gabor24", colour=False):
     count = len(pictures)
     tiles = cut_tiles(pictures, range(count), "abcdefgh"[:count], 16)
-    return Features.of(tiles, filter_bank(bank, colour))
+    return finish(TileFeatures.of(tiles, filter_bank(bank, colour)))

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from raolab.core.experiments.mixtures import choose_k
+from raolab.core.simulations.mixture_race import choose_k
+from raolab.core.steps import finish
 from raolab.viz.cli import main
 
 
@@ -57,6 +58,6 @@ def test_the_page_and_the_command_give_rounded_rows_the_same_bic(tmp_path, capsy
     options = ["--components", "bic", "--family", "student-t", "--json"]
     main(["fit", str(tmp_path / "t.csv"), *options])
     tried = {fit["components"]: fit["bic"] for fit in json.loads(capsys.readouterr().out)["tried"]}
-    on_page = choose_k(rows, "student-t")
+    on_page = finish(choose_k(rows, "student-t"))
     assert len(on_page) > 1
     assert on_page == pytest.approx({k: tried[k] for k in on_page})

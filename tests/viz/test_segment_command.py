@@ -8,7 +8,7 @@ from PIL import Image
 from raolab.assets import ROOT
 from raolab.core import segment
 from raolab.core.imaging.mosaics import compose
-from raolab.core.imaging.segmentation import SEGMENTERS
+from raolab.core.imaging.segmentation.clustering import SEGMENTERS
 from raolab.core.io.images import read_image
 from raolab.viz.cli import main
 

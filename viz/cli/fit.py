@@ -3,12 +3,13 @@
 import argparse
 from pathlib import Path
 
+from raolab.core.elliptical.methods import METHODS
+from raolab.core.elliptical.mixtures import algorithms
 from raolab.core.errors import InputError
 from raolab.viz.cli.common import Commands, existing
 from raolab.viz.cli.reading import add_reading_options
 
-_METHODS = ("auto", "moments", "fixed-point", "cig-offline", "cig-online", "sg")
-_MIXTURE_METHODS = ("auto", "em", "sg", "cig-ds", "cig-ob", "cig-as")
+_MIXTURE_METHODS = ("auto", *(key for key in algorithms.METHODS if key != "literal"))
 
 
 def register(commands: Commands) -> None:
@@ -31,9 +32,9 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument(
         "--method",
-        choices=tuple(dict.fromkeys(_METHODS + _MIXTURE_METHODS)),
+        choices=tuple(dict.fromkeys(METHODS + _MIXTURE_METHODS)),
         default="auto",
-        help="default: auto, which is maximum likelihood; em and cig-ds, -ob, -as are for mixtures",
+        help="default: auto, which is maximum likelihood; em and cig-ds are for mixtures",
     )
     parser.add_argument(
         "--components",
@@ -56,7 +57,7 @@ def components(text: str) -> int | str:
 
 
 def _run(options: argparse.Namespace) -> None:
-    if options.method not in (_MIXTURE_METHODS if options.components else _METHODS):
+    if options.method not in (_MIXTURE_METHODS if options.components else METHODS):
         reason = "does not go with" if options.components else "needs"
         raise InputError(f"--method {options.method} {reason} --components.")
     if options.components:

@@ -7,19 +7,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from raolab.core.elliptical.comparison import (
-    NAMES,
-    Comparison,
-    compare_families,
-    comparison_table,
-    numeric_columns,
-)
+from raolab.core.elliptical.comparison import NAMES, Comparison, compare_families, comparison_table
 from raolab.core.elliptical.ties import PointMass
 from raolab.core.errors import InputError
 from raolab.core.halfplane.reports import describe_left_out
 from raolab.core.io.export import to_csv
 from raolab.core.io.output import write_file
+from raolab.core.io.rows import numeric_columns
 from raolab.core.io.tables import Table
+from raolab.core.steps import finish
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.cli.reading import naming_flags, read
 from raolab.viz.figure.numbers import count, number
@@ -38,7 +34,8 @@ def run(options: argparse.Namespace) -> None:
     families = [options.family] if options.family else list(NAMES)
     with naming_flags(), progress_bar("Fitting") as progress:
         table, columns = table_and_columns(options)
-        found = compare_families(table, columns, progress, families=families, method=options.method)
+        steps = compare_families(table, columns, families=families, method=options.method)
+        found = finish(steps, progress)
     if options.output:
         write_file(options.output, to_csv(comparison_table(found)))
     if options.json:

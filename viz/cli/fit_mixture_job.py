@@ -8,14 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from raolab.core.elliptical.comparison import NAMES, numeric_rows
+from raolab.core.elliptical.comparison import NAMES
+from raolab.core.elliptical.mixtures.algorithms import HELD
 from raolab.core.elliptical.mixtures.comparison import TOO_NARROW, compare_mixtures, sizes_to_try
-from raolab.core.elliptical.mixtures.fitting import HELD, Mixture
+from raolab.core.elliptical.mixtures.mixture import Mixture
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import BUDGET_USED
 from raolab.core.halfplane.reports import describe_left_out
 from raolab.core.io.export import to_csv
 from raolab.core.io.output import write_file
+from raolab.core.io.rows import numeric_rows
+from raolab.core.steps import finish
 from raolab.viz.cli.common import check_outputs, print_rows
 from raolab.viz.cli.fit_job import finite, masses_json, table_and_columns
 from raolab.viz.cli.reading import naming_flags
@@ -31,7 +34,7 @@ def run(options: argparse.Namespace) -> None:
         rows, left_out = numeric_rows(table, columns)
         rows = as_samples(rows, columns)
         sizes = sizes_to_try(rows) if options.components == "bic" else [options.components]
-        found = compare_mixtures(rows, families, sizes, progress, options.method, columns)
+        found = finish(compare_mixtures(rows, families, sizes, options.method, columns), progress)
     best = found.best
     notes = [*map(describe_left_out, left_out), *found.notes]
     notes += [best.ending.advice] if best.ending in (HELD, BUDGET_USED, TOO_NARROW) else []

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from raolab.core.elliptical.mixtures.algorithms import METHODS
 from raolab.viz.cli.common import Commands, existing
 
 
@@ -26,7 +27,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument(
         "--method",
-        choices=("em", "sg", "cig-ds", "cig-ob", "cig-as", "kmeans", "gaussian"),
+        choices=(*(key for key in METHODS if key != "literal"), "kmeans", "gaussian"),
         default="cig-ds",
         help="default: %(default)s",
     )

@@ -3,9 +3,10 @@
 import argparse
 import json
 
+from raolab.core.elliptical.states import last
 from raolab.core.errors import InputError
-from raolab.core.imaging.segmentation import NO_REGION, Features, last_frame, run_segmentation
-from raolab.core.imaging.segmentation.labels import region_sizes
+from raolab.core.imaging.segmentation import Features, run_segmentation
+from raolab.core.imaging.segmentation.labels import NO_REGION, region_sizes
 from raolab.core.io.images import read_image
 from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, print_rows
@@ -21,7 +22,7 @@ def run(options: argparse.Namespace) -> None:
         format_for(tinted.suffix, "overlay")
     picture = read_image(options.image)
     features = Features.of(picture.levels(), not options.grey, bands=picture.bands())
-    frame = last_frame(run_segmentation(features, options.regions, method=options.method))
+    frame = last(run_segmentation(features, options.regions, method=options.method))
     labels = frame.labels()
     write_file(output, labels_file(labels))
     if tinted:

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from raolab.core.experiments.textures import METHODS, PUBLISHED, Outcome
+from raolab.core.experiments.textures import METHODS, PUBLISHED, ProtocolResult
 from raolab.core.imaging.banks import filter_bank
 from raolab.viz.cli.common import print_rows
 from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_outcome, read_features
@@ -43,7 +43,7 @@ def run(options: argparse.Namespace) -> None:
     print(json.dumps(result, indent=2))
 
 
-def _rows(outcome: Outcome) -> list[tuple[str, str, str]]:
+def _rows(outcome: ProtocolResult) -> list[tuple[str, str, str]]:
     return [
         (
             title,

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.elliptical.states import Ending
+from raolab.core.elliptical.states import Termination
 from raolab.viz.figure.controls import Menu, Toggle
 from raolab.viz.figure.scene import Block, Span
 
@@ -40,5 +40,5 @@ def state_at(clock: Floats, now: float) -> int:
     return int(np.searchsorted(clock[1:], now * (1 + 1e-9), "right"))
 
 
-def status(ending: Ending, ended: bool) -> Span:
+def status(ending: Termination, ended: bool) -> Span:
     return Span(ending.name, bold=ending.failed) if ended else Span("running", "muted")

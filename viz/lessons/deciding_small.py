@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from raolab.core.experiments.small_populations import TRUTH, Trial, trial
 from raolab.core.halfplane.geometry import circle
+from raolab.core.simulations.small_populations import TRUTH, MeasuredClass, trial
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Slider
 from raolab.viz.figure.jobs import Job
@@ -23,8 +23,8 @@ _SHORTCUT, _EXACT = 1, 0  # colours
 
 class SmallPopulations:
     def __init__(self) -> None:
-        self._fitting: Job[Trial] = Job("Fitting", finishes_first=True)
-        self._charting: Job[list[Trial]] = Job("Fitting")
+        self._fitting: Job[MeasuredClass] = Job("Fitting", finishes_first=True)
+        self._charting: Job[list[MeasuredClass]] = Job("Fitting")
 
     def advance(self, size: int) -> None:
         self._fitting.want(size, lambda _: trial(size))
@@ -59,7 +59,7 @@ class SmallPopulations:
         )
 
 
-def _chart(trials: list[Trial], marks: list[Layer]) -> Block:
+def _chart(trials: list[MeasuredClass], marks: list[Layer]) -> Block:
     sizes = np.array([each.size for each in trials], np.float64)
     return line_chart(
         "bias",

@@ -7,8 +7,9 @@ from functools import lru_cache, partial
 import numpy as np
 import param
 
-from raolab.core.experiments import lab
-from raolab.core.experiments.landscapes import Way, scatter_ways, valley
+from raolab.core.simulations import lab
+from raolab.core.simulations.landscapes import ScatterPath, scatter_paths, valley
+from raolab.core.simulations.problem import Pose, Problem
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import choice, slider
 from raolab.viz.figure.history import History
@@ -28,15 +29,15 @@ from raolab.viz.pages.estimate.view import View
 from raolab.viz.sharing.links import link_to
 
 _WAYS = {"straight": ("straight line", 4), "geodesic": ("geodesic", 0)}
-_WIDE_START = lab.Pose((1.0, 0.5), (-3.5, 4.5), 4.5)
+_WIDE_START = Pose((1.0, 0.5), (-3.5, 4.5), 4.5)
 _SAMPLES = 600
-_GAIN = f"gain of {lab.Stepping().rule}"
+_GAIN = f"gain of {lab.StepSettings().rule}"
 _FULL, _PUBLISHED = COLOURS["online-full"], COLOURS["online-cig"]
 
 
 @lru_cache(maxsize=4)
-def _ways(problem: lab.Problem) -> dict[str, Way]:
-    return scatter_ways(problem.start_law, problem.true_law, problem.samples[:_SAMPLES])
+def _ways(problem: Problem) -> dict[str, ScatterPath]:
+    return scatter_paths(problem.start_law, problem.true_law, problem.samples[:_SAMPLES])
 
 
 def _memory(tab: str, view: View) -> list[Fields]:
@@ -60,7 +61,7 @@ class GradientLesson(Lesson):
         self.stream.estimators = ("online-full",)
         self.bowl = Setup()
         self.bowl.unknown = "scatter"
-        self.bowl.edits = History(lab.Problem(start=_WIDE_START))
+        self.bowl.edits = History(Problem(start=_WIDE_START))
         #: Each figure's view, and its tab on the Estimate page.
         self._views: dict[str, tuple[str, View]] = {
             "stream": ("race", self.stream),

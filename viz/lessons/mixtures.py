@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from raolab.core.imaging import transfer as colour
-from raolab.core.imaging.segmentation import SEGMENTERS
+from raolab.core.imaging.segmentation.clustering import SEGMENTERS
 from raolab.viz.figure.controls import Button, choice, choose, slider
 from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.layout import titled
@@ -38,8 +38,8 @@ class MixturesLesson(Lesson):
         super().__init__()
         self.race, self.segment, self.colour = RaceView(), SegmentState(), ColourState()
         self.segment.pipeline = "basic"
-        self._scoring: Job[colour.Scores] = Job("Scoring")
-        self._scores: colour.Scores | None = None
+        self._scoring: Job[colour.TransferScores] = Job("Scoring")
+        self._scores: colour.TransferScores | None = None
         # The Colour page's figures are slow to build, so other figures' drags reuse them.
         self._colour_page = lru_cache(maxsize=1)(
             lambda *_shown: Borrowed("mixtures-colour", transfer_view.content(self.colour))

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from raolab.core.experiments import estimation as studies
-from raolab.core.experiments.lab import ESTIMATORS, Problem, cramer_rao
+from raolab.core.simulations.lab import ESTIMATORS, cramer_rao
+from raolab.core.simulations.problem import Problem
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.scene import Axis, Span
 from raolab.viz.figure.static import Panel

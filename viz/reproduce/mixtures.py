@@ -3,9 +3,15 @@
 import pandas as pd
 
 from raolab.core.elliptical.families import FAMILIES
-from raolab.core.elliptical.mixtures.fitting import METHODS
-from raolab.core.experiments.mixtures import PUBLISHED, Tally, correct_fits
-from raolab.core.experiments.mixtures_trials import COMPONENTS, MARGIN, POINTS
+from raolab.core.simulations.mixture_trials import (
+    COMPONENTS,
+    MARGIN,
+    POINTS,
+    PUBLISHED,
+    REPORTED_METHODS,
+    Tally,
+    correct_fits,
+)
 from raolab.viz.reproduce.progress import progress_bar
 from raolab.viz.reproduce.report import Report, Settings, Table
 
@@ -16,14 +22,19 @@ def run(settings: Settings) -> Report:
     problems, tallies = 1 if settings.quick else 50, {}
     for start, name in _STARTS.items():
         with progress_bar(name.capitalize()) as progress:
-            *_, tallies[start] = correct_fits(problems, start, progress)
+            for tally in correct_fits(problems, start, methods=REPORTED_METHODS):
+                progress(tally.share)
+        tallies[start] = tally
     shares = [row for start, tally in tallies.items() for row in _shares(_STARTS[start], tally)]
     published = {"case": "published, another protocol"} | {
-        METHODS[method]: 100 * share for method, share in PUBLISHED.items()
+        REPORTED_METHODS[method]: 100 * share for method, share in PUBLISHED.items()
     }
     seconds = [
         {"family": family.name}
-        | {name: tallies["trimmed"].seconds[key, method] for method, name in METHODS.items()}
+        | {
+            name: tallies["trimmed"].seconds[key, method]
+            for method, name in REPORTED_METHODS.items()
+        }
         for key, family in FAMILIES.items()
     ]
     notes = [
@@ -43,6 +54,9 @@ def run(settings: Settings) -> Report:
 def _shares(start: str, tally: Tally) -> list[dict[str, object]]:
     return [
         {"case": f"{family.name}, {start}"}
-        | {name: 100 * tally.correct[key, m] / tally.tried[key] for m, name in METHODS.items()}
+        | {
+            name: 100 * tally.correct[key, m] / tally.tried[key]
+            for m, name in REPORTED_METHODS.items()
+        }
         for key, family in FAMILIES.items()
     ]

@@ -9,11 +9,11 @@ _FORMAT = "{desc} {percentage:3.0f}% |{bar}| {remaining} left"
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+def progress_bar(label: str) -> Iterator[Callable[[float | None], None]]:
     """Gives a function that takes the share done. Only a terminal shows the bar."""
     with tqdm(total=1000, desc=label, bar_format=_FORMAT, disable=None, leave=False) as bar:
 
-        def show(share: float) -> None:
-            bar.update(int(1000 * share) - bar.n)
+        def show(share: float | None) -> None:
+            bar.update(0 if share is None else int(1000 * share) - bar.n)
 
         yield show

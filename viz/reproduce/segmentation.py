@@ -6,8 +6,9 @@ from raolab.assets import ROOT
 from raolab.core.experiments.segmentation import PUBLISHED, REPORTED, compare_segmenters, summary
 from raolab.core.imaging.mosaics import SIZE, solid_part
 from raolab.core.imaging.scaled_picture import SharedScale
-from raolab.core.imaging.segmentation import SEGMENTERS
+from raolab.core.imaging.segmentation.clustering import SEGMENTERS
 from raolab.core.io.texture_files import list_files, read_textures
+from raolab.core.steps import finish
 from raolab.viz.reproduce.progress import progress_bar
 from raolab.viz.reproduce.report import Report, Settings, Table
 
@@ -22,7 +23,7 @@ def run(settings: Settings) -> Report:
     pool = [solid_part(scale.levels(each), each.alpha) for each in firsts]
     numbers = REPORTED[:2] if settings.quick else REPORTED
     with progress_bar("Mosaics") as progress:
-        runs = compare_segmenters(pool, numbers, progress=progress)
+        runs = finish(compare_segmenters(pool, numbers), progress)
 
     tables, accuracies = [], summary(runs)
     for pipeline, title in _TITLES.items():

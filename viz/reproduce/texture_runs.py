@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from raolab.core.experiments.textures import Features, Outcome, run_protocol
+from raolab.core.experiments.textures import ProtocolResult, TileFeatures, run_protocol
 from raolab.core.imaging.banks import Bank
 from raolab.core.io.texture_files import list_files, read_textures
+from raolab.core.steps import finish
 from raolab.viz.reproduce.progress import progress_bar
 
 PUBLISHED_NOTE = (
@@ -16,25 +17,25 @@ PUBLISHED_NOTE = (
 
 def read_features(
     folder: Path, bank: Bank, tile: int | None = None
-) -> tuple[Features, tuple[str, ...]]:
+) -> tuple[TileFeatures, tuple[str, ...]]:
     """The features of a folder's tiles, and what was skipped."""
     with progress_bar("Reading") as progress:
         textures = read_textures(list_files([folder]), progress)
     with progress_bar("Filtering") as progress:
-        features = Features.of(textures.tiles(tile), bank, progress)
+        features = finish(TileFeatures.of(textures.tiles(tile), bank), progress)
     with progress_bar("Local binary patterns") as progress:
-        features.lbp(progress)
+        finish(features.lbp(), progress)
     return features, textures.skipped
 
 
-def last_outcome(features: Features, splits: int, split: str) -> Outcome:
+def last_outcome(features: TileFeatures, splits: int, split: str) -> ProtocolResult:
     with progress_bar(f"{split.capitalize()} splits") as progress:
         for outcome in run_protocol(features, splits=splits, split=split):
             progress(outcome.done / splits)
     return outcome
 
 
-def describe(features: Features) -> str:
+def describe(features: TileFeatures) -> str:
     tiles, bank = features.tiles, features.bank
     return (
         f"{len(tiles.classes)} classes, {len(tiles.labels):,} tiles of {tiles.size}×{tiles.size} "

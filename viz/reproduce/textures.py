@@ -7,7 +7,13 @@ import pandas as pd
 
 from raolab.assets import ROOT
 from raolab.core.arrays import Floats, Indices
-from raolab.core.experiments.textures import BASELINES, METHODS, PUBLISHED, Outcome, learning_curve
+from raolab.core.experiments.textures import (
+    BASELINES,
+    METHODS,
+    PUBLISHED,
+    ProtocolResult,
+    learning_curve,
+)
 from raolab.core.imaging.banks import filter_bank
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.scene import Axis, Plot, Span
@@ -25,7 +31,8 @@ def run(settings: Settings) -> Report:
     features, skipped = read_features(folder, filter_bank("gabor24", colour=False))
     outcomes = {split: last_outcome(features, splits, split) for split in _SPLITS}
     with progress_bar("Learning curve") as progress:
-        *_, curve = learning_curve(features, splits=curve_splits, progress=progress)
+        for curve in learning_curve(features, splits=curve_splits):
+            progress(curve.share)
 
     source = folder.resolve().name if settings.textures else "the bundled samples"
     notes = [
@@ -59,7 +66,7 @@ def run(settings: Settings) -> Report:
     return Report("Texture classification", notes, tables, figures)
 
 
-def _accuracies(outcomes: Mapping[str, Outcome]) -> pd.DataFrame:
+def _accuracies(outcomes: Mapping[str, ProtocolResult]) -> pd.DataFrame:
     table = pd.DataFrame({"method": list(METHODS.values())})
     for split, outcome in outcomes.items():
         table[split] = [100 * outcome.mean(name) for name in METHODS]
@@ -69,7 +76,7 @@ def _accuracies(outcomes: Mapping[str, Outcome]) -> pd.DataFrame:
     return table
 
 
-def _settling(outcomes: Mapping[str, Outcome]) -> list[Panel]:
+def _settling(outcomes: Mapping[str, ProtocolResult]) -> list[Panel]:
     """Each method's running mean, on one scale for both kinds of split."""
     means = {
         split: {name: outcome.running_mean(name) for name in METHODS}

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from raolab.assets import ROOT
-from raolab.core.elliptical.comparison import numeric_columns
 from raolab.core.errors import InputError
+from raolab.core.io.rows import numeric_columns
 from raolab.core.io.tables import Table
 from raolab.core.prose import listed
 from raolab.viz.figure.controls import Button, Picks, axis_choices

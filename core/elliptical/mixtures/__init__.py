@@ -1,1 +1,1 @@
-"""Mixtures of elliptical distributions: `fitting` has the algorithms, `estimator` wraps them."""
+"""Mixtures of elliptical laws. `algorithms` has the estimators, and `fitting` makes a whole fit."""

@@ -1,21 +1,20 @@
 """Mixtures of each family and size, fitted to the same rows and compared by BIC."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import product
 
 from raolab.core.arrays import Floats
-from raolab.core.elliptical.mixtures.fitting import HELD, Mixture
-from raolab.core.elliptical.mixtures.mixture import model_for
-from raolab.core.elliptical.mixtures.solving import PARTED, STRAYS, Plan
-from raolab.core.elliptical.mixtures.strata import MixtureFitter
+from raolab.core.elliptical.mixtures.algorithms import HELD
+from raolab.core.elliptical.mixtures.fitting import PARTED, STRAYS, FitSettings, MixtureFitter
+from raolab.core.elliptical.mixtures.mixture import Mixture, model_for
 from raolab.core.elliptical.starts import without_strays
-from raolab.core.elliptical.states import Ending
+from raolab.core.elliptical.states import Termination
 from raolab.core.elliptical.ties import PointMass
 from raolab.core.errors import InputError
+from raolab.core.steps import Steps, part
 
-TOO_NARROW = Ending(
+TOO_NARROW = Termination(
     "narrower than the rounding",
     "A component is narrower than the rounding, so it describes only the noise: try fewer.",
 )
@@ -26,7 +25,7 @@ class MixtureFit:
     mixture: Mixture
     log_likelihood: float
     bic: float
-    ending: Ending
+    ending: Termination
     events: tuple[str, ...]
 
 
@@ -39,7 +38,7 @@ class MixtureComparison:
 
     @property
     def sound(self) -> dict[tuple[str, int], MixtureFit]:
-        """A fit that may owe its likelihood to a collapse, or to the noise, does not compete."""
+        """The fits that compete: those that owe nothing to a collapse or to the dithering."""
         fits = self.fits.items()
         return {key: fit for key, fit in fits if fit.ending not in (HELD, TOO_NARROW)} or self.fits
 
@@ -49,7 +48,7 @@ class MixtureComparison:
 
 
 def sizes_to_try(rows: Floats, most: int = 8) -> range:
-    """BIC counts on each component having more rows than parameters."""
+    """The numbers of components for which each has more rows than parameters, as BIC assumes."""
     n, m = rows.shape
     return range(1, max(1, min(most, n // (model_for("mggd", m).unknowns + 1))) + 1)
 
@@ -58,10 +57,9 @@ def compare_mixtures(
     rows: Floats,
     families: Sequence[str],
     sizes: Sequence[int],
-    progress: Callable[[float], object] = lambda _: None,
     method: str = "auto",
     names: Sequence[str] | None = None,
-) -> MixtureComparison:
+) -> Steps[MixtureComparison]:
     """Fit rows that `as_samples` has passed."""
     n, notes, fits, done = len(rows), [], {}, 0
     # All are judged on the same rows: strays would swamp a BIC, and ties reward the sharpest peak.
@@ -73,20 +71,18 @@ def compare_mixtures(
     if fitter.ties.rounded.any():
         notes.append(PARTED)
     for family, k in product(families, sizes):
-        plan, pulse = Plan(k, family, method), partial(progress, done / work)
-        done += k
+        settings, before, done = FitSettings(k, family, method), done, done + k
         try:
-            judged = fitter.fit(plan, pulse, exact=False).mixture
+            judged = (yield from part(fitter.fit(settings, exact=False), before, work)).mixture
         except InputError:
             # A search passes over the sizes that the rows cannot bear.
             if k == sizes[0]:
                 raise
             continue
-        found = fitter.fit(plan, pulse)
+        found = yield from part(fitter.fit(settings), before, work)
         total, bic = float(judged.logpdf(fitter.rows).sum()), judged.bic(fitter.rows)
         events = tuple(event for event in found.events if event not in notes)
         wide = all(fitter.ties.resolves(law.covariance.diagonal()) for law in judged.components)
         ending = found.ending if wide else TOO_NARROW
         fits[family, k] = MixtureFit(found.mixture, total, bic, ending, events)
-    progress(1.0)
     return MixtureComparison(fits, tuple(notes), fitter.ties.masses)

@@ -1,156 +1,302 @@
-"""The mixture estimators, as a generator of immutable steps."""
+"""A whole fit of a mixture: choosing a start, running a method, and allowing for point masses.
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+Rows that lie on the same point masses form a stratum. Its components have no spread in those
+columns, and are fitted to its other columns. A table without masses is a single stratum. The
+strata are our own method.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from raolab.core.arrays import Floats, Seed
+from raolab.core.arrays import Floats, Indices, Mask, Seed
 from raolab.core.checks import check_choice
-from raolab.core.elliptical.methods import MODES
-from raolab.core.elliptical.mixtures.checks import as_rows
-from raolab.core.elliptical.mixtures.learners import ExpectationMaximisation, Learner, Stochastic
-from raolab.core.elliptical.mixtures.mixture import ComponentModel, Mixture, Parameters
-from raolab.core.elliptical.mixtures.rules import LARGEST_BATCH
-from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
-from raolab.core.elliptical.model import Estimate, Model
-from raolab.core.elliptical.states import ALL_SEEN, BUDGET_USED, CONVERGED, Ending, clock
-from raolab.core.errors import InputError
-
-__all__ = ["METHODS", "Mixture", "Step", "iterate", "mixture_from_centres", "start_mixture"]
-
-METHODS = {
-    "em": "EM-FP",
-    "sg": "SG",
-    "cig-ds": "CIG-DS",
-    "cig-ob": "CIG-OB",
-    "cig-as": "CIG-AS",
-    "literal": "literal CIG-DS",
-}
-HELD = Ending(
-    "a component is held",
-    "A component kept emptying or collapsing: try fewer, and look for repeated values or outliers.",
+from raolab.core.elliptical.distributions import Degenerate, Elliptical
+from raolab.core.elliptical.methods import MODES, fit_law, online_for, unless_failed
+from raolab.core.elliptical.mixtures.algorithms import (
+    HELD,
+    METHODS,
+    MixtureState,
+    final_state,
+    iterate,
 )
-# Even if each run's rows were all alike, this many runs would give a precise fit.
-_FEWEST_RUNS, _LONGEST_RUN = 250_000, 4
+from raolab.core.elliptical.mixtures.mixture import FAMILY_KEYS, Mixture, model_for
+from raolab.core.elliptical.mixtures.starts import STARTS, check_components, start_mixture
+from raolab.core.elliptical.starts import as_samples, without_strays
+from raolab.core.elliptical.states import BUDGET_USED, CONVERGED, Termination
+from raolab.core.elliptical.ties import PointMass, find_ties
+from raolab.core.errors import InputError
+from raolab.core.steps import Steps
+
+#: Up to this many rows "auto" is EM, and the order of the rows has no effect at all.
+FEW_ROWS = 20_000
+_PILOT_ROWS = 3000
+# A stochastic method reads at least this many rows, if need be in many passes.
+_LEAST_READ, _LEAST_READ_BY_AUTO = 50_000, 300_000
+# After a pilot fit, the small batches of the first 25th of the rows would only add noise.
+_HEAD_START = 25
+PARTED = "Repeated values were parted by noise as wide as their rounding."
+STRAYS = "Rows left out of the fit, as they lie far from all the others: {}."
+_FEWEST_ROWS = 5
+# A stratum with this share of the rows gets a component; a smaller one must earn it by BIC.
+_LARGE_SHARE = 0.25
+
+
+def _alike(one: Mixture, other: Mixture) -> bool:
+    """Whether the centres pair off within half a deviation, so that EM would end alike."""
+    near = np.array([each.squared_radii(other.centres) for each in one.components]) < 0.25
+    return bool(near.any(0).all() and near.any(1).all())
+
+
+@dataclass(frozen=True)
+class FitSettings:
+    """How to fit. "auto" is EM on few rows, and CIG-DS from a pilot fit on many."""
+
+    k: int
+    family: str
+    method: str = "auto"
+    mode: str = "full"
+    start: str = "auto"
+    passes: float | None = None
+
+    def __post_init__(self) -> None:
+        check_components(self.k)
+        check_choice("family", self.family, FAMILY_KEYS)
+        check_choice("method", self.method, ("auto", *METHODS))
+        check_choice("mode", self.mode, MODES)
+        check_choice("start", self.start, ("auto", *STARTS))
+
+    @property
+    def _has_pilot(self) -> bool:
+        return self.start == self.method == "auto"
+
+    def solve(self, rows: Floats, random_state: Seed = 0) -> Steps[MixtureState]:
+        """Fit rows that `as_samples` has passed, and whose ties a `MixtureFitter` has handled."""
+        rng, (n, m), notes = np.random.default_rng(random_state), rows.shape, []
+        if n < self.k * (m + 1):
+            raise InputError(
+                f"{self.k} components in {m} columns need at least {self.k * (m + 1)} rows, "
+                f"not {n}."
+            )
+        if not (many := n > FEW_ROWS):
+            rows = rows[np.lexsort(rows.T)[rng.permutation(n)]]
+        method = ("cig-ds" if many else "em") if self.method == "auto" else self.method
+        if method == "em" and len(rows := without_strays(rows, self.family)) < n:
+            notes.append(STRAYS.format(n - len(rows)))
+        least = _LEAST_READ_BY_AUTO if self.method == "auto" else _LEAST_READ
+        passes = max(1, least / max(n, 100)) if self.passes is None else self.passes
+        start, early = yield from self._start(rows, rng)
+        steps = iterate(
+            rows,
+            start,
+            method,
+            passes=passes,
+            random_state=rng,
+            mode=self.mode,
+            growing=many,
+            head_start=n // _HEAD_START if self._has_pilot and self.mode == "full" else 0,
+            shape_prior=self.method == "auto",
+        )
+        state = yield from final_state(steps)
+        return replace(state, events=(*notes, *early, *state.events))
+
+    def _start(
+        self, rows: Floats, rng: np.random.Generator
+    ) -> Steps[tuple[Mixture, tuple[str, ...]]]:
+        if not self._has_pilot:
+            kind = "trimmed" if self.start == "auto" else self.start
+            return start_mixture(rows, self.k, self.family, kind, rng), ()
+        size = min(len(rows), max(_PILOT_ROWS, 20 * self.k * rows.shape[1]))
+        pilot = without_strays(rows[rng.choice(len(rows), size, replace=False)], self.family)
+        # Trimming withstands outliers, but overlooks a small, distant cluster.
+        kinds = ("trimmed", "kmeans", "trimmed")[: 3 if self.k > 1 else 1]
+        starts, fits = list[Mixture](), []
+        for kind in kinds:
+            start = start_mixture(pilot, self.k, self.family, kind, rng)
+            if not any(_alike(start, other) for other in starts):
+                starts.append(start)
+                states = iterate(pilot, start, "em", budget=15, tolerance=3e-4, shape_prior=True)
+                fits.append((yield from final_state(states)))
+        fits = [fit for fit in fits if fit.ending is not HELD] or fits
+        if len(fits) == 1:
+            return fits[0].mixture, fits[0].events
+        scores = np.array([fit.mixture.logpdf(pilot).mean() for fit in fits])
+        best = fits[int(np.argmax(scores >= scores.max() - 1e-6))]
+        return best.mixture, best.events
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
-    parameters: Parameters = field(repr=False)
-    model: Model = field(repr=False)
-    gaussian: bool = field(repr=False)
-    iteration: int
-    #: Rows read so far, repeats included.
-    seen: int
-    #: The method's own processor time so far.
-    seconds: float
-    step_size: float | None
-    ending: Ending | None
-    #: What this step did about components that emptied or collapsed.
+class MixtureResult:
+    mixture: Mixture
+    ending: Termination
     events: tuple[str, ...]
-
-    @cached_property
-    def mixture(self) -> Mixture:
-        return self.parameters.mixture(self.model, self.gaussian)
+    iteration: int
 
 
-def iterate(
-    x: ArrayLike,
-    start: Mixture,
-    method: str,
-    *,
-    passes: float = 5,
-    random_state: Seed = 0,
-    ridge: float = 0.0,
-    beta_bounds: tuple[float, float] | None = None,
-    fixed_beta: bool = False,
-    mode: str = "full",
-    growing: bool = False,
-    head_start: int = 0,
-    shape_prior: bool = False,
-    budget: int = 300,
-    tolerance: float = 1e-5,
-) -> Iterator[Step]:
-    """The start, then every step of a method in `METHODS`.
-
-    A stochastic method makes `passes` shuffled passes, and one `random_state` gives every method
-    the same stream. `growing` batches make large samples fast, and from a good start so does a
-    `head_start`, a number of rows to count as read. Mode "cig" is the published metric.
-    EM stops when the cost changes by less than `tolerance`, or after `budget` iterations;
-    with `shape_prior` it draws an MGGD's β down towards 1, the more the fewer rows it has.
-    `ridge` is added to Σ (an MGGD's covariance), in the data's squared unit.
-    """
-    rows = as_rows(x)
-    check_choice("method", method, METHODS)
-    check_choice("mode", mode, MODES)
-    if rows.shape[1] != start.dimension:
-        raise InputError(f"The start has {start.dimension} columns; the rows, {rows.shape[1]}.")
-    if not (0 < passes < np.inf and 0 <= ridge < np.inf):
-        raise InputError("The passes must be above 0 and the ridge at least 0, both finite.")
-    model, first = _prepared(start, beta_bounds, fixed_beta)
-    glance = rows[:: len(rows) // 1000 + 1]
-    if method == "em":
-        em = ExpectationMaximisation(model, first, glance, ridge, shape_prior)
-        return _steps(em, _run_em(em, rows, budget, tolerance), start.gaussian)
-    learner = Stochastic(model, first, glance, ridge, method, mode, growing, len(rows), head_start)
-    rng = np.random.default_rng(random_state)
-    return _steps(learner, _run_passes(learner, rows, passes, rng), start.gaussian)
+@dataclass(frozen=True, eq=False)
+class Stratum:
+    #: The numbers of its rows.
+    members: Indices
+    #: The columns in which they vary.
+    free: Mask
 
 
-def _prepared(
-    start: Mixture, bounds: tuple[float, float] | None, fixed_beta: bool
-) -> tuple[Model, Parameters]:
-    if bounds and not 0 < bounds[0] <= bounds[1] < np.inf:
-        raise InputError(f"The bounds of beta must be finite, above 0 and in order, not {bounds}.")
-    estimate, known = start.parameters.estimate, fixed_beta or start.gaussian
-    beta = float(estimate.beta[0]) if known else None
-    model = ComponentModel(start.model.family, start.dimension, None, beta, bounds)
-    if not known:
-        estimate = Estimate(estimate.loc, estimate.whitener, estimate.beta.clip(*model.bounds))
-    return model, Parameters(start.weights, estimate)
-
-
-def _run_em(
-    learner: ExpectationMaximisation, rows: Floats, budget: int, tolerance: float
-) -> Iterator[Ending | None]:
-    rows = np.asfortranarray(rows)
-    while (change := learner.learn(rows)) >= tolerance and learner.iteration < budget:
-        yield None
-    yield CONVERGED if change < tolerance else BUDGET_USED
-
-
-def _run_passes(
-    learner: Stochastic, rows: Floats, passes: float, rng: np.random.Generator
-) -> Iterator[Ending | None]:
-    # A long table is shuffled in short runs of rows, which memory serves several times faster.
+def stratify(
+    rows: Floats, masses: Sequence[PointMass], most: int, least_share: float = 0.0
+) -> list[Stratum]:
+    """At most so many strata: the largest on masses, and last, if any are left, the other rows."""
     n, m = rows.shape
-    run = min(max(n // _FEWEST_RUNS, 1), _LONGEST_RUN)
-    runs = np.ascontiguousarray(rows[: n - n % run]).reshape(-1, run * m)
-    left, order = max(1, round(passes * len(runs))), np.empty(0, np.intp)
-    while left:
-        size = learner.batch_size() // run
-        if left < 1.5 * size:
-            # A last batch of a few rows would be all noise, so they join the one before.
-            size = left if left * run <= LARGEST_BATCH else left // 2
-        while len(order) < size:
-            order = np.concatenate([order, rng.permutation(len(runs))])
-        learner.learn(runs.take(order[:size], axis=0).reshape(-1, m))
-        order, left = order[size:], left - size
-        yield None if left else ALL_SEEN
+    on = np.array([rows[:, mass.column] == mass.value for mass in masses], bool).reshape(-1, n)
+    # Each row's masses, as one string of bytes, which sorts much faster than a row does.
+    packed = np.ascontiguousarray(np.packbits(np.vstack([on, np.zeros(n, bool)]), axis=0).T)
+    keys = packed.view(f"S{packed.shape[1]}").ravel()
+    patterns, counts = np.unique(keys[on.any(0)], return_counts=True)
+    largest = [i for i in (-counts).argsort(kind="stable") if counts[i] >= least_share * n]
+    found = (_stratum(rows, np.flatnonzero(keys == patterns[i])) for i in largest[: 2 * most])
+    strata = [each for each in found if each][:most]
+    while strata:
+        left = np.ones(n, dtype=bool)
+        left[np.concatenate([each.members for each in strata])] = False
+        if not left.any():
+            return strata
+        if len(strata) < most and (rest := _stratum(rows, np.flatnonzero(left))):
+            return [*strata, rest]
+        strata.pop()
+    return [Stratum(np.arange(n), np.ones(m, dtype=bool))]
 
 
-def _steps(learner: Learner, run: Iterator[Ending | None], gaussian: bool) -> Iterator[Step]:
-    seconds, ending = 0.0, None
-    while True:
-        progress = learner.iteration, learner.seen, seconds, learner.step_size
-        yield Step(learner.parameters, learner.model, gaussian, *progress, ending, learner.events)
-        if ending:
-            return
-        began = clock()
-        ending = next(run)
-        seconds += clock() - began
-        if ending and learner.holds_a_component:
-            ending = HELD
+def _stratum(rows: Floats, members: Indices) -> Stratum | None:
+    """None if these rows cannot have a component of their own."""
+    own = rows[members]
+    free = (own != own[0]).any(0) | (len(own) < _FEWEST_ROWS)
+    try:
+        if free.any():
+            as_samples(own[:, free])
+    except InputError:
+        return None
+    return Stratum(members, free)
+
+
+class MixtureFitter:
+    """Fits mixtures of any family and size to rows that `as_samples` has passed."""
+
+    def __init__(self, rows: Floats, seed: int = 0, names: Sequence[str] | None = None) -> None:
+        self.ties, self._seed, self._names = find_ties(rows), seed, names
+        if self.ties.rounded.any() and len(rows) <= FEW_ROWS:
+            rows = rows[np.lexsort(rows.T)]
+        self._exact = rows
+        #: With noise in the rounded columns. Fits are compared on these.
+        self.rows = self.ties.dither(rows, np.random.default_rng(seed))
+        self._fits: dict[tuple[FitSettings, bool, bytes], MixtureResult] = {}
+
+    def fit(self, settings: FitSettings, *, exact: bool = True) -> Steps[MixtureResult]:
+        """With `exact`, a Gaussian that is alone in its stratum is fitted without noise."""
+        ties, ranked = self.ties, []
+        if not ties.masses:
+            return (
+                yield from self._solve(settings, slice(None), np.ones_like(ties.rounded), exact)
+            )
+        choices = [stratify(self._exact, ties.masses, settings.k, s) for s in (0, _LARGE_SHARE)]
+        for strata in choices[: 1 if len(choices[0]) == len(choices[1]) else 2]:
+            if sizes := (yield from self._allot(settings, strata)):
+                tried = yield from self._joined(settings, strata, sizes, exact=False)
+                ranked.append((tried.ending is HELD, tried.mixture.bic(self.rows), strata, sizes))
+        if not ranked:
+            raise InputError(
+                f"Too few rows lie off the point masses for {settings.k} components: ask for fewer."
+            )
+        *_, strata, sizes = min(ranked, key=lambda choice: choice[:2])
+        outcome = yield from self._joined(settings, strata, sizes, exact)
+        notes = [self._describe(mass, outcome.mixture) for mass in ties.masses]
+        return replace(outcome, events=(*notes, *outcome.events))
+
+    def _describe(self, mass: PointMass, mixture: Mixture) -> str:
+        own = any(
+            law.loc[mass.column] == mass.value and not law.scatter[mass.column].any()
+            for law in mixture.components
+        )
+        advice = "" if own else " It has no component of its own: ask for more."
+        return mass.describe(self._names) + advice
+
+    def _allot(self, settings: FitSettings, strata: list[Stratum]) -> Steps[list[int]]:
+        """A component for each stratum, and further ones where they gain most; [] if too many."""
+        if len(strata) == 1:
+            return [settings.k]
+
+        def bic_change(i: int) -> Steps[tuple[bool, float]]:
+            members, free = strata[i].members, strata[i].free
+            rows = self.rows[members][:, free]
+            fewer = yield from self._solve(replace(settings, k=sizes[i]), members, free)
+            more = yield from self._solve(replace(settings, k=sizes[i] + 1), members, free)
+            return more.ending is HELD, more.mixture.bic(rows) - fewer.mixture.bic(rows)
+
+        sizes = [1] * len(strata)
+        limits = [
+            len(each.members) // (model_for("mggd", m).unknowns + 1) if m else 1
+            for each in strata
+            for m in [int(each.free.sum())]
+        ]
+        for _ in range(settings.k - len(strata)):
+            if not (roomy := [i for i, size in enumerate(sizes) if size < limits[i]]):
+                return []
+            changes = {}
+            for i in roomy:
+                changes[i] = (yield from bic_change(i)) if len(roomy) > 1 else (False, 0.0)
+            sizes[min(changes, key=changes.__getitem__)] += 1
+        return sizes
+
+    def _joined(
+        self, settings: FitSettings, strata: list[Stratum], sizes: list[int], exact: bool
+    ) -> Steps[MixtureResult]:
+        weights, laws, parts = list[float](), list[Elliptical](), list[MixtureResult]()
+        family = model_for(settings.family, 1).family.key
+        for stratum, k in zip(strata, sizes, strict=True):
+            members, free = stratum.members, stratum.free
+            on_masses = family, self._exact[members[0]], free, self.ties.steps
+            if not free.any():
+                weights.append(len(members))
+                laws.append(Degenerate(*on_masses, None))
+                continue
+            fit = yield from self._solve(replace(settings, k=k), members, free, exact)
+            parts.append(fit)
+            weights += list(len(members) * fit.mixture.weights)
+            laws += [
+                law if free.all() else Degenerate(*on_masses, law) for law in fit.mixture.components
+            ]
+        endings = [part.ending for part in parts] or [CONVERGED]
+        return MixtureResult(
+            Mixture(np.array(weights), tuple(laws), settings.family == "gaussian"),
+            next((each for each in (HELD, BUDGET_USED) if each in endings), endings[-1]),
+            tuple(dict.fromkeys(event for part in parts for event in part.events)),
+            max((part.iteration for part in parts), default=1),
+        )
+
+    def _solve(
+        self, settings: FitSettings, members: Indices | slice, free: Mask, exact: bool = False
+    ) -> Steps[MixtureResult]:
+        """A mixture for the free columns of these rows."""
+        rounded = bool(self.ties.rounded[free].any())
+        noisy = rounded and not (exact and settings.k == 1 and settings.family == "gaussian")
+        key = settings, noisy, b"" if isinstance(members, slice) else members.tobytes()
+        if key not in self._fits:
+            rows = (self.rows if noisy else self._exact)[members]
+            outcome = yield from self._new_fit(settings, rows if free.all() else rows[:, free])
+            self._fits[key] = replace(outcome, events=(PARTED,) * noisy + outcome.events)
+        return self._fits[key]
+
+    def _new_fit(self, settings: FitSettings, rows: Floats) -> Steps[MixtureResult]:
+        if settings.k == 1 and self.ties.masses and (ties := find_ties(rows)).masses:
+            model, rng = (
+                model_for(settings.family, rows.shape[1]),
+                np.random.default_rng(self._seed),
+            )
+            online = online_for(model, "auto")
+            state = unless_failed((yield from fit_law(online, "auto", rows, ties, rng)))
+            mixture = Mixture(
+                np.ones(1), (model.law(state.estimate),), settings.family == "gaussian"
+            )
+            return MixtureResult(mixture, state.ending, (), state.iteration)
+        last = yield from settings.solve(rows, self._seed)
+        assert last.ending is not None
+        return MixtureResult(last.mixture, last.ending, last.events, last.iteration)

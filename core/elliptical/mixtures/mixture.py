@@ -1,4 +1,4 @@
-"""A mixture as users see it, and as the algorithms hold it."""
+"""A mixture, its parameters as the algorithms hold them, and its posterior on a batch."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,26 +9,17 @@ from scipy import special
 
 from raolab.core.arrays import Floats, Indices, Seed
 from raolab.core.checks import check_choice
-from raolab.core.elliptical.distances import squared_distance
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.families import FAMILIES
-from raolab.core.elliptical.model import Estimate, Model
+from raolab.core.elliptical.model import Estimate, Model, squared_distance
+from raolab.core.elliptical.scores import Scores
 from raolab.core.errors import InputError
 
 FAMILY_KEYS = (*FAMILIES, "gaussian")
 #: Stands for ln 0, where a far point's density underflows in every component.
 LEAST_LOG = -1e300
-
-
-@dataclass(frozen=True, eq=False)
-class ComponentModel(Model):
-    """A model whose β may be given a range of its own."""
-
-    beta_bounds: tuple[float, float] | None = None
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        return self.beta_bounds or super().bounds
+# An exponential that underflows takes eight times as long.
+_LEAST_EXPONENT = -600
 
 
 def model_for(family: str, m: int) -> Model:
@@ -122,6 +113,40 @@ class Parameters:
     def mixture(self, model: Model, gaussian: bool = False) -> Mixture:
         laws = tuple(model.law(self.estimate[k]) for k in range(len(self.weights)))
         return Mixture(self.weights, laws, gaussian)
+
+
+class Posterior:
+    """The E step on a batch. Nothing is computed until it is asked for."""
+
+    def __init__(self, model: Model, at: Parameters, batch: Floats) -> None:
+        self.at, self.scores = at, Scores(model, at.estimate, batch)
+
+    @cached_property
+    def _joint(self) -> tuple[Floats, Floats, Floats]:
+        """w_k p_k over each row's greatest, as (K, n); its sum over k; and that greatest's log."""
+        joint = np.fmax(self.scores.log_density, LEAST_LOG)
+        joint += np.log(self.at.weights)[:, None]
+        peak = joint.max(0)
+        joint -= peak
+        np.exp(np.maximum(joint, _LEAST_EXPONENT, out=joint), out=joint)
+        return joint, joint.sum(0), peak
+
+    @cached_property
+    def responsibilities(self) -> Floats:
+        """R, as (K, n)."""
+        joint, total, _ = self._joint
+        return np.multiply(joint, 1 / total, out=joint)
+
+    @cached_property
+    def cost(self) -> float:
+        """−⟨ln f⟩."""
+        _, total, peak = self._joint
+        return -float(np.mean(peak + np.log(total)))
+
+    @cached_property
+    def shares(self) -> Floats:
+        """⟨R⟩."""
+        return np.asarray(self.responsibilities.mean(1))
 
 
 def matched_error(model: Model, reference: Parameters, fitted: Parameters) -> float:

@@ -1,19 +1,23 @@
-"""First mixtures. They are ours, and no column's unit or origin affects them."""
+"""Starting mixtures. They are ours, and no column's unit or origin affects them."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Indices, Seed
 from raolab.core.checks import check_choice
-from raolab.core.elliptical.mixtures.checks import as_rows, check_components
-from raolab.core.elliptical.mixtures.mixture import Mixture, Parameters, model_for
-from raolab.core.elliptical.mixtures.moves import Posterior
+from raolab.core.elliptical.mixtures.kmeans import k_means, squared_distances
+from raolab.core.elliptical.mixtures.mixture import Mixture, Parameters, Posterior, model_for
 from raolab.core.elliptical.model import Estimate, Model, map_eigenvalues
-from raolab.core.elliptical.starts import centre_and_spread
+from raolab.core.elliptical.starts import as_rows, centre_and_spread
 from raolab.core.errors import InputError
 
 STARTS = ("trimmed", "kmeans", "random")
-_HEAD, _CORE, _LLOYD = 1000, 0.95, 10
+_HEAD, _CORE = 1000, 0.95
+
+
+def check_components(k: int) -> None:
+    if not isinstance(k, int | np.integer) or k < 1:
+        raise InputError(f"The number of components must be a whole number from 1, not {k!r}.")
 
 
 def _head(rows: Floats, k: int, rng: np.random.Generator) -> Floats:
@@ -37,31 +41,6 @@ def _units(rows: Floats) -> tuple[Floats, Floats]:
     gaps = np.abs(np.concatenate([rows - np.roll(rows, lag, 0) for lag in range(1, 5)]))
     near = np.quantile(gaps, 0.2, axis=0)
     return spread, np.where(near > 0, near, spread / 2)
-
-
-def _squared_distances(points: Floats, centres: Floats) -> Floats:
-    cross = centres @ points.T
-    return np.asarray(
-        np.vecdot(centres, centres)[..., None] - 2 * cross + np.vecdot(points, points)
-    )
-
-
-def _k_means(points: Floats, k: int, runs: int, rng: np.random.Generator) -> Indices:
-    """The labels of least inertia among several runs of k-means++, all made at once."""
-    centres = np.empty((runs, k, points.shape[1]))
-    nearest = np.ones((runs, len(points)))
-    for j in range(k):
-        totals = nearest.cumsum(1)
-        centres[:, j] = points[(totals < rng.random((runs, 1)) * totals[:, -1:]).sum(1)]
-        fresh = np.maximum(_squared_distances(points, centres[:, j]), 0)
-        nearest = np.minimum(nearest, fresh) if j else fresh
-    for _ in range(_LLOYD):
-        squares = _squared_distances(points, centres)
-        members = (squares == squares.min(1, keepdims=True)).astype(np.float64)
-        counts = members.sum(2, keepdims=True)
-        centres = np.where(counts > 0, members @ points / np.maximum(counts, 1), centres)
-    squares = _squared_distances(points, centres)
-    return np.asarray(squares[squares.min(1).sum(1).round(6).argmin()].argmin(0))
 
 
 def _parameters(
@@ -109,7 +88,7 @@ def start_mixture(
         covariances = np.tile(residuals.T @ residuals / len(rows), (k, 1, 1))
         found.append(_parameters(model, np.ones(k), centres, covariances, units[0], ridge))
     for scale in units if kind != "random" else ():
-        labels = _k_means((rows - origin) / scale, k, 5 if kind == "trimmed" else 1, rng)
+        labels = k_means((rows - origin) / scale, k, 5 if kind == "trimmed" else 1, rng)
         members = labels == np.arange(k)[:, None]
         centres = origin + members @ (rows - origin) / np.maximum(members.sum(1), 1)[:, None]
         found.append(_around(model, rows, labels, centres, units[0], ridge))
@@ -127,5 +106,5 @@ def mixture_from_centres(
         raise InputError(f"Each centre must be {rows.shape[1]} finite numbers.")
     rows = _core(_head(rows, len(places), np.random.default_rng(0)), len(places))
     model, origin, unit = model_for(family, rows.shape[1]), rows.mean(0), _units(rows)[1]
-    labels = _squared_distances((rows - origin) / unit, (places - origin) / unit).argmin(0)
+    labels = squared_distances((rows - origin) / unit, (places - origin) / unit).argmin(0)
     return _around(model, rows, labels, places, unit, ridge).mixture(model, family == "gaussian")

@@ -11,4 +11,4 @@ def slope(gain: float, eigenvalue: float) -> float:
     return -min(1.0, 2 * gain * eigenvalue)
 
 
-RULE = StepRule("Decreasing, a/n", "Gain, a", (0.05, 200.0), 1.0, size, slope)
+RULE = StepRule("Decreasing, a/n", "Gain, a", (0.05, 200.0), 1.0, size, slope, abbreviation="DS")

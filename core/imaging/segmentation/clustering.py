@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from time import thread_time
+from itertools import islice
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from raolab.core.arrays import Floats, Seed
-from raolab.core.elliptical.mixtures.fitting import METHODS, Step, iterate, start_mixture
+from raolab.core.elliptical.mixtures.algorithms import METHODS, MixtureState, iterate
+from raolab.core.elliptical.mixtures.kmeans import lloyd, squared_distances
+from raolab.core.elliptical.mixtures.starts import start_mixture
+from raolab.core.elliptical.states import clock, timed
 from raolab.core.imaging.segmentation.features import Features
 
 SEGMENTERS = {key: name for key, name in METHODS.items() if key != "literal"} | {
@@ -17,6 +19,8 @@ SEGMENTERS = {key: name for key, name in METHODS.items() if key != "literal"} | 
     "gaussian": "Gaussian mixture",
 }
 BASELINES = ("kmeans", "gaussian")
+#: The published estimators and the baselines, which comparisons show side by side.
+COMPARED = {key: SEGMENTERS[key] for key in ("em", "sg", "cig-ds", "cig-ob", "cig-as", *BASELINES)}
 FAMILIES = ("student-t", "mggd")
 DEFAULT_METHOD, DEFAULT_FAMILY = "cig-ds", "student-t"
 #: The share of a component that its ellipsoid holds.
@@ -40,7 +44,7 @@ def cluster(
     features: Features, count: int, method: str, family: str, random_state: Seed
 ) -> Iterator[Clusters]:
     """The start, which every method shares, and then up to 20 of the method's steps."""
-    began, rng = thread_time(), np.random.default_rng(random_state)
+    began, rng = clock(), np.random.default_rng(random_state)
     if features.flat:
         yield Clusters(0.0, lambda points: np.zeros((len(points), 1)))
         return
@@ -53,10 +57,10 @@ def cluster(
         start_mixture(sample, count, family, "kmeans", rng, ridge=_RIDGE, unit=1)
         for _ in range(_STARTS)
     )
-    start = min(starts, key=lambda each: _squares(sample, each.centres).min(axis=1).sum())
-    setup = thread_time() - began
+    start = min(starts, key=lambda each: squared_distances(sample, each.centres).min(axis=0).sum())
+    setup = clock() - began
     if method == "kmeans":
-        steps = _lloyd(sample, start.centres, setup)
+        steps = _k_means(sample, start.centres, setup)
     else:
         run = iterate(
             sample,
@@ -82,7 +86,7 @@ def _shown(steps: int) -> list[int]:
     return [shown + round(gap) for shown, gap in enumerate(skipped)]
 
 
-def _watched(steps: Iterator[Step], setup: float) -> Iterator[Clusters]:
+def _watched(steps: Iterator[MixtureState], setup: float) -> Iterator[Clusters]:
     events: dict[str, None] = {}
     for step in steps:
         events |= dict.fromkeys(step.events)
@@ -91,33 +95,20 @@ def _watched(steps: Iterator[Step], setup: float) -> Iterator[Clusters]:
         )
 
 
-def _log_joint(step: Step, points: Floats) -> Floats:
+def _log_joint(step: MixtureState, points: Floats) -> Floats:
     return step.mixture.log_joint(points)
 
 
-def _outlines(step: Step) -> list[Floats]:
+def _outlines(step: MixtureState) -> list[Floats]:
     return [component.ellipse(MASS) for component in step.mixture.components]
 
 
-def _squares(points: Floats, centres: Floats) -> Floats:
-    return np.asarray(cdist(points, centres, "sqeuclidean"))
-
-
-def _lloyd(sample: Floats, centres: Floats, seconds: float) -> Iterator[Clusters]:
+def _k_means(sample: Floats, start: Floats, setup: float) -> Iterator[Clusters]:
     """k-means, scored as the mixture of equal round Gaussians that it stands for."""
-    for _ in range(_MOST_ITERATIONS):
-        began = thread_time()
-        squares = _squares(sample, centres)
-        variance = squares.min(axis=1).mean() / sample.shape[1] + _RIDGE
-        members = squares.argmin(axis=1) == np.arange(len(centres))[:, None]
-        sizes = members.sum(axis=1, keepdims=True)
-        moved = np.where(sizes > 0, members @ sample / np.maximum(sizes, 1), centres)
-        seconds += thread_time() - began
+    for (centres, squares), seconds in timed(islice(lloyd(sample, start), _MOST_ITERATIONS), setup):
+        variance = squares.min(axis=0).mean() / sample.shape[1] + _RIDGE
         yield Clusters(seconds, partial(_round_log_joint, centres, variance))
-        if np.array_equal(moved, centres):
-            return
-        centres = moved
 
 
 def _round_log_joint(centres: Floats, variance: float, points: Floats) -> Floats:
-    return _squares(points, centres) / (-2 * variance)
+    return squared_distances(points, centres).T / (-2 * variance)

@@ -16,12 +16,17 @@ from raolab.core.errors import InputError
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.levels import Values, band_levels, has_data, own_colours, stretched
-from raolab.core.imaging.pictures import Progress, split_last, with_channels
-from raolab.core.imaging.segmentation.grid import CELL, Grid, Shape, blur, cell_means
-from raolab.core.imaging.segmentation.transparency import (
+from raolab.core.imaging.pictures import split_last, with_channels
+from raolab.core.imaging.segmentation.grid import (
+    CELL,
+    CellGrid,
+    Shape,
+    blur,
+    cell_means,
     cells_to_fit,
     mirrored_into_gaps,
 )
+from raolab.core.steps import Steps, finish
 
 _FREQUENCIES = (0.35, 0.175, 0.0875, 0.04375)
 _ANGLES = tuple(np.pi * step / 4 for step in range(4))
@@ -37,7 +42,7 @@ _MAX_FILTERED_BANDS = 12
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    grid: Grid
+    grid: CellGrid
     #: (features, rows, columns): log-Gabor energies, then the channels, then their roughness.
     #: Of several bands, they are the principal axes of all the bands' features.
     fine: Planes
@@ -53,18 +58,25 @@ class Features:
     shown: Planes
 
     @classmethod
-    def of(
-        cls,
-        image: ArrayLike,
-        colour: bool = True,
-        progress: Progress | None = None,
-        bands: Values | None = None,
-    ) -> Self:
-        """The picture is grey, RGB or RGBA. Unless it is uint8, it is taken over its own range.
+    def of(cls, image: ArrayLike, colour: bool = True, bands: Values | None = None) -> Self:
+        """The features of a picture.
 
-        `bands`, of shape (height, width, any), are separate measurements that take the place of
-        its colours. Without `colour` they are averaged.
+        Parameters
+        ----------
+        image : array of shape (height, width) or (height, width, channels)
+            Grey, RGB or RGBA. Unless it is uint8, it is taken over its own range.
+        colour : bool
+            Without it only the lightness counts, or the mean of the bands.
+        bands : array of shape (height, width, any), optional
+            Separate measurements that take the place of the picture's colours.
         """
+        return finish(cls.in_steps(image, colour, bands))
+
+    @classmethod
+    def in_steps(
+        cls, image: ArrayLike, colour: bool = True, bands: Values | None = None
+    ) -> Steps[Self]:
+        """As `of`, with progress."""
         values, alpha = split_last(with_channels(image))
         valid = has_data(values, alpha)
         if valid is not None and not valid.any():
@@ -72,13 +84,13 @@ class Features:
                 "The picture is transparent all over, or all its values are missing, so it has no "
                 "regions to find."
             )
-        grid, clear = Grid.over(values.shape[:2]), None if valid is None else ~valid
+        grid, clear = CellGrid.over(values.shape[:2]), None if valid is None else ~valid
         if bands is None:
             levels = values if values.dtype == np.uint8 else stretched(values, valid)
             levels = own_colours(levels, alpha)
         else:
             levels = band_levels(bands, valid, _MAX_FILTERED_BANDS)
-        copy, shares = grid.working_copy(levels, clear, progress)
+        copy, shares = yield from grid.working_copy(levels, clear)
         fitted = cells_to_fit(shares)
         if bands is not None and colour:
             fine, shown = _band_features(copy, fitted)

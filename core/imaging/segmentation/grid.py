@@ -1,4 +1,4 @@
-"""The grid of cells on which a picture is segmented, and the ways there and back."""
+"""The grid of cells on which a picture is segmented, and the filling of its transparent parts."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import binary_erosion, distance_transform_edt, gaussian_filter1d
 
 from raolab.core.arrays import Indices, Mask
 from raolab.core.imaging.colour import unit_levels
 from raolab.core.imaging.filters import Planes
-from raolab.core.imaging.pictures import Progress, strips
-from raolab.core.imaging.segmentation.transparency import mirrored_into_gaps
+from raolab.core.imaging.pictures import strips
+from raolab.core.steps import Steps
 
 Shape: TypeAlias = tuple[int, int]
 
@@ -24,8 +24,8 @@ _LEAST_AREA, _MOST_AREA, _LONGEST = 256**2, 720**2, 2048
 
 
 @dataclass(frozen=True)
-class Grid:
-    """Scaling is by whole factors, since any other would add a pattern of its own."""
+class CellGrid:
+    """Cells over a picture scaled by a whole factor, since any other would add a pattern."""
 
     #: The picture's height and width.
     full: Shape
@@ -50,13 +50,13 @@ class Grid:
         return rows, columns
 
     def working_copy(
-        self, pixels: NDArray[Any], clear: Mask | None, progress: Progress | None = None
-    ) -> tuple[Planes, Planes]:
+        self, pixels: NDArray[Any], clear: Mask | None
+    ) -> Steps[tuple[Planes, Planes]]:
         """Levels from 0 to 1, in whole cells, and the share of each cell that is not `clear`."""
-        runs = strips(*self.full, multiple=self.shrink, progress=progress)
-        parts = [
-            self._reduced(pixels[rows], None if clear is None else clear[rows]) for rows in runs
-        ]
+        parts = []
+        for rows in strips(*self.full, multiple=self.shrink):
+            yield rows.start / self.full[0]
+            parts.append(self._reduced(pixels[rows], None if clear is None else clear[rows]))
         copy = np.concatenate(parts).repeat(self.grow, 0).repeat(self.grow, 1)
         missing = [(0, -side % CELL) for side in copy.shape[:2]]
         copy = np.pad(copy, [*missing, (0, 0)], mode="symmetric")
@@ -115,3 +115,23 @@ def blur(planes: Planes, sigma: float) -> Planes:
 def _blur_matrix(size: int, sigma: float) -> Planes:
     # On a grid this small, a product of matrices is quicker than a convolution.
     return np.asarray(gaussian_filter1d(np.eye(size, dtype=np.float32), sigma, axis=0))
+
+
+def cells_to_fit(shares: Planes) -> Mask:
+    """The cells to learn from, by their visible shares: a rim counts only in a thin cut-out."""
+    visible = shares > 0
+    for cells in (binary_erosion(shares == 1, border_value=1), shares >= 0.5):
+        if 2 * cells.sum() >= visible.sum():
+            return np.asarray(cells)
+    return visible
+
+
+def mirrored_into_gaps(planes: NDArray[Any], known: Mask) -> NDArray[Any]:
+    """Fill the unknown places by mirroring the known ones, so that filters see no edge there."""
+    if known.all():
+        return planes
+    nearest = distance_transform_edt(~known, return_distances=False, return_indices=True)
+    last = np.array(known.shape)[:, None, None] - 1
+    beyond = (2 * nearest - np.indices(known.shape)).clip(0, last)
+    rows, columns = np.where(known[beyond[0], beyond[1]], beyond, nearest)
+    return np.ascontiguousarray(planes[:, rows, columns])

@@ -12,7 +12,7 @@ from raolab.core.errors import InputError
 from raolab.core.imaging.pictures import strips
 from raolab.core.imaging.segmentation.features import Features
 from raolab.core.imaging.segmentation.grid import Shape
-from raolab.core.imaging.segmentation.merging import FREE
+from raolab.core.imaging.segmentation.refining import FREE
 
 MOST_REGIONS = 32
 # A stroke that only grazes a class does not claim it.
@@ -24,8 +24,17 @@ _MOST_SEEDS = 400
 
 @dataclass(frozen=True, init=False, eq=False)
 class Stroke:
+    """A brush stroke, which gives the pixels under it a region's label.
+
+    Parameters
+    ----------
+    region : int
+    trail : array of shape (t, 2)
+        Rows and columns, in pixels of the full picture.
+    radius : float
+    """
+
     region: int
-    #: (t, 2): row and column, in pixels of the full picture.
     trail: Floats
     radius: float
 

@@ -1,28 +1,160 @@
 """Colour transfer: fit a law to each picture's colours, and carry one onto the other."""
 
-from raolab.core.imaging.transfer.palette import Palette
-from raolab.core.imaging.transfer.pipeline import (
-    BASELINES,
-    DEFAULT_METHOD,
-    ESTIMATORS,
-    MODES,
-    estimators_for,
-    fit_transfer,
-    transfer_colour,
-)
-from raolab.core.imaging.transfer.scores import Scores, score
-from raolab.core.imaging.transfer.states import Transfer
+from collections.abc import Iterator
+from functools import partial
 
-__all__ = [
-    "BASELINES",
-    "DEFAULT_METHOD",
-    "ESTIMATORS",
-    "MODES",
-    "Palette",
-    "Scores",
-    "Transfer",
-    "estimators_for",
-    "fit_transfer",
-    "score",
-    "transfer_colour",
-]
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raolab.core.arrays import Pixels, Seed
+from raolab.core.checks import check_choice
+from raolab.core.elliptical.mixtures.algorithms import MixtureState
+from raolab.core.elliptical.states import clock, last, timed
+from raolab.core.errors import InputError
+from raolab.core.imaging.levels import to_8_bits
+from raolab.core.imaging.transfer.guards import LEVELS, new_hues, slope_limited, tone_curve
+from raolab.core.imaging.transfer.maps import Map, image_map, linear_map, mixture_map
+from raolab.core.imaging.transfer.palette import (
+    BETA_BOUNDS,
+    Palette,
+    fit_gaussian,
+    fit_mixture,
+    fit_single_law,
+)
+from raolab.core.imaging.transfer.pixels import PixelSample, draw, resized, split_alpha
+from raolab.core.imaging.transfer.scores import TransferScores, score
+from raolab.core.imaging.transfer.states import Transfer, check_strength
+
+__all__ = ["Palette", "Transfer", "TransferScores", "fit_transfer", "score", "transfer_colour"]
+
+MODES = {
+    "mixture": "Mixture",
+    "single": "One law",
+    "gradient": "5-D, with gradients",
+    "reinhard": "Reinhard",
+    "mkl": "MKL",
+}
+BASELINES = ("reinhard", "mkl")
+ESTIMATORS = {
+    "moments": "MM",
+    "fixed-point": "FP",
+    "cig-offline": "offline CIG",
+    "cig-online": "online CIG",
+}
+DEFAULT_METHOD = "cig-online"
+
+_OFFLINE_PIXELS, _EM_PIXELS, _ONLINE_PIXELS = 8000, 5000, 20_000
+# A reference reduced further would lose its colours.
+_LEAST_REFERENCE = 128 * 128
+
+
+def estimators_for(mode: str) -> tuple[str, ...]:
+    """For a mixture, FP is EM-FP and online CIG is CIG-DS. A baseline takes no estimator."""
+    check_choice("mode", mode, MODES)
+    if mode in BASELINES:
+        return ()
+    return ("fixed-point", "cig-online") if mode == "mixture" else tuple(ESTIMATORS)
+
+
+def fit_transfer(
+    image: ArrayLike,
+    reference: ArrayLike,
+    *,
+    mode: str = "mixture",
+    method: str = DEFAULT_METHOD,
+    family: str = "mggd",
+    random_state: Seed = 0,
+) -> Iterator[Transfer]:
+    """The states of `transfer_colour`'s fit: up to 20 with online CIG, and otherwise one."""
+    check_choice("method", method, estimators_for(mode) or ESTIMATORS)
+    check_choice("family", family, BETA_BOUNDS)
+    began, rng = clock(), np.random.default_rng(random_state)
+    pictures = [split_alpha(image), split_alpha(reference, "reference")]
+    for name, (_, alpha) in zip(("picture", "reference"), pictures, strict=True):
+        if alpha is not None and not alpha.any():
+            raise InputError(f"The {name} is transparent all over, or all its values are missing.")
+    if mode == "gradient":
+        # Gradients depend on the size of a pixel.
+        rgb, alpha = pictures[1]
+        size = max(pictures[0][0].size // 3, min(rgb.size // 3, _LEAST_REFERENCE))
+        if size != rgb.size // 3:
+            pixels = to_8_bits(rgb) if alpha is None else np.dstack([to_8_bits(rgb), alpha])
+            pictures[1] = split_alpha(resized(pixels, size))
+    # One seed for both, so that a picture that is its own reference stays as it is.
+    seed, count = int(rng.integers(2**32)), _sample_size(mode, method)
+    source, target = (
+        draw(*picture, count, np.random.default_rng(seed), mode == "gradient")
+        for picture in pictures
+    )
+    palettes = (_palettes(sample, mode, method, family, seed) for sample in (source, target))
+    pairs = timed(zip(*palettes, strict=True), clock() - began)
+    return (Transfer(*pair, partial(_colour_map, mode), seconds) for pair, seconds in pairs)
+
+
+def transfer_colour(
+    image: ArrayLike,
+    reference: ArrayLike,
+    *,
+    random_state: Seed = 0,
+    mode: str = "mixture",
+    method: str = DEFAULT_METHOD,
+    family: str = "mggd",
+    strength: float = 1.0,
+) -> Pixels:
+    """Give a picture the colours of another.
+
+    Parameters
+    ----------
+    image, reference : arrays of shape (height, width) or (height, width, channels)
+        Grey, RGB or RGBA in sRGB, as uint8, uint16 or floats from 0 to 1. Measurements in any
+        other unit are taken over their own range, and NaN is transparent.
+    mode : {"mixture", "single", "gradient", "reinhard", "mkl"}
+    method : one of `estimators_for(mode)`
+    family : {"mggd", "student-t"}
+    strength : float
+        From 0, the image, to 1, the full result.
+
+    Returns
+    -------
+    uint8 array
+        RGB of the image's size, with its alpha if it has one.
+
+    Examples
+    --------
+    >>> transfer_colour(*np.random.default_rng(0).random((2, 64, 96, 3))).shape
+    (64, 96, 3)
+    """
+    check_strength(strength)
+    states = fit_transfer(
+        image, reference, mode=mode, method=method, family=family, random_state=random_state
+    )
+    return last(states).apply(image, strength)
+
+
+def _sample_size(mode: str, method: str) -> int:
+    if mode in BASELINES or method == "cig-online":
+        return _ONLINE_PIXELS
+    return _EM_PIXELS if mode == "mixture" else _OFFLINE_PIXELS
+
+
+def _palettes(
+    sample: PixelSample, mode: str, method: str, family: str, seed: int
+) -> Iterator[Palette]:
+    fits: Iterator[MixtureState]
+    if mode in BASELINES:
+        fits = fit_gaussian(sample.rows, diagonal=mode == "reinhard")
+    elif mode == "mixture":
+        fits = fit_mixture(sample.rows, family, method, seed)
+    else:
+        fits = fit_single_law(sample.rows, family, method)
+    return (Palette(sample, fit) for fit in fits)
+
+
+def _colour_map(mode: str, source: Palette, target: Palette) -> Map:
+    if mode != "mixture":
+        between = linear_map if mode in BASELINES else image_map
+        return between(source.mixture.components[0], target.mixture.components[0])
+    ours, theirs = (each.sample.rows[: each.fit.seen] for each in (source, target))
+    curve = tone_curve(ours[:, 0], theirs[:, 0])
+    hues = slope_limited(new_hues(mixture_map(source.mixture, target.mixture), ours, theirs), ours)
+    return lambda lab: np.column_stack([np.interp(lab[:, 0], LEVELS, curve), hues(lab)])

@@ -8,9 +8,10 @@ from raolab.core.arrays import Pixels
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.levels import Levels
-from raolab.core.imaging.pictures import Progress, strips
+from raolab.core.imaging.pictures import strips
 from raolab.core.imaging.transfer.maps import Map
 from raolab.core.imaging.transfer.pixels import to_bytes
+from raolab.core.steps import Steps
 
 #: λ, the weight of the mapped lightness against the mapped gradients.
 FIDELITY = 0.1
@@ -60,15 +61,12 @@ def _rebuild_strip(carry: Map, rgb: Levels) -> Pixels:
 
 
 def rebuild(
-    carry: Map,
-    rgb: Levels,
-    alpha: Pixels | None = None,
-    strip: int = _STRIP,
-    progress: Progress | None = None,
-) -> Pixels:
+    carry: Map, rgb: Levels, alpha: Pixels | None = None, strip: int = _STRIP
+) -> Steps[Pixels]:
     """The picture under a 5-D map, made in strips of about this many pixels."""
     result = np.empty(rgb.shape, np.uint8)
-    for rows in strips(*rgb.shape[:2], pixels=strip, progress=progress):
+    for rows in strips(*rgb.shape[:2], pixels=strip):
+        yield rows.start / len(rgb)
         top = max(0, rows.start - _MARGIN)
         span = slice(top, rows.stop + _MARGIN)
         wider = _rebuild_strip(

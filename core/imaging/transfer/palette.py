@@ -1,6 +1,7 @@
-"""A picture's colours with the law fitted to them, as figures need them."""
+"""A picture's colours, and the laws that are fitted to them as the pixels are read."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,20 +9,106 @@ from scipy import special
 
 from raolab.core.arrays import Floats, Indices, Pixels
 from raolab.core.elliptical.distributions import MGGD, Elliptical
-from raolab.core.elliptical.mixtures.mixture import Mixture
+from raolab.core.elliptical.families import family_named
+from raolab.core.elliptical.mixtures.algorithms import MixtureState, iterate
+from raolab.core.elliptical.mixtures.mixture import Mixture, Parameters
+from raolab.core.elliptical.mixtures.starts import start_mixture
+from raolab.core.elliptical.model import Estimate, Model
+from raolab.core.elliptical.offline import moments, run_offline
+from raolab.core.elliptical.online import Online
+from raolab.core.elliptical.states import RunState, last
 from raolab.core.histogram import histogram_outline
-from raolab.core.imaging.transfer.laws import Fit
-from raolab.core.imaging.transfer.pixels import Sample
+from raolab.core.imaging.transfer.pixels import PixelSample
 
+#: Left free, β runs off wherever many pixels share a colour, as in a blown sky.
+BETA_BOUNDS = {"mggd": (0.5, 2.0), "student-t": (4.0, 100.0)}
+COMPONENTS = 10
+_RIDGE = 1.0
+_EM_BUDGET = 20
+_ONLINE_STATES = 20
+#: An online fit starts from this many pixels for each dimension, or for each component.
+_FIRST_PIXELS = 5
 SHOWN = 2000
 # A picture whose a and b stay this near to 0 is grey.
 _GREY = 1.0
 
 
+def _alone(model: Model, state: RunState) -> MixtureState:
+    """A single law, as a mixture of one."""
+    parameters = Parameters(np.ones(1), Estimate.stack([state.estimate]))
+    return MixtureState(parameters, model, gaussian=False, seen=state.seen)
+
+
+def _thinned(fits: Iterator[MixtureState], first: int, total: int) -> Iterator[MixtureState]:
+    """A few of the fits, evenly spaced in the logarithm of the pixels seen, and the last."""
+    marks, passed = np.geomspace(first, total, _ONLINE_STATES).round(), 0
+    for fit in fits:
+        if (now := int((marks <= fit.seen).sum())) > passed:
+            passed = now
+            yield fit
+
+
+def fit_gaussian(rows: Floats, diagonal: bool) -> Iterator[MixtureState]:
+    model = Model(family_named("mggd"), rows.shape[1], beta=1.0)
+    state = moments(model, rows)
+    if diagonal:
+        state = replace(state, estimate=replace(state.estimate, whitener=np.diag(1 / rows.std(0))))
+    yield _alone(model, state)
+
+
+def fit_single_law(rows: Floats, family: str, method: str) -> Iterator[MixtureState]:
+    model = Model(family_named(family), rows.shape[1], beta_bounds=BETA_BOUNDS[family])
+    if method == "cig-online":
+        first = _FIRST_PIXELS * model.dimension
+        yield from _thinned(_stream_law(model, rows, first), first, len(rows))
+    elif method == "moments":
+        yield _alone(model, moments(model, rows))
+    else:
+        start = moments(model, rows).estimate
+        yield _alone(model, last(run_offline(model, method, rows, start, budget=100)))
+
+
+def _stream_law(model: Model, rows: Floats, first: int) -> Iterator[MixtureState]:
+    online = Online(model)
+    start = moments(replace(model, beta=model.family.first_beta), rows[:first]).estimate
+    state = RunState.starting(start, seen=first)
+    yield _alone(model, state)
+    while state.seen < len(rows):
+        state = online.step(state, rows[state.seen : state.seen + online.batch_size(state.seen)])
+        yield _alone(model, state)
+
+
+def fit_mixture(rows: Floats, family: str, method: str, seed: int) -> Iterator[MixtureState]:
+    """By EM-FP, or in one pass of CIG-DS."""
+    online, bounds = method == "cig-online", BETA_BOUNDS[family]
+    first = _FIRST_PIXELS * COMPONENTS if online else len(rows)
+    start = start_mixture(rows[:first], COMPONENTS, family, "kmeans", seed, ridge=_RIDGE, unit=1.0)
+    if online:
+        steps = iterate(
+            rows[first:],
+            start,
+            "cig-ds",
+            passes=1,
+            random_state=seed,
+            ridge=_RIDGE,
+            beta_bounds=bounds,
+            growing=True,
+        )
+        fits = (replace(step, seen=first + step.seen) for step in steps)
+        yield from _thinned(fits, first, len(rows))
+    else:
+        states = iterate(
+            rows, start, "em", ridge=_RIDGE, beta_bounds=bounds, budget=_EM_BUDGET, tolerance=1e-3
+        )
+        yield replace(last(states), seen=len(rows))
+
+
 @dataclass(frozen=True, eq=False)
 class Palette:
-    sample: Sample
-    fit: Fit
+    """A picture's colours with the law fitted to them, as figures need them."""
+
+    sample: PixelSample
+    fit: MixtureState
 
     @property
     def lab(self) -> Floats:

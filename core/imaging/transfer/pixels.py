@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image
 
 from raolab.core.arrays import Floats, Pixels
 from raolab.core.imaging.colour import srgb_to_lab
@@ -54,6 +53,8 @@ def split_alpha(image: ArrayLike, name: str = "picture") -> tuple[Levels, Pixels
 
 def resized(pixels: Pixels, most: float) -> Pixels:
     """The same proportions with about this many pixels. Hidden colours of RGBA do not bleed."""
+    from PIL import Image
+
     height, width = pixels.shape[:2]
     ratio = np.sqrt(most / (height * width))
     size = max(1, round(width * ratio)), max(1, round(height * ratio))
@@ -64,7 +65,7 @@ def resized(pixels: Pixels, most: float) -> Pixels:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class PixelSample:
     """Pixels in random order."""
 
     rgb: Pixels
@@ -76,7 +77,7 @@ class Sample:
 
 def draw(
     rgb: Levels, alpha: Pixels | None, size: int, rng: np.random.Generator, gradients: bool = False
-) -> Sample:
+) -> PixelSample:
     """With replacement, from the pixels that are at least half as opaque as the most opaque."""
     height, width = rgb.shape[:2]
     if alpha is None:
@@ -92,4 +93,4 @@ def draw(
         if alpha is not None:
             steps = [step * (alpha[each] > 0) for step, each in zip(steps, neighbours, strict=True)]
         values = np.column_stack([values, *steps])
-    return Sample(to_8_bits(colours), values, values + rng.normal(0, NOISE, values.shape))
+    return PixelSample(to_8_bits(colours), values, values + rng.normal(0, NOISE, values.shape))

@@ -1,27 +1,34 @@
-"""A fitted transfer. Its map and its table are made when first needed."""
+"""A fitted transfer, and the look-up table by which it recolours a picture.
+
+The table is the result, so every program that reads the .cube file agrees on the colours.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from io import BytesIO
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.ndimage import map_coordinates, zoom
 
 from raolab.core.arrays import Floats, Pixels
 from raolab.core.errors import InputError
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.filters import Planes
-from raolab.core.imaging.levels import to_8_bits
-from raolab.core.imaging.pictures import Progress, strips
+from raolab.core.imaging.levels import Levels, Range, rescaled, to_8_bits
+from raolab.core.imaging.pictures import strips
 from raolab.core.imaging.transfer.gradients import rebuild
-from raolab.core.imaging.transfer.hue import greyed
+from raolab.core.imaging.transfer.guards import greyed
 from raolab.core.imaging.transfer.maps import Map
 from raolab.core.imaging.transfer.palette import SHOWN, Palette
 from raolab.core.imaging.transfer.pixels import split_alpha, to_bytes
-from raolab.core.imaging.transfer.tables import cube_file, look_up, tabulate
+from raolab.core.steps import Steps, finish
 
 NO_TABLE = "The 5-D map depends on neighbouring pixels, so no look-up table can hold it."
 GREY_NOTE = "The picture is grey: it can be tinted, but not colourised."
+SIDE = 33
+_FILE_SIDE = 2 * SIDE - 1
 
 
 def check_strength(strength: float) -> None:
@@ -44,7 +51,7 @@ class Transfer:
 
     @property
     def pixels_seen(self) -> int:
-        """Of each picture."""
+        """How many pixels of each picture have been read."""
         return self.source.fit.seen
 
     @property
@@ -54,16 +61,18 @@ class Transfer:
             notes.insert(0, GREY_NOTE)
         return tuple(filter(None, notes))
 
-    def apply(
-        self, image: ArrayLike, strength: float = 1.0, progress: Progress | None = None
-    ) -> Pixels:
+    def apply(self, image: ArrayLike, strength: float = 1.0) -> Pixels:
         """8-bit RGB, with alpha if the image has it. Strength blends with the image in sRGB."""
+        return finish(self.apply_in_steps(image, strength))
+
+    def apply_in_steps(self, image: ArrayLike, strength: float = 1.0) -> Steps[Pixels]:
+        """As `apply`, with progress."""
         check_strength(strength)
         rgb, alpha = split_alpha(image)
         if self._has_gradients:
-            result = rebuild(self._map, rgb, alpha, progress=progress)
+            result = yield from rebuild(self._map, rgb, alpha)
         else:
-            result = look_up(self._table, rgb, progress)
+            result = yield from look_up(self._table, rgb)
         if strength < 1:
             for rows in strips(*rgb.shape[:2]):
                 result[rows] = blend(to_8_bits(rgb[rows]), result[rows], strength)
@@ -109,7 +118,7 @@ class Transfer:
     def _arrived(self) -> Pixels:
         if self._has_gradients:
             return to_bytes(self._unclipped[:SHOWN].clip(0, 1))
-        return look_up(self._table, self.source.rgb[None]).reshape(-1, 3)
+        return finish(look_up(self._table, self.source.rgb[None])).reshape(-1, 3)
 
 
 def _on_bounds(name: str, palette: Palette) -> str:
@@ -119,3 +128,48 @@ def _on_bounds(name: str, palette: Palette) -> str:
     if count == 1:
         return f"The {name}'s β is held at its bound, {palette.betas[0]:g}."
     return f"β is held at a bound in {held} of the {name}'s {count} components."
+
+
+@cache
+def _identity() -> Planes:
+    """The grid's sRGB colours, red varying fastest."""
+    return np.asarray(np.indices(3 * (SIDE,)).reshape(3, -1)[::-1].T / (SIDE - 1), np.float32)
+
+
+def tabulate(carry: Map) -> Planes:
+    """Where a map of Lab takes the grid's colours, clipped to sRGB."""
+    return lab_to_srgb(carry(srgb_to_lab(_identity())))
+
+
+def look_up(table: Planes, rgb: Levels) -> Steps[Pixels]:
+    """The picture under the table, by trilinear interpolation."""
+    from PIL import Image, ImageFilter
+
+    if rgb.dtype == np.uint16:
+        table, rgb = _for_8_bits(table, rgb)
+    lookup, result = ImageFilter.Color3DLUT(SIDE, table), np.empty(rgb.shape, np.uint8)
+    for rows in strips(*rgb.shape[:2]):
+        yield rows.start / len(rgb)
+        result[rows] = np.asarray(Image.fromarray(rgb[rows]).filter(lookup))
+    return result
+
+
+def _for_8_bits(table: Planes, rgb: Levels) -> tuple[Planes, Levels]:
+    """A 16-bit picture in the 8 bits that Pillow looks up, and the table for the range it uses.
+
+    A dark or pale picture then shows no bands when the table stretches it.
+    """
+    used = Range(float(rgb.min()), float(rgb.max()))
+    places = (used.black + _identity() * (used.white - used.black)) * ((SIDE - 1) / 65535)
+    cubes = table.T.reshape(3, SIDE, SIDE, SIDE)
+    part = [map_coordinates(cube, places.T[::-1], order=1, mode="nearest") for cube in cubes]
+    return np.column_stack(part), rescaled(rgb, used, np.uint8)
+
+
+def cube_file(table: Planes, strength: float) -> bytes:
+    """The same function on a grid twice as fine, where tetrahedral readers stray less from it."""
+    file = BytesIO()
+    blend = (1 - strength) * _identity() + strength * table
+    fine = zoom(blend.reshape(SIDE, SIDE, SIDE, 3), [*3 * [_FILE_SIDE / SIDE], 1], order=1)
+    np.savetxt(file, fine.reshape(-1, 3), "%.5f", header=f"LUT_3D_SIZE {_FILE_SIDE}", comments="")
+    return file.getvalue()

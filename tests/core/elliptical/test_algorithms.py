@@ -6,13 +6,11 @@ from scipy import optimize, stats
 
 from raolab.core import MGGD, StudentT
 from raolab.core.elliptical import states
-from raolab.core.elliptical.directions import CIG, FULL, PLAIN
-from raolab.core.elliptical.distances import squared_distance
+from raolab.core.elliptical.directions import CIG, FULL, PLAIN, UNGUARDED
 from raolab.core.elliptical.families import FAMILIES
-from raolab.core.elliptical.model import Estimate, Model
-from raolab.core.elliptical.moments import moments
-from raolab.core.elliptical.offline import fixed_point, offline_cig
-from raolab.core.elliptical.online import UNGUARDED, Batching, Online, plain_sg
+from raolab.core.elliptical.model import Estimate, Model, squared_distance
+from raolab.core.elliptical.offline import fixed_point, moments, offline_cig
+from raolab.core.elliptical.online import Batching, Online, plain_sg
 from raolab.core.elliptical.scores import Scores
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import last

@@ -4,8 +4,10 @@ import pytest
 from scipy import stats
 
 from raolab.core import MGGD, StudentT
-from raolab.core.elliptical.comparison import compare_families, numeric_columns, numeric_rows
+from raolab.core.elliptical.comparison import compare_families
+from raolab.core.io.rows import numeric_columns, numeric_rows
 from raolab.core.io.tables import read_table
+from raolab.core.steps import finish
 
 SCATTER = [[2, 0.5], [0.5, 1]]
 
@@ -29,7 +31,7 @@ def table_of(tmp_path):
 )
 def test_the_true_family_wins_and_follows_the_line(table_of, key, law):
     x, y = law.rvs(3000, 0).T
-    found = compare_families(table_of({"x": x, "y": y}), ["x", "y"])
+    found = finish(compare_families(table_of({"x": x, "y": y}), ["x", "y"]))
     fit = found.fits[found.best]
     assert found.best == key
     assert 0 < fit.log_likelihood / 3000 - fit.held_out < 0.01
@@ -39,14 +41,17 @@ def test_the_true_family_wins_and_follows_the_line(table_of, key, law):
 
 def test_one_column_agrees_with_scipy(table_of):
     x = np.random.default_rng(0).normal(3, 2, 400)
-    fit, normal = compare_families(table_of({"x": x}), ["X"]).fits["gaussian"], stats.norm.fit(x)
+    fit, normal = (
+        finish(compare_families(table_of({"x": x}), ["X"])).fits["gaussian"],
+        stats.norm.fit(x),
+    )
     assert fit.bic == pytest.approx(2 * np.log(400) - 2 * stats.norm.logpdf(x, *normal).sum())
     assert fit.curve()[:, 1] == pytest.approx(stats.norm.pdf(fit.curve()[:, 0], *normal))
 
 
 def test_rounding_does_not_pass_for_heavy_tails(table_of):
     x = np.random.default_rng(0).normal(0, 1, 1000).round()
-    found = compare_families(table_of({"x": x}), ["x"])
+    found = finish(compare_families(table_of({"x": x}), ["x"]))
     assert found.best == "gaussian"
     assert "Values repeat in x" in found.notes[0]
 
@@ -54,11 +59,13 @@ def test_rounding_does_not_pass_for_heavy_tails(table_of):
 def test_a_gap_within_its_error_is_no_gap(table_of):
     leads = 0
     for seed in range(8):
-        found = compare_families(table_of({"x": MGGD(0, 1, 1).rvs(2000, seed)[:, 0]}), ["x"])
+        found = finish(
+            compare_families(table_of({"x": MGGD(0, 1, 1).rvs(2000, seed)[:, 0]}), ["x"])
+        )
         leads += any(fit.held_out > found.fits[found.best].held_out for fit in found.fits.values())
         assert "cannot tell" in found.verdict
     assert leads
-    heavy = compare_families(table_of({"x": StudentT(0, 1, 3).rvs(2000, 0)[:, 0]}), ["x"])
+    heavy = finish(compare_families(table_of({"x": StudentT(0, 1, 3).rvs(2000, 0)[:, 0]}), ["x"]))
     rows = [heavy.fits[key].held_out_rows for key in ("gaussian", heavy.best)]
     gap, error = heavy.held_out_gap("gaussian")
     assert gap / error == pytest.approx(stats.ttest_rel(*rows).statistic)
@@ -83,7 +90,9 @@ def test_only_measurements_are_proposed_and_only_complete_rows_read(table_of):
 
 def test_a_long_table_is_sampled_if_asked_and_progress_comes_within_each_fit(table_of):
     table, shares = table_of({"x": StudentT(0, 1, 3).rvs(5000, 0)[:, 0]}), []
-    found = compare_families(table, ["x"], shares.append, families=["student-t"], most_rows=2000)
+    found = finish(
+        compare_families(table, ["x"], families=["student-t"], most_rows=2000), shares.append
+    )
     assert len(found.rows) == 2000 and "5,000" in found.notes[0]
     assert found.fits["student-t"].law.beta == pytest.approx(3, rel=0.2)
     assert shares == sorted(shares) and shares.count(0) > 2

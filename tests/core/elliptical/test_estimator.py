@@ -38,6 +38,8 @@ def test_every_method_finds_the_law_in_a_sorted_file(family, method):
     if method == "sg":  # one pass leaves it far from the law in any order
         in_order = EllipticalEstimator(family, method=method, shuffle=False).fit(rows)
         allowed = excess(in_order, LAWS[family]) / 20
+    if method == "cig-constant":  # a step η leaves an excess of about η/4 for each of 10 unknowns
+        allowed = 2 * 10 * 0.003 / 4
     assert excess(fitted, LAWS[family]) < allowed
 
 

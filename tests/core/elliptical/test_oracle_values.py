@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from raolab.core.elliptical.directions import CIG, FULL, move
-from raolab.core.elliptical.distances import squared_distance
 from raolab.core.elliptical.distributions import LAWS
 from raolab.core.elliptical.families import FAMILIES
-from raolab.core.elliptical.model import Estimate, Model
+from raolab.core.elliptical.model import Estimate, Model, squared_distance
 from raolab.core.elliptical.scores import Scores
 
 CASES = json.loads(Path(__file__).with_name("elliptical-values.json").read_text("utf-8"))["cases"]

@@ -9,6 +9,7 @@ from scipy import stats
 from raolab.core import EllipticalEstimator, EllipticalMixture
 from raolab.core.elliptical.mixtures.comparison import compare_mixtures
 from raolab.core.elliptical.ties import find_ties
+from raolab.core.steps import finish
 from support.streams import streamed
 
 each_family = pytest.mark.parametrize("family", ["gaussian", "mggd", "student-t"])
@@ -90,14 +91,14 @@ def test_a_mass_in_one_column_leaves_the_others_their_law(rng):
 def test_bic_finds_a_floor_a_ceiling_and_two_lumps(rng):
     lumps = rng.normal([30, 60] * 300, 3).round(1)
     rows = np.r_[np.zeros(200), np.full(100, 99.0), lumps][:, None]
-    best = compare_mixtures(rows, ["gaussian"], range(1, 7)).best.mixture
+    best = finish(compare_mixtures(rows, ["gaussian"], range(1, 7))).best.mixture
     assert np.sort(best.centres[:, 0]) == pytest.approx([0, 30, 60, 99], abs=0.5)
     assert [law.rank for law in best.components] == [0, 0, 1, 1]
 
 
 def test_a_few_prices_are_all_masses(rng):
     rows = rng.choice([0, 9.99, 49.99], (300, 1))
-    best = compare_mixtures(rows, ["mggd"], range(1, 9)).best.mixture
+    best = finish(compare_mixtures(rows, ["mggd"], range(1, 9))).best.mixture
     assert sorted(best.centres[:, 0]) == [0, 9.99, 49.99]
 
 
@@ -110,7 +111,9 @@ def test_a_small_mass_does_not_take_the_place_of_a_cluster(rng):
 
 
 def test_bic_does_not_fit_the_noise_on_counts(rng):
-    best = compare_mixtures(rng.poisson(0.1, (2000, 1)) + 0.0, ["gaussian"], range(1, 6)).best
+    best = finish(
+        compare_mixtures(rng.poisson(0.1, (2000, 1)) + 0.0, ["gaussian"], range(1, 6))
+    ).best
     assert best.mixture.centres.min() > -0.1 and len(best.mixture.weights) <= 3
 
 

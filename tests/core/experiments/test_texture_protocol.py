@@ -1,13 +1,20 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from raolab.core.experiments.textures import METHODS, learning_curve, run_protocol
-from raolab.core.experiments.textures_baselines import lda_scores
-from raolab.core.experiments.textures_splits import draw_split, most_training
+from raolab.core.experiments.textures import (
+    METHODS,
+    TileFeatures,
+    draw_split,
+    learning_curve,
+    most_training,
+    run_protocol,
+    shrinkage_lda,
+)
 from raolab.core.halfplane.rules import RULES
+from raolab.core.imaging.banks import filter_bank
 from raolab.core.imaging.tiles import cut_tiles
+from raolab.core.steps import finish
 from support.stripes import features_of, stripes
 
 
@@ -15,15 +22,18 @@ def last(features, **options):
     return list(run_protocol(features, **options))[-1]
 
 
-@pytest.mark.parametrize("columns", [4, 60])
-def test_lda_is_scikit_learns(columns, rng):
-    labels = np.repeat(range(3), [5, 8, 20])
-    known = rng.normal(labels[:, None], 1, (33, columns)) @ rng.normal(size=(columns, columns))
-    known[labels == 1, 0] = 0
-    unknown = rng.normal(size=(9, columns))
-    oracle = LinearDiscriminantAnalysis("lsqr", "auto", np.full(3, 1 / 3)).fit(known, labels)
-    expected = np.diff(oracle.decision_function(unknown))
-    assert_allclose(np.diff(lda_scores(known, labels, unknown)), expected, atol=1e-8)
+@pytest.mark.parametrize("rows", [1, 2, 3, 20])
+def test_lda_tells_far_classes_apart_from_any_number_of_rows_in_any_units(rows, rng):
+    labels, truth = np.repeat(range(3), rows), np.repeat(range(3), 10)
+    centres, units = rng.normal(0, 3, (3, 60)), np.geomspace(0.01, 100, 60)
+    known, unknown = (units * rng.normal(centres[each]) for each in (labels, truth))
+    assert_array_equal(shrinkage_lda(known, labels, unknown), truth)
+
+
+def test_progress_is_told_after_each_tile():
+    tiles, shares = cut_tiles(2 * [np.zeros((16, 16), np.uint8)], [0, 1], "ab", 8), []
+    finish(TileFeatures.of(tiles, filter_bank()), shares.append)
+    assert shares == [k / 8 for k in range(1, 9)]
 
 
 def test_every_rule_is_a_method():
@@ -94,7 +104,7 @@ def test_a_half_split_cuts_each_picture_in_a_straight_line(rng):
 
 def test_the_learning_curve_grows_and_rises(rng):
     curves = list(learning_curve(features_of(stripes(rng, contrast=4)), splits=3))
-    assert [len(curve.accuracies["joint"]) for curve in curves] == list(range(1, 8))
+    assert [len(curve.accuracies["joint"]) for curve in curves] == list(np.repeat(range(1, 8), 3))
     assert list(curves[-1].sizes) == [1, 2, 3, 4, 6, 8, 12]
     assert curves[-1].accuracies["joint"][-1] > curves[-1].accuracies["joint"][0]
 

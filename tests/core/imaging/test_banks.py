@@ -74,9 +74,3 @@ def test_flat_tiles_differ_only_in_level(bank):
 def test_what_is_no_tile_is_refused(bad):
     with pytest.raises(ValueError, match=r"shape|from 0 to 1"):
         filter_bank("rich", True).points([bad])
-
-
-def test_progress_is_told_after_each_tile(tile):
-    shares = []
-    filter_bank("gabor24", False).points([tile] * 4, shares.append)
-    assert shares == [0.25, 0.5, 0.75, 1]

@@ -9,21 +9,17 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from raolab.assets import ROOT
 from raolab.core import segment, transfer_colour
-from raolab.core.experiments.textures import Features as TileFeatures
-from raolab.core.experiments.textures import run_protocol
+from raolab.core.elliptical.states import last
+from raolab.core.experiments.textures import TileFeatures, run_protocol
 from raolab.core.imaging.banks import filter_bank
 from raolab.core.imaging.levels import data_range
 from raolab.core.imaging.mosaics import solid_part
 from raolab.core.imaging.scaled_picture import Picture, SharedScale
-from raolab.core.imaging.segmentation import (
-    NO_REGION,
-    Features,
-    last_frame,
-    match_labels,
-    run_segmentation,
-)
+from raolab.core.imaging.segmentation import Features, run_segmentation
+from raolab.core.imaging.segmentation.labels import NO_REGION, match_labels
 from raolab.core.io.images import read_image
 from raolab.core.io.texture_files import read_batches
+from raolab.core.steps import finish
 
 CASES = Path(__file__).parents[2] / "cases"
 ROWS, COLUMNS = np.indices((128, 128))
@@ -36,7 +32,7 @@ PHOTO, REFERENCE = (
 
 def labels_of(picture):
     features = Features.of(picture.levels(), bands=picture.bands())
-    return last_frame(run_segmentation(features, 2)).labels()
+    return last(run_segmentation(features, 2)).labels()
 
 
 def right(labels):
@@ -138,7 +134,7 @@ def test_a_set_shares_one_scale_across_drops_and_with_a_new_picture(tmp_path, rn
     for sd in (1, 2, 4):
         tifffile.imwrite(tmp_path / str(sd), texture(sd)[..., 0])
     found = read_batches([[(f"{sd}.tif", tmp_path / str(sd))] for sd in (1, 2, 4)], {})
-    features = TileFeatures.of(found.tiles(32), filter_bank())
+    features = finish(TileFeatures.of(found.tiles(32), filter_bank()))
     assert_allclose(
         features.tiles.pixels.reshape(3, -1).std(axis=1) / features.tiles.pixels[:16].std(),
         [1, 2, 4],

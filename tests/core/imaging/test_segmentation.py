@@ -8,18 +8,12 @@ from skimage.segmentation import find_boundaries
 
 from raolab.assets import ROOT
 from raolab.core import segment
+from raolab.core.elliptical.states import last
 from raolab.core.imaging.mosaics import compose
-from raolab.core.imaging.segmentation import (
-    SEGMENTERS,
-    Features,
-    Stroke,
-    borders,
-    last_frame,
-    match_labels,
-    overlay,
-    run_segmentation,
-)
-from raolab.core.imaging.segmentation.grid import Grid
+from raolab.core.imaging.segmentation import Features, Stroke, run_segmentation
+from raolab.core.imaging.segmentation.clustering import SEGMENTERS
+from raolab.core.imaging.segmentation.grid import CellGrid
+from raolab.core.imaging.segmentation.labels import borders, match_labels, overlay
 from raolab.core.io.images import read_image
 
 NAMES = ("lawn", "sand", "planks")
@@ -30,7 +24,7 @@ RNG = np.random.default_rng(0)
 
 
 def result(regions, features=FEATURES, **options):
-    return last_frame(run_segmentation(features, regions, **options)).labels()
+    return last(run_segmentation(features, regions, **options)).labels()
 
 
 def down(region, column):
@@ -66,7 +60,7 @@ def test_frames_lead_steadily_to_the_result():
 
 def test_each_ellipse_is_round_the_points_of_its_label():
     frames = list(run_segmentation(FEATURES, 3, pipeline="basic"))
-    for frame in (frames[-1], last_frame(run_segmentation(FEATURES, 3))):
+    for frame in (frames[-1], last(run_segmentation(FEATURES, 3))):
         centres = np.array([FEATURES.cloud[frame.cloud_labels == k].mean(0) for k in range(3)])
         for label, outline in zip(frame.ellipse_labels, frame.ellipses, strict=True):
             assert np.array_equal(outline[0], outline[-1])
@@ -75,7 +69,7 @@ def test_each_ellipse_is_round_the_points_of_its_label():
 
 
 def test_uncertainty_lies_along_borders():
-    frame = last_frame(run_segmentation(FEATURES, 3))
+    frame = last(run_segmentation(FEATURES, 3))
     doubt = frame.uncertainty()
     assert doubt.min() >= 0 and doubt.max() <= 1
     assert doubt[borders(frame.labels())].mean() > 0.3 > 10 * np.median(doubt)
@@ -130,7 +124,7 @@ def test_any_shape(shape):
 
 
 def test_a_flat_picture_is_one_region_and_says_so():
-    frame = last_frame(run_segmentation(Features.of(np.full((900, 801, 3), 0.3) * [1, 2, 3]), 3))
+    frame = last(run_segmentation(Features.of(np.full((900, 801, 3), 0.3) * [1, 2, 3]), 3))
     assert not frame.labels().any() and not frame.uncertainty().any()
     assert "same all over" in frame.notes[0]
 
@@ -162,7 +156,7 @@ def test_a_large_picture_needs_little_memory():
 
 
 def test_enlarging_is_bilinear():
-    grid, planes = Grid.over((400, 600)), RNG.random((2, 100, 150), np.float32)
+    grid, planes = CellGrid.over((400, 600)), RNG.random((2, 100, 150), np.float32)
     ours = np.concatenate([part for _, part in grid.enlarged(planes, grid.full)], axis=1)
     theirs = zoom(planes, (1, 4, 4), order=1, mode="nearest", grid_mode=True)
     np.testing.assert_allclose(ours, theirs, atol=1e-5)

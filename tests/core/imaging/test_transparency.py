@@ -3,7 +3,9 @@ import pytest
 
 from raolab.assets import ROOT
 from raolab.core import segment
-from raolab.core.imaging.segmentation import NO_REGION, SEGMENTERS, Stroke, match_labels
+from raolab.core.imaging.segmentation import Stroke
+from raolab.core.imaging.segmentation.clustering import SEGMENTERS
+from raolab.core.imaging.segmentation.labels import NO_REGION, match_labels
 from raolab.core.imaging.tiles import MOST_TILES, cut_tiles
 from raolab.core.io.images import read_image
 

@@ -6,11 +6,13 @@ from matplotlib.path import Path
 from scipy import stats
 
 from raolab.core import MGGD
+from raolab.core.elliptical.directions import UNGUARDED
 from raolab.core.elliptical.model import Estimate
 from raolab.core.elliptical.offline import fixed_point
-from raolab.core.elliptical.online import UNGUARDED, Batching, Online
+from raolab.core.elliptical.online import Batching, Online
 from raolab.core.elliptical.states import last
-from raolab.core.experiments import lab
+from raolab.core.simulations import lab
+from raolab.core.simulations.problem import Problem
 from raolab.viz.lessons.gradient import GradientLesson
 from raolab.viz.pages.estimate.page import EstimatePage
 from raolab.viz.sharing.links import from_fragment
@@ -74,7 +76,7 @@ def test_a_pointed_law_has_several_dips_in_its_centre():
 
 
 def test_at_gain_1_the_centre_of_a_normal_is_a_running_average():
-    problem = lab.Problem(beta=1, unknown="loc,scatter")
+    problem = Problem(beta=1, unknown="loc,scatter")
     online = Online(problem.model, safeguards=UNGUARDED, batching=Batching(1, 0))
     start = replace(Estimate.of(problem.true_law), loc=problem.samples[0])
     found = last(online.run(problem.samples[:100], start)).estimate.loc
@@ -103,7 +105,7 @@ def test_the_errors_follow_chi_square_only_at_gain_1(remote):
 
 
 def test_one_pass_is_as_accurate_as_the_least_cost():
-    problem = lab.Problem()
+    problem = Problem()
     samples = problem.true_law.rvs((100, 3000), 0)
     one_pass, least_cost = (
         problem.judge(last(run).estimate)[0].mean()
@@ -113,12 +115,12 @@ def test_one_pass_is_as_accurate_as_the_least_cost():
 
 
 def cig_error(problem, gain):
-    *_, ensemble = lab.many_runs(problem, "online-cig", lab.Stepping(gain=gain), 100)
+    *_, ensemble = lab.many_runs(problem, "online-cig", lab.StepSettings(gain=gain), 100)
     return ensemble.scaled_errors.mean()
 
 
 def test_cig_loses_nothing_if_beta_is_known():
-    assert cig_error(lab.Problem(unknown="loc,scatter"), 1) == pytest.approx(5, rel=0.2)
+    assert cig_error(Problem(unknown="loc,scatter"), 1) == pytest.approx(5, rel=0.2)
 
 
 def test_a_gain_above_cigs_threshold_is_no_cure(remote):

@@ -6,6 +6,7 @@ from raolab.core.arrays import Pixels
 from raolab.core.experiments.colour import run_trial
 from raolab.core.imaging import transfer as colour
 from raolab.core.io.images import Picture
+from raolab.core.steps import finish
 from raolab.viz.figure.jobs import Run
 from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.pages.colour.photos import Photo
@@ -47,7 +48,7 @@ def settle(recipe: Recipe, run: Run[Result]) -> Result:
         result = Result(recipe, (*result.states, state), (*result.previews, preview))
         run.report(None, result)
     # The 5-D map depends on the pixels' size, so only the full picture shows it truly.
-    full = result.states[-1].apply(image, progress=run.report)[..., :3]
+    full = finish(result.states[-1].apply_in_steps(image), run.report)[..., :3]
     return replace(result, previews=(*result.previews[:-1], _preview(picture, full)), full=full)
 
 
@@ -57,7 +58,7 @@ class Entry:
     bitmap: Bitmap
     #: To fit, and to recolour the whole picture.
     seconds: float
-    scores: colour.Scores
+    scores: colour.TransferScores
     clipped: float
 
 
@@ -76,11 +77,13 @@ def compare(base: Recipe, run: Run[tuple[Entry, ...]]) -> tuple[Entry, ...]:
     image, reference = picture.levels(), base.reference.picture.levels()
     entries: tuple[Entry, ...] = ()
 
-    def report(_share: float = 0) -> None:
+    def report(_share: float | None = None) -> None:
         run.report(len(entries) / len(recipes), entries)
 
     for recipe in recipes:
-        trial = run_trial(image, reference, recipe.mode, recipe.method, recipe.family, report)
+        trial = finish(
+            run_trial(image, reference, recipe.mode, recipe.method, recipe.family), report
+        )
         report()
         bitmap = _preview(picture, trial.result, 640)
         entries += (Entry(recipe, bitmap, trial.seconds, trial.scores, trial.transfer.clipped),)

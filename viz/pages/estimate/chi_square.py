@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.experiments import lab
+from raolab.core.simulations import lab
 from raolab.viz.figure.controls import choice, selector
 from raolab.viz.figure.jobs import Job, Run
 from raolab.viz.figure.layers import Area, Box, Dots, Label, Layer, Lines

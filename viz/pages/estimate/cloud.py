@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.experiments import lab
+from raolab.core.simulations.problem import Pose, Problem
 from raolab.viz.elliptical.parts import cloud_plot, ellipses
 from raolab.viz.figure.layers import Box, Drag, Handle, Layer, Lines
 from raolab.viz.figure.palette import Colour
@@ -34,7 +34,7 @@ def cloud(
     return cloud_plot("cloud", description, box, layers, names, "cloud", on_click=on_click)
 
 
-def _frame(problem: lab.Problem) -> Box:
+def _frame(problem: Problem) -> Box:
     outlines = [law.ellipse(0.5, problem.axes) for law in (problem.true_law, problem.start_law)]
     middle = np.array(problem.truth.centre)
     points = np.vstack([*outlines, middle + 2.4 * (outlines[0] - middle)])
@@ -45,12 +45,12 @@ def _frame(problem: lab.Problem) -> Box:
 
 def pose_handles(setup: Setup, which: str, colour: Colour) -> list[Handle]:
     """The centre and the two knobs of the "truth" or the "start"."""
-    pose: lab.Pose = getattr(setup.edits.now, which)
+    pose: Pose = getattr(setup.edits.now, which)
     # A known centre is the truth's, wherever the start was left.
     pinned = which == "start" and setup.unknown == "scatter"
     shift = np.subtract(setup.edits.now.truth.centre, pose.centre) if pinned else np.zeros(2)
 
-    def dragging(change: Callable[[lab.Pose, Floats], lab.Pose]) -> Callable[[Drag], None]:
+    def dragging(change: Callable[[Pose, Floats], Pose]) -> Callable[[Drag], None]:
         def move(drag: Drag) -> None:
             before = setup.edits.before(drag.gesture)
             place = np.clip(drag.place - shift, -REACH, REACH)
@@ -69,15 +69,15 @@ def pose_handles(setup: Setup, which: str, colour: Colour) -> list[Handle]:
             shape="knob",
         )
         for name, place, change in (
-            ("tip", pose.tip, lab.Pose.with_tip),
-            ("side", pose.side, lab.Pose.with_side),
+            ("tip", pose.tip, Pose.with_tip),
+            ("side", pose.side, Pose.with_side),
         )
     ]
     centre = Handle(
         which,
         np.array(pose.centre),
         f"Move the {which}",
-        dragging(lab.Pose.moved_to),
+        dragging(Pose.moved_to),
         colour=colour,
         caption=which,
     )

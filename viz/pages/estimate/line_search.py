@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from raolab.core.experiments import lab
+from raolab.core.simulations import lab
+from raolab.core.simulations.problem import Problem
 from raolab.viz.elliptical.parts import ellipses
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import choice, selector
@@ -23,7 +24,7 @@ from raolab.viz.pages.estimate.view import View
 _SAMPLES = 1000
 
 
-def _colour(trial: lab.Trial) -> Colour:
+def _colour(trial: lab.LineSearchTrial) -> Colour:
     return 2 if trial.accepted else 4
 
 
@@ -35,7 +36,7 @@ class LineSearchView(View):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.playhead = Playhead("trials", 0)
-        self._job: Job[tuple[lab.Problem, tuple[lab.Trial, ...]]] = Job(
+        self._job: Job[tuple[Problem, tuple[lab.LineSearchTrial, ...]]] = Job(
             "Searching", finishes_first=True
         )
 
@@ -93,7 +94,7 @@ class LineSearchView(View):
             str(self._job.error or "The first step overflowed. Move the start nearer."), "alert"
         )
 
-    def _side(self, trials: tuple[lab.Trial, ...], at: int) -> Blocks:
+    def _side(self, trials: tuple[lab.LineSearchTrial, ...], at: int) -> Blocks:
         trial = trials[at]
         steps, costs = trial.profile()
         tried = [

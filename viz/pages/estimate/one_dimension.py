@@ -9,7 +9,7 @@ import numpy as np
 import param
 
 from raolab.core.arrays import Floats
-from raolab.core.experiments import lab
+from raolab.core.simulations.one_normal import one_dimension
 from raolab.viz.elliptical.racing import status
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Button, choice, selector, slider
@@ -26,7 +26,7 @@ from raolab.viz.pages.estimate.view import View
 _GRADIENTS = {"natural": ("Natural gradient", 0), "euclidean": ("Euclidean gradient", 4)}
 _FRAME = np.array([[-4.0, 0.1], [4.0, 4.0]])
 _FIRST = {"truth": np.array([2.0, 0.8]), "start": np.array([-3.0, 1.5])}
-_paths = lru_cache(maxsize=32)(lab.one_dimension)
+_paths = lru_cache(maxsize=32)(one_dimension)
 
 
 class OneDimensionView(View):

@@ -9,6 +9,7 @@ from raolab.core.elliptical.comparison import Comparison, compare_families, comp
 from raolab.core.halfplane.reports import describe_left_out
 from raolab.core.histogram import histogram_outline
 from raolab.core.io.export import to_csv
+from raolab.core.steps import finish
 from raolab.viz.elliptical.parts import box_of, cloud_plot, ellipses, mass_marks
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Button
@@ -42,8 +43,8 @@ class OwnTableView(View):
         if columns := self.source.columns:
             self._found = self._job.want(
                 columns,
-                lambda run: compare_families(
-                    columns.table, columns.names, run.report, most_rows=_MOST_ROWS
+                lambda run: finish(
+                    compare_families(columns.table, columns.names, most_rows=_MOST_ROWS), run.report
                 ),
             )
 

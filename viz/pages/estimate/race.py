@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.experiments import lab
+from raolab.core.simulations import lab
 from raolab.viz.elliptical.parts import ellipses
 from raolab.viz.elliptical.racing import NO_ENTRANTS, entrants_menu, status
 from raolab.viz.figure.controls import Button, choice, selector

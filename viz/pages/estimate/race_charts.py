@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.experiments import lab
+from raolab.core.simulations import lab
+from raolab.core.simulations.problem import Problem
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.layers import Label, Layer, Lines
 from raolab.viz.figure.layout import titled
@@ -14,7 +15,7 @@ from raolab.viz.pages.estimate.recording import Recording
 from raolab.viz.pages.estimate.setup import COLOURS
 
 
-def charts(problem: lab.Problem, recording: Recording, states: Mapping[str, int]) -> Blocks:
+def charts(problem: Problem, recording: Recording, states: Mapping[str, int]) -> Blocks:
     known = "" if problem.unknown == "all" else " (known)"
     lower = [
         titled(f"Shape, β{known}", _betas(problem, recording, states)),
@@ -38,7 +39,7 @@ def _so_far(
     ]
 
 
-def _errors(problem: lab.Problem, recording: Recording, states: Mapping[str, int]) -> Plot:
+def _errors(problem: Problem, recording: Recording, states: Mapping[str, int]) -> Plot:
     level, ends = float(lab.cramer_rao(problem, problem.size)), np.array(recording.span)
     name = f"Cramér–Rao: least mean d² at n = {problem.size:,}"
     guides: list[Layer] = [
@@ -69,7 +70,7 @@ def _errors(problem: lab.Problem, recording: Recording, states: Mapping[str, int
     )
 
 
-def _betas(problem: lab.Problem, recording: Recording, states: Mapping[str, int]) -> Plot:
+def _betas(problem: Problem, recording: Recording, states: Mapping[str, int]) -> Plot:
     return line_chart(
         "betas",
         "Each estimate of β",
@@ -82,7 +83,7 @@ def _betas(problem: lab.Problem, recording: Recording, states: Mapping[str, int]
     )
 
 
-def _tails(problem: lab.Problem) -> Plot:
+def _tails(problem: Problem) -> Plot:
     true, normal = problem.radial_density()
     return line_chart(
         "tails",

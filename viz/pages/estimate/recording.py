@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.experiments import lab
+from raolab.core.simulations import lab
+from raolab.core.simulations.problem import Problem
 from raolab.viz.elliptical.racing import span_of, state_at
 
 FRAMES = 330
@@ -15,7 +16,7 @@ _WARM_FRAMES = 45
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    problem: lab.Problem
+    problem: Problem
     against: str
     tracks: dict[str, lab.Track]
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import param
 
-from raolab.core.experiments import lab
+from raolab.core.simulations import lab
+from raolab.core.simulations.problem import BETA_RANGES, Pose, Problem
 from raolab.viz.elliptical.parts import FAMILY_OPTIONS
 from raolab.viz.figure.controls import Button, Menu, Slider, axis_choices, choice, selector, toggle
 from raolab.viz.figure.exhibit import State
@@ -23,7 +24,7 @@ from raolab.viz.figure.memory import (
 )
 from raolab.viz.figure.scene import Block, Blocks
 
-_FIRST = lab.Problem()
+_FIRST = Problem()
 COLOURS = dict(zip(lab.ESTIMATORS, (0, 4, 9, 2, 1, 5, 3), strict=True))
 ONLINE = {lab.ESTIMATORS[key]: key for key in ("online-full", "online-cig", "sg")}
 #: How far from the origin a handle may go.
@@ -56,7 +57,7 @@ class Setup(State):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rule = lab.Stepping().rule
+        self.rule = lab.StepSettings().rule
         #: What the user has dragged and thrown; the other fields are set afresh each time.
         self.edits = History(_FIRST)
         self.betas = {"mggd": 0.6, "student-t": 3.0}
@@ -65,7 +66,7 @@ class Setup(State):
         self._problem = _FIRST
 
     @property
-    def problem(self) -> lab.Problem:
+    def problem(self) -> Problem:
         wanted = replace(
             self.edits.now,
             family=self.family,
@@ -81,21 +82,21 @@ class Setup(State):
         return self._problem
 
     @property
-    def stepping(self) -> lab.Stepping:
-        return lab.Stepping(self.rule, self.gains[self.rule], self.safeguards, self.warm_start)
+    def stepping(self) -> lab.StepSettings:
+        return lab.StepSettings(self.rule, self.gains[self.rule], self.safeguards, self.warm_start)
 
     @param.depends("dimension", watch=True)
     def _keep_axes_in_range(self) -> None:
         self.axes = self.axes if max(self.axes) < self.dimension else [0, 1]
 
     def memory(self) -> Fields:
-        def pose(stored: Any) -> lab.Pose:
+        def pose(stored: Any) -> Pose:
             centre, tip = (
                 tuple(array([2], 10 * REACH)(stored[name])) for name in ("centre", "tip")
             )
-            return lab.Pose(centre, tip, real(0, 10 * REACH)(stored["width"]))
+            return Pose(centre, tip, real(0, 10 * REACH)(stored["width"]))
 
-        def problem(stored: Any) -> lab.Problem:
+        def problem(stored: Any) -> Problem:
             outliers = tuple(
                 (int(at), x, y)
                 for at, x, y in array([None, 3], most=1000)(stored["outliers"]).tolist()
@@ -113,7 +114,7 @@ class Setup(State):
             **parameters(self),
             **{
                 f"beta of {key}": number(self.betas, key, bounds)
-                for key, bounds in lab.BETA_RANGES.items()
+                for key, bounds in BETA_RANGES.items()
             },
             **{
                 f"gain of {key}": number(self.gains, key, rule.gain_range)
@@ -128,7 +129,7 @@ class Setup(State):
         }
 
     def problem_controls(self) -> Blocks:
-        bounds, beta = lab.BETA_RANGES[self.family], self.betas[self.family]
+        bounds, beta = BETA_RANGES[self.family], self.betas[self.family]
         marks = ((1.0, "Gaussian"),) if self.family == "mggd" else ()
         set_beta = partial(self.betas.__setitem__, self.family)
         hint = "The true shape: the smaller, the heavier the tails"
@@ -162,7 +163,7 @@ class Setup(State):
     def step_menu(self) -> Block:
         """Its name owns up to any setting that is not the default."""
         changed = "Steps: changed" if self.safeguards else "Steps: unguarded"
-        label = "Steps" if self.stepping == lab.Stepping() else changed
+        label = "Steps" if self.stepping == lab.StepSettings() else changed
         return Menu("steps", label, self.step_controls())
 
     def redraw_button(self) -> Block:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from raolab.core.experiments import lab
-from raolab.core.experiments.lab.ensembles import standard_error
+from raolab.core.simulations import lab
+from raolab.core.simulations.lab import standard_error
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Button, choice, selector
 from raolab.viz.figure.jobs import Job
@@ -48,7 +48,9 @@ class StepSizeView(View):
     def content(self, viewports: Mapping[str, Viewport]) -> Content:
         setup, ensemble = self.setup, self._job.latest
         theory = (
-            lab.theory(setup.problem, self.estimator) if setup.rule == lab.Stepping().rule else None
+            lab.theory(setup.problem, self.estimator)
+            if setup.rule == lab.StepSettings().rule
+            else None
         )
 
         def take_best() -> None:
@@ -141,7 +143,7 @@ class StepSizeView(View):
         ]
         if theory is None:
             verdict = "The theory of the threshold is for steps a/n along the information gradient."
-            if self.estimator != "sg":
+            if self.estimator != "sg" and setup.rule == "constant":
                 verdict += (
                     " A step that does not shrink forgets the start quickly, but then stays at a "
                     "noise floor."

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.experiments import mixtures as lab
+from raolab.core.simulations import mixture_race as lab
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.layers import Lines
 from raolab.viz.figure.layout import titled
@@ -18,7 +18,11 @@ def charts(recording: Recording, states: Mapping[str, int], against: str, focus:
     span = recording.span(against)
 
     def chart(
-        id: str, title: str, of: Callable[[lab.Track], Floats], y: Axis, level: float | None = None
+        id: str,
+        title: str,
+        of: Callable[[lab.MixtureTrack], Floats],
+        y: Axis,
+        level: float | None = None,
     ) -> Block | None:
         wholes = {method: of(recording.tracks[method]) for method in states}
         if (y_range := _range(np.concatenate([v[1:] for v in wholes.values()]), y, level)) is None:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.elliptical.mixtures.fitting import Mixture
+from raolab.core.elliptical.mixtures.mixture import Mixture
 from raolab.viz.elliptical.parts import box_of, cloud_plot, ellipses, mass_marks
 from raolab.viz.figure.controls import Toggle
 from raolab.viz.figure.layers import Box, Dots, Handle, Label, Layer, Lines

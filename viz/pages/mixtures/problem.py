@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.elliptical.comparison import numeric_rows
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.ties import PointMass
 from raolab.core.errors import InputError
-from raolab.core.experiments import mixtures as lab
 from raolab.core.halfplane.reports import describe_left_out
+from raolab.core.io.rows import numeric_rows
+from raolab.core.simulations import mixture_race as lab
+from raolab.core.steps import finish
 from raolab.viz.elliptical.parts import FAMILY_OPTIONS
 from raolab.viz.figure.controls import selector
 from raolab.viz.figure.exhibit import State
@@ -41,7 +42,7 @@ _MOST_SPRAYED = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    sample: lab.Sample
+    sample: lab.MixtureSample
     names: tuple[str, ...] = ("x", "y")
     notes: tuple[str, ...] = ()
     masses: tuple[PointMass, ...] = ()
@@ -80,7 +81,7 @@ class Problem(State):
     def __init__(self) -> None:
         super().__init__()
         self.table = NumericTable(fewest_columns=2)
-        self.sprayed = History(Data(lab.Sample(np.empty((0, 2)))))
+        self.sprayed = History(Data(lab.MixtureSample(np.empty((0, 2)))))
         self.seed = 0
         self.data: Data | None = None
         self.starts = History[Start | None](None)
@@ -116,7 +117,7 @@ class Problem(State):
                 self.starts.record(replace(self.start, centres=centres))
 
         sprayed = self.sprayed.field(
-            lambda stored: Data(lab.Sample(array([None, 2], most=_MOST_SPRAYED)(stored))),
+            lambda stored: Data(lab.MixtureSample(array([None, 2], most=_MOST_SPRAYED)(stored))),
             lambda now: now.sample.points,
         )
         private = self.source == "table" and self.table.is_own
@@ -147,10 +148,10 @@ class Problem(State):
         before = self.sprayed.before(drag.gesture).sample.points
         # Rounding keeps links short.
         points = np.vstack([before, lab.spray(drag.trail, _SPRAY_WIDTH, len(before)).round(3)])
-        self.sprayed.record(Data(lab.Sample(points[:_MOST_SPRAYED])), drag.gesture)
+        self.sprayed.record(Data(lab.MixtureSample(points[:_MOST_SPRAYED])), drag.gesture)
 
     def clear_spray(self) -> None:
-        self.sprayed.record(Data(lab.Sample(np.empty((0, 2)))))
+        self.sprayed.record(Data(lab.MixtureSample(np.empty((0, 2)))))
 
     def advance(self) -> None:
         self.data = data = self._data()
@@ -191,13 +192,13 @@ def _rows(columns: Columns) -> Data:
     notes = [*map(describe_left_out, left_out), *(mass.describe(columns.names) for mass in masses)]
     if len(aside):
         notes.append(f"The race, its K and its weights are for the other {len(raced):,} rows.")
-    return Data(lab.Sample(raced), columns.names, tuple(notes), masses, aside)
+    return Data(lab.MixtureSample(raced), columns.names, tuple(notes), masses, aside)
 
 
 def _propose(data: Data, family: str, components: int | None, seed: int, run: Run[Start]) -> Start:
     sample, bic = data.sample, None
     if components is None:
-        bic = lab.choose_k(sample.points, family, _MOST_COMPONENTS, run.report)
+        bic = finish(lab.choose_k(sample.points, family, _MOST_COMPONENTS), run.report)
         components = min(bic, key=bic.__getitem__)
     if sample.start_centres is not None and len(sample.start_centres) == components:
         return Start(data, family, sample.start_centres, bic)

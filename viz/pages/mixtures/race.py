@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from raolab.core.experiments import mixtures as lab
+from raolab.core.simulations import mixture_race as lab
+from raolab.core.steps import finish, part
 from raolab.viz.elliptical.racing import NO_ENTRANTS, entrants_menu, status
 from raolab.viz.figure.controls import Button, choice, selector
 from raolab.viz.figure.exhibit import State
@@ -68,13 +69,12 @@ class RaceView(State):
         in_turn = sorted(methods, key=lambda method: method != self.focus)
 
         def record(run: Run[Recording]) -> Recording:
-            tracks: dict[str, lab.Track] = {}
+            tracks: dict[str, lab.MixtureTrack] = {}
             for method in in_turn:
-                pulse = partial(run.report, len(tracks) / len(methods))
-                tracks[method] = lab.record(
-                    start.data.sample, start.centres, start.family, method, seed, pulse
-                )
-                pulse(Recording(start, {key: tracks[key] for key in methods if key in tracks}))
+                steps = lab.record(start.data.sample, start.centres, start.family, method, seed)
+                tracks[method] = finish(part(steps, len(tracks), len(methods)), run.report)
+                so_far = Recording(start, {key: tracks[key] for key in methods if key in tracks})
+                run.report(len(tracks) / len(methods), so_far)
             return Recording(start, {key: tracks[key] for key in methods})
 
         self._job.want((start, methods, seed), record)

@@ -1,25 +1,27 @@
 """The recorded race of several estimators, and how far each has come at a frame."""
 
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.elliptical.mixtures.fitting import METHODS
-from raolab.core.experiments import mixtures as lab
+from raolab.core.elliptical.mixtures.algorithms import METHODS
+from raolab.core.simulations import mixture_race as lab
 from raolab.viz.elliptical.racing import span_of, state_at
 from raolab.viz.pages.mixtures.problem import Start
 
 ENTRANTS = {**METHODS, "gaussian": "Gaussian mixture"}
 # The palette's first colours are left to the components.
 COLOURS = {"em": 9, "sg": 10, "cig-ds": 5, "cig-ob": 6, "cig-as": 8, "literal": 7, "gaussian": 11}
+COLOURS |= dict(zip([key for key in METHODS if key not in COLOURS], cycle((4, 3))))
 FRAMES = 240
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
     start: Start
-    tracks: dict[str, lab.Track]
+    tracks: dict[str, lab.MixtureTrack]
 
     def clock(self, method: str, against: str) -> Floats:
         track = self.tracks[method]

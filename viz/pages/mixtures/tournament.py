@@ -1,7 +1,7 @@
 """Many random problems, and the table of correct fits."""
 
-from raolab.core.elliptical.mixtures.fitting import METHODS
-from raolab.core.experiments import mixtures as lab
+from raolab.core.elliptical.mixtures.algorithms import METHODS
+from raolab.core.simulations import mixture_trials as lab
 from raolab.viz.elliptical.parts import FAMILY_OPTIONS
 from raolab.viz.figure.controls import Button, choice, selector
 from raolab.viz.figure.exhibit import State
@@ -42,8 +42,7 @@ class TournamentView(State):
             self._job.want(
                 self._asked,
                 lambda run: run.follow(
-                    lab.correct_fits(problems, start, run.report, seed),
-                    lambda tally: tally.done / tally.total,
+                    lab.correct_fits(problems, start, seed), lambda tally: tally.share
                 ),
             )
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raolab.core.arrays import Pixels
-from raolab.core.imaging.segmentation import NO_REGION, Frame, borders, match_labels
+from raolab.core.imaging.segmentation.labels import NO_REGION, Frame, borders, match_labels
 from raolab.viz.figure.palette import class_rgb
 from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.images.files import indexed_png

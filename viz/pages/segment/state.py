@@ -9,16 +9,15 @@ import param
 
 from raolab.core.arrays import Pixels
 from raolab.core.imaging.mosaics import LAYOUTS, MOST_TEXTURES
-from raolab.core.imaging.segmentation import (
+from raolab.core.imaging.segmentation import PIPELINES, Features, Stroke, run_segmentation
+from raolab.core.imaging.segmentation.clustering import (
+    COMPARED,
     DEFAULT_FAMILY,
     DEFAULT_METHOD,
-    PIPELINES,
     SEGMENTERS,
-    Features,
-    Frame,
-    Stroke,
-    run_segmentation,
 )
+from raolab.core.imaging.segmentation.labels import Frame
+from raolab.core.steps import finish
 from raolab.viz.elliptical.parts import FAMILY_OPTIONS
 from raolab.viz.figure.controls import selector
 from raolab.viz.figure.files import Source
@@ -181,7 +180,9 @@ class SegmentState(PictureState):
         colour, picture = self.colour, subject.picture
         return self._filtering.want(
             (subject, colour),
-            lambda run: Features.of(picture.levels(), colour, run.report, picture.bands()),
+            lambda run: finish(
+                Features.in_steps(picture.levels(), colour, picture.bands()), run.report
+            ),
             of_samples=not self.shows_own,
         )
 
@@ -214,10 +215,10 @@ def _compare(
     run: Run[dict[str, Film]],
 ) -> dict[str, Film]:
     films: dict[str, Film] = {}
-    for method in SEGMENTERS:
+    for method in COMPARED:
         for frame in frames(method=method):
             last = frame
-            run.report(len(films) / len(SEGMENTERS))
+            run.report(len(films) / len(COMPARED))
         films = {**films, method: next(shoot(subject, [last], like))}
-        run.report(len(films) / len(SEGMENTERS), films)
+        run.report(len(films) / len(COMPARED), films)
     return films

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from raolab.core.imaging.segmentation import BASELINES, SEGMENTERS
+from raolab.core.imaging.segmentation.clustering import BASELINES, COMPARED
 from raolab.viz.elliptical.parts import box_of
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.layers import Dots, Layer, Lines, Raster
@@ -143,7 +143,7 @@ def _accuracy(film: Film, at: int) -> Block | None:
 
 def compare(state: SegmentState, subject: Subject | None) -> Content:
     panels: list[Block] = []
-    for method, name in SEGMENTERS.items():
+    for method, name in COMPARED.items():
         film = state.rivals.get(method)
         caption: list[str | Span] = [Span(name, bold=True)]
         if film:
@@ -167,13 +167,13 @@ def _verdict(state: SegmentState) -> Blocks:
             "note",
         )
     ]
-    if len(scores) == len(SEGMENTERS) and None not in scores.values():
+    if len(scores) == len(COMPARED) and None not in scores.values():
         baseline = max(BASELINES, key=lambda method: scores[method] or 0)
         if (scores[baseline] or 0) >= max(score or 0 for score in scores.values()) - _TIE:
             notes.insert(
                 0,
                 Text(
-                    f"Here a simpler baseline, {SEGMENTERS[baseline]}, does as well as any.",
+                    f"Here a simpler baseline, {COMPARED[baseline]}, does as well as any.",
                     id="baseline",
                 ),
             )

@@ -1,18 +1,18 @@
 """A library of pictures, cut into tiles and filtered."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from raolab.core.experiments.textures import Features
+from raolab.core.experiments.textures import TileFeatures
 from raolab.core.imaging.banks import filter_bank
 from raolab.core.imaging.levels import Levels, to_16_bits
 from raolab.core.imaging.mosaics import corner_of
-from raolab.core.imaging.pictures import Progress
 from raolab.core.imaging.scaled_picture import Picture, SharedScale
 from raolab.core.imaging.tiles import cut_tiles
+from raolab.core.steps import finish
 from raolab.viz.figure.pictures import Bitmap
 from raolab.viz.images.shown import Shown
 from raolab.viz.pages.textures.library import Library
@@ -20,7 +20,12 @@ from raolab.viz.pages.textures.library import Library
 
 class Bench:
     def __init__(
-        self, library: Library, bank: str, colour: bool, size: int | None, progress: Progress
+        self,
+        library: Library,
+        bank: str,
+        colour: bool,
+        size: int | None,
+        progress: Callable[[float | None], object],
     ) -> None:
         self._scale = SharedScale.of([each.picture for each in library.pictures])
         pictures = [self._scale.levels(each.picture) for each in library.pictures]
@@ -29,7 +34,7 @@ class Bench:
         self.library = library
         tiles = cut_tiles(pictures, library.labels, library.classes, size, names, alphas)
         self.tiles = tiles
-        self.features = Features.of(tiles, filter_bank(bank, colour), progress)
+        self.features = finish(TileFeatures.of(tiles, filter_bank(bank, colour)), progress)
         #: Each class's first tile.
         self.firsts: list[int] = np.unique(tiles.labels, return_index=True)[1].tolist()
         #: The class in each square of the patchwork, as two rows of three.

@@ -3,7 +3,14 @@
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.experiments.textures import BASELINES, METHODS, PUBLISHED, Curve, Mistake, Outcome
+from raolab.core.experiments.textures import (
+    BASELINES,
+    METHODS,
+    PUBLISHED,
+    Curve,
+    Mistake,
+    ProtocolResult,
+)
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.confusion import confusion_matrix
 from raolab.viz.figure.numbers import count
@@ -46,7 +53,7 @@ def _series(state: TexturesState, method: str, x: Indices, y: Floats) -> Series:
     )
 
 
-def _accuracies(state: TexturesState, outcome: Outcome) -> Blocks:
+def _accuracies(state: TexturesState, outcome: ProtocolResult) -> Blocks:
     methods = list(outcome.accuracies)
     best = max(methods, key=outcome.mean)
     rows: list[list[str | Span]] = [
@@ -98,7 +105,7 @@ def _accuracies(state: TexturesState, outcome: Outcome) -> Blocks:
     ]
 
 
-def _tiles(state: TexturesState, bench: Bench, outcome: Outcome) -> Blocks:
+def _tiles(state: TexturesState, bench: Bench, outcome: ProtocolResult) -> Blocks:
     tiles, mistakes = bench.tiles, outcome.mistakes(state.method, _MOST_TILES, state.cell)
     heading = "The tiles most often mistaken"
     if state.cell:

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from raolab.core.experiments.textures import Curve, Outcome, learning_curve, run_protocol
+from raolab.core.experiments.textures import Curve, ProtocolResult, learning_curve, run_protocol
 from raolab.core.imaging.recognition import Recogniser
+from raolab.core.steps import finish
 from raolab.viz.figure.controls import Button, selector
 from raolab.viz.figure.files import Source
 from raolab.viz.figure.history import History
+from raolab.viz.figure.jobs import Run
 from raolab.viz.halfplane.rules import RULE_OPTIONS
 from raolab.viz.images.shown import Shown
 from raolab.viz.images.state import PictureJob, PictureState
@@ -42,7 +44,7 @@ class TexturesState(PictureState):
         self._history = History(self._holdings, self._recall)
         self.bench: Bench | None = None
         self.recogniser: Recogniser | None = None
-        self.outcome: Outcome | None = None
+        self.outcome: ProtocolResult | None = None
         self.curve: Curve | None = None
         self.tile = self.band = self.runs = 0
         self.hovered: int | None = None
@@ -56,7 +58,7 @@ class TexturesState(PictureState):
         self._reading: PictureJob[Library] = self._job("Reading")
         self._filtering: PictureJob[Bench] = self._job("Filtering")
         self._fitting: PictureJob[Recogniser] = self._job("Fitting")
-        self._protocol: PictureJob[Outcome] = self._job("Testing")
+        self._protocol: PictureJob[ProtocolResult] = self._job("Testing")
         self._curve: PictureJob[Curve] = self._job("Learning curve")
 
     @property
@@ -183,21 +185,19 @@ class TexturesState(PictureState):
     def _experiment(self, bench: Bench) -> None:
         features, split, splits, seed = bench.features, self.split, self.splits, self.runs
         of_samples = not bench.library.collection.own
-        self.outcome = outcome = self._protocol.want(
-            (features, split, splits, seed),
-            lambda run: run.follow(
-                run_protocol(
-                    features, splits=splits, split=split, random_state=seed, progress=run.report
-                ),
-                lambda so_far: so_far.done / so_far.total,
-            ),
-            of_samples=of_samples,
-        )
+
+        def test(run: Run[ProtocolResult]) -> ProtocolResult:
+            finish(features.lbp(), lambda _: run.report(0))
+            results = run_protocol(features, splits=splits, split=split, random_state=seed)
+            return run.follow(results, lambda so_far: so_far.done / so_far.total)
+
+        key = features, split, splits, seed
+        self.outcome = outcome = self._protocol.want(key, test, of_samples=of_samples)
         if outcome and outcome.done == outcome.total:
             self.curve = self._curve.want(
                 (features, seed),
                 lambda run: run.follow(
-                    learning_curve(features, random_state=seed, progress=run.report)
+                    learning_curve(features, random_state=seed), lambda curve: curve.share
                 ),
                 of_samples=of_samples,
             )

@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from raolab.core import MGGD, EllipticalMixture, StudentT
-from raolab.core.elliptical.mixtures.fitting import Mixture
+from raolab.core.elliptical.mixtures.mixture import Mixture
 from support import streams
 
 CENTRES, SCATTER = [[0, 0], [14, 0], [6, 12]], [[1, 0.4], [0.4, 0.8]]

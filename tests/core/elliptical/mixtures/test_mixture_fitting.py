@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,18 +7,12 @@ from sklearn.mixture import GaussianMixture
 
 from raolab.core import MGGD, StudentT
 from raolab.core.elliptical.directions import CIG, FULL
-from raolab.core.elliptical.mixtures.fitting import (
-    HELD,
-    METHODS,
-    Mixture,
-    iterate,
-    mixture_from_centres,
-    start_mixture,
-)
-from raolab.core.elliptical.mixtures.mixture import matched_error
-from raolab.core.elliptical.mixtures.moves import Heading, Posterior
-from raolab.core.elliptical.mixtures.solving import drain
-from raolab.core.experiments.mixtures_trials import random_mixture
+from raolab.core.elliptical.mixtures.algorithms import HELD, METHODS, final_state, iterate
+from raolab.core.elliptical.mixtures.direction import MixtureDirection
+from raolab.core.elliptical.mixtures.mixture import Mixture, Posterior, matched_error
+from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
+from raolab.core.simulations.mixture_trials import random_mixture
+from raolab.core.steps import finish
 
 ORACLES = json.loads((Path(__file__).parents[1] / "elliptical-values.json").read_text("utf-8"))[
     "cases"
@@ -49,7 +41,7 @@ def test_density_and_responsibilities_match_the_oracle(case):
 def test_gaussian_em_reaches_scikit_learns_optimum():
     _, rows = problem("mggd")
     start = start_mixture(rows, 3, "gaussian")
-    ours = drain(iterate(rows, start, "em", tolerance=1e-11)).mixture
+    ours = finish(final_state(iterate(rows, start, "em", tolerance=1e-11))).mixture
     peer = GaussianMixture(3, tol=1e-11, reg_covar=0, means_init=start.centres, max_iter=999)
     np.testing.assert_allclose(ours.logpdf(rows), peer.fit(rows).score_samples(rows), atol=1e-3)
     assert ours.bic(rows) == pytest.approx(peer.bic(rows))
@@ -60,11 +52,11 @@ def test_gaussian_em_reaches_scikit_learns_optimum():
 def test_the_cost_falls_at_the_directions_squared_norm(family, gradient):
     _, rows = problem(family, m=3)
     start = start_mixture(rows, 3, family, "random")
-    heading, step = Heading(start.model, gradient, start.parameters, rows), 1e-7
-    after = heading.follow(step)
-    fall = heading.posterior.cost - Posterior(start.model, after, rows).cost
-    assert fall == pytest.approx(heading.predicted_fall(step, after), 1e-4)
-    assert fall / step == pytest.approx((heading.coordinates() ** 2).sum(), 1e-4)
+    direction = MixtureDirection(Posterior(start.model, start.parameters, rows), gradient)
+    after = direction.follow(step := 1e-7)
+    fall = direction.start.cost - after.cost
+    assert fall == pytest.approx(direction.predicted_fall(step, after), 1e-4)
+    assert fall / step == pytest.approx((direction.coordinates() ** 2).sum(), 1e-4)
 
 
 @each_family
@@ -76,7 +68,7 @@ def test_each_method_nears_the_truth(family, method):
     first, last = (
         matched_error(truth.model, truth.parameters, steps[i].parameters) for i in (0, -1)
     )
-    assert last < (first if method in ("sg", "literal") else 0.03)
+    assert last < (first if method in ("sg", "literal", "cig-constant") else 0.03)
     np.testing.assert_allclose(steps[0].mixture.logpdf(rows), start.logpdf(rows))
     assert [step.ending is None for step in steps] == [True] * (len(steps) - 1) + [False]
     assert (steps[-1].step_size is None) if method == "em" else steps[-1].seen == 25_000
@@ -93,14 +85,14 @@ def test_an_empty_component_restarts_and_is_reported(method):
     rng = np.random.default_rng(0)
     rows = np.vstack([rng.normal(0, 1, (1000, 2)), rng.normal(6, 1, (1000, 2))])
     start = Mixture([0.5, 0.5], [MGGD([3, 3], 9 * np.eye(2), 1), MGGD([900, 0], np.eye(2), 1)])
-    last = drain(iterate(rows, start, method, passes=15))
+    last = finish(final_state(iterate(rows, start, method, passes=15)))
     assert last.events == ("Component 2 emptied, and restarted as half of component 1.",)
     np.testing.assert_allclose(np.sort(last.mixture.centres, 0), [[0, 0], [6, 6]], atol=0.2)
 
 
 def test_a_component_that_keeps_collapsing_is_held():
     rows = np.vstack([np.random.default_rng(0).normal(0, 1, (300, 2)), np.full((200, 2), 5.0)])
-    last = drain(iterate(rows, start_mixture(rows, 2, "gaussian"), "em"))
+    last = finish(final_state(iterate(rows, start_mixture(rows, 2, "gaussian"), "em")))
     assert last.ending is HELD and "collapsed" in last.events[0]
 
 
@@ -113,7 +105,9 @@ def test_degenerate_rows_give_finite_mixtures(family, method):
     for rows in (0 * noise, noise.round(), line, wild, noise[:4], noise[:, :1]):
         for ridge in (0, 0.01):
             start = start_mixture(rows, 3, family, ridge=ridge)
-            last = drain(iterate(rows, start, method, passes=15, ridge=ridge, budget=40))
+            last = finish(
+                final_state(iterate(rows, start, method, passes=15, ridge=ridge, budget=40))
+            )
             assert np.isfinite(last.mixture.logpdf(rows)).all()
             np.testing.assert_allclose(last.mixture.responsibilities(rows).sum(1), 1)
 
@@ -121,7 +115,7 @@ def test_degenerate_rows_give_finite_mixtures(family, method):
 @pytest.mark.parametrize("method", ["em", "cig-ds", "cig-ob", "cig-as"])
 def test_the_ridge_is_added_to_the_covariance(method):
     rows = np.random.default_rng(2).normal(size=(5000, 2)) * [2, 0.01]
-    last = drain(iterate(rows, start_mixture(rows, 1, "gaussian"), method, ridge=1.0))
+    last = finish(final_state(iterate(rows, start_mixture(rows, 1, "gaussian"), method, ridge=1.0)))
     np.testing.assert_allclose(last.mixture.components[0].covariance.diagonal(), [5, 1], rtol=0.1)
 
 
@@ -129,12 +123,7 @@ def test_the_ridge_is_added_to_the_covariance(method):
 def test_beta_obeys_its_bounds_or_stays(method):
     truth, rows = problem("student-t", 500)
     start = mixture_from_centres(rows, truth.centres, "student-t")
-    bounded = drain(iterate(rows, start, method, beta_bounds=(20, 30))).mixture
-    fixed = drain(iterate(rows, start, method, fixed_beta=True)).mixture
+    bounded = finish(final_state(iterate(rows, start, method, beta_bounds=(20, 30)))).mixture
+    fixed = finish(final_state(iterate(rows, start, method, fixed_beta=True))).mixture
     assert all(20 <= each.beta <= 30 for each in bounded.components)
     assert [each.beta for each in fixed.components] == [10] * 3
-
-
-def test_fitting_does_not_load_scikit_learn():
-    code = "import sys, raolab.core.experiments.mixtures; sys.exit('sklearn' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

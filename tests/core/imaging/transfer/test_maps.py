@@ -6,6 +6,7 @@ from scipy.sparse.linalg import spsolve
 from raolab.core import MGGD, StudentT
 from raolab.core.elliptical.mixtures.mixture import Mixture
 from raolab.core.imaging.transfer.gradients import FIDELITY, rebuild, screened_poisson
+from raolab.core.imaging.transfer.guards import LEVELS, SLOPES, tone_curve
 from raolab.core.imaging.transfer.maps import (
     coupling,
     exact_map,
@@ -13,7 +14,7 @@ from raolab.core.imaging.transfer.maps import (
     matching_radii,
     mixture_map,
 )
-from raolab.core.imaging.transfer.tone import LEVELS, SLOPES, tone_curve
+from raolab.core.steps import finish
 
 SOURCE = MGGD([1, 2, 3], [[4, 1, 0], [1, 2, 0.5], [0, 0.5, 1]], 0.7)
 SCATTER = [[9, -2, 1], [-2, 5, 0], [1, 0, 3]]
@@ -87,11 +88,11 @@ def test_screened_poisson_solves_the_least_squares_problem():
 
 def test_rebuilding_keeps_an_unchanged_picture_and_strips_leave_no_seam():
     rgb = np.random.default_rng(0).integers(256, size=(200, 30, 3), dtype=np.uint8)
-    np.testing.assert_array_equal(rebuild(lambda x: x, rgb), rgb)
+    np.testing.assert_array_equal(finish(rebuild(lambda x: x, rgb)), rgb)
 
     def soften(x):
         return x * np.float32([1, 1, 1, 0.3, 0.3])
 
-    gaps = rebuild(soften, rgb, strip=1500).astype(int) - rebuild(soften, rgb)
+    gaps = finish(rebuild(soften, rgb, strip=1500)).astype(int) - finish(rebuild(soften, rgb))
     assert np.abs(gaps).max() <= 1
     assert gaps.astype(bool).mean() < 0.001

@@ -8,7 +8,7 @@ from scipy.interpolate import RegularGridInterpolator
 from skimage import color, data
 
 from raolab.core import transfer_colour
-from raolab.core.imaging.transfer import MODES, estimators_for, fit_transfer, pipeline, score
+from raolab.core.imaging.transfer import MODES, estimators_for, fit_transfer, maps, score
 
 IMAGE, REFERENCE = data.chelsea()[::3, ::3], data.rocket()[::4, ::4]
 RECIPES = [(mode, method) for mode in MODES for method in estimators_for(mode) or ["moments"]]
@@ -99,8 +99,10 @@ def test_the_picture_settles_as_pixels_stream_in(mode):
 
 
 def test_only_the_last_state_is_mapped(monkeypatch):
-    calls, real = [], pipeline.mixture_map
-    monkeypatch.setattr(pipeline, "mixture_map", lambda *laws: calls.append(1) or real(*laws))
+    calls, real = [], maps.mixture_map
+    monkeypatch.setattr(
+        "raolab.core.imaging.transfer.mixture_map", lambda *laws: calls.append(1) or real(*laws)
+    )
     transfer_colour(IMAGE, REFERENCE)
     assert len(calls) == 1
 

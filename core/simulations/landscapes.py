@@ -1,0 +1,53 @@
+"""The shape of an elliptical law's cost: along two paths between scatters, and at its minimum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+
+from raolab.core.arrays import Floats
+from raolab.core.elliptical.distributions import LAWS, Elliptical
+from raolab.core.errors import InputError
+
+_POINTS = 41
+
+
+@dataclass(frozen=True, eq=False)
+class ScatterPath:
+    """Laws at even shares of the way, from 0 to 1, and the cost of each."""
+
+    shares: Floats
+    laws: tuple[Elliptical, ...]
+    costs: Floats
+
+    @property
+    def is_convex(self) -> bool:
+        return bool((np.diff(self.costs, 2) >= -1e-9).all())
+
+
+def scatter_paths(start: Elliptical, end: Elliptical, samples: Floats) -> dict[str, ScatterPath]:
+    """From one scatter to the other, "straight" and by the "geodesic", with the end's μ and β."""
+    ratios, axes = eigh(end.scatter, start.scatter)
+    frame, shares = start.scatter @ axes, np.linspace(0, 1, _POINTS)
+
+    def way(stretches: Floats) -> ScatterPath:
+        scatters = (frame * stretches[:, None]) @ frame.T
+        laws = tuple(LAWS[end.family](end.loc, (each + each.T) / 2, end.beta) for each in scatters)
+        return ScatterPath(shares, laws, np.array([-law.logpdf(samples).mean() for law in laws]))
+
+    t = shares[:, None]
+    return {"straight": way(1 - t + t * ratios), "geodesic": way(ratios**t)}
+
+
+def valley(eigenvalue: float) -> Floats:
+    """The errors in ln scale and ln β that lie at distance 1 from the truth, as a closed curve.
+
+    Each is in units that make its own information 1. The metric's eigenvalues are then λ, where
+    the two grow together, and 2 − λ. A metric that drops their cross term has λ = 1.
+    """
+    if not 0 < eigenvalue < 2:
+        raise InputError(f"The eigenvalue must lie between 0 and 2, not {eigenvalue}.")
+    angles = np.linspace(0, 2 * np.pi, 121)
+    along = np.cos(angles) / np.sqrt(2 * eigenvalue)
+    across = np.sin(angles) / np.sqrt(2 * (2 - eigenvalue))
+    return np.column_stack([along - across, along + across])
