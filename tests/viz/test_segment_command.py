@@ -8,7 +8,7 @@ from PIL import Image
 from raolab.assets import ROOT
 from raolab.core import segment
 from raolab.core.imaging.mosaics import compose
-from raolab.core.imaging.segmentation.clustering import SEGMENTERS
+from raolab.core.imaging.segmentation.clustering import COMPARED, SEGMENTERS
 from raolab.core.io.images import read_image
 from raolab.viz.cli import main
 
@@ -62,7 +62,7 @@ def test_reproduce(tmp_path, capsys):
     main(["reproduce", "segmentation", "-o", str(tmp_path), "--quick"])
     assert "cannot be compared" in capsys.readouterr().out
     basic, full = (pd.read_csv(tmp_path / f"segmentation-{name}.csv") for name in ("basic", "full"))
-    assert list(basic.method) == list(full.method) == list(SEGMENTERS.values())
+    assert list(basic.method) == list(full.method) == list(COMPARED.values())
     assert basic.set_index("method").loc["CIG-DS", "published, another mosaic"] == 96.07
     assert full["median"].median() > 90
 

@@ -88,7 +88,8 @@ def fit_transfer(
     )
     palettes = (_palettes(sample, mode, method, family, seed) for sample in (source, target))
     pairs = timed(zip(*palettes, strict=True), clock() - began)
-    return (Transfer(*pair, partial(_colour_map, mode), seconds) for pair, seconds in pairs)
+    make_map = partial(_colour_map, mode)
+    return (Transfer(ours, theirs, make_map, seconds) for (ours, theirs), seconds in pairs)
 
 
 def transfer_colour(
