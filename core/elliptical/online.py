@@ -53,6 +53,7 @@ class Online:
 
     Examples
     --------
+    >>> from raolab.core.elliptical.families import FAMILIES
     >>> samples = np.random.default_rng(0).normal(size=(1000, 2))
     >>> *_, state = Online(Model(FAMILIES["mggd"], 2)).run(samples)
     >>> state.ending.name

@@ -68,7 +68,8 @@ class Stream(ABC, Generic[Result]):
 
     def __init__(self, m: int, seed: int, names: Sequence[str] | None) -> None:
         self._sample, self._names = Reservoir(m, seed), names
-        self._waiting, self._count = np.empty((0, m)), 0
+        self._waiting: list[Floats] = []
+        self._count = 0
         self._result: tuple[Result, Ties] | None = None
 
     @property
@@ -79,10 +80,8 @@ class Stream(ABC, Generic[Result]):
         self._result = None
         while len(rows):
             size = self._batch_size()
-            if not self._count:
-                self._waiting = np.empty((size, rows.shape[1]))
             taken, rows = rows[: size - self._count], rows[size - self._count :]
-            self._waiting[self._count : self._count + len(taken)] = taken
+            self._waiting.append(taken.copy())
             self._count += len(taken)
             if self._count == size:
                 self._learn(self._next_batch())
@@ -95,8 +94,8 @@ class Stream(ABC, Generic[Result]):
         return self._result
 
     def _next_batch(self) -> Floats:
-        batch = self._waiting[: self._count]
-        self._waiting, self._count = np.empty((0, batch.shape[1])), 0
+        batch = np.concatenate(self._waiting or [self._sample.rows[:0]])
+        self._waiting, self._count = [], 0
         self._sample.add(batch)
         return batch
 
