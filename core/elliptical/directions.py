@@ -18,7 +18,7 @@ from raolab.core.elliptical.scores import Scores
 
 
 @dataclass(frozen=True, eq=False)
-class Tangent:
+class TangentVector:
     """A tangent vector for μ, Σ and ln β in the estimate's frame; None for a block that stays."""
 
     loc: Floats | None
@@ -49,7 +49,7 @@ class Gradient:
     def shape(self, scores: Scores) -> Floats:
         return scores.shape / scores.information.shape
 
-    def __call__(self, scores: Scores, blocks: Collection[Block] | None = None) -> Tangent:
+    def __call__(self, scores: Scores, blocks: Collection[Block] | None = None) -> TangentVector:
         """The direction for these blocks, or for all that are unknown."""
         information, beta = scores.information, scores.estimate.beta
         blocks = scores.model.blocks if blocks is None else blocks
@@ -67,7 +67,7 @@ class Gradient:
             shape = self.shape(scores)
             shape = np.where(np.where(shape < 0, beta <= low, beta >= high), 0.0, shape)
             norm = norm + information.of_shape(self.compensated) * shape**2
-        return Tangent(loc, scatter, shape, np.asarray(norm), self.compensated)
+        return TangentVector(loc, scatter, shape, np.asarray(norm), self.compensated)
 
 
 class NaturalGradient(Gradient):
@@ -105,7 +105,11 @@ FULL, CIG, PLAIN = NaturalGradient(), Gradient(), PlainGradient()
 
 
 def move(
-    model: Model, estimate: Estimate, direction: Tangent, step: Values, shape_clip: float = np.inf
+    model: Model,
+    estimate: Estimate,
+    direction: TangentVector,
+    step: Values,
+    shape_clip: float = np.inf,
 ) -> Estimate:
     """Follow each factor's exponential map. ln β moves by at most `shape_clip`, within bounds."""
     loc, whitener, beta = estimate.loc, estimate.whitener, estimate.beta
@@ -139,7 +143,9 @@ class Safeguards:
         """The step, cut so that a direction of this norm stays within the trust radius."""
         return np.asarray(np.fmin(step, self.trust_radius / np.asarray(norm)))
 
-    def move(self, model: Model, start: Estimate, direction: Tangent, step: Values) -> Estimate:
+    def move(
+        self, model: Model, start: Estimate, direction: TangentVector, step: Values
+    ) -> Estimate:
         if self.trust_radius == np.inf:
             return move(model, start, direction, step, self.shape_clip)
         norm = np.sqrt(direction.squared_norm)
@@ -198,7 +204,7 @@ class LawDirection(SearchDirection[Scores]):
         self.blocks = blocks or start.model.blocks
 
     @cached_property
-    def tangent(self) -> Tangent:
+    def tangent(self) -> TangentVector:
         return self.gradient(self.start, self.blocks)
 
     def follow(self, step: Values) -> Scores:

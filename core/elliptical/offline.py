@@ -10,7 +10,14 @@ from typing import TypeAlias
 import numpy as np
 
 from raolab.core.arrays import Floats, Mask
-from raolab.core.elliptical.directions import FULL, UNGUARDED, Gradient, LawDirection, Tangent, move
+from raolab.core.elliptical.directions import (
+    FULL,
+    UNGUARDED,
+    Gradient,
+    LawDirection,
+    TangentVector,
+    move,
+)
 from raolab.core.elliptical.families import GeneralisedGaussian
 from raolab.core.elliptical.model import Estimate, Model, map_eigenvalues
 from raolab.core.elliptical.scores import Scores
@@ -120,7 +127,7 @@ def fixed_point_step(scores: Scores) -> Estimate:
     return move(model, scores.estimate, direction, 1 / scores.mass, SHAPE_CLIP)
 
 
-def _first_step(scores: Scores, direction: Tangent) -> Floats:
+def _first_step(scores: Scores, direction: TangentVector) -> Floats:
     if direction.shape is None:
         return np.asarray(np.minimum(1, _LONGEST_TRY / np.sqrt(direction.squared_norm)))
     low, high = scores.model.bounds

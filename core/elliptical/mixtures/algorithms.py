@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Seed
 from raolab.core.checks import check_choice
-from raolab.core.elliptical.directions import CIG, FULL, Tangent, move
+from raolab.core.elliptical.directions import CIG, FULL, TangentVector, move
 from raolab.core.elliptical.families import GeneralisedGaussian
 from raolab.core.elliptical.methods import MODES
 from raolab.core.elliptical.mixtures.direction import MixtureDirection, with_ridge
@@ -158,7 +158,7 @@ def _nearer_gaussian(model: Model, estimate: Estimate, counts: Floats) -> Estima
     """Shrink a positive ln β, or a few rows would give an MGGD tails that rule out any new row."""
     prior = _PRIOR_ROWS * model.unknowns
     shift = -np.log(np.maximum(estimate.beta, 1)) * prior / (prior + counts)
-    return move(model, estimate, Tangent(None, None, shift, np.zeros(()), True), 1.0)
+    return move(model, estimate, TangentVector(None, None, shift, np.zeros(()), True), 1.0)
 
 
 def _run_em(
