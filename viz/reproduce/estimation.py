@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from raolab.core.experiments import estimation as studies
-from raolab.core.experiments.lab import ESTIMATORS, Problem, cramer_rao
+from raolab.core.simulations.lab import ESTIMATORS, cramer_rao
+from raolab.core.simulations.problem import Problem
 from raolab.viz.reproduce.progress import progress_bar
 from raolab.viz.reproduce.report import Figure, Report, Settings, Table
 from raolab.viz.scene.blocks import Axis, Span

@@ -9,7 +9,7 @@ import numpy as np
 import param
 
 from raolab.core.arrays import Floats
-from raolab.core.experiments import lab
+from raolab.core.simulations.one_normal import one_dimension
 from raolab.viz.figure.history import History
 from raolab.viz.figure.memory import Fields, normals
 from raolab.viz.figure.playback import Playhead
@@ -26,7 +26,7 @@ from raolab.viz.views.estimate.view import View
 _GRADIENTS = {"natural": ("Natural gradient", 0), "euclidean": ("Euclidean gradient", 4)}
 _FRAME = np.array([[-4.0, 0.1], [4.0, 4.0]])
 _FIRST = {"truth": np.array([2.0, 0.8]), "start": np.array([-3.0, 1.5])}
-_paths = lru_cache(maxsize=32)(lab.one_dimension)
+_paths = lru_cache(maxsize=32)(one_dimension)
 
 
 class OneDimensionView(View):

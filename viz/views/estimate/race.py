@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.experiments import lab
+from raolab.core.simulations import lab
 from raolab.viz.figure.jobs import Job, Run
 from raolab.viz.figure.memory import Fields, attribute, some_of
 from raolab.viz.figure.playback import Playhead

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.elliptical.mixtures.fitting import Mixture
+from raolab.core.elliptical.mixtures.mixture import Mixture
 from raolab.viz.scene.blocks import Block, Camera, Group, Plot
 from raolab.viz.scene.controls import Toggle
 from raolab.viz.scene.layers import Box, Dots, Handle, Label, Layer, Lines

@@ -124,7 +124,7 @@ class TableFile:
 
 def table_file(samples: Mapping[str, Source]) -> Record[TableFile]:
     """The field for a table's file and how it is read. It starts with the first sample."""
-    options = {
+    options: dict[str, Any] = {
         **{name: Option(choices) for name, (_, choices) in _RULINGS.items()},
         **dict.fromkeys(("sheet", "encoding"), Maybe(String())),
         "join_sheets": Maybe(Flag(False)),
