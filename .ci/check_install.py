@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, build_opener
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-from raolab.viz.pages import PAGES
+from raolab.viz.runtime.page import PAGES
 from raolab.viz.runtime.workspace import to_fragment
 from raolab.viz.views.learn import LESSONS
 from support.scenes import Remote
@@ -42,20 +42,20 @@ def check_scene(remote: Remote, name: str) -> None:
 
 
 def check_pages() -> None:
-    for page in PAGES:
-        remote = shared(page.path)
-        if page.path == "data":
+    for path, name in PAGES.items():
+        remote = shared(path)
+        if path == "data":
             remote.send("sample", "press")
-        check_scene(remote, page.name)
+        check_scene(remote, name)
     for lesson in LESSONS:
-        check_scene(shared("learn", to_fragment({"lesson": lesson})), lesson)
+        check_scene(shared("learn", to_fragment({"view": lesson})), lesson)
     assert b"<svg" in shared("plane").download("export-svg")[1]
 
 
 def check_server(output: str) -> None:
     """The command serves each page, and the scripts and style sheets that the page names."""
     home, fetch = re.search(r"http://\S+", output)[0], build_opener(ProxyHandler({})).open
-    pages = "".join(fetch(home + page.path, timeout=60).read().decode() for page in PAGES)
+    pages = "".join(fetch(home + path, timeout=60).read().decode() for path in PAGES)
     links = set(re.findall(r'<(?:script|link)\b[^>]*\b(?:src|href)="([^"]+)"', pages))
     assert links
     for url in (urljoin(home, link) for link in links if not link.startswith("data:")):

@@ -16,9 +16,9 @@ from PIL import Image, ImageCms
 
 from raolab.core.io.images import read_image
 from raolab.core.io.tables import read_table
+from raolab.viz.runtime import workspace
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.workspace import from_fragment, to_fragment
-from raolab.viz.sharing import workspaces
 
 TRIALS = 100
 TABLE = pd.DataFrame(
@@ -63,7 +63,7 @@ def outcomes(read, content, spoil=damage):
             # A library's own ValueError names no cause that a user would know.
             thrower = traceback.extract_tb(error.__traceback__)[-1]
             assert thrower.line.startswith("raise "), repr(error)
-            assert Path(thrower.filename).parent.name in ("io", "decoders", "sharing"), repr(error)
+            assert Path(thrower.filename).parent.name in ("io", "decoders", "runtime"), repr(error)
             assert str(error).isprintable() and len(str(error)) < 400
     return results
 
@@ -141,18 +141,23 @@ def test_pictures(write, on_disk):
 
 
 def test_a_link_opens_as_it_was_or_not_at_all():
-    views = outcomes(lambda link: from_fragment(link.decode("latin-1")), to_fragment(VIEW).encode())
+    views = outcomes(
+        lambda link: from_fragment("data", link.decode("latin-1")), to_fragment(VIEW).encode()
+    )
     assert all(view == VIEW for view in views)
 
 
 @pytest.mark.parametrize("spoil", [damage, damage_inside])
 def test_workspaces(spoil, on_disk):
     def read(content):
-        page, view = workspaces.unpack(Source("mine.raolab", on_disk(content)))
+        page, pages = workspace.unpack(Source("mine.raolab", on_disk(content)))
+        view = pages[page]
         file = view.get("file")
         return page, view | {"file": isinstance(file, Source) and file.path.read_bytes()}
 
-    packed = workspaces.pack("data", VIEW | {"file": Source("a.csv", on_disk(b"a,b\n1,2\n"))})
+    packed = workspace.pack(
+        "data", {"data": VIEW | {"file": Source("a.csv", on_disk(b"a,b\n1,2\n"))}}
+    )
     results = outcomes(read, packed, spoil)
     trusted = results if spoil is damage else results[:1]
     assert all(each == ("data", VIEW | {"file": b"a,b\n1,2\n"}) for each in trusted)

@@ -10,8 +10,8 @@ import numpy as np
 import psutil
 
 from raolab.assets import ROOT
-from raolab.viz.figure.turns import MOST_RUNNING, MOST_WAITING
-from raolab.viz.pages import PAGES
+from raolab.viz.hosts.threads import MAX_RUNNING, MAX_WAITING
+from raolab.viz.runtime.page import PAGES
 from support.app import running_app
 from support.crowd import Guest
 from support.results import Result
@@ -86,7 +86,7 @@ async def _pass_through(link, server):
 
 async def _queue(link, _server):
     """More experiments than the queue holds, while another visitor drags."""
-    room, dragger = MOST_RUNNING + MOST_WAITING, await _dragger(link)
+    room, dragger = MAX_RUNNING + MAX_WAITING, await _dragger(link)
     guests = [await _textures(link) for _ in range(room + 4)]
     over = asyncio.Event()
     watchers = []
@@ -108,7 +108,7 @@ async def _queue(link, _server):
 
 async def _browse(link, count):
     async def look(number):
-        guest = await Guest.visit(link, PAGES[number % len(PAGES)].path)
+        guest = await Guest.visit(link, [*PAGES][number % len(PAGES)])
         await guest.wait()
         guest.leave()
 
@@ -147,7 +147,7 @@ async def _textures(link):
 
 
 async def _start_experiment(guest):
-    await guest.act("tab", "choose", 1)
+    await guest.act("view", "choose", 1)
     await guest.act("splits", "choose", 2)
 
 

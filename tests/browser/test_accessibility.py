@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from raolab.viz.pages import PAGES
+from raolab.viz.runtime.page import PAGES
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 SCREENS = {"light": {"width": 1366, "height": 768}, "dark": {"width": 820, "height": 1180}}
@@ -24,7 +24,7 @@ _FINDINGS = """async (theme) => {
 }"""
 
 
-@pytest.mark.parametrize("path", [page.path for page in PAGES])
+@pytest.mark.parametrize("path", PAGES)
 def test_no_view_has_a_serious_finding(visit, path):
     visitor, findings = visit(path), []
     page = visitor.page

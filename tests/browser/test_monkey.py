@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from raolab.viz.pages import PAGES
+from raolab.viz.runtime.page import PAGES
 
 MOVES = 24
 CONTROLS = "main :is(select, input[type=range], input[type=checkbox], button:enabled):visible"
@@ -28,7 +28,7 @@ _PLACES = """(handles) => handles.map((handle) => {
 })"""
 
 
-@pytest.mark.parametrize("path", [page.path for page in PAGES])
+@pytest.mark.parametrize("path", PAGES)
 def test_extremes_and_wild_drags_break_nothing(visit, path):
     visitor, generator = visit(path), np.random.default_rng(0)
     page = visitor.page

@@ -1,7 +1,9 @@
+from urllib.parse import urlsplit
+
 import pytest
 
 from raolab.viz.hosts import window
-from support.app import running_app
+from support.app import Forwarder, running_app
 
 
 def address(visitor):
@@ -68,12 +70,65 @@ def test_presenting_shows_the_figure_alone_and_keys_step_it(visit):
     assert visitor.block("lengths").is_visible()
 
 
-def test_a_lost_connection_is_announced(visit):
-    with running_app() as app:
-        visitor = visit("plane", server=app)
-    visitor.page.get_by_text("The connection to raolab is lost").wait_for()
-    visitor.page.goto("about:blank")
+def test_a_link_opened_in_the_tab_that_made_it_shows_the_scene_of_then(visit):
+    visitor = visit("plane")
+    visitor.drag("test", -80, -40)
+    link, then = address(visitor), visitor.table("classes")
+    visitor.drag("test", 160, 0)
+    later = visitor.table("classes")
+    assert address(visitor) != link
+    for detour in (None, link.partition("plane")[0] + "estimate"):
+        if detour:
+            visitor.page.goto(detour)
+        visitor.page.goto(link)
+        visitor.block("back-to-work").wait_for()
+        assert visitor.table("classes") == then != later
+        visitor.press("Back to my work")
+        assert visitor.table("classes") == later
+    visitor.page.reload()
+    visitor.settle()
+    assert visitor.table("classes") == later
+
+
+def test_a_cut_line_mends_itself_and_edits_made_meanwhile_count_once(visit, app):
+    with Forwarder(app.url) as line:
+        visitor, twin = visit("plane", server=line), visit("plane")
+        line.cut()
+        visitor.page.get_by_text("raolab cannot be reached").wait_for()
+        for each in (visitor, twin):
+            each.page.get_by_role("combobox", name="Rule").select_option(label="Conjugate prior")
+            each.handle("test").press("Shift+ArrowLeft")
+        line.mend()
+        for each in (visitor, twin):
+            each.settle()
+        assert (visitor.table("classes"), visitor.notice) == (twin.table("classes"), "")
+        visitor.page.goto("about:blank")
     visitor.problems.clear()  # the browser logs its failed tries to reconnect
+
+
+def test_every_pages_edits_outlast_a_restart_of_the_server_in_present_too(visit):
+    with running_app() as first:
+        visitor = visit("estimate", server=first)
+        visitor.slide("Shape, β", 0.2)
+        beta = visitor.block("beta").inner_text()
+        visitor.page.get_by_role("link", name="Plane").click()
+        visitor.press("Present")
+        visitor.drag("test", -80, -40)
+        visitor.drag("centre-2", 30, -30)
+        address(visitor)
+        places = [visitor.where(handle) for handle in ("test", "centre-2")]
+    visitor.page.get_by_text("raolab cannot be reached").wait_for()
+    with running_app(port=("--port", str(urlsplit(first.url).port))) as second:
+        visitor.page.get_by_text("raolab cannot be reached").wait_for(state="detached")
+        visitor.drag("centre-1", 5, 0)
+        for handle, place in zip(("test", "centre-2"), places, strict=True):
+            assert visitor.where(handle) == pytest.approx(place, abs=1)
+        visitor.press("Leave")
+        visitor.page.get_by_role("link", name="Estimate").click()
+        assert visitor.block("beta").inner_text() == beta
+        visitor.page.goto("about:blank")
+        assert "Traceback" not in second.errors
+    visitor.problems.clear()
 
 
 def test_the_private_file_that_the_browser_is_given_leads_to_the_app(browser, monkeypatch):

@@ -3,12 +3,15 @@
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
@@ -48,6 +51,48 @@ def running_app(*arguments, port=("--port", "0")):
         finally:
             process.terminate()  # which lets it delete its uploads
             process.communicate()
+
+
+class Forwarder:
+    """Another port of this computer that leads to the app, as a tunnel does. It can be cut."""
+
+    def __init__(self, url):
+        self._target, self._ends, self._whole = ("127.0.0.1", urlsplit(url).port), [], True
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://localhost:{self._listener.getsockname()[1]}/"
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        with suppress(OSError):
+            while near := self._listener.accept()[0]:
+                if not self._whole:
+                    near.close()
+                    continue
+                self._ends += (pair := [near, socket.create_connection(self._target)])
+                for ends in (pair, pair[::-1]):
+                    threading.Thread(target=self._pipe, args=ends, daemon=True).start()
+
+    def _pipe(self, source, sink):
+        with suppress(OSError):
+            while data := source.recv(1 << 16):
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+    def cut(self):
+        self._whole = False
+        while self._ends:
+            with self._ends.pop() as end, suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
+    def mend(self):
+        self._whole = True
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.cut()
+        self._listener.close()
 
 
 @contextmanager

@@ -1,85 +1,48 @@
 """Visitors with no browser, who speak the page's own protocol over the websocket."""
 
 import asyncio
-import base64
-import gzip
 import json
-import re
-import secrets
 import time
-from urllib.parse import urlsplit
 
-from tornado.httpclient import AsyncHTTPClient, HTTPRequest
+from tornado.httpclient import AsyncHTTPClient
 from tornado.websocket import websocket_connect
 
 from support.scenes import nodes, unpack
+from support.shared import hello
 
 
 class Guest:
     @classmethod
     async def visit(cls, link, path):
         guest, (home, _, query) = cls(), link.partition("?")
-        page = await AsyncHTTPClient().fetch(f"{home}{path}?{query}", request_timeout=120)
-        token = re.search(r'"token":\s*"([^"]+)"', page.body.decode())[1]
-        cookie = "; ".join(each.split(";")[0] for each in page.headers.get_list("Set-Cookie"))
-        request = HTTPRequest(
-            f"ws://{urlsplit(home).netloc}/{path}/ws",
-            headers={"Cookie": cookie},
-            request_timeout=120,
-        )
-        guest.socket = await websocket_connect(
-            request, subprotocols=["bokeh", token], max_message_size=10**8
-        )
+        await AsyncHTTPClient().fetch(f"{home}{path}?{query}", request_timeout=120)
+        address = f"{home.replace('http', 'ws', 1)}figure/{path}?{query}"
+        guest.socket = await websocket_connect(address, max_message_size=10**8)
         guest.socket.protocol.set_nodelay(True)
-        await guest._receive()
-        await guest._send("PULL-DOC-REQ", {})
-        document, _ = await guest._receive()
-        guest.figure = document["doc"]["roots"][0]["id"]
-        guest.tab, guest.answer = secrets.token_hex(8), {"serial": -1}
+        guest.hello, guest.answer, guest.events = hello(), {"serial": -1}, 0
         await guest.ask()
         return guest
 
     def leave(self):
         self.socket.close()
 
-    async def _send(self, kind, content):
-        for part in ({"msgid": secrets.token_hex(4), "msgtype": kind}, {}, content):
-            await self.socket.write_message(json.dumps(part))
-
-    async def _receive(self):
-        header, _, content = [json.loads(await self.socket.read_message()) for _ in range(3)]
-        parts = [await self.socket.read_message() for _ in range(2 * header.get("num_buffers", 0))]
-        return content, parts[1::2]
-
-    async def ask(self, *events):
+    async def ask(self, *events, chunk=b""):
         """Returns the seconds of the round trip."""
-        data = {
-            "events": list(events),
-            "holding": self.answer["serial"],
-            "tab": self.tab,
-            "address": "",
-        }
-        values = {
-            "type": "map",
-            "entries": [["model", {"id": self.figure}], ["data", _bokeh(data)]],
-        }
-        event = {"type": "event", "name": "data_event", "values": values}
+        self.events += 1
+        events = [event | {"number": self.events} for event in events]
+        request = {"hello": self.hello, "events": events, "holding": self.answer["serial"]}
+        header, self.hello = json.dumps(request).encode(), None
+        message = len(header).to_bytes(8, "little") + header + bytes(-len(header) % 8) + chunk
         start = time.perf_counter()
-        await self._send(
-            "PATCH-DOC",
-            {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}]},
-        )
+        await self.socket.write_message(message, binary=True)
         async with asyncio.timeout(120):
-            while not (buffers := (await self._receive())[1]):
-                pass
-        self.answer = unpack(buffers[0])
+            self.answer = unpack(await self.socket.read_message())
         assert self.answer["notice"] == ""
         return time.perf_counter() - start
 
     async def act(self, target, action, *value):
-        return await self.ask(
-            {"target": target, "action": action} | ({"value": value[0]} if value else {})
-        )
+        event = {"target": target, "action": action} | ({"value": value[0]} if value else {})
+        return await self.ask(event | ({"gesture": 1} if action == "drag" else {}))
 
     def all(self, kind):
         return [node for node in nodes(self.answer["scene"]) if node["type"] == kind]
@@ -96,16 +59,6 @@ class Guest:
                 "opens_file": not at,
                 "ends_drop": at + chunk >= len(content),
             }
-            await self.act(
-                target,
-                "upload",
-                {"name": name, "total": len(content), "bytes": content[at : at + chunk], **flags},
-            )
-
-
-def _bokeh(value):
-    if isinstance(value, dict):
-        return {"type": "map", "entries": [[key, _bokeh(item)] for key, item in value.items()]}
-    if isinstance(value, bytes):
-        return {"type": "bytes", "data": base64.b64encode(gzip.compress(value, 0)).decode()}
-    return [_bokeh(item) for item in value] if isinstance(value, list) else value
+            part, value = content[at : at + chunk], {"name": name, "total": len(content), **flags}
+            event = {"target": target, "action": "upload", "value": value, "chunk": len(part)}
+            await self.ask(event, chunk=part)

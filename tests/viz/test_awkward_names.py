@@ -42,13 +42,13 @@ def test_a_class_a_column_and_a_file_keep_their_names(name):
     for button in ("predictions", "parameters"):
         assert cells(author, button) >= set(map(in_a_spreadsheet, NAMES))
     # A link leaves out all that tells of the user's data.
-    assert json.dumps(name) not in json.dumps(from_fragment(link(author)))
+    assert json.dumps(name) not in json.dumps(from_fragment("data", link(author)))
 
 
 def test_names_cross_a_link():
     view = {name: [name] for name in NAMES}
     fragment = to_fragment(view)
-    assert from_fragment(fragment) == view
+    assert from_fragment("data", fragment) == view
     assert not set(fragment) & set("<>$+/&#% ")
 
 

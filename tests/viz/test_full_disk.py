@@ -8,8 +8,8 @@ import pytest
 from raolab.core import InputError
 from raolab.core.io.output import write_file
 from raolab.viz.cli import main
+from raolab.viz.runtime import workspace
 from raolab.viz.runtime.files import FileDrop, Receiver, Source
-from raolab.viz.sharing import workspaces
 from support.tables import as_csv, batches
 
 resource = pytest.importorskip("resource", reason="Windows cannot limit a file's size")
@@ -47,9 +47,11 @@ def test_an_output_keeps_its_permissions_its_link_and_its_pipe(tmp_path):
 
 def test_a_full_temporary_folder_is_not_called_damage(tmp_path):
     (table := tmp_path / "in.csv").write_bytes(content := as_csv(batches()))
-    (saved := tmp_path / "w").write_bytes(workspaces.pack("data", {"file": Source("a", table)}))
+    (saved := tmp_path / "w").write_bytes(
+        workspace.pack("data", {"data": {"file": Source("a", table)}})
+    )
     with pytest.raises(InputError, match="temporary folder"), room_for(500):
-        workspaces.unpack(Source("mine.raolab", saved))
+        workspace.unpack(Source("mine.raolab", saved))
     drop = FileDrop("table", "Open", print, invitation="", suffixes=(), most_bytes=10**9)
     chunk = dict.fromkeys(("opens_drop", "opens_file", "ends_drop"), True)
     with pytest.raises(InputError, match=r"a\.csv .*temporary folder"), room_for(500):

@@ -1,5 +1,4 @@
 import asyncio
-import logging
 import signal
 import socket
 import subprocess
@@ -13,9 +12,9 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 from tornado.httpclient import HTTPClientError, HTTPRequest
-from tornado.websocket import WebSocketClosedError, websocket_connect
+from tornado.websocket import websocket_connect
 
-from raolab.viz.hosts.server import DEFAULT_PORT, is_loopback, is_not_a_closed_tab
+from raolab.viz.hosts.server import DEFAULT_PORT, is_loopback
 from support.app import running_app
 from support.crowd import Guest
 
@@ -63,10 +62,12 @@ def test_without_a_token_only_this_computers_own_names_are_answered_on_any_port(
         for name in ("elsewhere.invalid", "localhost.invalid", "127.0.0.1.invalid"):
             for path in ("/", "/data", "/data/autoload.js", "/assets/tables/penguins.csv", "/x"):
                 assert status(app, path, f"{name}:{port}") == 403
-            assert status(app, "/data/ws", f"{name}:{port}", websocket=True) == 403
+            for path in ("/data/ws", "/figure/data"):
+                assert status(app, path, f"{name}:{port}", websocket=True) == 403
         for host in (f"localhost:{port}", "LOCALHOST:8000", "127.0.0.1:8000", "[::1]:8000"):
             assert status(app, "/plane", host) == 200
-            assert status(app, "/plane/ws", host, websocket=True) == 101
+            for path in ("/plane/ws", "/figure/plane"):
+                assert status(app, path, host, websocket=True) == 101
 
 
 def test_a_chosen_port_that_is_taken_is_an_error():
@@ -92,13 +93,11 @@ def test_with_a_token_pages_assets_and_websockets_need_it():
         ):
             with pytest.raises(HTTPError, match="403"):
                 stranger.open(home + path)
-        socket_url = home.replace("http", "ws") + "ws"
-        for url, origin in (
-            (socket_url, home[:-1]),
-            (f"{socket_url}?token={token}", "http://elsewhere.invalid"),
-        ):
-            with pytest.raises(HTTPClientError, match="403"):
-                connect(url, origin)
+        for path in ("ws", "figure/data"):
+            url = home.replace("http", "ws") + path
+            for query, origin in (("", home[:-1]), (f"?token={token}", "http://elsewhere.invalid")):
+                with pytest.raises(HTTPClientError, match="403"):
+                    connect(url + query, origin)
         visitor = build_opener(ProxyHandler({}), HTTPCookieProcessor())
         assert token.encode() in visitor.open(app.url).read()
         assert visitor.open(home + "data").status == 200
@@ -155,13 +154,3 @@ def test_a_stopped_server_ends_cleanly_and_leaves_no_upload_behind(name, tmp_pat
         assert app.process.wait(30) == 0
         assert "Traceback" not in app.errors
     assert not list(tmp_path.glob("raolab-*"))
-
-
-def test_a_tab_that_closes_mid_answer_is_not_logged_but_other_faults_are(caplog):
-    logger, loop = logging.getLogger("asyncio"), asyncio.new_event_loop()
-    logger.addFilter(is_not_a_closed_tab)
-    for fault in (WebSocketClosedError(), KeyError()):
-        loop.call_exception_handler({"message": type(fault).__name__, "exception": fault})
-    logger.removeFilter(is_not_a_closed_tab)
-    loop.close()
-    assert caplog.messages == ["KeyError"]

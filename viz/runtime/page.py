@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeVar
 from raolab.core.errors import InputError
 from raolab.viz.runtime.fields import REFUSALS, Array, MapOf, Option
 from raolab.viz.runtime.files import Source
-from raolab.viz.runtime.state import History, Snapshot, State, Stored
+from raolab.viz.runtime.state import History, Snapshot, State, Stored, edited_since
 from raolab.viz.runtime.tasks import Job, Runs, Scheduler
 from raolab.viz.runtime.view import View, views_of
 from raolab.viz.scene.blocks import Block, Viewport
@@ -67,8 +67,8 @@ class Page(State):
         self.openings = 0
         self.jobs = deque[Job]()
         self.message = ""
-        #: The work that a link or a workspace has replaced.
-        self.displaced: Snapshot | None = None
+        #: The work that links and workspaces have replaced, the latest last.
+        self.displaced: list[Snapshot] = []
         #: The stored fields that wait for missing files.
         self.waiting: dict[str, Any] = {}
         self.views: dict[str, View] = {}
@@ -150,13 +150,16 @@ class Page(State):
         keys = [key for key in self.tabs().values() if any(n.startswith(f"{key}.") for n in stored)]
         for key in keys:
             self.view_at(key)
-        self.displaced = self.snapshot() if self.history.past or self.holds_files else None
+        replaced: list[State] = [self.views[key] for key in keys] if self.lazy else [self]
+        before, had_work = self.snapshot(), any(state.is_edited for state in replaced)
         private = self._telling_of(stored, MissingFile)
         self.waiting = {name: stored[name] for name in private & stored.keys()}
         with self.history.step():
-            for state in [self.views[key] for key in keys] if self.lazy else [self]:
+            for state in replaced:
                 state.reset()
             self._take({name: stored[name] for name in stored.keys() - private})
+        if had_work and edited_since(before):
+            self.displaced.append(before)
         if resuming:
             self.history.past.clear()
 

@@ -182,8 +182,8 @@ class Session:
 
         def dismiss(go_back: bool) -> None:
             if go_back and page.displaced:
-                page.history.go_to(page.displaced)
-            page.message, page.displaced = "", None
+                page.history.go_to(page.displaced.pop())
+            page.message, page.displaced = "", page.displaced if go_back else []
 
         words = page.message or "This has taken the place of what you were working on."
         blocks = [

@@ -114,6 +114,11 @@ class State:
             if name in names or not names
         )
 
+    @property
+    def is_edited(self) -> bool:
+        """Whether it differs from its start in more than a tab, a selection or a frame."""
+        return edited_since({state: state._start for _, state in self.walk()})
+
     def snapshot(self) -> Snapshot:
         return {state: dict(state.values) for _, state in self.walk()}
 
@@ -203,7 +208,7 @@ class History:
             raise
         finally:
             self._within = False
-        if not (goes_on or self._jumped) and _edited_since(before):
+        if not (goes_on or self._jumped) and edited_since(before):
             self.past.append(before)
             self.future.clear()
             self._gesture = gesture
@@ -231,7 +236,7 @@ def put_back(snapshot: Snapshot) -> None:
         state.values = dict(values)
 
 
-def _edited_since(snapshot: Snapshot) -> bool:
+def edited_since(snapshot: Snapshot) -> bool:
     return any(
         state.fields[name].undo and not same(value, state.values[name])
         for state, values in snapshot.items()

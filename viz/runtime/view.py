@@ -107,9 +107,10 @@ class View(State):
 
 def views_of(topic: str) -> list[type[View]]:
     """A topic's tabs, in order. A new file in its package is found without being named."""
-    for module in _modules_of(f"raolab.viz.views.{topic}"):
-        import_module(f"raolab.viz.views.{topic}.{module}")
-    found = [view for name, view in VIEWS.items() if name.startswith(f"{topic}.") and view.tab]
+    package = f"raolab.viz.views.{topic}"
+    for module in _modules_of(package):
+        import_module(f"{package}.{module}")
+    found = [view for view in VIEWS.values() if view.tab and view.__module__.startswith(package)]
     return sorted(found, key=lambda view: (view.order, view.name))
 
 

@@ -62,8 +62,9 @@ class Workspace:
 
 
 def _upgraded(path: str, stored: Any, version: int) -> Stored:
-    """Each page that has renamed a field since format 1 has a module in `raolab.viz.format_1`."""
-    if path not in PAGES or not isinstance(stored, dict):
+    if path not in PAGES:
+        raise InputError(f"This raolab has no page called {path[:40]!r}. Update raolab to open it.")
+    if not isinstance(stored, dict):
         raise TypeError
     if version == FORMAT:
         return stored

@@ -11,7 +11,7 @@ from raolab.viz.runtime import workspace
 from raolab.viz.runtime.fields import Array, File, Flag, Integer, Maybe, String
 from raolab.viz.runtime.files import FileDrop
 from raolab.viz.runtime.state import Part
-from raolab.viz.runtime.view import VIEWS, View, control, figure, view_named
+from raolab.viz.runtime.view import View, control, figure, view_named
 from raolab.viz.scene.blocks import Group, Plot
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure
@@ -66,11 +66,10 @@ class Twice(View):
         return Layout("", "", [], [], shown, None)
 
 
-del VIEWS["plane.sampling"]
-
-
 def test_the_example_is_one_short_file_with_undo_a_link_and_an_export():
-    assert len(EXAMPLE.read_text("utf-8").splitlines()) < 60
+    source = EXAMPLE.read_text("utf-8")
+    assert len(source.splitlines()) < 60
+    assert source in (EXAMPLE.parents[1] / "docs/architecture.md").read_text("utf-8")
     remote = Remote.of(Sampling)
     first = remote.text("spread")
     remote.send("gamma", "set", 0.9)

@@ -5,10 +5,15 @@ import zipfile
 import numpy as np
 import pytest
 
+from raolab.viz.hosts.threads import ThreadScheduler
+from raolab.viz.runtime.page import PAGES
+from raolab.viz.runtime.store import SessionStore
 from raolab.viz.runtime.workspace import from_fragment, to_fragment
+from raolab.viz.scene.blocks import Plot, blocks_in
+from raolab.viz.scene.figure import Figure
 from support.monkey import run_monkey
 from support.pictures import encoded, stripes
-from support.shared import complaint, link, picture, shared
+from support.shared import complaint, link, picture, released, shared
 from support.tables import as_csv, batches, next_month
 
 
@@ -85,6 +90,10 @@ def test_a_link_gives_a_colleague_the_same_picture(path):
     assert complaint(colleague) == ""
     assert picture(colleague) == picture(author) != untouched
     assert link(colleague) == link(author)
+    assert len(link(author)) < 2000
+    while author.find("undo")["enabled"]:
+        author.send("undo", "press")
+    assert picture(author) == untouched
 
 
 def bring_table(remote):
@@ -115,7 +124,7 @@ def bring_mixtures(remote):
 
 def bring_textures(remote):
     remote.upload("textures", *((f"secret {d}.png", encoded(stripes(d))) for d in (0, 60)))
-    remote.choose("tab", "Try a picture")
+    remote.choose("view", "Try a picture")
     remote.upload("subject-drop", ("secret.png", encoded(stripes(60, seed=3))))
 
 
@@ -141,7 +150,7 @@ BRINGS = {
 def test_a_workspace_carries_the_users_files_and_a_link_does_not(path):
     author = shared(path)
     BRINGS[path](author)
-    assert "secret" not in json.dumps(from_fragment(link(author)))
+    assert "secret" not in json.dumps(from_fragment(path, link(author)))
     assert "without your files" in author.find("copy-link")["label"]
     assert complaint(shared(path, link(author))).endswith("open the files again.")
     colleague = shared(path)
@@ -198,7 +207,7 @@ def test_a_link_with_any_values_gives_a_usable_page(path, caplog):
     USES[path](author)
     complaints = []
     for _ in range(12 if path == "plane" else 2):
-        view = from_fragment(link(author))
+        view = from_fragment(path, link(author))
         for name in generator.choice(list(view), len(view) // 3):
             view[name] = damaged(view[name], generator)
         complaints.append(complaint(shared(path, to_fragment(view))))
@@ -207,11 +216,11 @@ def test_a_link_with_any_values_gives_a_usable_page(path, caplog):
 
 
 def test_a_link_does_not_destroy_work_and_a_reload_keeps_it():
-    remote = shared("data")
+    store = SessionStore(ThreadScheduler())
+    remote = shared("data", store=store, tab="mine")
     bring_table(remote)
     mine = picture(remote)
-    remote.exhibit.arrive(link(remote))
-    remote.ask()
+    remote = shared("data", link(remote), store=store, tab="mine", place=remote.page.view)
     assert (picture(remote), complaint(remote)) == (mine, "")
     remote.send("address", "follow", link(shared("data")))
     assert picture(remote) == []
@@ -243,7 +252,7 @@ def zipped(manifest):
         (b"", "not a raolab workspace"),
         (zipped([]), "not a raolab workspace"),
         (zipped({"format": 3}), "newer raolab"),
-        (zipped({"format": 1, "page": "atlas", "view": {}}), "'atlas' is none of them"),
+        (zipped({"format": 1, "page": "atlas", "view": {}}), "no page called 'atlas'"),
         (
             zipped({"format": 1, "page": "plane", "view": {"a": {"$file": "../x", "name": "x"}}}),
             "damaged",
@@ -276,5 +285,41 @@ def test_whatever_a_stranger_does_on_the_plane_survives_a_link():
 )
 def test_a_whole_link_that_cannot_be_opened_is_not_called_damaged(fragment, cause):
     with pytest.raises(ValueError, match=cause) as refusal:
-        from_fragment(fragment)
+        from_fragment("plane", fragment)
     assert "damaged" not in str(refusal.value)
+
+
+def test_one_workspace_holds_every_pages_work():
+    def tab_of(store):
+        return lambda path: shared(path, store=store, tab="mine")
+
+    author, colleague = (tab_of(SessionStore(ThreadScheduler())) for _ in range(2))
+    pictures = {}
+    for path, use in (("plane", use_plane), ("data", bring_data), ("colour", bring_colour)):
+        use(remote := author(path))
+        pictures[path] = picture(remote)
+    colleague("data").upload("open-workspace", author("plane").download("save-workspace"))
+    assert {path: picture(colleague(path)) for path in pictures} == pictures
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_every_plot_of_every_view_belongs_to_a_figure_with_a_title(path):
+    remote = shared(path)
+    if path == "data":
+        remote.send("sample", "press")
+    for tab in remote.find("view")["options"]:
+        remote.choose("view", tab)
+        scene = remote.page.scene()
+        figures = list(blocks_in(scene, Figure))
+        framed = {panel.plot.id for figure in figures for panel in figure.panels}
+        assert {plot.id for plot in blocks_in(scene, Plot)} == framed
+        assert [figure.id for figure in figures if not figure.title] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "kind"),
+    [*((path, "link") for path in PAGES), *((path, "workspace") for path in BRINGS)],
+)
+def test_what_the_first_release_stored_opens_whole(path, kind):
+    """Never make these files anew."""
+    assert picture(released(path, kind))
