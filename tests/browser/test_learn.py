@@ -1,6 +1,6 @@
 def test_every_lesson_draws_and_its_words_follow_a_handle(visit):
     visitor = visit("learn")
-    lessons = visitor.block("lesson").get_by_role("button").all_inner_texts()
+    lessons = visitor.block("view").get_by_role("button").all_inner_texts()
     assert len(lessons) == 8
     for title in lessons:
         visitor.press(title)
@@ -43,3 +43,35 @@ def test_a_reader_keeps_their_place_and_the_keys_act_on_what_is_in_sight(visit):
     page.keyboard.press("ArrowLeft")
     visitor.settle()
     assert figure.locator(".player output").inner_text() != caption
+
+
+def test_a_lesson_outlasts_a_trip_to_another_page_and_back_turns_the_page(visit):
+    visitor = visit("learn")
+    page = visitor.page
+
+    def said():
+        visitor.settle()
+        return page.locator(".live").all_inner_texts()
+
+    untouched = said()
+    visitor.handle("one-A").press("Shift+ArrowUp")
+    visitor.block("wide-A").click()
+    first = said()
+    assert first[:2] != untouched[:2]
+    visitor.press("2. The Fisher metric")
+    visitor.handle("centre-A").press("Shift+ArrowUp")
+    second = said()
+    page.get_by_role("link", name="Plane", exact=True).click()
+    visitor.block("accuracy").wait_for()
+    page.get_by_role("link", name="Learn", exact=True).click()
+    visitor.handle("centre-A").wait_for()
+    assert said() == second
+    visitor.press("1. A distribution is a point")
+    assert said() == first
+    assert "of 1." in visitor.block("wide-score").inner_text()
+    page.go_back()
+    visitor.handle("centre-A").wait_for()
+    assert said() == second
+    page.go_forward()
+    visitor.handle("one-A").wait_for()
+    assert said() == first

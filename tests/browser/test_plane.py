@@ -193,3 +193,46 @@ def test_the_step_size_decides_the_descent(visit):
     visitor.slide("Position", 0)
     visitor.press("Step forward")
     assert "step 1 of" in visitor.block("descent").inner_text()
+
+
+def test_an_added_population_keeps_a_centre_set_by_hand_and_the_link_short(visit):
+    visitor = visit()
+    visitor.drag("centre-0", 40, -60)
+    by_hand = visitor.table("classes")["planks"]
+    visitor.press("Edit")
+    visitor.press("Add the test population")
+    visitor.press("Draw 50 from G")
+    assert visitor.table("classes")["planks"] == by_hand
+    assert "Set by hand, not fitted: planks" in visitor.page.locator(".side").inner_text()
+    assert len(visitor.page.url) < 2000
+    other = visit("plane#" + visitor.page.url.partition("#")[2])
+    assert "51 populations that you made up" in other.page.locator(".side").inner_text()
+    assert other.table("accuracy") == visitor.table("accuracy")
+
+
+def test_a_comparison_outlasts_a_change_of_scene_and_undo_takes_back_a_reset(visit):
+    visitor = visit()
+    visitor.choose("Compare with", "Conjugate prior")
+    for scene in ("Euclid gets it wrong", "An island"):
+        visitor.choose("Scene", scene)
+        assert set(visitor.table("accuracy")) == {"Riemannian", "Conjugate"}
+    visitor.press("Centre of mass")
+    step = visitor.page.get_by_role("slider", name="Step size")
+    visitor.slide("Step size", 1.7)
+    visitor.press("Reset")
+    assert step.input_value() == "0.4"
+    visitor.press("Undo")
+    assert step.input_value() == "1.7"
+    visitor.page.go_back()
+    visitor.block("accuracy").wait_for()
+
+
+def test_a_saved_comparison_has_both_sides_and_says_what_was_made_up(visit):
+    visitor = visit()
+    visitor.choose("Compare with", "Conjugate prior")
+    visitor.press("Edit")
+    visitor.press("Add the test population")
+    visitor.press("Share")
+    saved = visitor.download("SVG").decode()
+    assert saved.count("ballast") == 2
+    assert "made up or moved" in saved

@@ -5,6 +5,8 @@ from itertools import count
 
 import numpy as np
 
+from raolab.viz.runtime.workspace import to_fragment
+from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Lines
 from support.monkey import run_monkey
 from support.scenes import Remote
@@ -12,13 +14,18 @@ from support.shared import complaint, shared
 
 
 def walk(block):
-    yield block
+    if not isinstance(block, Figure):  # which has the id of its plot
+        yield block
     for child in (*getattr(block, "children", ()), *getattr(block, "layers", ())):
         yield from walk(child)
 
 
 class Reader(Remote):
     _gestures = count(1)
+
+    def __init__(self, lesson):
+        super().__init__(shared("learn", to_fragment({"view": lesson})).session)
+        self.wait()
 
     def says(self, name):
         return dict(self.all("Prose")[0]["numbers"])[name]
@@ -44,7 +51,7 @@ class Reader(Remote):
             self.drag(f"{pins}-{name}", place)
 
     def part(self, id):
-        return next(each for each in walk(self.exhibit.scene()) if getattr(each, "id", "") == id)
+        return next(each for each in walk(self.page.scene()) if getattr(each, "id", "") == id)
 
     def layers(self, plot, kind):
         return [each for each in self.part(plot).layers if type(each) is kind]
@@ -57,7 +64,8 @@ class Reader(Remote):
         """The page that a link opens."""
         opened = shared(*dict(self.all("Prose")[0]["links"])[link].split("#"))
         assert complaint(opened) == ""
-        return opened.exhibit.page
+        return opened.page
 
     def survives_a_monkey(self, moves=60):
-        return np.all([notice == "" for _, notice in run_monkey(self, 0, moves)])
+        elsewhere = ("view", "previous-lesson", "next-lesson", "share", "address")
+        return np.all([notice == "" for _, notice in run_monkey(self, 0, moves, elsewhere)])

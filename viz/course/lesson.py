@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from raolab.viz.course.markup import script
 from raolab.viz.runtime.view import View
-from raolab.viz.scene.blocks import Block, Blocks, Group, Prose, Span, Text
+from raolab.viz.scene.blocks import Block, Blocks, Group, Plot, Prose, Span, Text
 from raolab.viz.scene.controls import Player
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layout import Layout
@@ -46,14 +46,17 @@ def exhibit(
     below: Block | None = None,
     short: bool = False,
 ) -> Block:
-    """Figures side by side, over their one legend, their controls or player, and a task."""
+    """Figures side by side, over their one legend, their controls or player, and a task.
+
+    A figure that draws only a part of that legend gives its own, for when it is saved alone.
+    """
     player = next((each for each in controls if isinstance(each, Player)), None)
 
     def within(block: Block | None) -> Block | None:
         if not isinstance(block, Figure):
             return block
         hidden = (*block.hidden, "legend", "player")
-        return replace(block, legend=legend or block.legend, player=player, hint="", hidden=hidden)
+        return replace(block, legend=block.legend or legend, player=player, hint="", hidden=hidden)
 
     blocks = [
         Group("row plots short-plots" if short else "row plots", list(map(within, figures))),
@@ -63,6 +66,11 @@ def exhibit(
         below,
     ]
     return Group("exhibit", blocks, id)
+
+
+def untitled(plot: Plot, title: str = "", note: str = "") -> Figure:
+    """A figure that the prose introduces, so that only a saved file shows its title and note."""
+    return Figure(plot, title or plot.description, note=note, hidden=("title", "note"))
 
 
 def lines(*entries: tuple[str, Colour]) -> list[Span]:

@@ -1,26 +1,28 @@
 """Lesson 4: the centre of mass, and a step that is too long."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.centre import Cloud, Slope
+from raolab.core.halfplane.centre import Cloud
 from raolab.core.halfplane.geometry import exp_map, geodesic
 from raolab.core.halfplane.views import arcs
-from raolab.viz.course.lesson import Lesson, Live, exhibit, lines
-from raolab.viz.figure.memory import Fields, attribute, joined, normals
+from raolab.viz.course.lesson import Lesson, exhibit, untitled
+from raolab.viz.runtime.fields import NORMALS, Array
+from raolab.viz.runtime.state import Part
+from raolab.viz.runtime.view import figure
 from raolab.viz.runtime.workspace import link_to
 from raolab.viz.scene.blocks import Block
-from raolab.viz.scene.controls import Button, slider, toggle
+from raolab.viz.scene.controls import Button
+from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Handle, Label, Layer, Lines
-from raolab.viz.scene.layout import titled
 from raolab.viz.scene.numbers import count, mean_and_sd, number
 from raolab.viz.views.common.halfplane.bells import bell_among
 from raolab.viz.views.common.halfplane.stage import Stage
-from raolab.viz.views.learn.borrowing import values
-from raolab.viz.views.plane.centre_of_mass import CentreOfMassView, Showing, verdict
+from raolab.viz.views.learn.parts import link_to_pair
+from raolab.viz.views.plane.centre import LEGEND, CentreOfMass
 
 _ORIGIN = np.array([0.0, 1.0])
 _PAIR_FRAME = np.array([[-3.0, 0.1], [3.0, 4.0]])
@@ -29,61 +31,45 @@ _FIRST, _SECOND, _GUESS = 0, 1, 4  # colours
 
 
 class AveragingLesson(Lesson):
-    prose = "averaging"
+    name = "learn.averaging"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.ends = np.array([[-2.0, 1.0], [2.0, 1.0]])
-        self.guess = np.array([3.5, 3.5])
-        self.descent = CentreOfMassView("averaging-descent")
+    ends = Array([[-2, 1], [2, 1]], NORMALS)
+    guess = Array([3.5, 3.5], NORMALS)
+    centre = Part(CentreOfMass)
 
-    def memory(self) -> Sequence[Fields]:
-        own = {
-            "ends": attribute(self, "ends", normals([2])),
-            "guess": attribute(self, "guess", normals([])),
-        }
-        return joined([own], centre=self.descent.memory())
-
-    def live(self) -> Live:
-        middle, plain = geodesic(self.ends[0], self.ends[1], 0.5), self.ends.mean(axis=0)
-        cloud = Cloud(self.descent.problems.now.points)
+    def numbers(self) -> dict[str, str]:
+        cloud, descents = Cloud(self.centre.points), self.centre.descents
         slope = cloud.slope(self.guess[None])
-        shown = self.descent.showing("half-plane", self.viewports)
-        view = values(joined([], centre=self.descent.memory()))
-        return Live(
-            {
-                "pair": self._pair(middle, plain),
-                "pull": self._pull(slope),
-                "descent": self._descent(shown),
-            },
-            {
-                "middle": mean_and_sd(*middle),
-                "plain": mean_and_sd(*plain),
-                "cost": number(slope.mean_square[0]),
-                "least": number(cloud.centre_of_mass()[1][0]),
-                "pull": f"{np.linalg.norm(slope.pull):.3f}",
-                "step": f"{self.descent.step:.2f}",
-                "outcome": verdict(shown.run, self.descent.step, shown.limit)[0].lower(),
-                "limit": number(shown.limit),
-                "newton": count(len(shown.newton.path) - 1, "step"),
-            },
-            {
-                "pair": link_to("plane", {"view": "two", "two.ends": self.ends}),
-                "descent": link_to("plane", {"view": "centre", **view}),
-            },
-        )
+        return {
+            "middle": mean_and_sd(*geodesic(self.ends[0], self.ends[1], 0.5)),
+            "plain": mean_and_sd(*self.ends.mean(axis=0)),
+            "cost": number(slope.mean_square[0]),
+            "least": number(cloud.slope(descents.centre[None]).mean_square[0]),
+            "pull": f"{np.linalg.norm(slope.pull):.3f}",
+            "step": f"{self.centre.step:.2f}",
+            "outcome": self.centre.verdict()[0].lower(),
+            "limit": number(descents.limit),
+            "newton": count(len(descents.newton.path) - 1, "step"),
+        }
+
+    def links(self) -> dict[str, str]:
+        view = {f"centre.{name}": value for name, value in self.centre.dump().items()}
+        return {
+            "pair": link_to_pair(self.ends),
+            "descent": link_to("plane", {"view": "centre", **view}),
+        }
 
     def _stage(self, name: str, framed: Floats) -> Stage:
         return Stage(f"averaging-{name}", "", "half-plane", _ORIGIN, framed, self.viewports)
 
-    def _move_end(self, which: int, point: Floats, _gesture: int) -> None:
-        self.ends = self.ends.copy()
-        self.ends[which] = point
+    def _move_end(self, which: int, point: Floats) -> None:
+        ends = self.ends.copy()
+        ends[which] = point
+        self.ends = ends
 
-    def _move_guess(self, point: Floats, _gesture: int = 0) -> None:
-        self.guess = point
-
-    def _pair(self, middle: Floats, plain: Floats) -> Block:
+    @figure
+    def pair(self) -> Block:
+        middle, plain = geodesic(self.ends[0], self.ends[1], 0.5), self.ends.mean(axis=0)
         stage = self._stage("pair", _PAIR_FRAME)
         layers: list[Layer] = [
             Lines([self.ends], "muted", dash=(4, 4)),
@@ -102,14 +88,16 @@ class AveragingLesson(Lesson):
             "pair-bells", middle, "ink", [(self.ends[0], _FIRST), (self.ends[1], _SECOND)]
         )
         plots = [
-            titled("Two normals as points", stage.plot("pair-plane", "Two averages", layers)),
-            titled("A, B and their centre of mass (filled)", bells),
+            Figure(stage.plot("pair-plane", "Two averages", layers), "Two normals as points"),
+            Figure(bells, "A, B and their centre of mass (filled)"),
         ]
         task = "drag B straight above A, to four times its σ. The centre has twice A's σ."
         return exhibit("pair", plots, try_this=task)
 
-    def _pull(self, slope: Slope) -> Block:
-        stage, points = self._stage("pull", _PULL_FRAME), self.descent.problems.now.points
+    @figure
+    def pull(self) -> Block:
+        stage, points = self._stage("pull", _PULL_FRAME), self.centre.points
+        slope = Cloud(points).slope(self.guess[None])
         target = exp_map(self.guess, slope.pull[0])
         # Words would hide a short pull.
         names = ("mean pull", "guess") if np.linalg.norm(slope.pull) > 0.8 else ("", "")
@@ -123,26 +111,22 @@ class AveragingLesson(Lesson):
                 "guess",
                 self.guess,
                 "Your guess",
-                stage.dragging(self._move_guess),
+                stage.dragging(self.setter("guess")),
                 colour=_GUESS,
                 caption=names[1],
             ),
         ]
-        follow = Button("follow", "Follow the pull", partial(self._move_guess, target))
+        follow = Button("follow", "Follow the pull", partial(self.setter("guess"), target))
         task = "drag the guess until the thick line vanishes, or press the button."
         plot = stage.plot("pull-plane", "Thirty normals pull on a guess", layers)
-        return exhibit("pull", [plot], [follow], try_this=task)
+        return exhibit("pull", [untitled(plot)], [follow], try_this=task)
 
-    def _descent(self, shown: Showing) -> Block:
-        plots = [
-            titled("The path of the descent", shown.plane),
-            titled("Distance from the centre of mass, d", shown.errors),
+    @figure
+    def descent(self) -> Block:
+        figures = [
+            replace(each, hidden=("note",), style="column grows")
+            for each in (self.centre.plane(), self.centre.errors())
         ]
-        controls = [
-            slider(self.descent.param.step),
-            toggle(self.descent.param.newton),
-            shown.player,
-        ]
-        legend = lines(("constant step", _GUESS), ("Newton", _FIRST))
+        controls = [self.centre.show("step"), self.centre.show("newton"), figures[0].player]
         task = "find the λ that arrives in the fewest steps."
-        return exhibit("descending", plots, controls, legend=legend, try_this=task)
+        return exhibit("descending", figures, controls, legend=LEGEND, try_this=task)

@@ -1,77 +1,59 @@
 """Lesson 6: giving a population to a class."""
 
-from collections.abc import Sequence
+from collections.abc import Generator
 
 import numpy as np
-import param
 
-from raolab.core.arrays import Floats
-from raolab.core.halfplane.geometry import distance
-from raolab.viz.course.lesson import Lesson, Live, exhibit
-from raolab.viz.figure.memory import Fields, joined, parameters
-from raolab.viz.scene.blocks import Block
-from raolab.viz.scene.controls import slider
-from raolab.viz.scene.layers import Dots, Layer
-from raolab.viz.scene.layout import titled
+from raolab.core.experiments.small_populations import TRUTH, Trial, trial
+from raolab.core.halfplane.geometry import circle, distance
+from raolab.viz.course.lesson import Lesson, exhibit, lines, untitled
+from raolab.viz.runtime.fields import Integer, Number
+from raolab.viz.runtime.state import Part
+from raolab.viz.runtime.tasks import Task
+from raolab.viz.runtime.view import figure
+from raolab.viz.scene.blocks import Axis, Block, Plot, Span
+from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.figure import Figure, Panel
+from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.numbers import number, probability
 from raolab.viz.views.common.halfplane.decisions import Decisions
-from raolab.viz.views.learn.deciding_board import Board
-from raolab.viz.views.learn.deciding_small import SIZES, SmallPopulations
+from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.learn.board import Cells, Island, Priors
+from raolab.viz.views.plane.arrangement import RIM_MASS
 
-_FIRST, _SECOND = 0, 1
-_RIVALS = ("riemannian", "conjugate")
+_SIZES = (4, 5, 7, 10, 15, 25, 50, 100)
+_SMALL_FRAME = np.array([[-1.6, 0.1], [1.6, 2.3]])
+_SHORTCUT, _EXACT = 1, 0  # colours
+
+
+def _trials() -> Generator[None, None, list[Trial]]:
+    trials = []
+    for size in _SIZES:
+        trials.append(trial(size))
+        yield
+    return trials
 
 
 class DecidingLesson(Lesson):
-    prose = "deciding"
+    name = "learn.deciding"
 
-    gamma = param.Number(0.45, bounds=(0.05, 0.8), step=0.01, label="γ of the second class")
-    spread = param.Number(0.5, bounds=(0.1, 1.0), step=0.01, label="γ of every class")
-    size = param.Integer(5, bounds=(SIZES[0], SIZES[-1]), label="Measurements, n")
+    gamma = Number(0.45, (0.05, 0.8), label="γ of the second class")
+    spread = Number(0.5, (0.1, 1.0), label="γ of every class")
+    size = Integer(5, (_SIZES[0], _SIZES[-1]), label="Measurements, n")
+    cells, island, priors = Part(Cells), Part(Island), Part(Priors)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.cells = Board("cells", "Equal γ: Voronoi", np.array([[-6.5, 0.1], [6.5, 5]]))
-        names = ("first", "second")
-        self.island = Board("island", "An island", np.array([[-4, 0.1], [6, 4.2]]), names)
-        self.priors = Board(
-            "priors", "Euclid gets it wrong", np.array([[-2.4, 0.1], [2.4, 3]]), "ABC"
-        )
-        self.small = SmallPopulations()
+    fitted = Task[Trial]("Fitting", trial, "size", quiet=True, coalesce=True)
+    charted = Task[list[Trial]]("Fitting", _trials, quiet=True)
 
-    def memory(self) -> Sequence[Fields]:
-        return joined(
-            [parameters(self)],
-            cells=self.cells.memory(),
-            island=self.island.memory(),
-            priors=self.priors.memory(),
-        )
+    def numbers(self) -> dict[str, str]:
+        return self._probes() | self._agreement() | self._fits()
 
-    def advance(self) -> None:
-        self.small.advance(self.size)
-
-    def live(self) -> Live:
-        self.island.gammas[_SECOND] = self.gamma
-        self.priors.gammas[:] = self.spread
-        points = self.priors.points
-        return Live(
-            {
-                "cells": self._cells(),
-                "island": self._island(),
-                "priors": self._priors(points),
-                "small": self.small.figure(slider(self.param.size), self.viewports),
-            },
-            {
-                **self._probes(),
-                **self._agreement(points),
-                **self.small.numbers(),
-            },
-            {
-                "cells": self.cells.link(rule="nearest", populations=False, contours=False),
-                "island": self.island.link(populations=False),
-                "priors": self.priors.link(rival="conjugate", populations=False),
-            },
-        )
+    def links(self) -> dict[str, str]:
+        return {
+            "cells": self.cells.link(rule="nearest", contours=False),
+            "island": self.island.link(),
+            "priors": self.priors.link(rival="conjugate"),
+        }
 
     def _probes(self) -> dict[str, str]:
         to_cells = distance(self.cells.probe, self.cells.centres)
@@ -80,16 +62,16 @@ class DecidingLesson(Lesson):
         return {
             "nearest": self.cells.classes.kinds[to_cells.argmin()].name,
             "nearest_distance": number(to_cells.min()),
-            "to_first": number(to_two[_FIRST]),
-            "to_second": number(to_two[_SECOND]),
+            "to_first": number(to_two[0]),
+            "to_second": number(to_two[1]),
             "winner": self.island.classes.kinds[chances.argmax()].name,
             "chance": probability(chances.max()),
         }
 
-    def _agreement(self, points: Floats) -> dict[str, str]:
+    def _agreement(self) -> dict[str, str]:
         classes = self.priors.classes
-        fresh, labels = points[classes.held_out, None], classes.labels[classes.held_out]
-        ours, theirs = (classes.rule(name).decide(fresh) for name in _RIVALS)
+        fresh, labels = classes.followed[classes.held_out, None], classes.labels[classes.held_out]
+        ours, theirs = (classes.rule(name).decide(fresh) for name in ("riemannian", "conjugate"))
         return {
             "fresh": str(len(labels)),
             "differ": str(np.count_nonzero(ours != theirs)),
@@ -97,37 +79,101 @@ class DecidingLesson(Lesson):
             "conjugate": str(np.count_nonzero(theirs == labels)),
         }
 
-    def _cells(self) -> Block:
-        plots = [
-            titled("The half-plane", self.cells.plot("plane", "nearest", self.viewports)),
-            titled(
-                "The same cells in the Klein disk",
-                self.cells.plot("disk", "nearest", self.viewports, geometry="klein"),
-            ),
+    def _fits(self) -> dict[str, str]:
+        if (now := self.fitted.latest) is None:
+            return dict.fromkeys(("size", "shortcut", "exact"), "…")
+        gammas = {"shortcut": f"{now.shortcut.gamma:.2f}", "exact": f"{now.exact.gamma:.2f}"}
+        return {"size": str(now.size), **gammas}
+
+    @figure
+    def voronoi(self) -> Block:
+        disk = self.cells.plot("disk", "nearest", geometry="klein")
+        panels = [
+            Panel("The half-plane", self.cells.plot("plane", "nearest")),
+            Panel("The same cells in the Klein disk", disk),
         ]
+        cells = Figure(panels, "The cells of the nearest centre", hidden=("title",))
         task = "drag a centre in either map. In the disk, the borders stay straight."
-        return exhibit("cells", plots, try_this=task)
+        return exhibit("cells", [cells], try_this=task)
 
-    def _island(self) -> Block:
-        plot = self.island.plot("plane", "riemannian", self.viewports, Decisions.contours)
+    @figure
+    def dispersions(self) -> Block:
+        plot = self.island.plot("plane", "riemannian", Decisions.contours)
         task = "lower γ to 0.12, then drag the diamond through the second class's centre."
-        return exhibit("island", [plot], [slider(self.param.gamma)], try_this=task)
+        return exhibit("island", [untitled(plot)], [self.show("gamma")], try_this=task)
 
-    def _priors(self, points: Floats) -> Block:
+    @figure
+    def rivals(self) -> Block:
         classes = self.priors.classes
 
         def extras(decisions: Decisions) -> list[Layer]:
-            return [*decisions.contours(), Dots(points, classes.labels, radius=1.8, alpha=0.6)]
+            dots = Dots(classes.followed, classes.labels, radius=1.8, alpha=0.6)
+            return [*decisions.contours(), dots]
 
         def with_hatching(decisions: Decisions) -> list[Layer]:
             return [decisions.disagreement(classes.rule("riemannian")), *extras(decisions)]
 
-        plots = [
-            titled(title, self.priors.plot(rule, rule, self.viewports, layers, probe=False))
+        panels = [
+            Panel(title, self.priors.plot(rule, rule, layers, probe=False))
             for title, rule, layers in (
                 ("Riemannian prior", "riemannian", extras),
                 ("Conjugate prior, hatched where it differs", "conjugate", with_hatching),
             )
         ]
+        note = "The populations are made up: they were drawn from G."
+        both = Figure(
+            panels, "Two priors for the same classes", note=note, hidden=("title", "note")
+        )
         task = "lower γ to 0.1, and the contours become alike. Then raise it to 1."
-        return exhibit("priors", plots, [slider(self.param.spread)], try_this=task)
+        return exhibit("priors", [both], [self.show("spread")], try_this=task)
+
+    @figure
+    def small(self) -> Block:
+        layers, marks = list[Layer](), list[Layer]()
+        if now := self.fitted.latest:
+            layers.append(Dots(now.points, "muted", radius=2, alpha=0.5))
+            for law, colour in ((now.shortcut, _SHORTCUT), (now.exact, _EXACT)):
+                layers.append(Lines([circle(law.centre, law.radius(RIM_MASS))], colour, width=2))
+                marks.append(Dots(np.array([[now.size, law.gamma]]), colour, radius=5))
+        layers.append(Lines([circle(TRUTH.centre, TRUTH.radius(RIM_MASS))], width=1.5, dash=(4, 4)))
+        stage = Stage(
+            "deciding-small", "", "half-plane", TRUTH.centre, _SMALL_FRAME, self.viewports
+        )
+        plane = stage.plot("small-plane", "Measured points, and the G fitted to them", layers)
+        chart = _chart(self.charted.result or [], marks)
+        return exhibit(
+            "small",
+            [
+                Figure(
+                    plane,
+                    "Measured points and 90 % circles",
+                    note="The points are simulated.",
+                    hidden=("note",),
+                ),
+                Figure(chart, "Fitted dispersion"),
+            ],
+            [self.show("size")],
+            legend=[
+                Span("truth", "ink", swatch="dashes"),
+                *lines(("shortcut", _SHORTCUT), ("exact", _EXACT)),
+            ],
+            try_this="raise n until the three circles agree.",
+        )
+
+
+def _chart(trials: list[Trial], marks: list[Layer]) -> Plot:
+    sizes = np.array([each.size for each in trials], np.float64)
+    return line_chart(
+        "bias",
+        "The fitted dispersion against the populations' size",
+        [
+            Series(sizes, np.full(len(sizes), TRUTH.gamma), "ink", dash=(4, 4)),
+            Series(sizes, np.array([each.shortcut.gamma for each in trials]), _SHORTCUT, 2),
+            Series(sizes, np.array([each.exact.gamma for each in trials]), _EXACT, 2),
+        ],
+        Axis("measurements in each population, n", "log"),
+        Axis("γ"),
+        x_range=(3.5, 115),
+        y_range=(0, 0.6),
+        over=marks,
+    )

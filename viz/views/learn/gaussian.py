@@ -1,9 +1,8 @@
 """Lesson 5: G(z̄, γ), its circles, its normaliser, and drawing from it and fitting it."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
-import param
 
 from raolab.core.arrays import Floats
 from raolab.core.halfplane import flat, radial
@@ -11,114 +10,120 @@ from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.geometry import circle, distance, pair
 from raolab.core.halfplane.normal import bell_curve
 from raolab.core.histogram import histogram_outline
-from raolab.viz.course.lesson import Lesson, Live, exhibit
-from raolab.viz.figure.memory import Fields, attribute, normals, parameters
-from raolab.viz.runtime.workspace import link_to
+from raolab.viz.course.lesson import Lesson, exhibit
+from raolab.viz.runtime.fields import NORMALS, Array, Integer, Number
+from raolab.viz.runtime.view import figure
 from raolab.viz.scene.blocks import Axis, Block, Plot, Span
 from raolab.viz.scene.chart import Series, line_chart
-from raolab.viz.scene.controls import Button, slider
+from raolab.viz.scene.controls import Button
+from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Handle, Label, Layer, Lines
-from raolab.viz.scene.layout import titled
 from raolab.viz.scene.numbers import mean_and_sd, number, percent
 from raolab.viz.views.common.halfplane.decisions import CONTOUR_MASSES, dot_radius
 from raolab.viz.views.common.halfplane.stage import Stage
-from raolab.viz.views.plane.classify.arrangement import MADE_UP, RIM_MASS, Kind
+from raolab.viz.views.plane.arrangement import MAX_DRAWS, RIM_MASS, draws
+from raolab.viz.views.plane.edits import link_to_scene
 
 _ORIGIN = np.array([0.0, 1.0])
 _FRAME = np.array([[-3.0, 0.1], [3.0, 4.2]])
-_DRAWS, _BELLS = 500, 15
+_BELLS = 15
 _TRUE, _FITTED = 0, 1  # colours
 
 
+@lru_cache(maxsize=32)
+def _cloud(mu: float, sigma: float, gamma: float) -> tuple[RiemannianGaussian, Floats]:
+    law = RiemannianGaussian((mu, sigma), gamma)
+    return law, draws(law, MAX_DRAWS, 0)
+
+
+@lru_cache(maxsize=32)
+def _fitted(gamma: float, size: int, seed: int) -> tuple[Floats, RiemannianGaussian, float]:
+    """A sample about the origin, its fit, and its mean squared distance from the fit's centre."""
+    sample = draws(RiemannianGaussian(_ORIGIN, gamma), size, seed + 1)
+    fit = RiemannianGaussian.fit(sample)
+    return sample, fit, float(radial.mean_square_distance(fit.gamma))
+
+
 class GaussianLesson(Lesson):
-    prose = "gaussian"
+    name = "learn.gaussian"
 
-    gamma = param.Number(0.4, bounds=(0.05, 1.5), step=0.01, label="Dispersion, γ")
-    breadth = param.Number(1.0, bounds=(0.1, 2.5), step=0.01, label="Dispersion, γ")
-    truth = param.Number(0.5, bounds=(0.1, 1.5), step=0.01, label="True γ")
-    size = param.Integer(20, bounds=(3, _DRAWS), label="Draws, N")
-    seed = param.Integer(0, bounds=(0, None))
+    gamma = Number(0.4, (0.05, 1.5), label="Dispersion, γ")
+    breadth = Number(1.0, (0.1, 2.5), label="Dispersion, γ")
+    truth = Number(0.5, (0.1, 1.5), label="True γ")
+    size = Integer(20, (3, MAX_DRAWS), label="Draws, N")
+    seed = Integer()
+    centre = Array(_ORIGIN, NORMALS)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.centre = _ORIGIN
-
-    def memory(self) -> Sequence[Fields]:
-        return [{**parameters(self), "centre": attribute(self, "centre", normals([]))}]
-
-    def live(self) -> Live:
-        law = RiemannianGaussian(self.centre, self.gamma)
-        draws = law.rvs(_DRAWS, 0)
-        inside = distance(draws, self.centre) <= law.radius(RIM_MASS)
-        truth = RiemannianGaussian(_ORIGIN, self.truth)
-        # The first of one long draw, so that raising N adds points and moves none.
-        sample = truth.rvs(_DRAWS, self.seed + 1)[: self.size]
-        fit = RiemannianGaussian.fit(sample)
-        mean_square = float(radial.mean_square_distance(fit.gamma))
+    def numbers(self) -> dict[str, str]:
+        law, cloud = _cloud(*self.centre, self.gamma)
+        inside = distance(cloud, self.centre) <= law.radius(RIM_MASS)
+        _, fit, mean_square = _fitted(self.truth, self.size, self.seed)
         normaliser = float(np.exp(radial.log_normaliser(self.breadth)))
-        return Live(
-            {
-                "cloud": self._cloud(law, draws),
-                "room": self._room(),
-                "fit": self._fit(truth, sample, fit, mean_square),
-            },
-            {
-                "centre": mean_and_sd(*self.centre),
-                "gamma": f"{self.gamma:.2f}",
-                "inside": percent(float(inside.mean())),
-                "wider": percent(float(np.mean(draws[:, 1] > self.centre[1]))),
-                "breadth": f"{self.breadth:.2f}",
-                "normaliser": number(normaliser),
-                "ratio": number(normaliser / float(flat.normaliser(self.breadth))),
-                "size": str(self.size),
-                "fitted_centre": mean_and_sd(*fit.centre),
-                "mean_square": number(mean_square),
-                "fitted": number(fit.gamma),
-                "truth": f"{self.truth:.2f}",
-                "flat": number(flat.gamma_from_mean_square(mean_square)),
-            },
-            {"fit": _link(sample)},
-        )
+        return {
+            "centre": mean_and_sd(*self.centre),
+            "gamma": f"{self.gamma:.2f}",
+            "inside": percent(float(inside.mean())),
+            "wider": percent(float(np.mean(cloud[:, 1] > self.centre[1]))),
+            "breadth": f"{self.breadth:.2f}",
+            "normaliser": number(normaliser),
+            "ratio": number(normaliser / float(flat.normaliser(self.breadth))),
+            "size": str(self.size),
+            "fitted_centre": mean_and_sd(*fit.centre),
+            "mean_square": number(mean_square),
+            "fitted": number(fit.gamma),
+            "truth": f"{self.truth:.2f}",
+            "flat": number(flat.gamma_from_mean_square(mean_square)),
+        }
+
+    def links(self) -> dict[str, str]:
+        """The sample as the only class of the Classify view, which fits a G to it."""
+        edits = [
+            ["remove class", 1],
+            ["add class", _ORIGIN.tolist(), self.truth, self.size, self.seed + 1],
+            ["remove class", 0],
+            ["rename", 0, "draws"],
+        ]
+        return {"fit": link_to_scene("An island", edits, _ORIGIN, probe=False, regions=None)}
 
     def _stage(self, name: str) -> Stage:
         return Stage(f"gaussian-{name}", "", "half-plane", _ORIGIN, _FRAME, self.viewports)
 
-    def _move_centre(self, point: Floats, _gesture: int) -> None:
-        self.centre = point
-
     def _redraw(self) -> None:
         self.seed += 1
 
-    def _cloud(self, law: RiemannianGaussian, draws: Floats) -> Block:
+    @figure
+    def cloud(self) -> Block:
+        law, cloud = _cloud(*self.centre, self.gamma)
         stage, rings = self._stage("cloud"), circle(law.centre, law.radius(CONTOUR_MASSES))
         layers: list[Layer] = [
-            Dots(draws, _TRUE, radius=2.2, alpha=0.55),
+            Dots(cloud, _TRUE, radius=2.2, alpha=0.55),
             Lines(rings, "ink", alpha=0.6),
             *(
                 Label(ring[ring[:, 1].argmax()], f"{100 * mass:.0f} %", "ink", offset=(0, -8))
                 for ring, mass in zip(rings, CONTOUR_MASSES, strict=True)
             ),
-            Handle("centre", law.centre, "The centre of G", stage.dragging(self._move_centre)),
+            Handle("centre", law.centre, "The centre of G", stage.dragging(self.setter("centre"))),
         ]
         middle = bell_curve(law.centre, 5)
         bells = Plot(
             "cloud-bells",
             "The bell curves of some draws, and of the centre",
             Box(middle[0, 0], middle[-1, 0], 0, 3 * middle[:, 1].max()),
-            [Lines(bell_curve(draws[:_BELLS]), _TRUE, alpha=0.6), Lines([middle], width=2.5)],
+            [Lines(bell_curve(cloud[:_BELLS]), _TRUE, alpha=0.6), Lines([middle], width=2.5)],
             x=Axis("measurement"),
         )
         plots = [
-            titled(f"{_DRAWS} draws from G", stage.plot("cloud-plane", "Draws from G", layers)),
-            titled(f"{_BELLS} of them as bell curves, and the centre (bold)", bells),
+            Figure(stage.plot("cloud-plane", "Draws from G", layers), f"{MAX_DRAWS} draws from G"),
+            Figure(bells, f"{_BELLS} of them as bell curves, and the centre (bold)"),
         ]
         task = "drag the centre down. The cloud shrinks, but the bells look the same."
-        return exhibit("cloud", plots, [slider(self.param.gamma)], try_this=task)
+        return exhibit("cloud", plots, [self.show("gamma")], try_this=task)
 
-    def _room(self) -> Block:
-        law = RiemannianGaussian(_ORIGIN, self.breadth)
+    @figure
+    def room(self) -> Block:
+        law, cloud = _cloud(*_ORIGIN, self.breadth)
         radii = np.linspace(0, float(law.radius(0.999)), 120)
-        drawn = histogram_outline(distance(law.rvs(_DRAWS, 0), _ORIGIN))
+        drawn = histogram_outline(distance(cloud, _ORIGIN))
         distances = line_chart(
             "radii",
             "The law of the distance from the centre",
@@ -145,8 +150,8 @@ class GaussianLesson(Lesson):
             over=[Dots(here[None], _TRUE, radius=5)],
         )
         plots = [
-            titled("The normaliser Z(γ)", normalisers),
-            titled("How far draws fall", distances),
+            Figure(normalisers, "The normaliser Z(γ)"),
+            Figure(distances, "How far draws fall"),
         ]
         legend = [
             Span("half-plane", _TRUE, swatch="line"),
@@ -154,12 +159,13 @@ class GaussianLesson(Lesson):
         ]
         task = "lower γ until the two curves on the right agree."
         return exhibit(
-            "room", plots, [slider(self.param.breadth)], legend=legend, try_this=task, short=True
+            "room", plots, [self.show("breadth")], legend=legend, try_this=task, short=True
         )
 
-    def _fit(
-        self, truth: RiemannianGaussian, sample: Floats, fit: RiemannianGaussian, mean_square: float
-    ) -> Block:
+    @figure
+    def fit(self) -> Block:
+        truth = RiemannianGaussian(_ORIGIN, self.truth)
+        sample, fit, mean_square = _fitted(self.truth, self.size, self.seed)
         layers: list[Layer] = [
             Dots(sample, "muted", radius=min(3.5, dot_radius(4 * len(sample))), alpha=0.7)
         ]
@@ -187,8 +193,8 @@ class GaussianLesson(Lesson):
         )
         plane = self._stage("fit").plot("fit-plane", "A sample, its G and the fitted G", layers)
         controls = [
-            slider(self.param.truth),
-            slider(self.param.size),
+            self.show("truth"),
+            self.show("size"),
             Button("redraw", "New draw", self._redraw),
         ]
         legend = [
@@ -197,19 +203,8 @@ class GaussianLesson(Lesson):
             Span("flat plane", "muted", swatch="dashes"),
         ]
         task = "take a few new draws with N = 5, then with N = 500."
-        plots = [titled("Centres and 90 % circles", plane), titled("Reading γ off F(γ)", chart)]
+        plots = [
+            Figure(plane, "Centres and 90 % circles", legend=legend[:2]),
+            Figure(chart, "Reading γ off F(γ)"),
+        ]
         return exhibit("fit", plots, controls, legend=legend, try_this=task)
-
-
-def _link(sample: Floats) -> str:
-    """The sample as the only class of the Classify view, which fits a G to it."""
-    edits = {
-        "kinds": [Kind("draws", _FITTED)],
-        "probe": _ORIGIN,
-        "points": sample,
-        "labels": [0] * len(sample),
-        "held_out": [False] * len(sample),
-        "sources": [MADE_UP] * len(sample),
-    }
-    scene = {"classify.preset_name": "An island", "classify.edits of An island": edits}
-    return link_to("plane", {**scene, "classify.probe": False, "classify.regions": None})

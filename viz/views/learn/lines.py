@@ -1,10 +1,6 @@
 """Lesson 3: KL, the e- and m-geodesics, and the Pythagorean theorem."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 import numpy as np
-import param
 
 from raolab.core.arrays import Floats
 from raolab.core.halfplane.geometry import distance, geodesic
@@ -12,38 +8,40 @@ from raolab.core.halfplane.normal import kl_divergence
 from raolab.core.halfplane.paths import exponential_path, mixture_path, trace
 from raolab.core.halfplane.pythagoras import corner_angle, perpendicular
 from raolab.core.halfplane.telling import blend
-from raolab.viz.course.lesson import Lesson, Live, exhibit, lines
-from raolab.viz.figure.memory import Fields, parameters
+from raolab.viz.course.lesson import Lesson, exhibit, lines, untitled
+from raolab.viz.runtime.fields import Flag, Number
+from raolab.viz.runtime.view import figure
 from raolab.viz.scene.blocks import Axis, Block, Plot
-from raolab.viz.scene.controls import slider, toggle
+from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
-from raolab.viz.scene.layout import titled
 from raolab.viz.scene.numbers import mean_and_sd, number
 from raolab.viz.scene.palette import Colour
-from raolab.viz.views.learn.parts import EXPONENTIAL, FISHER, MIXTURE, Pins, bell, bells, plane
+from raolab.viz.views.learn.parts import (
+    EXPONENTIAL,
+    FISHER,
+    MIXTURE,
+    Pins,
+    bell,
+    bells,
+    link_to_pair,
+    plane,
+)
 
 
 class LinesLesson(Lesson):
-    prose = "lines"
-    share = param.Number(0.5, bounds=(0, 1), step=0.01, label="Share of B, t")
-    square = param.Boolean(True, label="Keep the right angle")
+    name = "learn.lines"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.pair = Pins("pair", "AB", [[0, 0.6], [1, 2]])
-        self.ends = Pins("ends", "AB", [[-2.5, 0.7], [2.5, 1.2]])
-        self.corners = Pins("corners", "PQR", [[-2.5, 1], [0, 1.6], [2.3, 3.2]])
+    share = Number(0.5, (0, 1), label="Share of B, t")
+    square = Flag(True, label="Keep the right angle")
+    pair = Pins("AB", [[0, 0.6], [1, 2]])
+    ends = Pins("AB", [[-2.5, 0.7], [2.5, 1.2]])
+    corners = Pins("PQR", [[-2.5, 1], [0, 1.6], [2.3, 3.2]])
 
-    def memory(self) -> Sequence[Fields]:
-        pins = (self.pair, self.ends, self.corners)
-        return [{**parameters(self), **{f"lines.{each.id}": each.field() for each in pins}}]
-
-    def live(self) -> Live:
-        (a, b), (start, end) = self.pair.points, self.ends.points
-        corners, guide = self._corners()
-        p, q, r = corners
+    def numbers(self) -> dict[str, str]:
+        (a, b), (start, end) = self.pair, self.ends
+        p, q, r = self._corners(self.square)[0]
         sides = kl_divergence([p, q, p], [q, r, r])
-        numbers = {
+        return {
             "forward": number(float(kl_divergence(a, b))),
             "backward": number(float(kl_divergence(b, a))),
             "squared": number(float(distance(a, b)) ** 2),
@@ -55,29 +53,27 @@ class LinesLesson(Lesson):
             "sum": f"{sides[0] + sides[1]:.3f}",
             "direct": f"{sides[2]:.3f}",
         }
-        figures = {
-            "divergence": self._divergence(),
-            "blends": self._blends(),
-            "triangle": self._triangle(corners, guide, sides, numbers["angle"]),
-        }
-        link = self.ends.link(path="mixture", frame=round(200 * self.share))
-        return Live(figures, numbers, {"plane": link})
 
-    def _divergence(self) -> Block:
-        a, b = points = self.pair.points
+    def links(self) -> dict[str, str]:
+        return {"plane": link_to_pair(self.ends, path="mixture", frame=round(200 * self.share))}
+
+    @figure
+    def divergence(self) -> Block:
+        a, b = points = self.pair
         curves = [*bell(a, 0, "A", filled=True), *bell(b, 1, "B", filled=True)]
         return exhibit(
             "divergence",
             [
-                plane("lines-pair", "Two normals", self.pair.handles()),
-                bells("pair", points, curves),
+                untitled(plane("lines-pair", "Two normals", LinesLesson.pair.handles(self))),
+                untitled(bells("pair", points, curves), "The bell curves of A and B"),
             ],
             try_this="bring B close to A, and watch the three numbers below draw together.",
             short=True,
         )
 
-    def _blends(self) -> Block:
-        a, b = points = self.ends.points
+    @figure
+    def blends(self) -> Block:
+        a, b = points = self.ends
         layers: list[Layer] = [Lines([trace(geodesic, a, b, 50)], FISHER, width=1.5)]
         curves: list[Layer] = [Area([blend(a, b, self.share)], "muted", alpha=0.2)]
         for name, path, colour in (
@@ -91,42 +87,49 @@ class LinesLesson(Lesson):
                 Label(point, name, colour, offset=(0, -15), bold=True),
             ]
             curves += bell(point, colour, name)
-        routes = plane("lines-blends", "Three geodesics", layers + self.ends.handles())
+        routes = plane("lines-blends", "Three geodesics", layers + LinesLesson.ends.handles(self))
         key = lines(("m-geodesic", MIXTURE), ("Fisher's", FISHER), ("e-geodesic", EXPONENTIAL))
         return exhibit(
             "blends",
             [
-                titled("Three ways from A to B", routes),
-                titled("The two blends, over the mixture in grey", bells("mix", points, curves)),
+                Figure(routes, "Three ways from A to B"),
+                Figure(
+                    bells("mix", points, curves),
+                    "The two blends, over the mixture in grey",
+                    legend=key[::2],
+                ),
             ],
-            [slider(self.param.share)],
+            [self.show("share")],
             legend=key,
             try_this="slide t from 0 to 1. One bell spreads to cover both ends; the other travels.",
         )
 
-    def _corners(self) -> tuple[Floats, Floats]:
+    def _corners(self, square: bool) -> tuple[Floats, Floats]:
         """P, Q and R as shown, and the line on which R makes a right angle."""
-        p, q, r = self.corners.points
+        p, q, r = self.corners
         guide = perpendicular(p, q)
-        if self.square:
-            allowed = np.vstack([guide[self.corners.reachable(guide)], q])
+        if square:
+            allowed = np.vstack([guide[LinesLesson.corners.reachable(guide)], q])
             r = allowed[np.linalg.norm(allowed - r, axis=1).argmin()]
         return np.array([p, q, r]), guide[(np.abs(guide) < 9).all(axis=1)][::4]
 
-    def _keep_square(self, square: bool) -> None:
+    def _pin_corner(self) -> None:
         # R is set free where it is seen, not where the pointer last left it.
-        self.corners.points, self.square = self._corners()[0], square
+        self.corners = self._corners(not self.square)[0]
 
-    def _triangle(self, corners: Floats, guide: Floats, sides: Floats, angle: str) -> Block:
+    @figure
+    def triangle(self) -> Block:
+        corners, guide = self._corners(self.square)
         p, q, r = corners
+        angle = f"{number(corner_angle(p, q, r))}°"
         layers = [
             Lines([guide], EXPONENTIAL, alpha=0.6, dash=(4, 4)),
             Lines([trace(mixture_path, p, q, 50)], MIXTURE, width=3),
             Lines([trace(exponential_path, q, r, 50)], EXPONENTIAL, width=3),
             Label(q, angle, "ink", offset=(18, 14), align="left"),
-            *self.corners.handles(corners),
+            *LinesLesson.corners.handles(self, corners),
         ]
-        first, second, direct = sides.tolist()
+        first, second, direct = kl_divergence([p, q, p], [q, r, r]).tolist()
         bars = [
             *_bar(0, first, 2.1, MIXTURE, f"KL(P ‖ Q) = {first:.3f}"),
             *_bar(first, first + second, 1.2, EXPONENTIAL, f"+ KL(Q ‖ R) = {second:.3f}"),
@@ -137,13 +140,13 @@ class LinesLesson(Lesson):
         return exhibit(
             "triangle",
             [
-                titled("A corner at Q", plane("lines-triangle", "Two legs from Q", layers)),
-                titled(
-                    "Two legs against the direct way",
+                Figure(plane("lines-triangle", "Two legs from Q", layers), "A corner at Q"),
+                Figure(
                     Plot("bars", "Three divergences", box, bars, x=Axis("KL, in nats")),
+                    "Two legs against the direct way",
                 ),
             ],
-            [replace(toggle(self.param.square), on_set=self._keep_square)],
+            [self.show("square", then=self._pin_corner)],
             legend=lines(("m-geodesic", MIXTURE), ("e-geodesic", EXPONENTIAL)),
             try_this="drag P, Q and R. The two coloured bars always end where the grey one does."
             if self.square

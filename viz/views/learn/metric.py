@@ -1,99 +1,181 @@
 """Lesson 2: the Fisher metric, its circles and its geodesics."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
+from raolab.core.arrays import Floats
 from raolab.core.halfplane import lattice, paths
-from raolab.core.halfplane.geometry import circle, distance, exp_map, geodesic
-from raolab.viz.course.lesson import Lesson, Live, exhibit, lines
-from raolab.viz.figure.memory import Fields, parameters
-from raolab.viz.scene.blocks import Block
-from raolab.viz.scene.controls import selector
-from raolab.viz.scene.layers import Area, Dots, Layer, Lines
-from raolab.viz.scene.layout import titled
+from raolab.core.halfplane.coordinates import COORDINATES
+from raolab.core.halfplane.geometry import circle, distance, exp_map, geodesic, pair
+from raolab.viz.course.lesson import Lesson, exhibit, lines, untitled
+from raolab.viz.runtime.fields import Option
+from raolab.viz.runtime.view import figure
+from raolab.viz.scene.blocks import Axis, Block
+from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layers import Area, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import number
-from raolab.viz.views.learn import metric_coordinates
-from raolab.viz.views.learn.parts import EUCLID, FISHER, WIDE, Pins, bell, bells, plane
+from raolab.viz.views.learn.parts import (
+    EUCLID,
+    FISHER,
+    WIDE,
+    Pins,
+    bell,
+    bells,
+    link_to_pair,
+    plane,
+)
 
 _RADIUS = 0.5
 _COMPASS = _RADIUS * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
 _TENTHS = np.linspace(0.1, 0.9, 9)
 _CENTRES = lattice.rows(0.15, (-8, 8), (0.3, 4.5), np.array([0.0, 1.0]))
 _SMALL_CIRCLES = Lines(circle(_CENTRES, 0.15, 10), "muted", alpha=0.3)
+NAMES = {"(μ, σ)": "sd", "(μ, σ²)": "variance", "(μ, log σ)": "log", "natural": "natural"}
+_AXES = {
+    "sd": ("μ", "σ"),
+    "variance": ("μ", "σ²"),
+    "log": ("μ", "log σ"),
+    "natural": ("μ/σ²", "−1/(2σ²)"),
+}
+_GRID = np.concatenate(
+    [
+        pair(np.arange(-4, 5)[:, None], np.geomspace(0.2, 4, 2)),
+        pair(np.array([-4, 4]), np.arange(0.5, 4.1, 0.5)[:, None]),
+    ]
+)
+
+
+@lru_cache(maxsize=32)
+def _descent(key: str, natural: bool, ends: tuple[float, ...]) -> Floats:
+    return COORDINATES[key].descent(np.array(ends[:2]), np.array(ends[2:]), natural)
 
 
 class MetricLesson(Lesson):
-    prose = "metric"
-    coordinates = selector("Coordinates", metric_coordinates.NAMES)
-    descent_coordinates = selector("Coordinates", metric_coordinates.NAMES)
+    name = "learn.metric"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.centre = Pins("centre", "A", [[0, 1.5]])
-        self.ends = Pins("ends", "AB", [[-2.5, 0.5], [2.5, 0.5]], WIDE)
-        self.mapped = Pins("mapped", "AB", [[-2, 0.8], [2, 2.5]])
-        self.fit = Pins("fit", "ST", [[-2, 2.5], [2, 0.8]], WIDE)
+    coordinates = Option(NAMES, label="Coordinates")
+    descent_coordinates = Option(NAMES, label="Coordinates")
+    centre = Pins("A", [[0, 1.5]])
+    ends = Pins("AB", [[-2.5, 0.5], [2.5, 0.5]], WIDE)
+    mapped = Pins("AB", [[-2, 0.8], [2, 2.5]])
+    fit = Pins("ST", [[-2, 2.5], [2, 0.8]], WIDE)
 
-    def memory(self) -> Sequence[Fields]:
-        pins = (self.centre, self.ends, self.mapped, self.fit)
-        return [{**parameters(self), **{f"metric.{each.id}": each.field() for each in pins}}]
-
-    def live(self) -> Live:
-        a, b = self.ends.points
-        ring = circle(self.centre.points[0], _RADIUS)
-        numbers = {
+    def numbers(self) -> dict[str, str]:
+        a, b = self.ends
+        ring = circle(self.centre[0], _RADIUS)
+        system, (p, q) = COORDINATES[self.coordinates], self.mapped
+        return {
             "ring_low": number(ring[:, 1].min()),
             "ring_high": number(ring[:, 1].max()),
             "straight": number(paths.length(paths.euclidean_path, a, b)),
             "shortest": number(float(distance(a, b))),
             "summit": number(geodesic(a, b, np.linspace(0, 1, 1001))[:, 1].max()),
-            **metric_coordinates.numbers(self.mapped, self.coordinates),
+            "euclid": number(system.euclidean_distance(p, q)),
+            "fisher": number(system.length(geodesic(p, q, np.linspace(0, 1, 1001)))),
         }
-        figures = {
-            "circles": self._circles(),
-            "geodesic": self._geodesic(),
-            "coordinates": metric_coordinates.maps(self.mapped, self.param.coordinates),
-            "descent": metric_coordinates.descents(self.fit, self.param.descent_coordinates),
-        }
-        return Live(figures, numbers, {"plane": self.ends.link(circles=True)})
 
-    def _circles(self) -> Block:
-        centre = self.centre.points[0]
+    def links(self) -> dict[str, str]:
+        return {"plane": link_to_pair(self.ends, circles=True)}
+
+    @figure
+    def circles(self) -> Block:
+        centre = self.centre[0]
         ring, rim = circle(centre, _RADIUS), exp_map(centre, _COMPASS)
         layers = [
             Area([ring], FISHER, alpha=0.1),
             Lines([ring], FISHER, width=2),
             Dots(rim, FISHER, radius=4.5, id="rim"),
-            *self.centre.handles(),
+            *MetricLesson.centre.handles(self),
         ]
         curves = [layer for point in rim for layer in bell(point, FISHER)]
         curves += bell(centre, 0, "A", filled=True)
         return exhibit(
             "circles",
             [
-                titled("All normals at d = 0.5 from A", plane("metric-circle", "A circle", layers)),
-                titled("A, and the four dots on its circle", bells("rim-bells", rim, curves)),
+                Figure(plane("metric-circle", "A circle", layers), "All normals at d = 0.5 from A"),
+                Figure(bells("rim-bells", rim, curves), "A, and the four dots on its circle"),
             ],
             try_this="drag A down. The circle shrinks, yet the bells overlap as before.",
         )
 
-    def _geodesic(self) -> Block:
-        a, b = self.ends.points
+    @figure
+    def geodesic(self) -> Block:
+        a, b = self.ends
         layers: list[Layer] = [
             _SMALL_CIRCLES,
-            Lines([self.ends.points], EUCLID, width=2),
+            Lines([self.ends], EUCLID, width=2),
             Lines([paths.trace(geodesic, a, b, 50)], FISHER, width=3),
             Dots(geodesic(a, b, _TENTHS), FISHER, radius=4.5, id="tenths"),
-            *self.ends.handles(),
+            *MetricLesson.ends.handles(self),
         ]
+        plot = plane(
+            "metric-geodesic", "The straight way and the shortest way", layers, window=WIDE
+        )
         return exhibit(
             "geodesic",
-            [
-                plane(
-                    "metric-geodesic", "The straight way and the shortest way", layers, window=WIDE
-                )
-            ],
+            [untitled(plot)],
             legend=lines(("straight", EUCLID), ("shortest, in ten equal steps", FISHER)),
             try_this="count the circles along each route. Then put B directly above A.",
+        )
+
+    @figure
+    def maps(self) -> Block:
+        key, (a, b) = self.coordinates, self.mapped
+        system = COORDINATES[key]
+        straight, shortest = system.straight(a, b), geodesic(a, b, np.linspace(0, 1, 101))
+        routes = [(straight, EUCLID), (shortest, FISHER)]
+        layers: list[Layer] = [Lines(_GRID, "faint", alpha=0.4)]
+        layers += [Lines([path], colour, width=2.5) for path, colour in routes]
+        ends = system.place(self.mapped)
+        mapped = line_chart(
+            "mapped",
+            "The same two routes in the chosen coordinates",
+            [
+                Series(system.place(path)[:, 0], system.place(path)[:, 1], tint, 2.5)
+                for path, tint in routes
+            ],
+            Axis(_AXES[key][0]),
+            Axis(_AXES[key][1]),
+            # Lines of equal μ and of equal σ are straight in all four systems.
+            under=[Lines(system.place(_GRID), "faint", alpha=0.4)],
+            over=[
+                Dots(ends, np.arange(2), radius=6),
+                Label(ends[0], "A", 0, offset=(16, 0), bold=True),
+                Label(ends[1], "B", 1, offset=(-16, 0), bold=True),
+            ],
+        )
+        return exhibit(
+            "maps",
+            [
+                Figure(
+                    plane("metric-map", "Two routes", layers + MetricLesson.mapped.handles(self)),
+                    "The half-plane",
+                ),
+                Figure(mapped, "The same, in the chosen coordinates"),
+            ],
+            [self.show("coordinates", style="segments")],
+            legend=lines(("straight in these coordinates", EUCLID), ("Fisher's geodesic", FISHER)),
+            try_this="switch coordinates and watch the left plot. Which route stays where it is?",
+        )
+
+    @figure
+    def descent(self) -> Block:
+        key, ends = self.descent_coordinates, tuple(self.fit.ravel())
+        layers = [
+            Lines([_descent(key, False, ends)], EUCLID, width=2.5),
+            Lines([_descent(key, True, ends)], FISHER, width=2.5),
+            *MetricLesson.fit.handles(self),
+        ]
+        return exhibit(
+            "descent",
+            [
+                untitled(
+                    plane("metric-descent", "Two gradient paths from S to T", layers, window=WIDE)
+                )
+            ],
+            [self.show("descent_coordinates", style="segments")],
+            legend=lines(("ordinary gradient", EUCLID), ("natural gradient", FISHER)),
+            try_this="go through all four coordinates. Then drag the start S and go through again.",
         )

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from raolab.core.arrays import Floats, Mask
-from raolab.core.errors import InputError
 from raolab.core.halfplane.geometry import SQRT2, geodesic
 from raolab.core.halfplane.normal import bell_curve
-from raolab.viz.figure.memory import Field, attribute, normals
+from raolab.viz.runtime.fields import Array
+from raolab.viz.runtime.state import State
 from raolab.viz.runtime.workspace import link_to
 from raolab.viz.scene.blocks import Axis, Camera, Plot
 from raolab.viz.scene.layers import Area, Box, Drag, Handle, Label, Layer, Lines
@@ -24,52 +23,43 @@ _MARGIN = 0.2
 FISHER, EUCLID, EXPONENTIAL, MIXTURE = 2, 9, 5, 3
 
 
-class Pins:
+class Pins(Array):
     """Normal distributions, each named by a letter, that a drag keeps inside the window."""
 
     def __init__(
-        self, id: str, names: str, points: Sequence[Sequence[float]], window: Box = _WINDOW
+        self, letters: str, points: Sequence[Sequence[float]], window: Box = _WINDOW
     ) -> None:
-        self.id, self.names = id, names
-        self.points = np.array(points, np.float64)
-        self._lowest = np.array([window.left, window.bottom]) + _MARGIN
-        self._highest = np.array([window.right, window.top]) - _MARGIN
+        lowest, highest = np.reshape(window, (2, 2)).T
+        super().__init__(points, (lowest + _MARGIN, highest - _MARGIN))
+        self._letters = letters
 
     def reachable(self, points: Floats) -> Mask:
-        return np.asarray(((points >= self._lowest) & (points <= self._highest)).all(axis=-1))
+        return np.asarray((self.within_bounds(points) == points).all(axis=-1))
 
-    def field(self) -> Field:
-        def check(value: Any) -> Floats:
-            points = normals([len(self.names)])(value)
-            if not self.reachable(points).all():
-                raise InputError("out of range")
-            return points
+    def handles(self, lesson: State, shown: Floats | None = None) -> list[Layer]:
+        def move(at: int, drag: Drag) -> None:
+            points = getattr(lesson, self.name).copy()
+            points[at] = drag.place
+            setattr(lesson, self.name, points)
 
-        return attribute(self, "points", check)
-
-    def handles(self, shown: Floats | None = None) -> list[Layer]:
-        places = self.points if shown is None else shown
+        places = getattr(lesson, self.name) if shown is None else shown
         return [
             Handle(
-                f"{self.id}-{name}",
+                f"{self.name}-{letter}",
                 places[at],
-                f"Normal {name}",
-                partial(self._drag, at),
+                f"Normal {letter}",
+                partial(move, at),
                 colour=(0, 1, 4)[at],
-                caption=name,
+                caption=letter,
             )
-            for at, name in enumerate(self.names)
+            for at, letter in enumerate(self._letters)
         ]
 
-    def link(self, **fields: object) -> str:
-        """The first two points on the Plane page."""
-        a, b = self.points[:2]
-        view = {"ends": [a, b], "origin": geodesic(a, b, 0.5), **fields}
-        return link_to("plane", {"view": "two", **{f"two.{key}": view[key] for key in view}})
 
-    def _drag(self, at: int, drag: Drag) -> None:
-        self.points = self.points.copy()
-        self.points[at] = np.clip(drag.place, self._lowest, self._highest)
+def link_to_pair(ends: Floats, **fields: object) -> str:
+    """Two normals on the Plane page."""
+    view = {"ends": ends.tolist(), "origin": geodesic(ends[0], ends[1], 0.5).tolist(), **fields}
+    return link_to("plane", {"view": "two", **{f"two.{key}": view[key] for key in view}})
 
 
 def plane(

@@ -1,72 +1,167 @@
 """Lesson 1: a distribution is a point, and Euclid measures it badly."""
 
-from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
+from typing import ClassVar
 
+import numpy as np
+
+from raolab.core.arrays import Floats
 from raolab.core.halfplane.coordinates import COORDINATES
-from raolab.core.halfplane.telling import best_accuracy, overlap
-from raolab.viz.course.lesson import Lesson, Live, exhibit
-from raolab.viz.figure.memory import Fields
-from raolab.viz.scene.blocks import Block
+from raolab.core.halfplane.geometry import pair
+from raolab.core.halfplane.normal import bell_curve
+from raolab.core.halfplane.telling import best_accuracy, deal, law_of_mean, likeliest, overlap
+from raolab.viz.course.lesson import Lesson, exhibit
+from raolab.viz.runtime.fields import Integer, ListOf
+from raolab.viz.runtime.state import Part, State
+from raolab.viz.runtime.view import figure
+from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Text
 from raolab.viz.scene.controls import Button
-from raolab.viz.scene.layers import Area, Box, Lines
-from raolab.viz.scene.layout import titled
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layers import Area, Box, Dots, Lines
 from raolab.viz.scene.numbers import number, percent
-from raolab.viz.views.learn.parts import EUCLID, Pins, bell, bells, plane
-from raolab.viz.views.learn.points_game import Game
+from raolab.viz.views.learn.parts import EUCLID, Pins, bell, bells, link_to_pair, plane
 
 _TALL = Box(-4, 4, 0, 6.4)
+_SIZE, _ROUNDS = 3, 20
+_SOURCES = {id: pair(np.array([-0.5, 0.5]), sd) for id, sd in (("narrow", 0.25), ("wide", 2.5))}
+
+
+class Game(State):
+    """Which of two normal distributions gave these measurements?"""
+
+    id: ClassVar[str]
+
+    guesses = ListOf(Integer(0, (0, 1)), max_length=_ROUNDS)
+    seed = Integer()
+
+    @property
+    def sources(self) -> Floats:
+        return _SOURCES[self.id]
+
+    @property
+    def ceiling(self) -> float:
+        """The best rule's long-run score. With equal σ, the mean holds all the evidence."""
+        return best_accuracy(*law_of_mean(self.sources, _SIZE))
+
+    def scores(self) -> tuple[int, int]:
+        """The reader's, and the likelihood rule's on the same rounds."""
+        rounds = [self._round(at) for at in range(len(self.guesses))]
+        yours = sum(guess == each[0] for guess, each in zip(self.guesses, rounds, strict=True))
+        return yours, sum(source == best for source, _, best in rounds)
+
+    def block(self) -> Block:
+        played = len(self.guesses)
+        values = self._round(min(played, _ROUNDS - 1))[1]
+        top = float(bell_curve(self.sources)[..., 1].max())
+        layers = [
+            *bell(self.sources[0], 0, "A", filled=True),
+            *bell(self.sources[1], 1, "B", filled=True),
+            Dots(pair(values, top * np.linspace(0.05, 0.15, _SIZE)), radius=4.5),
+        ]
+        reach = max(7.5, 1.05 * float(np.abs(values).max()))
+        box = Box(-reach, reach, 0, 1.18 * top)
+        plot = Plot(self.id, "Two bells and a sample", box, layers, x=Axis("measured value"))
+        buttons = [
+            Button(
+                f"{self.id}-{name}",
+                f"From {name}",
+                partial(self._guess, at),
+                enabled=played < _ROUNDS,
+            )
+            for at, name in enumerate("AB")
+        ]
+        again = Button(f"{self.id}-again", "New game", self._restart, enabled=played > 0)
+        titled = Figure(plot, f"The {self.id} pair, σ = {self.sources[0, 1]:g}")
+        return Group("column grows", [titled, Group("toolbar", [*buttons, again]), self._verdict()])
+
+    def _verdict(self) -> Block:
+        played = len(self.guesses)
+        if not played:
+            return Text("Which bell gave the three dots?", id=f"{self.id}-score")
+        source = self._round(played - 1)[0]
+        right = source == self.guesses[-1]
+        said = Span("Right. " if right else "Wrong. ", "accent" if right else "alert", bold=True)
+        score = f"That was {'AB'[source]}. You have {self.scores()[0]} of {played}."
+        return Text(
+            [said, score, " Game over." if played == _ROUNDS else ""], id=f"{self.id}-score"
+        )
+
+    def _round(self, at: int) -> tuple[int, Floats, int]:
+        return _dealt(self.id, self.seed, at)
+
+    def _guess(self, source: int) -> None:
+        self.guesses = (*self.guesses, source)[:_ROUNDS]
+
+    def _restart(self) -> None:
+        self.guesses, self.seed = (), self.seed + 1
+
+
+@lru_cache(maxsize=1024)
+def _dealt(game: str, seed: int, at: int) -> tuple[int, Floats, int]:
+    """A round's source, its measurements, and the likelihood rule's guess."""
+    # The id is in the seed, so that one game does not give the other's answers away.
+    generator = np.random.default_rng([seed, at, *game.encode()])
+    source, values = deal(_SOURCES[game], _SIZE, generator)
+    return source, values, likeliest(_SOURCES[game], values)
+
+
+class NarrowGame(Game):
+    id = "narrow"
+
+
+class WideGame(Game):
+    id = "wide"
 
 
 class PointsLesson(Lesson):
-    prose = "points"
+    name = "learn.points"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.one = Pins("one", "A", [[1, 1]])
-        self.two = Pins("two", "AB", [[-1, 1], [1, 1.5]], _TALL)
-        self.games = [Game("narrow", 0.25), Game("wide", 2.5)]
+    one = Pins("A", [[1, 1]])
+    two = Pins("AB", [[-1, 1], [1, 1.5]], _TALL)
+    narrow, wide = Part(NarrowGame), Part(WideGame)
 
-    def memory(self) -> Sequence[Fields]:
-        narrow, wide = (game.fields() for game in self.games)
-        return [{"points.one": self.one.field(), "points.two": self.two.field(), **narrow, **wide}]
-
-    def live(self) -> Live:
-        (mu, sigma), (a, b) = self.one.points[0], self.two.points
+    def numbers(self) -> dict[str, str]:
+        (mu, sigma), (a, b) = self.one[0], self.two
         numbers = {
             "mu": number(mu, 2),
             "sigma": number(sigma, 2),
             "euclid": number(COORDINATES["sd"].euclidean_distance(a, b)),
             "accuracy": percent(best_accuracy(a, b)),
         }
-        for game in self.games:
+        for game in (self.narrow, self.wide):
             yours, rule = game.scores()
             numbers[f"{game.id}_yours"] = f"{yours} of {len(game.guesses)}"
             numbers[f"{game.id}_rule"] = f"{rule} of {len(game.guesses)}"
             numbers[f"{game.id}_ceiling"] = f"{100 * game.ceiling:.2f}\u00a0%"
-        games = exhibit(
-            "game",
-            [game.block(f"The {game.id} pair, σ = {game.sources[0, 1]:g}") for game in self.games],
-            try_this="play ten rounds on each side. Each guess deals three new dots.",
-        )
-        figures = {"point": self._point(), "game": games, "ruler": self._ruler()}
-        return Live(figures, numbers, {"plane": self.two.link(path="euclidean")})
+        return numbers
 
-    def _point(self) -> Block:
-        curve = bells("one-bell", self.one.points, bell(self.one.points[0], 0, "A", True), 2.2)
+    def links(self) -> dict[str, str]:
+        return {"plane": link_to_pair(self.two, path="euclidean")}
+
+    @figure
+    def game(self) -> Block:
+        task = "play ten rounds on each side. Each guess deals three new dots."
+        return exhibit("game", [self.narrow.block(), self.wide.block()], try_this=task)
+
+    @figure
+    def point(self) -> Block:
+        curve = bells("one-bell", self.one, bell(self.one[0], 0, "A", True), 2.2)
         return exhibit(
             "point",
             [
-                titled("A point", plane("points-one", "One normal", self.one.handles(), 1)),
-                titled("The distribution that it stands for", curve),
+                Figure(
+                    plane("points-one", "One normal", PointsLesson.one.handles(self), 1), "A point"
+                ),
+                Figure(curve, "The distribution that it stands for"),
             ],
             try_this="drag A sideways, then down towards the edge σ = 0.",
             short=True,
         )
 
-    def _ruler(self) -> Block:
-        points = self.two.points
-        layers = [Lines([points], EUCLID, width=2), *self.two.handles()]
+    @figure
+    def ruler(self) -> Block:
+        points = self.two
+        layers = [Lines([points], EUCLID, width=2), *PointsLesson.two.handles(self)]
         shared = Area([overlap(*points)], "muted", alpha=0.35)
         curves = [shared, *bell(points[0], 0, "A"), *bell(points[1], 1, "B")]
         buttons = [
@@ -74,20 +169,20 @@ class PointsLesson(Lesson):
                 id,
                 label,
                 partial(self._rescale, by),
-                enabled=bool(self.two.reachable(by * points).all()),
+                enabled=bool(PointsLesson.two.reachable(by * points).all()),
             )
             for id, label, by in (("halve", "Halve all", 0.5), ("double", "Double all", 2.0))
         ]
         return exhibit(
             "ruler",
             [
-                titled("What the ruler sees", plane("points-two", "Two normals", layers, 1, _TALL)),
-                titled("What the measurements see", bells("two-bells", points, curves)),
+                Figure(plane("points-two", "Two normals", layers, 1, _TALL), "What the ruler sees"),
+                Figure(bells("two-bells", points, curves), "What the measurements see"),
             ],
             buttons,
             try_this="take both points to the top, then to the bottom, keeping their means.",
         )
 
     def _rescale(self, factor: float) -> None:
-        if self.two.reachable(factor * self.two.points).all():
-            self.two.points = factor * self.two.points
+        if PointsLesson.two.reachable(factor * self.two).all():
+            self.two = factor * self.two

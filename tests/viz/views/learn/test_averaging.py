@@ -3,13 +3,12 @@ import pytest
 
 from raolab.core.halfplane.geometry import distance, exp_map
 from raolab.viz.scene.layers import Dots
-from raolab.viz.views.learn.averaging import AveragingLesson
 from support.reader import Reader
 
 
 @pytest.fixture
 def reader():
-    return Reader(AveragingLesson())
+    return Reader("averaging")
 
 
 def test_equally_wide_normals_have_a_wider_centre(reader):
@@ -40,9 +39,9 @@ def test_the_pull_vanishes_where_the_cost_is_least(reader, guess):
     ("step", "outcome"), [(0.8, "converges"), (1.7, "oscillates"), (2.3, "diverges")]
 )
 def test_a_step_that_a_flat_plane_allows_is_too_long(reader, step, outcome):
-    reader.set("step", step)
+    reader.set("averaging-centre-step", step)
     assert outcome in reader.says("outcome")
-    error = reader.exhibit.descent.showing("half-plane", {}).run.errors[-1]
+    error = reader.view.centre.descents.constant.errors[-1]
     assert (error <= 1e-6) == (step < reader.number("limit"))
     assert (error > 30) == (step > 2)
 
@@ -58,18 +57,18 @@ def test_a_band_pulls_back_harder_by_r_over_tanh_r(r):
 def test_a_far_point_lowers_the_limit_and_newton_still_arrives(reader):
     before = reader.number("limit")
     assert reader.number("newton") < reader.number("outcome")
-    reader.drag("points", (4, 0.02), item=2)
+    reader.drag("averaging-centre-points", (4, 0.02), item=2)
     assert reader.number("limit") < before
-    assert reader.exhibit.descent.showing("half-plane", {}).newton.errors[-1] <= 1e-6
+    assert reader.view.centre.descents.newton.errors[-1] <= 1e-6
 
 
 def test_links_open_the_readers_own_scenes(reader):
     reader.drag("A", (-1, 2))
-    reader.drag("start", (3, 2))
-    reader.set("step", 1.7)
-    assert reader.follow("pair").memory()[0]["two.ends"].get() == pytest.approx(reader.exhibit.ends)
+    reader.drag("averaging-centre-start", (3, 2))
+    reader.set("averaging-centre-step", 1.7)
+    assert reader.follow("pair").views["two"].ends == pytest.approx(reader.view.ends)
     view = reader.follow("descent").views["centre"]
-    assert (view.step, list(view.problems.now.start)) == (1.7, [3, 2])
+    assert (view.step, list(view.start)) == (1.7, [3, 2])
 
 
 def test_no_sequence_of_moves_breaks_the_lesson(reader):

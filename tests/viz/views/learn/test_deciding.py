@@ -5,13 +5,12 @@ from raolab.core.experiments.small_populations import trial
 from raolab.core.halfplane.geometry import circle, distance
 from raolab.core.regions import inside
 from raolab.viz.scene.layers import Area, Lines
-from raolab.viz.views.learn.deciding import DecidingLesson
 from support.reader import Reader
 
 
 @pytest.fixture
 def reader():
-    return Reader(DecidingLesson())
+    return Reader("deciding")
 
 
 def painted(reader, plot, places):
@@ -26,7 +25,7 @@ def test_the_nearest_centre_wins(reader):
     reader.drag("cells-plane-1", (-1, 1.5))
     for place in np.random.default_rng(0).uniform((-6, 0.5), (6, 4), (8, 2)):
         reader.drag("cells-plane-probe", place)
-        away = distance(place, reader.exhibit.cells.centres)
+        away = distance(place, reader.view.cells.centres)
         assert reader.says("nearest") == "ABCDE"[away.argmin()]
         assert reader.number("nearest_distance") == pytest.approx(away.min(), rel=0.005)
         assert painted(reader, "cells-plane", place[None]) == [away.argmin()]
@@ -52,7 +51,7 @@ def test_a_tight_class_is_an_island(reader):
     reader.set("gamma", 0.12)
     assert reader.says("winner") == "first"
     assert reader.number("to_second") < reader.number("to_first")
-    home = reader.exhibit.island.centres[1]
+    home = reader.view.island.centres[1]
     assert set(painted(reader, "island-plane", circle(home, 0.7))) == {0}
     reader.drag("island-plane-probe", home)
     assert reader.says("winner") == "second"
@@ -61,7 +60,7 @@ def test_a_tight_class_is_an_island(reader):
 def test_the_priors_agree_on_tight_classes_and_part_on_wide_ones(reader):
     def oval():
         ring = reader.layers("priors-conjugate", Lines)[1].paths[0]
-        return np.ptp(distance(ring, reader.exhibit.priors.centres[0])) / reader.exhibit.spread
+        return np.ptp(distance(ring, reader.view.priors.centres[0])) / reader.view.spread
 
     assert reader.number("differ") < 0.03 * reader.number("fresh")
     assert any(area.hatched and area.paths for area in reader.layers("priors-conjugate", Area))
@@ -86,7 +85,7 @@ def test_the_shortcut_takes_noise_for_dispersion(reader):
 def test_links_open_the_readers_own_classes(reader, name):
     reader.set("gamma", 0.2)
     reader.drag(f"{name}-{'conjugate' if name == 'priors' else 'plane'}-0", (-1, 1))
-    there, here = reader.follow(name).views["classify"].state.now, getattr(reader.exhibit, name)
+    there, here = reader.follow(name).views["classify"].now, getattr(reader.view, name)
     rule = there.rule("riemannian")
     assert rule.centres[:, 0] == pytest.approx(here.centres, abs=1e-6)
     assert rule.gammas[:, 0] == pytest.approx(here.gammas)

@@ -4,13 +4,12 @@ from scipy.integrate import quad
 
 from raolab.core.halfplane.geometry import distance
 from raolab.viz.scene.layers import Dots, Lines
-from raolab.viz.views.learn.gaussian import GaussianLesson
 from support.reader import Reader
 
 
 @pytest.fixture
 def reader():
-    return Reader(GaussianLesson())
+    return Reader("gaussian")
 
 
 def moment(gamma, power):
@@ -82,8 +81,9 @@ def test_few_draws_fit_loosely_and_too_tight(reader):
 
 
 def test_the_link_opens_the_same_fit(reader):
-    reader.set("size", 40)
-    fitted = reader.follow("fit").views["classify"].state.now.prior(0)
+    reader.set("size", 400)
+    assert len(reader.view.links()["fit"]) < 2000
+    fitted = reader.follow("fit").views["classify"].now.prior(0)
     assert fitted.gamma == pytest.approx(reader.number("fitted"), abs=0.001)
 
 

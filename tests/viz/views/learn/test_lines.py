@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 
 from raolab.core.halfplane.normal import kl_divergence
-from raolab.viz.views.learn.lines import LinesLesson
 from raolab.viz.views.learn.parts import EXPONENTIAL, FISHER, MIXTURE
-from support.monkey import run_monkey
 from support.reader import Reader
 
 TRIANGLES = np.random.default_rng(1).uniform([-3, 0.4], [3, 3], (10, 3, 2))
@@ -12,7 +10,7 @@ TRIANGLES = np.random.default_rng(1).uniform([-3, 0.4], [3, 3], (10, 3, 2))
 
 @pytest.fixture
 def reader():
-    return Reader(LinesLesson())
+    return Reader("lines")
 
 
 def test_data_from_the_wider_bell_diverge_more(reader):
@@ -58,4 +56,4 @@ def test_a_sharper_corner_makes_the_direct_way_less(reader):
 
 
 def test_monkey(reader):
-    assert [move for move, notice in run_monkey(reader, 0, 60) if notice] == []
+    assert reader.survives_a_monkey(60)

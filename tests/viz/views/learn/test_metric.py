@@ -6,16 +6,14 @@ from scipy.spatial.distance import directed_hausdorff
 
 from raolab.core.halfplane.geometry import distance
 from raolab.core.halfplane.telling import best_accuracy
-from raolab.viz.views.learn.metric import MetricLesson
-from raolab.viz.views.learn.metric_coordinates import NAMES
+from raolab.viz.views.learn.metric import NAMES
 from raolab.viz.views.learn.parts import EUCLID, FISHER
-from support.monkey import run_monkey
 from support.reader import Reader
 
 
 @pytest.fixture
 def reader():
-    return Reader(MetricLesson())
+    return Reader("metric")
 
 
 def apart(first, second):
@@ -80,4 +78,4 @@ def test_four_ordinary_gradients_and_one_natural(reader):
 
 
 def test_monkey(reader):
-    assert [move for move, notice in run_monkey(reader, 0, 40) if notice] == []
+    assert reader.survives_a_monkey(40)

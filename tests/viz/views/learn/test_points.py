@@ -2,14 +2,12 @@ import numpy as np
 import pytest
 
 from raolab.viz.scene.layers import Dots
-from raolab.viz.views.learn.points import PointsLesson
-from support.monkey import run_monkey
 from support.reader import Reader
 
 
 @pytest.fixture
 def reader():
-    return Reader(PointsLesson())
+    return Reader("points")
 
 
 def test_the_bell_follows_the_point_and_keeps_its_area(reader):
@@ -47,4 +45,4 @@ def test_a_change_of_unit_moves_only_the_ruler(reader):
 
 
 def test_monkey(reader):
-    assert [move for move, notice in run_monkey(reader, 0, 60) if notice] == []
+    assert reader.survives_a_monkey(60)

@@ -22,9 +22,9 @@ _WHOLE_DISK = Box(-1.03, 1.03, -1.03, 1.03)
 # A drag stops this far from the origin, in d, which keeps every later step within a float.
 _REACH = 20.0
 _CELL_PIXELS = 8
-_MOST_CELLS = 220
+_MAX_CELLS = 220
 # On each axis, shared among all the small details.
-_MOST_FINE_LINES = 300
+_MAX_FINE_LINES = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +127,7 @@ class Stage:
         """A grid over the view, finer round any of the rings `details` that would fall through."""
         left, right, bottom, top = self.view.box
         columns, rows = (
-            min(int(pixels / _CELL_PIXELS) + 2, _MOST_CELLS)
+            min(int(pixels / _CELL_PIXELS) + 2, _MAX_CELLS)
             for pixels in (self.view.width, self.view.height)
         )
         cell = np.array([(right - left) / (columns - 1), (top - bottom) / (rows - 1)])
@@ -142,8 +142,8 @@ class Stage:
             y = [y[0][y[0] > 4.5 * cell[1]], np.geomspace(0.02, 4, 16) * cell[1]]
         boxes = map(_corners, self.places(details))
         small = [(low, high) for low, high in boxes if (high - low < 10 * cell).any()]
-        for low, high in small[: _MOST_FINE_LINES // 5]:
-            count = min(max(_MOST_FINE_LINES // len(small), 5), 25)
+        for low, high in small[: _MAX_FINE_LINES // 5]:
+            count = min(max(_MAX_FINE_LINES // len(small), 5), 25)
             fine = np.linspace(2 * low - high, 2 * high - low, count)
             for axis, lines in zip((x, y), fine.T, strict=True):
                 known = np.concatenate(axis)
@@ -183,6 +183,12 @@ class Stage:
             sigma_range = (max(bottom, smallest), max(top * (1 + radius), 2 * smallest))
             centres = lattice.rows(radius, (left, right), sigma_range, self.origin)
         return Lines(self.place(circle(centres, radius, 14)), "muted", alpha=0.35), radius
+
+
+def rounded(point: Floats) -> Floats:
+    """A point to five digits of its σ, which is far finer than a pixel and keeps links short."""
+    decimals = 4 - int(np.floor(np.log10(point[1])))
+    return np.array([round(float(each), decimals) for each in point])
 
 
 def _corners(places: Floats) -> tuple[Floats, Floats]:

@@ -12,7 +12,7 @@ from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.normal import point_of
 from raolab.core.imaging.tiles import tiles
 from raolab.core.io.images import read_grey
-from raolab.viz.views.plane.classify.arrangement import MADE_UP, Arrangement, Kind
+from raolab.viz.views.plane.arrangement import MADE_UP, Arrangement, Kind
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,12 @@ class Preset:
     title: str
     lead: str
     arrangement: Arrangement
+    #: Where the test population starts.
+    probe: Floats
     quantity: str = ""
     measured: Sequence[Measured] = ()
     held_out_are: str = "fresh draws"
+    #: The rule to compare with, unless the user has chosen one.
     rival: str | None = None
 
 
@@ -46,13 +49,13 @@ def textures() -> Preset:
         labels,
         held_out=numbers >= 192,
         sources=np.arange(len(pixels)),
-        probe=np.array([139.0, 15.5]),
     )
     return Preset(
         "Where does one texture end?",
         "Each dot is a 32×32 patch of a photograph, placed by its brightness. "
         "Hover over one, or drag a centre.",
         arrangement,
+        np.array([139.0, 15.5]),
         "brightness",
         [Measured(f"patch {n + 1}", patch) for n, patch in zip(numbers, pixels, strict=True)],
         "each picture's lowest quarter",
@@ -73,21 +76,19 @@ def seattle() -> Preset:
         np.array([list(seasons).index(rows["season"].iloc[0]) for rows in months.values()]),
         held_out=np.array([month.startswith("2015") for month in months]),
         sources=np.arange(len(months)),
-        probe=np.array([21.0, 6.5]),
     )
     return Preset(
         "Which season is this month in?",
         "Each dot is a month of Seattle's daily highs, 2012 to 2015. Spring and autumn look alike.",
         arrangement,
+        np.array([21.0, 6.5]),
         "daily high in °C",
         measured,
         "the months of 2015",
     )
 
 
-def _drawn(
-    priors: Mapping[str, tuple[float, float, float]], size: int, probe: tuple[float, float]
-) -> Arrangement:
+def _drawn(priors: Mapping[str, tuple[float, float, float]], size: int) -> Arrangement:
     """`size` draws from each G(μ, σ, γ), a quarter of them held out."""
     generator, fitted = np.random.default_rng(0), 3 * size // 4
     points = []
@@ -100,9 +101,7 @@ def _drawn(
     labels, numbers = np.indices((len(priors), size)).reshape(2, -1)
     kinds = tuple(Kind(name, colour) for colour, name in enumerate(priors))
     sources = np.full(len(labels), MADE_UP)
-    return Arrangement(
-        kinds, np.vstack(points), labels, numbers >= fitted, sources, np.array(probe)
-    )
+    return Arrangement(kinds, np.vstack(points), labels, numbers >= fitted, sources)
 
 
 @cache
@@ -112,7 +111,8 @@ def voronoi() -> Preset:
         "Equal γ gives a Voronoi diagram",
         "With one γ for all, the nearest centre wins and every border is a geodesic. "
         "The Klein disk shows them straight.",
-        _drawn({name: (*centre, 0.2) for name, centre in centres.items()}, 400, (3.6, 4.4)),
+        _drawn({name: (*centre, 0.2) for name, centre in centres.items()}, 400),
+        np.array([3.6, 4.4]),
     )
 
 
@@ -121,7 +121,8 @@ def island() -> Preset:
     return Preset(
         "A tight class is an island in a wide one",
         "The tight class wins only close to home. Drag its rim outwards and watch the island open.",
-        _drawn({"wide": (0, 2, 0.45), "tight": (1.6, 1.6, 0.12)}, 200, (3.6, 1.5)),
+        _drawn({"wide": (0, 2, 0.45), "tight": (1.6, 1.6, 0.12)}, 200),
+        np.array([3.6, 1.5]),
     )
 
 
@@ -136,7 +137,8 @@ def euclid() -> Preset:
         "Euclid gets it wrong",
         "A ruler takes a step at small σ for no more than one at large σ, and gives away "
         "part of the noisy class.",
-        _drawn(priors, 200, (1.5, 1.0)),
+        _drawn(priors, 200),
+        np.array([1.5, 1.0]),
         rival="euclidean",
     )
 

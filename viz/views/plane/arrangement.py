@@ -1,14 +1,16 @@
 """Populations in classes, and the edits that make a new arrangement from an old one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
+from raolab.core.halfplane.centre import Cloud
 from raolab.core.halfplane.gaussian import RiemannianGaussian
 from raolab.core.halfplane.radial import radius_holding
 from raolab.core.halfplane.rules import fit_rule
@@ -16,11 +18,17 @@ from raolab.core.halfplane.rules.base import Rule
 from raolab.core.halfplane.rules.riemannian import RiemannianRule
 from raolab.viz.scene.palette import CLASS_COLOURS
 
-MOST_POPULATIONS = 10_000
+MAX_POPULATIONS = 10_000
+MAX_DRAWS = 500
 #: The `source` of a population that was not measured.
 MADE_UP = -1
 #: The mass inside the contour that can be dragged.
 RIM_MASS = 0.9
+
+
+def draws(prior: RiemannianGaussian, size: int, seed: int) -> Floats:
+    """The first of one long draw, so that a greater size adds points and moves none."""
+    return prior.rvs(MAX_DRAWS, seed)[:size]
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,7 @@ class Kind:
 
     name: str
     colour: int
-    #: A G that the user has dragged away from the fit.
+    #: A G that the user has dragged away from the fit. It stays while populations come and go.
     by_hand: RiemannianGaussian | None = None
 
 
@@ -42,8 +50,6 @@ class Arrangement:
     held_out: Mask
     #: For each population, the number of its measurements in the preset.
     sources: Indices
-    #: The test population.
-    probe: Floats
     _rules: dict[str, Rule] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -64,6 +70,20 @@ class Arrangement:
     def rim_radii(self) -> Floats:
         return radius_holding(RIM_MASS, [self.prior(k).gamma for k in range(len(self.kinds))])
 
+    @cached_property
+    def middle(self) -> Floats:
+        """The centre of mass of the classes' fitted centres."""
+        return np.asarray(Cloud(self.fit.centres[:, 0]).centre_of_mass()[0][0])
+
+    @cached_property
+    def followed(self) -> Floats:
+        """The points, as if they had followed any class that was set by hand."""
+        points = self.points
+        for label, kind in enumerate(self.kinds):
+            if kind.by_hand:
+                points = self._carried(points, label, kind.by_hand)
+        return points
+
     def prior(self, label: int) -> RiemannianGaussian:
         return self.kinds[label].by_hand or self.fitted_priors[label]
 
@@ -78,16 +98,21 @@ class Arrangement:
         return replace(self.fit, centres=self.centres[:, None], gammas=np.array(gammas))
 
     def _fitted(self, name: str) -> Rule:
-        points, fitted = self.points, ~self.held_out
-        for label, kind in enumerate(self.kinds):
-            if kind.by_hand:
-                points = self._carried(points, label, kind.by_hand)
-        return fit_rule(name, points[fitted, None], self.labels[fitted], 0)
+        fitted = ~self.held_out
+        return fit_rule(name, self.followed[fitted, None], self.labels[fitted], 0)
+
+    def with_centre(self, label: int, centre: Floats, carry: bool) -> Self:
+        return self.with_prior(label, RiemannianGaussian(centre, self.prior(label).gamma), carry)
+
+    def with_gamma(self, label: int, gamma: float, carry: bool) -> Self:
+        return self.with_prior(label, RiemannianGaussian(self.prior(label).centre, gamma), carry)
 
     def with_prior(self, label: int, prior: RiemannianGaussian, carry: bool) -> Self:
+        """With `carry`, the populations follow. Otherwise the class is set by hand."""
         if carry:
-            return self._with_points(self._carried(self.points, label, prior), label)
-        moved = replace(self, kinds=self._kinds_with(label, prior))
+            points = self._carried(self.points, label, prior)
+            return replace(self, points=points, kinds=self._kinds_with(label, by_hand=None))
+        moved = replace(self, kinds=self._kinds_with(label, by_hand=prior))
         # The populations are the same, so a drag need not fit them at every frame.
         vars(moved).update(fit=self.fit, fitted_priors=self.fitted_priors)
         if prior.gamma == self.prior(label).gamma:
@@ -100,19 +125,23 @@ class Arrangement:
     def with_population_at(self, index: int, point: Floats) -> Self:
         points = self.points.copy()
         points[index] = point
-        return self._with_points(points, self.labels[index])
+        return replace(self, points=points)
 
     def with_populations(self, label: int, points: Floats) -> Self:
-        if len(self.points) + len(points) > MOST_POPULATIONS:
-            raise InputError(f"This page holds at most {MOST_POPULATIONS:,} populations.")
+        points = np.atleast_2d(points)
+        self._check_class(label)
+        if len(self.points) + len(points) > MAX_POPULATIONS:
+            raise InputError(f"This page holds at most {MAX_POPULATIONS:,} populations.")
         return replace(
             self,
-            kinds=self._kinds_with(label, None),
             points=np.vstack([self.points, points]),
             labels=np.append(self.labels, np.full(len(points), label)),
             held_out=np.append(self.held_out, np.full(len(points), False)),
             sources=np.append(self.sources, np.full(len(points), MADE_UP)),
         )
+
+    def with_draws(self, label: int, size: int, seed: int) -> Self:
+        return self.with_populations(label, draws(self.prior(label), size, seed))
 
     def without_population(self, index: int) -> Self:
         label, kept = self.labels[index], np.arange(len(self.points)) != index
@@ -121,32 +150,53 @@ class Arrangement:
             raise InputError(
                 f"{name} needs one population to be fitted to. Remove the class instead."
             )
-        return replace(self._keeping(kept), kinds=self._kinds_with(label, None))
+        return self._keeping(kept)
 
-    def with_class(self, points: Floats) -> Self:
+    def with_class(self, centre: Floats, gamma: float, size: int, seed: int) -> Self:
         if len(self.kinds) == CLASS_COLOURS:
             raise InputError(f"This page holds at most {CLASS_COLOURS} classes.")
         colour = next(k for k in count() if all(kind.colour != k for kind in self.kinds))
         grown = replace(self, kinds=(*self.kinds, Kind(f"class {colour + 1}", colour)))
+        points = draws(RiemannianGaussian(centre, gamma), size, seed)
         return grown.with_populations(len(self.kinds), points)
 
     def without_class(self, label: int) -> Self:
+        self._check_class(label)
         if len(self.kinds) == 1:
             raise InputError("The last class cannot be removed.")
         rest = self._keeping(self.labels != label)
         kinds = self.kinds[:label] + self.kinds[label + 1 :]
         return replace(rest, kinds=kinds, labels=rest.labels - (rest.labels > label))
 
+    def with_name(self, label: int, name: str) -> Self:
+        return replace(self, kinds=self._kinds_with(label, name=name))
+
+    def with_contents(
+        self, colours: Sequence[int], points: Floats, *columns: Sequence[int]
+    ) -> "Arrangement":
+        """Other classes and populations. The columns are `labels`, `held_out` and `sources`."""
+        labels, held_out, sources = map(np.array, columns)
+        if (
+            {len(column) for column in columns} != {len(points)}
+            or not 0 < len(set(colours)) == len(colours)
+            or not set(labels) == set(labels[~held_out]) == set(range(len(colours)))
+            or sources.max() > self.sources.max()
+        ):
+            raise InputError("The populations do not match their classes.")
+        kinds = tuple(Kind(f"class {colour + 1}", colour) for colour in colours)
+        return Arrangement(kinds, points, labels, held_out, sources)
+
+    def _check_class(self, label: int) -> None:
+        if label >= len(self.kinds):
+            raise InputError("There is no such class.")
+
     def _carried(self, points: Floats, label: int, prior: RiemannianGaussian) -> Floats:
         carried, members = points.copy(), self.labels == label
         carried[members] = self.fitted_priors[label].carry_to(prior, points[members])
         return carried
 
-    def _with_points(self, points: Floats, changed: int) -> Self:
-        return replace(self, points=points, kinds=self._kinds_with(changed, None))
-
-    def _kinds_with(self, label: int, by_hand: RiemannianGaussian | None) -> tuple[Kind, ...]:
-        changed = replace(self.kinds[label], by_hand=by_hand)
+    def _kinds_with(self, label: int, **changes: Any) -> tuple[Kind, ...]:
+        changed = replace(self.kinds[label], **changes)
         return (*self.kinds[:label], changed, *self.kinds[label + 1 :])
 
     def _keeping(self, kept: Mask) -> Self:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,12 +20,14 @@ from raolab.viz.views.common.halfplane.bells import histogram_under_bell
 from raolab.viz.views.common.halfplane.decisions import Decisions, dot_radius
 from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
 from raolab.viz.views.common.halfplane.stage import Stage
-from raolab.viz.views.plane.classify.arrangement import MADE_UP, Kind
-from raolab.viz.views.plane.classify.state import ClassifyState
+from raolab.viz.views.plane.arrangement import MADE_UP, Kind
+
+if TYPE_CHECKING:
+    from raolab.viz.views.plane.classify import Classify
 
 
 def centre_handle(
-    id: str, stage: Stage, centre: Floats, kind: Kind, move: Callable[[Floats, int], None]
+    id: str, stage: Stage, centre: Floats, kind: Kind, move: Callable[[Floats], None]
 ) -> Handle:
     label, drag = f"Centre of {kind.name}", stage.dragging(move)
     return Handle(id, stage.place(centre), label, drag, colour=kind.colour, caption=kind.name)
@@ -33,15 +36,20 @@ def centre_handle(
 class RulePlot:
     """`side` tells the ids of the two plots apart when rules stand side by side."""
 
-    def __init__(self, state: ClassifyState, stage: Stage, rule: str, side: str = "") -> None:
+    def __init__(self, state: "Classify", stage: Stage, rule: str, side: str = "") -> None:
         self.state, self.stage, self.side, self.rule_name = state, stage, side, rule
         self.now = state.now
         self.rule = self.now.rule(rule)
         self.colours = [kind.colour for kind in self.now.kinds]
         self.centres = self.now.centres
         self.tool = state.tool if state.editing else "move"
+        # A pointer's event can outlive the population that it names.
+        self.hovered, self.selected = (
+            index if index is not None and index < len(self.now.points) else None
+            for index in (state.hovered, state.selected)
+        )
 
-    def build(self, rival: str | None) -> Plot:
+    def plot(self, rival: str | None) -> Plot:
         state, stage = self.state, self.stage
         decisions = Decisions(stage, self.rule, self.colours)
         rims = self._rims()
@@ -99,20 +107,18 @@ class RulePlot:
                 id=f"dots{self.side}",
                 on_hover=partial(state.hover, self.side),
                 on_pick=picks[self.tool],
-                on_drag=lambda to: state.move_population(
-                    to.item, stage.point(to.place), to.gesture
-                ),
+                on_drag=lambda to: state.move_population(to.item, stage.point(to.place)),
             )
         ]
-        if state.hovered is not None:
-            layers.append(Dots(places[[state.hovered]], "ink", radius=6.5, hollow=True))
-        if (index := state.selected) is not None and self.tool == "move":
+        if self.hovered is not None:
+            layers.append(Dots(places[[self.hovered]], "ink", radius=6.5, hollow=True))
+        if (index := self.selected) is not None and self.tool == "move":
             layers.append(
                 Handle(
                     f"population{self.side}",
                     places[index],
                     "Selected population. Delete removes it",
-                    lambda to: state.move_population(index, stage.point(to.place), to.gesture),
+                    stage.dragging(partial(state.move_population, index)),
                     shape="ring",
                     on_delete=partial(state.delete_population, index),
                 )
@@ -155,7 +161,7 @@ class RulePlot:
         return rims
 
     def _probe(self) -> list[Layer]:
-        stage, probe = self.stage, self.now.probe
+        stage, probe = self.stage, self.state.test_point
         winner = int(self.rule.decide(probe[None]))
         lines: list[Layer]
         if self.rule_name == "euclidean":
@@ -187,7 +193,7 @@ class RulePlot:
         ]
 
     def _card(self) -> Popup | None:
-        index, now = self.state.hovered, self.now
+        index, now = self.hovered, self.now
         if index is None or not self.state.populations:
             return None
         point, kind = now.points[index], now.kinds[now.labels[index]]

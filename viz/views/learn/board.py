@@ -1,0 +1,126 @@
+"""Scenes of the Classify view, cut down for lesson 6 to centres and a test population to drag."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from typing import Any, ClassVar
+
+import numpy as np
+
+from raolab.core.arrays import Floats
+from raolab.core.halfplane.gaussian import RiemannianGaussian
+from raolab.viz.runtime.fields import NORMALS, Array
+from raolab.viz.runtime.state import State
+from raolab.viz.scene.blocks import Plot
+from raolab.viz.scene.layers import Handle, Layer
+from raolab.viz.views.common.halfplane.decisions import Decisions
+from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.plane.arrangement import Arrangement, Kind
+from raolab.viz.views.plane.edits import Edit, link_to_scene
+from raolab.viz.views.plane.presets import PRESETS
+from raolab.viz.views.plane.rule_plot import centre_handle
+
+_ORIGIN = np.array([0.0, 2.0])
+
+
+def _fields(preset: str) -> tuple[Array, Array]:
+    scene = PRESETS[preset]()
+    return Array(scene.arrangement.centres, NORMALS), Array(scene.probe, NORMALS)
+
+
+class Board(State):
+    id: ClassVar[str]
+    preset: ClassVar[str]
+    #: What the lesson calls the classes.
+    names: ClassVar[Sequence[str]]
+    framed: ClassVar[Floats]
+    centres = probe = Array()
+
+    def __init__(self, lesson: Any, *start: Any) -> None:
+        super().__init__(lesson, *start)
+        self._lesson, self._first = lesson, PRESETS[self.preset]().arrangement
+        self._classes: tuple[bytes, Arrangement] | None = None
+        self._grounds: dict[str, tuple[object, Sequence[Layer]]] = {}
+
+    @property
+    def gammas(self) -> Floats:
+        return self._first.fit.gammas[:, 0]
+
+    @property
+    def classes(self) -> Arrangement:
+        """The preset, with each class set by hand. It is kept, with its rules, until one moves."""
+        key = self.centres.tobytes() + self.gammas.tobytes()
+        if self._classes is None or self._classes[0] != key:
+            priors = map(RiemannianGaussian, self.centres, self.gammas)
+            kinds = tuple(map(Kind, self.names, count(), priors))
+            self._classes = key, replace(self._first, kinds=kinds)
+        return self._classes[1]
+
+    def link(self, **fields: object) -> str:
+        edits: list[Edit] = []
+        for label, name in enumerate(self.names):
+            edits += [
+                ["rename", label, name],
+                ["centre", label, self.centres[label].tolist(), False],
+                ["gamma", label, float(self.gammas[label]), False],
+            ]
+        return link_to_scene(self.preset, edits, self.probe, populations=False, **fields)
+
+    def plot(
+        self,
+        name: str,
+        rule: str,
+        extras: Callable[[Decisions], Sequence[Layer]] = lambda _: (),
+        geometry: str = "half-plane",
+        probe: bool = True,
+    ) -> Plot:
+        """A rule's regions, with `extras` over them. Those may depend on the classes alone."""
+        id, classes = f"{self.id}-{name}", self.classes
+        stage = Stage(f"deciding-{id}", "", geometry, _ORIGIN, self.framed, self._lesson.viewports)
+        # Every drag in the lesson asks for every figure, and regions are the costly part.
+        key = (classes, rule, stage.view)
+        if id not in self._grounds or self._grounds[id][0] != key:
+            decisions = Decisions(stage, classes.rule(rule), [k.colour for k in classes.kinds])
+            self._grounds[id] = key, [*decisions.sharp_regions(), *extras(decisions)]
+        layers = list(self._grounds[id][1])
+        for label, kind in enumerate(classes.kinds):
+            move = partial(self._move_centre, label)
+            layers.append(centre_handle(f"{id}-{label}", stage, self.centres[label], kind, move))
+        if probe:
+            place, drag = stage.place(self.probe), stage.dragging(self.setter("probe"))
+            layers.append(
+                Handle(f"{id}-probe", place, "New population", drag, shape="diamond", caption="new")
+            )
+        return stage.plot(id, "The region that each class wins", layers)
+
+    def _move_centre(self, label: int, point: Floats) -> None:
+        centres = self.centres.copy()
+        centres[label] = point
+        self.centres = centres
+
+
+class Cells(Board):
+    id, preset, names = "cells", "Equal γ: Voronoi", "ABCDE"
+    framed = np.array([[-6.5, 0.1], [6.5, 5]])
+    centres, probe = _fields(preset)
+
+
+class Island(Board):
+    id, preset, names = "island", "An island", ("first", "second")
+    framed = np.array([[-4, 0.1], [6, 4.2]])
+    centres, probe = _fields(preset)
+
+    @property
+    def gammas(self) -> Floats:
+        return np.array([super().gammas[0], self._lesson.gamma])
+
+
+class Priors(Board):
+    id, preset, names = "priors", "Euclid gets it wrong", "ABC"
+    framed = np.array([[-2.4, 0.1], [2.4, 3]])
+    centres, probe = _fields(preset)
+
+    @property
+    def gammas(self) -> Floats:
+        return np.full(len(self.names), self._lesson.spread)

@@ -1,0 +1,172 @@
+"""The view of two normal distributions and the ways between them."""
+
+from functools import partial
+
+import numpy as np
+
+from raolab.core.arrays import Floats
+from raolab.core.halfplane import paths
+from raolab.core.halfplane.geometry import SQRT2, distance, geodesic
+from raolab.core.halfplane.normal import bell_curve, kl_divergence
+from raolab.viz.runtime.fields import NORMALS, Array, Flag, Integer, Option
+from raolab.viz.runtime.state import Shared
+from raolab.viz.runtime.view import View, figure, readout
+from raolab.viz.scene.blocks import Span, Table, Text
+from raolab.viz.scene.controls import Button, Player
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layers import Dots, Handle, Lines
+from raolab.viz.scene.layout import Layout, section
+from raolab.viz.scene.numbers import mean_and_sd, number
+from raolab.viz.scene.palette import Colour
+from raolab.viz.views.common.halfplane.bells import bell_among, box_around
+from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.plane.geometry import Map
+
+_START = np.array([[-3.0, 0.5], [3.0, 2.2]])
+_FRAMES = 201
+
+# Each path's name, colour and what it keeps straight.
+_PATHS: dict[str, tuple[str, Colour, str]] = {
+    "fisher": (
+        "Fisher–Rao",
+        2,
+        "The shortest way. It widens the bell, since wide bells are cheap to move.",
+    ),
+    "euclidean": ("Euclidean", 9, "Straight in (μ, σ). It is also the path of optimal transport."),
+    "exponential": ("e-geodesic", 5, "Straight in (μ/σ², −1/2σ²): it blends the log densities."),
+    "mixture": (
+        "m-geodesic",
+        3,
+        "Straight in (μ, μ² + σ²): it has the moments of a mixture of A and B.",
+    ),
+}
+
+
+class TwoNormals(View):
+    name, tab, order = "plane.two", "Two normals", 2
+    title = "How far apart are two normals?"
+    lead = "Drag A and B. The shortest way between two bell curves is not the straight one."
+
+    map = Shared(Map)
+    path = Option({text[0]: key for key, text in _PATHS.items()}, label="Path")
+    circles = Flag(False, label="Equal circles", hint="Circles of one hyperbolic size")
+    ends = Array(_START, NORMALS)
+    frame = Integer(70, (0, _FRAMES - 1), undo=False)
+    #: The point at the middle of a disk.
+    origin = Array(geodesic(_START[0], _START[1], 0.5), NORMALS, undo=False)
+
+    def _along(self, t: float | Floats) -> Floats:
+        return paths.PATHS[self.path](self.ends[0], self.ends[1], t)
+
+    @property
+    def _time(self) -> float:
+        return self.frame / (_FRAMES - 1)
+
+    def _player(self) -> Player:
+        def seek(frame: int | None) -> None:
+            self.frame = _FRAMES - 1 if frame is None else frame
+
+        return Player("morph", _FRAMES, self.frame, f"t = {self._time:.2f}", seek, bounce=True)
+
+    def _recentre(self) -> None:
+        self.origin = geodesic(self.ends[0], self.ends[1], 0.5)
+
+    def _move(self, end: int, point: Floats) -> None:
+        ends = self.ends.copy()
+        ends[end] = point
+        self.ends = ends
+
+    def layout(self) -> Layout:
+        name, _, explanation = _PATHS[self.path]
+        words = Text(f"Along the {name} path", "heading"), Text(explanation, "note")
+        return Layout(
+            self.title,
+            self.lead,
+            [
+                self.show("path", style="segments"),
+                self.show("circles"),
+                self.map.control("geometry"),
+            ],
+            [Button("reset", "Reset", partial(self.reset, "ends"))],
+            [self.plane()],
+            [
+                section(*words, self.bells(), self.points()),
+                section(self.lengths()),
+                section(self.measures()),
+            ],
+        )
+
+    @figure
+    def plane(self) -> Figure:
+        (a, b), colour = self.ends, _PATHS[self.path][1]
+        traces = {key: paths.trace(path, a, b, 100) for key, path in paths.PATHS.items()}
+        framed = np.concatenate(list(traces.values()))
+        stage = Stage("two", "two", self.map.geometry, self.origin, framed, self.viewports)
+        layers = stage.graticule()
+        if self.circles:
+            layers.append(stage.equal_circles()[0])
+        for key, trace in traces.items():
+            width = 3.5 if key == self.path else 1.5
+            layers.append(Lines([stage.place(trace)], _PATHS[key][1], width=width))
+        tenths = stage.place(self._along(np.linspace(0.1, 0.9, 9)))
+        layers += [
+            Dots(tenths, colour, radius=4),
+            Dots(tenths, "panel", radius=2),
+            Dots(stage.place(self._along(self._time)[None]), colour, radius=8),
+        ]
+        for end, name in enumerate("AB"):
+            place, drag = stage.place(self.ends[end]), stage.dragging(partial(self._move, end))
+            layers.append(Handle(name, place, f"Normal {name}", drag, colour=end, caption=name))
+        plot = stage.plot("two", "Paths between two normals", layers, on_fit=self._recentre)
+        legend = [Span(name, tint, swatch="line") for name, tint, _ in _PATHS.values()]
+        return Figure(
+            plot, plot.description, legend=legend, player=self._player(), hidden=("title",)
+        )
+
+    @figure
+    def bells(self) -> Figure:
+        (a, b), (name, colour, _) = self.ends, _PATHS[self.path]
+        stops = paths.trace(paths.PATHS[self.path], a, b, 100)[::10]
+        box = box_around(list(bell_curve(np.vstack([a, b, stops]), 2.5)))
+        names = ("A", 0), ("B", 1), ("on the way", colour)
+        return Figure(
+            bell_among("morphing", self._along(self._time), colour, [(a, 0), (b, 1)], box=box),
+            f"Along the {name} path",
+            legend=[Span(label, tint, swatch="line") for label, tint in names],
+            player=self._player(),
+            hidden=("title", "legend", "player"),
+            style="section",
+        )
+
+    @readout
+    def points(self) -> Table:
+        (a, b), colour = self.ends, _PATHS[self.path][1]
+        named = ("A", 0, a), ("B", 1, b), ("On the way", colour, self._along(self._time))
+        rows: list[list[str | Span]] = [
+            [Span(name, tint, swatch="dot"), mean_and_sd(*point)] for name, tint, point in named
+        ]
+        return Table("points", [], rows)
+
+    @readout
+    def lengths(self) -> Table:
+        a, b = self.ends
+        rows: list[list[str | Span]] = [
+            [
+                Span(name, tint, swatch="line", bold=key == self.path),
+                number(paths.length(paths.PATHS[key], a, b)),
+            ]
+            for key, (name, tint, _) in _PATHS.items()
+        ]
+        return Table("lengths", ["Path", "its hyperbolic length"], rows)
+
+    @readout
+    def measures(self) -> Table:
+        a, b = self.ends
+        apart = float(distance(a, b))
+        rows = [
+            ["Distance, d", number(apart)],
+            ["In Fisher's units, √2·d", number(SQRT2 * apart)],
+            ["KL(A ‖ B)", number(float(kl_divergence(a, b)))],
+            ["KL(B ‖ A)", number(float(kl_divergence(b, a)))],
+        ]
+        return Table("measures", ["From A to B", ""], rows)
