@@ -234,5 +234,5 @@ def test_a_saved_comparison_has_both_sides_and_says_what_was_made_up(visit):
     visitor.press("Add the test population")
     visitor.press("Share")
     saved = visitor.download("SVG").decode()
-    assert saved.count("ballast") == 2
+    assert saved.count("mean of brightness") == 2
     assert "made up or moved" in saved

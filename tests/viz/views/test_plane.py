@@ -111,9 +111,8 @@ def test_a_link_stays_short_after_much_editing_and_draws_the_same(scene):
             drag(remote, handle, remote.find(handle)["place"] * generator.uniform(0.9, 1.1, 2))
         index = int(generator.integers(1000))
         drag(remote, "dots", remote.view.now.points[index] * generator.uniform(0.9, 1.1, 2), index)
-    remote.send("plane", "click", [0, 1])
-    remote.send("dots", "hover", None)
-    assert len(link(remote)) < 1900
+    remote.send("plane", "click", [0, 1])  # which ends the selection
+    assert len(link(remote)) < 2000 - len("http://localhost:5006/plane#")
     assert picture(shared("plane", link(remote))) == picture(remote) == picture(reopened(remote))
 
 

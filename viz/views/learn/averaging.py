@@ -23,11 +23,12 @@ from raolab.viz.views.common.halfplane.bells import bell_among
 from raolab.viz.views.common.halfplane.stage import Stage
 from raolab.viz.views.learn.parts import link_to_pair
 from raolab.viz.views.plane.centre import LEGEND, CentreOfMass
+from raolab.viz.views.plane.two import end_handles
 
 _ORIGIN = np.array([0.0, 1.0])
 _PAIR_FRAME = np.array([[-3.0, 0.1], [3.0, 4.0]])
 _PULL_FRAME = np.array([[-5.0, 0.1], [5.0, 6.0]])
-_FIRST, _SECOND, _GUESS = 0, 1, 4  # colours
+_GUESS = 4  # a colour
 
 
 class AveragingLesson(Lesson):
@@ -62,11 +63,6 @@ class AveragingLesson(Lesson):
     def _stage(self, name: str, framed: Floats) -> Stage:
         return Stage(f"averaging-{name}", "", "half-plane", _ORIGIN, framed, self.viewports)
 
-    def _move_end(self, which: int, point: Floats) -> None:
-        ends = self.ends.copy()
-        ends[which] = point
-        self.ends = ends
-
     @figure
     def pair(self) -> Block:
         middle, plain = geodesic(self.ends[0], self.ends[1], 0.5), self.ends.mean(axis=0)
@@ -78,15 +74,9 @@ class AveragingLesson(Lesson):
             Label(plain, "plain average", offset=(0, 16)),
             Dots(middle[None], "ink", radius=6),
             Label(middle, "centre of mass", "ink", offset=(0, -16), bold=True),
+            *end_handles(self, stage),
         ]
-        for at, (name, colour) in enumerate((("A", _FIRST), ("B", _SECOND))):
-            drag = stage.dragging(partial(self._move_end, at))
-            layers.append(
-                Handle(name, self.ends[at], f"Normal {name}", drag, colour=colour, caption=name)
-            )
-        bells = bell_among(
-            "pair-bells", middle, "ink", [(self.ends[0], _FIRST), (self.ends[1], _SECOND)]
-        )
+        bells = bell_among("pair-bells", middle, "ink", [(self.ends[0], 0), (self.ends[1], 1)])
         plots = [
             Figure(stage.plot("pair-plane", "Two averages", layers), "Two normals as points"),
             Figure(bells, "A, B and their centre of mass (filled)"),
@@ -119,7 +109,9 @@ class AveragingLesson(Lesson):
         follow = Button("follow", "Follow the pull", partial(self.setter("guess"), target))
         task = "drag the guess until the thick line vanishes, or press the button."
         plot = stage.plot("pull-plane", "Thirty normals pull on a guess", layers)
-        return exhibit("pull", [untitled(plot)], [follow], try_this=task)
+        return exhibit(
+            "pull", [untitled(plot, note="The points are made up.")], [follow], try_this=task
+        )
 
     @figure
     def descent(self) -> Block:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import count
 from typing import Any, ClassVar
 
@@ -15,7 +14,7 @@ from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Plot
 from raolab.viz.scene.layers import Handle, Layer
 from raolab.viz.views.common.halfplane.decisions import Decisions
-from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.common.halfplane.stage import Stage, row_setter
 from raolab.viz.views.plane.arrangement import Arrangement, Kind
 from raolab.viz.views.plane.edits import Edit, link_to_scene
 from raolab.viz.views.plane.presets import PRESETS
@@ -85,7 +84,7 @@ class Board(State):
             self._grounds[id] = key, [*decisions.sharp_regions(), *extras(decisions)]
         layers = list(self._grounds[id][1])
         for label, kind in enumerate(classes.kinds):
-            move = partial(self._move_centre, label)
+            move = row_setter(self, "centres", label)
             layers.append(centre_handle(f"{id}-{label}", stage, self.centres[label], kind, move))
         if probe:
             place, drag = stage.place(self.probe), stage.dragging(self.setter("probe"))
@@ -93,11 +92,6 @@ class Board(State):
                 Handle(f"{id}-probe", place, "New population", drag, shape="diamond", caption="new")
             )
         return stage.plot(id, "The region that each class wins", layers)
-
-    def _move_centre(self, label: int, point: Floats) -> None:
-        centres = self.centres.copy()
-        centres[label] = point
-        self.centres = centres
 
 
 class Cells(Board):

@@ -114,7 +114,7 @@ class GaussianLesson(Lesson):
         )
         plots = [
             Figure(stage.plot("cloud-plane", "Draws from G", layers), f"{MAX_DRAWS} draws from G"),
-            Figure(bells, f"{_BELLS} of them as bell curves, and the centre (bold)"),
+            Figure(bells, f"{_BELLS} draws as bell curves, and the centre (bold)"),
         ]
         task = "drag the centre down. The cloud shrinks, but the bells look the same."
         return exhibit("cloud", plots, [self.show("gamma")], try_this=task)

@@ -13,7 +13,7 @@ from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.view import figure
 from raolab.viz.scene.blocks import Axis, Block
 from raolab.viz.scene.chart import Series, line_chart
-from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.figure import Figure, Panel
 from raolab.viz.scene.layers import Area, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import number
 from raolab.viz.views.learn.parts import (
@@ -146,15 +146,14 @@ class MetricLesson(Lesson):
                 Label(ends[1], "B", 1, offset=(-16, 0), bold=True),
             ],
         )
+        routed = plane("metric-map", "Two routes", layers + MetricLesson.mapped.handles(self))
+        panels = [
+            Panel("The half-plane", routed),
+            Panel("The same, in the chosen coordinates", mapped),
+        ]
         return exhibit(
             "maps",
-            [
-                Figure(
-                    plane("metric-map", "Two routes", layers + MetricLesson.mapped.handles(self)),
-                    "The half-plane",
-                ),
-                Figure(mapped, "The same, in the chosen coordinates"),
-            ],
+            [Figure(panels, "Two routes on two maps", hidden=("title",))],
             [self.show("coordinates", style="segments")],
             legend=lines(("straight in these coordinates", EUCLID), ("Fisher's geodesic", FISHER)),
             try_this="switch coordinates and watch the left plot. Which route stays where it is?",

@@ -14,6 +14,7 @@ from raolab.viz.runtime.workspace import link_to
 from raolab.viz.scene.blocks import Axis, Camera, Plot
 from raolab.viz.scene.layers import Area, Box, Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.palette import Colour
+from raolab.viz.views.common.halfplane.stage import row_setter
 
 _WINDOW = Box(-4, 4, 0, 4)
 #: For a plot that has a whole row to itself.
@@ -38,9 +39,7 @@ class Pins(Array):
 
     def handles(self, lesson: State, shown: Floats | None = None) -> list[Layer]:
         def move(at: int, drag: Drag) -> None:
-            points = getattr(lesson, self.name).copy()
-            points[at] = drag.place
-            setattr(lesson, self.name, points)
+            row_setter(lesson, self.name, at)(drag.place)
 
         places = getattr(lesson, self.name) if shown is None else shown
         return [

@@ -19,7 +19,7 @@ from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import mean_and_sd, number
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.halfplane.bells import bell_among, box_around
-from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.common.halfplane.stage import Stage, row_setter
 from raolab.viz.views.plane.geometry import Map
 
 _START = np.array([[-3.0, 0.5], [3.0, 2.2]])
@@ -40,6 +40,16 @@ _PATHS: dict[str, tuple[str, Colour, str]] = {
         "Straight in (μ, μ² + σ²): it has the moments of a mixture of A and B.",
     ),
 }
+
+
+def end_handles(view: View, stage: Stage) -> list[Handle]:
+    """A and B, for a view that keeps them in a field `ends`."""
+    places = stage.place(view.values["ends"])
+    drags = [stage.dragging(row_setter(view, "ends", end)) for end in range(2)]
+    return [
+        Handle(name, places[end], f"Normal {name}", drags[end], colour=end, caption=name)
+        for end, name in enumerate("AB")
+    ]
 
 
 class TwoNormals(View):
@@ -70,11 +80,6 @@ class TwoNormals(View):
 
     def _recentre(self) -> None:
         self.origin = geodesic(self.ends[0], self.ends[1], 0.5)
-
-    def _move(self, end: int, point: Floats) -> None:
-        ends = self.ends.copy()
-        ends[end] = point
-        self.ends = ends
 
     def layout(self) -> Layout:
         name, _, explanation = _PATHS[self.path]
@@ -114,9 +119,7 @@ class TwoNormals(View):
             Dots(tenths, "panel", radius=2),
             Dots(stage.place(self._along(self._time)[None]), colour, radius=8),
         ]
-        for end, name in enumerate("AB"):
-            place, drag = stage.place(self.ends[end]), stage.dragging(partial(self._move, end))
-            layers.append(Handle(name, place, f"Normal {name}", drag, colour=end, caption=name))
+        layers += end_handles(self, stage)
         plot = stage.plot("two", "Paths between two normals", layers, on_fit=self._recentre)
         legend = [Span(name, tint, swatch="line") for name, tint, _ in _PATHS.values()]
         return Figure(

@@ -185,6 +185,17 @@ class Stage:
         return Lines(self.place(circle(centres, radius, 14)), "muted", alpha=0.35), radius
 
 
+def row_setter(state: object, field: str, row: int) -> Callable[[Floats], None]:
+    """Moves one point of a field that holds several."""
+
+    def move(point: Floats) -> None:
+        points = getattr(state, field).copy()
+        points[row] = point
+        setattr(state, field, points)
+
+    return move
+
+
 def rounded(point: Floats) -> Floats:
     """A point to five digits of its σ, which is far finer than a pixel and keeps links short."""
     decimals = 4 - int(np.floor(np.log10(point[1])))
