@@ -10,7 +10,7 @@ from raolab.core.errors import InputError
 from raolab.core.io.export import to_csv
 from raolab.core.io.output import write_file
 from raolab.viz.cli.common import print_rows
-from raolab.viz.render.static import save_figure
+from raolab.viz.render.files import save_figure
 from raolab.viz.reproduce import EXPERIMENTS
 from raolab.viz.reproduce.report import Report, Settings
 

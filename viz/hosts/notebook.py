@@ -13,7 +13,7 @@ from raolab.core import EllipticalEstimator, PopulationClassifier
 from raolab.core.errors import InputError
 from raolab.viz.hosts.threads import ThreadScheduler
 from raolab.viz.render.canvas import font_faces, import_map, style_sheets, variables
-from raolab.viz.render.static import to_holoviews
+from raolab.viz.render.holoviews import to_holoviews
 from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.session import Session
 from raolab.viz.runtime.wire import read_request

@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 
 from raolab.core.errors import InputError
@@ -11,16 +10,7 @@ from raolab.viz.runtime.files import Download
 from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.recording import Recorder, Recording, as_seen
 from raolab.viz.runtime.tasks import Job
-from raolab.viz.scene.blocks import (
-    Block,
-    Blocks,
-    Group,
-    Matrix,
-    Progress,
-    Text,
-    Viewport,
-    blocks_in,
-)
+from raolab.viz.scene.blocks import Block, Blocks, Group, Progress, Text, Viewport, blocks_in
 from raolab.viz.scene.controls import Button, choose
 from raolab.viz.scene.figure import Figure
 
@@ -106,21 +96,14 @@ def _buttons(label: str, kinds: tuple[str, ...], save: Callable[[str], object]) 
 
 def _still_file(figure: Figure, viewports: Mapping[str, Viewport], suffix: str) -> bytes:
     # HoloViews takes seconds to load, so it loads here, off the event loop.
-    from raolab.viz.render.static_files import matrix_file, plot_file
+    from raolab.viz.render.files import still_file
 
-    if isinstance(figure.content, Matrix):
-        return matrix_file(figure.content, figure.title, suffix)
-    figure = replace(figure.with_plots(partial(as_seen, viewports=viewports)), hint="")
-    return plot_file(figure.panels[0].plot, figure.title, figure.legend, suffix)
+    return still_file(figure.with_plots(partial(as_seen, viewports=viewports)), suffix)
 
 
 def _moving_file(recording: Recording, suffix: str) -> bytes:
     if suffix == "html":
         return recording.page()
-    from raolab.viz.render.static_frames import Film, film_file
+    from raolab.viz.render.files import animation_file
 
-    figures = recording.figures
-    plots, titles = [each.panels[0].plot for each in figures], [each.title for each in figures]
-    captions = [each.player.caption if each.player else "" for each in figures]
-    pace, bounce = recording.frames_per_second, recording.player.bounce
-    return film_file(Film(plots, titles, captions, figures[-1].legend, pace, bounce), suffix)
+    return animation_file(recording.figures, recording.frames_per_second, suffix)

@@ -13,8 +13,18 @@ from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.state import put_back
 from raolab.viz.runtime.wire import Packet, deaf
 from raolab.viz.runtime.workspace import to_backup
-from raolab.viz.scene.blocks import Block, Group, Plot, Table, Text, Thumbnail, Viewport, blocks_in
-from raolab.viz.scene.controls import Player
+from raolab.viz.scene.blocks import (
+    Block,
+    Group,
+    Matrix,
+    Plot,
+    Table,
+    Text,
+    Thumbnail,
+    Viewport,
+    blocks_in,
+)
+from raolab.viz.scene.controls import Button, Player, Toggle
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Box, Dots, Handle, Layer, Lines, caption_of
 
@@ -68,7 +78,7 @@ class Recording:
         """The figure in each frame. Where a frame lacks it, its axes stand empty."""
         found = [_figure_in(scene, self.figure) for scene in self.scenes]
         empty = next(filter(None, found)).with_plots(lambda plot: replace(plot, layers=[]))
-        return [replace(each or empty, hint="").with_plots(self._steady) for each in found]
+        return [(each or empty).with_plots(self._steady) for each in found]
 
     def _steady(self, plot: Plot) -> Plot:
         """A plot of any frame, on the axes that hold all of its frames."""
@@ -93,6 +103,10 @@ class Recording:
         match block:
             case Figure():
                 return self._inert(Group(block.style, replace(block, hint="").children), at)
+            # A small multiple's title is also the button that chooses it.
+            case Group("multiple", [Toggle() | Button() as button, *others]):
+                title = Text(button.label, "note")
+                return self._inert(replace(block, children=[title, *others]), at)
             # Pictures to choose from are controls, and may be others of the user's own.
             case Group() if block.style != "choices":
                 children = [self._inert(child, at) for child in block.children]
@@ -107,7 +121,7 @@ class Recording:
                 return deaf(replace(playing, frames_per_second=self.frames_per_second, stride=1))
             case Text() if block.role not in ("lead", "hint"):
                 return block
-            case Table() | Thumbnail(on_press=None):
+            case Table() | Matrix() | Thumbnail(on_press=None):
                 return deaf(block)
         return None
 

@@ -1,6 +1,7 @@
 """Users' names in a saved figure: characters that a file can hold, and fonts that have them."""
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
@@ -22,6 +23,11 @@ def printable(text: str) -> str:
 def letters_wide(text: str) -> int:
     """The text's width in Latin letters, of which a Chinese character takes two."""
     return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+
+
+def wrapped(text: str, letters: int) -> str:
+    """Lines as wide as so many Latin letters. matplotlib's own wrapping reads $ as mathematics."""
+    return textwrap.fill(printable(text), letters * len(text) // (letters_wide(text) or 1) or 1)
 
 
 def families_for(texts: Iterable[str]) -> list[str]:

@@ -1,0 +1,400 @@
+"""The second renderer: a scene's plots as HoloViews, for notebooks and for saved figures."""
+
+import pickle
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from io import BytesIO
+from typing import Any, NamedTuple
+
+import holoviews as hv
+import holoviews.plotting.bokeh
+import holoviews.plotting.mpl
+import numpy as np
+from bokeh.models import PlainText
+from matplotlib import colors, patheffects, ticker, transforms
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Circle, Patch
+from matplotlib.path import Path as Outline
+from PIL import Image
+
+from raolab.core.arrays import Floats
+from raolab.viz.render.fonts import letters_wide, printable
+from raolab.viz.scene.blocks import Plot, Span
+from raolab.viz.scene.layers import Area, Dots, Handle, Label, Layer, Lines, Raster, caption_of
+from raolab.viz.scene.palette import CLASS_COLOURS, Colour, theme_css
+
+#: The light theme's colours by name. They come first in the style sheet.
+LIGHT = dict(reversed(re.findall(r"--([\w-]+):(#\w+)", theme_css())))
+_POINTS = 0.75  # in a CSS pixel
+_FRAME = (422, 317)  # pixels, in a notebook
+# More dots than this go into an SVG as a picture, or no editor could open it.
+_MAX_VECTOR_DOTS = 10_000
+# Strokes wider than this are a brush's, with round ends, as on the live canvas.
+_BRUSH = 8
+_MARKERS = {
+    "circle": Outline.circle(radius=0.5),
+    "diamond": Outline(0.7 * np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (0, 1)]), closed=True),
+}
+_CIRCLE = np.column_stack([wave(np.radians(np.arange(361))) for wave in (np.cos, np.sin)])
+_RIM = Lines([_CIRCLE], "muted")
+
+
+class _Mark(NamedTuple):
+    """A HoloViews element, with the properties of its matplotlib artist and its Bokeh options."""
+
+    element: Any
+    matplotlib: dict[str, Any]
+    bokeh: dict[str, Any]
+
+
+def to_holoviews(plot: Plot, legend: Sequence[Span] = ()) -> hv.Overlay:
+    """The plot in the light palette, styled for both the Bokeh and the matplotlib back end."""
+    # matplotlib cannot set up a log axis without data, which an unseen line provides.
+    layers = [Lines([np.reshape(plot.box, (2, 2)).T], alpha=0), *_in_drawing_order(plot)]
+    elements = [
+        mark.element.opts(backend="bokeh", **mark.bokeh).opts(
+            backend="matplotlib", hooks=[partial(_style_artist, plot, layer, mark)]
+        )
+        for layer in layers
+        for mark in _marks(layer)
+    ]
+    left, right, bottom, top = map(float, plot.box)
+    frame: dict[str, Any] = {
+        "xlim": (min(left, right), max(left, right)),
+        "ylim": (min(bottom, top), max(bottom, top)),
+        "invert_xaxis": left > right,
+        "invert_yaxis": bottom > top,
+        "title": "",
+    }
+    for name, axis in (("x", plot.x), ("y", plot.y)):
+        frame |= {f"log{name}": axis.scale == "log"} if axis else {f"{name}axis": None}
+
+    def finish_matplotlib(drawn: Any, _: Any) -> None:
+        set_up_axes(plot, axes := drawn.handles["axis"])
+        if legend:
+            add_legend(axes, legend, loc="center left", bbox_to_anchor=(1, 0.5))
+
+    def finish_bokeh(drawn: Any, _: Any) -> None:
+        for axis, shown in ((plot.x, drawn.state.xaxis[0]), (plot.y, drawn.state.yaxis[0])):
+            if axis:
+                shown.axis_label = PlainText(text=axis.label)
+                if axis.scale == "count":
+                    shown.ticker.update(min_interval=1, num_minor_ticks=0)
+
+    size = {
+        "frame_width": _FRAME[0],
+        "frame_height": round(_FRAME[0] * shape_of(plot)) or _FRAME[1],
+    }
+    return (
+        hv.Overlay([*elements, *map(_legend_entry, legend)])
+        .opts(backend="matplotlib", hooks=[finish_matplotlib], show_legend=False, **frame)
+        .opts(backend="bokeh", hooks=[finish_bokeh], legend_position="right", **size, **frame)
+    )
+
+
+class LayerArtists:
+    """Draws one plot after another on the same matplotlib axes.
+
+    Setting up an overlay takes HoloViews a third of a second, which is too long for each frame of
+    an animation. So one HoloViews plot draws all the elements of its type, and a layer that has
+    not changed keeps its artists.
+    """
+
+    def __init__(self, axes: Axes) -> None:
+        self._axes = axes
+        self._plotters: dict[type, Any] = {}
+        self._drawn: dict[bytes, list[Artist]] = {}
+
+    def draw(self, plot: Plot) -> list[Artist]:
+        """Replace the last plot's layers by this one's, and return the artists, lowest first."""
+        before, self._drawn = self._drawn, {}
+        for at, layer in enumerate(_in_drawing_order(plot)):
+            key = pickle.dumps([at, *(part for part in vars(layer).values() if not callable(part))])
+            self._drawn[key] = before.pop(key, None) or list(self._artists(plot, layer))
+        for artist in (artist for stale in before.values() for artist in stale):
+            artist.remove()
+        return [artist for artists in self._drawn.values() for artist in artists]
+
+    def _artists(self, plot: Plot, layer: Layer) -> Iterator[Artist]:
+        axes = self._axes
+        for mark in _marks(layer):
+            if (kind := type(mark.element)) not in self._plotters:
+                plot_class = hv.Store.registry["matplotlib"][kind]
+                self._plotters[kind] = plot_class(mark.element, fig=axes.figure, axis=axes)
+            plotter = self._plotters[kind]
+            if kind is hv.Text:
+                texts = plotter.draw_annotation(axes, mark.element.data, {})
+                plotter.handles["annotations"] = texts
+            else:
+                # Artists of one z-order are drawn in the order of their making.
+                plotter.handles |= plotter.render_artists(mark.element, {}, {"zorder": 1}, axes)[0]
+            yield _style_artist(plot, layer, mark, plotter)
+
+
+def _style_artist(plot: Plot, layer: Layer, mark: _Mark, drawn: Any, _: Any = None) -> Any:
+    axes = drawn.handles["axis"]
+    if isinstance(layer, Label):
+        (artist,), (right, down) = drawn.handles["annotations"], layer.offset
+        shift = transforms.ScaledTranslation(right / 96, -down / 96, axes.figure.dpi_scale_trans)
+        artist.set(transform=axes.transData + shift, in_layout=False, zorder=1e6, clip_on=True)
+    else:
+        artist = drawn.handles["artist"]
+        if plot.disk and layer is not _RIM:
+            # The cover alone lets a hairline through at the frame.
+            artist.set_clip_path(Circle((0, 0), 1, transform=axes.transData))
+    artist.set(**mark.matplotlib)
+    return artist
+
+
+def shade_of(colour: Colour) -> str:
+    if not isinstance(colour, str) and colour < 0:
+        return colors.to_hex(f"#{-colour - 1:03x}")
+    return str(LIGHT[colour if isinstance(colour, str) else f"class-{colour % CLASS_COLOURS}"])
+
+
+def shape_of(plot: Plot) -> float:
+    """The plot's height over its width, or 0 if it may take any shape."""
+    left, right, bottom, top = plot.box
+    aspect = plot.camera.aspect if plot.camera else float(plot.disk)
+    return float(abs(aspect * (top - bottom) / (right - left)))
+
+
+def _in_drawing_order(plot: Plot) -> list[Layer]:
+    """As on the live canvas, handles lie over all shapes, and words over those."""
+    left, right, bottom, top = plot.box
+    handles = [
+        layer
+        for layer in plot.layers
+        if isinstance(layer, Handle)
+        and (layer.place[0] - left) * (right - layer.place[0]) >= 0
+        and (layer.place[1] - bottom) * (top - layer.place[1]) >= 0
+    ]
+    shapes = [layer for layer in plot.layers if not isinstance(layer, Label | Handle)]
+    labels = [layer for layer in plot.layers if isinstance(layer, Label)]
+    labels += [caption_of(handle) for handle in handles if handle.caption]
+    cover: list[Layer] = [Area([10 * _CIRCLE, _CIRCLE], "panel"), _RIM] if plot.disk else []
+    return [*shapes, *handles, *cover, *_apart(labels, plot)]
+
+
+def _apart(labels: Sequence[Label], plot: Plot) -> Iterator[Label]:
+    """Moves a label that would overprint an earlier one. Sizes are guessed, in pixels."""
+    left, right, bottom, top = plot.box
+    shape = shape_of(plot) or 0.7
+    size = np.array([1, -shape]) * min(520, 480 / shape)
+    logs = [axis is not None and axis.scale == "log" for axis in (plot.x, plot.y)]
+    taken: list[tuple[float, float, float]] = []
+    for label in labels:
+        places = np.array([(left, bottom), (right, top), label.place], float)
+        places[:, logs] = np.log(np.maximum(places[:, logs], 1e-300))
+        x, y = size * (places[2] - places[0]) / (places[1] - places[0]) + label.offset
+        half = 3.5 * letters_wide(label.text)
+        x += {"left": half, "center": 0, "right": -half}[label.align]
+        for down in (0, -13, 13, -26, 26):
+            if not any(abs(x - u) < half + w and abs(y + down - v) < 12 for u, v, w in taken):
+                taken.append((x, y + down, half))
+                offset = label.offset[0], label.offset[1] + down
+                yield replace(label, text=printable(label.text), offset=offset)
+                break
+
+
+def _dots(layer: Dots, marker: str = "circle") -> Iterator[_Mark]:
+    places = np.reshape(layer.places, (-1, 2))
+    hollows = np.broadcast_to(layer.hollow, len(places))
+    distinct, each = np.unique(layer.colour, return_inverse=True)
+    shades = np.array([shade_of(colour) for colour in distinct.tolist()])
+    for hollow in np.unique(hollows).tolist():
+        chosen, rim = hollows == hollow, min(layer.radius / 2.4, 1.5) * hollow
+        points, shade, paint = hv.Points(places[chosen]), str(shades[0]), shades[0]
+        if len(shades) > 1:
+            # One element for all: a picture's own colours are hundreds.
+            points = hv.Points((*places[chosen].T, shades[each[chosen]]), vdims="shade")
+            shade, paint = "shade", colors.to_rgba_array(shades.tolist())[each[chosen]]
+        matplotlib = {"facecolor": "none" if hollow else paint, "edgecolor": paint}
+        matplotlib |= {"sizes": [(2 * layer.radius * _POINTS) ** 2], "linewidth": rim * _POINTS}
+        matplotlib |= {"alpha": layer.alpha, "rasterized": len(places) > _MAX_VECTOR_DOTS}
+        bokeh = {"color": shade, "marker": marker, "size": 2 * layer.radius, "line_width": rim}
+        bokeh |= {"alpha": layer.alpha, "fill_alpha": 0 if hollow else layer.alpha}
+        yield _Mark(points, matplotlib | {"paths": [_MARKERS[marker]]}, bokeh)
+
+
+def _lines(layer: Lines) -> Iterator[_Mark]:
+    # One curve with gaps is drawn many times faster than a HoloViews Path.
+    parts = [part for path in layer.paths if len(path) > 1 for part in (path, [[np.nan] * 2])]
+    if not parts or layer.width <= 0:
+        return
+    both = {"color": shade_of(layer.colour), "alpha": layer.alpha}
+    cap = "round" if layer.width > _BRUSH else "butt"
+    # matplotlib measures dashes in line widths.
+    dashes = [length / layer.width for length in layer.dash * 2]
+    pattern = " ".join(str(round(length)) for length in layer.dash) or "solid"
+    yield _Mark(
+        hv.Curve(np.concatenate(parts[:-1], dtype=float)),
+        {**both, "linewidth": layer.width * _POINTS, "dashes": dashes, "solid_capstyle": cap},
+        {**both, "line_width": layer.width, "line_dash": pattern, "line_cap": cap},
+    )
+
+
+def _area(layer: Area) -> Iterator[_Mark]:
+    if not (rings := [np.vstack([ring, ring[:1]]) for ring in layer.paths if len(ring) > 2]):
+        return
+    shade, alpha = shade_of(layer.colour), layer.alpha
+    if layer.opaque:
+        shade, alpha = colors.to_hex(tuple(1 - alpha * (1 - np.array(colors.to_rgb(shade))))), 1.0
+    matplotlib: dict[str, Any] = {"facecolor": shade}
+    glyph: dict[str, Any] = {"fill_color": shade}
+    if layer.hatched and not layer.opaque:
+        matplotlib = {"facecolor": "none", "hatchcolor": shade, "hatch": "////"}
+        glyph = {"fill_color": None, "hatch_pattern": "/", "hatch_color": shade}
+    yield _Mark(
+        hv.Polygons(_with_holes(rings)),
+        {"alpha": alpha, "linewidth": 0, **matplotlib},
+        {"alpha": alpha, **_on_glyph(line_color=None, **glyph)},
+    )
+    if layer.outline is not None:
+        yield from _lines(Lines(rings, layer.outline, alpha=alpha))
+
+
+def _on_glyph(**properties: Any) -> dict[str, Any]:
+    """Sets what HoloViews has no Bokeh option for, or would override with its colour cycle."""
+    return {"hooks": [lambda drawn, _: drawn.handles["glyph"].update(**properties)]}
+
+
+def _with_holes(rings: Sequence[Floats]) -> list[dict[str, Any]]:
+    """The even-odd rule for rings that do not cross: one inside an odd number is a hole."""
+    outlines = [Outline(ring) for ring in rings]
+    around = []
+    for inner, ring in enumerate(rings):
+        # A vote, because a hole may touch the ring around it.
+        probes = ((ring[1:] + ring[:-1]) / 2)[:: 1 + len(ring) // 16]
+        shares = [outline.contains_points(probes).mean() for outline in outlines]
+        around.append({k for k, share in enumerate(shares) if k != inner and share > 0.5})
+    polygons = []
+    for k, ring in enumerate(rings):
+        if len(around[k]) % 2 == 0:
+            holes = [
+                hole for hole, out in zip(rings, around, strict=True) if out == around[k] | {k}
+            ]
+            # matplotlib fills by winding number, so a hole must run the other way.
+            holes = [
+                hole[::-1] if _turns_left(hole) == _turns_left(ring) else hole for hole in holes
+            ]
+            polygons.append({"x": ring[:, 0], "y": ring[:, 1], "holes": [holes]})
+    return polygons
+
+
+def _turns_left(ring: Floats) -> bool:
+    x, y = (ring - ring[0]).T
+    return bool(x[:-1] @ y[1:] > x[1:] @ y[:-1])
+
+
+def _raster(layer: Raster) -> Iterator[_Mark]:
+    image = Image.open(BytesIO(layer.bitmap.encoded)).convert("RGBA")
+    pixels = np.array(image)
+    left, right, bottom, top = map(float, layer.box)
+    opacity = np.full(pixels.shape[:2], layer.alpha, float)
+    if clip := layer.clip:
+        x = left + (np.arange(image.width) + 0.5) * (right - left) / image.width
+        y = top + (np.arange(image.height) + 0.5) * (bottom - top) / image.height
+        opacity *= np.outer(
+            (y - clip.bottom) * (clip.top - y) > 0, (x - clip.left) * (clip.right - x) > 0
+        )
+    pixels[..., 3] = np.rint(pixels[..., 3] * opacity)
+    # HoloViews wants bounds that rise.
+    pixels = pixels[:: 1 if bottom < top else -1, :: 1 if left < right else -1]
+    bounds = min(left, right), min(bottom, top), max(left, right), max(bottom, top)
+    smoothing = {"interpolation": "antialiased" if layer.smooth else "nearest"}
+    yield _Mark(hv.RGB(pixels, bounds=bounds), smoothing, {})
+
+
+def _handle(layer: Handle) -> Iterator[_Mark]:
+    radius, hollow = 4 if layer.shape == "knob" else 5.5, layer.shape in ("ring", "knob", "lens")
+    marker = "diamond" if layer.shape == "diamond" else "circle"
+    yield from _dots(Dots(layer.place, "panel", radius=radius + 1.5, hollow=hollow), marker)
+    yield from _dots(Dots(layer.place, layer.colour, radius=radius, hollow=hollow), marker)
+
+
+def _label(layer: Label) -> Iterator[_Mark]:
+    shade, weight = shade_of(layer.colour), "bold" if layer.bold else "normal"
+    halo, (right, down) = patheffects.withStroke(linewidth=2, foreground="white"), layer.offset
+    yield _Mark(
+        hv.Text(*map(float, layer.place), layer.text, fontsize=9, halign=layer.align),
+        {"color": shade, "weight": weight, "parse_math": False, "path_effects": [halo]},
+        {"color": shade, "text_font_style": weight, **_on_glyph(x_offset=right, y_offset=down)},
+    )
+
+
+def _marks(layer: Layer) -> Iterator[_Mark]:
+    makers: Any = {Dots: _dots, Lines: _lines, Area: _area, Raster: _raster, Label: _label}
+    yield from _handle(layer) if isinstance(layer, Handle) else makers[type(layer)](layer)
+
+
+def _legend_entry(span: Span) -> Any:
+    """An element without data, from which Bokeh makes a line of its legend."""
+    nowhere, colour = np.full((2, 2), np.nan), "ink" if span.colour is None else span.colour
+    if span.swatch in ("line", "dashes"):
+        dash = "dashed" if span.swatch == "dashes" else "solid"
+        element, options = hv.Curve(nowhere), {"color": shade_of(colour), "line_dash": dash}
+    else:
+        dots = Dots(nowhere, colour, radius=4, hollow=span.swatch in ("ring", "hatch"))
+        element, _, options = next(_dots(dots))
+    return element.relabel(span.text).opts(backend="bokeh", **options)
+
+
+def _swatch(span: Span) -> Artist:
+    shade = shade_of("ink" if span.colour is None else span.colour)
+    if span.swatch in ("line", "dashes"):
+        return Line2D([], [], color=shade, linestyle="-" if span.swatch == "line" else "--")
+    if span.swatch == "hatch":
+        return Patch(facecolor="none", edgecolor=shade, hatch="////", linewidth=0)
+    marker = {"square": "s", "": ""}.get(span.swatch, "o")
+    fill = "none" if span.swatch == "ring" else shade
+    return Line2D([], [], color=shade, linestyle="", marker=marker, markerfacecolor=fill)
+
+
+def add_legend(owner: Any, spans: Sequence[Span], **placing: Any) -> Any:
+    """Give matplotlib's axes or figure a legend, and return it."""
+    swatches, texts = [_swatch(span) for span in spans], [printable(span.text) for span in spans]
+    legend = owner.legend(swatches, texts, frameon=False, **placing)
+    for text in legend.get_texts():
+        text.set(parse_math=False, color=shade_of("ink"))
+    return legend
+
+
+def set_up_axes(plot: Plot, axes: Axes) -> None:
+    """Give matplotlib's axes the plot's scales, limits, shape, ticks and labels."""
+    axes.set_aspect(plot.camera.aspect if plot.camera else 1 if plot.disk else "auto")
+    for name, axis in (("xscale", plot.x), ("yscale", plot.y)):
+        axes.set(**{name: "log" if axis and axis.scale == "log" else "linear"})
+    axes.set(xlim=plot.box[:2], ylim=plot.box[2:])
+    axes.tick_params(
+        which="both", color=shade_of("faint"), labelcolor=shade_of("muted"), labelsize=8.5
+    )
+    axes.spines[:].set(visible=False, color=shade_of("faint"))
+    for axis, shown, side in ((plot.x, axes.xaxis, "bottom"), (plot.y, axes.yaxis, "left")):
+        shown.set_visible(axis is not None)
+        if axis is None:
+            continue
+        axes.spines[side].set_visible(True)
+        shown.set_label_text(
+            printable(axis.label), parse_math=False, color=shade_of("ink"), size=9.5
+        )
+        if axis.scale == "log":
+            low, high = shown.get_view_interval()
+            shown.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 50 * low else (1,)))
+            shown.set_major_formatter(ticker.FuncFormatter(_power))
+            shown.set_minor_formatter(ticker.NullFormatter())
+        else:
+            whole = axis.scale == "count"
+            shown.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10], integer=whole))
+
+
+def _power(value: float, _: int) -> str:
+    if 0.01 <= value < 1000:
+        return f"{value:g}"
+    digit, power = f"{value:.0e}".split("e")
+    raised = str(int(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return f"10{raised}" if digit == "1" else f"{digit}×10{raised}"
