@@ -1,46 +1,96 @@
-"""A tiny animation, whose every frame is known."""
+"""Tiny animations, whose every frame is known, and ways to read what is saved of them."""
+
+from io import BytesIO
 
 import numpy as np
+from PIL import Image, ImageSequence
 
-from raolab.viz.figure.exhibit import Exhibit
-from raolab.viz.figure.memory import attribute, whole
-from raolab.viz.figure.playback import Playhead
-from raolab.viz.scene.blocks import Axis, Group, Plot, Span, Table, Text
-from raolab.viz.scene.controls import Button
-from raolab.viz.scene.layers import Box, Dots, Handle
-from raolab.viz.sharing.shared import Shared
-from support.scenes import Remote
+from raolab.viz.runtime.fields import Integer, Maybe
+from raolab.viz.runtime.view import View, control, figure, readout
+from raolab.viz.scene.blocks import Axis, Group, Plot, Span, Table, Text, Thumbnail
+from raolab.viz.scene.controls import Button, Toggle
+from raolab.viz.scene.figure import Figure, Panel
+from raolab.viz.scene.layers import Area, Box, Dots, Handle
+from raolab.viz.scene.pictures import Bitmap
 
 NAME = "</script><b>$x$</b> & <!--"
+NOTE = "Two dots are made up or moved."
+SENTENCE = "Press 4 has more drag at each click."
 
 
-class Walk(Exhibit):
+class Walk(View):
     """A blue dot walks to the right for two seconds, in a box that grows."""
 
-    def __init__(self):
-        super().__init__()
-        self.playhead, self.colour = Playhead("walk", 2), 0
+    name, tab, title, lead = "films.walk", "Walk", NAME, "Watch the dot."
 
-    def memory(self):
-        return [{"frame": self.playhead.field, "colour": attribute(self, "colour", whole())}]
+    frame = Maybe(Integer())
+    colour = Integer(0, (0, 9))
 
-    def scene(self):
-        at = self.playhead.at(7)
+    @property
+    def at(self):
+        return self.frame_at("frame", 7)
+
+    def plot(self, id, colour, *under):
         layers = [
-            Dots(np.array([[at, 0.0]]), self.colour, radius=12),
-            Handle("goal", np.array([0, 0.7]), "The goal", print, caption=NAME),
+            *under,
+            Dots(np.array([[self.at, 0.0]]), colour, radius=12),
+            Handle(f"{id}-goal", np.array([0, 0.7]), "The goal", print, caption=NAME),
         ]
-        plot = Plot("path", "A walk", Box(-1, at + 1, -1, 1), layers, x=Axis("x"))
-        rows = [[Span(NAME, 0, swatch="dot"), f"at {at}"]]
-        player = self.playhead.player(7, f"step {at}", frames_per_second=3)
+        return Plot(id, "A walk", Box(-1, self.at + 1, -1, 1), layers, x=Axis("x"))
+
+    def walker(self):
+        return self.player("frame", "walk", 7, f"step {self.at}", frames_per_second=3)
+
+    @control
+    def restart(self):
+        return Button("reset", "Reset", print)
+
+    @figure
+    def path(self):
+        legend = [Span("the walker", 0, swatch="dot")]
+        plot = self.plot("path", self.colour)
+        return Figure(plot, legend=legend, hint="Move the goal.", player=self.walker())
+
+    @readout
+    def places(self):
+        rows = [[Span(NAME, 0, swatch="dot"), f"at {self.at}"]]
+        return Table("places", [], rows, on_pick=print)
+
+
+class Race(Walk):
+    """Two walks side by side, one on pale green, with pictures on offer and a small multiple."""
+
+    name, tab = "films.race", "Race"
+    note = NOTE
+
+    @figure
+    def path(self):
+        lawn = Area(
+            [np.array([(-1, -1), (7, -1), (7, 0.5), (-1, 0.5)])], 2, alpha=0.02, opaque=True
+        )
+        panels = [Panel("Hare", self.plot("hare", 0, lawn)), Panel("Hound", self.plot("hound", 4))]
+        legend, player = [Span("a runner", "ink", swatch="dot")], self.walker()
+        return Figure(
+            panels, "A race", legend=legend, note=self.note, hint="Move the goal.", player=player
+        )
+
+    @readout
+    def extras(self):
+        offered, shown = (Bitmap.exact(np.full((4, 4, 3), grey, np.uint8)) for grey in (9, 99))
+        small = Figure(self.plot("small", 1), "The tortoise's walk", hidden=("title",))
         blocks = [
-            Text(NAME, "title"),
-            Button("reset", "Reset", print),
-            Group("column grows", [plot, player]),
-            Table("places", [], rows, on_pick=print),
+            Text(SENTENCE),
+            Text("Choose a picture.", "hint"),
+            Group("choices", [Thumbnail(offered, "Another", id="other", on_press=print)]),
+            Thumbnail(shown, "This one"),
+            Group("multiple", [Toggle("show", "Tortoise", False, print, "button"), small]),
         ]
-        return Group("page", blocks)
+        return Group("column", blocks)
 
 
-def walk():
-    return Remote(Shared("walk", Walk(), Walk, hand_over=None))
+def frames_of(content):
+    """The frames of a GIF or WebP as RGB arrays, and how many milliseconds each lasts."""
+    frames = ImageSequence.all_frames(
+        Image.open(BytesIO(content)), lambda each: each.convert("RGB")
+    )
+    return [np.asarray(each, int) for each in frames], [each.info["duration"] for each in frames]

@@ -117,7 +117,7 @@ def _sheet(figure: Figure, columns: int, caption: str = "") -> Any:
     if figure.note:
         below = depth(write(width / 2, s=wrapped(figure.note, letters), ha="center", va="bottom"))
     if spans := [replace(span, text=wrapped(span.text, letters - 7)) for span in figure.legend]:
-        place = {"loc": "lower center", "bbox_to_anchor": (width / 2, below)}
+        place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (width / 2, below)}
         place |= {"bbox_transform": inches, "columnspacing": 1.4}
         below += depth(add_legend(sheet, spans, ncols=_legend_columns(spans, letters), **place))
     whole = below + height + above

@@ -114,7 +114,7 @@ class LayerArtists:
         before, self._drawn = self._drawn, {}
         for at, layer in enumerate(_in_drawing_order(plot)):
             key = pickle.dumps([at, *(part for part in vars(layer).values() if not callable(part))])
-            self._drawn[key] = before.pop(key, None) or list(self._artists(plot, layer))
+            self._drawn[key] = before.pop(key, []) or list(self._artists(plot, layer))
         for artist in (artist for stale in before.values() for artist in stale):
             artist.remove()
         return [artist for artists in self._drawn.values() for artist in artists]

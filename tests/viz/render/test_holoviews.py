@@ -1,10 +1,14 @@
+from io import BytesIO
+
 import holoviews as hv
 import numpy as np
 import pytest
 from PIL import Image
 
-from raolab.viz.render.static import Panel, save_figure, to_holoviews
+from raolab.viz.render.files import save_figure
+from raolab.viz.render.holoviews import to_holoviews
 from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
+from raolab.viz.scene.figure import Panel
 from raolab.viz.scene.layers import Area, Box, Dots, Handle, Label, Lines, Raster
 from raolab.viz.scene.palette import CLASS_COLOURS, own_colours
 from raolab.viz.scene.pictures import Bitmap
@@ -108,6 +112,19 @@ def test_bokeh_draws_every_layer_and_the_legend():
     assert [item.label.value for item in figure.legend[0].items] == ["a", "b"]
     assert figure.xaxis[0].axis_label.text == "$$a$$"
     assert type(figure.x_scale).__name__ == "LogScale"
+
+
+def test_a_notebooks_matplotlib_figure_is_styled_too():
+    plot = Plot("p", "", BOX, [Area([SQUARE], 0), Dots(np.zeros(2), "panel", radius=20)])
+    figure = hv.render(to_holoviews(plot), backend="matplotlib")
+    figure.savefig(file := BytesIO(), format="png")
+    pixels = np.asarray(Image.open(file).convert("RGB"))
+    assert (at(pixels, 0.3), at(pixels, 0.5)) == (BLUE, WHITE)
+
+
+def test_separate_lines_are_not_joined(painted):
+    pixels = painted([Lines([SQUARE[:2] / 2, SQUARE[:1:-1] / 2], 0, width=6)])
+    assert (at(pixels, 0.5, 0.01), at(pixels, 0.5)) == (BLUE, WHITE)
 
 
 def test_other_formats_are_refused(tmp_path):

@@ -9,10 +9,10 @@ from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
 from raolab.core.errors import InputError
-from raolab.viz.render.static import Panel, save_figure
-from raolab.viz.render.static_files import matrix_file, plot_file
-from raolab.viz.render.static_frames import Film, film_file
+from raolab.viz.render.files import animation_file, save_figure, still_file
 from raolab.viz.scene.blocks import Axis, Matrix, Plot, Span
+from raolab.viz.scene.controls import Player
+from raolab.viz.scene.figure import Figure, Panel
 from raolab.viz.scene.layers import Box, Label
 
 
@@ -26,7 +26,8 @@ def svgs_of(name, folder):
     save_figure([Panel(name, plot_of(name))], folder / "a.svg", title=name, legend=legend)
     matrix = Matrix("m", [name, "b"], [(0, 0, 1, 1.0)], None, print)
     saved = (folder / "a.svg").read_bytes()
-    return [saved, plot_file(plot_of(name), name, legend, "svg"), matrix_file(matrix, name, "svg")]
+    figures = [Figure(each, name, legend=legend, note=name) for each in (plot_of(name), matrix)]
+    return [saved, *(still_file(figure, "svg") for figure in figures)]
 
 
 def is_installed(name):
@@ -42,8 +43,11 @@ def test_every_letter_is_drawn_where_a_font_has_it(name, tmp_path):
         # matplotlib warns of each letter that it draws as a box.
         warnings.simplefilter("error", UserWarning)
         assert not any(b"LastResort" in svg for svg in svgs_of(name, tmp_path))
-        film = Film([plot_of("a"), plot_of(name)], ["a", name], ["a", name], [], 5)
-        assert film_file(film, "gif").startswith(b"GIF")
+        figures = [
+            Figure(plot_of(each), each, player=Player("p", 2, 0, each, print))
+            for each in ("a", name)
+        ]
+        assert animation_file(figures, 5, "gif").startswith(b"GIF")
 
 
 def test_a_control_character_gives_valid_xml(tmp_path):
