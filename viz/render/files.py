@@ -113,7 +113,7 @@ def _sheet(figure: Figure, columns: int, caption: str = "") -> Any:
         write(_MARGIN, s=title, size=10.5),
         write(width - _MARGIN, s=caption, size=10, color=LIGHT["muted"], ha="right"),
     ]
-    above, below = max(map(depth, heads)) if title or caption else 0, 0.0
+    above, below = max(map(depth, heads)) + _MARGIN if title or caption else 0, 0.0
     if figure.note:
         below = depth(write(width / 2, s=wrapped(figure.note, letters), ha="center", va="bottom"))
     if spans := [replace(span, text=wrapped(span.text, letters - 7)) for span in figure.legend]:
@@ -126,6 +126,8 @@ def _sheet(figure: Figure, columns: int, caption: str = "") -> Any:
         text.set_y(whole - _MARGIN)
     middle = (0, below / whole, 1, height / whole)
     sheet.set_layout_engine("constrained", w_pad=_MARGIN, h_pad=0.06, rect=middle)
+    sheet.draw_without_rendering()
+    sheet.set_layout_engine("none")
     return sheet
 
 
@@ -134,7 +136,7 @@ def _legend_columns(spans: Sequence[Span], letters: int) -> int:
     # A swatch and its gaps take as much room as seven letters.
     widths = [letters_wide(span.text) + 7 for span in spans]
     for count in range(len(spans), 1, -1):
-        if sum(part.max() for part in np.array_split(widths, count)) <= 1.2 * letters:
+        if sum(part.max() for part in np.array_split(widths, count)) <= 1.12 * letters:
             return count
     return 1
 
@@ -203,8 +205,6 @@ def _frames(figures: Sequence[Figure]) -> Iterator[Image.Image]:
     sheet = _sheet(fullest, 3, caption)
     width, height = sheet.get_size_inches()
     sheet.set_dpi(min(_FRAME_DPI, int(np.sqrt(_MAX_FRAME_PIXELS / (width * height)))))
-    sheet.draw_without_rendering()
-    sheet.set_layout_engine("none")
     texts = [*sheet.texts[:2], *(axes.title for axes in sheet.axes)]
     for text in texts:
         text.set_text("")

@@ -53,8 +53,10 @@ class _Mark(NamedTuple):
 
 def to_holoviews(plot: Plot, legend: Sequence[Span] = ()) -> hv.Overlay:
     """The plot in the light palette, styled for both the Bokeh and the matplotlib back end."""
+    width, height = _FRAME[0], round(_FRAME[0] * shape_of(plot)) or _FRAME[1]
+    ordered = _in_drawing_order(plot, np.array([width, height]))
     # matplotlib cannot set up a log axis without data, which an unseen line provides.
-    layers = [Lines([np.reshape(plot.box, (2, 2)).T], alpha=0), *_in_drawing_order(plot)]
+    layers = [Lines([np.reshape(plot.box, (2, 2)).T], alpha=0), *ordered]
     elements = [
         mark.element.opts(backend="bokeh", **mark.bokeh).opts(
             backend="matplotlib", hooks=[partial(_style_artist, plot, layer, mark)]
@@ -85,10 +87,7 @@ def to_holoviews(plot: Plot, legend: Sequence[Span] = ()) -> hv.Overlay:
                 if axis.scale == "count":
                     shown.ticker.update(min_interval=1, num_minor_ticks=0)
 
-    size = {
-        "frame_width": _FRAME[0],
-        "frame_height": round(_FRAME[0] * shape_of(plot)) or _FRAME[1],
-    }
+    size = {"frame_width": width, "frame_height": height}
     return (
         hv.Overlay([*elements, *map(_legend_entry, legend)])
         .opts(backend="matplotlib", hooks=[finish_matplotlib], show_legend=False, **frame)
@@ -97,7 +96,7 @@ def to_holoviews(plot: Plot, legend: Sequence[Span] = ()) -> hv.Overlay:
 
 
 class LayerArtists:
-    """Draws one plot after another on the same matplotlib axes.
+    """Draws one plot after another on the same matplotlib axes, which have been laid out.
 
     Setting up an overlay takes HoloViews a third of a second, which is too long for each frame of
     an animation. So one HoloViews plot draws all the elements of its type, and a layer that has
@@ -112,7 +111,8 @@ class LayerArtists:
     def draw(self, plot: Plot) -> list[Artist]:
         """Replace the last plot's layers by this one's, and return the artists, lowest first."""
         before, self._drawn = self._drawn, {}
-        for at, layer in enumerate(_in_drawing_order(plot)):
+        size = 96 * np.array(self._axes.bbox.size) / self._axes.figure.dpi
+        for at, layer in enumerate(_in_drawing_order(plot, size)):
             key = pickle.dumps([at, *(part for part in vars(layer).values() if not callable(part))])
             self._drawn[key] = before.pop(key, []) or list(self._artists(plot, layer))
         for artist in (artist for stale in before.values() for artist in stale):
@@ -163,7 +163,7 @@ def shape_of(plot: Plot) -> float:
     return float(abs(aspect * (top - bottom) / (right - left)))
 
 
-def _in_drawing_order(plot: Plot) -> list[Layer]:
+def _in_drawing_order(plot: Plot, size: Floats) -> list[Layer]:
     """As on the live canvas, handles lie over all shapes, and words over those."""
     left, right, bottom, top = plot.box
     handles = [
@@ -177,20 +177,18 @@ def _in_drawing_order(plot: Plot) -> list[Layer]:
     labels = [layer for layer in plot.layers if isinstance(layer, Label)]
     labels += [caption_of(handle) for handle in handles if handle.caption]
     cover: list[Layer] = [Area([10 * _CIRCLE, _CIRCLE], "panel"), _RIM] if plot.disk else []
-    return [*shapes, *handles, *cover, *_apart(labels, plot)]
+    return [*shapes, *handles, *cover, *_apart(labels, plot, size)]
 
 
-def _apart(labels: Sequence[Label], plot: Plot) -> Iterator[Label]:
-    """Moves a label that would overprint an earlier one. Sizes are guessed, in pixels."""
+def _apart(labels: Sequence[Label], plot: Plot, size: Floats) -> Iterator[Label]:
+    """Moves a label that would overprint an earlier one. `size` is the plot's, in CSS pixels."""
     left, right, bottom, top = plot.box
-    shape = shape_of(plot) or 0.7
-    size = np.array([1, -shape]) * min(520, 480 / shape)
     logs = [axis is not None and axis.scale == "log" for axis in (plot.x, plot.y)]
     taken: list[tuple[float, float, float]] = []
     for label in labels:
         places = np.array([(left, bottom), (right, top), label.place], float)
         places[:, logs] = np.log(np.maximum(places[:, logs], 1e-300))
-        x, y = size * (places[2] - places[0]) / (places[1] - places[0]) + label.offset
+        x, y = size * (1, -1) * (places[2] - places[0]) / (places[1] - places[0]) + label.offset
         half = 3.5 * letters_wide(label.text)
         x += {"left": half, "center": 0, "right": -half}[label.align]
         for down in (0, -13, 13, -26, 26):
