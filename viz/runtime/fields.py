@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypedDict, TypeVar, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from raolab.core.arrays import Floats
+from raolab.core.arrays import Floats, Indices
 from raolab.core.errors import InputError
 from raolab.viz.runtime.files import Source
 from raolab.viz.scene.blocks import Block
@@ -238,6 +238,19 @@ class Array(Field[Floats]):
 
 #: The bounds of an `Array` of points (μ, σ).
 NORMALS = ((-1e30, 1e-30), (1e30, 1e30))
+
+
+class IndexSet(Field[Indices]):
+    """Ascending indices. They are stored as a bit each, so that a large selection stays small."""
+
+    def __init__(self, **traits: Unpack[Traits]) -> None:
+        super().__init__(np.empty(0, np.intp), **traits)
+
+    def dump(self, value: Indices) -> Any:
+        return np.packbits(np.bincount(value)).tobytes().hex()
+
+    def load(self, stored: Any) -> Indices:
+        return np.flatnonzero(np.unpackbits(np.frombuffer(bytes.fromhex(stored), np.uint8)))
 
 
 class File(Field[Source]):

@@ -29,7 +29,7 @@ class Layout:
     lead: str
     #: At the start of the toolbar.
     controls: Blocks
-    #: At its end.
+    #: At its end. With neither, there is no toolbar.
     actions: Blocks
     figure: Blocks
     #: With none, each block of `figure` is a column of the stage.
@@ -51,13 +51,12 @@ class Layout:
         if self.side is not None:
             side = Group("column" if self.style == "broad" else "side", self.side)
             stage = [Group("column", self.figure), side]
+        tools = [*self.controls, Group("cluster end", self.actions)]
         return Group(
             "page",
             [
                 masthead(self.title, self.lead, tabs),
-                Group(
-                    "toolbar", [*self.controls, Group("cluster end", self.actions)], f"{id}-tools"
-                ),
+                Group("toolbar", tools, f"{id}-tools") if self.controls or self.actions else None,
                 Group("toolbar inset", self.drawer) if self.drawer else None,
                 self.alert,
                 Group(f"stage {self.style}".strip(), stage, f"{id}-stage"),
