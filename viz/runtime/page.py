@@ -203,3 +203,12 @@ class Page(State):
         if not self.missing:
             stored, self.waiting = self.waiting, {}
             self._take(stored)
+
+    def do_without(self) -> None:
+        """Give up the missing files. Those that have come are opened, with their choices."""
+        whole = {
+            name: each for name, each in self.waiting.items() if not any(leaves(each, MissingFile))
+        }
+        self.waiting = {}
+        if any(leaves(whole, Source)):
+            self._take(whole)

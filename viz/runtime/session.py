@@ -212,7 +212,7 @@ class Session:
         blocks = [
             Text(words.replace(" it ", " them ") if names[1:] else words, "alert", "missing"),
             drop,
-            Button("do-without", "Go on without", self.page.waiting.clear),
+            Button("do-without", "Go on without", self.page.do_without),
         ]
         return Group("toolbar inset", blocks)
 
