@@ -1,5 +1,7 @@
 """A small table of measurements whose right answers are plain."""
 
+import io
+
 import numpy as np
 import pandas as pd
 
@@ -30,3 +32,11 @@ def next_month():
 
 def as_csv(table):
     return table.to_csv(index=False).encode()
+
+
+def workbook(sheets):
+    """The bytes of an Excel file, from tables by their sheets' names."""
+    with pd.ExcelWriter(book := io.BytesIO(), engine="openpyxl") as writer:
+        for name, table in sheets.items():
+            table.to_excel(writer, sheet_name=name, index=False)
+    return book.getvalue()

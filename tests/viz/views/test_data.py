@@ -1,19 +1,22 @@
 import io
+import json
 import threading
+import zipfile
 
 import pandas as pd
 import pytest
 
-from raolab.viz.figure.jobs import INTERNAL_ERROR
-from raolab.viz.views.data import draft
-from raolab.viz.views.data.page import DataPage
+from raolab.core.halfplane.study import Study
+from raolab.core.io import recipe
+from raolab.viz.runtime.tasks import INTERNAL_ERROR
+from raolab.viz.runtime.workspace import from_fragment, to_backup, to_fragment
 from support.monkey import run_monkey
-from support.scenes import Remote
-from support.tables import AWKWARD_NAMES, as_csv, batches, next_month
+from support.shared import FORMAT_1, complaint, link, picture, released, reopened, shared
+from support.tables import AWKWARD_NAMES, as_csv, batches, next_month, workbook
 
 
 def opened(table=None, name="batches.csv"):
-    remote = Remote(DataPage())
+    remote = shared("data")
     remote.upload("table", (name, as_csv(batches() if table is None else table)))
     return remote
 
@@ -27,7 +30,7 @@ def test_a_dropped_table_is_understood_and_its_best_band_comes_first():
     assert remote.text("summary") == "36 populations, 3 classes, 2 bands"
     remote.send("explore", "press")
     assert remote.find("band")["options"] == ["weight", "noise"]
-    assert "those of weight alone" in remote.text("plane-legend")
+    assert "those of weight alone" in remote.text()
     assert {row[0] for row in remote.rows("classes")} == set(AWKWARD_NAMES)
 
 
@@ -37,9 +40,11 @@ def test_a_bad_file_leaves_the_work_untouched(content):
     remote.send("explore", "press")
     remote.send("plane-dots", "pick", 3)
     before = remote.rows("populations"), remote.text("population-name")
+    stored = remote.page.stored()
     remote.upload("table", ("bad.csv", content))
     assert remote.text("incoming-error") not in ("", INTERNAL_ERROR)
     assert (remote.rows("populations"), remote.text("population-name")) == before
+    assert remote.page.stored() == stored
 
 
 def test_a_file_past_the_limit_is_refused_at_its_first_chunk():
@@ -66,8 +71,8 @@ def test_an_ambiguous_date_is_a_question_with_buttons():
 
 
 def test_the_form_and_the_figure_stay_while_another_shape_is_proposed(monkeypatch):
-    remote, released, propose = opened(), threading.Event(), draft.propose
-    monkeypatch.setattr(draft, "propose", lambda *given: released.wait() and propose(*given))
+    remote, go_on, propose = opened(), threading.Event(), recipe._wide
+    monkeypatch.setattr(recipe, "_wide", lambda survey: go_on.wait() and propose(survey))
     remote.patient = False
     try:
         remote.choose("shape", "One column a population")
@@ -75,13 +80,13 @@ def test_the_form_and_the_figure_stay_while_another_shape_is_proposed(monkeypatc
         assert remote.find("glimpse")["layers"]
         assert remote.text("summary").startswith("36 populations")
     finally:
-        released.set()
+        go_on.set()
     remote.wait()
     assert remote.text("summary") == "2 populations, no labels, 1 band"
 
 
 def test_names_that_pass_for_western_can_be_read_in_their_own_code_page():
-    remote = Remote(DataPage())
+    remote = shared("data")
     content = batches(("Genčve", "Bern")).to_csv(index=False).encode("cp1250")
     remote.upload("table", ("sites.csv", content))
     assert remote.rows("preview")[0][-1] == "Genève"
@@ -94,9 +99,9 @@ def test_a_table_of_one_class_finds_its_odd_ones():
     table.loc[table["batch"] == "batch 7", "weight"] += 20
     remote = opened(table)
     assert remote.text("summary") == "30 populations, 1 class, 2 bands"
-    remote.choose("tab", "Odd ones")
+    remote.choose("view", "Odd ones")
     assert remote.rows("populations")[0][0] == "healthy · batch 7"
-    remote.choose("tab", "Validate")
+    remote.choose("view", "Validate")
     assert "at least two classes" in remote.text()
 
 
@@ -147,10 +152,10 @@ def test_odd_ones_opens_on_those_that_another_class_would_cover_for():
     table = batches(("low", "high"))
     table.loc[(table["class"] == "low") & (table["batch"] == "batch 2"), "weight"] += 10
     remote = opened(table)
-    remote.choose("tab", "Odd ones")
+    remote.choose("view", "Odd ones")
     assert remote.rows("populations")[0][0] == "low · batch 2"
     remote.send("populations", "pick", 0)
-    remote.choose("tab", "Explore")
+    remote.choose("view", "Explore")
     assert "It is odd for its class" in remote.text()
 
 
@@ -169,7 +174,7 @@ def test_the_table_sorts_and_follows_the_lasso():
 def test_a_cell_of_the_confusion_matrix_selects_its_populations():
     remote = opened()
     remote.send("values", "set", [0])  # noise alone, so that there are mistakes
-    remote.choose("tab", "Validate")
+    remote.choose("view", "Validate")
     matrix = remote.find("confusion")
     row, column, count, _ = next(cell for cell in matrix["cells"] if cell[0] != cell[1])
     remote.send("confusion", "pick", [row, column])
@@ -183,20 +188,17 @@ def test_no_sequence_of_moves_breaks_the_page(seed, caplog):
     remote = opened(batches(each=6, rows=10))
     remote.upload("sequel", ("next.csv", as_csv(next_month())))
     remote.patient = seed > 0  # one stranger does not wait for jobs
-    for move, notice in run_monkey(remote, seed, 150):
+    for move, notice in run_monkey(remote, seed, 150, avoid=("share", "address")):
         assert notice == "", move
     assert caplog.text == ""
 
 
 def test_a_new_workbook_opens_on_the_chosen_sheet_and_outlives_another_table():
-    book = io.BytesIO()
-    with pd.ExcelWriter(book) as writer:
-        batches(each=4).to_excel(writer, sheet_name="2023", index=False)
-        batches(each=5).to_excel(writer, sheet_name="2024", index=False)
-    remote = Remote(DataPage())
-    remote.upload("table", ("book.xlsx", book.getvalue()))
+    book = workbook({"2023": batches(each=4), "2024": batches(each=5)})
+    remote = shared("data")
+    remote.upload("table", ("book.xlsx", book))
     remote.choose("sheet", "2024")
-    remote.upload("sequel", ("book.xlsx", book.getvalue()))
+    remote.upload("sequel", ("book.xlsx", book))
     assert len(saved(remote, "new-predictions")) == 15
     remote.choose("new-sheet", "2023")
     remote.upload("table", ("other.csv", as_csv(batches())))
@@ -205,7 +207,7 @@ def test_a_new_workbook_opens_on_the_chosen_sheet_and_outlives_another_table():
 
 
 def test_an_answer_about_the_decimal_mark_can_be_changed():
-    remote = Remote(DataPage())
+    remote = shared("data")
     remote.upload("table", ("marks.csv", b"batch;x\na;9,931\na;9,933\nb;8,001\nb;8,003\n"))
     means = []
     for mark in ("Point: 1,234.5", "Comma: 1.234,5"):
@@ -218,3 +220,179 @@ def test_a_transformed_band_says_so():
     remote = opened()
     remote.choose("transform", "Logarithms")
     assert "log weight_mean" in saved(remote, "predictions")
+
+
+def recipe_of(remote):
+    return remote.page.stored()["file.recipe"]
+
+
+@pytest.mark.parametrize("other", [batches(each=3).rename(columns=str.upper), batches(each=3)])
+def test_each_sheet_keeps_its_column_choices(other):
+    remote = shared("data")
+    remote.upload("table", ("book.xlsx", workbook({"first": batches(each=4), "other": other})))
+    remote.send("values", "set", [1])
+    remote.choose("transform", "Differences")
+    chosen = recipe_of(remote)
+    remote.choose("sheet", "other")
+    assert remote.text("summary").startswith("9 ")
+    assert (recipe_of(remote) == chosen) == ("weight" in other)
+    remote.choose("label", "None")
+    remote = reopened(remote)
+    remote.choose("sheet", "first")
+    assert recipe_of(remote) == chosen
+    remote.choose("sheet", "other")
+    assert "no labels" in remote.text("summary")
+
+
+def test_each_shape_keeps_its_column_choices():
+    remote = opened()
+    remote.send("values", "set", [1])
+    remote.choose("shape", "One column a population")
+    remote.choose("transform", "Differences")
+    remote.choose("shape", "One row a measurement")
+    assert (recipe_of(remote)["values"], recipe_of(remote)["transform"]) == (["weight"], "none")
+    remote.choose("shape", "One column a population")
+    assert recipe_of(remote)["transform"] == "difference"
+
+
+def test_undo_takes_back_one_choice_at_a_time_and_at_last_the_file():
+    remote = opened()
+    remote.send("values", "set", [1])
+    remote.choose("shape", "One column a population")
+    remote.send("undo", "press")
+    assert remote.text("summary") == "36 populations, 3 classes, 1 band"
+    remote.send("undo", "press")
+    assert remote.text("summary") == "36 populations, 3 classes, 2 bands"
+    remote.send("undo", "press")
+    assert remote.find("sample")
+    for _ in range(3):
+        remote.send("redo", "press")
+    assert remote.text("summary") == "2 populations, no labels, 1 band"
+
+
+def test_a_file_without_populations_comes_in_only_if_the_user_insists():
+    remote = opened()
+    remote.upload("table", ("words.csv", b"a,b\nx,y\nz,w\n"))
+    assert remote.text("summary").startswith("36 ")
+    remote.send("insist", "press")
+    assert "column of values" in remote.text("error")
+    remote.send("back", "press")
+    assert remote.text("summary").startswith("36 ")
+
+
+@pytest.mark.parametrize(
+    ("control", "option", "validations"),
+    [("rule", "Euclidean distance", 0), ("laplace", "Ignore, as published", 1)],
+)
+def test_another_model_drops_the_selected_cell(control, option, validations, monkeypatch):
+    remote, calls, validate = opened(batches(each=5, rows=10)), [], Study.validate
+    remote.choose("view", "Validate")
+    remote.send("confusion", "pick", [0, 0])
+    assert len(remote.rows("populations")) == 5
+    monkeypatch.setattr(Study, "validate", lambda *given: calls.append(1) or validate(*given))
+    remote.choose(control, option)
+    assert remote.find("confusion")["marked"] is None
+    assert "Click a cell" in remote.text()
+    assert len(calls) == validations
+
+
+def test_a_workspace_holds_the_proposed_recipe_and_the_earlier_file(monkeypatch):
+    remote = opened(batches(each=4), "earlier.csv")
+    remote.send("values", "set", [1])
+    remote.upload("table", ("later.csv", as_csv(batches())))
+    remote.upload("sequel", ("next.csv", as_csv(next_month())))
+    remote.send("plane", "lasso", [[5, 0], [15, 0], [15, 9], [5, 9]])
+    remote.send("populations", "sort", 4)
+    monkeypatch.setattr(recipe, "_long", lambda _: recipe.Recipe(values=("noise",), window=9))
+    other = reopened(remote)
+    assert other.rows("populations") == remote.rows("populations")
+    assert picture(other) == picture(remote)
+    other.choose("view", "Columns")
+    other.send("back", "press")
+    assert other.text("summary") == "12 populations, 3 classes, 1 band"
+
+
+def test_a_link_tells_nothing_of_the_users_files():
+    remote = opened(batches().rename(columns={"weight": "secret"}), "secret.csv")
+    remote.choose("transform", "Differences")
+    remote.upload("table", ("other.csv", as_csv(batches())))
+    assert "secret" not in json.dumps(from_fragment("data", link(remote)))
+
+
+def test_a_link_to_the_sample_is_short_and_whole():
+    remote = shared("data")
+    remote.send("sample", "press")
+    remote.choose("cut", "Windows of rows")
+    remote.send("window", "set", 4)
+    remote.send("explore", "press")
+    remote.send("plane", "lasso", [[10, 0], [20, 0], [20, 9], [10, 9]])
+    assert len(remote.page.view_at("explore").analysis.file.selection.members) > 100
+    assert len(link(remote)) < 1000
+    assert picture(shared("data", link(remote))) == picture(remote)
+
+
+def test_stale_columns_and_indices_break_nothing(caplog):
+    remote = shared("data")
+    remote.send("sample", "press")
+    stale = {f"file.selection.{name}": 999 for name in ("band", "focus", "page")}
+    stored = remote.page.stored() | stale | {"file.selection.members": "ff" * 99}
+    for view in ("explore", "odd"):
+        assert shared("data", to_fragment(stored | {"view": view})).all("Plot")
+    stored["file.recipe"]["label"] = "gone"
+    other = shared("data", to_fragment(stored | {"view": "explore"}))
+    assert "gone" in other.text("error")
+    other.choose("label", "season")
+    assert "4 classes" in other.text("summary")
+    assert caplog.text == ""
+
+
+def test_after_a_restart_the_work_goes_on_without_the_earlier_file():
+    remote = opened(batches(each=4), "earlier.csv")
+    remote.upload("table", later := ("later.csv", as_csv(batches())))
+    remote.send("values", "set", [1])
+    other = shared("data", backups={"data": to_backup(remote.page.stored())}, place="columns")
+    other.upload("missing-files", later)
+    assert "earlier.csv" in other.text("missing")
+    other.send("do-without", "press")
+    assert other.text("summary") == "36 populations, 3 classes, 1 band"
+
+
+def test_a_released_link_opens_whole():
+    remote = released("data", "link")
+    assert "Joint prior" in remote.find("rule")["options"][remote.find("rule")["chosen"]]
+    assert remote.text("population-name") == remote.rows("populations")[5][0]
+    assert all("temp" in band or "wind" in band for band in remote.find("band")["options"])
+    assert recipe_of(remote)["transform"] == "difference"
+
+
+def test_a_released_workspace_opens_whole():
+    remote = released("data", "workspace")
+    assert "New file: secret 2.csv" in remote.text()
+    assert remote.text("population-name") == remote.rows("populations")[25][0]
+    remote.choose("view", "Odd ones")
+    assert "Too far from every class" in remote.text("misfits")
+
+
+@pytest.mark.parametrize("kind", ["sheet", "code page"])
+def test_format_1_finds_its_columns_where_the_release_read_them(kind):
+    column = "משקל"
+    rows = batches(each=3, rows=4).rename(columns={"weight": column})
+    if kind == "sheet":
+        content = workbook({"Small": rows, "Large": batches(rows=400)})
+    else:
+        content = rows.to_csv(index=False).encode("cp1255")
+    manifest = json.loads(zipfile.ZipFile(FORMAT_1 / "data.raolab").read("workspace.json"))
+    manifest["view"] |= {"new table": None, "selected": [], "focus": None}
+    manifest["view"]["recipe"]["values"] = [column]
+    with zipfile.ZipFile(old := io.BytesIO(), "w") as archive:
+        archive.writestr("workspace.json", json.dumps(manifest))
+        archive.writestr("files/0", content)
+    remote = shared("data")
+    remote.upload("open-workspace", ("old.raolab", old.getvalue()))
+    assert complaint(remote) == ""
+    assert f"Centres in {column}" in remote.text()
+    if kind == "sheet":
+        remote.choose("view", "Columns")
+        remote.choose("sheet", "Large")
+        remote.choose("sheet", "Small")
+    assert recipe_of(remote)["values"] == [column]

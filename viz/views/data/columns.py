@@ -1,14 +1,19 @@
-"""The step in which the user says what the table's columns mean."""
+"""The tab in which the user says what the table's columns mean."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
 
+from raolab.core.halfplane.population_set import PopulationSet
 from raolab.core.io.choices import Recipe, Shape
 from raolab.core.io.revisions import without_label
 from raolab.core.io.tables import Table as DataTable
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
-from raolab.viz.scene.controls import Count, Picks, Toggle, choose
+from raolab.viz.scene.controls import Button, Count, Picks, Toggle, choose
+from raolab.viz.scene.layout import back_to
 from raolab.viz.scene.numbers import count
-from raolab.viz.views.data.draft import Draft
+from raolab.viz.views.data.files import TrainingFile
+from raolab.viz.views.data.step import Step, left_out
 
 _SHAPES: dict[str, Shape] = {
     "One row a measurement": "long",
@@ -31,24 +36,78 @@ _CUTS = {
     "Windows of rows": "window",
 }
 _DIVISORS = {"n − 1, as in SQL and Excel": "n-1", "n": "n"}
-_PREVIEW_ROWS = 30
-_PREVIEW_COLUMNS = 60
+#: Of the preview.
+_MAX_ROWS, _MAX_COLUMNS = 30, 60
+
+
+class Columns(Step):
+    name, tab, order = "data.columns", "Columns", 1
+    lead = "Check what raolab took each column for, and correct it."
+    plot_id, style = "glimpse", "mirrored"
+
+    def controls(self) -> Blocks:
+        analysis = self.analysis
+        back = (
+            back_to(analysis.earlier.name, analysis.go_back) if analysis.earlier.reading else None
+        )
+        return [*analysis.file.choices(), back]
+
+    def columns(self) -> Blocks:
+        file = self.analysis.file
+        table, recipe = file.table.result, file.shown_recipe
+        form = Form(file, table, recipe) if table and recipe else None
+        return [
+            Group(
+                "side",
+                [form.fields() if form else None, Group("section", self._outcome(), "outcome")],
+            ),
+            Group("column", [Group("lower", form.preview() if form else []), self.plane()]),
+        ]
+
+    def _outcome(self) -> Blocks:
+        file, findings = self.analysis.file, self.analysis.findings
+        if file.reading and (error := file.error or self.analysis.fit.error):
+            return [file.reading.trouble("error", error, file.reread)]
+        if not (
+            populations := file.populations.result or (findings and findings.study.populations)
+        ):
+            return []
+        explore = partial(self.turn_to, "explore")
+        onwards = Button("explore", "Explore", explore, primary=True, enabled=bool(findings))
+        summary = Text(_counts(populations), "heading", "summary")
+        return [
+            Group("toolbar", [summary, Group("cluster end", [onwards])]),
+            *left_out(populations),
+        ]
+
+
+def _counts(populations: PopulationSet) -> str:
+    classes, bands = len(populations.classes), len(populations.bands)
+    labels = count(classes, "class", "classes") if classes else "no labels"
+    return f"{count(len(populations), 'population')}, {labels}, {count(bands, 'band')}"
 
 
 class Form:
-    def __init__(self, draft: Draft, table: DataTable, recipe: Recipe) -> None:
-        self.draft, self.table, self.recipe = draft, table, recipe
+    """The controls of a recipe, and the preview of its table."""
+
+    def __init__(self, file: TrainingFile, table: DataTable, recipe: Recipe) -> None:
+        self.file, self.table, self.recipe = file, table, recipe
+        named = (*recipe.values, *recipe.sds, *recipe.sizes, *recipe.population)
+        named += tuple(filter(None, (recipe.label, recipe.date, recipe.group)))
+        #: A stored recipe may name columns that the file lacks. They are offered, to be unpicked.
+        self.columns = tuple(dict.fromkeys((*table.columns, *named)))
+        self.columns_or_none = [("None", None), *((name, name) for name in self.columns)]
 
     def fields(self) -> Block:
-        recipe = self.recipe
+        shape = self.recipe.shape
         by_shape = {
             "long": self._long,
             "wide": self._wide,
             "across": self._across,
             "summary": self._summary,
         }
-        shape = choose("shape", "Shape", _SHAPES.items(), recipe.shape, self.draft.change_shape)
-        return Group("form", [shape, Group("form", by_shape[recipe.shape](), recipe.shape)])
+        choice = choose("shape", "Shape", _SHAPES.items(), shape, self.file.change_shape)
+        return Group("form", [choice, Group("form", by_shape[shape](), shape)])
 
     def preview(self) -> Blocks:
         table, recipe = self.table, self.recipe
@@ -65,20 +124,18 @@ class Form:
             Span(
                 name, bold=True, tag=", ".join(role for role in roles if name in roles[role]) or "–"
             )
-            for name in table.columns[:_PREVIEW_COLUMNS]
+            for name in table.columns[:_MAX_COLUMNS]
         ]
-        rows = [
-            [cell[:200] for cell in row[:_PREVIEW_COLUMNS]] for row in table.preview(_PREVIEW_ROWS)
-        ]
+        rows = [[cell[:200] for cell in row[:_MAX_COLUMNS]] for row in table.preview(_MAX_ROWS)]
         size = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
-        if len(table) > _PREVIEW_ROWS or len(table.columns) > _PREVIEW_COLUMNS:
+        if len(table) > _MAX_ROWS or len(table.columns) > _MAX_COLUMNS:
             size += ", of which these are the first"
         return [Text(size, "note"), Table("preview", header, rows, style="sheet")]
 
     def _long(self) -> Blocks:
         return [
             self._several("values", "Values"),
-            self._among("transform", "Take them", _TRANSFORMS),
+            self._among("transform", "Take them", _TRANSFORMS.items()),
             self._several("population", "Population"),
             *self._cuts(),
             self._label(),
@@ -89,14 +146,14 @@ class Form:
         by_column = self.recipe.label_by_column
         return [
             self._several("values", "Populations"),
-            self._among("transform", "Take them", _TRANSFORMS),
+            self._among("transform", "Take them", _TRANSFORMS.items()),
             self._several("population", "Split by"),
             *self._cuts(),
             Toggle(
                 "label_by_column",
                 "Each column is a class",
                 by_column,
-                lambda value: self.draft.change(label_by_column=value, label=None),
+                lambda value: self.file.edit(label_by_column=value, label=None),
             ),
             None if by_column else self._label(),
             self._grouping(),
@@ -105,7 +162,7 @@ class Form:
     def _across(self) -> Blocks:
         return [
             self._several("values", "Readings"),
-            self._among("transform", "Take them", _TRANSFORMS),
+            self._among("transform", "Take them", _TRANSFORMS.items()),
             *self._named_rows(),
         ]
 
@@ -114,7 +171,7 @@ class Form:
             self._several("values", "Means"),
             self._several("sds", "Their sd"),
             self._several("sizes", "Their n"),
-            self._among("sd_divisor", "The sd's divisor", _DIVISORS),
+            self._among("sd_divisor", "The sd's divisor", _DIVISORS.items()),
             *self._named_rows(),
         ]
 
@@ -127,7 +184,7 @@ class Form:
         ]
 
     def _cuts(self) -> Blocks:
-        recipe, change = self.recipe, self.draft.change
+        recipe, change = self.recipe, self.file.edit
         dates = [name for name, kind in self.table.kinds.items() if kind == "date"]
 
         def cut(by: str | None) -> None:
@@ -150,7 +207,7 @@ class Form:
             choose(
                 "date",
                 "Date",
-                self._columns_or_none(),
+                self.columns_or_none,
                 recipe.date,
                 set_date,
                 hint="Orders the rows, and the folds",
@@ -160,41 +217,32 @@ class Form:
     def _label(self) -> Block:
         def set_label(name: str | None) -> None:
             keys = self.recipe.population if name else without_label(self.recipe).population
-            self.draft.change(label=name, population=tuple(key for key in keys if key != name))
+            self.file.edit(label=name, population=tuple(key for key in keys if key != name))
 
-        return choose("label", "Label", self._columns_or_none(), self.recipe.label, set_label)
+        return choose("label", "Label", self.columns_or_none, self.recipe.label, set_label)
 
     def _grouping(self) -> Block:
         hint = "Populations that share a value of this column stay in one fold of cross-validation"
         return self._one("group", "Keep together", hint)
 
-    def _columns_or_none(self) -> list[tuple[str, str | None]]:
-        return [("None", None), *((name, name) for name in self.table.columns)]
-
     def _one(self, field: str, label: str, hint: str = "") -> Block:
-        value = getattr(self.recipe, field)
-        return choose(
-            field,
-            label,
-            self._columns_or_none(),
-            value,
-            lambda name: self.draft.change(**{field: name}),
-            hint=hint,
-        )
+        return self._among(field, label, self.columns_or_none, hint)
 
-    def _among(self, field: str, label: str, options: dict[str, str]) -> Block:
+    def _among(
+        self, field: str, label: str, options: Iterable[tuple[str, Any]], hint: str = ""
+    ) -> Block:
         value = getattr(self.recipe, field)
         return choose(
-            field, label, options.items(), value, lambda new: self.draft.change(**{field: new})
+            field, label, options, value, lambda new: self.file.edit(**{field: new}), hint=hint
         )
 
     def _several(self, field: str, label: str) -> Block:
-        columns = self.table.columns
+        columns = self.columns
         picked = [columns.index(name) for name in getattr(self.recipe, field)]
         return Picks(
             field,
             label,
             columns,
             picked,
-            lambda ats: self.draft.change(**{field: tuple(columns[at] for at in ats)}),
+            lambda ats: self.file.edit(**{field: tuple(columns[at] for at in ats)}),
         )

@@ -1,22 +1,31 @@
 """The populations on show, the table's own and then a new file's, with the study's verdicts."""
 
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.halfplane.diagnostics import separation
+from raolab.core.halfplane.diagnostics import neighbours, normality, separation, uncertainty_radius
 from raolab.core.halfplane.population_set import UNLABELLED, PopulationSet
-from raolab.core.halfplane.study import Study, Verdicts
+from raolab.core.halfplane.study import Model, Study, Verdicts
+from raolab.core.io.tables import Table
+from raolab.viz.scene.blocks import Plot
+from raolab.viz.views.common.halfplane.bells import histogram_under_bell
 
 
 class Findings:
-    """Made in a job, so that a scene has only to look things up."""
+    """Made in a task, so that a scene has only to look things up."""
 
     def __init__(
-        self, study: Study, own: Verdicts, separations: Floats, new: Verdicts | None = None
+        self,
+        table: Table,
+        study: Study,
+        own: Verdicts,
+        separations: Floats,
+        new: Verdicts | None = None,
     ) -> None:
-        self.study, self.own, self.new = study, own, new
+        self.table, self.study, self.own, self.new = table, study, own, new
         #: How well each band tells the classes apart, from 0 to 1.
         self.separations = separations
         self.band_order = [int(band) for band in np.argsort(-separations, kind="stable")]
@@ -36,11 +45,18 @@ class Findings:
         self.colours = np.where(labelled, self.labels, self.predicted)
 
     @classmethod
-    def of(cls, study: Study) -> "Findings":
-        return cls(study, study.judge(), separation(study.populations.points, study.labels))
+    def fit(cls, table: Table, populations: PopulationSet, model: Model) -> "Findings":
+        study = Study.fit(populations, model)
+        return cls(table, study, study.judge(), separation(populations.points, study.labels))
 
     def with_new(self, others: PopulationSet) -> "Findings":
-        return Findings(self.study, self.own, self.separations, self.study.judge(others))
+        return Findings(
+            self.table, self.study, self.own, self.separations, self.study.judge(others)
+        )
+
+    def existing(self, index: int | None) -> int | None:
+        """An index may outlive its population, as after an undo."""
+        return index if index is not None and index < len(self.points) else None
 
     def locate(self, index: int) -> tuple[Verdicts, int]:
         own = len(self.own.populations)
@@ -59,3 +75,35 @@ class Findings:
         numbers = {name: label for label, name in enumerate(self.study.populations.classes)}
         known = [numbers.get(name, UNLABELLED) for name in populations.classes]
         return np.array([*known, UNLABELLED])[populations.labels]
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """One population in detail."""
+
+    findings: Findings
+    band: int
+    index: int
+    histogram: Plot
+    #: How its values are far from normal, if they are.
+    abnormality: str
+    #: Of its uncertainty disc, if its size is known.
+    radius: float | None
+    neighbours: Indices
+    distances: Floats
+
+
+def portrait_of(findings: Findings, band: int, index: int) -> Portrait:
+    part, at = findings.locate(index)
+    populations, point = part.populations, findings.points[index, band]
+    values = populations.measurements(at, band) if populations.measurements else None
+    worth = None if populations.effective_sizes is None else populations.effective_sizes[at, band]
+    return Portrait(
+        findings,
+        band,
+        index,
+        histogram_under_bell("histogram", point, values, findings.colours[index]),
+        "" if values is None else normality(values, worth).reason,
+        None if worth is None else uncertainty_radius(worth),
+        *neighbours(findings.points, index),
+    )

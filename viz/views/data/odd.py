@@ -1,31 +1,58 @@
-"""The step that asks whether the classes look like G, and which populations are odd."""
+"""The tab that asks whether the classes look like G, and which populations are odd."""
 
-from collections.abc import Callable
+from collections.abc import Generator
 
 import numpy as np
 
+from raolab.core.arrays import Indices
 from raolab.core.halfplane.diagnostics import quantile_plot
-from raolab.core.halfplane.study import Study
-from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Text
+from raolab.core.halfplane.study import Study, below_rate
+from raolab.core.prose import listed
+from raolab.viz.runtime.fields import Option
+from raolab.viz.runtime.tasks import Task
+from raolab.viz.runtime.view import figure, readout
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Span, Text
+from raolab.viz.scene.figure import Panel, Tiles
 from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
 from raolab.viz.scene.numbers import count
+from raolab.viz.views.data.findings import Findings
+from raolab.viz.views.data.step import Step
 
-_MOST_PLOTS = 24
-
-
-def quantile_plots(study: Study, band: int, progress: Callable[[float], None]) -> Block:
-    plots, total = [], min(len(study.classes), _MOST_PLOTS)
-    for label in range(total):
-        progress(label / total)
-        plots.append(_class_against_g(study, band, label))
-    return Group("tiles", plots)
+_MAX_PLOTS = 24
 
 
-def _class_against_g(study: Study, band: int, label: int) -> Block:
+def quantile_plots(study: Study, band: int) -> Generator[float, None, Block]:
+    """A Q–Q plot for each class that has enough populations."""
+    panels, captions, too_few = [], [], []
+    for label, name in enumerate(classes := study.classes[:_MAX_PLOTS]):
+        yield label / len(classes)
+        if (study.labels == label).sum() < 3 or study.rule.borrowed[label, band]:
+            too_few.append(name)
+        else:
+            panels.append(Panel(name, _class_against_g(study, band, label)))
+            captions.append(Text([Span(name, label, swatch="dot", bold=True)]))
+    title = f"Does each class look like a G in {study.populations.bands[band]}?"
+    explanation = (
+        "Each dot is a population's distance from its class's centre. If the class follows "
+        "G, the Gaussian of this plane, the dots keep to the grey band."
+    )
+    note = (
+        f"Too few different populations to judge: {listed(too_few, _MAX_PLOTS)}." if too_few else ""
+    )
+    tiles = Tiles(panels, title, captions, legend=[Span(explanation)], note=note, style="tiles")
+    return Group(
+        "column",
+        [
+            Text(title, "heading"),
+            Text(explanation, "note"),
+            Text(note, "note") if note else None,
+            tiles if panels else None,
+        ],
+    )
+
+
+def _class_against_g(study: Study, band: int, label: int) -> Plot:
     members, sizes = study.labels == label, study.model.view_of(study.populations).effective_sizes
-    heading = Text([Span(study.classes[label], label, swatch="dot", bold=True)])
-    if members.sum() < 3 or study.rule.borrowed[label, band]:
-        return Group("column", [heading, Text("Too few different populations to judge.", "note")])
     pairs, envelope = quantile_plot(
         study.populations.points[members, band], None if sizes is None else sizes[members, band]
     )
@@ -36,22 +63,57 @@ def _class_against_g(study: Study, band: int, label: int) -> Block:
         Dots(pairs, label, radius=3, alpha=0.85),
     ]
     description = f"Q–Q plot of {study.classes[label]} against G"
-    plot = Plot(
-        f"qq-{label}",
-        description,
-        Box(0, right, 0, top),
-        layers,
-        x=Axis("d expected of G"),
-        y=Axis("d observed"),
-    )
-    return Group("column", [heading, plot])
+    x, y = Axis("d expected of G"), Axis("d observed")
+    return Plot(f"qq-{label}", description, Box(0, right, 0, top), layers, x=x, y=y)
 
 
-def summary(flagged: int, total: int, false_alarms: float, own: bool) -> Text:
-    by_chance = false_alarms * total
-    expected = "fewer than one" if by_chance < 1 else f"up to about {by_chance:,.0f}"
-    return Text(
-        f"Too far from {'their own' if own else 'every'} class, over all bands: {flagged:,} of "
-        f"{count(total, 'population')}. Chance alone would flag {expected}.",
-        id="misfits",
+class OddOnes(Step):
+    name, tab, order = "data.odd", "Odd ones", 4
+    lead = "Where does the model not fit?"
+    plot_id, style = "misfit-plane", "halves"
+
+    oddness = Option({"Odd for their own class": "own", "Fit no class": "any"}, label="Odd ones")
+    plots = Task[Block](
+        "Comparing the classes with G", quantile_plots, "analysis.findings.study", "analysis.band"
     )
+
+    def flagged(self, findings: Findings) -> Indices:
+        p_values = findings.odd_p_values if self.oddness == "own" else findings.p_values
+        return below_rate(p_values, self.analysis.false_alarms)
+
+    @figure
+    def quantiles(self) -> Block | None:
+        return self.plots.result
+
+    @readout
+    def summary(self) -> Text | None:
+        if (findings := self.analysis.findings) is None:
+            return None
+        by_chance = self.analysis.false_alarms * len(findings.points)
+        expected = "fewer than one" if by_chance < 1 else f"up to about {by_chance:,.0f}"
+        return Text(
+            f"Too far from {'their own' if self.oddness == 'own' else 'every'} class, over all "
+            f"bands: {len(self.flagged(findings)):,} of {count(len(findings.points), 'population')}. "
+            f"Chance alone would flag {expected}.",
+            id="misfits",
+        )
+
+    def controls(self) -> Blocks:
+        return [*super().controls(), self.analysis.control("false_alarms")]
+
+    def columns(self) -> Blocks:
+        if (findings := self.analysis.findings) is None:
+            return []
+        flagged, p_value = (
+            self.flagged(findings),
+            "p in its class" if self.oddness == "own" else "p-value",
+        )
+        columns = ("Population", "Predicted", "μ", "σ", p_value)
+        table = self.analysis.file.selection.table(findings, self.analysis.band, flagged, columns)
+        misfits = [
+            self.control("oddness", style="segments"),
+            self.summary(),
+            self.plane(),
+            Group("lower", table) if len(flagged) else None,
+        ]
+        return [self.quantiles() or Group("column", []), Group("column", misfits)]

@@ -1,39 +1,87 @@
 """The Data page's half-planes: one band large, and every band small."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.halfplane.geometry import circle
+from raolab.core.halfplane.population_set import PopulationSet
 from raolab.core.halfplane.views import arcs
 from raolab.core.prose import shortened
 from raolab.core.regions import inside
-from raolab.viz.scene.blocks import Block, Group, Plot, Popup, Span, Text
+from raolab.viz.scene.blocks import Popup, Span, Text, Viewport
 from raolab.viz.scene.controls import Toggle
+from raolab.viz.scene.figure import Figure, Panel, Tiles
 from raolab.viz.scene.layers import Area, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import mean_and_sd
-from raolab.viz.views.common.halfplane.decisions import dot_radius
-from raolab.viz.views.data.findings import Findings
-from raolab.viz.views.data.sketches import MOST_OUTLINED, MOST_REGIONS, Portrait
-from raolab.viz.views.data.state import DataState
+from raolab.viz.views.common.halfplane.decisions import Decisions, dot_radius
+from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.data.analysis import Analysis
+from raolab.viz.views.data.findings import Findings, Portrait
 
-_MOST_MULTIPLES = 24
-_MOST_SMALL_DOTS = 1000
+#: With more classes than these, contours and names, or regions, would hide the points.
+_MAX_OUTLINED, _MAX_REGIONS = 12, 60
+_MAX_MULTIPLES, _MAX_SMALL_DOTS = 24, 1000
+
+
+def stage_of(
+    findings: Findings, band: int, id: str, viewports: Mapping[str, Viewport], locked: bool = False
+) -> Stage:
+    bounds, name = findings.bounds[band], findings.study.populations.bands[band]
+    subject = f"{band} {bounds.tolist()}"
+    return Stage(id, subject, "half-plane", bounds[1], bounds, viewports, name, locked)
+
+
+@dataclass(frozen=True, eq=False)
+class Backdrop:
+    """A band's regions and contours, and the names of the classes that go over the dots."""
+
+    populations: PopulationSet
+    band: int
+    layers: list[Layer]
+    names: list[Layer]
+
+
+def backdrop_of(findings: Findings, band: int, viewport: Viewport) -> Backdrop:
+    study, classes = findings.study, findings.study.classes
+    if len(classes) > _MAX_REGIONS:
+        return Backdrop(study.populations, band, [], [])
+    rule, stage = findings.rule_seen(band), stage_of(findings, band, "", {"": viewport})
+    decisions = Decisions(stage, rule, range(len(classes)), study.frequencies)
+    if len(classes) > _MAX_OUTLINED:
+        return Backdrop(study.populations, band, decisions.sharp_regions(), [])
+    names: list[Layer] = [
+        Label(centre, shortened(name, 24), "ink", bold=True, offset=(0, -13), roams=True)
+        for name, centre in zip(classes, rule.centres[:, 0], strict=True)
+    ]
+    return Backdrop(
+        study.populations, band, decisions.sharp_regions() + decisions.contours(), names
+    )
 
 
 class Planes:
-    def __init__(self, state: DataState, findings: Findings) -> None:
-        self.state, self.findings = state, findings
-        self.band, self.study = state.shown_band, findings.study
-        self.bands = self.study.populations.bands
+    def __init__(
+        self, analysis: Analysis, findings: Findings, viewports: Mapping[str, Viewport]
+    ) -> None:
+        self.analysis, self.findings, self.viewports = analysis, findings, viewports
+        self.band, self.study = analysis.band, findings.study
+        self.bands, self.selection = self.study.populations.bands, analysis.file.selection
 
-    def large(self, ringed: Indices | None = None) -> Plot:
-        state, findings, backdrop = self.state, self.findings, self.state.sketches.backdrop
-        stage = state.sketches.large_stage(findings, self.band, state.tab)
+    def large(self, id: str, backdrop: Backdrop | None, ringed: Indices | None) -> Figure:
+        """The backdrop may be an earlier one, and is drawn if it is of these populations."""
+        findings, chosen = self.findings, self.selection.among(self.findings)
         points = findings.points[:, self.band]
-        layers = [*backdrop.layers] if backdrop else []
-        several, radius = len(state.selected) > 1 or state.cell is not None, dot_radius(len(points))
+        if not (
+            backdrop
+            and backdrop.populations is self.study.populations
+            and backdrop.band == self.band
+        ):
+            backdrop = Backdrop(self.study.populations, self.band, [], [])
+        layers, legend = [*backdrop.layers], self._legend()
+        several, radius = len(chosen) > 1 or self.selection.cell, dot_radius(len(points))
         layers.append(
             Dots(
                 points,
@@ -41,13 +89,13 @@ class Planes:
                 radius=radius,
                 alpha=0.2 if several else 0.8,
                 hollow=~findings.fitted_to,
-                id=f"{stage.id}-dots",
-                on_hover=self._hover,
-                on_pick=self._pick,
+                id=f"{id}-dots",
+                on_hover=self.analysis.setter("hovered"),
+                on_pick=lambda index: self.selection.select([index]),
             )
         )
         if several:
-            chosen = state.selected
+            legend.append(Span("Pale dots are not selected."))
             layers.append(
                 Dots(
                     points[chosen],
@@ -56,60 +104,66 @@ class Planes:
                     hollow=~findings.fitted_to[chosen],
                 )
             )
-        if backdrop:
-            layers += [
-                Label(centre, shortened(name, 24), "ink", bold=True, offset=(0, -13), roams=True)
-                for name, centre in backdrop.names.items()
-            ]
+        layers += backdrop.names
         if ringed is not None:
             layers.append(Dots(points[ringed], "alert", radius=radius + 4, hollow=True))
-        if portrait := state.sketches.portrait:
+            legend.append(Span("flagged", "alert", swatch="ring"))
+        if portrait := self.analysis.portrait:
             layers += self._focus(portrait)
-        return stage.plot(
-            stage.id,
-            f"The populations in the half-plane of {self.bands[self.band]}",
+        title = f"The populations in the half-plane of {self.bands[self.band]}"
+        plot = stage_of(findings, self.band, id, self.viewports).plot(
+            id,
+            title,
             layers,
             popup=self._card(),
-            on_click=lambda _: state.select([]),
+            on_click=lambda _: self.selection.select([]),
             on_lasso=partial(self._lasso, self.band),
         )
+        return Figure(plot, title, legend=legend, hidden=("title",))
 
-    def legend(self) -> Text:
+    def _key(self) -> list[Span]:
+        named = self.study.classes if len(self.study.classes) <= _MAX_OUTLINED else ()
+        return [Span(shortened(name, 24), label, swatch="dot") for label, name in enumerate(named)]
+
+    def _legend(self) -> list[Span]:
         spans = []
         if len(self.bands) > 1:
             alone = f"Regions and contours are those of {self.bands[self.band]} alone."
             spans += [Span(alone, bold=True), Span(f"Predictions use all {len(self.bands)} bands.")]
         if not self.findings.fitted_to.all():
             spans.append(Span("not fitted to: coloured by prediction", swatch="ring"))
-        if len(self.study.classes) > MOST_REGIONS:
-            spans.append(Span(f"Regions are drawn for up to {MOST_REGIONS} classes."))
-        elif not spans and len(self.study.classes) <= MOST_OUTLINED:
+        if len(self.study.classes) > _MAX_REGIONS:
+            spans.append(Span(f"Regions are drawn for up to {_MAX_REGIONS} classes."))
+        elif not spans and len(self.study.classes) <= _MAX_OUTLINED:
             spans.append(Span("Contours hold 50, 90 and 99 % of a class."))
-        named = self.study.classes if len(self.study.classes) <= MOST_OUTLINED else ()
-        key = [Span(shortened(name, 24), label, swatch="dot") for label, name in enumerate(named)]
-        return Text([*key, *spans], "legend", "plane-legend")
+        return [*self._key(), *spans]
 
-    def multiples(self) -> Block | None:
+    def multiples(self) -> Figure | None:
         if len(self.bands) == 1:
             return None
-        ranked = self.findings.band_order[:_MOST_MULTIPLES]
-        heading = Text("Bands, by separation from 0 to 1", "note")
-        shown = _thinned(np.arange(len(self.findings.points))), _thinned(self.state.selected)
-        return Group("strip", [heading, *(self._small(band, *shown) for band in ranked)])
+        findings, title = self.findings, "Bands, by separation from 0 to 1"
+        shown = _thinned(np.arange(len(findings.points))), _thinned(self.selection.among(findings))
+        ranked = findings.band_order[:_MAX_MULTIPLES]
+        panels, toggles = zip(*(self._small(band, *shown) for band in ranked), strict=True)
+        thinned = f"Each shows {_MAX_SMALL_DOTS:,} of the populations, drawn at random."
+        note = thinned if len(findings.points) > _MAX_SMALL_DOTS else ""
+        return Tiles(
+            panels, title, toggles, "multiple", legend=self._key(), note=note, style="multiples"
+        )
 
-    def _small(self, band: int, everyone: Indices, selected: Indices) -> Block:
-        findings, state = self.findings, self.state
-        stage = state.sketches.stage(findings, band, f"band-{band}", locked=True)
+    def _small(self, band: int, everyone: Indices, selected: Indices) -> tuple[Panel, Toggle]:
+        findings, focus = self.findings, self.analysis.focus
+        stage = stage_of(findings, band, f"band-{band}", self.viewports, locked=True)
         radius = min(dot_radius(len(findings.points)), 2.0)
         layers = [
             Dots(findings.points[some, band], findings.colours[some], radius=radius, alpha=alpha)
             for some, alpha in ((everyone, 0.15 if len(selected) > 1 else 0.8), (selected, 1.0))
         ]
-        if state.focus is not None:
-            layers.append(Dots(findings.points[[state.focus], band], "ink", radius=5, hollow=True))
+        if focus is not None:
+            layers.append(Dots(findings.points[[focus], band], "ink", radius=5, hollow=True))
 
         def show(_: object) -> None:
-            state.band = band
+            self.selection.band = band
 
         name = self.bands[band]
         label = f"{findings.separations[band]:.2f} · {name}"
@@ -121,10 +175,8 @@ class Planes:
             on_click=show,
             on_lasso=partial(self._lasso, band),
         )
-        return Group(
-            "multiple",
-            [Toggle(f"show-{band}", label, band == self.band, show, "button", hint), plot],
-            f"multiple-{band}",
+        return Panel(label, plot), Toggle(
+            f"show-{band}", label, band == self.band, show, "button", hint
         )
 
     def _focus(self, portrait: Portrait) -> list[Layer]:
@@ -137,7 +189,7 @@ class Planes:
         return [*layers, Dots(point[None], "ink", radius=7, hollow=True)]
 
     def _card(self) -> Popup | None:
-        if (index := self.state.hovered) is None:
+        if (index := self.findings.existing(self.analysis.hovered)) is None:
             return None
         findings, point = self.findings, self.findings.points[index, self.band]
         name = Span(findings.name(index), findings.colours[index], swatch="dot", bold=True)
@@ -146,20 +198,11 @@ class Planes:
         )
         return Popup(point, [Text([name]), Text(verdict, "note")])
 
-    def _hover(self, index: int | None) -> None:
-        self.state.hovered = (
-            index if index is not None and index < len(self.findings.points) else None
-        )
-
-    def _pick(self, index: int) -> None:
-        if index < len(self.findings.points):
-            self.state.select([index])
-
     def _lasso(self, band: int, corners: Floats) -> None:
-        self.state.select(np.flatnonzero(inside(self.findings.points[:, band], corners)))
+        self.selection.select(np.flatnonzero(inside(self.findings.points[:, band], corners)))
 
 
 def _thinned(indices: Indices) -> Indices:
-    if len(indices) <= _MOST_SMALL_DOTS:
+    if len(indices) <= _MAX_SMALL_DOTS:
         return indices
-    return np.random.default_rng(0).choice(indices, _MOST_SMALL_DOTS, replace=False)
+    return np.random.default_rng(0).choice(indices, _MAX_SMALL_DOTS, replace=False)

@@ -1,17 +1,106 @@
-"""The step that compares the rules by cross-validation."""
+"""The tab that compares the rules by cross-validation."""
+
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from raolab.core.halfplane.population_set import PopulationSet
+from raolab.core.halfplane.rules import RULES
+from raolab.core.halfplane.study import Model, Study
 from raolab.core.halfplane.validation import Validation
-from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text
+from raolab.viz.runtime.tasks import Task
+from raolab.viz.runtime.view import figure, readout
+from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.confusion import confusion_matrix
 from raolab.viz.scene.numbers import percent
 from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
-from raolab.viz.views.data.findings import Findings
-from raolab.viz.views.data.state import DataState
+from raolab.viz.views.data.analysis import Analysis
+from raolab.viz.views.data.step import Step
 
 
-def accuracies(state: DataState, validation: Validation) -> Blocks:
+@dataclass(frozen=True)
+class Comparison:
+    """Studies that differ only in their rule are equal here, so they share one validation."""
+
+    populations: PopulationSet
+    options: Model
+    study: Study = field(compare=False)
+
+
+def cross_validate(comparison: Comparison) -> Validation:
+    return comparison.study.validate(list(RULES))
+
+
+class Validate(Step):
+    name, tab, order = "data.validate", "Validate", 3
+    lead = "How often is each rule right about populations that it has not seen?"
+    plot_id, style = "mistakes", "thirds"
+
+    validation = Task[Validation]("Cross-validating", cross_validate, "comparison")
+
+    @property
+    def comparison(self) -> Comparison | None:
+        """None while the study on show is of earlier populations or options."""
+        analysis, findings = self.analysis, self.analysis.findings
+        if findings is None or (study := findings.study).clustered:
+            return None
+        options = replace(analysis.model, rule="")
+        is_current = (
+            study.populations is analysis.file.populations.result
+            and replace(study.model, rule="") == options
+        )
+        return Comparison(study.populations, options, study) if is_current else None
+
+    @readout
+    def accuracies(self) -> Block:
+        if validation := self.validation.result:
+            return Group("side", _accuracies(self.analysis, validation))
+        if (findings := self.analysis.findings) and findings.study.clustered:
+            why = Text("Cross-validation needs labels to test against. Choose one under Columns.")
+        elif error := self.validation.error:
+            why = Text(str(error), "alert")
+        else:
+            why = Text("Fitting every rule to every fold…", "note")
+        return Group("side", [why])
+
+    @figure
+    def confusion(self) -> Block | None:
+        analysis, selection = self.analysis, self.analysis.file.selection
+        validation, comparison = self.validation.result, self.comparison
+        if validation is None or comparison is None:
+            return None
+
+        def pick(true: int, given: int) -> None:
+            if self.comparison == comparison:  # The click may have crossed a change of model.
+                decided = validation.predictions[analysis.rule] == given
+                selection.select(
+                    np.flatnonzero((comparison.study.labels == true) & decided), (true, given)
+                )
+
+        title = f"{RULE_TEXTS[analysis.rule].name}: its held-out decisions"
+        counts, classes = validation.confusion(analysis.rule), comparison.study.classes
+        matrix = confusion_matrix(counts, classes, selection.cell, pick, title)
+        return Group("column", [Text(title, "heading"), *matrix])
+
+    def columns(self) -> Blocks:
+        selection = self.analysis.file.selection
+        if (findings := self.analysis.findings) is None:
+            return []
+        listed: Blocks = []
+        if matrix := self.confusion():
+            listed = [Text("Click a cell of the matrix to see its populations.", "hint")]
+            if len(members := selection.among(findings)):
+                listed = selection.table(
+                    findings, self.analysis.band, members, ("Population", "μ", "σ")
+                )
+        return [
+            self.accuracies(),
+            matrix or Group("column", []),
+            Group("column", [self.plane(), Group("lower", listed)]),
+        ]
+
+
+def _accuracies(analysis: Analysis, validation: Validation) -> Blocks:
     rules = list(validation.accuracies)
     best = validation.best
     rows: list[list[str | Span]] = [
@@ -29,10 +118,10 @@ def accuracies(state: DataState, validation: Validation) -> Blocks:
     ]
 
     def pick(row: int) -> None:
-        state.rule = rules[row]
-        state.select([])
+        analysis.rule = rules[row]
+        analysis.file.selection.drop_cell()
 
-    lead, clear = validation.lead_over(state.rule)
+    lead, clear = validation.lead_over(analysis.rule)
     if lead <= 0:
         verdict = "No rule does better than the chosen one."
     else:
@@ -45,7 +134,7 @@ def accuracies(state: DataState, validation: Validation) -> Blocks:
         "accuracies",
         ["Rule", "held-out accuracy", "spread"],
         rows,
-        marked=[rules.index(state.rule)],
+        marked=[rules.index(analysis.rule)],
         on_pick=pick,
     )
     return [
@@ -59,16 +148,4 @@ def accuracies(state: DataState, validation: Validation) -> Blocks:
             "uncertain. The matrix shows the first repeat.",
             "note",
         ),
-    ]
-
-
-def confusion(state: DataState, findings: Findings, validation: Validation) -> Blocks:
-    study, predictions = findings.study, validation.predictions[state.rule]
-
-    def pick(true: int, given: int) -> None:
-        state.select(np.flatnonzero((study.labels == true) & (predictions == given)), (true, given))
-
-    return [
-        Text(f"{RULE_TEXTS[state.rule].name}: its held-out decisions", "heading"),
-        *confusion_matrix(validation.confusion(state.rule), study.classes, state.cell, pick),
     ]

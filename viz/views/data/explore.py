@@ -1,30 +1,69 @@
-"""The Data page's side panel: one population, or else the classes."""
+"""The tab that shows the populations, with one of them, or else the classes, in detail."""
+
+from functools import partial
 
 import numpy as np
 
 from raolab.core.halfplane import reports
-from raolab.core.halfplane.population_set import PopulationSet
-from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text
+from raolab.viz.runtime.view import figure, readout
+from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
+from raolab.viz.scene.controls import Button
+from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layout import section
 from raolab.viz.scene.numbers import count, mean_and_sd, mean_like, number, p_value, probability
 from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
-from raolab.viz.views.data.findings import Findings
-from raolab.viz.views.data.sketches import Portrait
-from raolab.viz.views.data.state import DataState
+from raolab.viz.views.data.analysis import Analysis
+from raolab.viz.views.data.findings import Findings, Portrait
+from raolab.viz.views.data.plane import Planes
+from raolab.viz.views.data.step import Step, left_out
 
-_MOST_CLASSES_LISTED = 60
-
-
-def left_out(populations: PopulationSet, opening: str = "") -> list[Text]:
-    gravest_first = sorted(populations.left_out, key=lambda each: each.unit != "population")
-    return [Text(opening + reports.describe_left_out(each), "note") for each in gravest_first]
+_MAX_CLASSES_LISTED = 60
 
 
-def classes(state: DataState, findings: Findings) -> Blocks:
-    study, band = findings.study, state.shown_band
+class Explore(Step):
+    name, tab, order = "data.explore", "Explore", 2
+    lead = "Each dot is a population, at its mean and standard deviation."
+    plot_id, style = "plane", "broad"
+
+    @figure
+    def bands(self) -> Figure | None:
+        findings = self.analysis.findings
+        return Planes(self.analysis, findings, self.viewports).multiples() if findings else None
+
+    @readout
+    def details(self) -> Block | None:
+        analysis, portrait = self.analysis, self.analysis.portrait
+        if (findings := analysis.findings) is None:
+            return None
+        return Group(
+            "side paired",
+            _population(analysis, portrait) if portrait else _classes(analysis, findings),
+        )
+
+    def drawer(self) -> Blocks:
+        new = self.analysis.file.new
+        if new.reading is None or new.error:
+            return []
+        remove = Button("remove-sequel", "Remove", partial(new.reread, None))
+        return [Text(f"New file: {new.name}"), *new.choices("new-"), remove]
+
+    def columns(self) -> Blocks:
+        if (findings := self.analysis.findings) is None:
+            return []
+        bands = self.bands()
+        strip = Group("strip", [Text(bands.title, "note"), bands]) if bands else None
+        table = self.analysis.file.selection.listing(findings, self.analysis.band)
+        return [
+            Group("column", [Group("row", [strip, self.plane()])]),
+            Group("column", [self.details(), Group("lower tall", table)]),
+        ]
+
+
+def _classes(analysis: Analysis, findings: Findings) -> Blocks:
+    study, band = findings.study, analysis.band
     counts = np.bincount(study.labels[study.labels >= 0], minlength=len(study.classes))
     rows: list[list[str | Span]] = []
-    for label, name in enumerate(study.classes[:_MOST_CLASSES_LISTED]):
+    for label, name in enumerate(study.classes[:_MAX_CLASSES_LISTED]):
         mean, sd = study.rule.centres[label, band]
         gamma = study.rule.parameters(label, band).get("gamma")
         cells = [
@@ -39,14 +78,16 @@ def classes(state: DataState, findings: Findings) -> Blocks:
         "classes",
         ["", "count", "μ", "σ", "γ"][:width],
         [row[:width] for row in rows],
-        on_pick=lambda label: state.select(np.flatnonzero(findings.colours == label)),
+        on_pick=lambda label: analysis.file.selection.select(
+            np.flatnonzero(findings.colours == label)
+        ),
     )
     heading = f"Centres in {study.populations.bands[band]}"
     unlisted = len(study.classes) - len(rows)
     omissions = left_out(findings.new.populations, "In the new file, ") if findings.new else []
     if study.populations.left_out:
         omissions.append(Text("Some of the table was left out. Columns says what and why.", "note"))
-    hint = Text("Click a population to see it. Drag with Shift to select several.", "note")
+    hint = Text("Click a population to see it. Drag with Shift to select several.", "hint")
     more = Text(f"and {unlisted:,} more", "note") if unlisted else None
     notes = [Text(note, "note") for note in reports.cautions(study)]
     return [
@@ -70,7 +111,7 @@ def _method(findings: Findings) -> Blocks:
     return [Text("No labels, so clusters", "heading"), Text(how, "note")]
 
 
-def population(state: DataState, portrait: Portrait) -> Blocks:
+def _population(analysis: Analysis, portrait: Portrait) -> Blocks:
     findings, index, band = portrait.findings, portrait.index, portrait.band
     part, at = findings.locate(index)
     populations, point = part.populations, findings.points[index, band]
@@ -83,9 +124,9 @@ def population(state: DataState, portrait: Portrait) -> Blocks:
             facts += f" (worth {worth:,.0f} independent values)"
     if portrait.abnormality:
         flags.append(Text(f"Far from normal: {portrait.abnormality}.", "alert", "normality"))
-    if part.p_values[at] < state.false_alarms:
+    if part.p_values[at] < analysis.false_alarms:
         flags.append(Text(f"It fits no class (p-value {p_value(part.p_values[at])}).", "alert"))
-    elif (odd := part.odd_p_values[at]) < state.false_alarms:
+    elif (odd := part.odd_p_values[at]) < analysis.false_alarms:
         flags.append(Text(f"It is odd for its class (p-value {p_value(odd)}).", "alert"))
     likeliest = np.argsort(-part.posteriors[at])[:3]
     posteriors = [
@@ -100,12 +141,19 @@ def population(state: DataState, portrait: Portrait) -> Blocks:
         [Span(findings.name(other), findings.colours[other], swatch="dot"), number(away)]
         for other, away in zip(near, distances, strict=True)
     ]
+    legend = [Span("its normal distribution", "ink", swatch="line")]
+    if populations.measurements:
+        legend.append(Span("its measurements", findings.colours[index], swatch="square"))
+    title = f"{findings.name(index)}: {findings.study.populations.bands[band]}"
+    histogram = Figure(
+        portrait.histogram, title, legend=legend, hidden=("title", "legend"), style="section"
+    )
     disc = "The grey disc holds its true mean and standard deviation with 95 % confidence."
     return [
         section(
             Text(findings.name(index), "heading", "population-name"),
             Text(facts, "note"),
-            portrait.histogram,
+            histogram,
             *flags,
             None if portrait.radius is None else Text(disc, "note"),
         ),
@@ -117,7 +165,7 @@ def population(state: DataState, portrait: Portrait) -> Blocks:
                     "neighbours",
                     ["Nearest neighbours", "d"],
                     others,
-                    on_pick=lambda row: state.select(near[row : row + 1]),
+                    on_pick=lambda row: analysis.file.selection.select(near[row : row + 1]),
                 ),
             ],
         ),

@@ -1,0 +1,230 @@
+"""What the Data page's tabs have in common: the welcome, the toolbar and the half-plane."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import PurePath
+from typing import ClassVar
+
+import pandas as pd
+
+from raolab.core.arrays import Indices
+from raolab.core.errors import InputError
+from raolab.core.halfplane import reports
+from raolab.core.halfplane.population_set import PopulationSet
+from raolab.core.io.export import to_csv
+from raolab.viz.runtime.files import Download, Source
+from raolab.viz.runtime.page import Page
+from raolab.viz.runtime.state import Shared
+from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.runtime.view import View, control, figure
+from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Viewport
+from raolab.viz.scene.controls import Button, Menu, choose
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layout import Layout, section
+from raolab.viz.views.common.tables.reading import TableFile, table_drop
+from raolab.viz.views.data.analysis import Analysis
+from raolab.viz.views.data.files import SAMPLE, DataFile
+from raolab.viz.views.data.findings import Findings
+from raolab.viz.views.data.plane import Backdrop, Planes, backdrop_of, stage_of
+
+_SHAPES = {
+    "One row a measurement": "Columns of values, and columns that say which batch, sensor or "
+    "recording each row belongs to. A date column can be cut into days, weeks or months.",
+    "One column a population": "Each column is one series, such as a currency or a sensor.",
+    "One row a population": "Its readings side by side; or a mean, a standard deviation and "
+    "perhaps n, as a database's GROUP BY gives them.",
+}
+
+
+class Step(View):
+    #: The id of its large half-plane, which has a camera of its own, and its columns' style.
+    plot_id: ClassVar[str]
+    style: ClassVar[str]
+
+    analysis = Shared(Analysis)
+    backdrop = Task[Backdrop](
+        "Drawing the regions",
+        backdrop_of,
+        "analysis.findings",
+        "analysis.band",
+        "viewport",
+        coalesce=True,
+        quiet=True,
+    )
+
+    def columns(self) -> Blocks:
+        """What stands side by side on the stage."""
+        raise NotImplementedError
+
+    def open(self, sources: Sequence[Source]) -> None:
+        self.analysis.take_file(TableFile(sources[0]))
+
+    def advance(self) -> None:
+        self.turn_to(self.analysis.advance())
+
+    def turn_to(self, key: str | None) -> None:
+        if key and isinstance(self.root, Page) and key in self.root.tabs().values():
+            self.root.view = key
+
+    @property
+    def viewport(self) -> Viewport | None:
+        findings, band = self.analysis.findings, self.analysis.band
+        return stage_of(findings, band, self.plot_id, self.viewports).view if findings else None
+
+    def flagged(self, findings: Findings) -> Indices | None:
+        """The populations to ring in the half-plane."""
+        return None
+
+    @figure
+    def plane(self) -> Figure | None:
+        if (findings := self.analysis.findings) is None:
+            return None
+        planes = Planes(self.analysis, findings, self.viewports)
+        return planes.large(self.plot_id, self.backdrop.latest, self.flagged(findings))
+
+    @control
+    def band(self) -> Block | None:
+        analysis, findings = self.analysis, self.analysis.findings
+        if findings is None or len(bands := findings.study.populations.bands) == 1:
+            return None
+        ranked = [(bands[band], band) for band in findings.band_order]
+        return choose("band", "Band", ranked, analysis.band, analysis.file.selection.setter("band"))
+
+    def controls(self) -> Blocks:
+        analysis = self.analysis
+        if analysis.findings is None:
+            return []
+        if analysis.findings.study.clustered:
+            return [self.band(), analysis.control("clusters")]
+        rule, *others = (
+            analysis.control(name, then=analysis.file.selection.drop_cell)
+            for name in ("rule", "shrinkage", "priors", "laplace")
+        )
+        return [self.band(), rule, Menu("model", "Model", others)]
+
+    def drawer(self) -> Blocks:
+        return []
+
+    def layout(self) -> Layout:
+        analysis, findings = self.analysis, self.analysis.findings
+        if analysis.file.reading is None:
+            return self._welcome()
+        actions: list[Block] = [
+            table_drop("table", "Open a table", "Open it instead", analysis.take_file)
+        ]
+        if findings:
+            invitation = f"Classify it by the fit to {analysis.file.name}"
+            actions += [
+                table_drop("sequel", "Classify a new file", invitation, analysis.take_new_file),
+                Menu("download", "Download", self._downloads(findings)),
+            ]
+        return Layout(
+            analysis.file.name,
+            self.lead,
+            self.controls(),
+            actions,
+            self.columns(),
+            side=None,
+            drawer=self.drawer(),
+            style=self.style,
+            alert=self._refusals(),
+            tabs=findings is not None,
+            id="data",
+        )
+
+    def _welcome(self) -> Layout:
+        take = self.analysis.take_file
+        label = "Drop a CSV, Excel or Parquet file here, or click to choose one"
+        cards = [
+            section(Text(name, "heading"), Text(text, "note")) for name, text in _SHAPES.items()
+        ]
+        sample = Button("sample", "Try it on Seattle's weather", partial(take, TableFile(SAMPLE)))
+        lead = (
+            "Bring measurements in groups. See their level and spread, classify new ones, and "
+            "find the odd ones."
+        )
+        body = [
+            table_drop("table", label, "Drop to open", take, large=True),
+            self._refusals(),
+            Group("toolbar", [sample]),
+            Group("cards", cards),
+            Text(
+                "A population is one group of measurements, and a band is one measured quantity. "
+                "Labels are optional: without them, raolab looks for clusters. Your file goes only "
+                "to the computer that runs raolab.",
+                "note",
+            ),
+        ]
+        title, stage = "How do your groups differ?", [Group("welcome", body)]
+        return Layout(title, lead, [], [], stage, None, style="whole", tabs=False, id="welcome")
+
+    def _downloads(self, findings: Findings) -> Blocks:
+        analysis, study = self.analysis, findings.study
+        blocks: list[Block] = []
+        for file, verdicts, prefix in (
+            (analysis.file, findings.own, ""),
+            (analysis.file.new, findings.new, "new-"),
+        ):
+            if verdicts is None:
+                continue
+            tables = {
+                "predictions": partial(reports.predictions, study, verdicts, analysis.false_alarms),
+                "posteriors": partial(reports.posteriors, study, verdicts),
+                **({} if prefix else {"parameters": partial(reports.parameters, study)}),
+            }
+            blocks.append(Text(f"For {file.name}, as CSV", "note"))
+            blocks += [
+                Button(
+                    prefix + name,
+                    name.capitalize(),
+                    partial(_saving, file.name, name, make),
+                    enabled=not analysis.working,
+                )
+                for name, make in tables.items()
+            ]
+        return blocks
+
+    def _refusals(self) -> Block | None:
+        """What is wrong with a file that has not displaced the work, or only joins it."""
+        analysis, new = self.analysis, self.analysis.file.new
+        blocks: list[Block | None] = [None] * 3
+
+        def insist() -> None:
+            analysis.admit()
+            self.turn_to("columns")
+
+        if (file := analysis.incoming) and file.error:
+            way_in = (
+                Button("insist", "Open it and choose the columns", insist) if file.recipe else None
+            )
+            dismiss = partial(setattr, analysis, "incoming", None)
+            blocks[0] = _refusal("incoming", file, file.error, dismiss, way_in)
+        if (other := analysis.incoming_new) and other.error:
+            dismiss = partial(setattr, analysis, "incoming_new", None)
+            blocks[1] = _refusal("incoming_sequel", other, other.error, dismiss)
+        if error := new.error or analysis.prediction.error:
+            blocks[2] = _refusal("sequel", new, error, partial(new.reread, None))
+        return section(*blocks) if any(blocks) else None
+
+
+def _refusal(
+    id: str,
+    file: DataFile,
+    error: InputError,
+    dismiss: Callable[[], None],
+    way_in: Block | None = None,
+) -> Block | None:
+    ways_out = [*file.choices(f"{id}-"), way_in, Button(f"dismiss-{id}", "Dismiss", dismiss)]
+    return (
+        file.reading.trouble(f"{id}-error", error, file.reread, *ways_out) if file.reading else None
+    )
+
+
+def _saving(source: str, what: str, make: Callable[[], pd.DataFrame]) -> Job:
+    name = f"{PurePath(source).stem}-{what}.csv"
+    return Job("Making the file", lambda: to_csv(make()), then=partial(Download, name))
+
+
+def left_out(populations: PopulationSet, opening: str = "") -> list[Text]:
+    gravest_first = sorted(populations.left_out, key=lambda each: each.unit != "population")
+    return [Text(opening + reports.describe_left_out(each), "note") for each in gravest_first]
