@@ -42,5 +42,7 @@ def confusion_matrix(
         mark,
         lambda at: pick(shown[at[0]], shown[at[1]]),
     )
-    figure = Figure(matrix, title, legend=[Span(note)], hidden=("title", "legend"))
+    figure = Figure(
+        matrix, title, legend=[Span(note)], hidden=("title", "legend"), style="column unboxed"
+    )
     return [Text(note, "note"), figure]

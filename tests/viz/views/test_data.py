@@ -10,6 +10,8 @@ from raolab.core.halfplane.study import Study
 from raolab.core.io import recipe
 from raolab.viz.runtime.tasks import INTERNAL_ERROR
 from raolab.viz.runtime.workspace import from_fragment, to_backup, to_fragment
+from raolab.viz.scene.blocks import blocks_in
+from raolab.viz.scene.figure import Figure
 from support.monkey import run_monkey
 from support.shared import FORMAT_1, complaint, link, picture, released, reopened, shared
 from support.tables import AWKWARD_NAMES, as_csv, batches, next_month, workbook
@@ -30,7 +32,7 @@ def test_a_dropped_table_is_understood_and_its_best_band_comes_first():
     assert remote.text("summary") == "36 populations, 3 classes, 2 bands"
     remote.send("explore", "press")
     assert remote.find("band")["options"] == ["weight", "noise"]
-    assert "those of weight alone" in remote.text()
+    assert "those of weight alone" in remote.text("plane-legend")
     assert {row[0] for row in remote.rows("classes")} == set(AWKWARD_NAMES)
 
 
@@ -378,7 +380,7 @@ def test_format_1_finds_its_columns_where_the_release_read_them(kind):
     column = "משקל"
     rows = batches(each=3, rows=4).rename(columns={"weight": column})
     if kind == "sheet":
-        content = workbook({"Small": rows, "Large": batches(rows=400)})
+        content = workbook({"Small": rows, "Large": batches(rows=40)})
     else:
         content = rows.to_csv(index=False).encode("cp1255")
     manifest = json.loads(zipfile.ZipFile(FORMAT_1 / "data.raolab").read("workspace.json"))
@@ -396,3 +398,20 @@ def test_format_1_finds_its_columns_where_the_release_read_them(kind):
         remote.choose("sheet", "Large")
         remote.choose("sheet", "Small")
     assert recipe_of(remote)["values"] == [column]
+
+
+@pytest.mark.parametrize(
+    ("tab", "plots"),
+    [
+        ("Explore", [["band-1", "band-0"], ["plane"], ["histogram"]]),
+        ("Odd ones", [["qq-0", "qq-1"], ["misfit-plane"]]),
+    ],
+)
+def test_every_plot_stands_in_a_figure_with_a_title_and_a_legend(tab, plots):
+    remote = opened(batches("ab", each=5))
+    remote.send("glimpse-dots", "pick", 0)
+    remote.choose("view", tab)
+    figures = list(blocks_in(remote.page.scene(), Figure))
+    assert [[panel.plot.id for panel in each.panels] for each in figures] == plots
+    assert len(remote.all("Plot")) == sum(map(len, plots))
+    assert all(each.title and each.legend for each in figures)

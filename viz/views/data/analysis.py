@@ -1,6 +1,6 @@
 """The state that the Data page's tabs share: the files, the model, and what was found."""
 
-from typing import Any, Literal
+from typing import Any
 
 from raolab.core.halfplane.study import Model
 from raolab.viz.runtime.fields import Option
@@ -23,7 +23,7 @@ class Analysis(State):
         label="Shrinkage",
         hint="Steadies the dispersion of a class that has few populations",
     )
-    priors = Option[Literal["equal", "frequency"]](
+    priors = Option[Any](
         {"Equally likely": "equal", "As frequent as here": "frequency"}, label="Classes are"
     )
     laplace = Option[bool](

@@ -1,6 +1,6 @@
 """The tab in which the user says what the table's columns mean."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,7 @@ from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Count, Picks, Toggle, choose
 from raolab.viz.scene.layout import back_to
 from raolab.viz.scene.numbers import count
-from raolab.viz.views.data.files import TrainingFile
+from raolab.viz.views.data.files import WINDOWS, TrainingFile
 from raolab.viz.views.data.step import Step, left_out
 
 _SHAPES: dict[str, Shape] = {
@@ -96,18 +96,30 @@ class Form:
         named += tuple(filter(None, (recipe.label, recipe.date, recipe.group)))
         #: A stored recipe may name columns that the file lacks. They are offered, to be unpicked.
         self.columns = tuple(dict.fromkeys((*table.columns, *named)))
-        self.columns_or_none = [("None", None), *((name, name) for name in self.columns)]
 
     def fields(self) -> Block:
-        shape = self.recipe.shape
-        by_shape = {
-            "long": self._long,
-            "wide": self._wide,
-            "across": self._across,
-            "summary": self._summary,
-        }
+        shape, by_column = self.recipe.shape, self.recipe.label_by_column
+        wide, fields = shape == "wide", list[Block | None]()
+        fields.append(self._several("values", _VALUE_ROLES[shape].capitalize() + "s"))
+        if shape == "summary":
+            fields += [self._several("sds", "Their sd"), self._several("sizes", "Their n")]
+            fields.append(self._one("sd_divisor", "The sd's divisor", _DIVISORS))
+        else:
+            fields.append(self._one("transform", "Take them", _TRANSFORMS))
+        fields.append(self._several("population", "Split by" if wide else "Population"))
+        fields += [self._one("date", "Date")] if self.recipe.row_is_population else self._cuts()
+        together = (
+            "Populations that share a value of this column stay in one fold of cross-validation"
+        )
+        fields += [
+            Toggle("label_by_column", "Each column is a class", by_column, self._class_by_column)
+            if wide
+            else None,
+            None if wide and by_column else self._one("label", "Label", change=self._set_label),
+            self._one("group", "Keep together", hint=together),
+        ]
         choice = choose("shape", "Shape", _SHAPES.items(), shape, self.file.change_shape)
-        return Group("form", [choice, Group("form", by_shape[shape](), shape)])
+        return Group("form", [choice, Group("form", fields, shape)])
 
     def preview(self) -> Blocks:
         table, recipe = self.table, self.recipe
@@ -120,129 +132,60 @@ class Form:
             "date": [recipe.date],
             "folds": [recipe.group],
         }
-        header = [
-            Span(
-                name, bold=True, tag=", ".join(role for role in roles if name in roles[role]) or "–"
-            )
-            for name in table.columns[:_MAX_COLUMNS]
-        ]
+        header = []
+        for name in table.columns[:_MAX_COLUMNS]:
+            tag = ", ".join(role for role in roles if name in roles[role])
+            header.append(Span(name, bold=True, tag=tag or "–"))
         rows = [[cell[:200] for cell in row[:_MAX_COLUMNS]] for row in table.preview(_MAX_ROWS)]
         size = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
         if len(table) > _MAX_ROWS or len(table.columns) > _MAX_COLUMNS:
             size += ", of which these are the first"
         return [Text(size, "note"), Table("preview", header, rows, style="sheet")]
 
-    def _long(self) -> Blocks:
-        return [
-            self._several("values", "Values"),
-            self._among("transform", "Take them", _TRANSFORMS.items()),
-            self._several("population", "Population"),
-            *self._cuts(),
-            self._label(),
-            self._grouping(),
-        ]
-
-    def _wide(self) -> Blocks:
-        by_column = self.recipe.label_by_column
-        return [
-            self._several("values", "Populations"),
-            self._among("transform", "Take them", _TRANSFORMS.items()),
-            self._several("population", "Split by"),
-            *self._cuts(),
-            Toggle(
-                "label_by_column",
-                "Each column is a class",
-                by_column,
-                lambda value: self.file.edit(label_by_column=value, label=None),
-            ),
-            None if by_column else self._label(),
-            self._grouping(),
-        ]
-
-    def _across(self) -> Blocks:
-        return [
-            self._several("values", "Readings"),
-            self._among("transform", "Take them", _TRANSFORMS.items()),
-            *self._named_rows(),
-        ]
-
-    def _summary(self) -> Blocks:
-        return [
-            self._several("values", "Means"),
-            self._several("sds", "Their sd"),
-            self._several("sizes", "Their n"),
-            self._among("sd_divisor", "The sd's divisor", _DIVISORS.items()),
-            *self._named_rows(),
-        ]
-
-    def _named_rows(self) -> Blocks:
-        return [
-            self._several("population", "Population"),
-            self._one("date", "Date"),
-            self._label(),
-            self._grouping(),
-        ]
-
     def _cuts(self) -> Blocks:
-        recipe, change = self.recipe, self.file.edit
+        recipe, edit, window = self.recipe, self.file.edit, self.recipe.window
         dates = [name for name, kind in self.table.kinds.items() if kind == "date"]
 
         def cut(by: str | None) -> None:
             if by in (None, "window"):
-                change(period=None, window=by and 30)
+                edit(period=None, window=by and 30)
             else:
-                change(period=by, window=None, date=recipe.date or next(iter(dates), None))
+                edit(period=by, window=None, date=recipe.date or next(iter(dates), None))
 
         def set_date(name: str | None) -> None:
-            change(date=name, period=recipe.period if name else None)
+            edit(date=name, period=recipe.period if name else None)
 
-        window = recipe.window
+        rows = Count("window", "Rows a window", window or 0, WINDOWS, lambda n: edit(window=n))
+        chosen = "window" if window else recipe.period
         return [
-            choose(
-                "cut", "Cut further by", _CUTS.items(), "window" if window else recipe.period, cut
-            ),
-            Count("window", "Rows a window", window, (2, 10**9), lambda n: change(window=n))
-            if window
-            else None,
-            choose(
-                "date",
-                "Date",
-                self.columns_or_none,
-                recipe.date,
-                set_date,
-                hint="Orders the rows, and the folds",
-            ),
+            choose("cut", "Cut further by", _CUTS.items(), chosen, cut),
+            rows if window else None,
+            self._one("date", "Date", change=set_date, hint="Orders the rows, and the folds"),
         ]
 
-    def _label(self) -> Block:
-        def set_label(name: str | None) -> None:
-            keys = self.recipe.population if name else without_label(self.recipe).population
-            self.file.edit(label=name, population=tuple(key for key in keys if key != name))
+    def _class_by_column(self, value: bool) -> None:
+        self.file.edit(label_by_column=value, label=None)
 
-        return choose("label", "Label", self.columns_or_none, self.recipe.label, set_label)
+    def _set_label(self, name: str | None) -> None:
+        keys = self.recipe.population if name else without_label(self.recipe).population
+        self.file.edit(label=name, population=tuple(key for key in keys if key != name))
 
-    def _grouping(self) -> Block:
-        hint = "Populations that share a value of this column stay in one fold of cross-validation"
-        return self._one("group", "Keep together", hint)
-
-    def _one(self, field: str, label: str, hint: str = "") -> Block:
-        return self._among(field, label, self.columns_or_none, hint)
-
-    def _among(
-        self, field: str, label: str, options: Iterable[tuple[str, Any]], hint: str = ""
+    def _one(
+        self,
+        field: str,
+        label: str,
+        among: Mapping[str, str] = {},
+        change: Callable[[Any], None] | None = None,
+        hint: str = "",
     ) -> Block:
-        value = getattr(self.recipe, field)
-        return choose(
-            field, label, options, value, lambda new: self.file.edit(**{field: new}), hint=hint
-        )
+        """One of some options or, by default, one column or none."""
+        options = among.items() or [("None", None), *((name, name) for name in self.columns)]
+        change = change or (lambda new: self.file.edit(**{field: new}))
+        return choose(field, label, options, getattr(self.recipe, field), change, hint=hint)
 
     def _several(self, field: str, label: str) -> Block:
-        columns = self.columns
-        picked = [columns.index(name) for name in getattr(self.recipe, field)]
-        return Picks(
-            field,
-            label,
-            columns,
-            picked,
-            lambda ats: self.file.edit(**{field: tuple(columns[at] for at in ats)}),
-        )
+        def change(places: list[int]) -> None:
+            self.file.edit(**{field: tuple(self.columns[at] for at in places)})
+
+        picked = [self.columns.index(name) for name in getattr(self.recipe, field)]
+        return Picks(field, label, self.columns, picked, change)

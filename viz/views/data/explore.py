@@ -54,7 +54,7 @@ class Explore(Step):
         strip = Group("strip", [Text(bands.title, "note"), bands]) if bands else None
         table = self.analysis.file.selection.listing(findings, self.analysis.band)
         return [
-            Group("column", [Group("row", [strip, self.plane()])]),
+            Group("column", [Group("row", [strip, Group("column", [self.plane()])])]),
             Group("column", [self.details(), Group("lower tall", table)]),
         ]
 

@@ -22,6 +22,8 @@ from raolab.viz.views.common.tables.reading import TableFile, table_file
 from raolab.viz.views.data.selection import Selection
 
 SAMPLE = Source("seattle-weather.csv", ROOT / "tables" / "seattle-weather.csv")
+#: The least and the most rows in a window.
+WINDOWS = 2, 10**9
 _RECIPE = Record(
     Recipe,
     {
@@ -31,7 +33,7 @@ _RECIPE = Record(
         "sd_divisor": Option(get_args(Divisor)),
         "label_by_column": Flag(False),
         "period": Maybe(Option(get_args(Period))),
-        "window": Maybe(Integer(2, (2, 10**9))),
+        "window": Maybe(Integer(2, WINDOWS)),
         "transform": Option(get_args(Transform)),
     },
 )

@@ -89,12 +89,12 @@ class OddOnes(Step):
     def summary(self) -> Text | None:
         if (findings := self.analysis.findings) is None:
             return None
-        by_chance = self.analysis.false_alarms * len(findings.points)
+        total, classes = len(findings.points), "their own" if self.oddness == "own" else "every"
+        by_chance = self.analysis.false_alarms * total
         expected = "fewer than one" if by_chance < 1 else f"up to about {by_chance:,.0f}"
         return Text(
-            f"Too far from {'their own' if self.oddness == 'own' else 'every'} class, over all "
-            f"bands: {len(self.flagged(findings)):,} of {count(len(findings.points), 'population')}. "
-            f"Chance alone would flag {expected}.",
+            f"Too far from {classes} class, over all bands: {len(self.flagged(findings)):,} of "
+            f"{count(total, 'population')}. Chance alone would flag {expected}.",
             id="misfits",
         )
 

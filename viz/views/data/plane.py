@@ -12,7 +12,7 @@ from raolab.core.halfplane.population_set import PopulationSet
 from raolab.core.halfplane.views import arcs
 from raolab.core.prose import shortened
 from raolab.core.regions import inside
-from raolab.viz.scene.blocks import Popup, Span, Text, Viewport
+from raolab.viz.scene.blocks import Block, Group, Popup, Span, Text, Viewport
 from raolab.viz.scene.controls import Toggle
 from raolab.viz.scene.figure import Figure, Panel, Tiles
 from raolab.viz.scene.layers import Area, Dots, Label, Layer, Lines
@@ -25,6 +25,7 @@ from raolab.viz.views.data.findings import Findings, Portrait
 #: With more classes than these, contours and names, or regions, would hide the points.
 _MAX_OUTLINED, _MAX_REGIONS = 12, 60
 _MAX_MULTIPLES, _MAX_SMALL_DOTS = 24, 1000
+_UNBOXED = "column unboxed"
 
 
 def stage_of(
@@ -70,7 +71,7 @@ class Planes:
         self.band, self.study = analysis.band, findings.study
         self.bands, self.selection = self.study.populations.bands, analysis.file.selection
 
-    def large(self, id: str, backdrop: Backdrop | None, ringed: Indices | None) -> Figure:
+    def large(self, id: str, backdrop: Backdrop | None, ringed: Indices | None) -> Block:
         """The backdrop may be an earlier one, and is drawn if it is of these populations."""
         findings, chosen = self.findings, self.selection.among(self.findings)
         points = findings.points[:, self.band]
@@ -80,7 +81,7 @@ class Planes:
             and backdrop.band == self.band
         ):
             backdrop = Backdrop(self.study.populations, self.band, [], [])
-        layers, legend = [*backdrop.layers], self._legend()
+        layers, legend, marks = [*backdrop.layers], self._legend(), []
         several, radius = len(chosen) > 1 or self.selection.cell, dot_radius(len(points))
         layers.append(
             Dots(
@@ -95,7 +96,7 @@ class Planes:
             )
         )
         if several:
-            legend.append(Span("Pale dots are not selected."))
+            marks.append(Span("Pale dots are not selected."))
             layers.append(
                 Dots(
                     points[chosen],
@@ -107,9 +108,12 @@ class Planes:
         layers += backdrop.names
         if ringed is not None:
             layers.append(Dots(points[ringed], "alert", radius=radius + 4, hollow=True))
-            legend.append(Span("flagged", "alert", swatch="ring"))
+            marks.append(Span("flagged as odd", "alert", swatch="ring"))
         if portrait := self.analysis.portrait:
             layers += self._focus(portrait)
+            marks.append(Span(findings.name(portrait.index), "ink", swatch="ring"))
+            marks.append(Span("to its nearest neighbours", "ink", swatch="dashes"))
+            marks += [Span("its 95 % disc", "ink", swatch="line")] * (portrait.radius is not None)
         title = f"The populations in the half-plane of {self.bands[self.band]}"
         plot = stage_of(findings, self.band, id, self.viewports).plot(
             id,
@@ -119,7 +123,11 @@ class Planes:
             on_click=lambda _: self.selection.select([]),
             on_lasso=partial(self._lasso, self.band),
         )
-        return Figure(plot, title, legend=legend, hidden=("title",))
+        # Only a saved figure lists the marks, so that the plot keeps its size as they come and go.
+        figure = Figure(
+            plot, title, legend=legend + marks, hidden=("title", "legend"), style=_UNBOXED
+        )
+        return Group(_UNBOXED, [figure, Text(legend, "legend", "plane-legend")])
 
     def _key(self) -> list[Span]:
         named = self.study.classes if len(self.study.classes) <= _MAX_OUTLINED else ()
@@ -148,7 +156,7 @@ class Planes:
         thinned = f"Each shows {_MAX_SMALL_DOTS:,} of the populations, drawn at random."
         note = thinned if len(findings.points) > _MAX_SMALL_DOTS else ""
         return Tiles(
-            panels, title, toggles, "multiple", legend=self._key(), note=note, style="multiples"
+            panels, title, toggles, "multiple", legend=self._key(), note=note, style=_UNBOXED
         )
 
     def _small(self, band: int, everyone: Indices, selected: Indices) -> tuple[Panel, Toggle]:

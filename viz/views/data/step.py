@@ -19,7 +19,6 @@ from raolab.viz.runtime.tasks import Job, Task
 from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Viewport
 from raolab.viz.scene.controls import Button, Menu, choose
-from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.views.common.tables.reading import TableFile, table_drop
 from raolab.viz.views.data.analysis import Analysis
@@ -76,7 +75,7 @@ class Step(View):
         return None
 
     @figure
-    def plane(self) -> Figure | None:
+    def plane(self) -> Block | None:
         if (findings := self.analysis.findings) is None:
             return None
         planes = Planes(self.analysis, findings, self.viewports)
