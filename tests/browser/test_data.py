@@ -88,7 +88,8 @@ def expect_summary(visitor, words):
 
 
 def test_a_look_at_another_sheet_or_shape_keeps_the_column_choices(visit, tmp_path):
-    first, other = batches("abc", each=4), batches("abc", each=5).rename(columns=str.upper)
+    classes = "low", "mid", "high"
+    first, other = batches(classes, each=4), batches(classes, each=5).rename(columns=str.upper)
     sheets = {"First": first, "Other": other}
     (path := tmp_path / "book.xlsx").write_bytes(workbook(sheets))
     visitor = visit("data")

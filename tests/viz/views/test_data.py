@@ -408,7 +408,7 @@ def test_format_1_finds_its_columns_where_the_release_read_them(kind):
     ],
 )
 def test_every_plot_stands_in_a_figure_with_a_title_and_a_legend(tab, plots):
-    remote = opened(batches("ab", each=5))
+    remote = opened(batches(("a", "b"), each=5))
     remote.send("glimpse-dots", "pick", 0)
     remote.choose("view", tab)
     figures = list(blocks_in(remote.page.scene(), Figure))
