@@ -1,5 +1,7 @@
 """A small table of measurements whose right answers are plain."""
 
+import io
+
 import numpy as np
 import pandas as pd
 
@@ -30,3 +32,13 @@ def next_month():
 
 def as_csv(table):
     return table.to_csv(index=False).encode()
+
+
+def two_sheets():
+    """A workbook whose larger sheet, First, has columns a, b and c. Second has p and q."""
+    generator, buffer = np.random.default_rng(0), io.BytesIO()
+    with pd.ExcelWriter(buffer, engine="openpyxl") as book:
+        for sheet, names, rows in (("First", "abc", 200), ("Second", "pq", 90)):
+            values = generator.normal(size=(rows, len(names)))
+            pd.DataFrame(values, columns=list(names)).to_excel(book, sheet_name=sheet, index=False)
+    return buffer.getvalue()

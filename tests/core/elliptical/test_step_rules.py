@@ -41,7 +41,7 @@ from raolab.core.elliptical.step_rules.slow import gains
 from raolab.core.simulations import lab
 from raolab.core.simulations.problem import Problem
 from raolab.viz.views.estimate.setup import Setup
-from raolab.viz.views.mixtures.recording import COLOURS, ENTRANTS
+from raolab.viz.views.mixtures.recording import COLOURS, ESTIMATORS
 
 
 def by_the_rule(result):
@@ -50,7 +50,8 @@ def by_the_rule(result):
     return result
 
 
-assert "slow" in Setup.param.rule.objects and "cig-slow" in ENTRANTS and "cig-slow" in COLOURS
+assert "slow" in Setup.rule.options.values()
+assert "cig-slow" in ESTIMATORS and "cig-slow" in COLOURS
 track = by_the_rule(lab.race(Problem(), "online-full", lab.StepSettings("slow", 0.3)))
 assert track.errors[-1] < 0.05
 

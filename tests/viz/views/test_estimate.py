@@ -1,11 +1,14 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from raolab.viz.views.estimate.page import EstimatePage
+from raolab.viz.runtime.workspace import to_fragment
 from support.monkey import run_monkey
-from support.scenes import Remote
-from support.tables import as_csv
+from support.shared import link, picture, released, reopened, shared
+from support.tables import as_csv, two_sheets
 
 
 def figure(text):
@@ -13,7 +16,7 @@ def figure(text):
 
 
 def opened(view="Race"):
-    remote = Remote(EstimatePage())
+    remote = shared("estimate")
     remote.choose("view", view)
     return remote
 
@@ -28,7 +31,7 @@ def test_the_race_starts_far_off_and_ends_near_the_cramer_rao_level():
 
 def test_the_menu_counts_the_estimators_and_an_empty_race_says_so():
     remote = opened()
-    assert remote.find("entrants")["label"] == "Estimators: 2 of 7"
+    assert remote.find("estimators")["label"] == "Estimators: 2 of 7"
     for key in ("online-full", "online-cig"):
         remote.send(f"enter-{key}", "set", False)
     assert "No estimator is in the race" in remote.text()
@@ -98,7 +101,7 @@ def test_a_heavy_tailed_table_is_called_student_t_and_a_bad_file_displaces_nothi
 def test_no_sequence_of_moves_breaks_the_page(view, caplog):
     remote = opened(view)
     remote.patient = False
-    for move, notice in run_monkey(remote, 0, 100):
+    for move, notice in run_monkey(remote, 0, 100, avoid=("share", "address")):
         assert notice == "", move
     assert caplog.text == ""
 
@@ -109,7 +112,7 @@ def test_the_start_matters_only_without_the_warm_start():
     for warm in (True, False):
         remote.send("warm_start", "set", warm)
         for place in ([-3, -1.5], [-30, 20]):
-            remote.send("start", "drag", {"place": place, "gesture": len(errors)})
+            remote.send("start", "drag", {"place": place, "gesture": len(errors) + 1})
             errors[warm, place[0]] = figure(remote.rows("standings")[0][1])
     assert errors[True, -30] < 3 * errors[True, -3]
     assert errors[False, -30] > 10 * errors[True, -30]
@@ -120,3 +123,80 @@ def test_eight_gaussian_rows_are_not_called_light_tailed():
     rows = np.random.default_rng(0).normal(size=(8, 3))
     remote.upload("table", ("few.csv", as_csv(pd.DataFrame(rows, columns=["a", "b", "c"]))))
     assert [row[0] for row in remote.rows("fits") if row[-1] == "best"] == ["Gaussian"]
+
+
+def test_each_edit_is_one_step_to_undo_and_the_link_stays_short():
+    remote = opened()
+    edits = [
+        ("beta", "set", 2),
+        ("family", "choose", 1),
+        ("dimension", "choose", 2),
+        ("axis-0", "choose", 4),
+        ("truth-tip", "drag", {"place": [np.pi, np.e], "gesture": 1}),
+        ("cloud", "click", [1 / 3, 9 / 7]),
+        ("throw", "press"),
+        ("gain", "set", 0.7),
+        ("enter-sg", "set", True),
+        ("redraw", "press"),
+        ("reset", "press"),
+    ]
+    before = []
+    for edit in edits:
+        before.append(remote.page.stored())
+        assert len(link(remote)) < 1000
+        assert remote.send(*edit) == ""
+    for stored in reversed(before):
+        assert remote.page.stored() != stored
+        remote.send("undo", "press")
+        assert remote.page.stored() == stored
+
+
+def test_stale_axes_and_wild_values_in_a_link_are_resolved():
+    stored = {"axes": [4, 4], "betas": {"mggd": 99}, "gains": {"decreasing": -1}}
+    remote = shared("estimate", to_fragment(stored))
+    assert remote.find("beta")["value"] == 4
+    assert remote.find("cloud")["y"]["label"] == "coordinate 2"
+    assert len(remote.rows("standings")) == 2
+
+
+def test_a_workspace_keeps_each_sheets_columns_and_the_way_back():
+    remote = opened("Your table")
+    remote.upload("table", ("book.xlsx", two_sheets()))
+    remote.send("columns", "set", [0, 2])
+    remote.choose("sheet", "Second")
+    remote.upload("table", ("next.csv", as_csv(pd.DataFrame({"z": np.sqrt(np.arange(99))}))))
+    assert [each["names"] for each in remote.page.stored()["table.source.proposed"].values()] == [
+        ["z"],
+        ["p", "q"],
+        ["a", "b", "c"],
+    ]
+    assert "names" not in str(remote.page.public(remote.page.stored()))
+    other = reopened(remote)
+    assert picture(other) == picture(remote)
+    other.send("back", "press")
+    other.choose("sheet", "First")
+    assert other.view.source.columns == ("a", "c")
+
+
+def test_format_1_opens_whole():
+    remote = released("estimate", "link")
+    assert remote.find("problem")["label"].startswith("Student-t")
+    assert remote.find("truth-tip")["place"] == [3, 3]
+    assert remote.find("race")["frame"] == 200
+    assert "5 outliers, from sample 501 on" in remote.text()
+    remote = released("estimate", "workspace")
+    assert remote.find("rows")["x"]["label"] == "secret weight"
+
+
+@pytest.mark.parametrize("path", ["estimate", "mixtures"])
+def test_the_simulated_views_load_no_heavy_library(path):
+    code = f"""
+import sys
+from raolab.viz.runtime.page import Page
+from raolab.viz.runtime.tasks import Scheduler
+Page.at("{path}", Scheduler(60)).scene()
+import raolab.viz.views.learn.{"gradient" if path == "estimate" else "mixtures"}
+print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pandas", "pyarrow", "sklearn", "PIL", "scipy.stats"} & set(loaded)

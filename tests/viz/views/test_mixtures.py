@@ -4,17 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from raolab.viz.views.mixtures.page import MixturesPage
+from raolab.viz.format_1.mixtures import upgrade
+from raolab.viz.runtime.workspace import to_fragment
 from support.monkey import run_monkey
-from support.scenes import Remote
-from support.tables import as_csv
+from support.shared import link, picture, released, reopened, shared
+from support.tables import as_csv, two_sheets
 
 
 @pytest.fixture
 def remote():
-    remote = Remote(MixturesPage())
-    remote.wait()
-    return remote
+    return shared("mixtures")
 
 
 def likelihoods(remote):
@@ -76,11 +75,72 @@ def test_the_table_of_correct_fits_fills_in_and_can_be_stopped(remote):
     remote.send("run", "press")
     assert remote.all("Progress") == []
     assert remote.rows("correct")[0][1:3] == ["100 %", "100 %"]
+    table = remote.rows("correct")
+    assert reopened(remote).rows("correct") == table
+    assert len(link(remote)) < 1000
+    assert shared("mixtures", link(remote)).rows("correct") == table
+    remote.choose("start", "Random points")
+    assert "–" in remote.rows("correct")[0]
+    remote.send("undo", "press")
+    assert remote.rows("correct") == table
+    remote.send("run", "press")
+    remote.send("undo", "press")
+    assert (remote.rows("correct"), remote.all("Progress")) == (table, [])
 
 
 @pytest.mark.parametrize("patient", [False, True])
 def test_no_sequence_of_moves_breaks_the_race(remote, patient, caplog):
     remote.patient = patient
-    for move, notice in run_monkey(remote, 1, 40 if patient else 150, avoid=("view",)):
+    for move, notice in run_monkey(
+        remote, 1, 40 if patient else 150, avoid=("view", "share", "address")
+    ):
         assert notice == "", move
     assert caplog.text == ""
+
+
+def diamonds(remote):
+    return [handle["place"] for handle in remote.all("Handle")]
+
+
+@pytest.mark.parametrize("source", ["Overlapping", "Penguins, or yours"])
+def test_no_refused_file_or_look_elsewhere_changes_the_start_or_k(remote, source):
+    remote.choose("source", source)
+    remote.choose("components", "2")
+    remote.send("start-0", "drag", {"place": [7.5, 8.5], "gesture": 1})
+    stored, start = remote.page.stored(), diamonds(remote)
+    for content in (b"a,b\nx,y\nz,w\n", b"a\n1.5\n2.5\n", b"", b"\x89PNG\r\n\x1a\n\0\0"):
+        remote.upload("table", ("bad.csv", content))
+        assert "bad.csv" in remote.text("error")
+        assert remote.page.stored() == stored
+    remote.upload("table", ("book.xlsx", two_sheets()))
+    remote.send("back", "press")
+    remote.choose("source", "A bad start")
+    remote.choose("source", source)
+    assert diamonds(remote) == start
+    remote.send("restore", "press")
+    assert diamonds(remote)[0] != [7.5, 8.5]
+    remote.send("undo", "press")
+    assert diamonds(remote) == start
+
+
+def test_a_link_holds_sprayed_strokes_in_few_characters(remote):
+    remote.choose("source", "Spray your own")
+    for gesture, middle in enumerate(([-3, 0], [3, 1], [0, -2]), 1):
+        trail = np.random.default_rng(gesture).normal(middle, 0.6, (60, 2)).tolist()
+        remote.send("cloud", "drag", {"place": trail[-1], "trail": trail, "gesture": gesture})
+    assert len(link(remote)) < 2000
+    assert picture(shared("mixtures", link(remote))) == picture(remote)
+
+
+def test_format_1_opens_whole():
+    remote = released("mixtures", "link")
+    assert diamonds(remote)[1:] == [[2, 2]]
+    assert list(likelihoods(remote)) == ["EM-FP", "CIG-DS", "CIG-OB", "CIG-AS"]
+    assert remote.find("race")["frame"] == 90
+    remote = released("mixtures", "workspace")
+    assert diamonds(remote)[:-1] == [[0.5, 3]]
+    assert remote.find("cloud")["x"]["label"] == "noise"
+    points = np.random.default_rng(0).normal(size=(99, 2))
+    old = {"source": "spray", "sprayed": points.tolist()}
+    sprayed = shared("mixtures", to_fragment(upgrade(old))).view.setup.data
+    np.testing.assert_array_equal(sprayed.sample.points, points)

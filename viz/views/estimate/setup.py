@@ -1,179 +1,203 @@
-"""The problem and the step rule, which the Estimate page's views share."""
+"""The problem and the step rule that the Estimate page's views share, and the plot to drag."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Literal
 
-import param
+import numpy as np
 
+from raolab.core.arrays import Floats
 from raolab.core.simulations import lab
 from raolab.core.simulations.problem import BETA_RANGES, Pose, Problem
-from raolab.viz.figure.exhibit import State
-from raolab.viz.figure.history import History
-from raolab.viz.figure.memory import (
-    Field,
-    Fields,
-    array,
-    attribute,
-    parameters,
-    real,
-    two_axes,
-    whole,
+from raolab.viz.runtime.fields import Array, Flag, Integer, ListOf, MapOf, Number, Option, Record
+from raolab.viz.runtime.state import State
+from raolab.viz.scene.blocks import Block, Blocks, Plot, Span
+from raolab.viz.scene.controls import Button, Menu, Slider, axis_choices
+from raolab.viz.scene.layers import Box, Drag, Handle, Layer, Lines
+from raolab.viz.views.common.elliptical.parts import (
+    FAMILY_OPTIONS,
+    axes_within,
+    cloud_plot,
+    ellipses,
 )
-from raolab.viz.scene.blocks import Block, Blocks
-from raolab.viz.scene.controls import Button, Menu, Slider, axis_choices, choice, selector, toggle
-from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
 
-_FIRST = Problem()
 COLOURS = dict(zip(lab.ESTIMATORS, (0, 4, 9, 2, 1, 5, 3), strict=True))
-ONLINE = {lab.ESTIMATORS[key]: key for key in ("online-full", "online-cig", "sg")}
-#: How far from the origin a handle may go.
-REACH = 1e3
+ONLINE = {lab.ESTIMATORS[key]: key for key in lab.ONLINE}
+START = Span("the start, dotted", "muted", swatch="dashes")
+
+_FIRST_BETAS = {"mggd": 0.6, "student-t": 3.0}
+# How far from the origin a handle may go.
+_REACH = 1e3
+_PLACE = Array([0, 0], (-10 * _REACH, 10 * _REACH))
+_POSE = {"centre": _PLACE, "tip": _PLACE, "width": Number(1, (0, 10 * _REACH))}
 
 
-def stretch_selector() -> "param.Selector[float]":
+def stretch_field() -> Option[float]:
     options = {"× 1": 1.0, "× 0.001": 1e-3, "× 0.1": 0.1, "× 10": 10.0, "× 1000": 1e3}
-    return selector(
-        "Data's scale", options, "Change the data's unit. The picture keeps the old one"
-    )
+    hint = "Change the data's unit. The picture keeps the old one"
+    return Option(options, label="Data's scale", hint=hint)
 
 
 class Setup(State):
-    family = selector("Family", FAMILY_OPTIONS)
-    unknown = selector(
-        "Unknown", {"μ, Σ and β": "all", "μ and Σ": "loc,scatter", "Σ alone": "scatter"}
+    family = Option(FAMILY_OPTIONS, label="Family")
+    unknown = Option(
+        {"μ, Σ and β": "all", "μ and Σ": "loc,scatter", "Σ alone": "scatter"}, label="Unknown"
     )
-    dimension = selector("Dimension", {str(m): m for m in (2, 3, 5, 10)})
-    stretch = stretch_selector()
-    rule = selector("Steps", {rule.name: key for key, rule in lab.STEP_RULES.items()})
-    safeguards = param.Boolean(
-        True, label="Safeguards", doc="A warm start, a trust radius and a clipped step in β"
+    stretch = stretch_field()
+    dimension = Option((2, 3, 5, 10), label="Dimension")
+    axes = ListOf(Integer(), (0, 1), max_length=2)
+    #: Each family keeps its own β.
+    betas = MapOf(Number())
+    seed = Integer()
+    truth = Record(Pose, _POSE, Problem().truth)
+    start = Record(Pose, _POSE, Problem().start)
+    #: Each row is a sample's index and its place.
+    outliers = Array(bounds=([0, -1e12, -1e12], 1e12), shape=(None, 3), max_length=1000)
+
+    rule = Option(
+        {rule.name: key for key, rule in lab.STEP_RULES.items()},
+        lab.StepSettings().rule,
+        label="Steps",
     )
-    warm_start = param.Boolean(
+    #: Each step rule keeps its own gain.
+    gains = MapOf(Number())
+    safeguards = Flag(
+        True, label="Safeguards", hint="A warm start, a trust radius and a clipped step in β"
+    )
+    warm_start = Flag(
         True,
         label="Warm start",
-        doc="Fit the first samples offline, so that the start hardly matters",
+        hint="Fit the first samples offline, so that the start hardly matters",
     )
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.rule = lab.StepSettings().rule
-        #: What the user has dragged and thrown; the other fields are set afresh each time.
-        self.edits = History(_FIRST)
-        self.betas = {"mggd": 0.6, "student-t": 3.0}
-        self.gains = {key: rule.default_gain for key, rule in lab.STEP_RULES.items()}
-        self.axes, self.seed = [0, 1], 0
-        self._problem = _FIRST
+    _problem: Problem | None = None
 
     @property
     def problem(self) -> Problem:
-        wanted = replace(
-            self.edits.now,
-            family=self.family,
-            beta=self.betas[self.family],
-            dimension=self.dimension,
-            unknown=self.unknown,
-            axes=(self.axes[0], self.axes[1]),
+        beta = self.betas.get(self.family, _FIRST_BETAS[self.family])
+        wanted = Problem(
+            self.family,
+            float(np.clip(beta, *BETA_RANGES[self.family])),
+            self.dimension,
+            self.unknown,
+            self.truth,
+            self.start,
+            axes_within(self.axes, self.dimension),
             seed=self.seed,
+            outliers=tuple((int(at), x, y) for at, x, y in self.outliers.tolist()),
             stretch=self.stretch,
         )
-        if wanted != self._problem:  # an equal one has its samples drawn already
+        if self._problem is None or wanted != self._problem:  # An equal one has its samples drawn.
             self._problem = wanted
         return self._problem
 
     @property
+    def clean_problem(self) -> Problem:
+        """Without the outliers, for the views that average over many runs."""
+        return replace(self.problem, outliers=())
+
+    @property
     def stepping(self) -> lab.StepSettings:
-        return lab.StepSettings(self.rule, self.gains[self.rule], self.safeguards, self.warm_start)
+        rule = lab.STEP_RULES[self.rule]
+        gain = float(np.clip(self.gains.get(self.rule, rule.default_gain), *rule.gain_range))
+        return lab.StepSettings(self.rule, gain, self.safeguards, self.warm_start)
 
-    @param.depends("dimension", watch=True)
-    def _keep_axes_in_range(self) -> None:
-        self.axes = self.axes if max(self.axes) < self.dimension else [0, 1]
+    def set_beta(self, beta: float) -> None:
+        self.betas = {**self.betas, self.family: beta}
 
-    def memory(self) -> Fields:
-        def pose(stored: Any) -> Pose:
-            centre, tip = (
-                tuple(array([2], 10 * REACH)(stored[name])) for name in ("centre", "tip")
-            )
-            return Pose(centre, tip, real(0, 10 * REACH)(stored["width"]))
+    def set_gain(self, gain: float) -> None:
+        self.gains = {**self.gains, self.rule: gain}
 
-        def problem(stored: Any) -> Problem:
-            outliers = tuple(
-                (int(at), x, y)
-                for at, x, y in array([None, 3], most=1000)(stored["outliers"]).tolist()
-            )
-            return replace(
-                _FIRST, truth=pose(stored["truth"]), start=pose(stored["start"]), outliers=outliers
-            )
+    def throw(self, seen: int, places: Floats) -> None:
+        """Put outliers into the stream after `seen` samples. Rounding keeps links short."""
+        self.outliers = np.array(self.problem.thrown(places.reshape(-1, 2).round(3), seen).outliers)
 
-        def number(values: dict[str, float], key: str, bounds: tuple[float, float]) -> Field:
-            return Field(
-                lambda: values[key], lambda stored: values.update({key: real(*bounds)(stored)})
-            )
-
-        return {
-            **parameters(self),
-            **{
-                f"beta of {key}": number(self.betas, key, bounds)
-                for key, bounds in BETA_RANGES.items()
-            },
-            **{
-                f"gain of {key}": number(self.gains, key, rule.gain_range)
-                for key, rule in lab.STEP_RULES.items()
-            },
-            "axes": attribute(self, "axes", lambda stored: two_axes(self.dimension)(stored)),
-            "seed": attribute(self, "seed", whole()),
-            "edits": self.edits.field(
-                problem,
-                lambda now: {"truth": now.truth, "start": now.start, "outliers": now.outliers},
-            ),
-        }
+    def beta_slider(self) -> Block:
+        beta, bounds = self.problem.beta, BETA_RANGES[self.family]
+        marks = ((1.0, "Gaussian"),) if self.family == "mggd" else ()
+        hint = "The true shape: the smaller, the heavier the tails"
+        return Slider("beta", "Shape, β", beta, bounds, 0.01, self.set_beta, marks, hint, log=True)
 
     def problem_controls(self) -> Blocks:
-        bounds, beta = BETA_RANGES[self.family], self.betas[self.family]
-        marks = ((1.0, "Gaussian"),) if self.family == "mggd" else ()
-        set_beta = partial(self.betas.__setitem__, self.family)
-        hint = "The true shape: the smaller, the heavier the tails"
-        names = [f"coordinate {axis + 1}" for axis in range(self.dimension)]
-        more = [
-            *(choice(self.param[name]) for name in ("family", "unknown", "stretch", "dimension")),
-            *(axis_choices(names, self.axes) if self.dimension > 2 else []),
-        ]
+        problem = self.problem
+        menu = [self.control(name) for name in ("family", "unknown", "stretch", "dimension")]
+        if self.dimension > 2:
+            names = [f"coordinate {axis + 1}" for axis in range(self.dimension)]
+            menu += axis_choices(names, problem.axes, self.setter("axes"))
         scale = "" if self.stretch == 1 else f" × {self.stretch:g}"
-        family = self.problem.model.family.name
-        return [
-            Menu("problem", f"{family}, {self.dimension}-D{scale}", more),
-            Slider("beta", "Shape, β", beta, bounds, 0.01, set_beta, marks, hint, log=True),
-        ]
+        label = f"{problem.model.family.name}, {self.dimension}-D{scale}"
+        return [Menu("problem", label, menu), self.beta_slider()]
 
-    def step_controls(self, marks: tuple[tuple[float, str], ...] = ()) -> Blocks:
-        rule, set_gain = lab.STEP_RULES[self.rule], partial(self.gains.__setitem__, self.rule)
-        gain = Slider(
-            "gain",
-            rule.gain_label,
-            self.gains[self.rule],
-            rule.gain_range,
-            0.01,
-            set_gain,
-            marks,
-            log=True,
+    def gain_slider(self, marks: tuple[tuple[float, str], ...] = ()) -> Block:
+        rule, gain = lab.STEP_RULES[self.rule], self.stepping.gain
+        return Slider(
+            "gain", rule.gain_label, gain, rule.gain_range, 0.01, self.set_gain, marks, log=True
         )
-        warm_start = toggle(self.param.warm_start) if self.safeguards else None
-        return [choice(self.param.rule), gain, toggle(self.param.safeguards), warm_start]
+
+    def step_controls(self, gain: Block | None) -> Blocks:
+        warm_start = self.control("warm_start") if self.safeguards else None
+        return [self.control("rule"), gain, self.control("safeguards"), warm_start]
 
     def step_menu(self) -> Block:
-        """Its name owns up to any setting that is not the default."""
+        """Its label says whether any setting differs from the default."""
         changed = "Steps: changed" if self.safeguards else "Steps: unguarded"
         label = "Steps" if self.stepping == lab.StepSettings() else changed
-        return Menu("steps", label, self.step_controls())
+        return Menu("steps", label, self.step_controls(self.gain_slider()))
 
     def redraw_button(self) -> Block:
-        return Button("redraw", "New draw", lambda: setattr(self, "seed", self.seed + 1))
+        return Button("redraw", "New draw", partial(self.setter("seed"), self.seed + 1))
 
-    def edit_buttons(self) -> Blocks:
-        reset = partial(self.edits.record, _FIRST)
-        changed = self.edits.now != _FIRST
+    def reset_button(self) -> Block:
+        edits = "truth", "start", "outliers"
         hint = "Put the truth and the start back, and remove the outliers"
-        return [
-            *self.edits.buttons(),
-            Button("reset", "Reset", reset, enabled=changed, hint=hint),
+        reset = partial(self.reset, *edits)
+        return Button("reset", "Reset", reset, enabled=self.is_changed(*edits), hint=hint)
+
+    def cloud(
+        self,
+        description: str,
+        layers: Sequence[Layer],
+        on_click: Callable[[Floats], None] | None = None,
+    ) -> Plot:
+        """The layers, under the truth and the start as ellipses to drag."""
+        problem = self.problem
+        truth, start = (
+            law.ellipse(0.5, problem.axes) for law in (problem.true_law, problem.start_law)
+        )
+        layers = [
+            *layers,
+            Lines([start], "muted", dash=(2, 3)),
+            *ellipses(problem.true_law, problem.axes, "ink", 1.6, (6, 4)),
+            *self.handles("truth"),
+            *self.handles("start"),
         ]
+        middle = np.array(self.truth.centre)
+        framed = np.vstack([truth, start, middle + 2.4 * (truth - middle)])
+        (left, bottom), (right, top) = framed.min(axis=0), framed.max(axis=0)
+        margin = 0.1 * max(right - left, top - bottom)
+        box = Box(left - margin, right + margin, bottom - margin, top + margin)
+        unit = "" if self.stretch == 1 else f", in units of {self.stretch:g}"
+        names = [f"coordinate {axis + 1}{unit}" for axis in problem.axes]
+        return cloud_plot("cloud", description, box, layers, names, "cloud", on_click=on_click)
+
+    def handles(self, which: Literal["truth", "start"]) -> list[Handle]:
+        """The centre of an ellipse, and the two knobs that stretch and turn it."""
+        pose: Pose = getattr(self, which)
+        # A known centre is the truth's, wherever the start was left.
+        pinned = which == "start" and self.unknown == "scatter"
+        shift = np.subtract(self.truth.centre, pose.centre) if pinned else np.zeros(2)
+
+        def move(change: Callable[[Pose, Floats], Pose], drag: Drag) -> None:
+            place = np.clip(drag.place - shift, -_REACH, _REACH)
+            setattr(self, which, change(getattr(self, which), place))
+
+        handle = partial(Handle, colour="ink" if which == "truth" else "muted")
+        knob = partial(handle, label=f"Stretch and turn the {which}", shape="knob")
+        knobs = [
+            knob(f"{which}-tip", shift + pose.tip, on_drag=partial(move, Pose.with_tip)),
+            knob(f"{which}-side", shift + pose.side, on_drag=partial(move, Pose.with_side)),
+        ]
+        shove = partial(move, Pose.moved_to)
+        centre = handle(which, np.array(pose.centre), f"Move the {which}", shove, caption=which)
+        return knobs if pinned else [centre, *knobs]

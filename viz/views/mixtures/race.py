@@ -1,27 +1,58 @@
 """Estimators of a mixture race from the same start."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
 from functools import partial
 
-from raolab.core.simulations import mixture_race as lab
-from raolab.core.steps import finish, part
-from raolab.viz.figure.exhibit import State
-from raolab.viz.figure.jobs import Job, Run
-from raolab.viz.figure.memory import Fields, attribute, one_of, parameters, some_of
-from raolab.viz.figure.playback import Playhead
-from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
-from raolab.viz.scene.controls import Button, choice, selector
-from raolab.viz.scene.layout import Content
-from raolab.viz.scene.numbers import number
-from raolab.viz.views.common.elliptical.racing import NO_ENTRANTS, entrants_menu, status
-from raolab.viz.views.mixtures.charts import charts
-from raolab.viz.views.mixtures.clouds import SURE, Clouds
-from raolab.viz.views.mixtures.problem import Problem
-from raolab.viz.views.mixtures.recording import COLOURS, ENTRANTS, FRAMES, Recording
+import numpy as np
 
-_FIVE = ("em", "sg", "cig-ds", "cig-ob", "cig-as")
+from raolab.core.arrays import Floats
+from raolab.core.elliptical.mixtures.mixture import Mixture
+from raolab.core.simulations.mixture_race import PRESETS, MixtureTrack
+from raolab.viz.runtime.fields import Integer, Maybe, Option, Subset
+from raolab.viz.runtime.state import Shared
+from raolab.viz.runtime.tasks import Task
+from raolab.viz.runtime.view import View, control, figure, readout
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Span, Table, Text
+from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.controls import Button, Player, Toggle, choose
+from raolab.viz.scene.figure import Figure, Panel, Tiles
+from raolab.viz.scene.layers import Box, Dots, Handle, Label, Layer, Lines
+from raolab.viz.scene.layout import Layout
+from raolab.viz.scene.numbers import number
+from raolab.viz.views.common.elliptical.parts import (
+    SIMULATED,
+    aspect_to_fill,
+    box_of,
+    cloud_plot,
+    ellipses,
+    mass_marks,
+    thinned,
+)
+from raolab.viz.views.common.elliptical.racing import (
+    NO_ESTIMATORS,
+    TRUTH,
+    estimators_menu,
+    race_figure,
+    status,
+)
+from raolab.viz.views.mixtures.recording import (
+    COLOURS,
+    ESTIMATORS,
+    FRAMES,
+    NAMES,
+    Lineup,
+    MixtureRace,
+    record,
+)
+from raolab.viz.views.mixtures.setup import SOURCES, MixtureSetup, RaceData
+
+# A point is drawn hollow if no component has this much of it.
+_SURE = 0.9
+_UNSURE = Span(f"under {100 * _SURE:.0f} % sure of its component", swatch="ring")
+_MAX_DOTS, _MAX_SMALL_DOTS = 4000, 400
+_SPRAY_BOX = Box(-6, 6, -4, 4)
 # A smaller difference in BIC is no evidence either way.
-_LEAST_BIC_GAP = 2
+_MIN_BIC_GAP = 2
 _CREDIT = (
     "EM-FP is EM with fixed-point steps, and SG the plain stochastic gradient. "
     "The information gradient, CIG, takes decreasing (DS), backtracking (OB) or adaptive (AS) "
@@ -29,195 +60,328 @@ _CREDIT = (
 )
 
 
-class RaceView(State):
-    against = selector("Against", {"Iterations": "iterations", "Time": "time"})
+def _fit_layers(
+    points: Floats, mixture: Mixture | None, axes: tuple[int, int], radius: float, width: float
+) -> list[Layer]:
+    """The points, coloured by responsibility, under the components' ellipses."""
+    places = points[:, list(axes)]
+    if mixture is None:
+        return [Dots(places, "faint", radius=radius)]
+    shares = mixture.responsibilities(points)
+    unsure = shares.max(axis=1) < _SURE
+    dots = Dots(places, shares.argmax(axis=1), radius=radius, alpha=0.6, hollow=unsure)
+    rings = (ellipses(law, axes, k, width) for k, law in enumerate(mixture.components))
+    return [dots, *(ring for pair in rings for ring in pair)]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.problem = Problem()
-        self.methods: tuple[str, ...] = _FIVE
-        self.focus = "cig-ds"
-        self.playhead = Playhead("race")
-        self._job: Job[Recording] = Job("Racing")
-        self.problem.param.watch(self._take_new_data, "source")
+
+def _range(values: Floats, axis: Axis, level: float | None) -> tuple[float, float] | None:
+    """A chart's range. It leaves out the wildest early values, which would flatten the rest."""
+    values = values[np.isfinite(values) & ((values > 0) | (axis.scale != "log"))]
+    if not len(values):
+        return None
+    if axis.scale == "log":
+        return values.min() / 1.5, 1.5 * min(values.max(), 1e3 * max(values.min(), 1))
+    low, high = np.quantile(values, 0.04), values.max(initial=-np.inf if level is None else level)
+    margin = 0.08 * (high - low) + 1e-6
+    return low - margin, high + margin
+
+
+def _bic_verdict(bic: dict[int, float]) -> str:
+    best, *others = sorted(bic, key=bic.__getitem__)
+    if not others:
+        return f"BIC chooses K = {best}."
+    gap = bic[others[0]] - bic[best]
+    standing = f"worse by {gap:,.0f}" if gap >= _MIN_BIC_GAP else "as good"
+    return f"BIC chooses K = {best}; K = {others[0]} is {standing}."
+
+
+class MixturesRace(View):
+    name, tab, order = "mixtures.race", "Race", 1
+    title = "Who finds the lumps first?"
+
+    setup = Shared(MixtureSetup)
+    estimators = Subset(
+        {key: key for key in ESTIMATORS}, ("em", "sg", "cig-ds", "cig-ob", "cig-as")
+    )
+    against = Option({"Iterations": "iterations", "Time": "time"}, label="Against")
+    focus = Option(list(ESTIMATORS), "cig-ds", undo=False)
+    frame = Maybe(Integer(), undo=False)
+    recording = Task[MixtureRace](
+        "Racing",
+        record,
+        *("setup.points", "setup.start", "setup.family", "lineup", "setup.seed"),
+        quiet=True,
+    )
+
+    _moment: tuple[object, tuple[float, dict[str, int]]] | None = None
 
     @property
     def shown(self) -> str:
         """The estimator in the large figure."""
-        return self.focus if self.focus in self.methods else next(iter(self.methods), "")
+        return self.focus if self.focus in self.estimators else next(iter(self.estimators), "")
 
-    def _take_new_data(self, _event: object) -> None:
-        self.playhead.seek(None)
-        others = tuple(method for method in self.methods if method != "gaussian")
-        self.methods = (*others, "gaussian") if self.problem.source == "outliers" else others
+    @property
+    def lineup(self) -> Lineup:
+        return Lineup(self.estimators, self.shown)
 
-    def memory(self) -> Sequence[Fields]:
-        first, *later = self.problem.memory()
-        own = {
-            "methods": attribute(self, "methods", some_of(ENTRANTS)),
-            "focus": attribute(self, "focus", one_of(ENTRANTS)),
-            "frame": self.playhead.field,
-        }
-        return [{**first, **parameters(self), **own}, *later]
+    @property
+    def race(self) -> MixtureRace | None:
+        """While the start is dragged, it is the last one recorded on the same data."""
+        latest = self.recording.latest
+        current = latest and latest.data is self.setup.data
+        return latest if current and (self.recording.running or self.recording.result) else None
 
-    def advance(self) -> None:
-        self.problem.advance()
-        if (start := self.problem.start) is None:
-            self._job.clear()
-            return
-        methods, seed = self.methods, self.problem.seed
-        in_turn = sorted(methods, key=lambda method: method != self.focus)
+    @property
+    def moment(self) -> tuple[float, dict[str, int]]:
+        """It is worked out once a frame, though every figure asks for it."""
+        key = race, frame, against = self.race, self.frame_at("frame", FRAMES), self.against
+        if self._moment is None or self._moment[0] != key:
+            self._moment = key, race.moment(frame, against) if race else (0, {})
+        return self._moment[1]
 
-        def record(run: Run[Recording]) -> Recording:
-            tracks: dict[str, lab.MixtureTrack] = {}
-            for method in in_turn:
-                steps = lab.record(start.data.sample, start.centres, start.family, method, seed)
-                tracks[method] = finish(part(steps, len(tracks), len(methods)), run.report)
-                so_far = Recording(start, {key: tracks[key] for key in methods if key in tracks})
-                run.report(len(tracks) / len(methods), so_far)
-            return Recording(start, {key: tracks[key] for key in methods})
+    def _mixture(self, key: str) -> Mixture | None:
+        race, (_, states) = self.race, self.moment
+        return race.tracks[key].mixture(states[key]) if race and key in states else None
 
-        self._job.want((start, methods, seed), record)
+    def show_source(self, source: str) -> None:
+        """The Gaussian mixture joins the race for the sample with outliers."""
+        if (source == "outliers") != (self.setup.source == "outliers"):
+            others = tuple(key for key in self.estimators if key != "gaussian")
+            self.estimators = (*others, "gaussian") if source == "outliers" else others
+        self.setup.source, self.frame = source, None
 
-    def content(self) -> Content:
-        problem, recording = self.problem, self._job.latest
-        if recording and problem.start and recording.start.data is not problem.start.data:
-            recording = None
-        now, states = (
-            recording.moment(self.playhead.at(FRAMES), self.against) if recording else (0, {})
-        )
+    def _player(self) -> Player:
+        setup, (now, _) = self.setup, self.moment
         caption = f"iteration {int(now):,}" if self.against == "iterations" else f"{number(now)} ms"
-        finished = recording and not self._job.running and problem.source != "spray"
-        player = self.playhead.player(
-            FRAMES,
-            caption,
-            frames_per_second=36,
-            stride=4,
-            autoplay=f"{problem.source} {problem.seed}" if finished else "",
-        )
-        lead = (
-            "Drag in the figure to spray points."
-            if problem.source == "spray"
-            else "Drag the diamonds to move the start."
-        )
-        table, own = problem.table, problem.source == "table"
-        # A table's trouble may come with choices of how to read it.
-        trouble = table.trouble(problem.error or self._job.error) if own else None
-        drawer = [
-            Text(table.reading.source.name, "heading"),
-            *table.controls(),
-            *table.axis_choices(),
-        ]
-        side: Blocks = [Group("row", []), None]
-        if recording and states:
-            side = charts(recording, states, self.against, self.shown)
-        return Content(
-            "Who finds the lumps first?",
-            f"The estimators start alike and read the same stream. {lead}",
-            self._controls(),
-            self._actions(),
-            [trouble, *self._clouds(recording, states), player],
-            [*side, self._standings(recording, states)],
-            drawer=drawer if own else (),
-            layout="broad",
+        ready = self.recording.result and setup.source != "spray"
+        autoplay = f"{setup.source} {setup.seed}" if ready else ""
+        return self.player(
+            "frame", "race", FRAMES, caption, frames_per_second=36, stride=4, autoplay=autoplay
         )
 
-    def _controls(self) -> Blocks:
-        problem = self.problem
-        race = entrants_menu(ENTRANTS, self.methods, partial(setattr, self, "methods"))
-        return [
-            *(choice(problem.param[name]) for name in ("source", "family", "components")),
-            race,
-            choice(self.param.against),
+    @property
+    def _note(self) -> str:
+        source = self.setup.source
+        return SIMULATED if source in PRESETS else "The points are made up." * (source == "spray")
+
+    @property
+    def _legend(self) -> list[Span]:
+        data = self.setup.data
+        return [_UNSURE, TRUTH] if data and data.sample.truth else [_UNSURE]
+
+    def _frame(self, data: RaceData) -> tuple[Box, Floats]:
+        """The part of the plane to show, and the places of the rows that are set aside."""
+        points, axes = data.sample.points, list(self.setup.axes)
+        aside = thinned(points[:0] if data.set_aside is None else data.set_aside, _MAX_DOTS)[
+            :, axes
         ]
+        if self.setup.source == "spray":
+            return _SPRAY_BOX, aside
+        shown = np.vstack([thinned(points, _MAX_DOTS)[:, axes], aside])
+        return box_of(shown, 0.03 if data.sample.truth else 0.002), aside
+
+    @figure
+    def cloud(self) -> Figure | None:
+        setup = self.setup
+        if (data := setup.data) is None:
+            return None
+        points, axes, (box, aside) = data.sample.points, setup.axes, self._frame(data)
+        radius, mixture = 2.2 if len(points) > 500 else 3.2, self._mixture(self.shown)
+        layers = _fit_layers(thinned(points, _MAX_DOTS), mixture, axes, radius, 2.6)
+        if not len(points):
+            layers.append(Label(np.zeros(2), "Drag here to spray a few lumps of points", "muted"))
+        if len(aside):
+            layers.insert(0, Dots(aside, "muted", radius=2.2, alpha=0.5))
+        layers += mass_marks(data.masses, axes, box)
+        if truth := data.sample.truth:
+            outlines = [law.ellipse(0.5, axes) for law in truth.components]
+            layers.append(Lines(outlines, "ink", width=1.3, dash=(6, 4)))
+        start = setup.start
+        for k, place in enumerate(() if start is None else start[:, list(axes)]):
+            label, move = f"Start of component {k + 1}", partial(setup.move_start, k)
+            layers.append(Handle(f"start-{k}", place, label, move, colour=k, shape="diamond"))
+        spraying = setup.source == "spray"
+        plot = cloud_plot(
+            "cloud",
+            "The points, coloured by the component most responsible for each",
+            box,
+            layers,
+            [data.names[axis] for axis in axes],
+            f"{setup.source} {box}",
+            same_units=setup.source != "table",
+            on_drag=setup.spray if spraying else None,
+            cursor="crosshair" if spraying else "",
+        )
+        title = f"The fit of {ESTIMATORS[self.shown]}" if mixture else "The points"
+        legend = [*self._legend, Span("Ellipses hold 50 and 90 %. Diamonds mark the start.")]
+        return race_figure(plot, title, legend, self._note, self._player(), titled=False)
+
+    @figure
+    def fits(self) -> Figure | None:
+        """Every estimator's fit, side by side."""
+        if (data := self.setup.data) is None or not self.estimators:
+            return None
+        (box, _), axes = self._frame(data), self.setup.axes
+        aspect = aspect_to_fill(box) if self.setup.source == "table" else 1
+        points, panels, captions = thinned(data.sample.points, _MAX_SMALL_DOTS), [], []
+
+        def enlarge(key: str, _: object) -> None:
+            self.focus = key
+
+        for key in self.estimators:
+            name, pick = ESTIMATORS[key], partial(enlarge, key)
+            plot = Plot(
+                f"small-{key}",
+                f"The fit of {name}",
+                box,
+                _fit_layers(points, self._mixture(key), axes, 1.2, 1.6),
+                camera=Camera(f"small-{key}", "", aspect, locked=True),
+                on_click=pick,
+                cursor="pointer",
+            )
+            panels.append(Panel(name, plot))
+            short = name.removesuffix(" mixture")
+            captions.append(Toggle(f"show-{key}", short, key == self.shown, pick, "button", name))
+        return Tiles(
+            panels,
+            "Every estimator's fit",
+            legend=[_UNSURE],
+            note=self._note,
+            player=self._player(),
+            style="filmstrip",
+            captions=captions,
+            tile_style="multiple",
+        )
+
+    def _chart(
+        self,
+        id: str,
+        title: str,
+        values: Callable[[MixtureTrack], Floats],
+        y: Axis,
+        truth: float | None = None,
+    ) -> Figure | None:
+        """None if there is nothing to draw: an error needs the truth, and EM has no step size."""
+        race, (_, states) = self.race, self.moment
+        if not (race and states):
+            return None
+        wholes = {key: values(race.tracks[key]) for key in states}
+        if (y_range := _range(np.concatenate([v[1:] for v in wholes.values()]), y, truth)) is None:
+            return None
+        series = [
+            Series(
+                race.clock(key, self.against)[: at + 1],
+                wholes[key][: at + 1],
+                COLOURS[key],
+                2.6 if key == self.shown else 1.4,
+            )
+            for key, at in states.items()
+        ]
+        span, legend, under = race.span(self.against), [NAMES[key] for key in states], []
+        if truth is not None:
+            under.append(Lines([np.column_stack([span, [truth, truth]])], "ink", dash=(6, 4)))
+            legend.append(TRUTH)
+        x = Axis("iteration" if self.against == "iterations" else "time, ms", "log")
+        plot = line_chart(id, title, series, x, y, x_range=span, y_range=y_range, under=under)
+        return race_figure(plot, title, legend, self._note, self._player(), titled=True)
+
+    @figure
+    def log_likelihoods(self) -> Figure | None:
+        title, truth = (
+            "Mean log-likelihood",
+            self.race.data.true_log_likelihood if self.race else None,
+        )
+        return self._chart("log_likelihoods", title, lambda t: t.log_likelihoods, Axis(), truth)
+
+    @figure
+    def errors(self) -> Figure | None:
+        return self._chart("errors", "Squared error, d²", lambda t: t.errors, Axis(scale="log"))
+
+    @figure
+    def step_sizes(self) -> Figure | None:
+        return self._chart("step_sizes", "Step size, η", lambda t: t.step_sizes, Axis(scale="log"))
+
+    @readout
+    def standings(self) -> Block | None:
+        race, rows = self.race, list[list[str | Span]]()
+        for key, track in race.tracks.items() if race else ():
+            at = self.moment[1][key]
+            weights = Span("", shares=tuple(track.mixture(at).weights))
+            ending = status(track.ending, at == len(track) - 1)
+            rows.append([NAMES[key], weights, number(track.log_likelihoods[at], 4), ending])
+        header = ["Estimator", "weights", "log-likelihood", "status"]
+        return Table("standings", header, rows) if rows else None
+
+    @readout
+    def notes(self) -> Block:
+        setup, track = self.setup, self.race.tracks.get(self.shown) if self.race else None
+        notes = [
+            *(setup.data.notes if setup.data else ()),
+            *(() if self.estimators else [NO_ESTIMATORS]),
+            *(track.events[:2] if track else ()),
+            *(setup.table.unused() if setup.source == "table" else ()),
+            _CREDIT,
+        ]
+        return Text(" ".join(notes), "note", "notes")
+
+    @control
+    def restore(self) -> Button:
+        moved = self.setup.moved_start is not None
+        return Button("restore", "Reset", self.setup.reset_start, enabled=moved)
 
     def _actions(self) -> Blocks:
-        problem = self.problem
-        drop = problem.table.drop(partial(setattr, problem, "source", "table"))
-        restore = Button("restore", "Reset", problem.restore_start, enabled=problem.moved)
-        if problem.source == "spray":
-            any_points = bool(len(problem.sprayed.now.sample.points))
-            clear = Button("clear", "Clear", problem.clear_spray, enabled=any_points)
-            return [drop, *problem.sprayed.buttons(), clear]
-        return [
-            drop,
-            Button("redraw", "New draw", lambda: setattr(problem, "seed", problem.seed + 1)),
-            *problem.starts.buttons(),
-            restore,
+        setup = self.setup
+        drop = setup.table.drop(min_columns=2, then=partial(self.show_source, "table"))
+        if setup.source == "spray":
+            clear = Button("clear", "Clear", setup.clear_spray, enabled=bool(setup.points))
+            return [drop, clear, self.restore()]
+        redraw = Button("redraw", "New draw", partial(setup.setter("seed"), setup.seed + 1))
+        return [drop, redraw, self.restore()]
+
+    def layout(self) -> Layout:
+        setup, table, own = self.setup, self.setup.table, self.setup.source == "table"
+        hint = "Drag the diamonds to move the start."
+        if setup.source == "spray":
+            hint = "Drag in the figure to spray points."
+        controls = [
+            choose("source", "Data", SOURCES.items(), setup.source, self.show_source),
+            *setup.model_controls(),
+            estimators_menu(ESTIMATORS, self.estimators, self.setter("estimators")),
+            self.control("against"),
         ]
-
-    def _clouds(self, recording: Recording | None, states: Mapping[str, int]) -> Blocks:
-        if self.problem.data is None:
-            return [Group("row", []), None, None]
-        clouds = Clouds(self.problem, self.problem.data)
-        mixtures = {
-            method: recording.tracks[method].mixture(at)
-            for method, at in states.items()
-            if recording
-        }
-        focus = self.shown
-
-        def choose(method: str, _: object) -> None:
-            self.focus = method
-
-        small = [
-            clouds.small(method, mixtures.get(method), method == focus, partial(choose, method))
-            for method in self.methods
+        # A table's error may come with ways to read it. Any other stands at the side, since a
+        # banner would move the plot while points are being sprayed.
+        error, cloud = setup.error or self.recording.error, self.cloud()
+        figures = [
+            table.refusal() or (table.trouble(error) if own else None),
+            cloud or Group("row", []),
+            Text(self._legend, "legend") if cloud else None,
+            self.fits(),
+            self._player(),
         ]
-        legend = [Span(f"under {100 * SURE:.0f} % sure of its component", swatch="ring")]
-        if self.problem.data.sample.truth:
-            legend.append(Span("the truth", "ink", swatch="dashes"))
-        return [
-            clouds.large(mixtures.get(focus)),
-            Text(legend, "legend"),
-            Group("filmstrip", small),
+        lower = [self.errors(), self.step_sizes()]
+        report = [
+            self.standings(),
+            Text(_bic_verdict(setup.bic), id="bic") if setup.bic else None,
+            Text(str(error), "alert", "refusal") if error and not own else None,
+            self.notes(),
         ]
-
-    def _standings(self, recording: Recording | None, states: Mapping[str, int]) -> Block:
-        problem, rows = self.problem, list[list[str | Span]]()
-        notes = list(problem.data.notes) if problem.data else []
-        notes += [] if self.methods else [NO_ENTRANTS]
-        for method, at in states.items():
-            assert recording
-            track = recording.tracks[method]
-            ended = at == len(track.iterations) - 1
-            rows.append(
-                [
-                    Span(ENTRANTS[method], COLOURS[method], swatch="line"),
-                    Span("", shares=tuple(track.mixture(at).weights)),
-                    number(track.log_likelihoods[at], 4),
-                    status(track.ending, ended),
-                ]
-            )
-            if method == self.shown:
-                notes += list(track.events)[:2]
-        if problem.source == "table":
-            notes += problem.table.unused()
-        verdict = None
-        if problem.start and (bic := problem.start.bic):
-            best, *others = sorted(bic, key=bic.__getitem__)
-            lead = ""
-            if others:
-                gap = bic[others[0]] - bic[best]
-                standing = f"worse by {gap:,.0f}" if gap >= _LEAST_BIC_GAP else "as good"
-                lead = f"; K = {others[0]} is {standing}"
-            verdict = Text(f"BIC chooses K = {best}{lead}.", id="bic")
-        notes.append(_CREDIT)
-        error = None if problem.source == "table" else problem.error or self._job.error
-        return Group(
-            "section wide-names",
-            [
-                Table("standings", ["Estimator", "weights", "log-likelihood", "status"], rows)
-                if rows
-                else None,
-                verdict,
-                Text(str(error), "alert", "refusal") if error else None,
-                Group(
-                    "toolbar",
-                    [
-                        Text(" ".join(notes), "note", "notes"),
-                        problem.progress() or self._job.progress(quiet=True),
-                    ],
-                ),
-            ],
+        side = [
+            self.log_likelihoods() or Group("row", []),
+            Group("row", lower) if any(lower) else None,
+            Group("section wide-names", report),
+        ]
+        return Layout(
+            self.title,
+            f"The estimators start alike and read the same stream. {hint}",
+            controls,
+            self._actions(),
+            figures,
+            side,
+            drawer=[Text(table.file.file.name, "heading"), *table.controls()] if own else (),
+            style="broad",
         )
+
+    def advance(self) -> None:
+        if self.setup.source == "table":
+            self.setup.table.store_proposal()

@@ -13,58 +13,47 @@ from raolab.core.elliptical.online import Batching, Online
 from raolab.core.elliptical.states import last
 from raolab.core.simulations import lab
 from raolab.core.simulations.problem import Problem
-from raolab.viz.runtime.workspace import from_fragment
-from raolab.viz.sharing.restoring import Restoring, view_of
-from raolab.viz.views.estimate.page import EstimatePage
-from raolab.viz.views.learn.gradient import GradientLesson
-from support.monkey import run_monkey
-from support.scenes import Remote
+from raolab.viz.format_1.learn_estimation import upgrade
+from raolab.viz.runtime.workspace import to_fragment
+from raolab.viz.scene.layers import Lines
+from support.reader import Reader
+from support.shared import complaint, link, shared
 
 
 @pytest.fixture(scope="module")
 def remote():
-    remote = Remote(GradientLesson())
-    remote.wait()
-    return remote
+    return Reader("gradient")
 
 
-def said(remote, name):
-    return float(remote.exhibit.live().numbers[name].replace("−", "-"))
-
-
-def curves(remote, figure, plot):
-    """The solid lines of a plot that stands under a heading."""
-    plots = (
-        column.children[1] for column in remote.exhibit.live().figures[figure].children[0].children
-    )
-    layers = next(each for each in plots if each.id == plot).layers
-    return [each.paths[0] for each in layers if getattr(each, "dash", None) == ()]
+def curves(remote, plot):
+    """The solid lines of a plot."""
+    return [each.paths[0] for each in remote.layers(plot, Lines) if not each.dash]
 
 
 def test_the_estimates_ellipses_end_round_50_and_90_percent_of_the_samples(remote):
-    rings = curves(remote, "stream", "gradient-stream-cloud")[-2:]
-    samples = remote.exhibit.stream.setup.problem.samples
+    rings = curves(remote, "gradient-stream-cloud")[-2:]
+    samples = remote.view.stream.setup.problem.samples
     held = [Path(ring).contains_points(samples).mean() for ring in rings]
     assert held == pytest.approx([0.5, 0.9], abs=0.02)
 
 
 def test_the_tails_are_heavier_than_a_gaussians_until_beta_is_1(remote):
-    grey, true = curves(remote, "stream", "gradient-stream-tails")
+    grey, true = curves(remote, "gradient-stream-tails")
     assert true[-1, 1] > 100 * grey[-1, 1]
     remote.send("gradient-stream-beta", "set", 1)
-    np.testing.assert_allclose(*curves(remote, "stream", "gradient-stream-tails"))
-    assert said(remote, "beta") == 1
+    np.testing.assert_allclose(*curves(remote, "gradient-stream-tails"))
+    assert remote.number("beta") == 1
 
 
 def test_only_the_geodesic_is_always_convex(remote):
-    assert remote.exhibit.live().numbers["straight"] == "not convex"
+    assert remote.says("straight") == "not convex"
     seen = set()
     for gesture, place in enumerate(np.random.default_rng(0).uniform(-6, 7, (8, 2)).tolist()):
         knob = f"gradient-bowl-start-{('tip', 'side')[gesture % 2]}"
-        assert remote.send(knob, "drag", {"place": place, "gesture": gesture, "item": 0}) == ""
-        _, geodesic = curves(remote, "bowl", "costs")
+        remote.drag(knob, place)
+        _, geodesic = curves(remote, "costs")
         assert (np.diff(geodesic[:, 1], 2) > 0).all()
-        assert remote.exhibit.live().numbers["geodesic"] == "convex"
+        assert remote.says("geodesic") == "convex"
         seen.add(geodesic[0, 1])
     assert len(seen) == 8
 
@@ -87,9 +76,9 @@ def test_short_steps_lose_the_rate_and_long_ones_only_the_bound(remote):
     found = {}
     for gain in (1, 0.2, 4):
         remote.send("gradient-steps-gain", "set", gain)
-        found[gain] = remote.exhibit.steps.ensemble.scaled_errors.mean()
-        assert said(remote, "predicted") == -min(2 * gain, 1)
-        assert said(remote, "slope") == pytest.approx(said(remote, "predicted"), abs=0.11)
+        found[gain] = remote.view.steps.runs.result.scaled_errors.mean()
+        assert remote.number("predicted") == -min(2 * gain, 1)
+        assert remote.number("slope") == pytest.approx(remote.number("predicted"), abs=0.11)
     assert found[1] == pytest.approx(6, rel=0.1)
     assert found[0.2] > 10 * found[1]
     assert found[4] > 2 * found[1]
@@ -97,11 +86,11 @@ def test_short_steps_lose_the_rate_and_long_ones_only_the_bound(remote):
 
 
 def test_the_errors_follow_chi_square_only_at_gain_1(remote):
-    assert stats.kstest(remote.exhibit.chi.drawn, stats.chi2(6).cdf).statistic < 0.05
-    assert said(remote, "mean") == pytest.approx(6, abs=0.3)
+    assert stats.kstest(remote.view.chi.drawn, stats.chi2(6).cdf).statistic < 0.05
+    assert remote.number("mean") == pytest.approx(6, abs=0.3)
     for gain in (0.5, 3):
         remote.send("gradient-chi-gain", "set", gain)
-        assert said(remote, "mean") > 9
+        assert remote.number("mean") > 9
 
 
 def test_one_pass_is_as_accurate_as_the_least_cost():
@@ -124,39 +113,64 @@ def test_cig_loses_nothing_if_beta_is_known():
 
 
 def test_a_gain_above_cigs_threshold_is_no_cure(remote):
-    problem = remote.exhibit.rivals.setup.problem
-    assert cig_error(problem, 1.1 * said(remote, "threshold")) > 2 * cig_error(problem, 1)
+    problem = remote.view.rivals.setup.problem
+    assert cig_error(problem, 1.1 * remote.number("threshold")) > 2 * cig_error(problem, 1)
 
 
 def test_the_valley_runs_where_scale_and_beta_rise_together(remote):
-    valley, circle = curves(remote, "rivals", "gradient-valley")
+    valley, circle = curves(remote, "gradient-valley")
     np.testing.assert_allclose(np.hypot(*circle.T), 1)
     assert np.abs(valley.sum(axis=1)).max() > 5 * np.abs(np.diff(valley)).max()
 
 
 def test_cig_stalls_in_a_long_valley_and_keeps_up_in_a_short_one(remote):
     def lag():
-        *_, exact, published = curves(remote, "rivals", "gradient-rivals-errors")
+        *_, exact, published = curves(remote, "gradient-rivals-errors")
         return published[-1, 1] / exact[-1, 1]
 
-    assert said(remote, "threshold") > 20
+    assert remote.number("threshold") > 20
     assert lag() > 10
     remote.choose("gradient-rivals-family", "Student-t")
-    assert said(remote, "eigenvalue") > 0.4
+    assert remote.number("eigenvalue") > 0.4
     assert lag() < 2
 
 
 def test_links_carry_the_readers_settings(remote):
     remote.send("gradient-steps-gain", "set", 0.3)
-    lesson, page = GradientLesson(), EstimatePage()
-    link = from_fragment(remote.exhibit.live().links["steps"].partition("#")[2])
-    for restoring in (Restoring(page, link), Restoring(lesson, view_of(remote.exhibit, False))):
-        while restoring.step():
-            assert restoring.refused == []
+    page, lesson = remote.follow("steps"), shared("learn", link(remote)).view
     assert page.view == "steps"
-    assert page.setup.stepping.gain == lesson.steps.setup.stepping.gain == 0.3
+    assert page.views["steps"].setup.stepping.gain == lesson.steps.setup.stepping.gain == 0.3
+    assert remote.follow("stream").views["race"].estimators == ("online-full",)
+    assert len(link(remote)) < 2000
 
 
-def test_a_monkey_breaks_nothing():
-    for move, notice in run_monkey(Remote(GradientLesson(), patient=False), 0, 15):
-        assert notice == "", move
+def test_format_1_opens_whole():
+    pose = {"centre": [1.0, 0.5], "tip": [3.0, 3.0], "width": 0.8}
+    edits = {"truth": pose, "start": pose | {"width": 2.0}, "outliers": []}
+    old = {
+        "share": 0.25,
+        "bowl.edits": edits,
+        "stream.beta of mggd": 2.0,
+        "stream.edits": edits,
+        "stream.race.frame": 7,
+        "steps.gain of decreasing": 0.5,
+        "chi.gain of decreasing": 3.0,
+        "chi.chi.frame": 9,
+        "rivals.family": "student-t",
+        "rivals.beta of mggd": 1.0,
+        "rivals.beta of student-t": 5.0,
+    }
+    new = upgrade("gradient", old)
+    remote = shared("learn", to_fragment({"view": "gradient", **new}), patient=False)
+    assert complaint(remote) == ""
+    assert {name: remote.page.stored()[name] for name in new} == new
+    sliders = [slider["value"] for slider in remote.all("Slider")]
+    assert sliders == [2, 0.25, 0.5, 3, 5]
+    assert [player["frame"] for player in remote.all("Player")] == [7, 9]
+    assert remote.find("gradient-stream-truth-tip")["place"] == [3, 3]
+    assert remote.view.bowl.start.width == 2
+
+
+def test_a_monkey_breaks_nothing(remote):
+    remote.patient = False
+    assert remote.survives_a_monkey(15)

@@ -12,6 +12,7 @@ from raolab.viz.scene.layers import Box, Label, Layer, Lines
 from raolab.viz.scene.palette import Colour
 
 FAMILY_OPTIONS = {"Generalised Gaussian": "mggd", "Student-t": "student-t"}
+SIMULATED = "The samples are simulated."
 
 
 class Law(Protocol):
@@ -52,11 +53,27 @@ def mass_marks(masses: Sequence[PointMass], axes: Sequence[int], box: Box) -> li
     return layers
 
 
+def axes_within(chosen: Sequence[int], dimension: int) -> tuple[int, int]:
+    """The two chosen coordinates if the data have both, and otherwise the first two."""
+    exist = len(chosen) == 2 and chosen[0] != chosen[1] and max(chosen) < dimension
+    return (chosen[0], chosen[1]) if exist else (0, 1)
+
+
+def thinned(points: Floats, limit: int) -> Floats:
+    """At most `limit` of the points, evenly spaced in their order."""
+    return points[:: max(-(-len(points) // limit), 1)]
+
+
 def box_of(points: Floats, trim: float = 0.002) -> Box:
     """A box round all but the wildest points."""
     low, high = np.quantile(points, [trim, 1 - trim], axis=0)
     margin = np.where(high > low, 0.12 * (high - low), 1)
     return Box(low[0] - margin[0], high[0] + margin[0], low[1] - margin[1], high[1] + margin[1])
+
+
+def aspect_to_fill(box: Box) -> float:
+    """The camera's aspect at which a box about fills its plot."""
+    return 0.8 * (box.right - box.left) / (box.top - box.bottom)
 
 
 def cloud_plot(
@@ -70,7 +87,7 @@ def cloud_plot(
     **options: Any,
 ) -> Plot:
     """Axes in unlike units are each stretched to fill the plot."""
-    aspect = 1 if same_units else 0.8 * (box.right - box.left) / (box.top - box.bottom)
+    aspect = 1 if same_units else aspect_to_fill(box)
     camera = Camera(id, subject, aspect)
     return Plot(
         id, description, box, layers, x=Axis(names[0]), y=Axis(names[1]), camera=camera, **options

@@ -1,19 +1,22 @@
-"""What the races of estimators share: their menu, their clock and their standings."""
+"""What the races of estimators share: their menu, clock, figures and standings."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.states import Termination
-from raolab.viz.scene.blocks import Block, Span
-from raolab.viz.scene.controls import Menu, Toggle
+from raolab.viz.scene.blocks import Block, Plot, Span
+from raolab.viz.scene.controls import Menu, Player, Toggle
+from raolab.viz.scene.figure import Figure
 
-NO_ENTRANTS = "No estimator is in the race. Tick one in the menu above."
+NO_ESTIMATORS = "No estimator is in the race. Tick one in the menu above."
+TRUTH = Span("the truth", "ink", swatch="dashes")
 
 
-def entrants_menu(
+def estimators_menu(
     names: Mapping[str, str], entered: Sequence[str], enter: Callable[[tuple[str, ...]], None]
 ) -> Block:
     """Its label is a count: the standings give the names, which are too long for it."""
@@ -25,7 +28,16 @@ def entrants_menu(
         Toggle(f"enter-{key}", name, key in entered, partial(tick, key))
         for key, name in names.items()
     ]
-    return Menu("entrants", f"Estimators: {len(entered)} of {len(names)}", boxes)
+    return Menu("estimators", f"Estimators: {len(entered)} of {len(names)}", boxes)
+
+
+def race_figure(
+    plot: Plot, title: str, legend: Sequence[Span], note: str, player: Player | None, titled: bool
+) -> Figure:
+    """One of a race's figures. The page shows their player and the estimators' names only once."""
+    once = ("legend", "note", "player")
+    hidden: Any = once if titled else ("title", *once)
+    return Figure(plot, title, legend=legend, note=note, player=player, hidden=hidden)
 
 
 def span_of(clocks: Iterable[Floats]) -> tuple[float, float]:

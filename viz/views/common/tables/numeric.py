@@ -1,154 +1,178 @@
-"""A table of the user's whose numeric columns are to be fitted."""
+"""A table whose numeric columns are to be fitted. Its reader is imported when it is first read."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from raolab.assets import ROOT
 from raolab.core.errors import InputError
-from raolab.core.io.rows import numeric_columns
-from raolab.core.io.tables import Table
 from raolab.core.prose import listed
-from raolab.viz.figure.jobs import Job
-from raolab.viz.figure.memory import Field, Fields, some_of, two_axes
+from raolab.viz.runtime.fields import Integer, ListOf, MapOf, Maybe, Record, String
 from raolab.viz.runtime.files import FileDrop, Source
-from raolab.viz.scene.blocks import Block, Blocks, Progress
+from raolab.viz.runtime.state import State
+from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.scene.blocks import Block, Blocks
 from raolab.viz.scene.controls import Button, Picks, axis_choices
 from raolab.viz.scene.layout import back_to
-from raolab.viz.views.common.tables.reading import Reading, reading_field, table_drop
+from raolab.viz.views.common.elliptical.parts import axes_within
+from raolab.viz.views.common.tables.reading import TableFile, table_drop, table_file
+
+if TYPE_CHECKING:
+    from raolab.core.io.tables import Table
 
 PENGUINS = Source("penguins.csv", ROOT / "tables" / "penguins.csv")
+_SAMPLES = {"sample": PENGUINS}
+
+
+def fingerprint(*names: str) -> str:
+    """A short key for any number of names."""
+    return f"{zlib.crc32(ascii(list(names)).encode()):08x}"
 
 
 @dataclass(frozen=True)
-class Columns:
-    table: Table
+class ColumnChoice:
     names: tuple[str, ...]
+    #: The two of them that are plotted.
+    axes: tuple[int, ...] = (0, 1)
 
 
-class NumericTable:
-    """Starts with the penguins. A dropped file takes over only once it has numbers to give."""
+@dataclass(frozen=True)
+class ReadAttempt:
+    """A file's table and the columns that look like measurements, or why it cannot be used."""
 
-    def __init__(self, fewest_columns: int = 1) -> None:
-        self._fewest_columns = fewest_columns
-        self._other: Reading | None = None
-        self.reading = Reading(PENGUINS)
-        self.columns: Columns | None = None
-        self.axes = [0, 1]
-        self._incoming: Reading | None = None
-        self._refusal: InputError | None = None
-        self._proposing: Job[tuple[str, ...]] = Job("Looking at the columns")
+    file: TableFile
+    table: "Table | None" = None
+    measurements: tuple[str, ...] = ()
+    error: InputError | None = None
+
+
+def _read(file: TableFile) -> ReadAttempt:
+    from raolab.core.io.rows import numeric_columns
+
+    table = None
+    try:
+        table = file.read()
+        return ReadAttempt(file, table, numeric_columns(table))
+    except InputError as error:
+        return ReadAttempt(file, table, error=error.with_traceback(None))
+
+
+_CHOICE = Record(ColumnChoice, {"names": ListOf(String()), "axes": ListOf(Integer())})
+
+
+class NumericTable(State):
+    """It starts with the penguins. A dropped file takes over only if it has numbers to give."""
+
+    file = table_file(_SAMPLES)
+    #: The file that "Back to…" returns to.
+    other = Maybe(table_file(_SAMPLES))
+    #: By the fingerprint of a table's header, so that each sheet and file keeps its own. Format 1
+    #: did not store the header, so its choice has an empty key.
+    chosen = MapOf(_CHOICE, private=True)
+    #: The columns at first, which are stored so that a workspace always opens with the same ones.
+    proposed = MapOf(_CHOICE, private=True, undo=False)
+    reading = Task("Reading the table", _read, "file", keep=1)
+
+    _refused: tuple[ReadAttempt, Callable[[TableFile], object]] | None = None
 
     @property
-    def is_own(self) -> bool:
-        return self._other is not None
+    def table(self) -> "Table | None":
+        return self.reading.result.table if self.reading.result else None
 
     @property
-    def pending(self) -> bool:
-        """Whether a file of the user's has yet to be read."""
-        busy = self.reading.job.running or self._proposing.running
-        return self._incoming is not None or (self.is_own and busy)
+    def _header(self) -> tuple[str, ...]:
+        return self.table.columns if self.table is not None else ()
 
-    def memory(self) -> Sequence[Fields]:
-        private, columns = self.reading.source is not PENGUINS, self.columns
+    @property
+    def _choice(self) -> ColumnChoice:
+        key, header = fingerprint(*self._header), set(self._header)
+        for choice in (self.chosen.get(key), self.chosen.get(""), self.proposed.get(key)):
+            if choice and header.issuperset(choice.names):
+                return choice
+        return ColumnChoice(self.reading.result.measurements if self.reading.result else ())
 
-        def take(source: Source) -> Reading:
-            self._incoming = None if source is PENGUINS else Reading(source)
-            return self._incoming or self.reading
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self._choice.names
 
-        def pick(stored: Any) -> None:
-            if stored is not None and columns:
-                self._pick(columns.table, some_of(columns.table.columns)(stored))
+    @property
+    def axes(self) -> tuple[int, int]:
+        return axes_within(self._choice.axes, len(self.columns))
 
-        def set_axes(stored: Any) -> None:
-            self.axes = two_axes(len(self.columns.names) if self.columns else 2)(stored)
+    def _choose(self, choice: ColumnChoice) -> None:
+        self.chosen = {**self.chosen, fingerprint(*self._header): choice}
 
-        later = {
-            "columns": Field(lambda: columns.names if columns else None, pick, private),
-            "axes": Field(lambda: self.axes, set_axes, private),
-        }
-        return [{"file": reading_field(self.reading, PENGUINS, take)}, later]
+    def store_proposal(self) -> None:
+        """A view that shows the table calls this from its `advance`."""
+        read, key = self.reading.result, fingerprint(*self._header)
+        if read and read.measurements and read.file.file is not PENGUINS:
+            self.proposed = {key: ColumnChoice(read.measurements), **self.proposed}
 
-    def advance(self) -> None:
-        self._refusal = None
-        if incoming := self._incoming:
-            incoming.advance()
-            self._refusal = incoming.job.error
-            numeric = [*incoming.table.kinds.values()].count("number") if incoming.table else None
-            if numeric == 0:
-                self._refusal = InputError("It has no column of numbers.")
-            elif numeric and numeric < self._fewest_columns:
-                self._refusal = InputError(
-                    f"This needs {self._fewest_columns} columns of numbers, and it has {numeric}."
-                )
-            elif numeric:
-                self._other, self.reading, self._incoming = self.reading, incoming, None
-        self.reading.advance()
-        if (table := self.reading.table) is None:
-            self._proposing.clear()
-            return
-        proposed, before = (
-            self._proposing.want(table, lambda _: numeric_columns(table)),
-            self.columns,
-        )
-        if proposed is not None and (before is None or before.table is not table):
-            same = before and before.table.columns == table.columns
-            self._pick(table, before.names if before and same else proposed)
+    def restored(self) -> None:
+        self._refused = None
 
-    def progress(self) -> Progress | None:
-        incoming = self._incoming.job.progress() if self._incoming else None
-        return incoming or self.reading.job.progress() or self._proposing.progress()
+    def drop(self, min_columns: int = 1, then: Callable[[], None] | None = None) -> FileDrop:
+        """`then` makes further changes once a file has been accepted."""
 
-    def drop(self, opened: Callable[[], None] = lambda: None) -> FileDrop:
-        def take(source: Source) -> None:
-            self._incoming = Reading(source)
-            opened()
+        def take(file: TableFile) -> Job:
+            return Job("Reading the table", _read, file, then=admit)
+
+        def admit(read: ReadAttempt) -> None:
+            numeric = 0 if read.table is None else [*read.table.kinds.values()].count("number")
+            if read.error or numeric < min_columns:
+                too_few = f"This needs {min_columns} columns of numbers, and it has {numeric}."
+                error = InputError(too_few if numeric else "It has no column of numbers.")
+                self._refused = replace(read, error=read.error or error), take
+                return
+            self.file, self.other, self._refused = read.file, self.file, None
+            if then:
+                then()
 
         return table_drop("table", "Open a table", "Fit its numeric columns", take)
 
-    def controls(self) -> Blocks:
-        if self.columns is None:
-            return []
-        table, names = self.columns.table, self.columns.names
-        offered = [name for name in table.columns if table.kinds[name] == "number" or name in names]
-        picked = [offered.index(name) for name in names]
-        picks = Picks(
-            "columns",
-            "Columns",
-            offered,
-            picked,
-            lambda ats: self._pick(table, tuple(offered[at] for at in ats)),
-        )
-        back = back_to(self._other.source.name, self._go_back) if self._other else None
-        own = self.reading.source is not PENGUINS
-        return [back, *(self.reading.choices() if own else ()), picks]
-
     def _go_back(self) -> None:
-        if self._other:
-            self.reading, self._other = self._other, self.reading
+        if self.other:
+            self.file, self.other = self.other, self.file
+
+    def controls(self) -> Blocks:
+        table, names = self.table, self.columns
+        own = self.file.file is not PENGUINS
+        blocks = [
+            back_to(self.other.file.name, self._go_back) if self.other else None,
+            *(self.file.choices(table, self.setter("file")) if own else ()),
+        ]
+        if table is None:
+            return blocks
+        offered = [name for name in table.columns if table.kinds[name] == "number" or name in names]
+
+        def pick(picked: list[int]) -> None:
+            self._choose(ColumnChoice(tuple(offered[at] for at in picked)))
+
+        blocks.append(Picks("columns", "Columns", offered, [*map(offered.index, names)], pick))
+        if len(names) > 2:
+            blocks += axis_choices(
+                names, self.axes, lambda to: self._choose(ColumnChoice(names, to))
+            )
+        return blocks
 
     def unused(self) -> list[str]:
         """A sentence on the numeric columns that are not fitted, if there are any."""
-        if self.columns is None:
-            return []
-        kinds, used = self.columns.table.kinds, self.columns.names
+        kinds, used = {} if self.table is None else self.table.kinds, self.columns
         names = [name for name, kind in kinds.items() if kind == "number" and name not in used]
         return [f"Not used: {listed(names, 8)}."] if names else []
 
-    def axis_choices(self) -> Blocks:
-        names = self.columns.names if self.columns else ()
-        return axis_choices(names, self.axes) if len(names) > 2 else []
+    def refusal(self) -> Block | None:
+        """Why the last file was not accepted, with other ways to read it."""
+        if self._refused is None:
+            return None
+        read, retry = self._refused
+        assert read.error
+        ways = read.file.choices(read.table, retry, "new-")
+        dismiss = Button("dismiss", "Dismiss", self.restored)
+        return read.file.trouble("error", read.error, retry, *ways, dismiss)
 
     def trouble(self, error: InputError | None) -> Block | None:
         """`error` is from working on the columns, and may be a question about how to read them."""
-        if self._incoming and self._refusal:
-            dismiss = Button("dismiss", "Dismiss", partial(setattr, self, "_incoming", None))
-            return self._incoming.trouble(
-                "error", self._refusal, *self._incoming.choices("new-"), dismiss
-            )
-        error = self.reading.job.error or self._proposing.error or error
-        return self.reading.trouble("error", error) if error else None
-
-    def _pick(self, table: Table, names: tuple[str, ...]) -> None:
-        self.columns, self.axes = Columns(table, names), [0, 1]
+        error = (self.reading.result and self.reading.result.error) or error
+        return self.file.trouble("error", error, self.setter("file")) if error else None

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from raolab.core.errors import InputError
-from raolab.core.io.options import CODE_PAGES
-from raolab.core.io.tables import MOST_BYTES, AmbiguousError, ReadOptions, Table, read_table
+from raolab.core.io.options import CODE_PAGES, MOST_BYTES, AmbiguousError, ReadOptions
 from raolab.viz.runtime.fields import File, Flag, Integer, Maybe, Option, Record, String
 from raolab.viz.runtime.files import FileDrop, Source
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text
 from raolab.viz.scene.controls import Button, Menu, Toggle, choose
+
+if TYPE_CHECKING:
+    from raolab.core.io.tables import Table
 
 _SUFFIXES = (
     *(".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"),
@@ -59,15 +61,18 @@ class TableFile:
     file: Source
     options: ReadOptions = field(default_factory=ReadOptions)
 
-    def read(self, like: Table | None = None) -> Table:
+    def read(self, like: "Table | None" = None) -> "Table":
         """The choices for an earlier table, `like`, settle what this file leaves open."""
+        # It needs pyarrow, which a page that shows simulated data does without.
+        from raolab.core.io.tables import read_table
+
         return read_table(self.file.path, self.options, self.file.name, like)
 
     def _set(self, change: Callable[["TableFile"], None], option: str, value: Any) -> None:
         change(replace(self, options=replace(self.options, **{option: value})))
 
     def choices(
-        self, table: Table | None, change: Callable[["TableFile"], None], prefix: str = ""
+        self, table: "Table | None", change: Callable[["TableFile"], None], prefix: str = ""
     ) -> Blocks:
         """Which of several sheets, and a menu that overrules what was worked out or answered."""
         beside: list[Block] = []

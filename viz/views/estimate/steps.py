@@ -1,0 +1,183 @@
+"""What the step size does to the error of many runs."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from raolab.core.simulations import lab
+from raolab.core.simulations.problem import Problem
+from raolab.viz.runtime.fields import Option
+from raolab.viz.runtime.state import Shared
+from raolab.viz.runtime.tasks import Task
+from raolab.viz.runtime.view import View, control, figure, readout
+from raolab.viz.scene.blocks import Axis, Block, Group, Span, Table, Text
+from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.controls import Button
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layers import Area, Label, Layer, Lines
+from raolab.viz.scene.layout import Layout, section
+from raolab.viz.scene.numbers import number
+from raolab.viz.views.common.elliptical.parts import SIMULATED
+from raolab.viz.views.estimate.setup import COLOURS, ONLINE, Setup
+
+_RUNS = 200
+_PUBLISHED = (
+    "The published CIG leaves out how β and the scale of Σ trade off, which makes λ small when β "
+    "is unknown, and the prediction is then slow to come true. Our full mode keeps that term, so "
+    "its λ is 1."
+)
+
+
+def _run(
+    problem: Problem, estimator: str, stepping: lab.StepSettings
+) -> Generator[float | lab.Ensemble, None, None]:
+    for ensemble in lab.many_runs(problem, estimator, stepping, _RUNS, problem.seed):
+        yield ensemble
+        yield ensemble.share
+
+
+def _slope(slope: float | None) -> str:
+    return "–" if slope is None else f"{slope:.2f}".replace("-", "−")
+
+
+class StepSize(View):
+    name, tab, order = "estimate.steps", "Step size", 2
+    title = "How long should a step be?"
+    lead = "Steps a/n reach the best rate, 1/n, only if a is above a threshold. Slide a across it."
+
+    setup = Shared(Setup)
+    estimator = Option(ONLINE, label="Estimator")
+    runs = Task[lab.Ensemble](
+        f"{_RUNS} runs", _run, "setup.clean_problem", "estimator", "setup.stepping"
+    )
+
+    #: It is drawn faintly while the next runs are under way.
+    _last_whole: lab.Ensemble | None = None
+
+    @property
+    def theory(self) -> lab.Theory | None:
+        decreasing = self.setup.rule == lab.StepSettings().rule
+        return lab.theory(self.setup.problem, self.estimator) if decreasing else None
+
+    @control
+    def gain(self) -> Block:
+        theory = self.theory
+        return self.setup.gain_slider(((theory.threshold, "1/(2λ)"),) if theory else ())
+
+    @figure
+    def band(self) -> Figure:
+        setup, ensemble, colour = self.setup, self.runs.latest, COLOURS[self.estimator]
+        problem = setup.problem
+        ends = np.array([100.0 if setup.safeguards and setup.warm_start else 1.0, problem.size])
+        bound = np.column_stack([ends, lab.cramer_rao(problem, ends)])
+        floor = bound[1, 1] / 5
+        under: list[Layer] = [Lines([bound], "ink", dash=(6, 4))]
+        series, top = [], 10 * bound[0, 1]
+        self._last_whole = self.runs.result or self._last_whole
+        if (before := self._last_whole) and self.runs.running:
+            series.append(Series(before.seen, before.mean, "faint"))
+        if ensemble:
+            known = (ensemble.seen > 0) & np.isfinite(ensemble.high)
+            edges = [
+                np.column_stack([ensemble.seen, edge.clip(floor / 10)])[known]
+                for edge in (ensemble.low, ensemble.high)
+            ]
+            under.insert(0, Area([np.vstack([edges[0], edges[1][::-1]])], colour, alpha=0.18))
+            series.append(Series(ensemble.seen, ensemble.mean, colour, 2.5))
+            top = max(top, min(2 * ensemble.high[known].max(initial=0), 1e5))
+        label = Label(
+            bound[1], "Cramér–Rao bound: slope −1", "ink", offset=(-40, 14), align="right"
+        )
+        x, y = Axis("samples seen, n", "log"), Axis("squared error, d²", "log")
+        plot = line_chart(
+            "band",
+            "The error of many runs",
+            series,
+            x,
+            y,
+            x_range=(ends[0], ends[1]),
+            y_range=(floor, top),
+            under=under,
+            over=[label],
+        )
+        runs = f"{_RUNS} runs"
+        if ensemble and ensemble.diverged:
+            runs = f"the {_RUNS - ensemble.diverged} runs that did not diverge"
+        legend = [
+            Span(f"mean of {runs}", colour, swatch="line"),
+            Span("the band holds 80 % of them"),
+        ]
+        if ensemble and ensemble.slope is not None:
+            legend.append(Span(f"last slope {_slope(ensemble.slope)}"))
+        title = f"The error of many runs: {lab.ESTIMATORS[self.estimator]}"
+        return Figure(plot, title, legend=legend, note=SIMULATED, hidden=("title", "note"))
+
+    @readout
+    def slopes(self) -> Block | None:
+        if (ensemble := self.runs.latest) is None:
+            return None
+        rows = [
+            ["measured", _slope(ensemble.slope)],
+            ["predicted", _slope(ensemble.predicted_slope)],
+        ]
+        return section(Table("slopes", ["Slope over the last tenfold", ""], rows))
+
+    @readout
+    def efficiency(self) -> Block | None:
+        if (ensemble := self.runs.latest) is None:
+            return None
+        errors, scaled = ensemble.scaled_errors, "–"
+        if len(errors) > 1:
+            scaled = f"{number(float(np.mean(errors)))} ± {number(lab.standard_error(errors), 2)}"
+        facts = [
+            ["mean n·d²", scaled],
+            ["its bound, over endless runs", str(self.setup.problem.unknowns)],
+            ["runs that diverged", f"{ensemble.diverged} of {_RUNS}"],
+        ]
+        return Group("section wide-names", [Table("efficiency", ["At the end", ""], facts)])
+
+    @readout
+    def verdict(self) -> Block:
+        setup, theory = self.setup, self.theory
+        if theory is None:
+            verdict = "The theory of the threshold is for steps a/n along the information gradient."
+            if self.estimator != "sg" and setup.rule == "constant":
+                verdict += (
+                    " A step that does not shrink forgets the start quickly, but then stays at a "
+                    "noise floor."
+                )
+        else:
+            side = "above" if setup.stepping.gain > theory.threshold else "not above"
+            verdict = (
+                f"Here λ = {number(theory.eigenvalue, 2)}, so the threshold is "
+                f"{number(theory.threshold, 2)}, and a is {side} it. Below it the error falls "
+                "only as n to the power −2aλ; far above it, the steps are noisy. In the long run "
+                f"the best a is {number(theory.best_gain, 2)}."
+            )
+            if theory.eigenvalue < 0.2:
+                verdict += (
+                    " With λ this small, the long run lies far beyond these samples, and such an "
+                    "a does worse here than a = 1."
+                )
+        return section(Text(verdict, id="verdict"))
+
+    def layout(self) -> Layout:
+        setup, theory = self.setup, self.theory
+        best = Button(
+            "best",
+            "Best a",
+            lambda: theory and setup.set_gain(theory.best_gain),
+            enabled=bool(theory),
+            hint="The a of least error in the long run",
+        )
+        published = section(Text(_PUBLISHED, "note")) if theory else None
+        side = [self.slopes(), self.efficiency(), self.verdict(), published]
+        return Layout(
+            self.title,
+            self.lead,
+            [*setup.problem_controls(), self.control("estimator")],
+            [setup.redraw_button()],
+            [self.band()],
+            side if self.runs.latest else [],
+            drawer=[*setup.step_controls(self.gain()), best],
+        )

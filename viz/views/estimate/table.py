@@ -1,0 +1,168 @@
+"""The Gaussian, the MGGD and the Student-t, fitted to the user's own table.
+
+The modules that need pandas are imported on first use, since the other tabs do without it.
+"""
+
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from raolab.core.histogram import histogram_outline
+from raolab.core.steps import Steps
+from raolab.viz.runtime.files import Download
+from raolab.viz.runtime.state import Part
+from raolab.viz.runtime.tasks import Task
+from raolab.viz.runtime.view import View, figure, readout
+from raolab.viz.scene import blocks
+from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Text
+from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.controls import Button
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
+from raolab.viz.scene.layout import Layout
+from raolab.viz.scene.numbers import count, number
+from raolab.viz.views.common.elliptical.parts import (
+    box_of,
+    cloud_plot,
+    ellipses,
+    mass_marks,
+    thinned,
+)
+from raolab.viz.views.common.tables.numeric import NumericTable
+
+if TYPE_CHECKING:
+    from raolab.core.elliptical.comparison import Comparison
+    from raolab.core.io.tables import Table
+
+_COLOURS = {"gaussian": 9, "mggd": 0, "student-t": 1}
+_MAX_DOTS, _MAX_ROWS = 5000, 100_000
+
+
+def _compare(table: "Table", columns: tuple[str, ...]) -> "Steps[Comparison]":
+    from raolab.core.elliptical.comparison import compare_families
+
+    return compare_families(table, columns, most_rows=_MAX_ROWS)
+
+
+def _names(found: "Comparison") -> list[Span]:
+    return [Span(fit.name, _COLOURS[key], swatch="line") for key, fit in found.fits.items()]
+
+
+def _densities(found: "Comparison") -> Plot:
+    curves = {key: fit.curve() for key, fit in found.fits.items()}
+    bars = histogram_outline(found.rows, 60)
+    top = 1.1 * max(outline[:, 1].max() for outline in (bars, *curves.values()))
+    marks = mass_marks(found.masses, [0], Box(found.rows.min(), found.rows.max(), 0, top))
+    return line_chart(
+        "rows",
+        "The values under each fitted density",
+        [Series(curve[:, 0], curve[:, 1], _COLOURS[key], 2) for key, curve in curves.items()],
+        Axis(found.columns[0]),
+        Axis("density"),
+        y_range=(0, top),
+        under=[Area([bars], "faint", alpha=0.35), *marks],
+    )
+
+
+def _ellipses(found: "Comparison", axes: tuple[int, int]) -> Plot:
+    rows = thinned(found.rows, _MAX_DOTS)[:, list(axes)]
+    box, names = box_of(rows), [found.columns[axis] for axis in axes]
+    layers: list[Layer] = [Dots(rows, "muted", radius=2.4, alpha=0.5)]
+    for key, fit in found.fits.items():
+        layers += ellipses(fit.law, axes, _COLOURS[key])
+    layers += mass_marks(found.masses, axes, box)
+    description = "The rows, with each fit's ellipses"
+    return cloud_plot("rows", description, box, layers, names, str(box), same_units=False)
+
+
+class OwnTable(View):
+    name, tab, order = "estimate.table", "Your table", 6
+    title = "How heavy are your tails?"
+
+    source = Part(NumericTable)
+    comparison: "Task[Comparison]" = Task("Fitting", _compare, "source.table", "source.columns")
+
+    def advance(self) -> None:
+        self.source.store_proposal()
+
+    @figure
+    def rows(self) -> Block | None:
+        if (found := self.comparison.result) is None:
+            return None
+        if len(found.columns) == 1:
+            plot, key = _densities(found), []
+        else:
+            plot = _ellipses(found, self.source.axes)
+            shadows = "Ellipses are the shadows of ellipsoids that hold 50 and 90 % in all columns."
+            key = [Span(shadows if len(found.columns) > 2 else "Ellipses hold 50 and 90 %.")]
+        legend = [*_names(found), *key]
+        shown = Figure(plot, plot.description, legend=legend, hidden=("title", "legend"))
+        return Group("column grows", [shown, Text(key, "legend") if key else None])
+
+    @figure
+    def quantiles(self) -> Block | None:
+        if (found := self.comparison.result) is None:
+            return None
+        pairs = {key: fit.relative_quantiles for key, fit in found.fits.items()}
+        right, top = 1.05 * np.vstack(list(pairs.values())).max(axis=0)
+        layers: list[Layer] = [
+            Lines([np.array([[0, 0], [right, right]])], "muted"),
+            *(Dots(each, _COLOURS[key], radius=2.6, alpha=0.75) for key, each in pairs.items()),
+        ]
+        x, y = Axis("expected distance (median 1)"), Axis("observed")
+        plot = Plot("quantiles", "Q–Q plot", Box(0, right, 0, top), layers, x=x, y=y)
+        title = "Q–Q plot of the rows' distances from the centre"
+        key = Span("A family fits if its dots follow the line.")
+        shown = Figure(plot, title, legend=[*_names(found), key], hidden=("title", "legend"))
+        return Group("column grows", [Text(title, "heading"), Text([key], "note"), shown])
+
+    @readout
+    def fits(self) -> Block | None:
+        if (found := self.comparison.result) is None:
+            return None
+        from raolab.core.halfplane.reports import describe_left_out
+
+        least = found.fits[found.best].bic
+        rows: list[list[str | Span]] = [
+            [
+                Span(fit.name, _COLOURS[key], swatch="line", bold=key == found.best),
+                "" if key == "gaussian" else number(fit.law.beta),
+                number(fit.log_likelihood, 6),
+                number(fit.held_out, 5),
+                "best" if key == found.best else f"{fit.bic - least:+,.1f}",
+            ]
+            for key, fit in found.fits.items()
+        ]
+        notes = [
+            f"{count(len(found.rows), 'row')}.",
+            *filter(None, [found.verdict]),
+            *found.notes,
+            *self.source.unused(),
+            *map(describe_left_out, found.left_out),
+        ]
+        header = ["Family", "β", "log-likelihood", "per held-out row", "BIC"]
+        table = blocks.Table("fits", header, rows)
+        return Group("section wide-names", [table, Text(" ".join(notes), "note")])
+
+    def _download(self) -> Download | None:
+        from raolab.core.elliptical.comparison import comparison_table
+        from raolab.core.io.export import to_csv
+
+        name = f"{PurePath(self.source.file.file.name).stem}-fits.csv"
+        found = self.comparison.result
+        return Download(name, to_csv(comparison_table(found))) if found else None
+
+    def layout(self) -> Layout:
+        source, name = self.source, self.source.file.file.name
+        ready = bool(self.comparison.result)
+        trouble = source.trouble(self.comparison.error)
+        return Layout(
+            self.title,
+            f"A Gaussian, a generalised Gaussian (MGGD) and a Student-t, fitted to {name}.",
+            source.controls(),
+            [source.drop(), Button("save", "Download the fits", self._download, enabled=ready)],
+            [source.refusal() or trouble, self.rows()],
+            [self.fits(), self.quantiles()],
+            style="broad",
+        )
