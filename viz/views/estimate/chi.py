@@ -31,7 +31,7 @@ _EXPLANATION = (
 
 def _scaled_errors(
     problem: Problem, estimator: str, stepping: lab.StepSettings
-) -> Generator[float | Floats, None, None]:
+) -> Generator[float | Floats, None, Floats]:
     """n·d² of each run. Infinity stands for a run that diverged."""
     problem, errors = replace(problem, size=_SIZE), np.empty(0)
     for batch, runs in enumerate(_BATCHES):
@@ -40,6 +40,7 @@ def _scaled_errors(
             yield (len(errors) + runs * ensemble.share) / _RUNS
         errors = np.r_[errors, ensemble.scaled_errors, np.full(ensemble.diverged, np.inf)]
         yield errors
+    return errors
 
 
 class ChiSquare(View):

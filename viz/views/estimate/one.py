@@ -38,7 +38,7 @@ class OneDimension(View):
 
     setup = Shared(Setup)
     step = Number(0.1, (0.01, 2), log=True, label="Step size")
-    online = Option({"All the samples": False, "One sample": True}, label="Each step sees")
+    online = Option[bool]({"All the samples": False, "One sample": True}, label="Each step sees")
     stretch = stretch_field()
     truth = Array([2, 0.8], NORMALS)
     start = Array([-3, 1.5], NORMALS)

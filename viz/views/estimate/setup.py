@@ -3,14 +3,24 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.simulations import lab
 from raolab.core.simulations.problem import BETA_RANGES, Pose, Problem
-from raolab.viz.runtime.fields import Array, Flag, Integer, ListOf, MapOf, Number, Option, Record
+from raolab.viz.runtime.fields import (
+    Array,
+    Field,
+    Flag,
+    Integer,
+    ListOf,
+    MapOf,
+    Number,
+    Option,
+    Record,
+)
 from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Block, Blocks, Plot, Span
 from raolab.viz.scene.controls import Button, Menu, Slider, axis_choices
@@ -30,7 +40,11 @@ _FIRST_BETAS = {"mggd": 0.6, "student-t": 3.0}
 # How far from the origin a handle may go.
 _REACH = 1e3
 _PLACE = Array([0, 0], (-10 * _REACH, 10 * _REACH))
-_POSE = {"centre": _PLACE, "tip": _PLACE, "width": Number(1, (0, 10 * _REACH))}
+_POSE: dict[str, Field[Any]] = {
+    "centre": _PLACE,
+    "tip": _PLACE,
+    "width": Number(1, (0, 10 * _REACH)),
+}
 
 
 def stretch_field() -> Option[float]:

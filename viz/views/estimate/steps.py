@@ -30,10 +30,11 @@ _PUBLISHED = (
 
 def _run(
     problem: Problem, estimator: str, stepping: lab.StepSettings
-) -> Generator[float | lab.Ensemble, None, None]:
+) -> Generator[float | lab.Ensemble, None, lab.Ensemble]:
     for ensemble in lab.many_runs(problem, estimator, stepping, _RUNS, problem.seed):
         yield ensemble
         yield ensemble.share
+    return ensemble
 
 
 def _slope(slope: float | None) -> str:
@@ -166,7 +167,7 @@ class StepSize(View):
         best = Button(
             "best",
             "Best a",
-            lambda: theory and setup.set_gain(theory.best_gain),
+            lambda: setup.set_gain(theory.best_gain) if theory else None,
             enabled=bool(theory),
             hint="The a of least error in the long run",
         )

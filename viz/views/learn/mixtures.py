@@ -1,163 +1,157 @@
-"""Lesson 8: mixtures at work in the plane, on textures and on colours."""
+"""Lesson 8: mixtures at work in the plane, on textures and on colours.
 
-from collections.abc import Sequence
+The views of pictures need Pillow, so they are imported only when the lesson is opened.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
-from raolab.core.imaging import transfer as colour
-from raolab.core.imaging.segmentation.clustering import SEGMENTERS
-from raolab.viz.figure.jobs import Job
-from raolab.viz.figure.memory import Fields, attribute, joined, one_of
-from raolab.viz.runtime.workspace import link_to
-from raolab.viz.scene.blocks import Block, Group, Text
-from raolab.viz.scene.controls import Button, choice, choose, slider
-from raolab.viz.scene.layout import titled
+from raolab.viz.course.lesson import Lesson, exhibit
+from raolab.viz.runtime.state import Part, State
+from raolab.viz.runtime.tasks import Task
+from raolab.viz.runtime.view import figure
+from raolab.viz.scene.blocks import Block, Group, Plot, Text
+from raolab.viz.scene.controls import choose
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layers import Handle
 from raolab.viz.scene.numbers import percent
-from raolab.viz.views.colour import transfer_view
-from raolab.viz.views.colour.photos import samples
-from raolab.viz.views.colour.state import ColourState
-from raolab.viz.views.common.images.parts import picture_plot
-from raolab.viz.views.learn.borrowing import Borrowed, only, values
-from raolab.viz.views.mixtures.race import RaceView
-from raolab.viz.views.mixtures.recording import ENTRANTS
-from raolab.viz.views.segment import views
-from raolab.viz.views.segment.memory import fields
-from raolab.viz.views.segment.state import SegmentState
+from raolab.viz.views.learn.reuse import link_to_page, player_of, retitled
+from raolab.viz.views.mixtures.race import MixturesRace
+from raolab.viz.views.mixtures.recording import ESTIMATORS
+
+if TYPE_CHECKING:
+    from raolab.core.imaging.transfer import TransferScores
+    from raolab.viz.views.colour.state import Photo
+    from raolab.viz.views.colour.transfer import Result, Transfer
+    from raolab.viz.views.segment.segment import Segment
 
 _SOURCES = {"Well separated": "separated", "With outliers": "outliers", "A bad start": "bad-start"}
-_FITS = {ENTRANTS[key]: key for key in ("cig-ds", "em", "gaussian")}
-_SEGMENTERS = {SEGMENTERS[key]: key for key in ("cig-ds", "gaussian", "kmeans")}
-_MAPS = {colour.MODES[key]: key for key in ("mixture", "single", "mkl", "reinhard")}
+_FITS = ("cig-ds", "em", "gaussian")
+_SEGMENTERS = ("cig-ds", "gaussian", "kmeans")
+_MAPS = ("mixture", "single", "mkl", "reinhard")
+
+
+def _score(result: "Result", reference: "Photo") -> "TransferScores":
+    from raolab.core.imaging.transfer import score
+
+    assert result.full is not None
+    return score(result.photo.picture.rgb, reference.picture.rgb, result.full)
+
+
+def _some_options(state: State, name: str, offered: Sequence[str]) -> Block:
+    """A field's menu with only some options, and with any other that a link has chosen."""
+    names = {value: label for label, value in getattr(type(state), name).options.items()}
+    return state.control(name, among={names[key]: key for key in (*offered, state.values[name])})
+
+
+def _without_loupe(plot: Plot) -> Plot:
+    layers = [x for x in plot.layers if not (isinstance(x, Handle) and x.shape == "lens")]
+    return replace(plot, layers=layers)
 
 
 class MixturesLesson(Lesson):
-    prose = "mixtures"
+    name = "learn.mixtures"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.race, self.segment, self.colour = RaceView(), SegmentState(), ColourState()
-        self.segment.pipeline = "basic"
-        self._scoring: Job[colour.TransferScores] = Job("Scoring")
-        self._scores: colour.TransferScores | None = None
-        # The Colour page's figures are slow to build, so other figures' drags reuse them.
-        self._colour_page = lru_cache(maxsize=1)(
-            lambda *_shown: Borrowed("mixtures-colour", transfer_view.content(self.colour))
-        )
+    plane = Part(MixturesRace, {"estimators": _FITS})
+    textures: "Segment"
+    colour: "Transfer"
+    scores: "Task[TransferScores]" = Task(
+        "Scoring", _score, "colour.recolouring", "colour.state.loaded_reference", quiet=True
+    )
 
-    def memory(self) -> Sequence[Fields]:
-        race, segment = self.race, self.segment
-        offered = {
-            "plane.source": attribute(race.problem, "source", one_of(_SOURCES.values())),
-            "plane.focus": attribute(race, "focus", one_of(_FITS.values())),
-            "textures.method": attribute(segment, "method", one_of(_SEGMENTERS.values())),
-            "colour.mode": attribute(self.colour, "mode", one_of(_MAPS.values())),
-        }
-        return joined(
-            [offered],
-            plane=only(race.memory(), "start", "frame"),
-            textures=only(fields(segment), "pipeline", "frame"),
-            colour=only(self.colour.memory(), "strength", "divider", "reference"),
-        )
+    def setup_parts(self, parent: State | None) -> None:
+        from raolab.viz.views.colour.transfer import Transfer
+        from raolab.viz.views.segment.segment import Segment
 
-    def advance(self) -> None:
-        # The page enters the Gaussian only against outliers; here it always runs.
-        self.race.methods = tuple(_FITS.values())
-        for part in (self.race, self.segment, self.colour):
-            part.advance()
-        self._scores = None
-        if (result := self.colour.finished) and result.full is not None:
-            pictures = result.recipe.photo.picture.rgb, result.recipe.reference.picture.rgb
-            score = partial(colour.score, *pictures, result.full)
-            self._scores = self._scoring.want(result, lambda _: score())
-        else:
-            self._scoring.clear()
+        super().setup_parts(parent)
+        self.textures, self.colour = Segment(self, {"pipeline": "basic"}), Transfer(self)
+        self.parts += [("textures.", self.textures), ("colour.", self.colour)]
 
-    def live(self) -> Live:
-        film, scores = self.segment.film, self._scores
-        shot = film.shots[self.segment.playhead.at(len(film.shots))] if film else None
-        numbers = {
+    def links(self) -> Mapping[str, str]:
+        views = {"mixtures": self.plane, "segment": self.textures, "colour": self.colour}
+        return {name: link_to_page(view) for name, view in views.items()}
+
+    def numbers(self) -> Mapping[str, str]:
+        moment, scores = self.textures.moment(), self.scores.result
+        shot = moment[0].shots[moment[1].frame] if moment else None
+        return {
             "accuracy": percent(shot.accuracy or 0) if shot else "…",
             "palette": f"{scores.palette:.1f}" if scores else "…",
             "structure": f"{scores.structure:.2f}" if scores else "…",
         }
-        memories = {
-            "mixtures": self.race.memory(),
-            "segment": fields(self.segment),
-            "colour": self.colour.memory(),
-        }
-        links = {page: link_to(page, values(memory)) for page, memory in memories.items()}
-        figures = {"plane": self._plane(), "textures": self._textures(), "colour": self._colour()}
-        return Live(figures, numbers, links)
 
-    def _plane(self) -> Block:
-        race, problem = self.race, self.race.problem
-        page = Borrowed("mixtures-plane", race.content())
-        plots = [
-            titled(f"The fit of {ENTRANTS[race.focus]}; the truth is dashed", page.plot("cloud")),
-            titled("Mean log-likelihood; the truth's is dashed", page.plot("log_likelihoods")),
+    def _show_source(self, source: str) -> None:
+        self.plane.setup.source, self.plane.frame = source, None
+
+    @figure
+    def lumps(self) -> Block:
+        race, cloud = self.plane, self.plane.cloud()
+        source, name = race.setup.source, ESTIMATORS.get(race.shown, "no estimator")
+        figures = [
+            retitled(cloud, f"The fit of {name}; the truth is dashed"),
+            retitled(race.log_likelihoods(), "Mean log-likelihood; the truth's is dashed"),
         ]
+        # A link may have chosen what the lesson does not offer.
+        sources = _SOURCES if source in _SOURCES.values() else {**_SOURCES, source: source}
+        fits = {ESTIMATORS[key]: key for key in (*_FITS, race.focus)}
         controls = [
-            choice(problem.param.source, options=_SOURCES),
-            choose("focus", "Show", _FITS.items(), race.focus, partial(setattr, race, "focus")),
-            Button("restore", "Reset start", problem.restore_start, enabled=problem.moved),
-            page.player(),
-            page.progress(),
+            choose("source", "Data", sources.items(), source, self._show_source),
+            choose("focus", "Show", fits.items(), race.focus, race.setter("focus")),
+            replace(race.restore(), label="Reset start"),
+            player_of(cloud),
         ]
         return exhibit(
             "plane",
-            plots,
+            figures,
             controls,
             try_this="choose the data with outliers, and show the Gaussian mixture.",
-            below=page.table("standings"),
+            below=race.standings(),
         )
 
-    def _textures(self) -> Block:
-        state = self.segment
-        page = Borrowed("mixtures-textures", views.forming(state, state.subject, {}))
-        plots = [
-            titled("The mosaic and its regions", page.plot("picture")),
-            titled("Each dot is a cell of the mosaic", page.plot("features")),
+    @figure
+    def mosaic(self) -> Block:
+        state, picture = self.textures.state, self.textures.picture()
+        figures = [
+            retitled(picture, "The mosaic and its regions"),
+            retitled(self.textures.cells(), "Each dot is a cell of the mosaic"),
         ]
-        set_method = partial(setattr, state, "method")
-        controls = [
-            choose("method", "Estimator", _SEGMENTERS.items(), state.method, set_method),
-            choice(state.param.pipeline),
-            page.player(),
-            state.progress(),
-        ]
+        method = _some_options(state, "method", _SEGMENTERS)
         return exhibit(
             "textures",
-            plots,
-            controls,
+            figures,
+            [method, state.control("pipeline"), player_of(picture)],
             try_this="compare the estimators. Then switch to the full pipeline, and press play.",
         )
 
-    def _colour(self) -> Block:
-        state, reference = self.colour, self.colour.chosen["reference"]
-        page = self._colour_page(state.result, state.strength, state.divider)
-        shape = reference.picture.rgb.shape
-        shown = picture_plot("mixtures-reference", "The reference", reference.bitmap, shape)
-        shown = replace(shown, camera=shown.camera and replace(shown.camera, locked=True))
-        side = Group(
-            "column grows",
-            [
-                titled("The reference", shown),
-                titled("The picture's colours", page.plot("flow", camera=None)),
-            ],
-        )
-        photos = [(photo.picture.name, photo) for photo in samples()]
-        take = partial(state.chosen.__setitem__, "reference")
+    @figure
+    def recolouring(self) -> Block:
+        from raolab.viz.views.colour.state import SAMPLES, credited
+        from raolab.viz.views.common.images.parts import picture_plot
+
+        view, state = self.colour, self.colour.state
+        side: list[Block | None] = []
+        if reference := state.loaded_reference.result:
+            title, shape = "The reference", reference.picture.rgb.shape
+            plot = picture_plot("mixtures-reference", title, reference.bitmap, shape)
+            side.append(Figure(plot, title, legend=state.credits()[1:], hidden=("legend",)))
+        if clouds := view.clouds():
+            plot, title = replace(clouds.panels[0].plot, camera=None), "The picture's colours"
+            side.append(Figure(plot, title, legend=clouds.legend, hidden=("legend",)))
+        picture = view.picture()
+        picture = retitled(picture and picture.with_plots(_without_loupe), "The picture")
+        photos = {source.name: source for source in (*SAMPLES.values(), state.reference)}
         controls = [
-            choice(state.param.mode, options=_MAPS),
-            choose("reference", "Reference", photos, reference, take),
-            slider(state.param.strength),
-            state.progress() or self._scoring.progress(quiet=True),
+            _some_options(state, "mode", _MAPS),
+            choose(
+                "reference", "Reference", photos.items(), state.reference, state.setter("reference")
+            ),
+            view.control("strength"),
         ]
-        credit = f"Picture: {state.chosen['photo'].credit}. Reference: {reference.credit}."
-        picture = titled("The picture", page.plot("picture", without="loupe"))
+        credit = f"Picture: {credited(state.photo)}. Reference: {credited(state.reference)}."
         return exhibit(
             "colour",
-            [picture, side],
+            [picture, Group("column grows", side)],
             controls,
             try_this="slide the strength to see the cloud flow. Then go through the four maps.",
             below=Text(credit, "note"),

@@ -54,9 +54,9 @@ _TALLY = Record(
 
 def _fit_all(
     problems: int, start: str, seed: int
-) -> Generator[float | dict[str, FamilyTally], None, None]:
+) -> Generator[float | dict[str, FamilyTally], None, dict[str, FamilyTally]]:
     for tally in lab.correct_fits(problems, start, seed):
-        yield {
+        tallies = {
             family: FamilyTally(
                 tried,
                 {method: tally.correct[family, method] for method in METHODS},
@@ -65,7 +65,9 @@ def _fit_all(
             for family, tried in tally.tried.items()
             if tried
         }
+        yield tallies
         yield tally.share
+    return tallies
 
 
 def _tried(tallies: Mapping[str, FamilyTally]) -> int:

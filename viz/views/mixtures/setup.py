@@ -173,7 +173,7 @@ class MixtureSetup(State):
     def moved_start(self) -> Floats | None:
         (field, key), data = self._start_key, self.points
         centres: Floats | None = getattr(self, field).get(key)
-        fits = data and np.shape(centres) == (self.components, len(data.names))
+        fits = data and centres is not None and centres.shape == (self.components, len(data.names))
         return centres if fits else None
 
     @property

@@ -2,20 +2,15 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
-from raolab.viz.views.learn.mixtures import MixturesLesson
-from support.monkey import run_monkey
-from support.scenes import Remote
+from raolab.viz.format_1.learn_estimation import upgrade
+from raolab.viz.runtime.workspace import to_fragment
+from support.reader import Reader
+from support.shared import complaint, link, shared
 
 
 @pytest.fixture(scope="module")
 def remote():
-    remote = Remote(MixturesLesson())
-    remote.wait()
-    return remote
-
-
-def said(remote, name):
-    return float(remote.exhibit.live().numbers[name].split()[0])
+    return Reader("mixtures")
 
 
 def likelihoods(remote):
@@ -29,7 +24,7 @@ def area(ring):
 
 
 def cloud(remote):
-    return remote.exhibit.live().figures["plane"].children[0].children[0].children[1]
+    return remote.part("mixtures-plane-cloud")
 
 
 def rings(remote, method):
@@ -39,16 +34,16 @@ def rings(remote, method):
 
 
 def test_the_ellipses_set_out_from_the_diamonds_and_find_their_lumps(remote):
-    problem = remote.exhibit.race.problem
-    for frame, centres in ((0, problem.start.centres), (10**6, problem.data.sample.truth.centres)):
-        remote.send("mixtures-plane-player", "seek", frame)
+    problem = remote.view.plane.setup
+    for frame, centres in ((0, problem.start), (10**6, problem.data.sample.truth.centres)):
+        remote.send("mixtures-plane-race", "seek", frame)
         middles = [ring[:-1].mean(axis=0) for ring in rings(remote, "CIG-DS")]
         np.testing.assert_allclose(middles, centres, atol=0.2)
 
 
 def test_a_point_has_its_components_colour_and_is_hollow_if_unsure(remote):
     dots = cloud(remote).layers[0]
-    shares = remote.exhibit.race.problem.data.sample.truth.responsibilities(dots.places)
+    shares = remote.view.plane.setup.data.sample.truth.responsibilities(dots.places)
     assert (dots.colour == shares.argmax(axis=1)).mean() > 0.995
     assert dots.hollow[shares.max(axis=1) < 0.7].all()
     assert not dots.hollow[shares.max(axis=1) > 0.99].any()
@@ -59,7 +54,7 @@ def test_em_ends_as_high_as_cig(remote):
     found = likelihoods(remote)
     assert found["EM-FP"] == pytest.approx(found["CIG-DS"], abs=0.005)
     assert found["EM-FP"] == pytest.approx(
-        remote.exhibit.race.problem.data.true_log_likelihood, abs=0.02
+        remote.view.plane.setup.data.true_log_likelihood, abs=0.02
     )
 
 
@@ -68,7 +63,7 @@ def test_outliers_swell_only_the_gaussians(remote):
     heavy = max(area(ring) for method in ("CIG-DS", "EM-FP") for ring in rings(remote, method))
     assert heavy < 8
     assert max(map(area, rings(remote, "Gaussian mixture"))) > 10 * heavy
-    lumps = remote.exhibit.race.problem.data.sample.truth.centres
+    lumps = remote.view.plane.setup.data.sample.truth.centres
     _, middling, _ = sorted(rings(remote, "Gaussian mixture"), key=area)
     assert Path(middling).contains_points(lumps).sum() == 2
     for method in ("CIG-DS", "EM-FP"):
@@ -80,11 +75,10 @@ def test_outliers_swell_only_the_gaussians(remote):
 
 def test_a_bad_start_traps_all_three_until_the_diamonds_are_moved(remote):
     remote.choose("source", "A bad start")
-    data = remote.exhibit.race.problem.data
+    data = remote.view.plane.setup.data
     assert max(likelihoods(remote).values()) < data.true_log_likelihood - 0.5
     for k, law in enumerate(data.sample.truth.components):
-        drag = {"place": (law.loc + 0.4).tolist(), "gesture": k, "item": 0}
-        remote.send(f"mixtures-plane-start-{k}", "drag", drag)
+        remote.drag(f"mixtures-plane-start-{k}", law.loc + 0.4)
     assert min(likelihoods(remote).values()) > data.true_log_likelihood - 0.2
 
 
@@ -92,7 +86,7 @@ def test_k_means_is_slightly_ahead_and_the_full_pipeline_levels_all(remote):
     def accuracies():
         for at in range(3):
             remote.send("method", "choose", at)
-            yield said(remote, "accuracy")
+            yield remote.number("accuracy")
 
     mixture, _, k_means = accuracies()
     assert 0 < k_means - mixture < 1.5
@@ -100,31 +94,62 @@ def test_k_means_is_slightly_ahead_and_the_full_pipeline_levels_all(remote):
     full = list(accuracies())
     assert min(full) > 99
     assert np.ptp(full) < 0.25
-    first, *_, last = (len(np.unique(shot.labels)) for shot in remote.exhibit.segment.film.shots)
+    first, *_, last = (shot.frame.count for shot in remote.view.textures.state.film.shots)
     assert first > last == 4
 
 
 def test_the_mixture_comes_nearest_to_the_palette(remote):
-    mixture, others = said(remote, "palette"), {}
+    mixture, others = remote.number("palette"), {}
     for name in ("One law", "MKL", "Reinhard"):
         remote.choose("mode", name)
-        others[name] = said(remote, "palette")
-        assert 0.7 < said(remote, "structure") < 1
+        others[name] = remote.number("palette")
+        assert 0.7 < remote.number("structure") < 1
     assert min(others.values()) > 1.5 * mixture
     assert others["One law"] == pytest.approx(others["MKL"], rel=0.1)
 
 
 def test_the_colours_flow_with_the_strength(remote):
     def colours():
-        side = remote.exhibit.live().figures["colour"].children[0].children[1]
-        return side.children[1].children[1].layers[1].places
+        return remote.part("mixtures-colour-flow").layers[1].places
 
     before = colours()
     remote.send("strength", "set", 0)
     assert np.abs(colours() - before).mean() > 3
 
 
+def test_links_open_the_pages_as_the_lesson_has_them(remote):
+    lesson = remote.view
+    race = remote.follow("mixtures").views["race"]
+    np.testing.assert_array_equal(race.setup.start, lesson.plane.setup.start)
+    assert remote.follow("segment").views["segment"].state.method == lesson.textures.state.method
+    assert remote.follow("colour").views["transfer"].strength == lesson.colour.strength
+    assert len(link(remote)) < 2000
+
+
+def test_format_1_opens_whole():
+    start = [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]
+    old = {
+        "plane.source": "outliers",
+        "plane.focus": "em",
+        "plane.start": start,
+        "plane.frame": 9,
+        "textures.method": "kmeans",
+        "textures.pipeline": "full",
+        "textures.frame": 0,
+        "colour.mode": "mkl",
+        "colour.strength": 0.5,
+        "colour.divider": 0.25,
+        "colour.reference": 3,
+    }
+    new = upgrade("mixtures", old)
+    remote = shared("learn", to_fragment({"view": "mixtures", **new}))
+    assert complaint(remote) == ""
+    assert {name: remote.page.stored()[name] for name in new} == new
+    assert [handle["place"] for handle in remote.all("Handle")[:3]] == start
+    assert [player["frame"] for player in remote.all("Player")] == [9, 0]
+    assert "Reference: brushes" in remote.text()
+
+
 def test_a_monkey_breaks_nothing(remote):
     remote.patient = False
-    for move, notice in run_monkey(remote, 0, 15):
-        assert notice == "", move
+    assert remote.survives_a_monkey(15)

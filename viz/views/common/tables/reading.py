@@ -68,11 +68,11 @@ class TableFile:
 
         return read_table(self.file.path, self.options, self.file.name, like)
 
-    def _set(self, change: Callable[["TableFile"], None], option: str, value: Any) -> None:
-        change(replace(self, options=replace(self.options, **{option: value})))
+    def _set(self, change: Callable[["TableFile"], object], option: str, value: Any) -> object:
+        return change(replace(self, options=replace(self.options, **{option: value})))
 
     def choices(
-        self, table: "Table | None", change: Callable[["TableFile"], None], prefix: str = ""
+        self, table: "Table | None", change: Callable[["TableFile"], object], prefix: str = ""
     ) -> Blocks:
         """Which of several sheets, and a menu that overrules what was worked out or answered."""
         beside: list[Block] = []
@@ -113,7 +113,7 @@ class TableFile:
         self,
         id: str,
         error: InputError,
-        change: Callable[["TableFile"], None],
+        change: Callable[["TableFile"], object],
         *ways_out: Block | None,
     ) -> Group:
         """What is wrong, with a button for each way to read a file that is ambiguous."""
