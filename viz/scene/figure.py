@@ -78,7 +78,7 @@ class Figure(Block):
 
 @dataclass(frozen=True)
 class Tiles(Figure):
-    """Small multiples. The page shows only the plots, each under its caption, laid out by `style`."""
+    """Small multiples. The page shows only the plots and their captions, laid out by `style`."""
 
     #: What the page shows in the place of each panel's title.
     captions: Blocks = ()

@@ -1,4 +1,3 @@
-import io
 import subprocess
 import sys
 
@@ -201,14 +200,3 @@ print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "pyarrow", "sklearn", "PIL", "scipy.stats"} & set(loaded)
-
-
-def test_a_refused_file_can_be_read_in_another_way():
-    remote, buffer = opened("Your table"), io.BytesIO()
-    with pd.ExcelWriter(buffer, engine="openpyxl") as book:
-        pd.DataFrame({"a": ["x", "y"] * 200, "b": "z"}).to_excel(book, sheet_name="W", index=False)
-        pd.DataFrame({"n": np.sqrt(np.arange(50))}).to_excel(book, sheet_name="N", index=False)
-    remote.upload("table", ("book.xlsx", buffer.getvalue()))
-    assert "no column of numbers" in remote.text("error")
-    remote.choose("new-sheet", "N")
-    assert remote.find("rows")["x"]["label"] == "n"

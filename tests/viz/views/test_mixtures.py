@@ -1,3 +1,4 @@
+import io
 import time
 
 import numpy as np
@@ -144,3 +145,14 @@ def test_format_1_opens_whole():
     old = {"source": "spray", "sprayed": points.tolist()}
     sprayed = shared("mixtures", to_fragment(upgrade(old))).view.setup.data
     np.testing.assert_array_equal(sprayed.sample.points, points)
+
+
+def test_a_refused_file_can_be_read_in_another_way(remote):
+    rows, buffer = np.random.default_rng(0).normal(size=(900, 2)), io.BytesIO()
+    with pd.ExcelWriter(buffer, engine="openpyxl") as book:
+        pd.DataFrame({"a": rows[:, 0], "b": "z"}).to_excel(book, sheet_name="One", index=False)
+        pd.DataFrame(rows[:90], columns=["p", "q"]).to_excel(book, sheet_name="Two", index=False)
+    remote.upload("table", ("book.xlsx", buffer.getvalue()))
+    assert "needs 2 columns of numbers, and it has 1" in remote.text("error")
+    remote.choose("new-sheet", "Two")
+    assert remote.find("cloud")["x"]["label"] == "p"
