@@ -14,7 +14,7 @@ class Choice(Block):
     label: str
     options: list[str]
     chosen: int
-    on_choose: Callable[[int], None]
+    on_choose: Callable[[int], object]
     style: Literal["menu", "segments", "tabs", "contents"] = "menu"
     hint: str = ""
 
@@ -46,7 +46,7 @@ class Toggle(Block):
     id: str
     label: str
     value: bool
-    on_set: Callable[[bool], None]
+    on_set: Callable[[bool], object]
     style: Literal["checkbox", "button"] = "checkbox"
     hint: str = ""
 
@@ -148,7 +148,7 @@ def choose(
     label: str,
     options: Iterable[tuple[str, Any]],
     value: Any,
-    on_choose: Callable[[Any], None],
+    on_choose: Callable[[Any], object],
     style: Literal["menu", "segments", "tabs", "contents"] = "menu",
     hint: str = "",
 ) -> Choice:
