@@ -22,7 +22,6 @@ from raolab.viz.scene.numbers import number
 from raolab.viz.views.common.elliptical.parts import (
     SIMULATED,
     aspect_to_fill,
-    box_of,
     cloud_plot,
     ellipses,
     mass_marks,
@@ -44,12 +43,12 @@ from raolab.viz.views.mixtures.recording import (
     MixtureRace,
     record,
 )
-from raolab.viz.views.mixtures.setup import SOURCES, MixtureSetup, RaceData
+from raolab.viz.views.mixtures.setup import MAX_DOTS, SOURCES, MixtureSetup, RaceData
 
 # A point is drawn hollow if no component has this much of it.
 _SURE = 0.9
 _UNSURE = Span(f"under {100 * _SURE:.0f} % sure of its component", swatch="ring")
-_MAX_DOTS, _MAX_SMALL_DOTS = 4000, 400
+_MAX_SMALL_DOTS = 400
 _SPRAY_BOX = Box(-6, 6, -4, 4)
 # A smaller difference in BIC is no evidence either way.
 _MIN_BIC_GAP = 2
@@ -169,29 +168,21 @@ class MixturesRace(View):
         data = self.setup.data
         return [_UNSURE, TRUTH] if data and data.sample.truth else [_UNSURE]
 
-    def _frame(self, data: RaceData) -> tuple[Box, Floats]:
-        """The part of the plane to show, and the places of the rows that are set aside."""
-        points, axes = data.sample.points, list(self.setup.axes)
-        aside = thinned(points[:0] if data.set_aside is None else data.set_aside, _MAX_DOTS)[
-            :, axes
-        ]
-        if self.setup.source == "spray":
-            return _SPRAY_BOX, aside
-        shown = np.vstack([thinned(points, _MAX_DOTS)[:, axes], aside])
-        return box_of(shown, 0.03 if data.sample.truth else 0.002), aside
+    def _box(self, data: RaceData) -> Box:
+        return _SPRAY_BOX if self.setup.source == "spray" else data.box(self.setup.axes)
 
     @figure
     def cloud(self) -> Figure | None:
         setup = self.setup
         if (data := setup.data) is None:
             return None
-        points, axes, (box, aside) = data.sample.points, setup.axes, self._frame(data)
+        points, axes, box = data.sample.points, setup.axes, self._box(data)
         radius, mixture = 2.2 if len(points) > 500 else 3.2, self._mixture(self.shown)
-        layers = _fit_layers(thinned(points, _MAX_DOTS), mixture, axes, radius, 2.6)
+        layers = _fit_layers(thinned(points, MAX_DOTS), mixture, axes, radius, 2.6)
         if not len(points):
             layers.append(Label(np.zeros(2), "Drag here to spray a few lumps of points", "muted"))
-        if len(aside):
-            layers.insert(0, Dots(aside, "muted", radius=2.2, alpha=0.5))
+        if len(aside := thinned(data.set_aside, MAX_DOTS)):
+            layers.insert(0, Dots(aside[:, list(axes)], "muted", radius=2.2, alpha=0.5))
         layers += mass_marks(data.masses, axes, box)
         if truth := data.sample.truth:
             outlines = [law.ellipse(0.5, axes) for law in truth.components]
@@ -221,7 +212,7 @@ class MixturesRace(View):
         """Every estimator's fit, side by side."""
         if (data := self.setup.data) is None or not self.estimators:
             return None
-        (box, _), axes = self._frame(data), self.setup.axes
+        box, axes = self._box(data), self.setup.axes
         aspect = aspect_to_fill(box) if self.setup.source == "table" else 1
         points, panels, captions = thinned(data.sample.points, _MAX_SMALL_DOTS), [], []
 

@@ -1,7 +1,7 @@
 """The points to be fitted, the number of components, and where they start."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
@@ -18,8 +18,8 @@ from raolab.viz.runtime.state import Part, State, same
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.scene.blocks import Blocks
 from raolab.viz.scene.controls import choose
-from raolab.viz.scene.layers import Drag
-from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
+from raolab.viz.scene.layers import Box, Drag
+from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS, box_of, thinned
 from raolab.viz.views.common.tables.numeric import NumericTable, fingerprint
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ SOURCES = {
     "Penguins, or yours": "table",
     "Spray your own": "spray",
 }
+MAX_DOTS = 4000
 _MAX_COMPONENTS = 8
 _SIZES = {**{str(k): k for k in range(1, _MAX_COMPONENTS + 1)}, "By BIC": None}
 # Every frame colours the points anew, at a cost that grows as the square of the columns.
@@ -49,7 +50,19 @@ class RaceData:
     notes: tuple[str, ...] = ()
     masses: tuple[PointMass, ...] = ()
     #: The rows on those masses, which are drawn but take no part in the race.
-    set_aside: Floats | None = None
+    set_aside: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    _boxes: dict[tuple[int, int], Box] = field(default_factory=dict)
+
+    def box(self, axes: tuple[int, int]) -> Box:
+        """The part of the plane to show. It is kept, since every frame asks for it."""
+        if axes not in self._boxes:
+            shown = np.vstack(
+                [rows[:, list(axes)] for rows in (self.sample.points, self.set_aside)]
+            )
+            self._boxes[axes] = box_of(
+                thinned(shown, MAX_DOTS), 0.03 if self.sample.truth else 0.002
+            )
+        return self._boxes[axes]
 
     @cached_property
     def true_log_likelihood(self) -> float | None:
@@ -171,8 +184,8 @@ class MixtureSetup(State):
 
     @property
     def moved_start(self) -> Floats | None:
-        (field, key), data = self._start_key, self.points
-        centres: Floats | None = getattr(self, field).get(key)
+        (name, key), data = self._start_key, self.points
+        centres: Floats | None = getattr(self, name).get(key)
         fits = data and centres is not None and centres.shape == (self.components, len(data.names))
         return centres if fits else None
 
@@ -190,14 +203,14 @@ class MixtureSetup(State):
 
     def move_start(self, component: int, drag: Drag) -> None:
         if (start := self.start) is not None and component < len(start):
-            (field, key), centres = self._start_key, start.copy()
+            (name, key), centres = self._start_key, start.copy()
             centres[component, list(self.axes)] = drag.place
-            setattr(self, field, {**getattr(self, field), key: _CENTRES.within_bounds(centres)})
+            setattr(self, name, {**getattr(self, name), key: _CENTRES.within_bounds(centres)})
 
     def reset_start(self) -> None:
-        field, key = self._start_key
-        starts: Mapping[str, Floats] = getattr(self, field)
-        setattr(self, field, {each: starts[each] for each in starts if each != key})
+        name, key = self._start_key
+        starts: Mapping[str, Floats] = getattr(self, name)
+        setattr(self, name, {each: starts[each] for each in starts if each != key})
 
     def spray(self, drag: Drag) -> None:
         assert drag.trail is not None
@@ -209,8 +222,8 @@ class MixtureSetup(State):
         self.starts = {key: x for key, x in self.starts.items() if not key.startswith("spray")}
 
     def model_controls(self) -> Blocks:
-        def keep(field: str, value: object) -> None:
-            setattr(self, field, {**getattr(self, field), self.source: value})
+        def keep(name: str, value: object) -> None:
+            setattr(self, name, {**getattr(self, name), self.source: value})
 
         families, hint = FAMILY_OPTIONS.items(), "The number of components"
         return [
