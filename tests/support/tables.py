@@ -40,3 +40,15 @@ def workbook(sheets):
         for name, table in sheets.items():
             table.to_excel(writer, sheet_name=name, index=False)
     return book.getvalue()
+
+
+def two_sheets():
+    """A workbook whose larger sheet, First, has columns a, b and c. Second has p and q."""
+    generator = np.random.default_rng(0)
+    first, second = (generator.normal(size=shape) for shape in ((200, 3), (90, 2)))
+    return workbook(
+        {
+            "First": pd.DataFrame(first, columns=[*"abc"]),
+            "Second": pd.DataFrame(second, columns=[*"pq"]),
+        }
+    )
