@@ -74,3 +74,20 @@ class Figure(Block):
             Text(key, "legend") if key else None,
             None if "player" in self.hidden else self.player,
         ]
+
+
+@dataclass(frozen=True)
+class Tiles(Figure):
+    """Small multiples. The page shows only the plots and their captions, laid out by `style`."""
+
+    #: What the page shows in the place of each panel's title.
+    captions: Blocks = ()
+    tile_style: str = "column"
+
+    @property
+    def children(self) -> Blocks:
+        pairs = zip(self.captions, self.panels, strict=True)
+        return [
+            Group(self.tile_style, [caption, panel.plot], f"{panel.plot.id}-tile")
+            for caption, panel in pairs
+        ]
