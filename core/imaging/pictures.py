@@ -1,15 +1,12 @@
 """Checking a picture's array, and working through it a strip at a time."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from raolab.core.errors import InputError
-
-#: Told the share of the work that is done. It may raise to cancel.
-Progress: TypeAlias = Callable[[float], object]
 
 
 def with_channels(image: ArrayLike, name: str = "picture") -> NDArray[Any]:

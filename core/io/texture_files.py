@@ -11,12 +11,12 @@ import numpy as np
 
 from raolab.core.arrays import Indices
 from raolab.core.errors import InputError
-from raolab.core.imaging.pictures import Progress
 from raolab.core.imaging.scaled_picture import Picture, SharedScale
 from raolab.core.imaging.tiles import TileSet, cut_tiles
 from raolab.core.io.decoders.base import UnreadableError
 from raolab.core.io.images import read_header, read_image
 from raolab.core.io.texture_classes import Catalogue, File
+from raolab.core.steps import Steps
 
 MOST_CLASSES = 200
 MOST_FILES = 20_000
@@ -66,23 +66,21 @@ def list_files(paths: Sequence[Path]) -> list[File]:
     return sorted(files)
 
 
-def read_textures(files: Sequence[File], progress: Progress | None = None) -> Textures:
-    """Classes come from the names alone. `progress` gets the share that has been read."""
-    return read_batches([files], {}, progress)
+def read_textures(files: Sequence[File]) -> Steps[Textures]:
+    """Classes come from the names alone."""
+    return read_batches([files], {})
 
 
 def read_batches(
-    batches: Sequence[Sequence[File]],
-    one_class: Mapping[str, bool],
-    progress: Progress | None = None,
-) -> Textures:
+    batches: Sequence[Sequence[File]], one_class: Mapping[str, bool]
+) -> Steps[Textures]:
     """Files that came at different times. `one_class` overrules `Textures.folders`."""
     skipped: dict[str, list[str]] = defaultdict(list)
     sizes: dict[File, tuple[int, int]] = {}
     catalogue = Catalogue(one_class)
     for files in batches:
         _check_count(files)
-        found = _survey(sorted(files), skipped, progress)
+        found = yield from _survey(sorted(files), skipped)
         catalogue.add([file for file, _ in found])
         sizes |= dict(found)
     entries = catalogue.entries
@@ -120,8 +118,7 @@ def read_batches(
             kept.append(entry.label)
             newer += [pictures[-1].name] * (age > 0)
             break
-        if progress:
-            progress(done / len(entries))
+        yield done / len(entries)
     sentences = tuple(_sentence(reason, names) for reason, names in skipped.items())
     if not pictures:
         raise InputError(" ".join(("No picture was found.", *sentences)))
@@ -160,13 +157,12 @@ def _is_hidden(name: str) -> bool:
 
 
 def _survey(
-    files: Sequence[File], skipped: dict[str, list[str]], progress: Progress | None
-) -> list[tuple[File, tuple[int, int]]]:
+    files: Sequence[File], skipped: dict[str, list[str]]
+) -> Steps[list[tuple[File, tuple[int, int]]]]:
     """The files whose headers are those of pictures, each with its pixels and unpacked bytes."""
     found = []
     for name, path in files:
-        if progress:
-            progress(0.0)
+        yield 0.0
         if _is_hidden(name):
             skipped[_HIDDEN].append(name)
             continue

@@ -71,4 +71,4 @@ def accuracy(folder, colour):
 
 
 def load(folder):
-    return [picture.rgb for picture in read_textures(list_files([folder])).pictures]
+    return [picture.rgb for picture in finish(read_textures(list_files([folder]))).pictures]

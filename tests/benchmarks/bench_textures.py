@@ -71,7 +71,7 @@ def accuracy(folder):
 
 
 def load(folder):
-    found = read_textures(list_files([folder]))
+    found = finish(read_textures(list_files([folder])))
     return cut_tiles([picture.rgb for picture in found.pictures], found.labels, found.classes)
 
 

@@ -16,7 +16,7 @@ _TITLES = {"basic": "the mixture alone", "full": "after merging and refining"}
 
 
 def run(settings: Settings) -> Report:
-    found = read_textures(list_files([settings.textures or ROOT / "textures"]))
+    found = finish(read_textures(list_files([settings.textures or ROOT / "textures"])))
     # Two pictures of one class would be one texture under two labels.
     firsts = [found.pictures[at] for at in np.unique(found.labels, return_index=True)[1]]
     scale = SharedScale.of(firsts)

@@ -20,7 +20,7 @@ def read_features(
 ) -> tuple[TileFeatures, tuple[str, ...]]:
     """The features of a folder's tiles, and what was skipped."""
     with progress_bar("Reading") as progress:
-        textures = read_textures(list_files([folder]), progress)
+        textures = finish(read_textures(list_files([folder])), progress)
     with progress_bar("Filtering") as progress:
         features = finish(TileFeatures.of(textures.tiles(tile), bank), progress)
     with progress_bar("Local binary patterns") as progress:

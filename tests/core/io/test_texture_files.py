@@ -5,6 +5,7 @@ from PIL import Image
 
 from raolab.core.io import texture_files
 from raolab.core.io.texture_files import list_files, read_batches, read_textures
+from raolab.core.steps import finish
 
 
 @pytest.fixture
@@ -28,12 +29,12 @@ def upload(tmp_path):
     ],
 )
 def test_classes_come_from_names(upload, names, classes):
-    textures = read_textures([(name, upload) for name in names.split()])
+    textures = finish(read_textures([(name, upload) for name in names.split()]))
     assert [textures.classes[label] for label in textures.labels] == classes.split()
 
 
 def test_loose_files_of_one_name_stay_apart(upload):
-    assert len(read_textures([("a.png", upload)] * 2).classes) == 2
+    assert len(finish(read_textures([("a.png", upload)] * 2)).classes) == 2
 
 
 def test_a_folder_as_people_keep_it(tmp_path, upload):
@@ -45,7 +46,7 @@ def test_a_folder_as_people_keep_it(tmp_path, upload):
     with suppress(OSError):  # on Windows, making a link takes a privilege
         (top / "b" / "loop").symlink_to(top)
     shares = []
-    textures = read_textures(list_files([top]), shares.append)
+    textures = finish(read_textures(list_files([top])), shares.append)
     assert [picture.name for picture in textures.pictures] == ["a.png", "b/1.png"]
     assert (textures.classes, shares[-1]) == (("a", "b"), 1)
     assert textures.skipped == (
@@ -63,12 +64,12 @@ def test_limits_are_refused_before_decoding(upload, monkeypatch, limit):
     monkeypatch.setattr(texture_files, limit, 2)
     monkeypatch.delattr(texture_files, "read_image")
     with pytest.raises(ValueError, match=r"limit is|more than 2"):
-        read_textures([(name, upload) for name in "abc"])
+        finish(read_textures([(name, upload) for name in "abc"]))
 
 
 def test_no_pictures():
     with pytest.raises(ValueError, match="No picture"):
-        read_textures([])
+        finish(read_textures([]))
 
 
 def dropped(folder, story, **one_class):
@@ -79,7 +80,7 @@ def dropped(folder, story, **one_class):
         for name, grey in (each.split("=") for each in drop.split()):
             Image.new("L", (8, 8), int(grey)).save(folder / grey, "PNG")
             batches[-1].append((f"{name}.png", folder / grey))
-    found = read_batches(batches, one_class)
+    found = finish(read_batches(batches, one_class))
     pairs = zip(found.labels, found.pictures, strict=True)
     return " ".join(f"{found.classes[label]}={each.rgb.max()}" for label, each in pairs)
 
@@ -114,6 +115,6 @@ def test_a_folder_can_be_one_class_and_later_ones_follow(tmp_path):
 
 def test_a_damaged_file_replaces_nothing(tmp_path, upload):
     (cut := tmp_path / "cut").write_bytes(upload.read_bytes()[:200])
-    textures = read_batches([[("a.png", upload)], [("a.png", cut)]], {})
+    textures = finish(read_batches([[("a.png", upload)], [("a.png", cut)]], {}))
     assert (textures.classes, textures.replaced) == (("a",), ())
     assert "damaged" in textures.skipped[0]
