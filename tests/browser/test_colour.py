@@ -1,6 +1,10 @@
 import io
 
 from PIL import Image
+from playwright.sync_api import expect
+
+from support.pictures import encoded, stripes
+from support.slow import slow_app
 
 
 def test_divider_strength_and_loupe_change_what_they_should(visit):
@@ -19,3 +23,26 @@ def test_divider_strength_and_loupe_change_what_they_should(visit):
     assert (visitor.picture("flow") != cloud, visitor.picture("goal") == goal) == (True, True)
     visitor.press("Download")
     assert Image.open(io.BytesIO(visitor.download("The picture, as JPEG"))).size == (1920, 1080)
+
+
+def test_a_fifth_and_a_sixth_picture_drop_none(visit, tmp_path):
+    visitor = visit("colour")
+    for at in range(6):
+        (path := tmp_path / f"{at}.png").write_bytes(encoded(stripes(30 * at, (40, 60))))
+        visitor.drop("drop-photo", path)
+    for at in range(6):
+        expect(visitor.page.get_by_title(f"Picture: {at}.png")).to_be_in_viewport()
+
+
+def test_a_slow_run_plays_to_its_last_frame(visit):
+    with slow_app("Recolouring") as app:
+        visitor = visit("colour", server=app, reduced_motion="no-preference")
+        expect(visitor.page.get_by_role("button", name="Play")).to_be_visible(timeout=30_000)
+        visitor.settle()
+        played = visitor.picture("picture")
+        last = visitor.page.get_by_role("slider", name="Position").get_attribute("max")
+        visitor.slide("Position", int(last) - 1)
+        assert visitor.picture("picture") != played
+        visitor.slide("Position", last)
+        assert visitor.picture("picture") == played
+        visitor.page.goto("about:blank")

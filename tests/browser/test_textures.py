@@ -48,3 +48,12 @@ def test_a_folder_opens_from_the_command_line_and_by_a_drop(visit, tmp_path):
     visitor = visit("textures")
     visitor.drop("textures", tmp_path)
     visitor.page.get_by_text("3 classes").wait_for()
+
+
+def test_every_tried_picture_stays_listed(visit, tmp_path):
+    visitor, names = visit("textures"), ["a.png", "b.png", "c.png"]
+    visitor.press("Try a picture")
+    for name in names:
+        (tmp_path / name).write_bytes(encoded(stripes(0)))
+        visitor.drop("subject-drop", tmp_path / name)
+    assert visitor.block("subject").locator("option").all_inner_texts()[:3] == names

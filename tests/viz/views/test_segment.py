@@ -6,19 +6,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from raolab.viz.views.segment.page import SegmentPage
 from support.monkey import run_monkey
 from support.pictures import encoded, stripes
-from support.scenes import Remote
+from support.shared import complaint, link, picture, released, reopened, shared
 
 THREE = np.hstack([stripes(degrees, (150, 300), degrees) for degrees in (0, 90, 45)])
 
 
 @pytest.fixture
 def remote():
-    remote = Remote(SegmentPage())
-    remote.wait()
-    return remote
+    return shared("segment")
 
 
 def labels(remote):
@@ -27,7 +24,7 @@ def labels(remote):
 
 def test_the_mosaic_is_segmented_and_all_seven_are_compared(remote):
     assert float(remote.text("score").split()[0]) > 97
-    remote.choose("tab", "Compare")
+    remote.choose("view", "Compare")
     assert remote.text().count("%") == 7
 
 
@@ -50,14 +47,14 @@ def test_labels_come_at_full_size_and_strokes_join_what_differs(remote):
 def test_any_picture_shows_in_every_tab(remote, shape):
     remote.upload("drop", ("flat.png", encoded(np.full(shape, 200, np.uint8))))
     for tab in ("Compare", "Stages", "Segment"):
-        assert remote.choose("tab", tab) == ""
+        assert remote.choose("view", tab) == ""
     assert labels(remote).shape == shape[:2]
 
 
 def test_a_bad_picture_displaces_nothing(remote):
     score = remote.text("score")
     remote.upload("drop", ("bad.jpg", b"\xff\xd8\xff broken"))
-    assert "bad.jpg" in remote.text("refusal")
+    assert "bad.jpg" in complaint(remote)
     assert remote.text("score") == score
 
 
@@ -69,12 +66,13 @@ def test_too_few_textures_are_refused_until_more_are_picked(remote):
 
 
 def test_visitors_share_what_is_made_of_samples_and_nothing_of_their_own(remote):
-    other = Remote(SegmentPage())
-    other.wait()
-    assert other.exhibit.state.film is remote.exhibit.state.film
+    other = shared("segment")
+    assert other.view.state.film is remote.view.state.film
     other.upload("drop", ("three.png", encoded(THREE)))
-    other.choose("tab", "Stages")
-    traces = [weakref.ref(each) for each in (other.exhibit.state.own, other.exhibit.state.features)]
+    other.choose("view", "Stages")
+    traces = [
+        weakref.ref(each) for each in (other.view.state.subject, other.view.state.features.result)
+    ]
     del other
     gc.collect()
     assert [trace() for trace in traces] == [None, None]
@@ -82,7 +80,7 @@ def test_visitors_share_what_is_made_of_samples_and_nothing_of_their_own(remote)
 
 def test_no_sequence_of_moves_breaks_the_page(remote, caplog):
     remote.patient = False
-    for move, notice in run_monkey(remote, 0, 150):
+    for move, notice in run_monkey(remote, 0, 150, avoid=["share", "address"]):
         assert notice == "", move
     assert caplog.text == ""
 
@@ -101,7 +99,13 @@ def test_a_displaced_picture_comes_back_with_its_strokes_and_k(remote):
     assert np.array_equal(labels(remote), before)
     for name in ("a.png", "b.png"):
         remote.upload("drop", (name, encoded(stripes(0))))
-    assert remote.find("subject")["options"] == ["A mosaic", "three.png", "a.png", "b.png"]
+    assert remote.find("subject")["options"] == [
+        "A mosaic",
+        "three.png",
+        "next.png",
+        "a.png",
+        "b.png",
+    ]
     remote.choose("subject", "three.png")
     assert np.array_equal(labels(remote), before)
     assert remote.find("undo")["enabled"]
@@ -116,4 +120,88 @@ def test_what_is_transparent_is_in_no_region(remote):
     tinted = np.asarray(Image.open(io.BytesIO(remote.download("overlay")[1])))
     assert np.array_equal(tinted[..., 3], alpha)
     for tab in ("Compare", "Stages"):
-        assert remote.choose("tab", tab) == ""
+        assert remote.choose("view", tab) == ""
+
+
+def paint(remote, trail):
+    gesture = remote.answer["serial"]
+    remote.send("picture", "drag", {"place": trail[-1], "trail": trail, "gesture": gesture})
+
+
+def guidance(remote):
+    """K, and the regions of the strokes that are drawn."""
+    lines = [layer for layer in remote.find("picture")["layers"] if layer["type"] == "Lines"]
+    return remote.find("regions")["chosen"] + 1, [line["colour"] for line in lines[1::2]]
+
+
+def test_a_workspace_holds_every_picture_with_its_own_strokes_and_k(remote):
+    remote.send("painting", "set", True)
+    paint(remote, [[20, -20], [90, -20]])
+    for name, regions, brush in (("a.png", "2", "2"), ("b.png", "5", "3")):
+        remote.upload("drop", (name, encoded(THREE[:, 200:400])))
+        remote.choose("regions", regions)
+        remote.choose("brush", brush)
+        paint(remote, [[20, -20], [40, -90]])
+    other, found = reopened(remote), {}
+    for name in other.find("subject")["options"]:
+        other.choose("subject", name)
+        found[name] = guidance(other)
+    assert found == {"A mosaic": (4, [0]), "a.png": (2, [1]), "b.png": (5, [2])}
+    assert guidance(shared("segment", link(remote))) == (4, [0])
+
+
+def test_each_mosaic_keeps_its_strokes_and_undo_takes_back_the_k_that_one_raised(remote):
+    remote.send("painting", "set", True)
+    remote.choose("brush", "5")
+    paint(remote, [[20, -20], [90, -20]])
+    remote.choose("layout", "Strips")
+    assert guidance(remote) == (5, [])
+    remote.choose("layout", "Wavy cells")
+    assert guidance(remote) == (5, [4])
+    for _ in range(3):
+        remote.send("undo", "press")
+    assert guidance(remote) == (4, [])
+
+
+def test_a_link_with_ten_wavy_strokes_is_short_and_gives_the_same_picture(remote):
+    remote.send("painting", "set", True)
+    remote.patient, along = False, np.linspace(20.3, 490.7, 200)
+    for row in range(40, 490, 45):
+        paint(remote, np.column_stack([along, 20 * np.sin(along / 50 + row) - row]).tolist())
+    remote.wait()
+    assert len(link(remote)) < 1900
+    assert picture(shared("segment", link(remote))) == picture(remote)
+
+
+def standing(remote):
+    return remote.find("film")["caption"], [label["text"] for label in remote.all("Label")]
+
+
+def test_only_the_last_frame_looks_final_and_a_new_run_is_shown_at_its_end(remote):
+    assert standing(remote) == ("done", [])
+    remote.send("film", "seek", 2)
+    assert standing(remote) == ("estimating", ["unfinished"])
+    assert shared("segment", link(remote)).find("film")["frame"] == 2
+    for change in (("regions", "choose", 2), ("undo", "press"), ("shuffle", "press")):
+        remote.send("film", "seek", 2)
+        remote.send(*change)
+        assert standing(remote) == ("done", [])
+    # A player that is running seeks on, after the choice has changed.
+    choice = {"target": "regions", "action": "choose", "value": 1}
+    remote.ask(choice, {"target": "film", "action": "seek", "value": 3})
+    assert standing(remote)[1] == ["unfinished"] or remote.find("labels")["enabled"]
+    remote.wait()
+    assert standing(remote) == ("done", [])
+
+
+def test_a_released_link_opens():
+    remote = released("segment", "link")
+    assert guidance(remote) == (3, [0])
+    assert (len(remote.find("textures")["picked"]), remote.find("painting")["value"]) == (3, True)
+    assert remote.find("show")["options"][remote.find("show")["chosen"]] == "Borders"
+
+
+def test_a_released_workspace_opens():
+    remote = released("segment", "workspace")
+    assert guidance(remote) == (2, [0])
+    assert labels(remote)[128, [100, 400]].tolist() == [1, 0]

@@ -1,122 +1,134 @@
-"""The Colour page's choices, and the jobs that follow from them."""
+"""What the Colour page's tabs share: the two photographs, and the map between them."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, partial
 
-import numpy as np
-import param
-
+from raolab.assets import ROOT
+from raolab.core.arrays import Pixels
+from raolab.core.errors import InputError
 from raolab.core.imaging import transfer as colour
-from raolab.viz.figure.memory import (
-    Field,
-    Fields,
-    array,
-    attribute,
-    file,
-    one_of,
-    parameters,
-    real,
-    several,
-    whole,
-)
-from raolab.viz.figure.playback import Playhead
+from raolab.core.imaging.transfer.pixels import resized
+from raolab.core.io.images import Picture
+from raolab.viz.runtime.fields import File, ListOf, Option
 from raolab.viz.runtime.files import Source
-from raolab.viz.scene.controls import selector
-from raolab.viz.views.colour.photos import Photo, samples
-from raolab.viz.views.colour.results import Entry, Recipe, Result, compare, settle
+from raolab.viz.runtime.state import State
+from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.scene.blocks import Blocks, Span
+from raolab.viz.scene.controls import Button
+from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
-from raolab.viz.views.common.images.state import PictureJob, PictureState
+from raolab.viz.views.common.images.parts import picture_drop
+from raolab.viz.views.common.images.shown import Shown
 
-_MOST_OWN = 4
+_PHOTOGRAPHERS = {
+    "sunset": "Aitzol Berasategi, CC BY 4.0",
+    "dandelions": "Clemens Engelhardt, CC0",
+    "autumn-hills": "Aitzol Berasategi, CC BY 4.0",
+    "brushes": "Trevor “Freespace”, CC BY 4.0",
+    "mountain-path": "Aitzol Berasategi, CC BY 4.0",
+    "stream": "Aitzol Berasategi, CC BY 4.0",
+}
+SAMPLES = {name: Source(name, ROOT / "photos" / f"{name}.jpg") for name in _PHOTOGRAPHERS}
+ROLES = {"photo": "Picture", "reference": "Reference"}
+_SMALL_PIXELS = 720 * 405
 
 
-class ColourState(PictureState):
-    tab = selector("View", {"Transfer": "transfer", "Compare": "compare"})
-    mode = selector("Map", {name: key for key, name in colour.MODES.items()})
-    family = selector("Family", FAMILY_OPTIONS)
-    strength = param.Number(1.0, bounds=(0, 1), step=0.01, label="Strength")
-    axes = selector(
-        "Axes", {"a, b": (1, 2), "b, L": (2, 0), "a, L": (1, 0)}, "Two of the three axes of CIE Lab"
-    )
+class Photo(Shown):
+    def __init__(self, picture: Picture) -> None:
+        picture = picture.as_photograph()
+        super().__init__(picture)
+        size = min(picture.rgb[..., 0].size, _SMALL_PIXELS)
+        alpha = None if picture.alpha is None else resized(picture.alpha, size)
+        #: A copy small enough to recolour many times a second.
+        self.small = Picture(picture.name, resized(picture.rgb, size), alpha)
+        self.thumbnail = Bitmap.photo(self.small.on_white(), 220)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.mode, self.method = "mixture", colour.DEFAULT_METHOD
-        self.own: list[Photo] = []
-        self.chosen = {"photo": samples()[0], "reference": samples()[1]}
-        #: As shares of the picture's width, and of its width and height.
-        self.divider, self.loupe = 0.35, np.array([0.7, 0.55])
-        self.playhead = Playhead("settling")
-        self.result: Result | None = None
-        self.entries: tuple[Entry, ...] = ()
-        self._settling: PictureJob[Result] = self._job("Recolouring")
-        self._comparing: PictureJob[tuple[Entry, ...]] = self._job("Trying each")
+
+_sample = cache(Photo.read)
+
+
+def _photo(source: Source) -> Photo:
+    return _sample(source) if source in SAMPLES.values() else source.parsed(Photo.read)
+
+
+def _thumbnails(sources: Sequence[Source]) -> Generator[object, None, dict[Source, Bitmap]]:
+    """Only thumbnails are kept of the pictures that are not chosen, so any number can be listed."""
+    found: dict[Source, Bitmap] = {}
+    for source in sources:
+        # A workspace may hold a damaged file, which says so when it is chosen.
+        with suppress(InputError):
+            found = found | {source: source.parsed(_thumbnail)}
+        yield found
+    return found
+
+
+def _thumbnail(source: Source) -> Bitmap:
+    return _photo(source).thumbnail
+
+
+def credited(source: Source) -> str:
+    """A picture's name and, for a sample, its photographer."""
+    is_sample = source in SAMPLES.values()
+    return f"{source.name} ({_PHOTOGRAPHERS[source.name]})" if is_sample else source.name
+
+
+def preview(picture: Picture, recoloured: Pixels, longest: int = 1280) -> Bitmap:
+    return Bitmap.photo(replace(picture, rgb=recoloured[..., :3]).on_white(), longest)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    mode: str
+    method: str
+    family: str
+
+
+class ColourState(State):
+    own = ListOf(File())
+    photo = File(SAMPLES)
+    reference = File({"dandelions": SAMPLES["dandelions"], **SAMPLES})
+    mode = Option[str]({name: key for key, name in colour.MODES.items()}, label="Map")
+    method = Option[str](list(colour.ESTIMATORS), colour.DEFAULT_METHOD)
+    family = Option[str](FAMILY_OPTIONS, label="Family")
+
+    loaded_photo = Task[Photo]("Reading", _photo, "photo", keep=1, public="of_samples")
+    loaded_reference = Task[Photo]("Reading", _photo, "reference", keep=1, public="of_samples")
+    thumbnails = Task[dict[Source, Bitmap]]("Reading", _thumbnails, "offered", quiet=True)
+
+    @property
+    def offered(self) -> tuple[Source, ...]:
+        return (*SAMPLES.values(), *self.own)
+
+    @property
+    def of_samples(self) -> bool:
+        return {self.photo, self.reference} <= set(SAMPLES.values())
 
     @property
     def recipe(self) -> Recipe:
-        offered = colour.estimators_for(self.mode)
-        method = self.method if self.method in offered else colour.DEFAULT_METHOD
-        return Recipe(
-            self.chosen["photo"], self.chosen["reference"], self.mode, method, self.family
-        )
+        usable = self.method in colour.estimators_for(self.mode)
+        return Recipe(self.mode, self.method if usable else colour.DEFAULT_METHOD, self.family)
 
-    @property
-    def finished(self) -> Result | None:
-        """The result, if it is whole and belongs to the present choices."""
-        result = self.result
-        return (
-            result if result and result.full is not None and result.recipe == self.recipe else None
-        )
-
-    def memory(self) -> Sequence[Fields]:
-        photos = [*samples(), *self.own]
-
-        def take_all(stored: Any) -> None:
-            for source in several(file, _MOST_OWN)(stored):
-                self.take("photo", source)
-
-        def chosen(role: str) -> Field:
-            def choose(at: Any) -> None:
-                self.chosen[role] = photos[whole(0, len(photos) - 1)(at)]
-
-            return Field(
-                lambda: photos.index(self.chosen[role]), choose, self.chosen[role] in self.own
-            )
-
-        first = {
-            **parameters(self, "mode", "family", "strength", "axes"),
-            "method": attribute(self, "method", one_of(colour.ESTIMATORS)),
-            "divider": attribute(self, "divider", real(0, 1)),
-            "loupe": attribute(self, "loupe", array([2], 1)),
-            "frame": self.playhead.field,
-            "own": Field(lambda: [photo.source for photo in self.own], take_all, bool(self.own)),
-        }
-        return [first, {role: chosen(role) for role in self.chosen} | dict(parameters(self, "tab"))]
+    def credits(self) -> list[Span]:
+        return [Span(f"{name}: {credited(self.values[role])}") for role, name in ROLES.items()]
 
     def swap(self) -> None:
-        self.chosen = {"photo": self.chosen["reference"], "reference": self.chosen["photo"]}
+        self.photo, self.reference = self.reference, self.photo
 
-    def take(self, role: str, source: Source) -> None:
-        self._open(source, Photo, partial(self._admit, role))
+    def take(self, role: str, source: Source) -> Job:
+        def admit(_photo: Photo) -> None:
+            self.own = (*self.own, source)
+            setattr(self, role, source)
 
-    def _admit(self, role: str, photo: Photo) -> None:
-        # Before the choice changes, so that the one displaced stays in the gallery.
-        if len(self.own) == _MOST_OWN:
-            self.own.remove(next(each for each in self.own if each not in self.chosen.values()))
-        self.own.append(photo)
-        self.chosen[role] = photo
+        return Job("Reading", _photo, source, then=admit)
 
-    def advance(self) -> None:
-        super().advance()
-        recipe, of_samples = self.recipe, set(self.chosen.values()) <= set(samples())
-        if self.tab == "compare":
-            base = replace(recipe, mode="mixture", method=colour.DEFAULT_METHOD)
-            work = partial(compare, base)
-            self.entries = self._comparing.want(base, work, of_samples=of_samples) or ()
-        elif self._comparing.running or self._comparing.error:
-            self._comparing.clear()
-        self._settling.want(recipe, partial(settle, recipe), of_samples=of_samples)
-        latest = self._settling.latest
-        self.result = latest if latest and latest.recipe.photo is recipe.photo else None
+    def actions(self) -> Blocks:
+        as_photo, as_reference = (partial(self.take, role) for role in ROLES)
+        return [
+            Button("swap", "Swap", self.swap, hint="Exchange the picture and the reference"),
+            picture_drop("drop-photo", "Open a picture", "Recolour this picture", as_photo),
+            picture_drop(
+                "drop-reference", "Open a reference", "Take the colours of this one", as_reference
+            ),
+        ]

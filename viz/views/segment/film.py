@@ -1,51 +1,89 @@
-"""A segmentation's frames, and the ways to show one over its picture."""
+"""A picture, the frames of its segmentation, and the ways to show one over it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from raolab.core.arrays import Pixels
+from raolab.core.imaging.mosaics import compose
+from raolab.core.imaging.segmentation import Features, Stroke, run_segmentation
 from raolab.core.imaging.segmentation.labels import NO_REGION, Frame, borders, match_labels
+from raolab.core.io.images import Picture, read_image
+from raolab.core.steps import Steps
+from raolab.viz.scene.blocks import Plot
+from raolab.viz.scene.layers import Layer, Raster
 from raolab.viz.scene.palette import class_rgb
 from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.views.common.images.files import indexed_png
-from raolab.viz.views.segment.subject import Subject
+from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES, picture_box, picture_plot
+from raolab.viz.views.common.images.shown import Shown
 
 _CLEAR, _WHITE, _RED = (0, 0, 0, 0), (255, 255, 255, 255), (235, 40, 40, 235)
 _YELLOWS = [(255, 221, 51, alpha) for alpha in range(256)]
 _FILLS = [(*rgb, 135) for rgb in class_rgb()]
 # Uncertainty is smooth, so the browser can enlarge it.
 _COARSER = 3
+_SHOWN_PIXELS = 640
 
 
-@dataclass(frozen=True, eq=False)
+class Subject(Shown):
+    """The picture to be segmented: a mosaic of samples, or the user's own."""
+
+    #: A mosaic's right labels.
+    truth: Pixels | None = None
+
+    @classmethod
+    def mosaic(cls, textures: tuple[str, ...], layout: str, seed: int) -> Self:
+        pictures = [read_image(SAMPLE_TEXTURES[name]).rgb for name in textures]
+        rgb, truth = compose(pictures, layout, seed)
+        subject = cls(Picture.of("mosaic", rgb))
+        subject.truth = truth
+        return subject
+
+    @property
+    def shown_shape(self) -> tuple[int, int]:
+        """The size at which labels are shown. A mosaic's is its own, so its truth fits."""
+        height, width = self.rgb.shape[:2]
+        scale = _SHOWN_PIXELS / max(height, width) if self.truth is None else 1
+        return max(round(height * scale), 1), max(round(width * scale), 1)
+
+    def features(self, colour: bool) -> Steps[Features]:
+        return Features.in_steps(self.picture.levels(), colour, self.picture.bands())
+
+    def plot(
+        self, id: str, veil: Bitmap | None, over: Sequence[Layer] = (), **options: object
+    ) -> Plot:
+        shape = self.rgb.shape
+        layers = [Raster(veil, picture_box(shape)), *over] if veil else over
+        description = "The picture and its regions"
+        return picture_plot(id, description, self.bitmap, shape, layers, **options)
+
+
 class Shot:
-    frame: Frame
-    labels: Pixels
-    #: Where the truth is known.
-    accuracy: float | None
-    _veils: dict[str, Bitmap] = field(default_factory=dict)
+    """A frame, with its labels at the size that is shown."""
 
+    def __init__(self, subject: Subject, frame: Frame, like: Pixels | None = None) -> None:
+        """With `like`, regions are numbered as in those labels."""
+        self.frame, self._truth = frame, subject.truth
+        self.labels = labels = frame.labels(subject.shown_shape)
+        self.accuracy = None if self._truth is None else match_labels(labels, self._truth)[1]
+        if like is not None and (visible := labels != NO_REGION).any():
+            labels[visible] = match_labels(labels[visible], like[visible])[0]
+        self._veils: dict[str, Bitmap] = {}
 
-@dataclass(frozen=True, eq=False)
-class Film:
-    subject: Subject
-    shots: tuple[Shot, ...]
-
-    def veil(self, shot: Shot, show: str) -> Bitmap:
+    def veil(self, show: str) -> Bitmap:
         """What to lay over the picture."""
-        if show not in shot._veils:
-            indices, palette = self._paint(shot, show)
-            shot._veils[show] = Bitmap(
-                indexed_png(indices.astype(np.uint8), np.array(palette, np.uint8))
-            )
-        return shot._veils[show]
+        if show not in self._veils:
+            indices, palette = self._paint(show)
+            encoded = indexed_png(indices.astype(np.uint8), np.array(palette, np.uint8))
+            self._veils[show] = Bitmap(encoded)
+        return self._veils[show]
 
-    def _paint(self, shot: Shot, show: str) -> tuple[NDArray[Any], Sequence[tuple[int, ...]]]:
-        labels, truth = shot.labels, self.subject.truth
+    def _paint(self, show: str) -> tuple[NDArray[Any], Sequence[tuple[int, ...]]]:
+        labels, truth = self.labels, self._truth
         if show == "fills":
             fills = np.where(borders(labels), 1, 2 + labels % len(_FILLS))
             return np.where(labels == NO_REGION, 0, fills), [_CLEAR, _WHITE, *_FILLS]
@@ -53,19 +91,35 @@ class Film:
             return borders(labels), [_CLEAR, _WHITE]
         if show == "uncertainty":
             height, width = labels[::_COARSER, ::_COARSER].shape
-            return 255 * shot.frame.uncertainty((height, width)), _YELLOWS
+            return 255 * self.frame.uncertainty((height, width)), _YELLOWS
         if show == "errors" and truth is not None:
             return match_labels(labels, truth)[0] != truth, [_CLEAR, _RED]
         return np.zeros((1, 1)), [_CLEAR]
 
 
-def shoot(subject: Subject, frames: Iterable[Frame], like: Pixels | None = None) -> Iterator[Film]:
-    """The film so far, after each frame. With `like`, regions are numbered as in those labels."""
-    shots: tuple[Shot, ...] = ()
-    for frame in frames:
-        labels = frame.labels(subject.shown_shape)
-        accuracy = None if subject.truth is None else match_labels(labels, subject.truth)[1]
-        if like is not None and (visible := labels != NO_REGION).any():
-            labels[visible] = match_labels(labels[visible], like[visible])[0]
-        shots += (Shot(frame, labels, accuracy),)
-        yield Film(subject, shots)
+class Settings(NamedTuple):
+    """The arguments of `run_segmentation`."""
+
+    n_regions: int
+    method: str
+    pipeline: str
+    family: str
+    strokes: tuple[Stroke, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    subject: Subject
+    settings: Settings
+    shots: tuple[Shot, ...]
+
+
+def shoot(
+    subject: Subject, features: Features, settings: Settings
+) -> Generator[Film | None, None, Film]:
+    film = Film(subject, settings, ())
+    for frame in run_segmentation(features, **settings._asdict()):
+        film = Film(subject, settings, (*film.shots, Shot(subject, frame)))
+        # While the user paints, the last result stays up until the next is whole.
+        yield None if settings.strokes else film
+    return film

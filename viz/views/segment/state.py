@@ -1,224 +1,209 @@
-"""The Segment page's choices, and the jobs that follow from them."""
+"""What the Segment page's tabs share: the pictures, their strokes, the model and the toolbar."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
+from pathlib import PurePath
+from typing import NamedTuple
 
-import numpy as np
-import param
-
-from raolab.core.arrays import Pixels
 from raolab.core.imaging.mosaics import LAYOUTS, MOST_TEXTURES
-from raolab.core.imaging.segmentation import PIPELINES, Features, Stroke, run_segmentation
-from raolab.core.imaging.segmentation.clustering import (
-    COMPARED,
-    DEFAULT_FAMILY,
-    DEFAULT_METHOD,
-    SEGMENTERS,
+from raolab.core.imaging.segmentation import PIPELINES, Features, Stroke
+from raolab.core.imaging.segmentation.clustering import DEFAULT_FAMILY, DEFAULT_METHOD, SEGMENTERS
+from raolab.viz.runtime.fields import (
+    Array,
+    Flag,
+    Integer,
+    ListOf,
+    MapOf,
+    Number,
+    Option,
+    Record,
+    Subset,
 )
-from raolab.core.imaging.segmentation.labels import Frame
-from raolab.core.steps import finish
-from raolab.viz.figure.history import History
-from raolab.viz.figure.jobs import Run
-from raolab.viz.figure.playback import Playhead
-from raolab.viz.runtime.files import Source
-from raolab.viz.scene.controls import selector
-from raolab.viz.scene.layers import Drag
+from raolab.viz.runtime.files import Download, Source
+from raolab.viz.runtime.state import Part, State
+from raolab.viz.runtime.tasks import Job, Outcome, Task
+from raolab.viz.scene.blocks import Blocks, Span
+from raolab.viz.scene.controls import Button, Menu, choose
 from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
-from raolab.viz.views.common.images.state import PictureJob, PictureState
-from raolab.viz.views.segment.film import Film, shoot
-from raolab.viz.views.segment.subject import Subject
+from raolab.viz.views.common.images.files import labels_file, overlay_file
+from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES, picture_drop
+from raolab.viz.views.common.images.shown import Album
+from raolab.viz.views.segment.film import Film, Settings, Subject, shoot
 
-MOST_REGIONS = 12
-_BRUSH_SHARE = 0.014
+MAX_REGIONS = 12
+#: What can be laid over the picture, and what it means.
+_SHOWS = {
+    "fills": "Each region has a colour.",
+    "borders": "White lines divide the regions.",
+    "errors": "Red pixels are wrong.",
+    "uncertainty": "The yellower, the closer the runner-up.",
+    "picture": "",
+}
+_STROKE = Record(
+    Stroke,
+    {
+        "region": Integer(bounds=(0, MAX_REGIONS - 1)),
+        "trail": Array(bounds=(-1e6, 1e6), shape=(None, 2)),
+        "radius": Number(bounds=(0.1, 1e4)),
+    },
+)
 
 
-@dataclass(frozen=True, eq=False)
-class Displaced:
-    """A picture of the user's as it was left."""
+class Guidance(NamedTuple):
+    """What the user has said of one picture: its K, and what belongs together."""
 
-    subject: Subject
-    strokes: History[tuple[Stroke, ...]]
-    regions: int
+    regions: int = 4
+    strokes: tuple[Stroke, ...] = ()
 
 
-class SegmentState(PictureState):
-    tab = selector("View", {"Segment": "segment", "Compare": "compare", "Stages": "stages"})
-    layout = selector("Layout", {name: key for key, name in LAYOUTS.items()})
-    regions = selector("Regions, K", {str(k): k for k in range(1, MOST_REGIONS + 1)})
-    method = selector("Estimator", {name: key for key, name in SEGMENTERS.items()})
-    pipeline = selector("Pipeline", {name: key for key, name in PIPELINES.items()})
-    family = selector("Family", FAMILY_OPTIONS)
-    colour = param.Boolean(True, label="Use colour")
-    show = selector(
-        "Show",
-        {
-            "Fills": "fills",
-            "Borders": "borders",
-            "Errors": "errors",
-            "Uncertainty": "uncertainty",
-            "Picture": "picture",
-        },
+def _file(film: Film, kind: str) -> bytes:
+    labels = film.shots[-1].frame.labels()
+    return overlay_file(film.subject.picture, labels) if kind == "overlay" else labels_file(labels)
+
+
+class SegmentState(State):
+    textures = Subset[str](
+        {name: name for name in SAMPLE_TEXTURES},
+        ("ballast", "lawn", "sandstone", "soil"),
+        label="Textures",
     )
-    painting = param.Boolean(False, label="Paint", doc="Paint strokes to say what belongs together")
-    brush = param.Integer(0, bounds=(0, MOST_REGIONS - 1), label="Region")
+    layout = Option[str]({name: key for key, name in LAYOUTS.items()}, "wavy", label="Layout")
+    seed = Integer()
+    #: The mosaic's K, and the strokes on each mosaic by its layout and textures.
+    regions = Integer(4, (1, MAX_REGIONS))
+    strokes = MapOf(ListOf(_STROKE))
+    album = Part(Album)
+    #: By each picture's place in the album.
+    own = MapOf(Record(Guidance, {"regions": regions, "strokes": ListOf(_STROKE)}), private=True)
+    method = Option[str](
+        {name: key for key, name in SEGMENTERS.items()}, DEFAULT_METHOD, label="Estimator"
+    )
+    pipeline = Option[str]({name: key for key, name in PIPELINES.items()}, label="Pipeline")
+    family = Option[str](FAMILY_OPTIONS, DEFAULT_FAMILY, label="Family")
+    colour = Flag(True, label="Use colour")
+    show = Option[str]({key.capitalize(): key for key in _SHOWS}, label="Show", undo=False)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.textures: tuple[str, ...] = ("ballast", "lawn", "sandstone", "soil")
-        self.param.update(
-            layout=list(LAYOUTS)[-1],
-            regions=len(self.textures),
-            method=DEFAULT_METHOD,
-            family=DEFAULT_FAMILY,
-        )
-        self.seed = 0
-        self.own: Subject | None = None
-        #: The last picture before `own`, after any older ones that were painted on.
-        self.displaced: list[Displaced] = []
-        self.shows_own = False
-        self._other_regions = self.regions
-        self.subject: Subject | None = None
-        self.features: Features | None = None
-        self.film: Film | None = None
-        self.rivals: dict[str, Film] = {}
-        self.playhead = Playhead("film")
-        self.all_strokes: dict[bool, History[tuple[Stroke, ...]]] = {
-            own: History(()) for own in (False, True)
-        }
-        self._composing: PictureJob[Subject] = self._job("Composing")
-        self._filtering: PictureJob[Features] = self._job("Filtering")
-        self._segmenting: PictureJob[Film] = self._job("Segmenting")
-        self._comparing: PictureJob[dict[str, Film]] = self._job("Trying each")
+    _opened = Task[Subject]("Reading", Subject.read, "album.source", keep=1)
+    _composed = Task[Subject](
+        "Composing", Subject.mosaic, "textures", "layout", "seed", public="shows_mosaic"
+    )
+    features = Task[Features](
+        "Filtering", Subject.features, "subject", "colour", public="shows_mosaic"
+    )
+    segmenting = Task[Film](
+        "Segmenting", shoot, "subject", "features", "settings", public="of_samples"
+    )
 
     @property
-    def strokes(self) -> History[tuple[Stroke, ...]]:
-        return self.all_strokes[self.shows_own]
+    def shows_mosaic(self) -> bool:
+        return self.album.source is None
 
     @property
-    def busy(self) -> bool:
-        return self.progress() is not None
+    def of_samples(self) -> bool:
+        return self.shows_mosaic and not self.guidance.strokes
 
-    def take(self, source: Source) -> None:
-        self._open(source, Subject, self._admit)
+    @property
+    def loading(self) -> Outcome[Subject]:
+        return self._composed if self.shows_mosaic else self._opened
 
-    def _admit(self, subject: Subject) -> None:
-        self.displaced = [each for each in self.displaced if each.strokes.now]
-        self._displace(subject, History(()))
+    @property
+    def subject(self) -> Subject | None:
+        """The last mosaic stays up while the textures that are picked make none."""
+        return self.loading.latest if self.shows_mosaic else self.loading.result
 
-    def _displace(self, subject: Subject, strokes: History[tuple[Stroke, ...]]) -> None:
-        self.show_own(True)
-        if self.own:
-            self.displaced.append(Displaced(self.own, self.strokes, self.regions))
-        self.own, self.all_strokes[True] = subject, strokes
+    @property
+    def film(self) -> Film | None:
+        """The newest run on this picture, which may be unfinished or for earlier settings."""
+        film = self.segmenting.latest
+        return film if film and film.subject is self.subject else None
 
-    def show_picture(self, subject: Subject | None) -> None:
-        """One of the user's, with its strokes and K, or with `None` the mosaic."""
-        if earlier := next((each for each in self.displaced if each.subject is subject), None):
-            self.displaced.remove(earlier)
-            self._displace(earlier.subject, earlier.strokes)
-            self.regions = earlier.regions
-        self.show_own(subject is not None)
+    @property
+    def finished(self) -> Film | None:
+        return None if self.loading.running else self.segmenting.result
 
-    def show_own(self, own: bool) -> None:
-        """The mosaic and the user's picture each keep their own K."""
-        if own != self.shows_own:
-            self.shows_own = own
-            self.regions, self._other_regions = self._other_regions, self.regions
+    @property
+    def _mosaic(self) -> str:
+        return " ".join((self.layout, *self.textures))
 
-    def pick_textures(self, names: tuple[str, ...]) -> None:
-        self.textures = names
-        if 2 <= len(names) <= MOST_TEXTURES:
-            self.regions = len(names)
+    @property
+    def guidance(self) -> Guidance:
+        if self.shows_mosaic:
+            return Guidance(self.regions, self.strokes.get(self._mosaic, ()))
+        return self.own.get(str(self.album.shown), Guidance())
 
-    def paint(self, drag: Drag) -> None:
-        assert self.subject and drag.trail is not None
-        radius = max(_BRUSH_SHARE * max(self.subject.rgb.shape[:2]), 0.5)
-        trail = np.clip((drag.trail[:, ::-1] * [-1, 1]).round(1), 0, self.subject.rgb.shape[:2])
-        stroke = Stroke(self.brush, trail, radius)
-        self.strokes.record((*self.strokes.before(drag.gesture), stroke), drag.gesture)
-        self.regions = max(self.regions, self.brush + 1)
-        self.playhead.seek(None)
-
-    def _frames(self, features: Features) -> Callable[..., Iterator[Frame]]:
-        """The present settings, fixed now, so that a job does not see them change."""
-        return partial(
-            run_segmentation,
-            features,
-            self.regions,
-            method=self.method,
-            pipeline=self.pipeline,
-            family=self.family,
-            strokes=self.strokes.now,
-            random_state=0,
-        )
-
-    def advance(self) -> None:
-        super().advance()
-        if self.shows_own and (self._composing.running or self._composing.error):
-            self._composing.clear()
-        subject = self.own if self.shows_own else self._compose()
-        if subject is not self.subject:
-            self.subject, self.film = subject, None
-            self.playhead.seek(None)
-        self.features = self._filter(subject) if subject else None
-        self.rivals = {}
-        if subject and self.features:
-            self._segment(subject, self.features)
+    def guide(self, regions: int, strokes: tuple[Stroke, ...]) -> None:
+        """Set K and the strokes of the picture on show."""
+        if self.shows_mosaic:
+            painted = {**self.strokes, self._mosaic: strokes}
+            self.regions, self.strokes = regions, {k: each for k, each in painted.items() if each}
         else:
-            self._segmenting.clear()
-            self._comparing.clear()
+            self.own = {**self.own, str(self.album.shown): Guidance(regions, strokes)}
 
-    def _compose(self) -> Subject | None:
-        recipe, before = (self.textures, self.layout, self.seed), self._composing.latest
-        self._composing.want(recipe, lambda _: Subject.mosaic(*recipe), of_samples=True)
-        if self._composing.latest is not before and self.all_strokes[False].now:
-            self.all_strokes[False].record(())  # they were about another mosaic; Undo has them
-        return self._composing.latest
+    @property
+    def settings(self) -> Settings:
+        regions, strokes = self.guidance
+        return Settings(regions, self.method, self.pipeline, self.family, strokes)
 
-    def _filter(self, subject: Subject) -> Features | None:
-        colour, picture = self.colour, subject.picture
-        return self._filtering.want(
-            (subject, colour),
-            lambda run: finish(
-                Features.in_steps(picture.levels(), colour, picture.bands()), run.report
-            ),
-            of_samples=not self.shows_own,
-        )
+    @property
+    def legend(self) -> list[Span]:
+        """What the veil over the picture means. Errors are known only for a mosaic."""
+        drawn = self.show != "picture" and (self.show != "errors" or self.shows_mosaic)
+        return [Span(_SHOWS[self.show])] if drawn else []
 
-    def _segment(self, subject: Subject, features: Features) -> None:
-        strokes, frames = self.strokes.now, self._frames(features)
-        key = (features, self.regions, self.pipeline, self.family, strokes)
-        of_samples = not (self.shows_own or strokes)
-        film = self._segmenting.want(
-            (key, self.method),
-            lambda run: run.follow(shoot(subject, frames())),
-            of_samples=of_samples,
-        )
-        # While the user paints, the last result stays up until the next is whole.
-        if film and not (self.film and strokes and self._segmenting.running):
-            self.film = film
-        if self.tab == "compare" and self.film and not self._segmenting.running:
-            # All are numbered like the main result, so a region keeps its colour.
-            work = partial(_compare, subject, self.film.shots[-1].labels, frames)
-            self.rivals = (
-                self._comparing.want((key, self.method), work, of_samples=of_samples) or {}
-            )
-        elif self._comparing.running or self._comparing.error:
-            self._comparing.clear()
+    @property
+    def note(self) -> str:
+        return "The picture is a mosaic of sample textures." * self.shows_mosaic
 
+    def take(self, source: Source) -> Job:
+        def admit(_subject: Subject) -> None:
+            regions = self.guidance.regions
+            self.album.add(source)
+            self.guide(regions, ())
 
-def _compare(
-    subject: Subject,
-    like: Pixels,
-    frames: Callable[..., Iterator[Frame]],
-    run: Run[dict[str, Film]],
-) -> dict[str, Film]:
-    films: dict[str, Film] = {}
-    for method in COMPARED:
-        for frame in frames(method=method):
-            last = frame
-            run.report(len(films) / len(COMPARED))
-        films = {**films, method: next(shoot(subject, [last], like))}
-        run.report(len(films) / len(COMPARED), films)
-    return films
+        return Job("Reading", Subject.read, source, then=admit)
+
+    def _fit_regions_to_textures(self) -> None:
+        if 2 <= len(self.textures) <= MOST_TEXTURES:
+            self.regions = len(self.textures)
+
+    def _shuffle(self) -> None:
+        self.seed, self.strokes = self.seed + 1, {}
+
+    def controls(self, *, estimator: bool = True) -> Blocks:
+        def set_regions(regions: int) -> None:
+            self.guide(regions, self.guidance.strokes)
+
+        album = self.album
+        pictures = [("A mosaic", None), *((file.name, at) for at, file in enumerate(album.files))]
+        shown = None if self.shows_mosaic else album.shown
+        mosaic = [
+            self.control("textures", self._fit_regions_to_textures),
+            self.control("layout"),
+            Button("shuffle", "Draw the borders anew", self._shuffle),
+        ]
+        counts = [(str(k), k) for k in range(1, MAX_REGIONS + 1)]
+        shows = [key for key in _SHOWS if key != "errors" or self.shows_mosaic or key == self.show]
+        return [
+            choose("subject", "Picture", pictures, shown, album.show) if album.files else None,
+            Menu("mosaic", "Mosaic", mosaic) if self.shows_mosaic else None,
+            choose("regions", "Regions, K", counts, self.guidance.regions, set_regions),
+            self.control("method") if estimator else None,
+            Menu("model", "Model", [self.control(n) for n in ("pipeline", "family", "colour")]),
+            self.control("show", among={key.capitalize(): key for key in shows}),
+        ]
+
+    def _save(self, kind: str) -> Job | None:
+        if (film := self.finished) is None:
+            return None
+        name = f"{PurePath(film.subject.name).stem}-{kind}.png"
+        return Job("Making the file", _file, film, kind, then=partial(Download, name))
+
+    def actions(self) -> Blocks:
+        def save(kind: str, hint: str = "") -> Button:
+            label, ready = f"{kind.capitalize()}, as PNG", self.finished is not None
+            return Button(kind, label, partial(self._save, kind), enabled=ready, hint=hint)
+
+        saves = [save("labels", "Each pixel's value is its region's number"), save("overlay")]
+        return [
+            picture_drop("drop", "Open a picture", "Segment this picture", self.take),
+            Menu("download", "Download", saves),
+        ]

@@ -1,7 +1,9 @@
-"""A library of pictures, cut into tiles and filtered."""
+"""The pictures that the classes are learnt from: chosen, read, cut into tiles and filtered."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,36 +14,93 @@ from raolab.core.imaging.levels import Levels, to_16_bits
 from raolab.core.imaging.mosaics import corner_of
 from raolab.core.imaging.scaled_picture import Picture, SharedScale
 from raolab.core.imaging.tiles import cut_tiles
-from raolab.core.steps import finish
+from raolab.core.io.texture_files import read_batches
+from raolab.core.steps import Steps, part
+from raolab.viz.runtime.files import Source
 from raolab.viz.scene.pictures import Bitmap
+from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES
 from raolab.viz.views.common.images.shown import Shown
-from raolab.viz.views.textures.library import Library
+
+
+@dataclass(frozen=True)
+class Collection:
+    samples: tuple[str, ...] = tuple(SAMPLE_TEXTURES)
+    #: The user's files, as they came.
+    drops: tuple[tuple[Source, ...], ...] = ()
+    #: The user's word on whether a folder is one class.
+    one_class: Mapping[str, bool] = field(default_factory=dict, hash=False)
+
+    def adding(self, sources: Sequence[Source]) -> Self:
+        """A first drop of several files replaces the samples; a single file joins them."""
+        samples = self.samples if self.drops or len(sources) == 1 else ()
+        return replace(self, samples=samples, drops=(*self.drops, tuple(sources)))
+
+
+@dataclass(eq=False)
+class Library:
+    classes: list[str] = field(default_factory=list)
+    pictures: list[Shown] = field(default_factory=list)
+    labels: list[int] = field(default_factory=list)
+    #: What was skipped or replaced.
+    notes: tuple[str, ...] = ()
+    #: Whether each folder of pictures that was dropped alone is one class.
+    folders: Mapping[str, bool] = field(default_factory=dict)
+
+
+#: Those that some bench uses, so that other filters or tiles need not read the files again.
+_LIBRARIES = WeakValueDictionary[Collection, Library]()
+
+
+def _read(collection: Collection) -> Steps[Library]:
+    library = Library()
+    if collection.drops:
+        drops = [[(each.name, each.path) for each in drop] for drop in collection.drops]
+        own = yield from read_batches(drops, collection.one_class)
+        notes = (*own.skipped, *own.replaced)
+        library = Library(list(own.classes), [], list(own.labels), notes, own.folders)
+        for picture in own.pictures:
+            library.pictures.append(Shown(picture))
+            yield 1.0
+    for name in collection.samples:
+        library.labels.append(len(library.classes))
+        library.classes.append(f"{name} (sample)" if name in library.classes else name)
+        library.pictures.append(Shown.read(Source(name, SAMPLE_TEXTURES[name])))
+    _LIBRARIES[collection] = library
+    return library
+
+
+def prepare(collection: Collection, bank: str, colour: bool, size: int | None) -> Steps["Bench"]:
+    library = _LIBRARIES.get(collection) or (yield from part(_read(collection), 0, 2))
+    pictures = [each.picture for each in library.pictures]
+    scale = SharedScale.of(pictures)
+    levels = list(map(scale.levels, pictures))
+    names, alphas = [each.name for each in pictures], [each.alpha for each in pictures]
+    tiles = cut_tiles(levels, library.labels, library.classes, size, names, alphas)
+    features = yield from part(TileFeatures.of(tiles, filter_bank(bank, colour)), 1, 2)
+    return Bench(library, features, scale, levels, of_samples=not collection.drops)
 
 
 class Bench:
+    """A library's tiles with their features, and a patchwork of some of its classes."""
+
     def __init__(
         self,
         library: Library,
-        bank: str,
-        colour: bool,
-        size: int | None,
-        progress: Callable[[float | None], object],
+        features: TileFeatures,
+        scale: SharedScale,
+        levels: Sequence[Levels],
+        *,
+        of_samples: bool,
     ) -> None:
-        self._scale = SharedScale.of([each.picture for each in library.pictures])
-        pictures = [self._scale.levels(each.picture) for each in library.pictures]
-        names = [each.name for each in library.pictures]
-        alphas = [each.picture.alpha for each in library.pictures]
-        self.library = library
-        tiles = cut_tiles(pictures, library.labels, library.classes, size, names, alphas)
-        self.tiles = tiles
-        self.features = finish(TileFeatures.of(tiles, filter_bank(bank, colour)), progress)
+        self.library, self.features, self.tiles = library, features, features.tiles
+        self._scale, self.of_samples = scale, of_samples
         #: Each class's first tile.
-        self.firsts: list[int] = np.unique(tiles.labels, return_index=True)[1].tolist()
+        self.firsts: list[int] = np.unique(self.tiles.labels, return_index=True)[1].tolist()
         #: The class in each square of the patchwork, as two rows of three.
-        self.patches = np.arange(6).reshape(2, 3) % len(tiles.classes)
+        self.patches = np.arange(6).reshape(2, 3) % len(self.tiles.classes)
         shown = self._patchwork([each.rgb for each in library.pictures])
         self.patchwork = Shown(Picture("Some classes side by side", shown))
-        self._patchwork_levels = self._patchwork(pictures)
+        self._patchwork_levels = self._patchwork(levels)
 
     def levels(self, shown: Shown, window: tuple[slice, slice]) -> NDArray[Any]:
         """A part of a picture, on the scale that the tiles were learnt on."""

@@ -1,154 +1,167 @@
 """The Monte Carlo experiment, as it runs."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.experiments.textures import (
-    BASELINES,
-    METHODS,
-    PUBLISHED,
-    Curve,
-    Mistake,
-    ProtocolResult,
-)
-from raolab.viz.scene.blocks import Axis, Blocks, Group, Span, Table, Text, Thumbnail
+from raolab.core.experiments.textures import BASELINES, METHODS, PUBLISHED, Mistake, ProtocolResult
+from raolab.viz.runtime.fields import Option
+from raolab.viz.runtime.view import figure, readout
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Span, Table, Text, Thumbnail
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.confusion import confusion_matrix
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count
 from raolab.viz.views.textures.bench import Bench
-from raolab.viz.views.textures.state import TexturesState
+from raolab.viz.views.textures.state import TexturesView
 
-_MOST_TILES = 24
+_MAX_TILES = 24
 _COLOURS = {method: colour for colour, method in enumerate(METHODS)}
+_LEARNING = "Accuracy against the number of training tiles"
+_DIP = (
+    "Why the dip? The published rules estimate each class's dispersion alone, and two tiles "
+    "give a wild one. With one tile, all classes share a dispersion."
+)
 
 
-def columns(state: TexturesState, bench: Bench) -> Blocks:
-    outcome = state.outcome
-    if outcome is None:
-        waiting = "The first split is on its way."
-        stopped = "It was stopped before the first split. Press Run again."
-        return [Text(waiting if state.experimenting else stopped, "note")]
-
-    def pick_cell(true: int, given: int) -> None:
-        state.cell = true, given
-
-    classes = bench.tiles.classes
-    matrix = confusion_matrix(outcome.confusion(state.method), classes, state.cell, pick_cell)
-    pixels = "colour" if bench.features.bank.colour else "grey"
-    heading = f"{METHODS[state.method]}, in {pixels}, over {count(outcome.done, 'split')}"
+def _keys(methods: Iterable[str]) -> list[Span]:
     return [
-        Group("column", _accuracies(state, outcome)),
-        Group("column", [Text(heading, "heading", "splits-done"), *matrix]),
-        Group("column", [*_tiles(state, bench, outcome), *_learning(state, state.curve)]),
-    ]
-
-
-def _series(state: TexturesState, method: str, x: Indices, y: Floats) -> Series:
-    return Series(
-        x.astype(float),
-        100 * y,
-        _COLOURS[method],
-        width=3 if method == state.method else 1.3,
-        dash=(5, 3) if method in BASELINES else (),
-    )
-
-
-def _accuracies(state: TexturesState, outcome: ProtocolResult) -> Blocks:
-    methods = list(outcome.accuracies)
-    best = max(methods, key=outcome.mean)
-    rows: list[list[str | Span]] = [
-        [
-            Span(
-                METHODS[method],
-                _COLOURS[method],
-                swatch="dashes" if method in BASELINES else "line",
-            ),
-            Span(
-                f"{100 * outcome.mean(method):.1f} ± {100 * outcome.sd(method):.1f}",
-                bold=outcome.mean(method) == outcome.mean(best),
-            ),
-            f"{100 * PUBLISHED[method][0]:.1f}" if method in PUBLISHED else "",
-        ]
-        for method in methods
-    ]
-
-    def pick(row: int) -> None:
-        state.method, state.cell = methods[row], None
-
-    series = [
-        _series(state, each, np.arange(outcome.done) + 1, outcome.running_mean(each))
+        Span(METHODS[each], _COLOURS[each], swatch="dashes" if each in BASELINES else "line")
         for each in methods
     ]
-    leader = f"A baseline, {METHODS[best]}, leads here. " if best in BASELINES else ""
-    table = Table(
-        "accuracies",
-        ["Method", "accuracy, % ± sd", "paper*"],
-        rows,
-        marked=[methods.index(state.method)],
-        on_pick=pick,
+
+
+class Experiment(TexturesView):
+    name, tab, order = "textures.experiment", "The experiment", 2
+    title = "Which rule knows its textures?"
+    lead = (
+        "Train on half of the tiles, test on the others, and repeat. Click a method to see its "
+        "mistakes."
     )
-    return [
-        Group("section wide-names", [table]),
-        Text(
-            f"{leader}{outcome.scheme} *The published figures are for 40 other pictures and "
-            "other filters.",
-            "note",
-        ),
-        line_chart(
-            "settling",
-            "Each method's mean accuracy so far",
-            series,
-            Axis("splits so far", "count"),
-            Axis("mean accuracy, %"),
-            x_range=(1, max(outcome.total if state.experimenting else outcome.done, 2)),
-        ),
-    ]
 
+    method = Option[str](list(METHODS), "riemannian", undo=False)
 
-def _tiles(state: TexturesState, bench: Bench, outcome: ProtocolResult) -> Blocks:
-    tiles, mistakes = bench.tiles, outcome.mistakes(state.method, _MOST_TILES, state.cell)
-    heading = "The tiles most often mistaken"
-    if state.cell:
-        heading = "{}, taken for {}".format(*(tiles.classes[k] for k in state.cell))
+    def _series(self, method: str, x: Indices, y: Floats) -> Series:
+        width, dash = 3 if method == self.method else 1.3, (5, 3) if method in BASELINES else ()
+        return Series(x.astype(float), 100 * y, _COLOURS[method], width, dash)
 
-    def thumbnail(mistake: Mistake) -> Thumbnail:
-        def follow() -> None:
-            state.tile, state.tab = mistake.tile, "method"
+    @readout
+    def accuracies(self) -> Block | None:
+        if (outcome := self.state.protocol.partial) is None:
+            return None
+        methods = list(outcome.accuracies)
+        best = max(map(outcome.mean, methods))
+        rows: list[list[str | Span]] = [
+            [
+                key,
+                Span(
+                    f"{100 * outcome.mean(method):.1f} ± {100 * outcome.sd(method):.1f}",
+                    bold=outcome.mean(method) == best,
+                ),
+                f"{100 * PUBLISHED[method][0]:.1f}" if method in PUBLISHED else "",
+            ]
+            for method, key in zip(methods, _keys(methods), strict=True)
+        ]
 
-        true, given = tiles.classes[tiles.labels[mistake.tile]], tiles.classes[mistake.given]
-        share = f"{mistake.times} of {mistake.tests}"
-        return Thumbnail(
-            bench.tile_bitmap(mistake.tile),
-            f"{true}, taken for {given} in {share} tests",
-            id=f"mistake-{mistake.tile}",
-            caption=f"{true}\n→ {given}\n{share}",
-            on_press=follow,
+        def pick(row: int) -> None:
+            self.method, self.state.cell = methods[row], ()
+
+        header, marked = ["Method", "accuracy, % ± sd", "paper*"], [methods.index(self.method)]
+        table = Table("accuracies", header, rows, marked=marked, on_pick=pick)
+        return Group("section wide-names", [table])
+
+    @figure
+    def settling(self) -> Figure | None:
+        if (outcome := self.state.protocol.partial) is None:
+            return None
+        splits, methods = np.arange(outcome.done) + 1, outcome.accuracies
+        series = [self._series(each, splits, outcome.running_mean(each)) for each in methods]
+        last = max(outcome.total if self.state.protocol.running else outcome.done, 2)
+        x, y = Axis("splits so far", "count"), Axis("mean accuracy, %")
+        title = "Each method's mean accuracy so far"
+        return Figure(
+            line_chart("settling", title, series, x, y, x_range=(1, last)),
+            title,
+            legend=_keys(methods),
+            note=outcome.scheme,
+            hidden=("title", "legend", "note"),
         )
 
-    hint = (
-        "Click a cell of the matrix to see its tiles, and a tile to follow it through the method."
-    )
-    return [
-        Text(heading, "heading", "mistakes"),
-        Text(hint if mistakes else "There are none.", "note"),
-        Group("gallery", [thumbnail(mistake) for mistake in mistakes], "gallery"),
-    ]
+    @figure
+    def learning(self) -> Figure | None:
+        if (curve := self.state.curve.partial) is None:
+            return None
+        series = [self._series(each, curve.sizes, y) for each, y in curve.accuracies.items()]
+        x, y = Axis("training tiles in each class", "count"), Axis("accuracy, %")
+        chart = line_chart("learning", "Accuracy against training tiles", series, x, y)
+        return Figure(chart, _LEARNING, legend=_keys(curve.accuracies), hidden=("title", "legend"))
 
+    def _mistakes(
+        self, bench: Bench, outcome: ProtocolResult, cell: tuple[int, int] | None
+    ) -> Blocks:
+        tiles, mistakes = bench.tiles, outcome.mistakes(self.method, _MAX_TILES, cell)
+        heading = "The tiles most often mistaken"
+        if cell:
+            heading = "{}, taken for {}".format(*(tiles.classes[k] for k in cell))
 
-def _learning(state: TexturesState, curve: Curve | None) -> Blocks:
-    heading = Text("Accuracy against the number of training tiles", "heading")
-    if curve is None:
+        def thumbnail(mistake: Mistake) -> Thumbnail:
+            def follow() -> None:
+                self.state.tile = mistake.tile
+                self.root.setter("view")("method")
+
+            true, given = tiles.classes[tiles.labels[mistake.tile]], tiles.classes[mistake.given]
+            share = f"{mistake.times} of {mistake.tests}"
+            return Thumbnail(
+                bench.tile_bitmap(mistake.tile),
+                f"{true}, taken for {given} in {share} tests",
+                id=f"mistake-{mistake.tile}",
+                caption=f"{true}\n→ {given}\n{share}",
+                on_press=follow,
+            )
+
+        hint = (
+            "Click a cell of the matrix to see its tiles, and a tile to follow it through the "
+            "method."
+        )
         return [
-            heading,
-            Group("column grows", [Text("This follows a run that is left to finish.", "note")]),
+            Text(heading, "heading", "mistakes"),
+            Text(hint, "hint") if mistakes else Text("There are none.", "note"),
+            Group("gallery", [thumbnail(mistake) for mistake in mistakes], "gallery"),
         ]
-    series = [
-        _series(state, method, curve.sizes, values) for method, values in curve.accuracies.items()
-    ]
-    x, y = Axis("training tiles in each class", "count"), Axis("accuracy, %")
-    dip = (
-        "Why the dip? The published rules estimate each class's dispersion alone, and two tiles "
-        "give a wild one. With one tile, all classes share a dispersion."
-    )
-    chart = line_chart("learning", "Accuracy against training tiles", series, x, y)
-    return [heading, chart, Text(dip, "note")]
+
+    def _columns(self, bench: Bench) -> Blocks:
+        state, classes = self.state, bench.tiles.classes
+        if (outcome := state.protocol.partial) is None:
+            stopped = Text("It was stopped before the first split. Press Run again.", "hint")
+            waiting = Text("The first split is on its way.", "note")
+            return [waiting if state.protocol.running else stopped]
+        best = max(outcome.accuracies, key=outcome.mean)
+        leader = f"A baseline, {METHODS[best]}, leads here. " if best in BASELINES else ""
+        footnote = "*The published figures are for 40 other pictures and other filters."
+        scheme = Text(f"{leader}{outcome.scheme} {footnote}", "note")
+
+        def pick(true: int, given: int) -> None:
+            state.cell = true, given
+
+        known = len(state.cell) == 2 and max(state.cell) < len(classes)
+        cell = (state.cell[0], state.cell[1]) if known else None
+        pixels = "colour" if bench.features.bank.colour else "grey"
+        title = f"{METHODS[self.method]}, in {pixels}, over {count(outcome.done, 'split')}"
+        matrix = confusion_matrix(outcome.confusion(self.method), classes, cell, pick, title)
+        awaited = Group(
+            "column grows", [Text("This follows a run that is left to finish.", "note")]
+        )
+        curve = [chart, Text(_DIP, "note")] if (chart := self.learning()) else [awaited]
+        mistakes = self._mistakes(bench, outcome, cell)
+        return [
+            Group("column", [self.accuracies(), scheme, self.settling()]),
+            Group("column", [Text(title, "heading", "splits-done"), *matrix]),
+            Group("column", [*mistakes, Text(_LEARNING, "heading"), *curve]),
+        ]
+
+    def layout(self) -> Layout:
+        columns = self._columns(bench) if (bench := self.state.bench) else []
+        run = self.state.run_button(starts=True)
+        return self._layout(["split", "splits"], [run], columns, None, "thirds")

@@ -1,5 +1,6 @@
-"""One tile on its way from its picture, through the filters, to a normal distribution."""
+"""One tile on its way from its picture, through the filters, to a point of the half-plane."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -8,23 +9,46 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.imaging.banks import grey_levels
-from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Text, Thumbnail
+from raolab.core.imaging.recognition import Recogniser
+from raolab.viz.runtime.fields import Integer
+from raolab.viz.runtime.tasks import Task
+from raolab.viz.runtime.view import control, figure
+from raolab.viz.scene.blocks import (
+    Axis,
+    Block,
+    Blocks,
+    Group,
+    Popup,
+    Span,
+    Text,
+    Thumbnail,
+    Viewport,
+)
 from raolab.viz.scene.controls import choose
-from raolab.viz.scene.layers import Lines
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layers import Dots, Label, Layer, Lines
+from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import mean_and_sd
+from raolab.viz.scene.palette import CLASS_COLOURS
 from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.views.common.halfplane.bells import histogram_under_bell
+from raolab.viz.views.common.halfplane.decisions import Decisions, dot_radius
+from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
+from raolab.viz.views.common.halfplane.stage import Stage
 from raolab.viz.views.common.images.parts import picture_plot, square
 from raolab.viz.views.textures.bench import Bench
-from raolab.viz.views.textures.state import TexturesState
+from raolab.viz.views.textures.state import TexturesView
+
+# With more classes than these, contours, names and regions only clutter the plot.
+_MAX_OUTLINED, _MAX_NAMED, _MAX_REGIONS = 8, 16, 60
 
 
 class Responses:
     """One tile's filter outputs, kept while the user looks at them."""
 
     def __init__(self, bench: Bench, tile: int) -> None:
-        self.of = (bench, tile)
-        bands = bench.features.bank.bands
+        self.bench, self.tile, self.label = bench, tile, int(bench.tiles.labels[tile])
+        self.bands = bands = bench.features.bank.bands
         self.values = bench.features.bank.responses(bench.tiles.pixels[tile])
         self.rows = [
             list(row)
@@ -39,29 +63,92 @@ class Responses:
         return self._bitmaps[row[0]]
 
 
-class Method:
-    def __init__(self, state: TexturesState, bench: Bench, responses: Responses) -> None:
-        self.state, self.bench, self.responses = state, bench, responses
-        self.tiles, self.bands = bench.tiles, bench.features.bank.bands
-        self.label = int(self.tiles.labels[state.tile])
+def _stage(bench: Bench, band: int, viewports: Mapping[str, Viewport]) -> Stage:
+    points, subject = bench.features.points[:, band], f"{band} {id(bench)}"
+    return Stage("plane", subject, "half-plane", points[0], points, viewports, "the band")
 
-    def picture(self) -> Blocks:
-        tiles, tile = self.tiles, self.state.tile
-        picture = self.bench.library.pictures[tiles.pictures[tile]]
-        siblings = np.flatnonzero(tiles.pictures == tiles.pictures[tile])
+
+def _decisions(
+    bench: Bench, recogniser: Recogniser, band: int, outlined: int | None, view: Viewport
+) -> tuple[str, list[Layer]]:
+    stage, rule = _stage(bench, band, {"plane": view}), recogniser.rule.band(band)
+    decisions = Decisions(stage, rule, range(len(rule.centres)))
+    regions = decisions.sharp_regions() if len(rule.centres) <= _MAX_REGIONS else []
+    return stage.subject, [*regions, *decisions.contours(only=outlined)]
+
+
+class Method(TexturesView):
+    name, tab, order = "textures.method", "The method", 1
+    title = "How does a texture become points?"
+    lead = "Follow one tile through the method of Said, Bombrun and Berthoumieu (2014)."
+
+    band = Integer(undo=False)
+    # The regions of many classes take too long for the event loop.
+    _drawn = Task[tuple[str, list[Layer]]](
+        "Drawing",
+        _decisions,
+        *("state.bench", "state.recogniser", "_band", "_outlined?", "_view"),
+        quiet=True,
+        coalesce=True,
+    )
+    _hovered: int | None = None
+    _responses: Responses | None = None
+
+    @property
+    def _followed(self) -> Responses | None:
+        if (bench := self.state.bench) is None:
+            return None
+        tile, classes = self.state.tile, bench.tiles.classes
+        if tile is None or tile >= len(bench.tiles.labels):
+            # Of the samples, one with a grain shows best what the orientations are for.
+            grainy = bench.of_samples and "parquet" in classes
+            tile = bench.firsts[classes.index("parquet") if grainy else 0]
+        if not self._responses or (self._responses.bench, self._responses.tile) != (bench, tile):
+            self._responses = Responses(bench, tile)
+        return self._responses
+
+    @property
+    def _band(self) -> int:
+        return self.band if self._followed and self.band < len(self._followed.bands) else 0
+
+    @property
+    def _outlined(self) -> int | None:
+        """The one class whose contours are drawn, if there are too many to draw them all."""
+        now = self._followed
+        return now.label if now and len(now.bench.tiles.classes) > _MAX_OUTLINED else None
+
+    @property
+    def _view(self) -> Viewport | None:
+        bench = self.state.bench
+        return _stage(bench, self._band, self.viewports).view if bench else None
+
+    @control
+    def texture(self) -> Block | None:
+        if (now := self._followed) is None:
+            return None
+        firsts, pick = now.bench.firsts, self.state.setter("tile")
+        options = zip(now.bench.tiles.classes, firsts, strict=True)
+        return choose("texture", "Texture", options, firsts[now.label], pick)
+
+    @figure
+    def picture(self) -> Figure | None:
+        if (now := self._followed) is None:
+            return None
+        tiles = now.bench.tiles
+        picture = now.bench.library.pictures[tiles.pictures[now.tile]]
+        siblings = np.flatnonzero(tiles.pictures == tiles.pictures[now.tile])
 
         def pick_nearest(place: Floats) -> None:
             gaps = tiles.corners[siblings] + tiles.size / 2 - [-place[1], place[0]]
-            self.state.pick_tile(int(siblings[np.abs(gaps).max(axis=1).argmin()]))
+            self.state.tile = int(siblings[np.abs(gaps).max(axis=1).argmin()])
 
         outlines = [square(row, column, tiles.size) for row, column in tiles.corners[siblings]]
-        chosen = [outlines[int(np.argmax(siblings == tile))]]
+        chosen = [outlines[int(np.argmax(siblings == now.tile))]]
         over = [
             Lines(outlines, "panel", alpha=0.6),
             Lines(chosen, "panel", width=5),
             Lines(chosen, "ink", width=2),
         ]
-        firsts = self.bench.firsts
         plot = picture_plot(
             "picture",
             "The texture and its tiles",
@@ -71,26 +158,13 @@ class Method:
             on_click=pick_nearest,
             cursor="pointer",
         )
-        return [
-            Text("1. Cut a texture into tiles", "heading"),
-            choose(
-                "texture",
-                "Texture",
-                zip(tiles.classes, firsts, strict=True),
-                firsts[self.label],
-                self.state.pick_tile,
-            ),
-            Group("square", [plot]),
-            Text(f"Click a tile ({tiles.size} px).", "note"),
-            Group(
-                "square", [Thumbnail(self.bench.tile_bitmap(tile), "The chosen tile", id="tile")]
-            ),
-        ]
+        title = f"{tiles.classes[now.label]}, in tiles of {tiles.size} px"
+        legend = [Span("the chosen tile", "ink", swatch="line")]
+        return Figure(plot, title, legend=legend, hidden=("title", "legend"))
 
-    def filters(self) -> Blocks:
-        state, bands = self.state, self.bands
-        band = bands[state.band]
-        rows = [row for row in self.responses.rows if bands[row[0]].channel == band.channel]
+    def _filters(self, now: Responses) -> Blocks:
+        bands, band = now.bands, self._band
+        rows = [row for row in now.rows if bands[row[0]].channel == bands[band].channel]
         width, cells, above = max(map(len, rows)), list[Block | None](), None
         for row in rows:
             blanks = [Text("", "note")] * (width - len(row))
@@ -102,39 +176,106 @@ class Method:
                     bitmap,
                     bands[b].name,
                     id=f"band-{b}",
-                    marked=b == state.band,
-                    on_press=partial(setattr, state, "band", b),
+                    marked=b == band,
+                    on_press=partial(setattr, self, "band", b),
                 )
-                for b, bitmap in zip(row, self.responses.bitmaps(row), strict=True)
+                for b, bitmap in zip(row, now.bitmaps(row), strict=True)
             ]
             cells += [Text(bands[row[0]].row, "note"), *thumbnails, *blanks]
-        firsts = {bands[b].channel: b for b in reversed(range(len(bands)))}
-        channel = choose(
-            "channel",
-            "Channel",
-            sorted(firsts.items(), key=lambda item: item[1]),
-            firsts[band.channel],
-            partial(setattr, state, "band"),
-            "segments",
-        )
-        point = self.bench.features.points[state.tile, state.band]
-        values = self.responses.values[state.band].astype(float)
-        histogram = histogram_under_bell("histogram", point, values, self.label)
+        firsts: dict[str, int] = {}
+        for b, each in enumerate(bands):
+            firsts.setdefault(each.channel, b)
+        first, pick = firsts[bands[band].channel], self.setter("band")
+        channel = choose("channel", "Channel", firsts.items(), first, pick, "segments")
+        heading = Text(f"2. Filter it into {len(bands)} bands", "heading")
+        more = ", or scroll for more" * (len(rows) > 5)
         return [
-            Group(
-                "toolbar",
-                [
-                    Text(f"2. Filter it into {len(bands)} bands", "heading"),
-                    channel if len(firsts) > 1 else None,
-                ],
-            ),
+            Group("toolbar", [heading, channel if len(firsts) > 1 else None]),
             Group("bank", cells, columns=width),
-            Text(
-                "Scales run down and orientations across. Click a "
-                f"band{', or scroll for more' if len(rows) > 5 else ''}.",
-                "note",
-            ),
-            Text("3. Fit a normal to each band", "heading"),
-            Text(f"{band.name}: {mean_and_sd(*point)}", "note", "band-point"),
-            replace(histogram, x=Axis("the filter's response at a pixel")),
+            Text(f"Scales run down and orientations across. Click a band{more}.", "hint"),
         ]
+
+    @figure
+    def histogram(self) -> Figure | None:
+        if (now := self._followed) is None:
+            return None
+        band = self._band
+        point, values = now.bench.features.points[now.tile, band], now.values[band].astype(float)
+        plot = histogram_under_bell("histogram", point, values, now.label)
+        return Figure(
+            replace(plot, x=Axis("the filter's response at a pixel")),
+            f"{now.bands[band].name}: {mean_and_sd(*point)}",
+            legend=[
+                Span(f"a tile of {now.bench.tiles.classes[now.label]}", now.label, swatch="square"),
+                Span("the fitted normal", "ink", swatch="line"),
+            ],
+            hidden=("title", "legend"),
+        )
+
+    @figure
+    def plane(self) -> Figure | None:
+        if (now := self._followed) is None:
+            return None
+        stage, tiles = _stage(now.bench, self._band, self.viewports), now.bench.tiles
+        points, (subject, drawn) = stage.framed, self._drawn.latest or ("", [])
+        layers = [
+            *(drawn if subject == stage.subject else []),
+            Dots(
+                points,
+                tiles.labels,
+                radius=dot_radius(len(points)),
+                alpha=0.85,
+                id="tiles",
+                on_hover=self.setter("_hovered"),
+                on_pick=self.state.setter("tile"),
+            ),
+            Dots(points[[now.tile]], "ink", radius=7, hollow=True),
+            *self._names(now),
+        ]
+        card = None
+        if (tile := self._hovered) is not None and tile < len(points):
+            label = tiles.labels[tile]
+            name = Text([Span(tiles.classes[label], label, swatch="dot", bold=True)])
+            card = Popup(points[tile], [name, Thumbnail(now.bench.tile_bitmap(tile), "The tile")])
+        keyed = tiles.classes if len(tiles.classes) <= CLASS_COLOURS else ()
+        key = [Span(name[:24], label, swatch="dot") for label, name in enumerate(keyed)]
+        caveat = f"The regions are this band's alone; a decision weighs all {len(now.bands)}."
+        return Figure(
+            stage.plot("plane", "Every tile in this band's half-plane", layers, popup=card),
+            f"Every tile in the band {now.bands[self._band].name}: "
+            + RULE_TEXTS[self.state.rule].name,
+            legend=[*key, Span(caveat)],
+            hint="Hover over a dot to see its tile.",
+            hidden=("title",),
+        )
+
+    def _names(self, now: Responses) -> list[Label]:
+        if (recogniser := self.state.recogniser) is None:
+            return []
+        centres, classes = recogniser.rule.centres[:, self._band], now.bench.tiles.classes
+        others = [k for k in range(len(classes)) if k != now.label and len(classes) <= _MAX_NAMED]
+        return [
+            Label(centres[k], classes[k], "ink", offset=(0, -14), bold=k == now.label, roams=True)
+            for k in (now.label, *others)
+        ]
+
+    def layout(self) -> Layout:
+        steps: list[Blocks] = []
+        if (now := self._followed) and (histogram := self.histogram()):
+            tile = Thumbnail(now.bench.tile_bitmap(now.tile), "The chosen tile", id="tile")
+            cut = [
+                Text("1. Cut a texture into tiles", "heading"),
+                self.texture(),
+                Group("square", [self.picture()]),
+                Text(f"Click a tile ({now.bench.tiles.size} px).", "hint"),
+                Group("square", [tile]),
+            ]
+            fit = [
+                Text("3. Fit a normal to each band", "heading"),
+                Text(histogram.title, "note", "band-point"),
+                histogram,
+            ]
+            heading = Text("4. Each tile is a point, and each texture a prior", "heading")
+            steps = [cut, [*self._filters(now), *fit], [heading, self.plane()]]
+        columns = [Group("column", step) for step in steps]
+        return self._layout(["rule"], [self.state.run_button(starts=False)], columns, None, "steps")

@@ -1,206 +1,240 @@
-"""The Textures page's choices, and the jobs that follow from them."""
+"""What the Textures page's tabs share: the textures, their filters, the tasks and the toolbar."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
-
-import numpy as np
+from typing import Any
 
 from raolab.core.experiments.textures import Curve, ProtocolResult, learning_curve, run_protocol
 from raolab.core.imaging.recognition import Recogniser
-from raolab.core.steps import finish
-from raolab.viz.figure.history import History
-from raolab.viz.figure.jobs import Run
-from raolab.viz.runtime.files import Source
-from raolab.viz.scene.controls import Button, selector
+from raolab.core.io.images import SUFFIXES
+from raolab.viz.runtime.fields import (
+    Field,
+    File,
+    Flag,
+    Integer,
+    ListOf,
+    MapOf,
+    Maybe,
+    Option,
+    Record,
+    Subset,
+)
+from raolab.viz.runtime.files import FileDrop, Source
+from raolab.viz.runtime.state import Shared, State
+from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.runtime.view import View
+from raolab.viz.scene.blocks import Block, Blocks, Group, Text
+from raolab.viz.scene.controls import Button, Menu, Picks
+from raolab.viz.scene.layout import Layout
+from raolab.viz.scene.numbers import count
 from raolab.viz.views.common.halfplane.rules import RULE_OPTIONS
-from raolab.viz.views.common.images.shown import Shown
-from raolab.viz.views.common.images.state import PictureJob, PictureState
-from raolab.viz.views.textures.bench import Bench
-from raolab.viz.views.textures.library import Collection, Library
+from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES
+from raolab.viz.views.textures.bench import Bench, Collection, prepare
+
+_MAX_DROPPED_BYTES = 10**9
+_DEFAULTS = (
+    "This page starts in grey, as published. The command raolab textures uses colour, "
+    "unless it is given --grey."
+)
+_SAMPLES = Subset[str]({name: name for name in SAMPLE_TEXTURES}, (), label="Samples")
+_SAMPLES.name = "samples"
+_COLLECTION: dict[str, Field[Any]] = {
+    "samples": _SAMPLES,
+    "drops": ListOf(ListOf(File())),
+    "one_class": MapOf(Flag(False)),
+}
 
 
-class TexturesState(PictureState):
-    tab = selector(
-        "View", {"The method": "method", "The experiment": "experiment", "Try a picture": "window"}
+def _fit(bench: Bench, rule: str) -> tuple[Bench, Recogniser]:
+    return bench, bench.features.recogniser(rule)
+
+
+def _test(
+    bench: Bench, split: str, splits: int, seed: int
+) -> Generator[object, None, ProtocolResult]:
+    for _ in bench.features.lbp():
+        yield 0.0
+    for so_far in run_protocol(bench.features, splits=splits, split=split, random_state=seed):
+        yield from (so_far, so_far.done / so_far.total)
+    return so_far
+
+
+def _trace(bench: Bench, seed: int) -> Generator[object, None, Curve]:
+    for curve in learning_curve(bench.features, random_state=seed):
+        yield from (curve, curve.share)
+    return curve
+
+
+class TexturesState(State):
+    textures = Record(Collection, _COLLECTION, Collection())
+    #: The user's textures that were put aside, the latest last.
+    aside = ListOf(Record(Collection, _COLLECTION))
+    bank = Option[str]({"24 Gabor filters": "gabor24", "Rich bank (ours)": "rich"}, label="Filters")
+    colour = Option[bool]({"Ignored": False, "Used": True}, label="Colour")
+    tile_size = Option[int | None](
+        {"Automatic": None, "128 px": 128, "64 px": 64, "32 px": 32}, label="Tile size"
     )
-    bank = selector("Filters", {"24 Gabor filters": "gabor24", "Rich bank (ours)": "rich"})
-    colour = selector("Colour", {"Ignored": False, "Used": True})
-    tile_size = selector("Tile size", {"Automatic": None, "128 px": 128, "64 px": 64, "32 px": 32})
-    rule = selector("Rule", RULE_OPTIONS)
-    split = selector(
-        "Split",
+    rule = Option[str](RULE_OPTIONS, label="Rule")
+    split = Option[str](
         {"Random tiles": "random", "Half of each picture": "half"},
-        "Training on one half of each picture and testing on the other is harder",
+        label="Split",
+        hint="Training on one half of each picture and testing on the other is harder",
     )
-    splits = selector("Splits", {"20": 20, "100": 100, "500": 500})
+    splits = Option[int]((20, 100, 500), 100, label="Splits")
+    seed = Integer()
+    #: The tile that is followed through the method, and the picked cell of the confusion matrix.
+    tile = Maybe(Integer(), undo=False, private=True)
+    cell = ListOf(Integer(), max_length=2, undo=False, private=True)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.splits = 100
-        self.collection = Collection()
-        #: The user's textures, after they were put aside for the samples.
-        self.set_aside: Collection | None = None
-        #: Of those two, as they were each time that they could be used.
-        self._history = History(self._holdings, self._recall)
-        self.bench: Bench | None = None
-        self.recogniser: Recogniser | None = None
-        self.outcome: ProtocolResult | None = None
-        self.curve: Curve | None = None
-        self.tile = self.band = self.runs = 0
-        self.hovered: int | None = None
-        self.method = "riemannian"
-        self.cell: tuple[int, int] | None = None
-        #: For the window: a dropped picture, which picture is shown, and the window's middle.
-        self.dropped: Shown | None = None
-        self.displaced: Shown | None = None
-        self.subject: Shown | None = None
-        self.window = np.array([0.25, 1 / 6])
-        self._reading: PictureJob[Library] = self._job("Reading")
-        self._filtering: PictureJob[Bench] = self._job("Filtering")
-        self._fitting: PictureJob[Recogniser] = self._job("Fitting")
-        self._protocol: PictureJob[ProtocolResult] = self._job("Testing")
-        self._curve: PictureJob[Curve] = self._job("Learning curve")
+    _prepared = Task[Bench](
+        "Filtering", prepare, "textures", "bank", "colour", "tile_size", public="_only_samples"
+    )
+    _fitted = Task[tuple[Bench, Recogniser]](
+        "Fitting", _fit, "bench", "rule", public="bench.of_samples"
+    )
+    protocol = Task[ProtocolResult](
+        "Testing", _test, "bench", "split", "splits", "seed", public="bench.of_samples"
+    )
+    curve = Task[Curve]("Learning curve", _trace, "_tested", "seed", public="bench.of_samples")
+    #: Whether the experiment was under way in the last scene. If so, it goes on in any tab.
+    _was_running = False
 
     @property
-    def experimenting(self) -> bool:
-        return self._protocol.running or self._curve.running
+    def _only_samples(self) -> bool:
+        return not self.textures.drops
 
     @property
-    def _holdings(self) -> tuple[Collection, Collection | None]:
-        return self.collection, self.set_aside
-
-    def _recall(self) -> None:
-        (self.collection, self.set_aside), self.refusal = self._history.now, ""
-
-    def undo_buttons(self) -> list[Button]:
-        """None until the textures have changed."""
-        undo, redo = self._history.buttons()
-        if self._holdings != self._history.now:
-            return [
-                replace(undo, on_press=self._recall, enabled=True),
-                replace(redo, enabled=False),
-            ]
-        return [undo, redo] if self._history.edited else []
+    def bench(self) -> Bench | None:
+        """The last one stays up while the next is made, or if the choices make none."""
+        return self._prepared.latest
 
     @property
-    def folders(self) -> Mapping[str, bool]:
-        """Whether each folder of pictures that was dropped alone is one class."""
-        return self._reading.latest.folders if self._reading.latest else {}
+    def recogniser(self) -> Recogniser | None:
+        fitted = self._fitted.latest
+        return fitted[1] if fitted and fitted[0] is self.bench else None
 
-    def pick_folders(self, picked: Sequence[str]) -> None:
-        changed = {name: not one for name, one in self.folders.items() if one != (name in picked)}
-        chosen = dict(self.collection.one_class) | changed
-        self.choose_collection(replace(self.collection, one_class=tuple(chosen.items())))
+    @property
+    def _tested(self) -> Bench | None:
+        return self.bench if self.protocol.result else None
 
-    def stop(self) -> None:
-        self._protocol.stop()
-        self._curve.stop()
+    def choose(self, textures: Collection) -> None:
+        self.textures, self.tile, self.cell = textures, None, ()
 
-    def run_again(self) -> None:
-        self.runs += 1
+    def add_files(self, sources: Sequence[Source]) -> Job:
+        """The files join the textures only once they have proved usable."""
+        before, after = self.textures, self.textures.adding(sources)
 
-    def choose_collection(self, collection: Collection) -> None:
-        self.collection, self.refusal = collection, ""
+        def admit(_bench: Bench) -> Job | None:
+            if self.textures != before:  # An earlier drop has ended meanwhile, say.
+                return self.add_files(sources)
+            self.choose(after)
+            return None
 
-    def swap_with_samples(self) -> None:
-        if self.collection.own:
-            self.set_aside, wanted = self.collection, Collection()
-        else:
-            self.set_aside, wanted = None, self.set_aside or Collection()
-        self.choose_collection(wanted)
+        return Job("Reading", prepare, after, self.bank, self.colour, self.tile_size, then=admit)
 
-    def add_files(self, sources: list[Source]) -> None:
-        self.choose_collection(self.collection.adding(sources))
+    def _put_aside(self) -> None:
+        self.aside = (*self.aside, self.textures)
+        self.choose(Collection())
 
-    def pick_samples(self, names: tuple[str, ...]) -> None:
-        self.choose_collection(replace(self.collection, samples=names))
+    def _bring_back(self) -> None:
+        """Any textures of the user's that are in use go to the back of the queue."""
+        if self.aside:
+            *others, latest = self.aside
+            self.aside = (self.textures, *others) if self.textures.drops else tuple(others)
+            self.choose(latest)
 
-    def pick_tile(self, tile: int) -> None:
-        # A click can outlive the tiles that it was meant for.
-        if self.bench and tile < len(self.bench.tiles.labels):
-            self.tile = tile
+    def _folder_picks(self) -> Block | None:
+        if not (self.bench and self.textures.drops and (found := self.bench.library.folders)):
+            return None
+        folders = {name: self.textures.one_class.get(name, one) for name, one in found.items()}
 
-    def take(self, source: Source) -> None:
-        self._open(source, Shown, self._admit)
+        def pick(places: list[int]) -> None:
+            now = {name: at in places for at, name in enumerate(folders)}
+            changed = dict(now.items() - folders.items())
+            self.choose(replace(self.textures, one_class={**self.textures.one_class, **changed}))
 
-    def _admit(self, picture: Shown) -> None:
-        self.displaced, self.dropped, self.subject = self.dropped, picture, picture
-        self.tab, self.window = "window", np.array([0.5, 0.5])
+        picked = [at for at, one in enumerate(folders.values()) if one]
+        return Picks("folders", "Folders that are one class", list(folders), picked, pick)
 
-    def go_back(self) -> None:
-        if self.displaced:
-            self._admit(self.displaced)
+    def inventory(self) -> Blocks:
+        """What came of the user's files, and anything that was left out."""
+        bench, own, summary = self.bench, bool(self.textures.drops), None
+        if bench and (not bench.of_samples or bench.tiles.notes):
+            classes, tiles = len(bench.tiles.classes), len(bench.tiles.labels)
+            total = f"{count(classes, 'class', 'classes')}, {count(tiles, 'tile')}."
+            sentences = [total, *bench.library.notes, *bench.tiles.notes]
+            summary = Text(" ".join(sentences), "note", "inventory")
+        actions = [
+            self._folder_picks(),
+            Button("put-aside", "Put mine aside", self._put_aside) if own else None,
+            Button("bring-back", "Bring mine back", self._bring_back) if self.aside else None,
+        ]
+        return [summary, Group("cluster end", actions)] if summary or any(actions) else []
 
-    def advance(self) -> None:
-        self._prepare()
-        super().advance()
-        if (bench := self.bench) is None:
-            return
-        rule = self.rule
-        self._fitting.want((bench, rule), lambda _: bench.features.recogniser(rule))
-        self.recogniser = self._fitting.latest
-        if self.tab == "experiment" or self.experimenting:
-            self._experiment(bench)
+    def controls(self) -> Blocks:
+        def pick(names: Sequence[str]) -> None:
+            self.choose(replace(self.textures, samples=_SAMPLES.load(names)))
 
-    def _prepare(self) -> None:
-        collection, settings = self.collection, (self.bank, self.colour, self.tile_size)
-        of_samples, bench = not collection.own, None
-        library = self._reading.want(
-            collection, lambda run: Library.read(collection, run.report), of_samples=of_samples
+        tiling = [self.control("colour"), self.control("tile_size"), Text(_DEFAULTS, "note")]
+        return [
+            _SAMPLES.control(self.textures.samples, pick),
+            self.control("bank"),
+            Menu("tiling", "Colour tiles" if self.colour else "Grey tiles", tiling),
+        ]
+
+    def _stop(self) -> None:
+        self.protocol.stop()
+        self.curve.stop()
+
+    def run_button(self, *, starts: bool) -> Button | None:
+        """Stop while the experiment runs. Only a tab that `starts` it offers to run it again."""
+        wanted = starts or self._was_running
+        self._was_running = wanted and (self.protocol.running or self.curve.running)
+        if self._was_running:
+            return Button("run", "Stop", self._stop, primary=True)
+
+        def again() -> None:
+            self.seed += 1
+
+        hint = "With new random splits"
+        return Button("run", "Run again", again, primary=True, hint=hint) if starts else None
+
+
+class TexturesView(View):
+    """A tab of the Textures page."""
+
+    state = Shared(TexturesState)
+
+    def open(self, sources: Sequence[Source]) -> None:
+        self.state.choose(self.state.textures.adding(sources))
+
+    def _layout(
+        self,
+        fields: Sequence[str],
+        actions: Blocks,
+        figure: Blocks,
+        side: Blocks | None,
+        style: str,
+    ) -> Layout:
+        """The page's toolbar with this tab's own `fields` and `actions`, over its figure."""
+        state = self.state
+        drop = FileDrop(
+            "textures",
+            "Add textures",
+            state.add_files,
+            invitation="Learn from these: a class for each image or folder",
+            suffixes=tuple(SUFFIXES),
+            most_bytes=_MAX_DROPPED_BYTES,
+            multiple=True,
         )
-        if library:
-            bench = self._filtering.want(
-                (library, settings),
-                lambda run: Bench(library, *settings, run.report),
-                of_samples=of_samples,
-            )
-        else:
-            self._filtering.clear()
-        error = self._reading.error or self._filtering.error
-        if error and self.bench and collection.own != self.bench.library.collection.own:
-            # Bad files displace nothing.
-            self.refusal, self.collection = str(error), self.bench.library.collection
-            self._reading.restore(self.collection, self.bench.library)
-            self._filtering.restore((self.bench.library, settings), self.bench)
-        elif bench and bench is not self.bench:
-            self._adopt(bench)
-        if bench and self._holdings != self._history.now:
-            self._history.record(self._holdings)
-
-    def _adopt(self, bench: Bench) -> None:
-        old, tiles = self.bench, bench.tiles
-        if not old or old.tiles.pixels.shape != tiles.pixels.shape:
-            # Of the samples, one with a grain shows best what the orientations are for.
-            grainy = "parquet" in tiles.classes and not bench.library.collection.own
-            self.tile = bench.firsts[tiles.classes.index("parquet") if grainy else 0]
-        if not old or old.features.bank.bands != bench.features.bank.bands:
-            self.band = 0
-        if self.subject is not self.dropped:
-            self.subject = None
-        self.bench = bench
-        self.hovered = self.cell = self.outcome = self.curve = None
-        for job in (self._fitting, self._protocol, self._curve):
-            job.clear()
-
-    def _experiment(self, bench: Bench) -> None:
-        features, split, splits, seed = bench.features, self.split, self.splits, self.runs
-        of_samples = not bench.library.collection.own
-
-        def test(run: Run[ProtocolResult]) -> ProtocolResult:
-            finish(features.lbp(), lambda _: run.report(0))
-            results = run_protocol(features, splits=splits, split=split, random_state=seed)
-            return run.follow(results, lambda so_far: so_far.done / so_far.total)
-
-        key = features, split, splits, seed
-        self.outcome = outcome = self._protocol.want(key, test, of_samples=of_samples)
-        if outcome and outcome.done == outcome.total:
-            self.curve = self._curve.want(
-                (features, seed),
-                lambda run: run.follow(
-                    learning_curve(features, random_state=seed), lambda curve: curve.share
-                ),
-                of_samples=of_samples,
-            )
-        else:
-            self._curve.clear()
-            self.curve = None
+        controls = [*state.controls(), *map(state.control, fields)]
+        return Layout(
+            self.title,
+            self.lead,
+            controls,
+            [*actions, drop],
+            figure,
+            side,
+            state.inventory(),
+            style,
+        )

@@ -5,84 +5,133 @@ from functools import partial
 import numpy as np
 
 from raolab.core.errors import InputError
-from raolab.core.imaging.recognition import Judgement, Recogniser
-from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text, Thumbnail
-from raolab.viz.scene.controls import Button, Choice, choose
+from raolab.core.imaging.recognition import Judgement
+from raolab.viz.runtime.fields import Array, Integer
+from raolab.viz.runtime.files import Source
+from raolab.viz.runtime.state import Part
+from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.runtime.view import control, figure, readout
+from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text, Thumbnail
+from raolab.viz.scene.controls import Choice
+from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Drag, Handle, Label, Layer, Lines
-from raolab.viz.scene.layout import back_to
+from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import number, probability
 from raolab.viz.scene.palette import Colour
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.views.common.images.parts import picture_plot, square
+from raolab.viz.views.common.images.parts import picture_drop, picture_plot, square
+from raolab.viz.views.common.images.shown import Album, Shown
 from raolab.viz.views.textures.bench import Bench
-from raolab.viz.views.textures.state import TexturesState
+from raolab.viz.views.textures.state import TexturesView
 
-_MOST_OFFERED = 500
+_MAX_OFFERED = 500
 _RUNNERS_UP = 3
 _BANDS_FOR, _BANDS_AGAINST = 6, 2
-_FAMILIAR = "The classifier learnt from these very pixels. Drop another picture for a fair test."
+_FAMILIAR = "The classifier learnt from these very pixels."
 _UNFAMILIAR = "A window that is unlike every class gets nearly equal posteriors."
 
 
-def _picture_choice(state: TexturesState, bench: Bench) -> Choice:
-    pictures = [
-        *filter(None, [state.dropped]),
-        bench.patchwork,
-        *bench.library.pictures[:_MOST_OFFERED],
-    ]
-    options = [(picture.name, picture) for picture in pictures]
-    return choose(
-        "subject",
-        "Picture",
-        options,
-        state.subject or bench.patchwork,
-        partial(setattr, state, "subject"),
-    )
+class Window(TexturesView):
+    name, tab, order = "textures.window", "Try a picture", 3
+    title = "What is under the window?"
+    lead = "Drag the window over the picture, or drop a picture of your own."
 
+    album = Part(Album)
+    #: While none of the album is shown: 0 for the patchwork, and then the textures' own pictures.
+    texture = Integer(private=True)
+    #: The window's middle, as shares of the picture's height and width.
+    middle = Array([0.25, 1 / 6], (-1e3, 1e3), undo=False, private=True)
+    _opened = Task[Shown]("Reading", Shown.read, "album.source", keep=1)
 
-def figure_and_side(
-    state: TexturesState, bench: Bench, recogniser: Recogniser
-) -> tuple[Blocks, Blocks]:
-    picture, tiles = state.subject or bench.patchwork, bench.tiles
-    extent, size = np.array(picture.rgb.shape[:2]), tiles.size
-    plot = partial(picture_plot, "subject-picture", picture.name, picture.bitmap, picture.rgb.shape)
-    note = Text(_UNFAMILIAR if picture is state.dropped else _FAMILIAR, "note")
-    foot = Group("toolbar", [_picture_choice(state, bench), _back(state), note])
-    try:
-        row, column = recogniser.corner(picture.rgb, *(state.window * extent - size / 2))
-    except InputError as refusal:
-        return [plot(), foot], [Text(str(refusal), "alert")]
-    colour: Colour
-    window, alpha = np.s_[row : row + size, column : column + size], picture.picture.alpha
-    try:
-        levels = bench.levels(picture, window)
-        judgement = recogniser.judge(levels, 0, 0, None if alpha is None else alpha[window])
-    except InputError as refusal:
-        colour, caption = "ink", ""
-        side: Blocks = [Text(str(refusal), "alert", "no-verdict")]
-    else:
-        colour = int(judgement.ranking[0])
-        caption = tiles.classes[colour]
-        seen = Bitmap.photo(picture.rgb[window])
-        side = _verdict(bench, judgement, seen)
+    def _take(self, source: Source) -> Job:
+        def admit(_picture: Shown) -> None:
+            self.album.add(source)
+            self.middle = np.array([0.5, 0.5])
 
-    def move(drag: Drag) -> None:
-        state.window = np.array([-drag.place[1], drag.place[0]]) / extent
+        return Job("Reading", Shown.read, source, then=admit)
 
-    outline = [square(row, column, size)]
-    middle = np.array([column + size / 2, -row - size / 2])
-    over: list[Layer] = [
-        *(_patch_names(bench) if picture is bench.patchwork else []),
-        Lines(outline, "panel", width=7),
-        Lines(outline, colour, width=3.5),
-        Handle("window", middle, "The window", move, colour=colour, caption=caption),
-    ]
-    return [plot(over, on_drag=move, cursor="crosshair"), foot], side
+    def _textures(self, bench: Bench) -> tuple[list[Shown], int]:
+        """The pictures on offer besides the album's, and the place of the chosen one."""
+        pictures = [bench.patchwork, *bench.library.pictures[:_MAX_OFFERED]]
+        return pictures, self.texture if self.texture < len(pictures) else 0
 
+    @control
+    def subject(self) -> Block | None:
+        if (bench := self.state.bench) is None:
+            return None
+        album, (pictures, place) = self.album, self._textures(bench)
+        own = len(album.files)
 
-def _back(state: TexturesState) -> Button | None:
-    earlier = state.displaced
-    return back_to(earlier.name, state.go_back) if earlier else None
+        def pick(at: int) -> None:
+            album.show(at if at < own else None)
+            self.texture = max(at - own, 0)
+
+        names = [*(file.name for file in album.files), *(picture.name for picture in pictures)]
+        chosen = album.files.index(album.source) if album.source else own + place
+        return Choice("subject", "Picture", names, chosen, pick)
+
+    def _judged(self) -> tuple[Figure | None, Blocks]:
+        """The picture with its window, and the verdict on that window."""
+        bench, recogniser = self.state.bench, self.state.recogniser
+        if not (bench and recogniser):
+            return None, []
+        pictures, place = self._textures(bench)
+        if (picture := self._opened.result if self.album.source else pictures[place]) is None:
+            return None, []
+        extent, size = np.array(picture.rgb.shape[:2]), bench.tiles.size
+        plot = partial(
+            picture_plot, "subject-picture", picture.name, picture.bitmap, picture.rgb.shape
+        )
+        note = "" if self.album.source else _FAMILIAR
+        titled = partial(Figure, title=picture.name, note=note, hidden=("title", "legend", "note"))
+        try:
+            row, column = recogniser.corner(picture.rgb, *(self.middle * extent - size / 2))
+        except InputError as refusal:
+            return titled(plot()), [Text(str(refusal), "alert")]
+        colour: Colour
+        window, alpha = np.s_[row : row + size, column : column + size], picture.picture.alpha
+        try:
+            levels = bench.levels(picture, window)
+            judgement = recogniser.judge(levels, 0, 0, None if alpha is None else alpha[window])
+        except InputError as refusal:
+            colour, caption = "ink", ""
+            side: Blocks = [Text(str(refusal), "alert", "no-verdict")]
+        else:
+            colour = int(judgement.ranking[0])
+            caption = bench.tiles.classes[colour]
+            side = _verdict(bench, judgement, Bitmap.photo(picture.rgb[window]))
+
+        def move(drag: Drag) -> None:
+            self.middle = (np.array([-drag.place[1], drag.place[0]]) / extent).round(5)
+
+        outline = [square(row, column, size)]
+        middle = np.array([column + size / 2, -row - size / 2])
+        over: list[Layer] = [
+            *(_patch_names(bench) if picture is bench.patchwork else []),
+            Lines(outline, "panel", width=7),
+            Lines(outline, colour, width=3.5),
+            Handle("window", middle, "The window", move, colour=colour, caption=caption),
+        ]
+        key = Span("the window" + f", taken for {caption}" * bool(caption), colour, swatch="line")
+        return titled(plot(over, on_drag=move, cursor="crosshair"), legend=[key]), side
+
+    @figure
+    def picture(self) -> Figure | None:
+        return self._judged()[0]
+
+    @readout
+    def verdict(self) -> Block:
+        return Group("side", self._judged()[1])
+
+    def layout(self) -> Layout:
+        picture, verdict = self._judged()
+        fair = Text(f"{_FAMILIAR} Drop another picture for a fair test.", "hint")
+        note = Text(_UNFAMILIAR, "note") if self.album.source else fair
+        foot = Group("toolbar", [self.subject(), self.album.back_button(), note])
+        drop = picture_drop("subject-drop", "Open a picture", "Classify this picture", self._take)
+        actions = [self.state.run_button(starts=False), drop]
+        stage = [picture or Group("column grows", []), foot if self.state.bench else None]
+        return self._layout(["rule"], actions, stage, verdict, "")
 
 
 def _patch_names(bench: Bench) -> list[Label]:

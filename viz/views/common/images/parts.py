@@ -10,22 +10,15 @@ from raolab.core.arrays import Floats
 from raolab.core.io.images import MOST_BYTES, SUFFIXES
 from raolab.viz.runtime.files import FileDrop, Source
 from raolab.viz.scene.blocks import Camera, Plot
-from raolab.viz.scene.controls import Picks
 from raolab.viz.scene.layers import Box, Layer, Raster
 from raolab.viz.scene.pictures import Bitmap
 
 SAMPLE_TEXTURES = {path.stem: path for path in sorted((ROOT / "textures").glob("*.jpg"))}
 
 
-def texture_picks(
-    id: str, label: str, picked: Sequence[str], pick: Callable[[tuple[str, ...]], None]
-) -> Picks:
-    names = list(SAMPLE_TEXTURES)
-    places = [names.index(name) for name in picked]
-    return Picks(id, label, names, places, lambda ats: pick(tuple(names[at] for at in ats)))
-
-
-def picture_drop(id: str, label: str, invitation: str, take: Callable[[Source], None]) -> FileDrop:
+def picture_drop(
+    id: str, label: str, invitation: str, take: Callable[[Source], object]
+) -> FileDrop:
     return FileDrop(
         id,
         label,

@@ -1,0 +1,323 @@
+"""The picture before and after, with a loupe, the colour clouds and the radial histograms."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import PurePath
+
+import numpy as np
+
+from raolab.core.arrays import Floats, Pixels
+from raolab.core.imaging import transfer as colour
+from raolab.core.imaging.transfer.states import GREY_NOTE, NO_TABLE, blend
+from raolab.core.io.images import Picture
+from raolab.viz.runtime.fields import Array, Number, Option
+from raolab.viz.runtime.files import Download
+from raolab.viz.runtime.state import Shared
+from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.runtime.view import View, control, figure, readout
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Span, Text, Thumbnail
+from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.controls import Button, Menu, Player, choose
+from raolab.viz.scene.figure import Figure, Panel, Tiles
+from raolab.viz.scene.layers import Area, Dots, Drag, Handle, Label, Layer, Lines, Raster
+from raolab.viz.scene.layout import Layout
+from raolab.viz.scene.numbers import number
+from raolab.viz.scene.palette import own_colours
+from raolab.viz.scene.pictures import Bitmap
+from raolab.viz.views.colour.state import ROLES, ColourState, Photo, Recipe, credited, preview
+from raolab.viz.views.common.elliptical.parts import box_of
+from raolab.viz.views.common.images.files import picture_file
+from raolab.viz.views.common.images.parts import picture_box, picture_plot
+from raolab.viz.views.common.images.replay import UNFINISHED, Replay
+
+_LOUPE_PIXELS = 128
+_AXIS_NAMES = ("lightness, L", "green to red, a", "blue to yellow, b")
+_EVERYWHERE = 400.0 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+_SOURCE, _TARGET = 0, 4  # colours
+_LAWS = [
+    Span("the picture's law", _SOURCE, swatch="line"),
+    Span("the reference's law", _TARGET, swatch="line"),
+]
+_UNREAD = Bitmap.exact(np.full((9, 16), 160, np.uint8))
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The map at each step of its fit so far, with a preview of each."""
+
+    photo: Photo
+    states: tuple[colour.Transfer, ...] = ()
+    previews: tuple[Bitmap, ...] = ()
+    #: The last state's picture at full size and strength, once it is made.
+    full: Pixels | None = None
+
+
+def _recolour(photo: Photo, reference: Photo, recipe: Recipe) -> Generator[object, None, Result]:
+    image, small, result = photo.picture.levels(), photo.small, Result(photo)
+    for state in colour.fit_transfer(image, reference.picture.levels(), **vars(recipe)):
+        shown = preview(small, state.apply(small.rgb))
+        yield (result := Result(photo, (*result.states, state), (*result.previews, shown)))
+    # The 5-D map depends on the pixels' size, so only the full picture shows it truly.
+    full = (yield from result.states[-1].apply_in_steps(image))[..., :3]
+    previews = (*result.previews[:-1], preview(photo.picture, full))
+    return replace(result, previews=previews, full=full)
+
+
+def _file(result: Result, strength: float, suffix: str) -> bytes:
+    picture, last = result.photo.picture, result.states[-1]
+    if suffix == ".cube":
+        return last.cube(strength)
+    rgb = last.apply(picture.levels(), strength)[..., :3]
+    return picture_file(replace(picture, rgb=rgb), suffix)
+
+
+class Transfer(View, Replay):
+    name, tab, order = "colour.transfer", "Transfer", 1
+    title = "Can one picture wear another's colours?"
+    lead = (
+        "Fit a law to each cloud of colours, and carry one onto the other. Drag the divider "
+        "and the loupe."
+    )
+
+    state = Shared(ColourState)
+    strength = Number(1.0, (0, 1), label="Strength")
+    axes = Option[tuple[int, int]](
+        {"a, b": (1, 2), "b, L": (2, 0), "a, L": (1, 0)},
+        label="Axes",
+        hint="Two of the three axes of CIE Lab",
+        undo=False,
+    )
+    #: As shares of the picture's width, and of its width and height.
+    divider = Number(0.35, (0, 1), undo=False)
+    loupe = Array([0.7, 0.55], (0, 1), undo=False)
+    recolouring = Task[Result](
+        "Recolouring",
+        _recolour,
+        *("state.loaded_photo", "state.loaded_reference", "state.recipe"),
+        public="state.of_samples",
+    )
+
+    def _moment(self) -> tuple[Result, Player] | None:
+        """The newest result for the chosen picture, and its player."""
+        state, result = self.state, self.recolouring.latest
+        if result is None or result.photo is not state.loaded_photo.result:
+            return None
+        player = self.player_of(
+            (state.photo, state.reference, state.recipe),
+            "settling",
+            len(result.states),
+            outdated=result is not self.recolouring.partial,
+            pace=8,
+            autoplay=str(id(result.states[0])),
+        )
+        seen = result.states[player.frame].pixels_seen
+        return result, replace(player, caption=f"{seen:,} pixels")
+
+    @figure
+    def picture(self) -> Figure | None:
+        if (photo := self.state.loaded_photo.result) is None:
+            return None
+        box = picture_box(photo.rgb.shape)
+        extent, cut = np.array([box.right, box.bottom], float), self.divider * box.right
+
+        def divide(drag: Drag) -> None:
+            self.divider = round(drag.place[0] / box.right, 5)
+
+        def look(drag: Drag) -> None:
+            self.loupe = (drag.place / extent).round(5)
+
+        over: list[Layer] = []
+        player, note, final = None, "", False
+        if moment := self._moment():
+            result, player = moment
+            shown = result.previews[player.frame]
+            over.append(Raster(shown, box, alpha=self.strength, clip=box._replace(left=cut)))
+            note = GREY_NOTE * result.states[player.frame].source.is_grey
+            final = result is self.recolouring.result and player.frame == player.frames - 1
+        top, after = np.array([cut, 0]), "after" if final else f"after, {UNFINISHED}"
+        middle = np.array([cut, box.bottom / 2])
+        over += [
+            Lines([np.array([top, [cut, box.bottom]])], "panel", width=2),
+            Label(top, "before", "ink", offset=(-10, 16), align="right", bold=True),
+            Label(top, after, "ink", offset=(10, 16), align="left", bold=True),
+            Handle(
+                "divider", middle, "The divider between before and after", divide, colour="accent"
+            ),
+            Handle("loupe", self.loupe * extent, "The loupe", look, shape="lens"),
+        ]
+        title = "The picture before and after"
+        return Figure(
+            picture_plot("picture", title, photo.bitmap, photo.rgb.shape, over, on_drag=divide),
+            f"{title}: {colour.MODES[self.state.mode]}, at strength {self.strength:g}",
+            legend=self.state.credits(),
+            note=note,
+            player=player if player and player.frames > 1 else None,
+            hidden=("title", "legend"),
+        )
+
+    @figure
+    def clouds(self) -> Figure | None:
+        if (moment := self._moment()) is None:
+            return None
+        now, axes = moment[0].states[moment[1].frame], list(self.axes)
+        box = box_of(np.vstack([now.source.lab, now.target.lab])[:, axes], 0.0005)
+        x, y = (Axis(_AXIS_NAMES[axis]) for axis in axes)
+
+        def cloud(id: str, title: str, lab: Floats, rgb: Pixels, *outlines: Layer) -> Panel:
+            # On mid-grey, the darkest and the lightest colours both show in either theme.
+            ground = Area([_EVERYWHERE], "faint", alpha=0.7)
+            layers = [ground, Dots(lab[:, axes], own_colours(rgb), radius=2.2), *outlines]
+            camera = Camera(id, "", locked=True)
+            return Panel(title, Plot(id, title, box, layers, x=x, y=y, camera=camera))
+
+        fading = 0.9 - 0.65 * self.strength
+        source = Lines(now.source.outlines(self.axes), _SOURCE, width=1.1, alpha=fading)
+        target = Lines(now.target.outlines(self.axes), _TARGET, width=1.1, alpha=0.75)
+        lab, rgb = now.flow(self.strength)
+        flowing = "The picture's colours, flowing with the strength"
+        panels = [
+            cloud("flow", flowing, lab, rgb, source, target),
+            cloud("goal", "The reference's colours", now.target.lab, now.target.rgb, target),
+        ]
+        return Tiles(
+            panels,
+            "The two clouds of colours, in CIE Lab",
+            [Text(panel.title, "note") for panel in panels],
+            legend=_LAWS,
+            player=moment[1],
+            style="row",
+        )
+
+    @figure
+    def distances(self) -> Figure | None:
+        if (moment := self._moment()) is None:
+            return None
+        now = moment[0].states[moment[1].frame]
+        panels = [
+            _radial("source", "Picture", now.source, _SOURCE),
+            _radial("target", "Reference", now.target, _TARGET),
+        ]
+        law = "the fitted law" if len(now.source.betas) == 1 else "the mixture's heaviest component"
+        return Tiles(
+            panels,
+            "Do the laws fit the colours?",
+            [Text(panel.title, "heading") for panel in panels],
+            "column grows",
+            note=f"How far the colours lie from the centre of {law}. The solid curve is the fit, "
+            "with its shape β, and the dashed one a Gaussian of the same spread.",
+            player=moment[1],
+            style="unboxed",
+        )
+
+    @readout
+    def magnified(self) -> Block:
+        result, heading = self.recolouring.result, Text("Loupe, at full resolution", "heading")
+        if result is None or result.full is None:
+            return Group("column loupe", [heading])
+        picture = result.photo.picture
+        extent = np.array(picture.rgb.shape[:2])
+        top, left = np.clip(
+            self.loupe[::-1] * extent - _LOUPE_PIXELS / 2, 0, np.maximum(extent - _LOUPE_PIXELS, 0)
+        ).astype(int)
+        part = np.s_[top : top + _LOUPE_PIXELS, left : left + _LOUPE_PIXELS]
+        before, alpha = picture.rgb[part], None if picture.alpha is None else picture.alpha[part]
+        crops = {"before": before, "after": blend(before, result.full[part], self.strength)}
+        thumbnails = [
+            Thumbnail(
+                Bitmap.exact(Picture(name, crop, alpha).on_white()),
+                f"The loupe, {name}",
+                id=f"loupe-{name}",
+                caption=name,
+            )
+            for name, crop in crops.items()
+        ]
+        return Group("column loupe", [heading, Group("duo", thumbnails)])
+
+    @control
+    def gallery(self) -> Block:
+        state, thumbnails = self.state, self.state.thumbnails.latest or {}
+        # The user's newest picture comes first, so that it is in sight however many there are.
+        numbered = list(enumerate(state.offered))
+        samples = len(numbered) - len(state.own)
+        photos = [*reversed(numbered[samples:]), *numbered[:samples]]
+        cells: list[Block] = []
+        for role, name in ROLES.items():
+            cells.append(Text(name, "note"))
+            cells += [
+                Thumbnail(
+                    thumbnails.get(source, _UNREAD),
+                    f"{name}: {credited(source)}",
+                    id=f"{role}-{at}",
+                    marked=source is state.values[role],
+                    on_press=partial(setattr, state, role, source),
+                )
+                for at, source in photos
+            ]
+        return Group("choices", cells, columns=len(photos))
+
+    @control
+    def fitting(self) -> Block | None:
+        state, names = self.state, colour.ESTIMATORS
+        if not (methods := [(names[key], key) for key in colour.estimators_for(state.mode)]):
+            return None
+        method = state.recipe.method
+        estimator = choose("method", "Estimator", methods, method, state.setter("method"))
+        return Menu("fitting", f"Fit by {names[method]}", [estimator, state.control("family")])
+
+    def _save(self, suffix: str) -> Job | None:
+        if (result := self.recolouring.result) is None:
+            return None
+        then = partial(Download, f"{PurePath(result.photo.name).stem}-recoloured{suffix}")
+        return Job("Making the file", _file, result, self.strength, suffix, then=then)
+
+    def _downloads(self) -> Block:
+        ready, has_table = self.recolouring.result is not None, self.state.mode != "gradient"
+        table = "The look-up table, as .cube"
+        saves = [
+            Button("jpeg", "The picture, as JPEG", partial(self._save, ".jpg"), enabled=ready),
+            Button("png", "The picture, as PNG", partial(self._save, ".png"), enabled=ready),
+            Button("cube", table, partial(self._save, ".cube"), enabled=ready and has_table),
+            Text("Full size, at the present strength." if has_table else NO_TABLE, "note"),
+        ]
+        return Menu("download", "Download", saves)
+
+    def layout(self) -> Layout:
+        side: Blocks = []
+        if distances := self.distances():
+            axes = Group("cluster end", [self.control("axes", style="segments")])
+            side = [
+                Group("toolbar", [Text(_LAWS, "legend"), axes]),
+                self.clouds(),
+                Group("row short", [distances, self.magnified()]),
+                Text(distances.note, "note"),
+            ]
+        return Layout(
+            self.title,
+            self.lead,
+            [self.state.control("mode"), self.fitting(), self.control("strength")],
+            [*self.state.actions(), self._downloads()],
+            [self.picture() or Group("column grows", []), self.gallery()],
+            side,
+            style="broad",
+        )
+
+
+def _radial(id: str, name: str, palette: colour.Palette, tint: int) -> Panel:
+    bars, fitted, gaussian = palette.radial
+    series = [
+        Series(gaussian[:, 0], gaussian[:, 1], "muted", 1.2, (4, 3)),
+        Series(fitted[:, 0], fitted[:, 1], tint, 2),
+    ]
+    top = 1.08 * max(each[:, 1].max(initial=0) for each in (bars, fitted, gaussian))
+    chart = line_chart(
+        f"radial-{id}",
+        f"{name}: distances under the fitted law",
+        series,
+        Axis("distance, in sd"),
+        Axis("density"),
+        y_range=(0, top or 1),
+        under=[Area([bars], tint, alpha=0.25)],
+    )
+    held = " (its limit)" if palette.held[0] else ""
+    return Panel(f"{name}, β = {number(palette.betas[0], 2)}{held}", chart)

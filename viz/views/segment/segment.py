@@ -1,0 +1,202 @@
+"""The regions as they form, and the brush that corrects them."""
+
+from dataclasses import replace
+
+import numpy as np
+from skimage.measure import approximate_polygon
+
+from raolab.core.imaging.segmentation import Stroke
+from raolab.viz.runtime.fields import Flag, Option
+from raolab.viz.runtime.state import Shared
+from raolab.viz.runtime.view import View, control, figure, readout
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Span, Text
+from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.controls import Button, Player
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layers import Dots, Drag, Label, Layer, Lines
+from raolab.viz.scene.layout import Layout
+from raolab.viz.scene.numbers import count, percent
+from raolab.viz.views.common.elliptical.parts import box_of
+from raolab.viz.views.common.images.replay import UNFINISHED, Replay
+from raolab.viz.views.segment.film import Film
+from raolab.viz.views.segment.state import MAX_REGIONS, SegmentState
+
+#: The brush's radius, as a share of the picture's longer side.
+_BRUSH_SHARE = 0.014
+_DONE = "done"
+
+
+class Segment(View, Replay):
+    name, tab, order = "segment.segment", "Segment", 1
+    title = "Which pixels belong together?"
+    lead = (
+        "A mixture learns the picture's textures with no labels. Replay it, or paint to correct it."
+    )
+
+    state = Shared(SegmentState)
+    painting = Flag(
+        False, label="Paint", hint="Paint strokes to say what belongs together", undo=False
+    )
+    brush = Option[int]({str(k + 1): k for k in range(MAX_REGIONS)}, label="Region", undo=False)
+
+    def moment(self) -> tuple[Film, Player] | None:
+        """The run on show, and its player."""
+        state = self.state
+        if (film := state.film) is None:
+            return None
+        picture = state.album.source or (state.textures, state.layout, state.seed)
+        player = self.player_of(
+            (picture, state.colour, state.settings),
+            "film",
+            len(film.shots),
+            outdated=state.loading.running or film is not state.segmenting.partial,
+            pace=11,
+            autoplay="" if film.settings.strokes else str(id(film.shots[0])),
+        )
+        shot = film.shots[player.frame]
+        done = film is state.finished and shot is film.shots[-1]
+        return film, replace(player, caption=_DONE if done else shot.frame.stage)
+
+    def _paint(self, drag: Drag) -> None:
+        if (subject := self.state.subject) is None or drag.trail is None:
+            return
+        shape, (regions, strokes) = subject.rgb.shape[:2], self.state.guidance
+        radius = max(round(_BRUSH_SHARE * max(shape), 1), 0.5)
+        trail = np.clip((drag.trail[:, ::-1] * [-1, 1]).round(), 0, shape)
+        # Keeping only a stroke's corners keeps its link short.
+        corners = approximate_polygon(trail, radius / 4)
+        stroke = Stroke(self.brush, corners, radius)
+        self.state.guide(max(regions, self.brush + 1), (*strokes, stroke))
+
+    @figure
+    def picture(self) -> Figure | None:
+        state, view = self.state, self.viewports.get("picture")
+        if (subject := state.subject) is None:
+            return None
+        zoom = view.width / (view.box.right - view.box.left) if view else 1
+        over: list[Layer] = []
+        for stroke in state.guidance.strokes:
+            # A path of one point would draw nothing.
+            path = [np.vstack([stroke.trail[:1] + 0.01, stroke.trail])[:, ::-1] * [1, -1]]
+            width = 2 * stroke.radius * zoom
+            over += [Lines(path, "panel", width=width + 3), Lines(path, stroke.region, width=width)]
+        veil = player = None
+        if moment := self.moment():
+            film, player = moment
+            veil = film.shots[player.frame].veil(state.show)
+            if player.caption != _DONE:
+                corner = np.zeros(2)
+                over += [Label(corner, UNFINISHED, "ink", offset=(10, 16), align="left", bold=True)]
+        brush = {"on_drag": self._paint, "cursor": "crosshair"} if self.painting else {}
+        painted = [Span("Thick lines were painted by hand.")] * bool(state.guidance.strokes)
+        return Figure(
+            subject.plot("picture", veil, over, **brush),
+            "The picture and its regions",
+            legend=[*state.legend, *painted],
+            note=state.note,
+            player=player,
+            hidden=("title", "legend", "note"),
+        )
+
+    @figure
+    def cells(self) -> Figure | None:
+        if (moment := self.moment()) is None:
+            return None
+        film, player = moment
+        frame = film.shots[player.frame].frame
+        cloud = frame.features.cloud
+        layers: list[Layer] = [Dots(cloud, frame.cloud_labels, radius=2, alpha=0.55)]
+        layers += [
+            Lines([outline], k, width=2.2)
+            for outline, k in zip(frame.ellipses, frame.ellipse_labels, strict=False)
+        ]
+        x, y = Axis("first principal axis of the texture features"), Axis("second axis")
+        description = "The cells' features, with each component's ellipse"
+        return Figure(
+            Plot("features", description, box_of(cloud), layers, x=x, y=y),
+            f"Each dot is a cell of the picture: {count(frame.count, 'region')}",
+            legend=[Span("Each region has a colour, and each component an ellipse.")],
+            note=self.state.note,
+            player=player,
+            hidden=("legend", "note", "player"),
+        )
+
+    @figure
+    def accuracy(self) -> Figure | None:
+        if (moment := self.moment()) is None or moment[0].subject.truth is None:
+            return None
+        film, player = moment
+        times = np.array([1000 * shot.frame.seconds for shot in film.shots])
+        shares = np.array([shot.accuracy for shot in film.shots])
+        past = np.s_[: player.frame + 1]
+        series = [
+            Series(times, 100 * shares, "faint"),
+            Series(times[past], 100 * shares[past], "accent", 2, dots=True),
+        ]
+        x, y = Axis("processor time, ms"), Axis("accuracy, %")
+        return Figure(
+            line_chart("accuracy", "Accuracy against time", series, x, y),
+            f"{percent(shares[player.frame])} of the pixels are right",
+            note=self.state.note,
+            player=player,
+            hidden=("title", "note", "player"),
+        )
+
+    @readout
+    def remarks(self) -> Block | None:
+        if (moment := self.moment()) is None:
+            return None
+        (film, player), state = moment, self.state
+        frame = film.shots[player.frame].frame
+        notes = [*film.subject.picture.notes, *frame.notes]
+        if state.show in ("errors", "uncertainty"):
+            notes += [span.text for span in state.legend]
+        if frame.features.clear is not None:
+            notes.append("Transparent or missing pixels are in no region.")
+        if state.pipeline == "full":
+            notes += ["The mixture starts with more components than regions, and then merges them."]
+        return Text(" ".join(notes), "note")
+
+    @control
+    def brushes(self) -> Block:
+        offered = min(max(self.state.guidance.regions, self.brush) + 1, MAX_REGIONS)
+        return self.control(
+            "brush", among={str(k + 1): k for k in range(offered)}, style="segments"
+        )
+
+    def _drawer(self) -> Blocks:
+        def clear() -> None:
+            self.state.guide(self.state.guidance.regions, ())
+
+        hint: list[str | Span] = [
+            Span(f"Paint region {self.brush + 1}", self.brush, swatch="dot", bold=True),
+            " over what belongs together, and other regions over the rest.",
+        ]
+        button = Button("clear", "Clear", clear, enabled=bool(self.state.guidance.strokes))
+        return [self.brushes(), Text(hint), Group("cluster end", [button])]
+
+    def _score(self) -> Block | None:
+        if chart := self.accuracy():
+            return Group("column grows", [Text(chart.title, "heading", "score"), chart])
+        if (film := self.state.film) is None or film.shots[-1].frame.notes:
+            return None
+        return Text(
+            "The true regions of your picture are not known. If the result is not what you "
+            "mean, paint a stroke in each region.",
+            "hint",
+        )
+
+    def layout(self) -> Layout:
+        state = self.state
+        # In the full toolbar this button would start a second line, and move the picture.
+        foot = Group("toolbar", [state.album.back_button()])
+        return Layout(
+            self.title,
+            self.lead,
+            state.controls(),
+            [self.control("painting", style="button"), *state.actions()],
+            [self.picture()],
+            [self.cells(), self._score(), self.remarks(), foot],
+            self._drawer() if self.painting else (),
+            style="broad",
+        )
