@@ -94,7 +94,7 @@ class Compare(View):
             "One picture, recoloured by each map",
             [Text([Span(plot.description, bold=True)], "legend") for plot in plots],
             legend=self.state.credits(),
-            style="unboxed",
+            style="column unboxed",
         )
 
     @readout

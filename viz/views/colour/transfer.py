@@ -207,7 +207,7 @@ class Transfer(View, Replay):
             note=f"How far the colours lie from the centre of {law}. The solid curve is the fit, "
             "with its shape β, and the dashed one a Gaussian of the same spread.",
             player=moment[1],
-            style="unboxed",
+            style="column unboxed",
         )
 
     @readout

@@ -57,7 +57,9 @@ class Compare(View):
             panels.append(Panel(name + score, subject.plot(f"rival-{method}", veil)))
             captions.append(Text([Span(name, bold=True), score], "legend", f"score-{method}"))
         title = "The regions that each estimator finds"
-        return Tiles(panels, title, captions, legend=state.legend, note=state.note, style="unboxed")
+        return Tiles(
+            panels, title, captions, legend=state.legend, note=state.note, style="column unboxed"
+        )
 
     @readout
     def verdict(self) -> Block | None:

@@ -173,7 +173,7 @@ class Segment(View, Replay):
             " over what belongs together, and other regions over the rest.",
         ]
         button = Button("clear", "Clear", clear, enabled=bool(self.state.guidance.strokes))
-        return [self.brushes(), Text(hint), Group("cluster end", [button])]
+        return [self.brushes(), Text(hint, "hint"), Group("cluster end", [button])]
 
     def _score(self) -> Block | None:
         if chart := self.accuracy():

@@ -43,7 +43,9 @@ class Stages(View):
             for at, (name, plot) in enumerate(plots.items(), 1)
         ]
         title, captions = "From pixels to regions", [Text(each.title, "legend") for each in panels]
-        return Tiles(panels, title, captions, legend=state.legend, note=state.note, style="unboxed")
+        return Tiles(
+            panels, title, captions, legend=state.legend, note=state.note, style="column unboxed"
+        )
 
     def layout(self) -> Layout:
         # As many columns as the finished run needs, so that the panels stay put while it runs.

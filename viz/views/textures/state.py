@@ -87,7 +87,7 @@ class TexturesState(State):
     cell = ListOf(Integer(), max_length=2, undo=False, private=True)
 
     _prepared = Task[Bench](
-        "Filtering", prepare, "textures", "bank", "colour", "tile_size", public="_only_samples"
+        "Filtering", prepare, "textures", "bank", "colour", "tile_size?", public="_only_samples"
     )
     _fitted = Task[tuple[Bench, Recogniser]](
         "Fitting", _fit, "bench", "rule", public="bench.of_samples"
