@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 
 from raolab.assets import ROOT
@@ -78,13 +78,6 @@ def preview(picture: Picture, recoloured: Pixels, longest: int = 1280) -> Bitmap
     return Bitmap.photo(replace(picture, rgb=recoloured[..., :3]).on_white(), longest)
 
 
-@dataclass(frozen=True)
-class Recipe:
-    mode: str
-    method: str
-    family: str
-
-
 class ColourState(State):
     own = ListOf(File())
     photo = File(SAMPLES)
@@ -106,9 +99,10 @@ class ColourState(State):
         return {self.photo, self.reference} <= set(SAMPLES.values())
 
     @property
-    def recipe(self) -> Recipe:
+    def estimator(self) -> str:
+        """The chosen method if this map can use it, and otherwise the default."""
         usable = self.method in colour.estimators_for(self.mode)
-        return Recipe(self.mode, self.method if usable else colour.DEFAULT_METHOD, self.family)
+        return self.method if usable else colour.DEFAULT_METHOD
 
     def credits(self) -> list[Span]:
         return [Span(f"{name}: {credited(self.values[role])}") for role, name in ROLES.items()]

@@ -25,7 +25,7 @@ from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import number
 from raolab.viz.scene.palette import own_colours
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.views.colour.state import ROLES, ColourState, Photo, Recipe, credited, preview
+from raolab.viz.views.colour.state import ROLES, ColourState, Photo, credited, preview
 from raolab.viz.views.common.elliptical.parts import box_of
 from raolab.viz.views.common.images.files import picture_file
 from raolab.viz.views.common.images.parts import picture_box, picture_plot
@@ -53,9 +53,12 @@ class Result:
     full: Pixels | None = None
 
 
-def _recolour(photo: Photo, reference: Photo, recipe: Recipe) -> Generator[object, None, Result]:
+def _recolour(
+    photo: Photo, reference: Photo, mode: str, method: str, family: str
+) -> Generator[object, None, Result]:
     image, small, result = photo.picture.levels(), photo.small, Result(photo)
-    for state in colour.fit_transfer(image, reference.picture.levels(), **vars(recipe)):
+    target = reference.picture.levels()
+    for state in colour.fit_transfer(image, target, mode=mode, method=method, family=family):
         shown = preview(small, state.apply(small.rgb))
         yield (result := Result(photo, (*result.states, state), (*result.previews, shown)))
     # The 5-D map depends on the pixels' size, so only the full picture shows it truly.
@@ -94,7 +97,8 @@ class Transfer(View, Replay):
     recolouring = Task[Result](
         "Recolouring",
         _recolour,
-        *("state.loaded_photo", "state.loaded_reference", "state.recipe"),
+        *("state.loaded_photo", "state.loaded_reference"),
+        *("state.mode", "state.estimator", "state.family"),
         public="state.of_samples",
     )
 
@@ -104,7 +108,7 @@ class Transfer(View, Replay):
         if result is None or result.photo is not state.loaded_photo.result:
             return None
         player = self.player_of(
-            (state.photo, state.reference, state.recipe),
+            (state.photo, state.reference, state.mode, state.estimator, state.family),
             "settling",
             len(result.states),
             outdated=result is not self.recolouring.partial,
@@ -261,9 +265,9 @@ class Transfer(View, Replay):
         state, names = self.state, colour.ESTIMATORS
         if not (methods := [(names[key], key) for key in colour.estimators_for(state.mode)]):
             return None
-        method = state.recipe.method
-        estimator = choose("method", "Estimator", methods, method, state.setter("method"))
-        return Menu("fitting", f"Fit by {names[method]}", [estimator, state.control("family")])
+        estimator = choose("method", "Estimator", methods, state.estimator, state.setter("method"))
+        label = f"Fit by {names[state.estimator]}"
+        return Menu("fitting", label, [estimator, state.control("family")])
 
     def _save(self, suffix: str) -> Job | None:
         if (result := self.recolouring.result) is None:

@@ -1,7 +1,7 @@
 """The pictures that the classes are learnt from: chosen, read, cut into tiles and filtered."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import InitVar, dataclass, field, replace
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
@@ -80,33 +80,32 @@ def prepare(collection: Collection, bank: str, colour: bool, size: int | None) -
     return Bench(library, features, scale, levels, of_samples=not collection.drops)
 
 
+@dataclass(eq=False)
 class Bench:
     """A library's tiles with their features, and a patchwork of some of its classes."""
 
-    def __init__(
-        self,
-        library: Library,
-        features: TileFeatures,
-        scale: SharedScale,
-        levels: Sequence[Levels],
-        *,
-        of_samples: bool,
-    ) -> None:
-        self.library, self.features, self.tiles = library, features, features.tiles
-        self._scale, self.of_samples = scale, of_samples
+    library: Library
+    features: TileFeatures
+    scale: SharedScale
+    #: The library's pictures on that scale.
+    scaled: InitVar[Sequence[Levels]]
+    of_samples: bool
+
+    def __post_init__(self, scaled: Sequence[Levels]) -> None:
+        self.tiles = self.features.tiles
         #: Each class's first tile.
         self.firsts: list[int] = np.unique(self.tiles.labels, return_index=True)[1].tolist()
         #: The class in each square of the patchwork, as two rows of three.
         self.patches = np.arange(6).reshape(2, 3) % len(self.tiles.classes)
-        shown = self._patchwork([each.rgb for each in library.pictures])
+        shown = self._patchwork([each.rgb for each in self.library.pictures])
         self.patchwork = Shown(Picture("Some classes side by side", shown))
-        self._patchwork_levels = self._patchwork(levels)
+        self._patchwork_levels = self._patchwork(scaled)
 
     def levels(self, shown: Shown, window: tuple[slice, slice]) -> NDArray[Any]:
         """A part of a picture, on the scale that the tiles were learnt on."""
         if shown is self.patchwork:
             return self._patchwork_levels[window]
-        return self._scale.unclipped(shown.picture, window)
+        return self.scale.unclipped(shown.picture, window)
 
     def tile_bitmap(self, index: int) -> Bitmap:
         picture = self.library.pictures[self.tiles.pictures[index]]

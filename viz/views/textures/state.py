@@ -209,12 +209,7 @@ class TexturesView(View):
         self.state.choose(self.state.textures.adding(sources))
 
     def _layout(
-        self,
-        fields: Sequence[str],
-        actions: Blocks,
-        figure: Blocks,
-        side: Blocks | None,
-        style: str,
+        self, fields: list[str], actions: Blocks, figure: Blocks, side: Blocks | None, style: str
     ) -> Layout:
         """The page's toolbar with this tab's own `fields` and `actions`, over its figure."""
         state = self.state
@@ -228,13 +223,5 @@ class TexturesView(View):
             multiple=True,
         )
         controls = [*state.controls(), *map(state.control, fields)]
-        return Layout(
-            self.title,
-            self.lead,
-            controls,
-            [*actions, drop],
-            figure,
-            side,
-            state.inventory(),
-            style,
-        )
+        actions, strip = [*actions, drop], state.inventory()
+        return Layout(self.title, self.lead, controls, actions, figure, side, strip, style)
