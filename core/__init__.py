@@ -3,18 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from raolab.core.elliptical.distributions import MGGD, StudentT
-from raolab.core.errors import InputError
-from raolab.core.halfplane.gaussian import RiemannianGaussian
-from raolab.core.halfplane.geometry import distance, exp_map, geodesic, log_map
-
 if TYPE_CHECKING:
+    from raolab.core.elliptical.distributions import MGGD, StudentT
     from raolab.core.elliptical.estimator import EllipticalEstimator
     from raolab.core.elliptical.mixtures.estimator import EllipticalMixture
-    from raolab.core.halfplane.classifier import PopulationClassifier
-    from raolab.core.halfplane.populations import summarise
+    from raolab.core.errors import InputError
+    from raolab.core.geometry.gaussian import RiemannianGaussian
+    from raolab.core.geometry.halfplane import distance, exp_map, geodesic, log_map
     from raolab.core.imaging.segmentation import segment
     from raolab.core.imaging.transfer import transfer_colour
+    from raolab.core.populations.classifier import PopulationClassifier
+    from raolab.core.populations.clustering import cluster
+    from raolab.core.populations.summaries import summarise
 
 __all__ = [
     "MGGD",
@@ -24,6 +24,7 @@ __all__ = [
     "PopulationClassifier",
     "RiemannianGaussian",
     "StudentT",
+    "cluster",
     "distance",
     "exp_map",
     "geodesic",
@@ -33,18 +34,28 @@ __all__ = [
     "transfer_colour",
 ]
 
-# These import scikit-learn or pandas, which the app's first figure should not wait for.
-_LOADED_ON_USE = {
-    "EllipticalEstimator": "raolab.core.elliptical.estimator",
-    "EllipticalMixture": "raolab.core.elliptical.mixtures.estimator",
-    "PopulationClassifier": "raolab.core.halfplane.classifier",
-    "segment": "raolab.core.imaging.segmentation",
-    "summarise": "raolab.core.halfplane.populations",
-    "transfer_colour": "raolab.core.imaging.transfer",
+# Each name loads on first use, so that importing a part of core loads no other part's libraries.
+_HOMES = {
+    "elliptical.distributions": ("MGGD", "StudentT"),
+    "elliptical.estimator": ("EllipticalEstimator",),
+    "elliptical.mixtures.estimator": ("EllipticalMixture",),
+    "errors": ("InputError",),
+    "geometry.gaussian": ("RiemannianGaussian",),
+    "geometry.halfplane": ("distance", "exp_map", "geodesic", "log_map"),
+    "imaging.segmentation": ("segment",),
+    "imaging.transfer": ("transfer_colour",),
+    "populations.classifier": ("PopulationClassifier",),
+    "populations.clustering": ("cluster",),
+    "populations.summaries": ("summarise",),
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LOADED_ON_USE:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_LOADED_ON_USE[name]), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{home}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

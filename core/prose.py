@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 
 def listed(names: Sequence[str], most: int) -> str:
-    """The first few names, and an ellipsis if there are more."""
-    return ", ".join([*names[:most], "…"] if len(names) > most else names)
+    """The first `most` names, and how many are left, as in "a, b and 3 more"."""
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def shortened(name: str, most: int) -> str:

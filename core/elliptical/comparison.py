@@ -16,9 +16,9 @@ from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import BUDGET_USED, MATCHED, ON_BOUND, Pulse, State, no_pulse
 from raolab.core.elliptical.ties import PointMass, Ties, find_ties
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io.survey import Survey
 from raolab.core.io.tables import MOST_BANDS, Table
+from raolab.core.populations.population_set import LeftOut
 
 NAMES = {"gaussian": "Gaussian", "mggd": "MGGD", "student-t": "Student-t"}
 _FOLDS, _MOST_VALIDATED, _MOST_QUANTILES = 5, 50_000, 300

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.directions import CIG, FULL
 from raolab.core.elliptical.model import Model
 from raolab.core.elliptical.moments import moments
@@ -14,7 +13,7 @@ from raolab.core.elliptical.offline import fixed_point, offline_cig
 from raolab.core.elliptical.online import Online, plain_sg
 from raolab.core.elliptical.states import BUDGET_USED, MATCHED, Pulse, State, last, no_pulse
 from raolab.core.elliptical.ties import Ties
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 
 ONLINE_METHODS = ("cig-online", "sg")
 METHODS = ("auto", "moments", "fixed-point", "cig-offline", *ONLINE_METHODS)

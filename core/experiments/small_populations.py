@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.gaussian import RiemannianGaussian
-from raolab.core.halfplane.rules.riemannian import RiemannianRule
-from raolab.core.halfplane.sampling_noise import observe
+from raolab.core.geometry.gaussian import RiemannianGaussian
+from raolab.core.populations.rules.riemannian import RiemannianRule
+from raolab.core.populations.sampling import observe
 
 TRUTH = RiemannianGaussian((0, 1), 0.2)
 _POPULATIONS = 600

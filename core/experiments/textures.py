@@ -10,8 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Seed
-from raolab.core.checks import check_choice
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.experiments.textures_baselines import lbp_histograms, lda_scores
 from raolab.core.experiments.textures_splits import SPLITS, describe, draw_split, most_training
 from raolab.core.imaging.banks import Bank

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Pixels
-from raolab.core.checks import check_choice
+from raolab.core.errors import check_choice
 from raolab.core.imaging.filters import CHANNELS, Planes, channels, gabor_moduli, ring_patterns
 from raolab.core.imaging.pictures import Progress
 

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.halfplane.calibration import Calibration, calibrate
-from raolab.core.halfplane.centre import Cloud
-from raolab.core.halfplane.gaussian import NO_SPREAD
-from raolab.core.halfplane.geometry import distance
-from raolab.core.halfplane.rules.base import Rule
+from raolab.core.geometry.frechet import FrechetMean
+from raolab.core.geometry.gaussian import NO_SPREAD
+from raolab.core.geometry.halfplane import distance
+from raolab.core.populations.calibration import Calibration, calibrate
+from raolab.core.populations.rules.base import Rule
 
 # A class's own tiles seldom have more than this many times their usual d², over all bands.
 _FAMILIAR = 4.0
@@ -40,7 +40,7 @@ class Confidence:
             times=along,
             trust_rule=False,
         )
-        centres, own = Cloud(points, groups=labels).centre_of_mass()
+        centres, own = FrechetMean(points, groups=labels).centre_of_mass()
         own = own * ((counts + 1) / np.maximum(counts - 1, 1))[:, None]
         usual = (1 - _POOLED) * own + _POOLED * own.mean(axis=0) + NO_SPREAD
         return cls(calibration, centres, usual)

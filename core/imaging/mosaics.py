@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_cdt
 
 from raolab.core.arrays import Floats, Indices, Pixels, Seed
-from raolab.core.checks import check_choice
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.imaging.levels import Levels, to_16_bits
 from raolab.core.imaging.segmentation.transparency import mirrored_into_gaps
 

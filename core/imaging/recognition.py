@@ -9,13 +9,13 @@ from scipy.special import softmax
 
 from raolab.core.arrays import Floats, Indices, Pixels
 from raolab.core.errors import InputError
-from raolab.core.halfplane.gaussian import log_density
-from raolab.core.halfplane.rules import fit_rule
-from raolab.core.halfplane.rules.base import Rule
-from raolab.core.halfplane.rules.joint import JointRule
-from raolab.core.halfplane.rules.mixture import MixtureRule
+from raolab.core.geometry.gaussian import log_density
 from raolab.core.imaging.banks import Bank
 from raolab.core.imaging.confidence import Confidence
+from raolab.core.populations.rules import fit_rule
+from raolab.core.populations.rules.base import Rule
+from raolab.core.populations.rules.joint import JointRule
+from raolab.core.populations.rules.mixture import MixtureRule
 
 _PAPERS_RULES = ("riemannian", "nearest", "conjugate")
 

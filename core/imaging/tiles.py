@@ -8,6 +8,7 @@ import numpy as np
 from raolab.core.arrays import Indices, Mask, Pixels
 from raolab.core.errors import InputError
 from raolab.core.imaging.levels import Levels, to_16_bits
+from raolab.core.prose import listed
 
 #: The sizes tried by default, the published one first.
 SIZES = (128, 96, 64, 48, 32, 24, 16)
@@ -15,7 +16,6 @@ SIZE_LIMITS = (8, 512)
 #: A class needs two tiles to train and two to test, and keeps no more than the most.
 FEWEST_TILES, MOST_TILES = 4, 64
 _ENOUGH_TILES = 12
-_NAMES_SHOWN = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ def cut_tiles(
     if holed := [names[i] for i in np.flatnonzero(counts < room).tolist()]:
         lost = (room - counts).sum()
         holes.append(
-            f"Tiles left out, with transparent or missing pixels ({lost:,}): in {_listed(holed)}."
+            f"Tiles left out, with transparent or missing pixels ({lost:,}): in {listed(holed, 4)}."
         )
     totals = np.bincount(owners, counts, len(classes))
     usable = totals >= FEWEST_TILES
@@ -87,8 +87,8 @@ def cut_tiles(
         (f"Classes left out, with fewer than {FEWEST_TILES} tiles of {square}", classes, ~usable),
         (f"Classes cut down to {MOST_TILES} evenly spread tiles", classes, totals > MOST_TILES),
     ):
-        if listed := [texts[i] for i in np.flatnonzero(which).tolist()]:
-            notes.append(f"{reason} ({len(listed):,}): {_listed(listed)}.")
+        if named := [texts[i] for i in np.flatnonzero(which).tolist()]:
+            notes.append(f"{reason} ({len(named):,}): {listed(named, 4)}.")
 
     kept = np.flatnonzero(usable).tolist()
     places = [
@@ -173,8 +173,3 @@ def _spread(grid: Mask, count: int) -> Indices:
 
 def _evenly(total: int, count: int) -> Indices:
     return (2 * np.arange(count) + 1) * total // max(2 * count, 1)
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

@@ -1,6 +1,5 @@
 """Which rows make each population, and in what order."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,16 +7,16 @@ import pandas as pd
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LeftOut
-from raolab.core.halfplane.populations import stable_order
-from raolab.core.io.cells import Codes
-from raolab.core.io.choices import Recipe
+from raolab.core.io.cells import Codes, joint_codes
 from raolab.core.io.dates import period_names, period_numbers
+from raolab.core.io.recipe import Recipe
 from raolab.core.io.tables import Table
+from raolab.core.populations.population_set import LeftOut
+from raolab.core.populations.summaries import stable_order
 
 
 @dataclass(frozen=True)
-class Arrangement:
+class RowGroups:
     #: The table's rows that are used: series after series, each in order of time.
     rows: Indices
     #: Where each population starts in `rows`.
@@ -33,24 +32,11 @@ class Arrangement:
         return by_population.repeat(np.diff(self.starts, append=len(self.rows)))
 
 
-def joint_codes(columns: Sequence[Codes], length: int) -> Codes:
-    """One number a row that sorts as the columns do, the first before the second."""
-    joint = columns[0] if columns else np.zeros(length, dtype=np.int32)
-    for codes in columns[1:]:
-        width = int(codes.max(initial=0)) + 1
-        most = (int(joint.max(initial=0)) + 1) * width
-        joint = np.multiply(joint, width, dtype=np.int32 if most < 2**31 else np.int64)
-        joint += codes
-        if most > length:
-            joint = pd.factorize(joint, sort=True)[0]
-    return joint
-
-
 def _changes(values: Codes | Floats) -> Mask:
     return np.concatenate([[True], values[1:] != values[:-1]])
 
 
-def arrange(table: Table, recipe: Recipe) -> Arrangement:
+def arrange(table: Table, recipe: Recipe) -> RowGroups:
     dates = table.dates(recipe.date, order_only=not recipe.period) if recipe.date else None
     if recipe.period and dates and not dates.calendar:
         raise InputError(f"Column {recipe.date!r} holds no dates to group by {recipe.period}.")
@@ -106,7 +92,7 @@ def arrange(table: Table, recipe: Recipe) -> Arrangement:
     if dates and not recipe.period and (dates.calendar or recipe.row_is_population):
         begun = dates.instants[rows[starts]]
         times = begun if np.ptp(begun) > 0 else times
-    return Arrangement(rows, starts, series[rows[starts]], parts, times, left_out)
+    return RowGroups(rows, starts, series[rows[starts]], parts, times, left_out)
 
 
 def _from_neighbours(instants: Floats, series: Codes) -> Floats:

@@ -1,16 +1,17 @@
 """Columns of cells, held by Arrow: as they were typed, or in the file's own types."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from raolab.core.arrays import Indices, Mask
-from raolab.core.halfplane.population_set import LeftOut
+from raolab.core.populations.population_set import LeftOut
 
 #: An Arrow array, chunked or not. Text is trimmed, and "" where it is blank.
 Cells: TypeAlias = Any
@@ -23,7 +24,7 @@ MISSING = r"(?i)^(|n/?a|n\.a\.|nan|nat|null|none|nil|missing|\\N|[-–—?.]+|#.
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     """A file's cells below its header."""
 
     names: list[str]
@@ -134,3 +135,16 @@ def categories(cells: Cells) -> tuple[Codes, Cells]:
         codes[start : start + len(part)] = rank.take(part)
         start += len(part)
     return codes, names.take(order)
+
+
+def joint_codes(columns: Sequence[Codes], length: int) -> Codes:
+    """One number a row that sorts as the columns do, the first before the second."""
+    joint = columns[0] if columns else np.zeros(length, dtype=np.int32)
+    for codes in columns[1:]:
+        width = int(codes.max(initial=0)) + 1
+        most = (int(joint.max(initial=0)) + 1) * width
+        joint = np.multiply(joint, width, dtype=np.int32 if most < 2**31 else np.int64)
+        joint += codes
+        if most > length:
+            joint = pd.factorize(joint, sort=True)[0]
+    return joint

@@ -17,7 +17,7 @@ import pyarrow.csv
 from bytesense import from_bytes
 
 from raolab.core.errors import InputError
-from raolab.core.io.cells import MISSING, Cells, Grid, matches, replace
+from raolab.core.io.cells import MISSING, CellGrid, Cells, matches, replace
 from raolab.core.io.header import TOP_LINES, find_header, typed
 from raolab.core.io.numbers import look_like_numbers
 from raolab.core.io.options import (
@@ -41,7 +41,7 @@ _HOLDS_A_NUMBER = re.compile(r'(?!#)(.*[,;\t| ])?"?[-+]?[\d.]+"?\s*([,;\t|]|$)')
 _GAPS = ((r"[ \t]+", " "), (r"[ \t]{2,}|\t", "\t"))
 
 
-def read_delimited(content: bytes, options: ReadOptions, code_page: str | None) -> Grid:
+def read_delimited(content: bytes, options: ReadOptions, code_page: str | None) -> CellGrid:
     """A file that is not Unicode is taken to share the `code_page` of an earlier one."""
     encoding = options.encoding or from_bytes(content, cp_isolation=DETECTED_ENCODINGS).encoding
     if encoding is None or re.match(_OTHER_FORMATS, content[:4096]):
@@ -70,7 +70,7 @@ def _top_lines(content: bytes, options: ReadOptions) -> list[str]:
     return [line.strip("\ufeff").replace("\0", "") for line in lines]
 
 
-def _read(content: bytes, encoding: str, options: ReadOptions) -> Grid:
+def _read(content: bytes, encoding: str, options: ReadOptions) -> CellGrid:
     top = _top_lines(content, options)
     separator, gap = _dialect(top)
     if gap:
@@ -105,7 +105,7 @@ def _read(content: bytes, encoding: str, options: ReadOptions) -> Grid:
         _check_quotes(columns, separator, above)
     if any(f'{separator} "' in line for line in top):
         columns = [replace(cells, r'^"(.*)"$', r"\1") for cells in columns]
-    return Grid(
+    return CellGrid(
         names,
         columns,
         above + 1,

@@ -11,8 +11,7 @@ from raolab.core.arrays import Mask
 from raolab.core.errors import InputError
 from raolab.core.io.cells import MISSING, Cells, matches
 from raolab.core.io.dates import look_like_dates
-from raolab.core.io.numbers import look_like_numbers
-from raolab.core.io.special_values import PAST_LIMIT
+from raolab.core.io.numbers import PAST_LIMIT, look_like_numbers
 
 #: How many lines are searched for the header.
 TOP_LINES = 1000

@@ -7,8 +7,7 @@ import pyarrow.compute as pc
 
 from raolab.core.io.cells import MISSING, Cells, as_text, blank, matches, spread
 from raolab.core.io.dates import look_like_dates, numbered_dates
-from raolab.core.io.numbers import look_like_numbers, parse_numbers
-from raolab.core.io.special_values import NOT_DETECTED, PAST_LIMIT
+from raolab.core.io.numbers import NOT_DETECTED, PAST_LIMIT, look_like_numbers, parse_numbers
 
 Kind = Literal["number", "date", "text"]
 

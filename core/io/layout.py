@@ -1,6 +1,7 @@
-"""Which rows below the header are the table's: not blanks, units, totals or a second table."""
+"""Which rows are data and not blanks, units or totals, and names to fill down."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,23 +10,37 @@ import pyarrow.compute as pc
 
 from raolab.core.arrays import Indices, Mask
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io.cells import (
     EXAMPLES,
     MISSING,
+    CellGrid,
     Cells,
-    Grid,
     as_text,
     blank,
+    distinct,
     is_text,
     matches,
     pick,
 )
 from raolab.core.io.header import typed, typed_cells, unique_names
-from raolab.core.io.totals import names_a_statistic, subtotals
+from raolab.core.io.kinds import KEY_WORDS, LABEL_WORDS, words
+from raolab.core.io.numbers import look_like_numbers, parse_numbers
+from raolab.core.populations.population_set import LeftOut
 
 _UNIT = re.compile(r"[(\[].*[)\]]|[^\d]{1,6}[23]?|")
 _PAGE_NUMBER = re.compile(r"(?i)\b(page|seite) \d")
+
+_TOTAL = "totals?|totale|sum|summe|gesamt|(gesamt)?ergebnis|average|mean|mittelwert|count|anzahl"
+_STATISTIC = re.compile(
+    rf"(?i)(grand )?({_TOTAL}|overall|median|minimum|maximum|variance|"
+    r"std|std?\.? ?dev\.?|standard deviation|standardabweichung):?"
+)
+# These could also be the name of a person, a place or an element.
+_SHORT = re.compile(r"(?i)(min|max|n|sd|se|sem|var|cv):?")
+_OF_GROUP = rf"(?i)^(sub-?)?({_TOTAL}|result) | (sub-?)?({_TOTAL}|result)$"
+_BARE = r"(?i)^(sub-? ?total|zwischensumme|sous-total):?$"
+# Only a spreadsheet writes subtotals, and it holds no more rows than this.
+_SHEET_ROWS, _LEADING_COLUMNS = 2**20, 10
 
 
 @dataclass(frozen=True)
@@ -53,7 +68,7 @@ def _places(lines: Indices, sheet: str | None) -> list[str]:
     return [f"line {line} of {sheet}" if sheet else f"line {line}" for line in lines]
 
 
-def body_of(grid: Grid, file: str) -> Body:
+def body_of(grid: CellGrid, file: str) -> Body:
     if not grid.columns or not len(grid.columns[0]):
         raise InputError(f"{file} has no rows of data.")
     reasons: dict[str, Indices] = {}
@@ -89,11 +104,11 @@ def body_of(grid: Grid, file: str) -> Body:
     )
 
 
-def _page(grid: Grid, rows: Indices) -> np.ndarray:
+def _page(grid: CellGrid, rows: Indices) -> np.ndarray:
     return np.array([as_text(pick(cells, rows)).to_pylist() for cells in grid.columns], object).T
 
 
-def _second_table(grid: Grid) -> tuple[int, int] | None:
+def _second_table(grid: CellGrid) -> tuple[int, int] | None:
     """The row at which another table begins below the first, and the row of its header.
 
     A header that merely repeats, as where files were joined or a page ended, starts none.
@@ -124,7 +139,7 @@ def _second_table(grid: Grid) -> tuple[int, int] | None:
     return None
 
 
-def _rows_without_data(grid: Grid) -> tuple[Mask, dict[str, Indices]]:
+def _rows_without_data(grid: CellGrid) -> tuple[Mask, dict[str, Indices]]:
     """The blank rows, and by reason the rows to report: blank ones at the end are not."""
     empty = np.ones(len(grid.columns[0]), dtype=bool)
     header = ~empty if not any(grid.names) else empty.copy()
@@ -168,3 +183,91 @@ def _footer_length(page: np.ndarray) -> int:
         if not (once and (total or (note and re.search(r"\w\W+\w+\W+\w|```|:", row[0])))):
             return count
     return max(len(page) - 1, 0)
+
+
+def names_a_statistic(name: str, above: Sequence[str], below: Sequence[str]) -> bool:
+    """`above` and `below` are the names of the rows round it."""
+    if not _SHORT.fullmatch(name):
+        return bool(_STATISTIC.fullmatch(name))
+    names = {each.lower().rstrip(":") for each in (*above[-1:], name, *below[:1])}
+    follows = bool(above) and names_a_statistic(above[-1], above[:-1], [name])
+    return follows or {"min", "max"} <= names
+
+
+def subtotals(grid: CellGrid) -> Indices:
+    columns = grid.columns[:_LEADING_COLUMNS] if len(grid.columns[0]) <= _SHEET_ROWS else []
+    found = [_subtotals_named_in(cells) for cells in columns if is_text(cells)]
+    return np.unique(np.concatenate([np.empty(0, np.intp), *found]))
+
+
+def _subtotals_named_in(cells: Cells) -> Indices:
+    rows = np.flatnonzero(matches(cells, f"{_OF_GROUP}|{_BARE}"))
+    names = cells.take(rows)
+    groups = pc.replace_substring_regex(names, _OF_GROUP, "")
+
+    def has_group_at(step: int) -> Mask:
+        others = (rows + step).clip(0, len(cells) - 1)
+        same = np.asarray(pc.equal(cells.take(others), groups), dtype=bool)
+        return np.asarray(same & (others == rows + step))
+
+    # A true category, such as "Bilirubin Total", does not only ever close a run of its stem.
+    for step in (-1, 1):
+        if (beside := has_group_at(step)).any():
+            elsewhere = np.asarray(pc.is_in(names, names.filter(~beside).unique()), dtype=bool)
+            if (beside & has_group_at(2 * step) & ~elsewhere).any():
+                return np.asarray(rows[~elsewhere | matches(names, _BARE)])
+    return rows[matches(names, _BARE)]
+
+
+def filled_down(columns: Mapping[str, Cells]) -> dict[str, tuple[Cells, Indices]]:
+    """The columns that name blocks, each filled in, with the rows that took a name from above.
+
+    A blank label otherwise means that the class is to be predicted, so a label holds only within
+    the block of the name that it stands beside.
+    """
+    sparse = [name for name, cells in columns.items() if _names_blocks(name, cells)]
+    if not sparse:
+        return {}
+    order = list(columns)
+    starts = {name: ~blank(columns[name]) for name in sparse}
+    for name in order[:10]:
+        if name not in starts:
+            changes = np.diff(distinct(columns[name])[0], prepend=-1) != 0
+            if changes.mean() <= 0.5:
+                starts[name] = changes
+    found = {}
+    for name in sparse:
+        cells, own, left = columns[name], starts[name], order[: order.index(name)]
+        # A value that is written again for the next block describes blocks that another names.
+        repeats = (np.diff(distinct(cells.filter(own))[0]) == 0).any()
+        blocks = [
+            theirs
+            for other, theirs in starts.items()
+            if other != name and (other in left or repeats) and not (own & ~theirs).any()
+        ]
+        if blocks:
+            bounds = min(blocks, key=np.count_nonzero)
+        elif not repeats and all(other in starts for other in left):
+            bounds = own
+        else:
+            continue
+        source = _last_of(bounds)
+        found[name] = cells.take(source), np.flatnonzero(own[source] & ~own)
+    return found
+
+
+def _last_of(starts: Mask) -> Indices:
+    return np.maximum.accumulate(np.where(starts, np.arange(len(starts)), 0))
+
+
+def _names_blocks(name: str, cells: Cells) -> bool:
+    if list(blank(cells[:20])[:1]) != [False] or blank(cells[:20]).mean() < 0.4:
+        return False
+    filled = ~blank(cells)
+    if filled.sum() < 2 or (filled[1:] & filled[:-1]).sum() > 0.2 * filled.sum():
+        return False
+    names = as_text(cells.filter(filled))
+    if not look_like_numbers(names).any() or set(words(name)) & (KEY_WORDS | LABEL_WORDS):
+        return True
+    # Other numbers are measurements that were taken less often, unless they count the blocks.
+    return bool((np.diff(parse_numbers(names, ".")) == 1).all())

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from raolab.core.checks import check_choice
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 
 MOST_BYTES = 1_000_000_000
 #: Workbooks are compressed, and are read cell by cell.

@@ -5,16 +5,16 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LeftOut
-from raolab.core.io.cells import EXAMPLES, Cells, Grid
+from raolab.core.io.cells import EXAMPLES, CellGrid, Cells
 from raolab.core.io.options import MOST_BYTES, MOST_CELLS, MOST_COLUMNS, check_limit
+from raolab.core.populations.population_set import LeftOut
 
 # A column past both of these holds prose or pictures, and a small file can swell to gigabytes.
 _BYTES_A_NAME, _BYTES_A_COLUMN = 64, 20_000_000
 _TOO_LONG, _NO_TEXT = "its cells are long texts", "it holds neither numbers, dates nor text"
 
 
-def read_parquet(content: bytes) -> Grid:
+def read_parquet(content: bytes) -> CellGrid:
     try:
         return _read(pa.BufferReader(content))
     except (InputError, MemoryError):
@@ -25,7 +25,7 @@ def read_parquet(content: bytes) -> Grid:
         raise InputError("The file cannot be read as Parquet; it may be damaged.") from error
 
 
-def _read(source: pa.NativeFile) -> Grid:
+def _read(source: pa.NativeFile) -> CellGrid:
     metadata = pyarrow.parquet.read_metadata(source)
     check_limit(metadata.num_columns, MOST_COLUMNS, "columns")
     check_limit(metadata.num_columns * metadata.num_rows, MOST_CELLS, "cells")
@@ -63,7 +63,7 @@ def _read(source: pa.NativeFile) -> Grid:
         if names
     ]
     index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", ())
-    return Grid(
+    return CellGrid(
         list(columns),
         list(columns.values()),
         first_line=1,

@@ -1,26 +1,103 @@
-"""A first guess at how a table makes populations."""
+"""The recipe that turns a table into populations, and how one is proposed from the table."""
 
 from collections import Counter
-from dataclasses import replace
-from typing import Any, get_args
+from dataclasses import dataclass, replace
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from raolab.core.checks import check_choice
-from raolab.core.io.choices import Period, Recipe, Shape
+from raolab.core.errors import InputError, check_choice
 from raolab.core.io.dates import period_numbers
 from raolab.core.io.kinds import KEY_WORDS, LABEL_WORDS, words
 from raolab.core.io.options import MOST_CLASSES
-from raolab.core.io.summaries import summary_columns
 from raolab.core.io.survey import Survey
 from raolab.core.io.tables import Table
+from raolab.core.populations.summaries import MEAN_WORDS, SD_WORDS, SIZE_WORDS
 
-__all__ = ["Recipe", "complete", "propose"]
+Shape = Literal["long", "wide", "across", "summary"]
+Period = Literal["day", "week", "month"]
+Transform = Literal["none", "log", "difference", "log-return"]
+Divisor = Literal["n-1", "n"]
 
 _READING_WORDS = {"sample", "rep", "replicate", "reading", "obs", "measurement", "trial"}
 # Rows that make a good population.
 _ENOUGH = 20
+
+_FILLER = {"standard", "dev", "samp", "pop", "of"}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    #: A row is a measurement (long), or a column is a population (wide), or a row is one, as
+    #: its readings (across) or as their mean and standard deviation (summary).
+    shape: Shape = "long"
+    #: Long: the bands. Wide: the populations' columns. Across: the readings.
+    #: Summary: each band's means.
+    values: tuple[str, ...] = ()
+    #: Summary: each band's standard deviations.
+    sds: tuple[str, ...] = ()
+    #: Summary: each band's n, or one column for all, or none.
+    sizes: tuple[str, ...] = ()
+    sd_divisor: Divisor = "n-1"
+    population: tuple[str, ...] = ()
+    label: str | None = None
+    #: Wide: a column's name is its class.
+    label_by_column: bool = False
+    date: str | None = None
+    period: Period | None = None
+    #: Cut each series into populations of this many rows.
+    window: int | None = None
+    transform: Transform = "none"
+    #: Populations that share a value here stay in one fold.
+    group: str | None = None
+
+    @property
+    def row_is_population(self) -> bool:
+        return self.shape in ("across", "summary")
+
+    @property
+    def needs_dates(self) -> bool:
+        """Whether a row without a date cannot be used. Otherwise dates only order the folds."""
+        steps = self.transform in ("difference", "log-return") and not self.row_is_population
+        return bool(self.period) or steps
+
+    def check(self) -> None:
+        """Raise an InputError if the choices are incomplete or contradict each other."""
+        check_choice("shape", self.shape, get_args(Shape))
+        check_choice("period", self.period, (None, *get_args(Period)))
+        check_choice("transform", self.transform, get_args(Transform))
+        check_choice("sd_divisor", self.sd_divisor, get_args(Divisor))
+        summary, cut = self.shape == "summary", self.period or self.window is not None
+        measured = (*self.values, *(self.sds if summary else ()))
+        named = (*self.population, self.label, self.date, self.group)
+        twice = [name for name in measured if measured.count(name) > 1 or name in named]
+        for wrong, message in (
+            (not self.values, "Choose at least one column of values: it must hold numbers."),
+            (twice, f"Column {''.join(twice[:1])!r} holds values, so it can have no other role."),
+            (self.period and not self.date, f"Choose a date column to group by {self.period}."),
+            (self.period and self.window, "Choose a period or a window, not both."),
+            (self.window is not None and self.window < 2, "A window needs at least 2 rows."),
+            (
+                self.shape == "wide" and self.label_by_column and self.label,
+                "Take the class from the columns' names or from a label column, not both.",
+            ),
+            (
+                summary and len(self.sds) != len(self.values),
+                "Choose one column of standard deviations for each column of means.",
+            ),
+            (
+                summary and len(self.sizes) not in (0, 1, len(self.values)),
+                "Choose one column of sizes, or one for each column of means.",
+            ),
+            (self.shape == "across" and cut, "Each row is a population, and is not cut further."),
+            (
+                summary and (cut or self.transform != "none"),
+                "Periods, windows and transforms need measurements; a summary has none.",
+            ),
+        ):
+            if wrong:
+                raise InputError(message)
 
 
 def propose(table: Table, shape: Shape | None = None) -> Recipe:
@@ -31,10 +108,14 @@ def propose(table: Table, shape: Shape | None = None) -> Recipe:
 
 
 def complete(table: Table, **given: Any) -> Recipe:
-    """The fields that were given, and a proposal for what they leave open.
+    """A recipe with the fields that were given, and a proposal for what they leave open.
 
-    None and empty sequences count as not given. A transform is proposed only with the values,
-    and a period or window only with the population.
+    Parameters
+    ----------
+    table : Table
+    **given
+        Fields of `Recipe`. None and empty sequences count as not given. A transform is proposed
+        only with the values, and a period or window only with the population.
     """
     given = {
         name: tuple(value) if isinstance(value, list) else value
@@ -270,3 +351,59 @@ def _named_rows(survey: Survey, taken: list[str], values: list[str]) -> Recipe:
     return Recipe(
         population=tuple(population), label=label or _lone_class(survey), date=survey.date
     )
+
+
+def summary_columns(
+    survey: Survey, means: tuple[str, ...] = ()
+) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
+    """Columns of means, standard deviations and sizes, known by their names."""
+
+    def called(vocabulary: set[str]) -> list[str]:
+        return [name for name in survey.samples if vocabulary & set(words(name))]
+
+    def stem(name: str) -> set[str]:
+        return set(words(name)) - MEAN_WORDS - SD_WORDS - SIZE_WORDS - _FILLER
+
+    def partners(names: list[str]) -> tuple[str, ...]:
+        found = [next((n for n in names if stem(n) == stem(mean)), "") for mean in means]
+        return tuple(found) if all(found) else tuple(names) if len(names) == len(means) else ()
+
+    sds = called(SD_WORDS)
+    sizes = [name for name in called(SIZE_WORDS) if survey.whole(name) or not stem(name)]
+    sizes = [name for name in sizes if name not in sds and name not in called(MEAN_WORDS)]
+    rest = [name for name in survey.samples if name not in (*sds, *sizes, *survey.names)]
+    found = [name for name in called(MEAN_WORDS) if name not in sds] or rest
+    paired = [name for name in found if stem(name) in map(stem, sds)]
+    means = means or tuple(paired or found)
+    return means, partners(sds), partners(sizes) or tuple(sizes[:1])
+
+
+def without_label(recipe: Recipe) -> Recipe:
+    """The same populations with no classes: what was the label still tells them apart."""
+    keys = dict.fromkeys(filter(None, (recipe.label, *recipe.population)))
+    return replace(recipe, label=None, label_by_column=False, population=tuple(keys))
+
+
+def carry_over(recipe: Recipe, table: Table) -> Recipe:
+    """How to read a further file, so that a model fitted by `recipe` can classify it."""
+    if not recipe.needs_dates and not _has_dates(table, recipe.date):
+        recipe = replace(recipe, date=None)
+    if recipe.shape == "across":
+        stems = set(map(stem, recipe.values))
+        numbered = [name for name in table.columns if {stem(name)} == stems]
+        return replace(recipe, values=tuple(numbered) or recipe.values)
+    if recipe.shape != "wide":
+        return recipe
+    # Here the columns are the populations, and a new file brings its own.
+    roles = {recipe.label, recipe.date, recipe.group, *recipe.population}
+    offered = set(propose(table, "wide").values) | set(recipe.values)
+    values = tuple(name for name in table.columns if name in offered - roles)
+    return replace(recipe, values=values)
+
+
+def _has_dates(table: Table, column: str | None) -> bool:
+    """A new file has no folds, so dates that would only order them must cost nothing."""
+    try:
+        return column is not None and not np.isnan(table.dates(column, order_only=True).clock).all()
+    except InputError:
+        return False

@@ -9,12 +9,10 @@ import pandas as pd
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.errors import InputError
-from raolab.core.io.arrangement import joint_codes
-from raolab.core.io.cells import as_text, matches, pick
+from raolab.core.io.cells import as_text, joint_codes, matches, pick
 from raolab.core.io.dates import Dates
 from raolab.core.io.kinds import KEY_WORDS, LABEL_WORDS, words
-from raolab.core.io.numbers import first_two_faced, parse_numbers
-from raolab.core.io.special_values import missing_codes
+from raolab.core.io.numbers import first_two_faced, missing_codes, parse_numbers
 from raolab.core.io.tables import AmbiguousError, Table
 
 _HEAD = 5000

@@ -12,14 +12,13 @@ import pyarrow as pa
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LEFT_OUT, LeftOut
 from raolab.core.io import cells as _cells
 from raolab.core.io.cells import (
     EXAMPLES,
     MISSING,
+    CellGrid,
     Cells,
     Codes,
-    Grid,
     as_text,
     is_text,
     matches,
@@ -28,19 +27,24 @@ from raolab.core.io.cells import (
 )
 from raolab.core.io.dates import Dates, numbered_dates, typed_dates, written_dates, year_comes_first
 from raolab.core.io.delimited import read_delimited
-from raolab.core.io.fill_down import filled_down
 from raolab.core.io.header import unique_names
 from raolab.core.io.kinds import common_unit, filled_sample, kind_of
-from raolab.core.io.layout import Body, body_of
-from raolab.core.io.numbers import as_floats, decimal_marks, first_two_faced, parse_numbers
-from raolab.core.io.options import MOST_BANDS, MOST_BYTES, AmbiguousError, ReadOptions
+from raolab.core.io.layout import Body, body_of, filled_down
+from raolab.core.io.numbers import (
+    NOT_DETECTED,
+    PAST_LIMIT,
+    as_floats,
+    decimal_marks,
+    first_two_faced,
+    missing_codes,
+    parse_numbers,
+)
+from raolab.core.io.options import CODE_PAGES, AmbiguousError, ReadOptions
 from raolab.core.io.parquet import read_parquet
-from raolab.core.io.special_values import NOT_DETECTED, PAST_LIMIT, missing_codes
 from raolab.core.io.unpacking import ZIP, read_content
 from raolab.core.io.workbooks import Sheets, read_workbook
+from raolab.core.populations.population_set import LEFT_OUT, LeftOut
 from raolab.core.prose import listed
-
-__all__ = ["MOST_BANDS", "MOST_BYTES", "AmbiguousError", "ReadOptions", "Table", "read_table"]
 
 #: Why a cell gives no value.
 BLANK, UNREADABLE = "it is missing", "it is not a finite number"
@@ -56,10 +60,17 @@ def read_table(
     name: str | None = None,
     like: "Table | None" = None,
 ) -> "Table":
-    """Read delimited text, a workbook or Parquet, known by its content.
+    """Read delimited text, a workbook or Parquet, known by its content. See docs/tables.md.
 
-    `name` is what the user calls the file. What was chosen for an earlier table, `like`, settles
-    only what this file leaves open.
+    Parameters
+    ----------
+    path : Path
+    options : ReadOptions
+        Whatever they leave open is worked out from the file.
+    name : str, optional
+        What the user calls the file, for messages.
+    like : Table, optional
+        An earlier table. What was chosen for it settles only what this file leaves open.
     """
     name = name or path.name
     content, earlier = read_content(path, name), like.options if like else _WORK_IT_OUT
@@ -100,7 +111,7 @@ class Table:
     def __init__(
         self,
         name: str,
-        grids: list[Grid],
+        grids: list[CellGrid],
         options: ReadOptions,
         earlier: ReadOptions,
         sheets: Sheets = _NO_SHEETS,
@@ -377,3 +388,19 @@ def _joined(bodies: list[Body]) -> dict[str, Cells]:
         columns[name] = pa.chunked_array(parts)
     sheet = pa.chunked_array([pa.repeat(body.sheet, len(body)) for body in bodies])
     return columns | {unique_names([*columns, "sheet"])[-1]: sheet}
+
+
+def options_that_find(
+    columns: list[str], path: Path, name: str, options: ReadOptions
+) -> ReadOptions:
+    """`options`, with the sheet or the code page in which the file has these columns."""
+    table = read_table(path, options, name)
+    if set(columns) <= set(table.columns):
+        return options
+    others = [dataclasses.replace(options, sheet=sheet) for sheet in table.sheets]
+    others += [dataclasses.replace(options, encoding=page) for page in CODE_PAGES if table.encoding]
+    for other in others:
+        with suppress(InputError):
+            if set(columns) <= set(read_table(path, other, name).columns):
+                return other
+    return options

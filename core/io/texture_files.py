@@ -17,6 +17,7 @@ from raolab.core.imaging.tiles import TileSet, cut_tiles
 from raolab.core.io.decoders.base import UnreadableError
 from raolab.core.io.images import read_header, read_image
 from raolab.core.io.texture_classes import Catalogue, File
+from raolab.core.prose import listed
 
 MOST_CLASSES = 200
 MOST_FILES = 20_000
@@ -126,7 +127,7 @@ def read_batches(
     if not pictures:
         raise InputError(" ".join(("No picture was found.", *sentences)))
     classes, labels = np.unique(kept, return_inverse=True)
-    replaced = (f"Replaced by a later file: {_listed(newer)}.",) if newer else ()
+    replaced = (f"Replaced by a later file: {listed(newer, 4)}.",) if newer else ()
     return Textures(
         tuple(classes.tolist()), tuple(pictures), labels, sentences, replaced, catalogue.folders
     )
@@ -181,9 +182,4 @@ def _survey(
 
 def _sentence(reason: str, names: Sequence[str]) -> str:
     files = "1 file that is" if len(names) == 1 else f"{len(names):,} files that are"
-    return f"Skipped {files} {reason}: {_listed(names)}."
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-    return ", ".join(names[:3]) + more
+    return f"Skipped {files} {reason}: {listed(names, 4)}."

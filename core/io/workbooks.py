@@ -22,13 +22,13 @@ from python_calamine import (
 )
 
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io import sheet_extents
-from raolab.core.io.cells import EXAMPLES, Cells, Grid, unambiguous_text
+from raolab.core.io.cells import EXAMPLES, CellGrid, Cells, unambiguous_text
 from raolab.core.io.header import TOP_LINES, find_header
 from raolab.core.io.numbers import look_like_numbers
 from raolab.core.io.options import MOST_COLUMNS, MOST_WORKBOOK_BYTES, ReadOptions, check_limit
 from raolab.core.io.unpacking import ZIP
+from raolab.core.populations.population_set import LeftOut
 
 # A sheet with this many numbers is no cover sheet, so the later ones need not be looked at.
 _PLENTY = 100
@@ -47,7 +47,7 @@ class Sheets:
 
 def read_workbook(
     content: bytes, options: ReadOptions, preferred: str | None
-) -> tuple[list[Grid], Sheets]:
+) -> tuple[list[CellGrid], Sheets]:
     """The chosen sheet, or else the `preferred` one if there is such, or the first with data."""
     check_limit(len(content), MOST_WORKBOOK_BYTES, "bytes in the workbook", "Use CSV.")
     try:
@@ -60,7 +60,7 @@ def read_workbook(
 
 def _read(
     book: "_Workbook", options: ReadOptions, preferred: str | None
-) -> tuple[list[Grid], Sheets]:
+) -> tuple[list[CellGrid], Sheets]:
     names = book.names
     if not names or options.sheet not in (None, *names):
         raise InputError(f"There is no sheet {options.sheet!r}, only: {', '.join(names)}.")
@@ -156,11 +156,11 @@ class _Workbook:
     def header(self, name: str) -> tuple[list[str], int]:
         return find_header(self._top(name), self._header_row)
 
-    def grid(self, name: str) -> Grid:
+    def grid(self, name: str) -> CellGrid:
         (names, above), rows = self.header(name), self._rows(name)
         columns = [_column([row[place] for row in rows[above:]]) for place in range(len(names))]
         titles = frozenset(_text(cell) for row in rows[:above] for cell in row)
-        return Grid(names, columns, above + 1, decimal_point=True, titles=titles)
+        return CellGrid(names, columns, above + 1, decimal_point=True, titles=titles)
 
 
 def _text(cell: object) -> str:

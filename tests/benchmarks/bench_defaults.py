@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from raolab.core.halfplane.rules import RULES
+from raolab.core.populations.rules import RULES
 from support.processes import alarm_rates, cluster_count, overconfidence
 from support.results import Result
 

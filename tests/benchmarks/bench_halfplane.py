@@ -13,8 +13,8 @@ from geomstats.learning.frechet_mean import FrechetMean
 from threadpoolctl import threadpool_limits
 
 from raolab.core import RiemannianGaussian, distance
-from raolab.core.halfplane.geometry import SQRT2, pair
-from raolab.core.halfplane.rules import fit_rule
+from raolab.core.geometry.halfplane import SQRT2, pair
+from raolab.core.populations.rules import fit_rule
 from support.results import Result
 from support.simulated import draw
 

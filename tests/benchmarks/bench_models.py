@@ -4,10 +4,11 @@ import time
 
 import numpy as np
 
-from raolab.core.halfplane.diagnostics import Misfits
-from raolab.core.halfplane.geometry import exp_map
-from raolab.core.halfplane.rules import RULES, fit_rule
-from raolab.core.halfplane.validation import cross_validate
+from raolab.core.geometry.halfplane import exp_map
+from raolab.core.populations.outliers import OutlierTest
+from raolab.core.populations.rules import RULES, fit_rule
+from raolab.core.populations.validation import cross_validate
+from raolab.core.steps import finish
 from support.results import Result
 from support.simulated import draw, population_set
 
@@ -61,7 +62,7 @@ def _alarms(rng, trials, count, gamma=0.3, **options):
     for _ in range(trials):
         points, labels, sizes = draw(rng, [gamma], count + 200, **options)
         old, new = (None, None) if sizes is None else (sizes[:count], sizes[count:])
-        misfits = Misfits.fit(points[:count], labels[:count], old)
+        misfits = OutlierTest.fit(points[:count], labels[:count], old)
         found = misfits.training_p_values, misfits.p_values(points[count:], new)
         shares.append([(p < 0.01).mean() for p in found])
     return 100 * np.mean(shares, axis=0)
@@ -100,7 +101,7 @@ def power(rng):
             points[:outliers] = exp_map(
                 (0, 1), 0.1 * away * np.array([np.cos(angle), np.sin(angle)])
             )
-            found.append(Misfits.fit(points, labels).training_p_values[:outliers] < 0.01)
+            found.append(OutlierTest.fit(points, labels).training_p_values[:outliers] < 0.01)
         name = f"found at 1 %: {outliers} of {count} training populations, {away} γ away"
         yield Result(name, 100 * np.mean(found), "%")
 
@@ -110,7 +111,7 @@ def spread(rng):
     misses = []
     for _ in range(100):
         points, labels, _ = draw(rng, [0.4] * 3, 20)
-        found = cross_validate(population_set(points, labels), ["riemannian"])
+        found = finish(cross_validate(population_set(points, labels), ["riemannian"]))
         actual = (fit_rule("riemannian", points, labels).decide(new) == truth).mean()
         errors = found.spread("riemannian"), found.accuracies["riemannian"].std(ddof=1)
         misses.append(abs(found.mean("riemannian") - actual) / 2 <= np.array(errors))
@@ -136,6 +137,8 @@ def _speed(points, labels, sizes):
         f"{len(points):,} of n = {sizes[0, 0]:g}, {points.shape[1]} band(s): fit and score",
         lambda: fit_rule("riemannian", points, labels, "auto", sizes).scores(points, sizes),
     )
-    yield _timed("  misfits", lambda: Misfits.fit(points, labels, sizes))
-    yield _timed("  cross-validate the exact rule", lambda: cross_validate(table, ["riemannian"]))
-    yield _timed("  cross-validate all rules", lambda: cross_validate(table, list(RULES)))
+    yield _timed("  misfits", lambda: OutlierTest.fit(points, labels, sizes))
+    yield _timed(
+        "  cross-validate the exact rule", lambda: finish(cross_validate(table, ["riemannian"]))
+    )
+    yield _timed("  cross-validate all rules", lambda: finish(cross_validate(table, list(RULES))))

@@ -5,9 +5,9 @@ import time
 import numpy as np
 
 from raolab.core import exp_map
-from raolab.core.halfplane.geometry import pair
-from raolab.core.halfplane.mixture import cluster
-from raolab.core.halfplane.rules import fit_rule
+from raolab.core.geometry.halfplane import pair
+from raolab.core.populations.clustering import cluster
+from raolab.core.populations.rules import fit_rule
 from support.results import Result
 
 NAMES = ("riemannian", "anisotropic", "joint", "mixture")

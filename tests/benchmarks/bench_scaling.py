@@ -17,10 +17,6 @@ from raolab.core import EllipticalEstimator, EllipticalMixture, segment, summari
 from raolab.core.elliptical.methods import METHODS
 from raolab.core.experiments.mixtures_trials import random_mixture
 from raolab.core.experiments.textures import Features, run_protocol
-from raolab.core.halfplane.diagnostics import Misfits
-from raolab.core.halfplane.mixture import cluster
-from raolab.core.halfplane.rules import RULES, fit_rule
-from raolab.core.halfplane.validation import cross_validate
 from raolab.core.imaging.banks import filter_bank
 from raolab.core.imaging.mosaics import compose
 from raolab.core.imaging.tiles import cut_tiles
@@ -28,6 +24,11 @@ from raolab.core.io.grouping import build_populations
 from raolab.core.io.images import read_image
 from raolab.core.io.recipe import propose
 from raolab.core.io.tables import read_table
+from raolab.core.populations.clustering import cluster
+from raolab.core.populations.outliers import OutlierTest
+from raolab.core.populations.rules import RULES, fit_rule
+from raolab.core.populations.validation import cross_validate
+from raolab.core.steps import finish
 from support.results import Result
 from support.simulated import draw, population_set
 
@@ -74,7 +75,7 @@ def populations(scale):
         return points * rng.uniform(1, 2)
 
     def validate():
-        cross_validate(population_set(anew(points), labels), list(RULES), repeats=1)
+        finish(cross_validate(population_set(anew(points), labels), list(RULES), repeats=1))
 
     def fit_and_predict(rule, points, labels, sizes=None):
         points = anew(points)
@@ -86,7 +87,7 @@ def populations(scale):
         yield f"{rule} rule, 2,000 × 3 bands", 10, partial(fit_and_predict, rule, points, labels)
     yield "exact rule, n = 10", 10, partial(fit_and_predict, "riemannian", points, labels, sizes)
     yield "cluster 2,000", 10, partial(cluster, points)
-    yield "misfits of 2,000", 10, partial(Misfits.fit, points, labels, sizes)
+    yield "misfits of 2,000", 10, partial(OutlierTest.fit, points, labels, sizes)
     yield "cross-validate 2,000", 10, validate
     # Every population is scored by every class, and both grow.
     many = draw(rng, [0.2] * 20 * scale, 20, bands=3)[:2]

@@ -6,9 +6,9 @@ from scipy import stats
 from scipy.special import ndtr, softmax
 
 from raolab.core import PopulationClassifier, exp_map
-from raolab.core.halfplane.mixture import cluster
-from raolab.core.halfplane.population_set import UNLABELLED, PopulationSet
-from raolab.core.halfplane.study import Model, Study
+from raolab.core.populations.clustering import cluster
+from raolab.core.populations.population_set import UNLABELLED, PopulationSet
+from raolab.core.populations.study import ModelOptions, Study
 
 #: Each turns standard normal rows into rows of its own law.
 LAWS = {
@@ -87,6 +87,10 @@ def alarm_rates(rng, each, scale=1.0, **options):
     The new ones' rows are multiplied by `scale`.
     """
     labels, others = np.arange(2 * each) % 2, np.arange(400) % 2
-    study = Study.fit(populations(rng, labels, shift=50 * labels, bands=5, **options), Model())
+    study = Study.fit(
+        populations(rng, labels, shift=50 * labels, bands=5, **options), ModelOptions()
+    )
     new = populations(rng, others, shift=50 * others, scale=scale, bands=5, **options)
-    return [(verdicts.odd_p_values < 0.01).mean() for verdicts in (study.judge(), study.judge(new))]
+    return [
+        (verdicts.odd_p_values < 0.01).mean() for verdicts in (study.predict(), study.predict(new))
+    ]

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from raolab.core.halfplane import radial
-from raolab.core.halfplane.geometry import exp_map, pair
-from raolab.core.halfplane.population_set import PopulationSet
-from raolab.core.halfplane.sampling_noise import observe
+from raolab.core.geometry import radial
+from raolab.core.geometry.halfplane import exp_map, pair
+from raolab.core.populations.population_set import PopulationSet
+from raolab.core.populations.sampling import observe
 
 
 def draw(rng, gammas, count, bands=1, n=None, correlation=0.0, stretch=1):

@@ -1,19 +1,27 @@
-"""The `raolab` command. A command's module loads its libraries only when it runs."""
+"""The `raolab` command. A subcommand is a module with `configure(parser)` and `run(options)`."""
 
 import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from importlib import import_module
 
 from raolab.core.errors import InputError
 from raolab.viz.cli import app
 
-_COMMANDS = ("classify", "textures", "fit", "segment", "transfer", "reproduce")
+_COMMANDS = {
+    "classify": "fit, validate and apply a classifier of populations",
+    "textures": "compare the rules on a folder of textures",
+    "fit": "fit Gaussian, MGGD and Student-t distributions to a table's columns",
+    "segment": "divide a picture into regions by texture and colour",
+    "transfer": "give a picture the colours of another",
+    "reproduce": "run the published experiments, and save their tables and figures",
+}
 
 
-def make_parser() -> argparse.ArgumentParser:
+def make_parser(wanted: Container[str] = _COMMANDS) -> argparse.ArgumentParser:
+    """Only the `wanted` commands get their options, since their modules are slow to import."""
     parser = argparse.ArgumentParser(
         prog="raolab",
         description="An interactive laboratory for information geometry. "
@@ -21,8 +29,12 @@ def make_parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     app.register(parser, commands)
-    for command in _COMMANDS:
-        import_module(f"raolab.viz.cli.{command}").register(commands)
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary)
+        if name in wanted:
+            module = import_module(f"raolab.viz.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
     return parser
 
 
@@ -36,8 +48,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    options = make_parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
+        options = make_parser(arguments).parse_args(arguments)
         options.run(options)
     except (InputError, OSError) as error:  # Any other is our fault, and shows its traceback.
         sys.exit(f"Error: {error}")

@@ -3,10 +3,12 @@
 import argparse
 from functools import partial
 
-from raolab.viz.cli.common import Commands, existing
+from raolab.viz.cli.common import existing
 
 
-def register(parser: argparse.ArgumentParser, commands: Commands) -> None:
+def register(
+    parser: argparse.ArgumentParser, commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
+) -> None:
     opener = commands.add_parser("open", help="open the app on a table, textures or a workspace")
     opener.add_argument("paths", nargs="+", type=existing, metavar="PATH")
     for each in (parser, opener):

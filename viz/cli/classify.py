@@ -1,22 +1,36 @@
 """`raolab classify`: the Data page's job, from the shell."""
 
 import argparse
+import json
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from raolab.core.halfplane.rules import RULES
-from raolab.viz.cli.common import Commands, existing
-from raolab.viz.cli.reading import add_reading_options
+import numpy as np
+
+from raolab.core.errors import InputError
+from raolab.core.io.export import to_csv
+from raolab.core.io.grouping import build_populations
+from raolab.core.io.output import write_file
+from raolab.core.io.recipe import Recipe, carry_over, complete, without_label
+from raolab.core.populations import reports
+from raolab.core.populations.population_set import describe_left_out
+from raolab.core.populations.rules import RULES
+from raolab.core.populations.study import ModelOptions, Predictions, Study, below_rate
+from raolab.core.prose import listed
+from raolab.viz.cli.common import check_outputs, existing, print_rows
+from raolab.viz.cli.reading import add_reading_options, naming_flags, read
+from raolab.viz.figure.numbers import count, p_value, percent, probability
+
+_MOST_ROWS_PRINTED = 40
 
 
-def register(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "classify",
-        help="fit, validate and apply a classifier of populations",
-        description="Fit a classifier to the populations of a table, cross-validate it, and "
-        "classify. What you leave unsaid about the columns is proposed, as on the Data page.",
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Fit a classifier to the populations of a table, cross-validate it, and "
+        "classify. What you leave unsaid about the columns is proposed, as on the Data page."
     )
     parser.add_argument("table", type=existing, help="a CSV, TSV, Excel or Parquet file")
-    parser.set_defaults(run=_run)
 
     columns = parser.add_argument_group("columns", argument_default=argparse.SUPPRESS)
     columns.add_argument(
@@ -99,7 +113,122 @@ def rate(text: str) -> float:
     return float(text)
 
 
-def _run(options: argparse.Namespace) -> None:
-    from raolab.viz.cli.classify_job import run
+def run(options: argparse.Namespace) -> None:
+    check_outputs(
+        (options.output, options.posteriors, options.parameters), (options.table, options.predict)
+    )
+    given: dict[str, Any] = {
+        name: value for name, value in vars(options).items() if name in Recipe.__dataclass_fields__
+    }
+    with naming_flags():
+        table = read(options.table, options)
+        recipe = complete(table, **given)
+        recipe = without_label(recipe) if options.no_label else recipe
+        populations, others = build_populations(table, recipe), None
+        if options.predict:
+            table = read(options.predict, options, like=table)
+            others = build_populations(table, carry_over(recipe, table), label_optional=True)
+    model = ModelOptions(
+        options.rule, options.shrinkage, options.priors, options.laplace, options.clusters
+    )
+    study = Study.fit(populations, model)
+    predicted = study.predict(others)
+    if options.output:
+        write_file(
+            options.output, to_csv(reports.predictions(study, predicted, options.false_alarms))
+        )
+    if options.posteriors:
+        write_file(options.posteriors, to_csv(reports.posteriors(study, predicted)))
+    if options.parameters:
+        write_file(options.parameters, to_csv(reports.parameters(study)))
+    summary = _summary(study, predicted, recipe, options)
+    if options.json:
+        print(json.dumps(summary, allow_nan=False))
+    else:
+        _print(summary)
 
-    run(options)
+
+def _summary(
+    study: Study, predicted: Predictions, recipe: Recipe, options: argparse.Namespace
+) -> dict[str, Any]:
+    populations, judged = study.populations, predicted.populations
+    notes = [*map(describe_left_out, populations.left_out), *reports.cautions(study)]
+    if options.predict:
+        notes += [f"In the new file, {describe_left_out(each)}" for each in judged.left_out]
+    return {
+        "populations": len(populations),
+        "classes": list(study.classes),
+        "bands": list(populations.bands),
+        "rule": "clusters" if study.clustered else study.model.rule,
+        **_validation(study, list(RULES) if options.compare else [options.rule]),
+        "columns": {name: value for name, value in asdict(recipe).items() if value},
+        "left_out": [asdict(each) for each in populations.left_out],
+        "notes": notes,
+        "odd_ones": [
+            {"population": judged.name(int(at)), "p_value": predicted.odd_p_values[at]}
+            for at in below_rate(predicted.odd_p_values, options.false_alarms)
+        ],
+        "fit_no_class": [
+            judged.name(int(at)) for at in np.flatnonzero(predicted.p_values < options.false_alarms)
+        ],
+        "predictions": [
+            {
+                "population": judged.name(int(at)),
+                "predicted": study.classes[predicted.predicted[at]],
+                "probability": predicted.posteriors[at].max(),
+            }
+            for at in np.flatnonzero(~predicted.fitted_to | study.clustered)
+        ],
+    }
+
+
+def _validation(study: Study, rules: list[str]) -> dict[str, Any]:
+    try:
+        found = study.validate(rules)
+    except InputError as reason:  # the fit and its predictions still stand
+        return {"accuracy": None, "rules": {}, "validation": str(reason)}
+    by_rule = {rule: {"mean": found.mean(rule), "spread": found.spread(rule)} for rule in rules}
+    return {"accuracy": found.mean(study.model.rule), "rules": by_rule, "validation": found.scheme}
+
+
+def _print(summary: dict[str, Any]) -> None:
+    classes = count(
+        len(summary["classes"]),
+        *(("cluster",) if summary["rule"] == "clusters" else ("class", "classes")),
+    )
+    print(
+        f"{count(summary['populations'], 'population')}, {classes}, "
+        f"{count(len(summary['bands']), 'band')}"
+    )
+    for name, value in summary["columns"].items():
+        if name != "sd_divisor" or summary["columns"]["shape"] == "summary":
+            print(
+                f"  {name.replace('_', ' ')}: "
+                f"{', '.join(value) if isinstance(value, tuple) else value}"
+            )
+    print(*summary["notes"], "", summary["validation"], sep="\n")
+    if summary["rules"]:
+        rows = [
+            [rule, percent(found["mean"]), f"± {100 * found['spread']:.1f}"]
+            for rule, found in summary["rules"].items()
+        ]
+        print_rows([["rule", "accuracy", "spread"], *rows])
+    if odd := summary["odd_ones"]:
+        print(f"\nOdd for their own class ({len(odd):,}):")
+        rows = [[each["population"], p_value(each["p_value"])] for each in odd]
+        _print_some(["population", "p-value"], rows)
+    if odd := summary["fit_no_class"]:
+        print(f"\nOf those, fitting no class ({len(odd):,}): {listed(odd, 10)}")
+    if predictions := summary["predictions"]:
+        print()
+        rows = [
+            [each["population"], each["predicted"], probability(each["probability"])]
+            for each in predictions
+        ]
+        _print_some(["population", "predicted", "probability"], rows)
+
+
+def _print_some(header: list[str], rows: list[list[str]]) -> None:
+    print_rows([header, *rows[:_MOST_ROWS_PRINTED]])
+    if len(rows) > _MOST_ROWS_PRINTED:
+        print(f"and {len(rows) - _MOST_ROWS_PRINTED:,} more; -o saves them all")

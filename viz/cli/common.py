@@ -3,11 +3,8 @@
 import argparse
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 from raolab.core.errors import InputError
-
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def existing(text: str) -> Path:

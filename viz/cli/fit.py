@@ -1,22 +1,46 @@
 """`raolab fit`: the Estimate page's comparison of families, from the shell."""
 
 import argparse
+import json
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
+
+from raolab.core.elliptical.comparison import (
+    NAMES,
+    Comparison,
+    compare_families,
+    comparison_table,
+    numeric_columns,
+    numeric_rows,
+)
+from raolab.core.elliptical.mixtures.comparison import TOO_NARROW, compare_mixtures, sizes_to_try
+from raolab.core.elliptical.mixtures.fitting import HELD, Mixture
+from raolab.core.elliptical.starts import as_samples
+from raolab.core.elliptical.states import BUDGET_USED
+from raolab.core.elliptical.ties import PointMass
 from raolab.core.errors import InputError
-from raolab.viz.cli.common import Commands, existing
-from raolab.viz.cli.reading import add_reading_options
+from raolab.core.io.export import to_csv
+from raolab.core.io.output import write_file
+from raolab.core.io.tables import Table
+from raolab.core.populations.population_set import describe_left_out
+from raolab.viz.cli.common import check_outputs, existing, print_rows
+from raolab.viz.cli.reading import add_reading_options, naming_flags, read
+from raolab.viz.figure.numbers import count, number
+from raolab.viz.reproduce.progress import progress_bar
 
 _METHODS = ("auto", "moments", "fixed-point", "cig-offline", "cig-online", "sg")
 _MIXTURE_METHODS = ("auto", "em", "sg", "cig-ds", "cig-ob", "cig-as")
 
 
-def register(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "fit",
-        help="fit Gaussian, MGGD and Student-t distributions to a table's columns",
-        description="Fit elliptical distributions to the numeric columns of a table, and compare "
-        "them by BIC and by held-out likelihood.",
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Fit elliptical distributions to the numeric columns of a table, and compare "
+        "them by BIC and by held-out likelihood."
     )
     parser.add_argument("table", type=existing, help="a CSV, TSV, Excel or Parquet file")
     parser.add_argument(
@@ -44,7 +68,6 @@ def register(commands: Commands) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="CSV", help="the fits' parameters")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_reading_options(parser)
-    parser.set_defaults(run=_run)
 
 
 def components(text: str) -> int | str:
@@ -55,13 +78,186 @@ def components(text: str) -> int | str:
     return int(text)
 
 
-def _run(options: argparse.Namespace) -> None:
+def run(options: argparse.Namespace) -> None:
     if options.method not in (_MIXTURE_METHODS if options.components else _METHODS):
         reason = "does not go with" if options.components else "needs"
         raise InputError(f"--method {options.method} {reason} --components.")
-    if options.components:
-        from raolab.viz.cli.fit_mixture_job import run
-    else:
-        from raolab.viz.cli.fit_job import run
+    check_outputs([options.output], [options.table])
+    families = [options.family] if options.family else list(NAMES)
+    with naming_flags():
+        table = read(options.table, options)
+        if not (given := options.column or numeric_columns(table)):
+            raise InputError(f"{table.name} has no column of numbers.")
+        columns = list(dict.fromkeys(table.find(name) or name for name in given))
+        (_fit_mixtures if options.components else _fit_laws)(table, columns, families, options)
 
-    run(options)
+
+def _fit_laws(
+    table: Table, columns: list[str], families: list[str], options: argparse.Namespace
+) -> None:
+    with progress_bar("Fitting") as progress:
+        found = compare_families(table, columns, progress, families=families, method=options.method)
+    if options.output:
+        write_file(options.output, to_csv(comparison_table(found)))
+    if options.json:
+        print(json.dumps(_summary(found), allow_nan=False))
+    else:
+        _print(found)
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
+def _masses_json(masses: Iterable[PointMass], columns: Sequence[str]) -> list[dict[str, Any]]:
+    return [asdict(mass) | {"column": columns[mass.column]} for mass in masses]
+
+
+def _notes(found: Comparison) -> list[str]:
+    return [*map(describe_left_out, found.left_out), *found.notes, *filter(None, [found.verdict])]
+
+
+def _summary(found: Comparison) -> dict[str, Any]:
+    return {
+        "rows": len(found.rows),
+        "columns": found.columns,
+        "best": found.best,
+        "fits": {
+            key: {
+                "loc": fit.law.loc.tolist(),
+                "scatter": fit.law.scatter.tolist(),
+                "beta": None if key == "gaussian" else fit.law.beta,
+                "log_likelihood": fit.log_likelihood,
+                "bic": fit.bic,
+                "held_out": _finite(fit.held_out),
+                "held_out_gap_error": _finite(found.held_out_gap(key)[1]),
+                "ending": fit.ending,
+            }
+            for key, fit in found.fits.items()
+        },
+        "point_masses": _masses_json(found.masses, found.columns),
+        "left_out": [asdict(each) for each in found.left_out],
+        "notes": _notes(found),
+    }
+
+
+def _print(found: Comparison) -> None:
+    print(f"{count(len(found.rows), 'row')} of {', '.join(found.columns)}")
+    print(*_notes(found), "", sep="\n")
+    scores = [
+        [
+            fit.name,
+            "" if key == "gaussian" else number(fit.law.beta),
+            *(number(value, 6) for value in (fit.log_likelihood, fit.held_out, fit.bic)),
+        ]
+        for key, fit in found.fits.items()
+    ]
+    print_rows([["family", "β", "log-likelihood", "held out, a row", "BIC"], *scores])
+    best = found.fits[found.best]
+    verdict = " has the least BIC" if found.verdict or found.masses else " fits best"
+    print(f"\n{best.name}{verdict if len(found.fits) > 1 else ''}:")
+    parameters = [
+        [name, number(loc, 7), *(number(value, 4) for value in row)]
+        for name, loc, row in zip(found.columns, best.law.loc, best.law.scatter, strict=True)
+    ]
+    print_rows([["column", "location", "scatter", *[""] * (len(found.columns) - 1)], *parameters])
+
+
+def _fit_mixtures(
+    table: Table, columns: list[str], families: list[str], options: argparse.Namespace
+) -> None:
+    with progress_bar("Fitting") as progress:
+        rows, left_out = numeric_rows(table, columns)
+        rows = as_samples(rows, columns)
+        sizes = sizes_to_try(rows) if options.components == "bic" else [options.components]
+        found = compare_mixtures(rows, families, sizes, progress, options.method, columns)
+    best = found.best
+    notes = [*map(describe_left_out, left_out), *found.notes]
+    notes += [best.ending.advice] if best.ending in (HELD, BUDGET_USED, TOO_NARROW) else []
+    summary = {
+        "rows": len(rows),
+        "columns": columns,
+        "best": best.mixture.family,
+        **_mixture_parameters(best.mixture, columns),
+        "point_masses": _masses_json(found.masses, columns),
+        "tried": [
+            {
+                "family": family,
+                "components": k,
+                "log_likelihood": fit.log_likelihood,
+                "bic": fit.bic,
+                "ending": fit.ending.name,
+            }
+            for (family, k), fit in found.fits.items()
+        ],
+        "left_out": [asdict(each) for each in left_out],
+        "notes": [*notes, *best.events],
+    }
+    if options.output:
+        write_file(options.output, to_csv(_mixture_table(summary, columns)))
+    if options.json:
+        print(json.dumps(summary, allow_nan=False))
+    else:
+        _print_mixtures(summary)
+
+
+def _mixture_parameters(mixture: Mixture, columns: Sequence[str]) -> dict[str, Any]:
+    order = (-mixture.weights).argsort(kind="stable")
+    return {
+        "weights": mixture.weights[order].tolist(),
+        "components": [
+            {
+                "loc": law.loc.tolist(),
+                "scatter": law.scatter.tolist(),
+                "beta": None if mixture.gaussian else _finite(law.beta),
+                "point_mass": [name for i, name in enumerate(columns) if not law.scatter[i, i]],
+            }
+            for law in (mixture.components[k] for k in order)
+        ],
+    }
+
+
+def _mixture_table(summary: dict[str, Any], columns: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "family": NAMES[summary["best"]],
+            "component": k + 1,
+            "weight": summary["weights"][k],
+            "beta": law["beta"],
+            "column": column,
+            "location": law["loc"][i],
+        }
+        | {f"scatter: {name}": law["scatter"][i][j] for j, name in enumerate(columns)}
+        | {"point mass": column in law["point_mass"]}
+        for k, law in enumerate(summary["components"])
+        for i, column in enumerate(columns)
+    )
+
+
+def _print_mixtures(summary: dict[str, Any]) -> None:
+    print(f"{count(summary['rows'], 'row')} of {', '.join(summary['columns'])}")
+    print(*summary["notes"], "", sep="\n")
+    scores = [
+        [
+            NAMES[fit["family"]],
+            str(fit["components"]),
+            *(number(fit[key], 6) for key in ("log_likelihood", "bic")),
+            fit["ending"],
+        ]
+        for fit in summary["tried"]
+    ]
+    print_rows([["family", "K", "log-likelihood", "BIC", "ending"], *scores])
+    laws = summary["components"]
+    verdict = " has the least BIC" if len(scores) > 1 else ""
+    print(f"\n{NAMES[summary['best']]} with {count(len(laws), 'component')}{verdict}:")
+    lines = [
+        ["component", *(str(k + 1) for k in range(len(laws)))],
+        ["weight", *map(number, summary["weights"])],
+    ]
+    if summary["best"] != "gaussian":
+        lines.append(["β", *(number(law["beta"]) if law["beta"] else "" for law in laws)])
+    for i, column in enumerate(summary["columns"]):
+        marks = ("point mass at " * (column in law["point_mass"]) for law in laws)
+        places = (mark + number(law["loc"][i], 7) for mark, law in zip(marks, laws, strict=True))
+        lines.append([column, *places])
+    print_rows(lines)

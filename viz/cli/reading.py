@@ -5,14 +5,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from raolab.core.errors import InputError
 from raolab.core.io.options import BELOW_LIMIT, CODE_PAGES, AmbiguousError, ReadOptions
-
-if TYPE_CHECKING:
-    from raolab.core.io.tables import Table
-
+from raolab.core.io.tables import Table, read_table
 
 #: The flags that set a yes-or-no field of `ReadOptions`: the field, its value, and the help.
 _SWITCHES = {
@@ -45,10 +41,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag, dest=field, action="store_const", const=value, help=text)
 
 
-def read(path: Path, options: argparse.Namespace, like: "Table | None" = None) -> "Table":
+def read(path: Path, options: argparse.Namespace, like: Table | None = None) -> Table:
     """For a further file, the flags come with the first table, `like`."""
-    from raolab.core.io.tables import read_table
-
     fields = {name: getattr(options, name) for name in ReadOptions.__dataclass_fields__}
     table = read_table(path, ReadOptions() if like else ReadOptions(**fields), like=like)
     if table.encoding in CODE_PAGES and not options.encoding:

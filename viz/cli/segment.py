@@ -1,18 +1,23 @@
 """`raolab segment`: the Segment page's labels, from the shell."""
 
 import argparse
+import json
 from pathlib import Path
 
-from raolab.viz.cli.common import Commands, existing
+from raolab.core.errors import InputError
+from raolab.core.imaging.segmentation import NO_REGION, Features, last_frame, run_segmentation
+from raolab.core.imaging.segmentation.labels import region_sizes
+from raolab.core.io.images import read_image
+from raolab.core.io.output import write_file
+from raolab.viz.cli.common import check_outputs, existing, print_rows
+from raolab.viz.images.files import FLATTENED, flattens, format_for, labels_file, overlay_file
 
 
-def register(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "segment",
-        help="divide a picture into regions by texture and colour",
-        description="Divide a picture into K regions, and save them as a PNG of the same size "
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Divide a picture into K regions, and save them as a PNG of the same size "
         "whose pixel values are the labels 0 to K − 1. Transparent and no-data pixels take no "
-        "part, and get 255.",
+        "part, and get 255."
     )
     parser.add_argument(
         "image", type=existing, help="a PNG, JPEG, TIFF, HEIC, AVIF, WebP, BMP, GIF or PPM"
@@ -32,10 +37,42 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--grey", action="store_true", help="ignore colour")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.set_defaults(run=_run)
 
 
-def _run(options: argparse.Namespace) -> None:
-    from raolab.viz.cli.segment_job import run
-
-    run(options)
+def run(options: argparse.Namespace) -> None:
+    output, tinted = options.output, options.overlay
+    check_outputs([output, tinted], [options.image])
+    if output.suffix.lower() != ".png":
+        raise InputError(f"Labels are saved as PNG, which keeps them exact: end {output} in .png.")
+    if tinted:
+        format_for(tinted.suffix, "overlay")
+    picture = read_image(options.image)
+    features = Features.of(picture.levels(), not options.grey, bands=picture.bands())
+    frame = last_frame(run_segmentation(features, options.regions, method=options.method))
+    labels = frame.labels()
+    write_file(output, labels_file(labels))
+    if tinted:
+        write_file(tinted, overlay_file(picture, labels, tinted.suffix))
+    sizes = region_sizes(labels, options.regions).tolist()
+    notes = [*picture.notes, *frame.notes]
+    if clear := labels.size - sum(sizes):
+        notes.append(
+            f"{clear:,} transparent or missing pixels are in no region, and have label {NO_REGION}."
+        )
+        notes += [FLATTENED] if tinted and flattens(picture.alpha, tinted.suffix) else []
+    if options.json:
+        result = {
+            "height": labels.shape[0],
+            "width": labels.shape[1],
+            "regions": sum(map(bool, sizes)),
+            "pixels": sizes,
+            "method": options.method,
+            "colour": not options.grey,
+            "notes": notes,
+        }
+        print(json.dumps(result, indent=2))
+        return
+    rows = [(str(k), f"{n:,}", f"{100 * n / sum(sizes):.1f}") for k, n in enumerate(sizes)]
+    print_rows([("Label", "Pixels", "Share, %"), *rows])
+    saved = " and ".join(str(path) for path in (output, tinted) if path)
+    print("", *notes, f"Saved {saved}.", sep="\n")

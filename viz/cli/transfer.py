@@ -1,16 +1,22 @@
 """`raolab transfer`: the Colour page's picture and look-up table, from the shell."""
 
 import argparse
+import json
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from raolab.viz.cli.common import Commands, existing
+from raolab.core.errors import InputError
+from raolab.core.imaging.transfer import BASELINES, fit_transfer, score
+from raolab.core.imaging.transfer.states import NO_TABLE, check_strength
+from raolab.core.io.images import read_image
+from raolab.core.io.output import write_file
+from raolab.viz.cli.common import check_outputs, existing, print_rows
+from raolab.viz.images.files import FLATTENED, flattens, format_for, picture_file
 
 
-def register(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "transfer",
-        help="give a picture the colours of another",
-        description="Give a picture the colours of a reference, and save it at full size in sRGB.",
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Give a picture the colours of a reference, and save it at full size in sRGB."
     )
     parser.add_argument(
         "image", type=existing, help="a PNG, JPEG, TIFF, HEIC, AVIF, WebP, BMP, GIF or PPM"
@@ -42,10 +48,50 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--strength", type=float, default=1.0, help="from 0 to 1; default: 1")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.set_defaults(run=_run)
 
 
-def _run(options: argparse.Namespace) -> None:
-    from raolab.viz.cli.transfer_job import run
-
-    run(options)
+def run(options: argparse.Namespace) -> None:
+    output, lut, strength = options.output, options.lut, options.strength
+    check_outputs([output, lut], [options.image, options.reference])
+    format_for(output.suffix)
+    check_strength(strength)
+    if lut and lut.suffix.lower() != ".cube":
+        raise InputError(f"A look-up table is saved as .cube: end {lut} in .cube.")
+    if lut and options.mode == "gradient":
+        raise InputError(f"{NO_TABLE} Leave out --lut, or choose another --mode.")
+    picture = read_image(options.image).as_photograph()
+    image, reference = picture.levels(), read_image(options.reference).as_photograph().levels()
+    *_, transfer = fit_transfer(
+        image, reference, mode=options.mode, method=options.method, family=options.family
+    )
+    result = transfer.apply(image, strength)
+    write_file(output, picture_file(replace(picture, rgb=result[..., :3]), output.suffix))
+    if lut:
+        write_file(lut, transfer.cube(strength))
+    scores = score(image, reference, result)
+    notes = [*picture.notes, *transfer.notes, *[FLATTENED] * flattens(picture.alpha, output.suffix)]
+    if options.json:
+        fitted = options.mode not in BASELINES
+        summary = {
+            "height": result.shape[0],
+            "width": result.shape[1],
+            "mode": options.mode,
+            "method": options.method if fitted else None,
+            "family": options.family if fitted else None,
+            "strength": strength,
+            **asdict(scores),
+            "clipped": transfer.clipped,
+            "notes": notes,
+        }
+        print(json.dumps(summary, indent=2))
+        return
+    print_rows(
+        [
+            ("Palette distance", f"{scores.palette:.2f}"),
+            ("Structure (SSIM)", f"{scores.structure:.3f}"),
+            ("Tone reversals, %", f"{100 * scores.reversals:.2f}"),
+            ("Clipped at full strength, %", f"{100 * transfer.clipped:.1f}"),
+        ]
+    )
+    saved = " and ".join(str(path) for path in (output, lut) if path)
+    print("", *notes, f"Saved {saved}.", sep="\n")

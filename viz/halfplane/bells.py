@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.normal import bell_curve
-from raolab.core.histogram import histogram_outline
+from raolab.core.geometry.normal import bell_curve, histogram_outline
 from raolab.viz.figure.layers import Area, Box, Layer, Lines
 from raolab.viz.figure.palette import Colour
 from raolab.viz.figure.scene import Axis, Plot

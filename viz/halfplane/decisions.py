@@ -5,9 +5,9 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
-from raolab.core import regions
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.rules.base import Rule
+from raolab.core.geometry import regions
+from raolab.core.populations.rules.base import Rule
 from raolab.viz.figure.layers import Area, Layer, Lines
 from raolab.viz.halfplane.stage import Stage
 
@@ -34,7 +34,7 @@ class Decisions:
         self._contours = cache(partial(rule.contours, masses=CONTOUR_MASSES))
 
     @cached_property
-    def _grid(self) -> regions.Grid:
+    def _grid(self) -> regions.ContourGrid:
         outermost = (self._contours(label)[-1] for label in range(len(self._colours)))
         return self._stage.grid(ring for rings in outermost for ring in rings)
 

@@ -8,10 +8,21 @@ from typing import Any
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane import lattice, views
-from raolab.core.halfplane.charts import Chart, HalfPlane, KleinDisk, PoincareDisk, within_disk
-from raolab.core.halfplane.geometry import SQRT2, circle
-from raolab.core.regions import Grid
+from raolab.core.geometry.charts import (
+    Chart,
+    HalfPlane,
+    KleinDisk,
+    PoincareDisk,
+    equal_mean_line,
+    equal_sd_line,
+    lattice_rings,
+    lattice_rows,
+    sigma_for_size,
+    within_disk,
+    within_reach,
+)
+from raolab.core.geometry.halfplane import SQRT2, circle
+from raolab.core.geometry.regions import ContourGrid
 from raolab.viz.figure.layers import Box, Drag, Label, Layer, Lines
 from raolab.viz.figure.numbers import round_below
 from raolab.viz.figure.scene import Axis, Camera, Plot, Viewport
@@ -67,7 +78,7 @@ class Stage:
             place = within_disk(place, 0.99 if self.geometry == "poincare" else 0.999)
         else:
             place = np.array([place[0], max(place[1], self.view.box.top / self.view.height / 1e4)])
-        return views.within_reach(self.chart.unproject(place), self.origin, _REACH)
+        return within_reach(self.chart.unproject(place), self.origin, _REACH)
 
     def dragging(self, move: Callable[[Floats, int], None]) -> Callable[[Drag], None]:
         """A handle's `on_drag`, from a function of a point and a gesture."""
@@ -77,7 +88,9 @@ class Stage:
         """Some points spread over the middle of the view."""
         left, right, bottom, top = self.view.box
         shares = np.linspace(0.25, 0.75, 7)
-        places = Grid(left + shares * (right - left), bottom + shares * (top - bottom)).places
+        places = ContourGrid(
+            left + shares * (right - left), bottom + shares * (top - bottom)
+        ).places
         places = within_disk(places, 0.7) if self.is_disk else places
         return np.array([self.point(place) for place in places.reshape(-1, 2)])
 
@@ -123,7 +136,7 @@ class Stage:
         box = Box(left - slack, right + slack, bottom, top + slack / 2)
         return Viewport(subject, box, 1200, 600)
 
-    def grid(self, details: Iterable[Floats] = ()) -> Grid:
+    def grid(self, details: Iterable[Floats] = ()) -> ContourGrid:
         """A grid over the view, finer round any of the rings `details` that would fall through."""
         left, right, bottom, top = self.view.box
         columns, rows = (
@@ -148,7 +161,7 @@ class Stage:
             for axis, lines in zip((x, y), fine.T, strict=True):
                 known = np.concatenate(axis)
                 axis.append(lines[(lines > known.min()) & (lines < known.max())])
-        return Grid(np.unique(np.concatenate(x)), np.unique(np.concatenate(y)))
+        return ContourGrid(np.unique(np.concatenate(x)), np.unique(np.concatenate(y)))
 
     def graticule(self) -> list[Layer]:
         """In a disk, labelled lines of equal μ and of equal σ stand in for the axes."""
@@ -158,8 +171,8 @@ class Stage:
         middle = step * round(self.origin[0] / step)
         means = [middle + step * k for k in (-4, -2, -1, 0, 1, 2, 4)]
         sds = sorted({round_below(self.origin[1] * factor) for factor in (0.5, 1.3, 3.2)})
-        mean_lines = self.places(views.equal_mean_line(mu, self.origin) for mu in means)
-        sd_lines = self.places(views.equal_sd_line(sigma, self.origin) for sigma in sds)
+        mean_lines = self.places(equal_mean_line(mu, self.origin) for mu in means)
+        sd_lines = self.places(equal_sd_line(sigma, self.origin) for sigma in sds)
         labels = [
             Label(line[0] * 0.87, f"μ = {mu:.12g}".replace("-", "−"))
             for mu, line in zip(means, mean_lines, strict=True)
@@ -174,14 +187,14 @@ class Stage:
         left, right, bottom, top = self.view.box
         if self.is_disk:
             radius = 0.25
-            centres = lattice.rings(
+            centres = lattice_rings(
                 radius, 3.6 if self.geometry == "poincare" else 2.6, self.origin
             )
         else:
             radius = round_below(min(0.1, (top - bottom) / top / 8))
-            smallest = lattice.sigma_for_size(radius, 3 * (top - bottom) / self.view.height)
+            smallest = sigma_for_size(radius, 3 * (top - bottom) / self.view.height)
             sigma_range = (max(bottom, smallest), max(top * (1 + radius), 2 * smallest))
-            centres = lattice.rows(radius, (left, right), sigma_range, self.origin)
+            centres = lattice_rows(radius, (left, right), sigma_range, self.origin)
         return Lines(self.place(circle(centres, radius, 14)), "muted", alpha=0.35), radius
 
 

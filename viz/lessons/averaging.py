@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.centre import Cloud, Slope
-from raolab.core.halfplane.geometry import exp_map, geodesic
-from raolab.core.halfplane.views import arcs
+from raolab.core.geometry.charts import arcs
+from raolab.core.geometry.frechet import CostDerivatives, FrechetMean
+from raolab.core.geometry.halfplane import exp_map, geodesic
 from raolab.viz.figure.controls import Button, slider, toggle
 from raolab.viz.figure.layers import Dots, Handle, Label, Layer, Lines
 from raolab.viz.figure.layout import titled
@@ -46,8 +46,8 @@ class AveragingLesson(Lesson):
 
     def live(self) -> Live:
         middle, plain = geodesic(self.ends[0], self.ends[1], 0.5), self.ends.mean(axis=0)
-        cloud = Cloud(self.descent.problems.now.points)
-        slope = cloud.slope(self.guess[None])
+        cloud = FrechetMean(self.descent.problems.now.points)
+        slope = cloud.derivatives(self.guess[None])
         shown = self.descent.showing("half-plane", self.viewports)
         view = values(joined([], centre=self.descent.memory()))
         return Live(
@@ -61,7 +61,7 @@ class AveragingLesson(Lesson):
                 "plain": mean_and_sd(*plain),
                 "cost": number(slope.mean_square[0]),
                 "least": number(cloud.centre_of_mass()[1][0]),
-                "pull": f"{np.linalg.norm(slope.pull):.3f}",
+                "pull": f"{np.linalg.norm(slope.negative_gradient):.3f}",
                 "step": f"{self.descent.step:.2f}",
                 "outcome": verdict(shown.run, self.descent.step, shown.limit)[0].lower(),
                 "limit": number(shown.limit),
@@ -108,11 +108,13 @@ class AveragingLesson(Lesson):
         task = "drag B straight above A, to four times its σ. The centre has twice A's σ."
         return exhibit("pair", plots, try_this=task)
 
-    def _pull(self, slope: Slope) -> Block:
+    def _pull(self, slope: CostDerivatives) -> Block:
         stage, points = self._stage("pull", _PULL_FRAME), self.descent.problems.now.points
-        target = exp_map(self.guess, slope.pull[0])
+        target = exp_map(self.guess, slope.negative_gradient[0])
         # Words would hide a short pull.
-        names = ("mean pull", "guess") if np.linalg.norm(slope.pull) > 0.8 else ("", "")
+        names = (
+            ("mean pull", "guess") if np.linalg.norm(slope.negative_gradient) > 0.8 else ("", "")
+        )
         layers: list[Layer] = [
             Lines(arcs(self.guess, points), "faint", alpha=0.55),
             Dots(points, "muted", radius=4),

@@ -6,7 +6,7 @@ import numpy as np
 import param
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.geometry import distance
+from raolab.core.geometry.halfplane import distance
 from raolab.viz.figure.controls import slider
 from raolab.viz.figure.layers import Dots, Layer
 from raolab.viz.figure.layout import titled

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.gaussian import RiemannianGaussian
+from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.viz.figure.layers import Handle, Layer
 from raolab.viz.figure.memory import Fields, attribute, normals
 from raolab.viz.figure.scene import Plot, Viewport

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from raolab.core.experiments.small_populations import TRUTH, Trial, trial
-from raolab.core.halfplane.geometry import circle
+from raolab.core.geometry.halfplane import circle
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Slider
 from raolab.viz.figure.jobs import Job

@@ -6,11 +6,16 @@ import numpy as np
 import param
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane import flat, radial
-from raolab.core.halfplane.gaussian import RiemannianGaussian
-from raolab.core.halfplane.geometry import circle, distance, pair
-from raolab.core.halfplane.normal import bell_curve
-from raolab.core.histogram import histogram_outline
+from raolab.core.geometry import radial
+from raolab.core.geometry.gaussian import RiemannianGaussian
+from raolab.core.geometry.halfplane import circle, distance, pair
+from raolab.core.geometry.normal import bell_curve, histogram_outline
+from raolab.core.geometry.radial import (
+    flat_gamma_from_mean_square,
+    flat_mean_square_distance,
+    flat_normaliser,
+    flat_radius_density,
+)
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Button, slider
 from raolab.viz.figure.layers import Area, Box, Dots, Handle, Label, Layer, Lines
@@ -69,13 +74,13 @@ class GaussianLesson(Lesson):
                 "wider": percent(float(np.mean(draws[:, 1] > self.centre[1]))),
                 "breadth": f"{self.breadth:.2f}",
                 "normaliser": number(normaliser),
-                "ratio": number(normaliser / float(flat.normaliser(self.breadth))),
+                "ratio": number(normaliser / float(flat_normaliser(self.breadth))),
                 "size": str(self.size),
                 "fitted_centre": mean_and_sd(*fit.centre),
                 "mean_square": number(mean_square),
                 "fitted": number(fit.gamma),
                 "truth": f"{self.truth:.2f}",
-                "flat": number(flat.gamma_from_mean_square(mean_square)),
+                "flat": number(flat_gamma_from_mean_square(mean_square)),
             },
             {"fit": _link(sample)},
         )
@@ -123,7 +128,7 @@ class GaussianLesson(Lesson):
             "radii",
             "The law of the distance from the centre",
             [
-                Series(radii, flat.radius_density(radii, self.breadth), "muted", dash=(4, 4)),
+                Series(radii, flat_radius_density(radii, self.breadth), "muted", dash=(4, 4)),
                 Series(radii, radial.radius_density(radii, self.breadth), _TRUE, 2),
             ],
             Axis("distance from the centre, r"),
@@ -137,7 +142,7 @@ class GaussianLesson(Lesson):
             "normalisers",
             "The normaliser against the dispersion",
             [
-                Series(gammas, flat.normaliser(gammas), "muted", dash=(4, 4)),
+                Series(gammas, flat_normaliser(gammas), "muted", dash=(4, 4)),
                 Series(gammas, np.exp(radial.log_normaliser(gammas)), _TRUE, 2),
             ],
             Axis("dispersion, γ"),
@@ -174,7 +179,7 @@ class GaussianLesson(Lesson):
             "reading",
             "Reading the dispersion off the mean squared distance",
             [
-                Series(gammas, flat.mean_square_distance(gammas), "muted", dash=(4, 4)),
+                Series(gammas, flat_mean_square_distance(gammas), "muted", dash=(4, 4)),
                 Series(gammas, radial.mean_square_distance(gammas), "ink", 2),
             ],
             Axis("dispersion, γ"),

@@ -7,11 +7,15 @@ import numpy as np
 import param
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.geometry import distance, geodesic
-from raolab.core.halfplane.normal import kl_divergence
-from raolab.core.halfplane.paths import exponential_path, mixture_path, trace
-from raolab.core.halfplane.pythagoras import corner_angle, perpendicular
-from raolab.core.halfplane.telling import blend
+from raolab.core.geometry.halfplane import distance, geodesic
+from raolab.core.geometry.normal import kl_divergence, mixture_curve
+from raolab.core.geometry.paths import (
+    corner_angle,
+    exponential_path,
+    mixture_path,
+    perpendicular,
+    trace,
+)
 from raolab.viz.figure.controls import slider, toggle
 from raolab.viz.figure.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.figure.layout import titled
@@ -79,7 +83,7 @@ class LinesLesson(Lesson):
     def _blends(self) -> Block:
         a, b = points = self.ends.points
         layers: list[Layer] = [Lines([trace(geodesic, a, b, 50)], FISHER, width=1.5)]
-        curves: list[Layer] = [Area([blend(a, b, self.share)], "muted", alpha=0.2)]
+        curves: list[Layer] = [Area([mixture_curve(a, b, self.share)], "muted", alpha=0.2)]
         for name, path, colour in (
             ("m", mixture_path, MIXTURE),
             ("e", exponential_path, EXPONENTIAL),

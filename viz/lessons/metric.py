@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from raolab.core.halfplane import lattice, paths
-from raolab.core.halfplane.geometry import circle, distance, exp_map, geodesic
+from raolab.core.geometry import paths
+from raolab.core.geometry.charts import lattice_rows
+from raolab.core.geometry.halfplane import circle, distance, exp_map, geodesic
 from raolab.viz.figure.controls import selector
 from raolab.viz.figure.layers import Area, Dots, Layer, Lines
 from raolab.viz.figure.layout import titled
@@ -19,7 +20,7 @@ from raolab.viz.lessons.parts import EUCLID, FISHER, WIDE, Pins, bell, bells, pl
 _RADIUS = 0.5
 _COMPASS = _RADIUS * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
 _TENTHS = np.linspace(0.1, 0.9, 9)
-_CENTRES = lattice.rows(0.15, (-8, 8), (0.3, 4.5), np.array([0.0, 1.0]))
+_CENTRES = lattice_rows(0.15, (-8, 8), (0.3, 4.5), np.array([0.0, 1.0]))
 _SMALL_CIRCLES = Lines(circle(_CENTRES, 0.15, 10), "muted", alpha=0.3)
 
 

@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.coordinates import COORDINATES
-from raolab.core.halfplane.geometry import geodesic, pair
+from raolab.core.geometry.coordinates import COORDINATES
+from raolab.core.geometry.halfplane import geodesic, pair
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Parameter, choice
 from raolab.viz.figure.layers import Dots, Label, Layer, Lines

@@ -8,8 +8,8 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Mask
 from raolab.core.errors import InputError
-from raolab.core.halfplane.geometry import SQRT2, geodesic
-from raolab.core.halfplane.normal import bell_curve
+from raolab.core.geometry.halfplane import SQRT2, geodesic
+from raolab.core.geometry.normal import bell_curve
 from raolab.viz.figure.layers import Area, Box, Drag, Handle, Label, Layer, Lines
 from raolab.viz.figure.memory import Field, attribute, normals
 from raolab.viz.figure.palette import Colour

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from raolab.core.halfplane.coordinates import COORDINATES
-from raolab.core.halfplane.telling import best_accuracy, overlap
+from raolab.core.geometry.coordinates import COORDINATES
+from raolab.core.geometry.normal import bayes_accuracy, overlap
 from raolab.viz.figure.controls import Button
 from raolab.viz.figure.layers import Area, Box, Lines
 from raolab.viz.figure.layout import titled
@@ -37,7 +37,7 @@ class PointsLesson(Lesson):
             "mu": number(mu, 2),
             "sigma": number(sigma, 2),
             "euclid": number(COORDINATES["sd"].euclidean_distance(a, b)),
-            "accuracy": percent(best_accuracy(a, b)),
+            "accuracy": percent(bayes_accuracy(a, b)),
         }
         for game in self.games:
             yours, rule = game.scores()

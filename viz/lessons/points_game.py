@@ -5,9 +5,14 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.geometry import pair
-from raolab.core.halfplane.normal import bell_curve
-from raolab.core.halfplane.telling import best_accuracy, deal, law_of_mean, likeliest
+from raolab.core.geometry.halfplane import pair
+from raolab.core.geometry.normal import (
+    bayes_accuracy,
+    bell_curve,
+    law_of_mean,
+    likeliest_source,
+    sample_one_source,
+)
 from raolab.viz.figure.controls import Button
 from raolab.viz.figure.layers import Box, Dots
 from raolab.viz.figure.layout import titled
@@ -36,7 +41,7 @@ class Game:
     @property
     def ceiling(self) -> float:
         """The best rule's long-run score. With equal σ, the mean holds all the evidence."""
-        return best_accuracy(*law_of_mean(self.sources, SIZE))
+        return bayes_accuracy(*law_of_mean(self.sources, SIZE))
 
     def scores(self) -> tuple[int, int]:
         """The reader's, and the likelihood rule's on the same rounds."""
@@ -82,8 +87,8 @@ class Game:
         if (self.seed, at) not in self._dealt:
             # The id is in the seed, so that one game does not give the other's answers away.
             generator = np.random.default_rng([self.seed, at, *self.id.encode()])
-            source, values = deal(self.sources, SIZE, generator)
-            self._dealt[self.seed, at] = source, values, likeliest(self.sources, values)
+            source, values = sample_one_source(self.sources, SIZE, generator)
+            self._dealt[self.seed, at] = source, values, likeliest_source(self.sources, values)
         return self._dealt[self.seed, at]
 
     def _guess(self, source: int) -> None:

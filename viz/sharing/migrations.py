@@ -24,7 +24,7 @@ def from_format_1(view: dict[str, Any]) -> dict[str, Any]:
 
 def _pin_reading(reading: dict[str, Any], columns: list[str]) -> None:
     from raolab.core.io.options import ReadOptions
-    from raolab.core.io.revisions import options_that_find
+    from raolab.core.io.tables import options_that_find
 
     if isinstance(source := reading["file"], Source):
         options = ReadOptions(**reading["options"])

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Seed
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.methods import MODES
 from raolab.core.elliptical.mixtures.checks import as_rows
 from raolab.core.elliptical.mixtures.learners import ExpectationMaximisation, Learner, Stochastic
@@ -17,7 +16,7 @@ from raolab.core.elliptical.mixtures.rules import LARGEST_BATCH
 from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
 from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.elliptical.states import ALL_SEEN, BUDGET_USED, CONVERGED, Ending, clock
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 
 __all__ = ["METHODS", "Mixture", "Step", "iterate", "mixture_from_centres", "start_mixture"]
 

@@ -8,12 +8,11 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from raolab.core.arrays import Floats, Indices, Seed
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.distances import squared_distance
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.families import FAMILIES
 from raolab.core.elliptical.model import Estimate, Model
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 
 FAMILY_KEYS = (*FAMILIES, "gaussian")
 #: Stands for ln 0, where a far point's density underflows in every component.

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from raolab.core.arrays import Floats, Seed
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.methods import MODES
 from raolab.core.elliptical.mixtures.checks import check_components
 from raolab.core.elliptical.mixtures.fitting import HELD, METHODS, Step, iterate
@@ -14,7 +13,7 @@ from raolab.core.elliptical.mixtures.mixture import FAMILY_KEYS, Mixture
 from raolab.core.elliptical.mixtures.starts import STARTS, start_mixture
 from raolab.core.elliptical.starts import without_strays
 from raolab.core.elliptical.states import Pulse, no_pulse
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 
 #: Up to this many rows "auto" is EM, and the order of the rows has no effect at all.
 FEW_ROWS = 20_000

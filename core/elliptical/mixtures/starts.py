@@ -4,13 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Indices, Seed
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.mixtures.checks import as_rows, check_components
 from raolab.core.elliptical.mixtures.mixture import Mixture, Parameters, model_for
 from raolab.core.elliptical.mixtures.moves import Posterior
 from raolab.core.elliptical.model import Estimate, Model, map_eigenvalues
 from raolab.core.elliptical.starts import centre_and_spread
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 
 STARTS = ("trimmed", "kmeans", "random")
 _HEAD, _CORE, _LLOYD = 1000, 0.95, 10

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.directions import CIG, FULL, PLAIN
 from raolab.core.elliptical.online import SAFEGUARDS, UNGUARDED, Batching, Online
 from raolab.core.elliptical.step_rules import discover
+from raolab.core.errors import check_choice
 from raolab.core.experiments.lab.problem import Problem
 
 ESTIMATORS = {

@@ -11,7 +11,7 @@ from raolab.core.arrays import Floats
 from raolab.core.elliptical.states import ALL_SEEN, BUDGET_USED, CONVERGED, DIVERGED, Ending
 from raolab.core.errors import InputError
 from raolab.core.experiments.lab.pose import Point
-from raolab.core.halfplane.geometry import as_points, distance
+from raolab.core.geometry.halfplane import as_points, distance
 
 LEFT_THE_PLANE = Ending(
     "left σ > 0", "A step took σ to 0 or below, where there is no normal: shorten it.", failed=True

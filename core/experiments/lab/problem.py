@@ -7,12 +7,11 @@ from typing import Self
 import numpy as np
 
 from raolab.core.arrays import Floats, Mask
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.distances import squared_distance
 from raolab.core.elliptical.distributions import LAWS, MGGD, Elliptical
 from raolab.core.elliptical.families import FAMILIES, family_named
 from raolab.core.elliptical.model import Estimate, Model
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.experiments.lab.pose import Pose
 
 #: What a slider offers: well inside the bounds that an estimated β is kept in.

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.elliptical.moments import moments
 from raolab.core.elliptical.offline import fixed_point, offline_cig
 from raolab.core.elliptical.states import DIVERGED, Ending, State, clock, last
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.experiments.lab.entrants import ESTIMATORS, OFFLINE, ONLINE, Stepping, online
 from raolab.core.experiments.lab.problem import Problem
 

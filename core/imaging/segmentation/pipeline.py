@@ -12,9 +12,8 @@ from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
 from raolab.core.arrays import Floats, Indices, Pixels, Seed
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.distributions import MGGD
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.segmentation.clustering import (
     DEFAULT_FAMILY,

@@ -9,7 +9,7 @@ from scipy import special
 from raolab.core.arrays import Floats, Indices, Pixels
 from raolab.core.elliptical.distributions import MGGD, Elliptical
 from raolab.core.elliptical.mixtures.mixture import Mixture
-from raolab.core.histogram import histogram_outline
+from raolab.core.geometry.normal import histogram_outline
 from raolab.core.imaging.transfer.laws import Fit
 from raolab.core.imaging.transfer.pixels import Sample
 

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Pixels, Seed
-from raolab.core.checks import check_choice
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.imaging.levels import to_8_bits
 from raolab.core.imaging.transfer.hue import calmed, new_hues
 from raolab.core.imaging.transfer.laws import BETA_BOUNDS, Fit, fit_gaussian, fit_law, fit_mixture

@@ -6,8 +6,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from raolab.core.experiments.textures import METHODS, learning_curve, run_protocol
 from raolab.core.experiments.textures_baselines import lda_scores
 from raolab.core.experiments.textures_splits import draw_split, most_training
-from raolab.core.halfplane.rules import RULES
 from raolab.core.imaging.tiles import cut_tiles
+from raolab.core.populations.rules import RULES
 from support.stripes import features_of, stripes
 
 

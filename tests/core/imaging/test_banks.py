@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from skimage.filters import gabor
 
-from raolab.core.halfplane.normal import point_of
+from raolab.core.geometry.normal import point_of
 from raolab.core.imaging.banks import BANKS, LEAST_SD, filter_bank
 
 every_bank = pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from raolab.core.halfplane.rules import RULES
+from raolab.core.populations.rules import RULES
 from support.stripes import features_of, stripes
 
 

@@ -7,10 +7,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.signal import lfilter
 
 from raolab.core import RiemannianGaussian, summarise
-from raolab.core.halfplane.population_set import UNLABELLED
-from raolab.core.halfplane.rules import fit_rule
 from raolab.core.io.grouping import build_populations
 from raolab.core.io.recipe import Recipe
+from raolab.core.populations.population_set import UNLABELLED
+from raolab.core.populations.rules import fit_rule
 
 LONG = Recipe(values=("x",), population=("batch",), label="kind")
 MONTHLY = Recipe(values=("x",), label="kind", date="day", period="month", transform="log-return")

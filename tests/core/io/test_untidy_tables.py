@@ -14,8 +14,7 @@ from pyxlsbwriter import XlsbWriter
 
 from raolab.core import InputError
 from raolab.core.io.grouping import build_populations
-from raolab.core.io.recipe import complete, propose
-from raolab.core.io.revisions import carry_over
+from raolab.core.io.recipe import carry_over, complete, propose
 from raolab.core.io.tables import AmbiguousError, ReadOptions, read_table
 
 

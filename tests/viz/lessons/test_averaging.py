@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from raolab.core.halfplane.geometry import distance, exp_map
+from raolab.core.geometry.halfplane import distance, exp_map
 from raolab.viz.figure.layers import Dots
 from raolab.viz.lessons.averaging import AveragingLesson
 from support.reader import Reader

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from raolab.core.experiments.small_populations import trial
-from raolab.core.halfplane.geometry import circle, distance
-from raolab.core.regions import inside
+from raolab.core.geometry.halfplane import circle, distance
+from raolab.core.geometry.regions import inside
 from raolab.viz.figure.layers import Area, Lines
 from raolab.viz.lessons.deciding import DecidingLesson
 from support.reader import Reader

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 
-from raolab.core.halfplane.geometry import distance
+from raolab.core.geometry.halfplane import distance
 from raolab.viz.figure.layers import Dots, Lines
 from raolab.viz.lessons.gaussian import GaussianLesson
 from support.reader import Reader

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from raolab.core.halfplane.normal import kl_divergence
+from raolab.core.geometry.normal import kl_divergence
 from raolab.viz.lessons.lines import LinesLesson
 from raolab.viz.lessons.parts import EXPONENTIAL, FISHER, MIXTURE
 from support.monkey import run_monkey

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import directed_hausdorff
 
-from raolab.core.halfplane.geometry import distance
-from raolab.core.halfplane.telling import best_accuracy
+from raolab.core.geometry.halfplane import distance
+from raolab.core.geometry.normal import bayes_accuracy
 from raolab.viz.lessons.metric import MetricLesson
 from raolab.viz.lessons.metric_coordinates import NAMES
 from raolab.viz.lessons.parts import EUCLID, FISHER
@@ -29,7 +29,7 @@ def test_the_circle_shrinks_with_sigma_and_the_overlaps_stay(reader):
         assert reader.number("ring_high") / sigma == pytest.approx(1.65, abs=0.01)
         assert sigma / reader.number("ring_low") == pytest.approx(1.65, abs=0.01)
         assert distance(reader.path("metric-circle", FISHER), (1, sigma)) == pytest.approx(0.5)
-        overlaps.append([best_accuracy((1, sigma), at) for at in reader.part("rim").places])
+        overlaps.append([bayes_accuracy((1, sigma), at) for at in reader.part("rim").places])
     assert overlaps[0] == pytest.approx(overlaps[1])
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from raolab.core.io.choices import Recipe, Shape
-from raolab.core.io.revisions import without_label
+from raolab.core.io.recipe import Recipe, Shape, without_label
 from raolab.core.io.tables import Table as DataTable
 from raolab.viz.figure.controls import Count, Picks, Toggle, choose
 from raolab.viz.figure.numbers import count

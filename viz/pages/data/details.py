@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from raolab.core.halfplane import reports
-from raolab.core.halfplane.population_set import PopulationSet
+from raolab.core.populations import reports
+from raolab.core.populations.population_set import PopulationSet, describe_left_out
 from raolab.viz.figure.layout import section
 from raolab.viz.figure.numbers import count, mean_and_sd, mean_like, number, p_value, probability
 from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text
@@ -17,7 +17,7 @@ _MOST_CLASSES_LISTED = 60
 
 def left_out(populations: PopulationSet, opening: str = "") -> list[Text]:
     gravest_first = sorted(populations.left_out, key=lambda each: each.unit != "population")
-    return [Text(opening + reports.describe_left_out(each), "note") for each in gravest_first]
+    return [Text(opening + describe_left_out(each), "note") for each in gravest_first]
 
 
 def classes(state: DataState, findings: Findings) -> Blocks:

@@ -4,12 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import PopulationSet
-from raolab.core.io.choices import Shape
 from raolab.core.io.grouping import build_populations
-from raolab.core.io.recipe import Recipe, propose
-from raolab.core.io.revisions import carry_over
+from raolab.core.io.recipe import Recipe, Shape, carry_over, propose
 from raolab.core.io.tables import Table
+from raolab.core.populations.population_set import PopulationSet
 from raolab.viz.figure.files import Source
 from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.scene import Progress

@@ -5,16 +5,16 @@ from functools import cache
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.halfplane.diagnostics import separation
-from raolab.core.halfplane.population_set import UNLABELLED, PopulationSet
-from raolab.core.halfplane.study import Study, Verdicts
+from raolab.core.populations.diagnostics import separation
+from raolab.core.populations.population_set import UNLABELLED, PopulationSet
+from raolab.core.populations.study import Predictions, Study
 
 
 class Findings:
     """Made in a job, so that a scene has only to look things up."""
 
     def __init__(
-        self, study: Study, own: Verdicts, separations: Floats, new: Verdicts | None = None
+        self, study: Study, own: Predictions, separations: Floats, new: Predictions | None = None
     ) -> None:
         self.study, self.own, self.new = study, own, new
         #: How well each band tells the classes apart, from 0 to 1.
@@ -37,12 +37,12 @@ class Findings:
 
     @classmethod
     def of(cls, study: Study) -> "Findings":
-        return cls(study, study.judge(), separation(study.populations.points, study.labels))
+        return cls(study, study.predict(), separation(study.populations.points, study.labels))
 
     def with_new(self, others: PopulationSet) -> "Findings":
-        return Findings(self.study, self.own, self.separations, self.study.judge(others))
+        return Findings(self.study, self.own, self.separations, self.study.predict(others))
 
-    def locate(self, index: int) -> tuple[Verdicts, int]:
+    def locate(self, index: int) -> tuple[Predictions, int]:
         own = len(self.own.populations)
         return (self.new, index - own) if self.new and index >= own else (self.own, index)
 

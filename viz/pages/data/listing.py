@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raolab.core.arrays import Indices
-from raolab.core.halfplane.population_set import UNLABELLED
+from raolab.core.populations.population_set import UNLABELLED
 from raolab.viz.figure.controls import Button, choose
 from raolab.viz.figure.numbers import count, mean_like, number, p_value, probability
 from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text

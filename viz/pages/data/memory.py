@@ -6,7 +6,7 @@ from typing import Any, get_args
 import numpy as np
 
 from raolab.core.errors import InputError
-from raolab.core.io.choices import Divisor, Period, Shape, Transform
+from raolab.core.io.recipe import Divisor, Period, Shape, Transform
 from raolab.viz.figure.memory import (
     Check,
     Field,

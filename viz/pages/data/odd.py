@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from raolab.core.halfplane.diagnostics import quantile_plot
-from raolab.core.halfplane.study import Study
+from raolab.core.populations.diagnostics import quantile_plot
+from raolab.core.populations.study import Study
 from raolab.viz.figure.layers import Area, Box, Dots, Layer, Lines
 from raolab.viz.figure.numbers import count
 from raolab.viz.figure.scene import Axis, Block, Group, Plot, Span, Text

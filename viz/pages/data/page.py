@@ -6,8 +6,8 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from raolab.core.halfplane import reports
 from raolab.core.io.export import to_csv
+from raolab.core.populations import reports
 from raolab.viz.figure.controls import Button, Menu, choice, choose
 from raolab.viz.figure.exhibit import Exhibit
 from raolab.viz.figure.files import Source

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.halfplane.geometry import circle
-from raolab.core.halfplane.views import arcs
+from raolab.core.geometry.charts import arcs
+from raolab.core.geometry.halfplane import circle
+from raolab.core.geometry.regions import inside
 from raolab.core.prose import shortened
-from raolab.core.regions import inside
 from raolab.viz.figure.controls import Toggle
 from raolab.viz.figure.layers import Area, Dots, Label, Layer, Lines
 from raolab.viz.figure.numbers import mean_and_sd

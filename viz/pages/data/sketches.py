@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.halfplane.diagnostics import neighbours, normality, uncertainty_radius
-from raolab.core.halfplane.population_set import PopulationSet
+from raolab.core.populations.diagnostics import neighbours, normality, uncertainty_radius
+from raolab.core.populations.population_set import PopulationSet
 from raolab.viz.figure.jobs import Job
 from raolab.viz.figure.layers import Layer
 from raolab.viz.figure.scene import Block, Plot, Progress, Text, Viewport
@@ -129,7 +129,7 @@ def _portrait(findings: Findings, band: int, index: int) -> Portrait:
         band,
         index,
         histogram_under_bell("histogram", point, values, findings.colours[index]),
-        "" if values is None else normality(values, worth).reason,
+        "" if values is None else normality(values, worth),
         None if worth is None else uncertainty_radius(worth),
         *neighbours(findings.points, index),
     )

@@ -8,10 +8,11 @@ import param
 from raolab.assets import ROOT
 from raolab.core.arrays import Indices
 from raolab.core.errors import InputError
-from raolab.core.halfplane.rules import RULES
-from raolab.core.halfplane.study import Model, Study
-from raolab.core.halfplane.validation import Validation
 from raolab.core.io.tables import Table
+from raolab.core.populations.rules import RULES
+from raolab.core.populations.study import ModelOptions, Study
+from raolab.core.populations.validation import Validation
+from raolab.core.steps import finish
 from raolab.viz.figure.controls import selector
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.files import Source
@@ -148,7 +149,7 @@ class DataState(State):
         if populations is None:
             self.fitting.clear()
             return None
-        model = Model(self.rule, self.shrinkage, self.priors, self.laplace, self.clusters)
+        model = ModelOptions(self.rule, self.shrinkage, self.priors, self.laplace, self.clusters)
         self.fitting.want(
             (populations, model), lambda _: Findings.of(Study.fit(populations, model))
         )
@@ -196,7 +197,7 @@ class DataState(State):
             study, model = self.findings.study, self.findings.study.model
             self.validation = self.validating.want(
                 (study.populations, model.shrinkage, model.priors, model.laplace),
-                lambda run: study.validate(list(RULES), run.report),
+                lambda run: finish(study.validation_steps(list(RULES)), run.report),
             )
         elif self.validating.running:
             self.validating.clear()

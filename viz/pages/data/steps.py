@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from raolab.core.halfplane.population_set import PopulationSet
-from raolab.core.halfplane.study import below_rate
+from raolab.core.populations.population_set import PopulationSet
+from raolab.core.populations.study import below_rate
 from raolab.viz.figure.controls import Button, choice
 from raolab.viz.figure.numbers import count
 from raolab.viz.figure.scene import Blocks, Group, Text

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from raolab.core.halfplane.validation import Validation
+from raolab.core.populations.validation import Validation
 from raolab.viz.figure.confusion import confusion_matrix
 from raolab.viz.figure.numbers import percent
 from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text

@@ -6,9 +6,9 @@ from pathlib import PurePath
 import numpy as np
 
 from raolab.core.elliptical.comparison import Comparison, compare_families, comparison_table
-from raolab.core.halfplane.reports import describe_left_out
-from raolab.core.histogram import histogram_outline
+from raolab.core.geometry.normal import histogram_outline
 from raolab.core.io.export import to_csv
+from raolab.core.populations.population_set import describe_left_out
 from raolab.viz.elliptical.parts import box_of, cloud_plot, ellipses, mass_marks
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Button

@@ -13,7 +13,7 @@ from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.ties import PointMass
 from raolab.core.errors import InputError
 from raolab.core.experiments import mixtures as lab
-from raolab.core.halfplane.reports import describe_left_out
+from raolab.core.populations.population_set import describe_left_out
 from raolab.viz.elliptical.parts import FAMILY_OPTIONS
 from raolab.viz.figure.controls import selector
 from raolab.viz.figure.exhibit import State

@@ -9,10 +9,10 @@ import numpy as np
 import param
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.descent import ARRIVED, CentreSearch, Descent, Outcome
-from raolab.core.halfplane.gaussian import RiemannianGaussian
-from raolab.core.halfplane.geometry import geodesic
-from raolab.core.halfplane.views import arcs
+from raolab.core.geometry.charts import arcs
+from raolab.core.geometry.gaussian import RiemannianGaussian
+from raolab.core.geometry.halfplane import geodesic
+from raolab.core.simulations.centre_descent import ARRIVED, CentreSearch, Descent, DescentOutcome
 from raolab.viz.figure.controls import Button, Player, slider, toggle
 from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Box, Dots, Drag, Handle, Label, Layer, Lines
@@ -227,22 +227,22 @@ def _error_plot(run: Descent, newton: Descent, time: float) -> Plot:
 def verdict(run: Descent, step: float, limit: float) -> tuple[str, str]:
     steps, bound = count(len(run.path) - 1, "step"), number(limit)
     return {
-        Outcome.CONVERGED: (
+        DescentOutcome.CONVERGED: (
             f"It converges in {steps}",
             f"For these points, the descent can settle for any λ below {bound}.",
         ),
-        Outcome.UNFINISHED: (
+        DescentOutcome.UNFINISHED: (
             f"It is still on its way after {steps}",
             "A step this short crawls."
             if step < limit / 2
             else f"So close to the limit of {bound}, it zigzags across the centre.",
         ),
-        Outcome.OSCILLATING: (
+        DescentOutcome.OSCILLATING: (
             "It oscillates",
             f"Above λ = {bound} each step overshoots the centre by more than it corrects. In a "
             "flat plane that limit would be 2; curvature lowers it.",
         ),
-        Outcome.DIVERGING: (
+        DescentOutcome.DIVERGING: (
             "It diverges",
             "From λ = 2 up, every step lands farther away than it started.",
         ),

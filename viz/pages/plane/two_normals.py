@@ -7,9 +7,9 @@ import numpy as np
 import param
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane import paths
-from raolab.core.halfplane.geometry import SQRT2, distance, geodesic
-from raolab.core.halfplane.normal import bell_curve, kl_divergence
+from raolab.core.geometry import paths
+from raolab.core.geometry.halfplane import SQRT2, distance, geodesic
+from raolab.core.geometry.normal import bell_curve, kl_divergence
 from raolab.viz.figure.controls import Button, Player, choice, selector, toggle
 from raolab.viz.figure.history import History
 from raolab.viz.figure.layers import Dots, Handle, Layer, Lines

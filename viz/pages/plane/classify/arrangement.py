@@ -9,11 +9,11 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
-from raolab.core.halfplane.gaussian import RiemannianGaussian
-from raolab.core.halfplane.radial import radius_holding
-from raolab.core.halfplane.rules import fit_rule
-from raolab.core.halfplane.rules.base import Rule
-from raolab.core.halfplane.rules.riemannian import RiemannianRule
+from raolab.core.geometry.gaussian import RiemannianGaussian
+from raolab.core.geometry.radial import radius_holding
+from raolab.core.populations.rules import fit_rule
+from raolab.core.populations.rules.base import Rule
+from raolab.core.populations.rules.riemannian import RiemannianRule
 from raolab.viz.figure.palette import CLASS_COLOURS
 
 MOST_POPULATIONS = 10_000

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from raolab.core.errors import InputError
-from raolab.core.halfplane.gaussian import RiemannianGaussian
+from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.viz.figure.memory import (
     Field,
     Fields,

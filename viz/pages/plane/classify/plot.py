@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.geometry import distance
-from raolab.core.halfplane.normal import point_of, restate
-from raolab.core.halfplane.paths import euclidean_path, trace
-from raolab.core.halfplane.views import arcs
+from raolab.core.geometry.charts import arcs
+from raolab.core.geometry.halfplane import distance
+from raolab.core.geometry.normal import point_of, restate
+from raolab.core.geometry.paths import euclidean_path, trace
 from raolab.viz.figure.layers import Dots, Handle, Label, Layer, Lines
 from raolab.viz.figure.numbers import mean_and_sd
 from raolab.viz.figure.pictures import Bitmap

@@ -8,8 +8,8 @@ import numpy as np
 
 from raolab.assets import ROOT
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.gaussian import RiemannianGaussian
-from raolab.core.halfplane.normal import point_of
+from raolab.core.geometry.gaussian import RiemannianGaussian
+from raolab.core.geometry.normal import point_of
 from raolab.core.imaging.tiles import tiles
 from raolab.core.io.images import read_grey
 from raolab.viz.pages.plane.classify.arrangement import MADE_UP, Arrangement, Kind

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from raolab.core.halfplane.geometry import distance
+from raolab.core.geometry.halfplane import distance
 from raolab.viz.figure.controls import Button
 from raolab.viz.figure.numbers import count, mean_and_sd, number, percent
 from raolab.viz.figure.scene import Blocks, Group, Span, Table, Text

@@ -6,10 +6,10 @@ import numpy as np
 import param
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.centre import Cloud
-from raolab.core.halfplane.gaussian import RiemannianGaussian
-from raolab.core.halfplane.geometry import distance, log_map
-from raolab.core.halfplane.views import on_circle
+from raolab.core.geometry.charts import on_circle
+from raolab.core.geometry.frechet import FrechetMean
+from raolab.core.geometry.gaussian import RiemannianGaussian
+from raolab.core.geometry.halfplane import distance, log_map
 from raolab.viz.figure.controls import selector
 from raolab.viz.figure.exhibit import State
 from raolab.viz.figure.history import History
@@ -93,7 +93,7 @@ class ClassifyState(State):
         self.recentre()
 
     def recentre(self) -> None:
-        self.origin: Floats = Cloud(self.now.fit.centres[:, 0]).centre_of_mass()[0][0]
+        self.origin: Floats = FrechetMean(self.now.fit.centres[:, 0]).centre_of_mass()[0][0]
 
     def _forget_indices(self) -> None:
         """After populations or classes come or go, their numbers mean others."""

@@ -1,0 +1,1 @@
+"""The manifold of normal distributions: its charts, its centres of mass and its Gaussian G."""

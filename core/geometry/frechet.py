@@ -1,0 +1,244 @@
+"""Weighted means and centres of mass (Fréchet means), for many classes and bands at once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raolab.core.arrays import Floats, Indices, row_blocks
+from raolab.core.errors import InputError
+from raolab.core.geometry.halfplane import SQRT2, as_points, exp_map, pair, sinh_from_excess
+
+# Newton's method squares the error, so after a step this short only rounding is left.
+_LAST_STEP = 1e-7
+_MOST_STEPS = 500
+# Spares a point at the centre from 0/0.
+_TINY = 1e-200
+
+
+@dataclass(frozen=True)
+class RowBlock:
+    """Consecutive rows of some groups, few enough to stay in the cache."""
+
+    points: Floats
+    weights: Floats
+    groups: slice
+    #: How many of these rows each of those groups has.
+    counts: Indices
+
+    @cached_property
+    def starts(self) -> Indices:
+        return _starts(self.counts)
+
+    def per_point(self, values: Floats) -> Floats:
+        """Each group's value, lined up with `self.points`."""
+        return _lined_up(values[self.groups], self.counts)
+
+    def sum(self, values: Floats) -> Floats:
+        """Each of these groups' sum."""
+        return np.add.reduceat(values, self.starts)
+
+    def dot(self, first: Floats, second: Floats) -> Floats:
+        """Each of these groups' sum of products."""
+        if len(self.counts) == 1:
+            return np.asarray(np.vecdot(first.T, second.T).T)[None]
+        return self.sum(first * second)
+
+
+class GroupedPoints:
+    """Weighted points, sorted into groups.
+
+    `points` has shape (N, ..., 2), and the axes in the middle, such as bands, are independent.
+    `groups` numbers each row from 0 with no number unused; results have shape (groups, ...).
+    `weights` is (N,) or (N, ...).
+    """
+
+    def __init__(
+        self, points: ArrayLike, weights: ArrayLike | None = None, groups: Indices | None = None
+    ) -> None:
+        points = as_points(points)
+        if points.ndim < 2 or not len(points):
+            raise InputError("A fit needs at least one point, in an array with a row a point.")
+        self.counts = np.array([len(points)]) if groups is None else np.bincount(groups)
+        if self.counts.sum() != len(points) or not self.counts.all():
+            raise InputError("Every point needs a group, and every group a point.")
+        order = slice(None) if groups is None else np.argsort(groups, kind="stable")
+        self.points: Floats = points[order]
+        if weights is None:
+            shares = self.per_point(1 / self.counts)
+        else:
+            raw = _checked_weights(weights, points)[order]
+            totals = np.add.reduceat(raw, _starts(self.counts))
+            if not (totals > 0).all():
+                raise InputError("The weights are all 0.")
+            shares = raw / self.per_point(totals)
+        shares = shares.reshape(shares.shape + (1,) * (points.ndim - 1 - shares.ndim))
+        self._weights = np.broadcast_to(shares, (len(points), *shares.shape[1:]))
+
+    def mean(self, values: Floats) -> Floats:
+        """Each group's weighted mean of values that line up with `self.points`."""
+        return np.add.reduceat(self._weights * values, _starts(self.counts))
+
+    def location(self, values: Floats, weights: Floats | float = 1.0) -> Floats:
+        """As `mean`, with further weights that average 1, and exact where the values are equal."""
+        rough = self.mean(weights * values)
+        return rough + self.mean(weights * (values - self.per_point(rough)))
+
+    def per_point(self, values: Floats) -> Floats:
+        """Each group's value, lined up with `self.points`."""
+        return _lined_up(values, self.counts)
+
+    def totals(self, sums: Callable[[RowBlock], Sequence[Floats]]) -> Floats:
+        """Apply `sums` to each block of rows, and add up its results by group."""
+        by_block = [np.array(sums(block)) for block in self._blocks]
+        totals = np.zeros((len(by_block[0]), len(self.counts), *self.points.shape[1:-1]))
+        for block, part in zip(self._blocks, by_block, strict=True):
+            totals[:, block.groups] += part
+        return totals
+
+    @cached_property
+    def _blocks(self) -> list[RowBlock]:
+        starts, ends = _starts(self.counts), np.cumsum(self.counts)
+        blocks = []
+        for rows in row_blocks(len(self.points), self.points[0].size // 2):
+            first, last = ends.searchsorted([rows.start, rows.stop - 1], side="right")
+            groups = slice(first, last + 1)
+            counts = np.minimum(ends[groups], rows.stop) - np.maximum(starts[groups], rows.start)
+            blocks.append(RowBlock(self.points[rows], self._weights[rows], groups, counts))
+        return blocks
+
+
+def _starts(counts: Indices) -> Indices:
+    return np.cumsum(counts) - counts
+
+
+def _lined_up(values: Floats, counts: Indices) -> Floats:
+    return values if len(counts) == 1 else values.repeat(counts, axis=0)
+
+
+def _checked_weights(weights: ArrayLike, points: Floats) -> Floats:
+    array = np.asarray(weights, dtype=np.float64)
+    if array.shape not in ((len(points),), points.shape[:-1]):
+        raise InputError(f"There are {len(points)} points but weights of shape {array.shape}.")
+    if not (np.isfinite(array) & (array >= 0)).all():
+        raise InputError("A weight is negative, NaN or infinite.")
+    return array
+
+
+@dataclass(frozen=True)
+class CostDerivatives:
+    """The cost f = ½·mean d² at a trial centre, with its gradient and Hessian."""
+
+    centre: Floats
+    mean_square: Floats
+    #: This is the mean of log(centre, point).
+    negative_gradient: Floats
+    #: The Hessian's entries xx, xy and yy.
+    hessian: tuple[Floats, Floats, Floats]
+
+    @cached_property
+    def newton_step(self) -> Floats:
+        xx, xy, yy = self.hessian
+        x, y = self.negative_gradient[..., 0], self.negative_gradient[..., 1]
+        determinant = xx * yy - xy * xy
+        return pair((yy * x - xy * y) / determinant, (xx * y - xy * x) / determinant)
+
+    def safe_step(self) -> Floats:
+        """The negative gradient over mean r·coth r, which bounds the Hessian's eigenvalues."""
+        return self.negative_gradient / (self.hessian[0] + self.hessian[2] - 1)[..., None]
+
+    def steepest_curvature(self) -> Floats:
+        xx, xy, yy = self.hessian
+        largest: Floats = (xx + yy) / 2 + np.hypot((xx - yy) / 2, xy)
+        return largest
+
+
+class FrechetMean(GroupedPoints):
+    """Finds each group's centre of mass: the point of least weighted mean d² to its points."""
+
+    def derivatives(self, centre: Floats) -> CostDerivatives:
+        square, right, up, excess, along_x, mixed = self.totals(partial(_derivative_sums, centre))
+        # Half the squared distance curves by 1 towards its point and by r·coth r across.
+        hessian = (1 + excess - along_x, -mixed, 1 + along_x)
+        return CostDerivatives(centre, square, pair(right, up), hessian)
+
+    def newton(self, start: Floats) -> Iterator[CostDerivatives]:
+        """Newton's method, with the safe step wherever Newton's does not lower f."""
+        here = self.derivatives(start)
+        yield here
+        for _ in range(_MOST_STEPS):
+            step = here.newton_step
+            there = self.derivatives(exp_map(here.centre, step))
+            # Near the minimum f changes by less than its rounding, which is no reason to refuse.
+            rose = there.mean_square > here.mean_square * (1 + 1e-12)
+            if rose.any():
+                chosen = np.where(rose[..., None], here.safe_step(), step)
+                there = self.derivatives(exp_map(here.centre, chosen))
+            yield there
+            resolution = np.spacing(np.abs(here.centre[..., :1])) / here.centre[..., 1:]
+            if (np.abs(step) < _LAST_STEP + resolution).all():
+                return
+            here = there
+
+    def centre_of_mass(self) -> tuple[Floats, Floats]:
+        """Each group's centre of mass, and its points' mean squared distance from it."""
+        for here in self.newton(self._hyperboloid_mean()):
+            step = here.newton_step
+            if (np.abs(step) < _LAST_STEP).all():
+                # f is quadratic over so short a step, which spares a last pass over the points.
+                fall = (here.negative_gradient * step).sum(axis=-1)
+                return exp_map(here.centre, step), np.maximum(here.mean_square - fall, 0)
+        return here.centre, here.mean_square
+
+    def _hyperboloid_mean(self) -> Floats:
+        """A start in closed form, which follows the data through any change of unit."""
+        inverse_sd, moment = self.totals(_inverse_sd_sums)
+        middle = moment / inverse_sd
+        spread, height = self.totals(partial(_height_sums, middle))
+        return pair(middle, np.sqrt(spread / 2 + height) / np.sqrt(inverse_sd))
+
+
+def _inverse_sd_sums(part: RowBlock) -> list[Floats]:
+    inverse_sd = part.weights / part.points[..., 1]
+    return [part.sum(inverse_sd), part.dot(inverse_sd, part.points[..., 0])]
+
+
+def _height_sums(middle: Floats, part: RowBlock) -> list[Floats]:
+    offset, sigma = part.points[..., 0] - part.per_point(middle), part.points[..., 1]
+    return [part.dot(part.weights * offset, offset / sigma), part.sum(part.weights * sigma)]
+
+
+def _derivative_sums(centre: Floats, part: RowBlock) -> list[Floats]:
+    # Seen from the centre, a point of the hyperboloid is (right, up, 1 + rise). The steps are in
+    # place because this is the inner loop of every fit.
+    mu, sigma = part.per_point(centre[..., 0]), part.per_point(centre[..., 1])
+    rise, above = part.points[..., 0] - mu, part.points[..., 1].copy()
+    inverse_sd = 1 / above
+    rise *= 1 / SQRT2
+    above -= sigma
+    right = rise * inverse_sd
+    up = np.multiply(above, inverse_sd, out=inverse_sd)
+    rise *= right
+    above *= up
+    rise += above
+    rise *= 0.5 / sigma
+    up += rise
+    rise += _TINY
+    sinh = sinh_from_excess(rise)
+    length = np.log1p(np.add(rise, sinh, out=above), out=above)
+    right /= sinh
+    up /= sinh
+    excess = rise
+    excess += 1
+    excess /= sinh
+    excess *= length
+    excess -= 1
+    excess *= part.weights
+    weighted, turned = part.weights * length, np.multiply(excess, right, out=sinh)
+    return [
+        *(part.dot(weighted, factor) for factor in (length, right, up)),
+        part.sum(excess),
+        *(part.dot(turned, factor) for factor in (right, up)),
+    ]

@@ -1,1 +1,0 @@
-"""Normal populations as points of the Poincaré half-plane."""

@@ -1,0 +1,130 @@
+"""Calibration of a rule's posteriors on held-out populations.
+
+Most rules add up their bands' scores, and so count the evidence of correlated bands many times
+over. Temperature scaling undoes that, and changes no decision.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+from raolab.core.arrays import Floats, Indices, take
+from raolab.core.populations.rules.base import Rule
+from raolab.core.populations.validation import split, subsample_classes
+
+_FOLDS = 5
+# Large tables are sampled, but no class is cut to fewer than the last of these.
+_MAX_POPULATIONS = 2000
+_MAX_POINTS = 20_000
+_LEAST_A_CLASS = 20
+_LOG_TEMPERATURES = (-1.5, 8.5)
+_DOUBTS = np.geomspace(1e-4, 0.5, 40)
+# The log likelihood ratio by which held-out populations must refute the rule's own posteriors.
+_EVIDENCE = 3.0
+# The priors: the sd of ln(temperature), and imaginary populations that leave no doubt.
+_LOG_SPREAD = 1.5
+_TRUSTED = 20
+
+#: Fits a rule to points, labels that count from 0, and sizes.
+Fitter = Callable[[Floats, Indices, Floats | None], Rule]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """(1 − doubt)·softmax(scores/temperature) + doubt/classes. The default changes nothing."""
+
+    temperature: float = 1.0
+    #: The share of populations about which the scores tell nothing, such as gross outliers.
+    doubt: float = 0.0
+
+    def log_posteriors(self, scores: Floats) -> Floats:
+        """From scores that include the log priors, with the classes along the last axis."""
+        tempered = np.asarray(log_softmax(scores / self.temperature, axis=-1))
+        if not self.doubt:
+            return tempered
+        floor = np.log(self.doubt / scores.shape[-1])
+        return np.asarray(np.logaddexp(tempered + np.log1p(-self.doubt), floor))
+
+    def posteriors(self, scores: Floats) -> Floats:
+        return np.exp(self.log_posteriors(scores))
+
+
+def calibrate(
+    fit: Fitter,
+    points: Floats,
+    labels: Indices,
+    priors: Floats,
+    sizes: Floats | None = None,
+    groups: Indices | None = None,
+    times: Floats | None = None,
+    *,
+    trust_rule: bool = True,
+) -> Calibration:
+    """The calibration under which the labels of held-out populations are likeliest.
+
+    With `trust_rule`, the rule's own posteriors stand unless those labels refute them, and in
+    one band, where no evidence is counted twice.
+    """
+    if trust_rule and points.shape[1] == 1:
+        return Calibration()
+    scores, truth = _held_out(fit, points, labels, sizes, groups, times)
+    if not len(truth):  # each class may be a single group, which then has to be cut
+        scores, truth = _held_out(fit, points, labels, sizes, None, None)
+    if not len(truth):
+        return Calibration()
+    scores += np.log(priors)
+    # Each class counts by its prior, and the weights add up to their effective number.
+    weights = priors[truth] / np.bincount(truth)[truth]
+    weights *= weights.sum() / (weights**2).sum()
+
+    def of_truth(temperature: float) -> Floats:
+        return np.asarray(log_softmax(scores / temperature, axis=1)[np.arange(len(truth)), truth])
+
+    def by_doubt(log_temperature: float) -> tuple[Floats, Floats]:
+        """For each of the doubts, the log likelihood and the log posterior."""
+        chances, doubts = np.exp(of_truth(np.exp(log_temperature))), _DOUBTS[:, None]
+        likelihoods = np.log((1 - doubts) * chances + doubts / len(priors)) @ weights
+        # Without a held-out error the likelihood has no peak, and the priors decide. The
+        # temperature is 1 for independent bands and their number for copies of one band.
+        away = (log_temperature - np.log(points.shape[1]) / 2) / _LOG_SPREAD
+        prior = 0.5 * np.log(_DOUBTS) + _TRUSTED * np.log1p(-_DOUBTS) - away**2 / 2
+        return likelihoods, likelihoods + prior
+
+    best = minimize_scalar(
+        lambda at: -by_doubt(at)[1].max(), bounds=_LOG_TEMPERATURES, options={"xatol": 0.01}
+    ).x
+    likelihoods, belief = by_doubt(best)
+    if trust_rule and likelihoods.max() - of_truth(1) @ weights < _EVIDENCE:
+        return Calibration()
+    return Calibration(float(np.exp(best)), float(_DOUBTS[belief.argmax()]))
+
+
+def _held_out(
+    fit: Fitter,
+    points: Floats,
+    labels: Indices,
+    sizes: Floats | None,
+    groups: Indices | None,
+    times: Floats | None,
+) -> tuple[Floats, Indices]:
+    """Populations' scores under rules fitted without them, and their labels."""
+    classes = labels.max() + 1
+    most = min(_MAX_POPULATIONS, _MAX_POINTS // points.shape[1]) // classes
+    rows = subsample_classes(
+        max(most, _LEAST_A_CLASS), np.arange(len(labels)), labels, np.random.default_rng(0)
+    )
+    points, labels, sizes = points[rows], labels[rows], take(sizes, rows)
+    scores, tested = np.full((len(rows), classes), -np.inf), np.zeros(len(rows), bool)
+    folds = split(labels, take(groups, rows), take(times, rows), _FOLDS, 0, 0).folds
+    for in_train, in_test in folds:
+        present, numbered = np.unique(labels[in_train], return_inverse=True)
+        train = np.flatnonzero(in_train)
+        test = np.flatnonzero(in_test & np.isin(labels, present))
+        if len(present) > 1 and len(test):
+            rule = fit(points[train], numbered, take(sizes, train))
+            scores[np.ix_(test, present)] = rule.scores(points[test], take(sizes, test))
+            tested[test] = True
+    return scores[tested], labels[tested]

@@ -1,0 +1,361 @@
+"""A test for populations that fit no class, at a false-alarm rate that holds.
+
+Each class maps its populations to residuals of shape (populations, bands, 2) that are about
+normal. Hotelling's predictive law gives a p-value in each band, and Simes's rule joins the bands.
+Bands whose rows are skewed or heavy-tailed get a longer tail, which is learnt from the table.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import logsumexp, ndtri, softmax
+
+from raolab.core.arrays import Floats, Indices, Mask, Seed, take
+from raolab.core.errors import InputError
+from raolab.core.geometry.gaussian import NO_SPREAD
+from raolab.core.geometry.halfplane import as_points, log_map, pair
+from raolab.core.populations.marginal import fit_marginal, posterior_mode
+from raolab.core.populations.population_set import UNLABELLED
+from raolab.core.populations.sampling import as_sizes
+
+# Fewer vectors than this say too little of a shape, and are taken to scatter in a circle.
+_FEWEST_FOR_A_SHAPE = 6
+# Keeps a sample that lies on a line from ruling out everything beside it.
+_ROUNDNESS = 1e-3
+# A borrowed variance is trusted as if it came from this many vectors.
+_BORROWED_COUNT = 3
+_CORE_SHARE = 0.75
+# The chance that a sample without outliers loses a vector, if its core were a fair sample.
+_FALSE_TRIM = 0.002
+_MOST_ROUNDS = 10
+
+# The threshold is this surprise, or higher if that leaves more than so many peaks.
+_LEAST_THRESHOLD = 1.0
+_MAX_PEAKS = 120
+# Fewer peaks than this cannot tell one law from another.
+_FEWEST_PEAKS = 10
+# The Pareto laws that are weighed. The prior is flat in the shape, and log-normal in the scale.
+_SHAPES, _SCALES = (
+    each.reshape(-1, 1) for each in np.meshgrid(np.linspace(0.2, 1, 9), np.geomspace(0.4, 10, 20))
+)
+_PRIOR = softmax(-0.5 * (np.log(_SCALES[:, 0]) / 0.7) ** 2)
+# Where normal theory holds, outliers are one of these shares of the peaks, with these prior
+# probabilities, and their surprise is log-uniform between these bounds.
+_OUTLIER_SHARES = np.array([0.001, 0.03, 0.1, 0.3])
+_OUTLIER_PRIOR = np.array([0.7, 0.1, 0.1, 0.1])
+_LEAST_OUTLIER, _MAX_OUTLIER = 8.0, 100.0
+_MAX_SURPRISE = 700.0
+_SURPRISES = np.r_[0, np.geomspace(0.01, _MAX_SURPRISE, 300)]
+
+# From this n on, a point's sampling noise is close enough to normal as it stands.
+_LARGE = 50
+# The frame only has to make residuals about normal, so a sample of a class can set it.
+_MOST_FOR_A_FRAME = 300
+# A heavy tail excuses a residual no more than shortening it would: by a factor that grows by 1 for
+# each so many populations of the class, since the predictive law of a few has long tails already.
+_POPULATIONS_A_STRETCH = 18
+_MAX_STRETCH = 4.0
+# A residual below this p-value even when shortened is a gross outlier, and no part of a tail.
+_GROSS = 1e-3
+# Rows are not heavy-tailed if ln sd scatters less than this many times as much as for normal rows.
+_STEADY = 1.2
+
+
+@dataclass(frozen=True)
+class NormalSample:
+    """The sufficient statistics of residuals, in each band."""
+
+    count: Floats
+    mean: Floats
+    #: The sums of the deviations' products (xx, xy, yy), along the last axis.
+    scatter: Floats
+
+    @classmethod
+    def of(cls, vectors: Floats, kept: Mask) -> Self:
+        count = kept.sum(axis=0).astype(np.float64)
+        mean = (vectors * kept[..., None]).sum(axis=0) / count[:, None]
+        return cls(count, mean, (_products(vectors - mean) * kept[..., None]).sum(axis=0))
+
+    def without(self, vectors: Floats, kept: Mask) -> Self:
+        """For each of its own vectors, the sample of the others."""
+        removed = (kept & (self.count > 1))[..., None]
+        count, deviations = self.count[:, None] - removed, (vectors - self.mean) * removed
+        scatter = self.scatter - _products(deviations) * self.count[:, None] / count
+        return type(self)(
+            count[..., 0], self.mean - deviations / count, scatter * (count > 1)[..., :1]
+        )
+
+    def p_values(self, vectors: Floats, borrowed_variance: Floats | float = np.inf) -> Floats:
+        """Hotelling's exact predictive law, which in a plane has a closed form."""
+        xx, xy, yy = np.moveaxis(self.scatter, -1, 0)
+        x, y = np.moveaxis(vectors - self.mean, -1, 0)
+        varies = xx + yy > NO_SPREAD * self.count
+        trace = np.where(varies, xx + yy, 1.0)
+        xx, xy, yy = xx / trace + _ROUNDNESS, xy / trace, yy / trace + _ROUNDNESS
+        shaped = varies & (self.count >= _FEWEST_FOR_A_SHAPE)
+        oval = (yy * x * x - 2 * xy * x * y + xx * y * y) / np.maximum(
+            xx * yy - xy * xy, _ROUNDNESS
+        )
+        freedom = np.where(varies, self.count, _BORROWED_COUNT) - 1
+        total = np.where(varies, trace, 2 * freedom * borrowed_variance)
+        ratio = np.where(shaped, oval, x * x + y * y) / total * self.count / (self.count + 1)
+        power = np.where(shaped, (freedom - 1) / 2, freedom)
+        return np.asarray((1 + np.maximum(ratio, 0)) ** -power)
+
+
+def without_outliers(vectors: Floats) -> Mask:
+    """Which vectors to keep. They grow from the central three quarters, to prevent masking."""
+    away = np.linalg.norm(vectors - np.median(vectors, axis=0), axis=-1)
+    kept: Mask = away <= np.quantile(away, _CORE_SHARE, axis=0, method="inverted_cdf")
+    for _ in range(_MOST_ROUNDS):
+        grown = kept | (NormalSample.of(vectors, kept).p_values(vectors) > _FALSE_TRIM / away.size)
+        if (grown == kept).all():
+            break
+        kept = grown
+    return kept
+
+
+def _products(vectors: Floats) -> Floats:
+    return vectors[..., [0, 0, 1]] * vectors[..., [0, 1, 1]]
+
+
+@dataclass(frozen=True)
+class ParetoTail:
+    """Corrects the p-values of populations whose rows are skewed or heavy-tailed.
+
+    The sd of such rows jumps with a single large value. Under normal theory the surprise −ln p is
+    exponential. Here its peaks over a threshold follow a generalised Pareto law.
+    """
+
+    #: The corrected value of each of `_SURPRISES`.
+    surprises: Floats
+
+    @classmethod
+    def fit(cls, p_values: Floats) -> Self:
+        """From the normal-theory p-values of the classes' members, each judged without itself.
+
+        It averages the Pareto laws by their posterior, so few peaks make it cautious.
+        """
+        peaks, threshold = _peaks(p_values)
+        scaled = np.maximum(_SURPRISES - threshold, 0) / _SCALES
+        beyond = softmax(_pareto_evidence(peaks, threshold)) @ (1 + _SHAPES * scaled) ** (
+            -1 / _SHAPES
+        )
+        at_threshold = -np.log((len(peaks) + 1) / (p_values.size + 2))
+        worth = at_threshold * np.minimum(_SURPRISES / threshold, 1) - np.log(beyond / beyond[0])
+        return cls(np.minimum(worth, _SURPRISES))
+
+    def corrected(self, p_values: Floats) -> Floats:
+        return np.asarray(np.exp(-np.interp(_surprise(p_values), _SURPRISES, self.surprises)))
+
+
+def has_heavy_tail(p_values: Floats) -> bool:
+    """Whether the Pareto laws explain these p-values better than normal theory with outliers."""
+    peaks, threshold = _peaks(p_values)
+    outlier = (peaks > _LEAST_OUTLIER) / (peaks * np.log(_MAX_OUTLIER / _LEAST_OUTLIER))
+    shares = _OUTLIER_SHARES[:, None]
+    by_share = np.log((1 - shares) * np.exp(threshold - peaks) + shares * outlier).sum(axis=1)
+    normal = logsumexp(by_share, b=_OUTLIER_PRIOR)
+    return bool(
+        len(peaks) >= _FEWEST_PEAKS and logsumexp(_pareto_evidence(peaks, threshold)) > normal
+    )
+
+
+def _surprise(p_values: Floats) -> Floats:
+    return np.asarray(-np.log(np.maximum(p_values, np.exp(-_MAX_SURPRISE))))
+
+
+def _peaks(p_values: Floats) -> tuple[Floats, float]:
+    surprises = np.sort(_surprise(p_values), axis=None)
+    threshold = float(surprises[:-_MAX_PEAKS].max(initial=_LEAST_THRESHOLD))
+    return surprises[surprises > threshold], threshold
+
+
+def _pareto_evidence(peaks: Floats, threshold: float) -> Floats:
+    """Each law's log likelihood plus its log prior."""
+    densities = (1 + _SHAPES * (peaks - threshold) / _SCALES) ** (-1 / _SHAPES - 1) / _SCALES
+    return np.asarray(np.log(densities).sum(axis=1) + np.log(_PRIOR))
+
+
+@dataclass(frozen=True)
+class _Frame:
+    """One class's map from populations to residuals that are about normal, whatever their n."""
+
+    centres: Floats
+    #: For each band, γ and the class's usual n, if sizes are known.
+    gammas: Floats | None = None
+    usual_sizes: Floats | None = None
+
+    @classmethod
+    def fit(cls, points: Floats, sizes: Floats | None) -> Self:
+        median = np.median(points, axis=0)
+        if sizes is None:
+            return cls(median)
+        weights = without_outliers(log_map(median, points)).astype(np.float64)
+        fit = fit_marginal(points, np.zeros(len(points), np.intp), sizes, weights=weights)
+        return cls(fit.centres[0], fit.gammas[0], 1 / (1 / sizes).mean(axis=0))
+
+    def residuals(self, points: Floats, sizes: Floats | None) -> Floats:
+        vectors = log_map(self.centres, points)
+        if self.gammas is None or self.usual_sizes is None:
+            return vectors
+        n = np.broadcast_to(self.usual_sizes if sizes is None else sizes, points.shape[:-1])
+        vectors /= np.sqrt(self.gammas**2 + 0.5 / n)[..., None]
+        small = n < _LARGE
+        bands = np.nonzero(small)[-1]
+        vectors[small] = _standardise(
+            points[small], n[small], self.centres[bands], self.gammas[bands]
+        )
+        # Back in units of d, a class without spread can borrow another's.
+        return np.asarray(vectors * np.sqrt(self.gammas**2 + 0.5 / self.usual_sizes)[:, None])
+
+
+def _standardise(points: Floats, n: Floats, centres: Floats, gammas: Floats) -> Floats:
+    """Join the step to the likeliest true point and the noise about it, each in normal scores."""
+    mode = posterior_mode(points, n, centres, gammas)
+    step = log_map(centres, mode)
+    log_ratio = 2 * np.log(points[:, 1] / mode[:, 1]) + np.log(n / (n - 1))
+    noise = pair(
+        np.sqrt(n) * (points[:, 0] - mode[:, 0]) / mode[:, 1],
+        np.sign(log_ratio) * np.sqrt((n - 1) * np.maximum(np.expm1(log_ratio) - log_ratio, 0)),
+    )
+    length = np.sqrt((step**2).sum(axis=-1) / gammas**2 + (noise**2).sum(axis=-1))
+    direction = step + noise / np.sqrt(2 * n)[:, None]
+    scale = length / np.maximum(np.linalg.norm(direction, axis=-1), 1e-100)
+    return np.asarray(direction * scale[:, None])
+
+
+@dataclass(frozen=True, eq=False)
+class OutlierTest:
+    """p-values for "this population belongs to one of the classes".
+
+    A member of any class falls below α with probability at most about α.
+    """
+
+    #: For the populations fitted to. Each is judged without itself, and without gross outliers.
+    training_p_values: Floats
+    #: The same, for "this population belongs to the class that it is labelled with".
+    own_p_values: Floats
+    _frames: list[_Frame]
+    _samples: list[NormalSample]
+    #: For each band, what a class without spread borrows.
+    _variances: Floats
+    _tail: ParetoTail
+    #: The bands that the tail corrects.
+    _heavy: Mask
+
+    @classmethod
+    def fit(
+        cls,
+        points: Floats,
+        labels: Indices,
+        sizes: Floats | None = None,
+        random_state: Seed = 0,
+        *,
+        heavy: Mask | None = None,
+    ) -> Self:
+        """Points are (populations, bands, 2). Unlabelled ones are judged, but shape no class.
+
+        `heavy` says which bands have skewed or heavy-tailed rows. Without it the points decide.
+        """
+        points, generator = as_points(points), np.random.default_rng(random_state)
+        n = None if sizes is None else as_sizes(sizes, points.shape[:-1])
+        members = [np.flatnonzero(labels == k) for k in np.unique(labels[labels != UNLABELLED])]
+        if not members:
+            raise InputError("Finding outliers needs at least one labelled population.")
+        frames, samples = [], []
+        own: list[tuple[Floats, Mask]] = []
+        for rows in members:
+            some = generator.permutation(rows)[:_MOST_FOR_A_FRAME]
+            frames.append(_Frame.fit(points[some], take(n, some)))
+            vectors = frames[-1].residuals(points[rows], take(n, rows))
+            own.append((vectors, without_outliers(vectors)))
+            samples.append(NormalSample.of(*own[-1]))
+        variances = _pooled_variances(samples)
+        left_out = [
+            _by_band(sample.without(vectors, kept), vectors, variances)
+            for sample, (vectors, kept) in zip(samples, own, strict=True)
+        ]
+        by_band, shortened = np.concatenate(left_out, axis=1)
+        # A band that never changes has no tail to learn from.
+        informative = (shortened > _GROSS) & np.isfinite(variances)
+        if heavy is None:
+            # Heavy rows show in sds that jump. A mean that strays is no sign of them, and neither
+            # is the one oddest population, which would otherwise excuse itself.
+            jumps = np.concatenate(list(map(_sd_jumps, samples, (vectors for vectors, _ in own))))
+            jumps[by_band.min(axis=1).argmin()] = False
+            steady = n is not None and _sds_are_steady(points, n, members)
+            heavy = np.tile(
+                not steady and has_heavy_tail(by_band[informative & jumps]), len(variances)
+            )
+        best, tail = np.zeros(len(points)), ParetoTail.fit(by_band[informative & heavy])
+        test = cls(best, best, frames, samples, variances, tail, heavy)
+        best[np.concatenate(members)] = test._joined(by_band, shortened)
+        in_own = np.where(labels == UNLABELLED, 1.0, best)
+        for rows, frame, sample in zip(members, frames, samples, strict=True):
+            others = np.delete(np.arange(len(points)), rows)
+            found = test._in_class(frame, sample, points[others], take(n, others))
+            best[others] = np.maximum(best[others], found)
+        return replace(test, training_p_values=best, own_p_values=in_own)
+
+    def p_values(self, points: Floats, sizes: Floats | None = None) -> Floats:
+        """For new populations, of shape (populations, bands, 2)."""
+        points = as_points(points)
+        if points.shape[1:-1] != self._variances.shape:
+            raise InputError(
+                f"Each population needs {len(self._variances)} band(s), as in the fit."
+            )
+        n = None if sizes is None else as_sizes(sizes, points.shape[:-1])
+        classes = zip(self._frames, self._samples, strict=True)
+        return np.asarray(np.max([self._in_class(*each, points, n) for each in classes], axis=0))
+
+    def _in_class(
+        self, frame: _Frame, sample: NormalSample, points: Floats, n: Floats | None
+    ) -> Floats:
+        vectors = frame.residuals(points, n)
+        if not self._heavy.any():
+            return _simes(sample.p_values(vectors, self._variances))
+        return self._joined(*_by_band(sample, vectors, self._variances))
+
+    def _joined(self, by_band: Floats, shortened: Floats) -> Floats:
+        corrected = np.minimum(self._tail.corrected(by_band), shortened)
+        return _simes(np.where(self._heavy, corrected, by_band))
+
+
+def _by_band(sample: NormalSample, vectors: Floats, variances: Floats) -> Floats:
+    """Normal theory's p-values of the residuals, and of the same residuals shortened."""
+    stretch = np.minimum(1 + sample.count / _POPULATIONS_A_STRETCH, _MAX_STRETCH)
+    shortened = sample.mean + (vectors - sample.mean) / stretch[..., None]
+    return sample.p_values(np.stack([vectors, shortened]), variances)
+
+
+def _sd_jumps(sample: NormalSample, vectors: Floats) -> Mask:
+    """Whether each residual points up more than sideways, in units of the class's own spread."""
+    across, up = np.moveaxis(vectors - sample.mean, -1, 0)
+    spreads = np.sqrt(sample.scatter[:, [0, 2]])
+    return np.asarray(up * spreads[:, 0] > np.abs(across) * spreads[:, 1])
+
+
+def _sds_are_steady(points: Floats, sizes: Floats, members: list[Indices]) -> bool:
+    """Whether most sds agree within each class as closely as those of normal rows can."""
+    logs = np.log(points[..., 1])
+    scores = [
+        (logs[rows] - np.median(logs[rows], axis=0)) * np.sqrt(2 * (sizes[rows] - 1))
+        for rows in members
+    ]
+    return bool(np.quantile(np.abs(np.concatenate(scores)), 0.75) < _STEADY * ndtri(0.875))
+
+
+def _pooled_variances(samples: list[NormalSample]) -> Floats:
+    """An axis's variance in each band; infinite, so that nothing is odd, if no class has one."""
+    traces = np.array([sample.scatter[:, 0] + sample.scatter[:, 2] for sample in samples])
+    counts = np.array([sample.count for sample in samples])
+    freedom = (2 * (counts - 1) * (traces > NO_SPREAD * counts)).sum(axis=0)
+    return np.where(freedom > 0, traces.sum(axis=0) / np.maximum(freedom, 1), np.inf)
+
+
+def _simes(by_band: Floats) -> Floats:
+    """One p-value from the bands', by a rule that holds when they are positively correlated."""
+    bands = by_band.shape[-1]
+    return np.asarray((np.sort(by_band, axis=-1) * bands / np.arange(1, bands + 1)).min(axis=-1))

@@ -1,0 +1,89 @@
+"""A study's results as tables to save."""
+
+import unicodedata
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from raolab.core.populations.study import Predictions, Study
+from raolab.core.prose import listed
+
+
+def predictions(study: Study, found: Predictions, false_alarms: float) -> pd.DataFrame:
+    """A row a population: who it is, its class, whether it fits none, and its points."""
+    populations = found.populations
+    columns: dict[str, Any] = {
+        "predicted": np.array(study.classes, object)[found.predicted],
+        "probability": found.posteriors.max(axis=1),
+        "fitted_to": found.fitted_to,
+        "p_value": found.p_values,
+        "fits_no_class": found.p_values < false_alarms,
+        "odd_for_its_class": found.own_p_values < false_alarms,
+    }
+    for band, name in enumerate(populations.bands):
+        columns[f"{name}_mean"], columns[f"{name}_sd"] = populations.points[:, band].T
+        if populations.sizes is not None:
+            columns[f"{name}_n"] = populations.sizes[:, band].astype(int)
+    return _after_keys(found, columns)
+
+
+def posteriors(study: Study, found: Predictions) -> pd.DataFrame:
+    """A row a population, and a column a class."""
+    by_class = zip(study.classes, found.posteriors.T, strict=True)
+    return _after_keys(found, {f"P({name})": column for name, column in by_class})
+
+
+def parameters(study: Study) -> pd.DataFrame:
+    """A row for each class and band."""
+    return pd.DataFrame(
+        {
+            "class": name,
+            "band": band_name,
+            "populations": np.count_nonzero(study.labels == label),
+            "class_probability": study.frequencies[label],
+            "borrowed_dispersion": study.rule.borrowed[label, band],
+            **study.rule.parameters(label, band),
+        }
+        for label, name in enumerate(study.classes)
+        for band, band_name in enumerate(study.populations.bands)
+    )
+
+
+def cautions(study: Study) -> list[str]:
+    """What the user should know of how the model was fitted."""
+    notes = []
+    borrowed = [
+        name for name, flags in zip(study.classes, study.rule.borrowed, strict=True) if flags.any()
+    ]
+    if borrowed:
+        named = listed(borrowed, 8)
+        notes.append(f"With no spread of their own, these classes borrow the others': {named}.")
+    spellings = Counter(map(_letters, study.classes))
+    if twins := [repr(name) for name in study.classes if spellings[_letters(name)] > 1]:
+        notes.append(
+            f"These are separate classes, though their names look alike: {listed(twins, 8)}."
+        )
+    if study.allows_for_noise:
+        notes.append(
+            "The populations are small enough for their sampling noise to matter, so γ comes "
+            "from the exact marginal likelihood. Drawn contours and regions include that noise, "
+            "for the median size."
+        )
+    return notes
+
+
+def _letters(name: str) -> str:
+    """A name without case or padding. Case can matter (mM, MM), so twins are only reported."""
+    return unicodedata.normalize("NFKC", name).casefold().strip(" .")
+
+
+def _after_keys(found: Predictions, columns: dict[str, Any]) -> pd.DataFrame:
+    frame = found.populations.keys.reset_index(drop=True)
+    ours = {}
+    for name, values in columns.items():
+        while name in frame.columns or name in ours:  # the user's names come first
+            name += "_"
+        ours[name] = values
+    return pd.concat([frame, pd.DataFrame(ours)], axis=1)

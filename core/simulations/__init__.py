@@ -1,0 +1,1 @@
+"""What the views simulate: made-up problems, and recordings of the estimators at work on them."""
