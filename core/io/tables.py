@@ -39,12 +39,14 @@ from raolab.core.io.numbers import (
     missing_codes,
     parse_numbers,
 )
-from raolab.core.io.options import CODE_PAGES, AmbiguousError, ReadOptions
+from raolab.core.io.options import CODE_PAGES, MOST_BANDS, MOST_BYTES, AmbiguousError, ReadOptions
 from raolab.core.io.parquet import read_parquet
 from raolab.core.io.unpacking import ZIP, read_content
 from raolab.core.io.workbooks import Sheets, read_workbook
 from raolab.core.populations.population_set import LEFT_OUT, LeftOut
 from raolab.core.prose import listed
+
+__all__ = ["MOST_BANDS", "MOST_BYTES", "AmbiguousError", "ReadOptions", "Table", "read_table"]
 
 #: Why a cell gives no value.
 BLANK, UNREADABLE = "it is missing", "it is not a finite number"

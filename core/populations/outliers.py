@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import logsumexp, ndtri, softmax
+from scipy.special import digamma, logsumexp, ndtri, polygamma, softmax
 
 from raolab.core.arrays import Floats, Indices, Mask, Seed, take
 from raolab.core.errors import InputError
 from raolab.core.geometry.gaussian import NO_SPREAD
-from raolab.core.geometry.halfplane import as_points, log_map, pair
+from raolab.core.geometry.halfplane import SQRT2, as_points, fast_log_map, log_map, pair
 from raolab.core.populations.marginal import fit_marginal, posterior_mode
 from raolab.core.populations.population_set import UNLABELLED
 from raolab.core.populations.sampling import as_sizes
@@ -52,6 +52,12 @@ _SURPRISES = np.r_[0, np.geomspace(0.01, _MAX_SURPRISE, 300)]
 _LARGE = 50
 # The frame only has to make residuals about normal, so a sample of a class can set it.
 _MOST_FOR_A_FRAME = 300
+# The log likelihood ratio by which a class must fit (μ, ln σ) better than the log map.
+_EVIDENCE = 1.0
+# The ln σ axis of a long, thin class is magnified up to this many times, to make it round.
+_MAX_ASPECT = 30.0
+# Offsets are cut off here, so that their powers do not overflow.
+_FAR = 1e30
 # A heavy tail excuses a residual no more than shortening it would: by a factor that grows by 1 for
 # each so many populations of the class, since the predictive law of a few has long tails already.
 _POPULATIONS_A_STRETCH = 18
@@ -180,35 +186,104 @@ def _pareto_evidence(peaks: Floats, threshold: float) -> Floats:
 
 @dataclass(frozen=True)
 class _Frame:
-    """One class's map from populations to residuals that are about normal, whatever their n."""
+    """One class's map from populations to residuals that are about normal, whatever their n.
+
+    The residual is the log map, which suits a class that follows G. But batches whose mean drifts
+    regardless of their sd lie along a horocycle, which the log map bends. Where a class is longer in μ
+    than in ln σ, and fits better so, those two are separate random effects.
+    """
 
     centres: Floats
-    #: For each band, γ and the class's usual n, if sizes are known.
-    gammas: Floats | None = None
+    #: The bands that have random effects, and by how much each magnifies its ln σ axis.
+    drifts: Mask
+    aspects: Floats
+    #: If sizes are known, each band's true variance along the two axes, and its usual n.
+    variances: Floats | None = None
     usual_sizes: Floats | None = None
 
     @classmethod
     def fit(cls, points: Floats, sizes: Floats | None) -> Self:
-        median = np.median(points, axis=0)
+        centres = np.median(points, axis=0)
+        vectors, effects = log_map(centres, points), _effects(centres, points)
+        across, up = np.median(np.abs(effects), axis=0).T + NO_SPREAD
+        aspects = np.clip(across / up, 1, _MAX_ASPECT)
+        kept, straight = without_outliers(vectors), without_outliers(effects * pair(1, aspects))
+        drifts = (across > up) & (_evidence_of_drift(centres, points, kept | straight) > _EVIDENCE)
         if sizes is None:
-            return cls(median)
-        weights = without_outliers(log_map(median, points)).astype(np.float64)
-        fit = fit_marginal(points, np.zeros(len(points), np.intp), sizes, weights=weights)
-        return cls(fit.centres[0], fit.gammas[0], 1 / (1 / sizes).mean(axis=0))
+            return cls(centres, drifts, aspects)
+        offsets, variances = _random_effects(effects, sizes, straight)
+        centres[:, 0] += SQRT2 * centres[:, 1] * offsets[:, 0]
+        centres[:, 1] *= np.exp(offsets[:, 1])
+        if (rest := ~drifts).any():
+            labels, weights = np.zeros(len(points), np.intp), kept[:, rest].astype(np.float64)
+            fit = fit_marginal(points[:, rest], labels, sizes[:, rest], weights=weights)
+            centres[rest], variances[rest] = fit.centres[0], fit.gammas[0, :, None] ** 2
+        return cls(centres, drifts, aspects, variances, 1 / (1 / sizes).mean(axis=0))
 
     def residuals(self, points: Floats, sizes: Floats | None) -> Floats:
+        if not self.drifts.any():
+            return self._log_map(points, sizes)
+        # Straight above the centre the log map is ln σ, so it serves for that axis as it is.
+        means = np.where(self.drifts, self.centres[:, 0], points[..., 0])
+        vectors = self._log_map(pair(means, points[..., 1]), sizes)
+        across, up = np.moveaxis(_effects(self.centres, points), -1, 0)
+        if self.variances is not None and self.usual_sizes is not None and sizes is not None:
+            # A mean's noise goes with the true σ, which lies between the centre's and its own sd.
+            (of_mean, of_sd), noise = self.variances.T, 0.5 / sizes
+            noise = noise * np.exp(2 * up * of_sd / (of_sd + noise))
+            across = across * np.sqrt((of_mean + 0.5 / self.usual_sizes) / (of_mean + noise))
+        return np.where(self.drifts[:, None], pair(across, vectors[..., 1] * self.aspects), vectors)
+
+    def _log_map(self, points: Floats, sizes: Floats | None) -> Floats:
+        """The log map, with every population's noise made normal and as large as the usual n's."""
         vectors = log_map(self.centres, points)
-        if self.gammas is None or self.usual_sizes is None:
+        if self.variances is None or self.usual_sizes is None:
             return vectors
         n = np.broadcast_to(self.usual_sizes if sizes is None else sizes, points.shape[:-1])
-        vectors /= np.sqrt(self.gammas**2 + 0.5 / n)[..., None]
+        gammas = np.sqrt(self.variances[:, 1])
+        vectors /= np.sqrt(gammas**2 + 0.5 / n)[..., None]
         small = n < _LARGE
         bands = np.nonzero(small)[-1]
-        vectors[small] = _standardise(
-            points[small], n[small], self.centres[bands], self.gammas[bands]
-        )
+        vectors[small] = _standardise(points[small], n[small], self.centres[bands], gammas[bands])
         # Back in units of d, a class without spread can borrow another's.
-        return np.asarray(vectors * np.sqrt(self.gammas**2 + 0.5 / self.usual_sizes)[:, None])
+        return np.asarray(vectors * np.sqrt(gammas**2 + 0.5 / self.usual_sizes)[:, None])
+
+
+def _effects(centres: Floats, points: Floats) -> Floats:
+    """The offsets of μ and of ln σ, in units that agree with the log map near the centre."""
+    across = (points[..., 0] - centres[:, 0]) / (SQRT2 * centres[:, 1])
+    ratio = (points[..., 1] / centres[:, 1]).clip(1 / _FAR, _FAR)
+    return pair(across.clip(-_FAR, _FAR), np.log(ratio))
+
+
+def _evidence_of_drift(centres: Floats, points: Floats, kept: Mask) -> Floats:
+    """Each band's log likelihood ratio of a normal law in (μ, ln σ) to one in the log map."""
+
+    def log_likelihood(vectors: Floats, log_jacobians: Floats) -> Floats:
+        sample = NormalSample.of(vectors, kept)
+        xx, xy, yy = sample.scatter.T
+        determinant = xx * yy - xy * xy + NO_SPREAD * (xx + yy + NO_SPREAD) ** 2
+        return np.asarray(
+            (kept * log_jacobians).sum(axis=0) - sample.count * np.log(determinant) / 2
+        )
+
+    effects, (x, y, _, jacobians) = _effects(centres, points), fast_log_map(centres, points)
+    ratio = log_likelihood(effects, effects[..., 1]) - log_likelihood(pair(x, y), np.log(jacobians))
+    return np.where(kept.sum(axis=0) >= _FEWEST_FOR_A_SHAPE, ratio, 0)
+
+
+def _random_effects(effects: Floats, sizes: Floats, kept: Mask) -> tuple[Floats, Floats]:
+    """The true effects' means and variances, each of shape (bands, 2), by DerSimonian and Laird."""
+    # These are the sampling moments of a normal sample's mean and ln sd.
+    half = (sizes - 1) / 2
+    effects = effects - pair(0, (digamma(half) + np.log(2 / sizes)) / 2)
+    weights = kept[..., None] / pair(0.5 / sizes, polygamma(1, half) / 4)
+    total = weights.sum(axis=0)
+    means = (weights * effects).sum(axis=0) / total
+    excess = (weights * (effects - means) ** 2).sum(axis=0) - (kept.sum(axis=0)[:, None] - 1)
+    variances = excess / np.maximum(total - (weights**2).sum(axis=0) / total, 1)
+    # No variance is taken to be smaller than that of the mean itself.
+    return means, np.maximum(variances, 1 / total)
 
 
 def _standardise(points: Floats, n: Floats, centres: Floats, gammas: Floats) -> Floats:

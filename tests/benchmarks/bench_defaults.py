@@ -29,12 +29,20 @@ SEVERAL = {
     "1 sd apart, exponential": (200, 3, 1, {"law": "exponential"}),
     "1.2 sd apart, 5 correlated bands": (200, 2, 1.2, {"bands": 5, "correlation": 0.9}),
 }
+DRIFTING = [
+    *((50, {"drift": drift}) for drift in (0.5, 1, 3)),
+    (15, {"drift": 1}),
+    (50, {"drift": 1, "rows": False}),
+    (50, {"drift": 1, "n": [10, 100]}),
+    (50, {"drift": 1, "sd_drift": 0.3}),
+]
 
 
 def run(_data):
     yield from _clusters()
     yield from _probabilities()
     yield from _false_alarms()
+    yield from _drifting_means()
 
 
 def _draws(count, measure, *arguments, **options):
@@ -80,3 +88,12 @@ def _false_alarms():
     for law, scale in (("normal", 1.5), ("log-normal", 3), ("log-normal", 10), ("t₃", 3)):
         found = _draws(20, alarm_rates, 50, scale, law=law)[:, 1]
         yield Result(f"{law}, 2 × 50: found, if {scale} times as wide", 100 * found.mean(), "%")
+
+
+def _drifting_means():
+    for each, options in DRIFTING:
+        own, new = 100 * _draws(40, alarm_rates, each, **options).mean(axis=0)
+        yield Result(f"normal, 2 × {each}, {options}: false alarms", own, "%", at_most=1.5)
+        yield Result("  among new populations", new, "%", at_most=1.5)
+    found = _draws(20, alarm_rates, 50, 1.5, drift=1)[:, 1]
+    yield Result("normal, 2 × 50, drift 1: found, if 1.5 times as wide", 100 * found.mean(), "%")

@@ -81,16 +81,19 @@ def overconfidence(rng, rule, counts, tested=2000, **options):
     return [p.max(axis=1).mean() - (p.argmax(axis=1) == truth).mean() for p in both]
 
 
-def alarm_rates(rng, each, scale=1.0, **options):
+def alarm_rates(rng, each, scale=1.0, *, drift=0.0, sd_drift=0.0, **options):
     """The shares flagged at 1 % in two classes of five bands: of those fitted to, and of new ones.
 
-    The new ones' rows are multiplied by `scale`.
+    The new ones' rows are multiplied by `scale`. From batch to batch, the true mean has the
+    standard deviation `drift`, and the true ln σ has `sd_drift`.
     """
-    labels, others = np.arange(2 * each) % 2, np.arange(400) % 2
-    study = Study.fit(
-        populations(rng, labels, shift=50 * labels, bands=5, **options), ModelOptions()
-    )
-    new = populations(rng, others, shift=50 * others, scale=scale, bands=5, **options)
-    return [
-        (verdicts.odd_p_values < 0.01).mean() for verdicts in (study.predict(), study.predict(new))
-    ]
+
+    def batches(count, scale):
+        labels = np.arange(count) % 2
+        shift = 50 * labels + (rng.normal(0, drift, count) if drift else 0)
+        scale = scale * (rng.lognormal(0, sd_drift, count) if sd_drift else 1)
+        return populations(rng, labels, shift=shift, scale=scale, bands=5, **options)
+
+    study = Study.fit(batches(2 * each, 1.0), ModelOptions())
+    both = study.predict(), study.predict(batches(400, scale))
+    return [(predicted.odd_p_values < 0.01).mean() for predicted in both]

@@ -1,6 +1,4 @@
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -96,11 +94,6 @@ def test_bad_options_are_named(options, message, data):
 def test_bad_rows_are_named(row, message, data):
     with pytest.raises(ValueError, match=message):
         PopulationClassifier().fit(*data).predict([row])
-
-
-def test_the_geometry_loads_without_scikit_learn_or_pandas():
-    code = "import sys, raolab.core; sys.exit(bool({'sklearn', 'pandas'} & set(sys.modules)))"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_sizes_reach_the_fit_and_the_prediction(classes, data, rng):

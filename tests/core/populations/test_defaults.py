@@ -97,6 +97,22 @@ def test_heavy_rows_raise_no_more_false_alarms(law, rows, rng):
 
 
 @pytest.mark.parametrize(
+    "options",
+    [{"drift": 1}, {"drift": 1, "rows": False}, {"drift": 3}, {"drift": 1, "n": [10, 100]}],
+)
+def test_drifting_means_raise_no_false_alarms_and_hide_no_wide_batch(options, rng):
+    own, found = np.mean([alarm_rates(rng, 100, 2, **options) for _ in range(4)], axis=0)
+    assert own < 0.025 and found > 0.9
+
+
+@pytest.mark.parametrize("far", [(8, 1), (1e150, 1), (0, 1e150), (0, 1e-150)])
+def test_a_batch_far_from_drifting_ones_is_the_oddest(far, rng):
+    drawn = populations(rng, np.zeros(60, int), shift=rng.normal(size=60))
+    drawn.points[7] = far
+    assert below_rate(Study.fit(drawn, ModelOptions()).predict().odd_p_values, 0.001)[0] == 7
+
+
+@pytest.mark.parametrize(
     ("law", "rows", "scale"), [("normal", True, 2.5), ("normal", False, 2.5), ("t₃", True, 100)]
 )
 def test_odd_populations_are_still_found(law, rows, scale, rng):
