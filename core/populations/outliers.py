@@ -52,8 +52,9 @@ _SURPRISES = np.r_[0, np.geomspace(0.01, _MAX_SURPRISE, 300)]
 _LARGE = 50
 # The frame only has to make residuals about normal, so a sample of a class can set it.
 _MOST_FOR_A_FRAME = 300
-# The log likelihood ratio by which a class must fit (μ, ln σ) better than the log map.
-_EVIDENCE = 1.0
+# The log likelihood ratio by which a class must fit (μ, ln σ) better than the log map, for each
+# unit of the median deviation of its ln σ. The more σ varies, the more a wrong choice costs.
+_EVIDENCE = 10.0
 # The ln σ axis of a long, thin class is magnified up to this many times, to make it round.
 _MAX_ASPECT = 30.0
 # Offsets are cut off here, so that their powers do not overflow.
@@ -189,8 +190,8 @@ class _Frame:
     """One class's map from populations to residuals that are about normal, whatever their n.
 
     The residual is the log map, which suits a class that follows G. But batches whose mean drifts
-    regardless of their sd lie along a horocycle, which the log map bends. Where a class is longer in μ
-    than in ln σ, and fits better so, those two are separate random effects.
+    regardless of their sd lie along a horocycle, which the log map bends. In a band where a class
+    is longer in μ than in ln σ, and fits better so, those two are separate random effects.
     """
 
     centres: Floats
@@ -208,7 +209,8 @@ class _Frame:
         across, up = np.median(np.abs(effects), axis=0).T + NO_SPREAD
         aspects = np.clip(across / up, 1, _MAX_ASPECT)
         kept, straight = without_outliers(vectors), without_outliers(effects * pair(1, aspects))
-        drifts = (across > up) & (_evidence_of_drift(centres, points, kept | straight) > _EVIDENCE)
+        evidence = _evidence_of_drift(centres, points, kept | straight)
+        drifts = (across > up) & (evidence > _EVIDENCE * up)
         if sizes is None:
             return cls(centres, drifts, aspects)
         offsets, variances = _random_effects(effects, sizes, straight)
