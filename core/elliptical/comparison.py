@@ -15,9 +15,9 @@ from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import BUDGET_USED, MATCHED, ON_BOUND, RunState
 from raolab.core.elliptical.ties import PointMass, Ties, find_ties
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io.rows import numeric_rows
 from raolab.core.io.tables import Table
+from raolab.core.populations.population_set import LeftOut
 from raolab.core.steps import Steps, finish, part
 
 NAMES = {"gaussian": "Gaussian", "mggd": "MGGD", "student-t": "Student-t"}

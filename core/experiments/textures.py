@@ -12,8 +12,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import pairwise_distances_argmin
 
 from raolab.core.arrays import Floats, Indices, Mask, Seed
-from raolab.core.checks import check_choice
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.imaging.banks import Bank
 from raolab.core.imaging.confidence import Confidence
 from raolab.core.imaging.filters import channels

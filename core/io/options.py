@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from raolab.core.checks import check_choice
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 
 MOST_BYTES = 1_000_000_000
 #: Workbooks are compressed, and are read cell by cell.
@@ -48,6 +47,8 @@ class ReadOptions:
     row_names: bool | None = None
     #: Whether to append the other sheets that have the same columns.
     join_sheets: bool | None = None
+    #: Whether the rows under a further header, lower down, belong to the same table.
+    join_tables: bool | None = None
     #: Whether codes such as −999, far from all other values, are missing values.
     missing_codes: bool | None = None
     #: What a result below the detection limit counts as: one of `BELOW_LIMIT`.

@@ -6,9 +6,9 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io.survey import Survey
 from raolab.core.io.tables import MOST_BANDS, Table
+from raolab.core.populations.population_set import LeftOut
 
 
 def numeric_columns(table: Table) -> tuple[str, ...]:

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.directions import (
     CIG,
     FULL,
@@ -29,7 +28,7 @@ from raolab.core.elliptical.scores import Scores
 from raolab.core.elliptical.states import DIVERGED, RunState, Termination, last, timed
 from raolab.core.elliptical.step_rules import discover
 from raolab.core.elliptical.step_rules.backtracking import SUFFICIENT, Attempt
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.simulations.problem import Problem
 
 ESTIMATORS = {

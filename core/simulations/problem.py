@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Mask
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.distributions import LAWS, MGGD, Elliptical
 from raolab.core.elliptical.families import FAMILIES, family_named
 from raolab.core.elliptical.model import Estimate, Model, squared_distance
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 
 Place: TypeAlias = tuple[float, float]
 

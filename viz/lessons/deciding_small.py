@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from raolab.core.halfplane.geometry import circle
+from raolab.core.geometry.halfplane import circle
 from raolab.core.simulations.small_populations import TRUTH, MeasuredClass, trial
 from raolab.viz.figure.chart import Series, line_chart
 from raolab.viz.figure.controls import Slider

@@ -36,6 +36,10 @@ _RULINGS: dict[str, tuple[str, dict[str, Any]]] = {
         {"Work it out": None, "Half the limit": "half", "Zero": "zero", "Leave out": "omit"},
     ),
     "fill_down": ("Blank names", {"Take the one above": None, "Stay blank": False}),
+    "join_tables": (
+        "Further headers",
+        {"Work it out": None, "One table": True, "New table": False},
+    ),
     "row_names": ("Extra column", {"Work it out": None, "Is first": True, "Is last": False}),
 }
 _ENCODINGS = {"Unicode (UTF-8)": "utf-8", **{script: name for name, script in CODE_PAGES.items()}}

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Seed
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.directions import CIG, FULL, TangentVector, move
 from raolab.core.elliptical.families import GeneralisedGaussian
 from raolab.core.elliptical.methods import MODES
@@ -29,7 +28,7 @@ from raolab.core.elliptical.states import (
     timed,
 )
 from raolab.core.elliptical.step_rules import BATCH, MAX_BATCH, cig_methods, decreasing
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.steps import Steps
 
 _RULES = {name.lower(): rule for name, rule in cig_methods().items()}

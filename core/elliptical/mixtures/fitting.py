@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask, Seed
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.distributions import Degenerate, Elliptical
 from raolab.core.elliptical.methods import MODES, fit_law, online_for, unless_failed
 from raolab.core.elliptical.mixtures.algorithms import (
@@ -26,7 +25,7 @@ from raolab.core.elliptical.mixtures.starts import STARTS, check_components, sta
 from raolab.core.elliptical.starts import as_samples, without_strays
 from raolab.core.elliptical.states import BUDGET_USED, CONVERGED, Termination
 from raolab.core.elliptical.ties import PointMass, find_ties
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.steps import Steps
 
 #: Up to this many rows "auto" is EM, and the order of the rows has no effect at all.

@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Indices, Seed
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.mixtures.kmeans import k_means, squared_distances
 from raolab.core.elliptical.mixtures.mixture import Mixture, Parameters, Posterior, model_for
 from raolab.core.elliptical.model import Estimate, Model, map_eigenvalues
 from raolab.core.elliptical.starts import as_rows, centre_and_spread
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 
 STARTS = ("trimmed", "kmeans", "random")
 _HEAD, _CORE = 1000, 0.95

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Pixels, Seed
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.mixtures.algorithms import MixtureState
 from raolab.core.elliptical.states import clock, last, timed
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.imaging.levels import to_8_bits
 from raolab.core.imaging.transfer.guards import LEVELS, new_hues, slope_limited, tone_curve
 from raolab.core.imaging.transfer.maps import Map, image_map, linear_map, mixture_map

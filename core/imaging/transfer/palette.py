@@ -17,7 +17,7 @@ from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.elliptical.offline import moments, run_offline
 from raolab.core.elliptical.online import Online
 from raolab.core.elliptical.states import RunState, last
-from raolab.core.histogram import histogram_outline
+from raolab.core.geometry.normal import histogram_outline
 from raolab.core.imaging.transfer.pixels import PixelSample
 
 #: Left free, β runs off wherever many pixels share a colour, as in a blown sky.

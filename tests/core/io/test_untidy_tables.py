@@ -14,8 +14,7 @@ from pyxlsbwriter import XlsbWriter
 
 from raolab.core import InputError
 from raolab.core.io.grouping import build_populations
-from raolab.core.io.recipe import complete, propose
-from raolab.core.io.revisions import carry_over
+from raolab.core.io.recipe import carry_over, complete, propose
 from raolab.core.io.tables import AmbiguousError, ReadOptions, read_table
 
 
@@ -115,6 +114,21 @@ def test_a_second_table_is_left_out_with_a_word(read, rows, second):
     table = read(rows.to_csv(index=False) + second)
     same(table, rows)
     assert "second table" in table.left_out[0].reason
+
+
+@pytest.mark.parametrize("header", ["\nbatch,x,y,class", "site,depth,flow,kind"])
+def test_what_may_be_a_second_table_is_asked_about(read, rows, header):
+    text = f"{rows.to_csv(index=False)}{header}\nB1,1.5,2,good\nB2,2.5,3,bad\n"
+    with pytest.raises(AmbiguousError, match="may start a second table"):
+        read(text)
+    same(read(text, join_tables=False), rows)
+    assert read(text, join_tables=True).preview(99)[-1][1] == "2.5"
+
+
+def test_the_few_labels_of_a_summary_are_not_filled_down(read, rows):
+    labels = pd.Series(["ok", "bad"] * 6, range(0, 72, 6))
+    summary = rows.assign(batch=labels, id=[f"S{n}" for n in range(72)]).drop(columns="class")
+    assert read(summary).preview(2)[1][0] == ""
 
 
 def test_a_page_break_starts_no_table(read, rows):

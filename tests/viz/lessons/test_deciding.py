@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from raolab.core.halfplane.geometry import circle, distance
-from raolab.core.regions import inside
+from raolab.core.geometry.halfplane import circle, distance
+from raolab.core.geometry.regions import inside
 from raolab.core.simulations.small_populations import trial
 from raolab.viz.figure.layers import Area, Lines
 from raolab.viz.lessons.deciding import DecidingLesson

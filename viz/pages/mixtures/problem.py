@@ -11,8 +11,8 @@ from raolab.core.arrays import Floats
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.ties import PointMass
 from raolab.core.errors import InputError
-from raolab.core.halfplane.reports import describe_left_out
 from raolab.core.io.rows import numeric_rows
+from raolab.core.populations.population_set import describe_left_out
 from raolab.core.simulations import mixture_race as lab
 from raolab.core.steps import finish
 from raolab.viz.elliptical.parts import FAMILY_OPTIONS
