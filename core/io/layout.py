@@ -23,7 +23,7 @@ from raolab.core.io.cells import (
     pick,
 )
 from raolab.core.io.header import typed, typed_cells, unique_names
-from raolab.core.io.kinds import KEY_WORDS, LABEL_WORDS, common_unit
+from raolab.core.io.kinds import KEY_WORDS, LABEL_WORDS, common_unit, words
 from raolab.core.io.numbers import look_like_numbers, parse_numbers
 from raolab.core.io.options import AmbiguousError
 from raolab.core.populations.population_set import LeftOut
