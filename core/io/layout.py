@@ -140,7 +140,8 @@ def _second_table(grid: CellGrid, ask: bool) -> tuple[int, int] | None:
         if titled if names == grid.names else unseen and set_apart:
             return low + start, row
         after_blank = at > start and not page[start:at].any()
-        if after_blank if names == grid.names else unseen and all(names):
+        all_new = unseen and all(names) and len(measured) > 1
+        if after_blank if names == grid.names else all_new:
             if not ask:
                 return low + start, row
             raise AmbiguousError(
