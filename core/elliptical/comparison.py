@@ -15,13 +15,13 @@ from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import BUDGET_USED, MATCHED, ON_BOUND, RunState
 from raolab.core.elliptical.ties import PointMass, Ties, find_ties
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io.rows import numeric_rows
 from raolab.core.io.tables import Table
+from raolab.core.populations.population_set import LeftOut
 from raolab.core.steps import Steps, finish, part
 
 NAMES = {"gaussian": "Gaussian", "mggd": "MGGD", "student-t": "Student-t"}
-_FOLDS, _MOST_VALIDATED, _MOST_QUANTILES = 5, 50_000, 300
+_FOLDS, _MAX_VALIDATED, _MAX_QUANTILES = 5, 50_000, 300
 # A gap in held-out likelihood counts if it exceeds this many standard errors.
 _CLEAR = 2
 
@@ -132,7 +132,7 @@ def compare_families(
             f"Values repeat in {', '.join(np.array(names)[ties.rounded])}, so noise as wide as "
             "their rounding was added, though not for a Gaussian's mean and variance."
         )
-    validated = samples[rng.permutation(len(samples))[:_MOST_VALIDATED]]
+    validated = samples[rng.permutation(len(samples))[:_MAX_VALIDATED]]
     if len(validated) < len(samples):
         notes.append(f"The held-out figures are from {len(validated):,} rows, drawn at random.")
     fits = {}
@@ -206,9 +206,9 @@ def _summary(
     if key == "student-t" and np.isclose(law.beta, model.bounds[1]):
         ending = "β reached its upper bound: these tails are no heavier than a Gaussian's."
     # Half the points go evenly through the ranks, and half to the far tail, where families differ.
-    half = _MOST_QUANTILES // 2
+    half = _MAX_QUANTILES // 2
     spaced = np.r_[np.linspace(0, n - 1, half), n - np.geomspace(1, n, half)]
-    ranks = np.arange(n) if n <= _MOST_QUANTILES else np.unique(spaced.round().astype(int))
+    ranks = np.arange(n) if n <= _MAX_QUANTILES else np.unique(spaced.round().astype(int))
     observed = np.sort(law.squared_radii(samples))[ranks]
     quantiles = np.sqrt(np.column_stack([law.radial_ppf((ranks + 0.5) / n), observed]))
     extent = float(samples[:, 0].min()), float(samples[:, 0].max())

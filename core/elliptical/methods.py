@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.directions import CIG, FULL
 from raolab.core.elliptical.model import Model
 from raolab.core.elliptical.offline import fixed_point, moments, offline_cig, run_offline
@@ -14,7 +13,7 @@ from raolab.core.elliptical.online import Online, plain_sg
 from raolab.core.elliptical.states import BUDGET_USED, MATCHED, RunState, last_in_steps
 from raolab.core.elliptical.step_rules import cig_methods, decreasing
 from raolab.core.elliptical.ties import Ties
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.steps import Steps
 
 # For a single law, CIG with decreasing steps goes by the name "cig-online".

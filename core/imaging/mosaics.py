@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_cdt
 
 from raolab.core.arrays import Floats, Indices, Pixels, Seed
-from raolab.core.checks import check_choice
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.imaging.levels import Levels, to_16_bits
 from raolab.core.imaging.segmentation.grid import mirrored_into_gaps
 
@@ -20,7 +19,7 @@ LAYOUTS = {
     "voronoi": "Cells",
     "wavy": "Wavy cells",
 }
-MOST_TEXTURES = 8
+MAX_TEXTURES = 8
 SIZE = 512
 
 
@@ -28,8 +27,8 @@ def compose(
     textures: Sequence[Levels], layout: str, seed: Seed = 0, size: int = SIZE
 ) -> tuple[Levels, Pixels]:
     """An RGB mosaic, and each pixel's place in `textures`."""
-    if not 2 <= len(textures) <= MOST_TEXTURES:
-        raise InputError(f"A mosaic takes 2 to {MOST_TEXTURES} textures, not {len(textures)}.")
+    if not 2 <= len(textures) <= MAX_TEXTURES:
+        raise InputError(f"A mosaic takes 2 to {MAX_TEXTURES} textures, not {len(textures)}.")
     check_choice("layout", layout, LAYOUTS)
     truth = _regions(layout, len(textures), np.random.default_rng(seed), size).astype(np.uint8)
     deep = any(texture.dtype == np.uint16 for texture in textures)

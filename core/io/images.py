@@ -32,7 +32,7 @@ from raolab.core.io.decoders.base import (
 
 __all__ = [
     "FORMAT_NAMES",
-    "MOST_BYTES",
+    "MAX_BYTES",
     "SUFFIXES",
     "Picture",
     "read_grey",
@@ -40,7 +40,7 @@ __all__ = [
     "read_image",
 ]
 
-MOST_BYTES = 500_000_000
+MAX_BYTES = 500_000_000
 SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".tif", ".tiff", ".heic", ".heif", ".avif", ".webp", ".bmp", ".gif"),
     *(".ppm", ".pgm", ".pbm", ".pnm"),
@@ -95,8 +95,8 @@ def _opened(path: Path, name: str) -> Iterator[Header]:
         with path.open("rb") as file:
             start = file.read(256)
         opened = _decoder(start, name)
-        if path.stat().st_size > MOST_BYTES:
-            raise TooLargeError(f"{name} is larger than the limit of {MOST_BYTES // 10**6} MB.")
+        if path.stat().st_size > MAX_BYTES:
+            raise TooLargeError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
         with opened(path, name) as header:
             header.check(name)
             yield header

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass
 
-from raolab.core.checks import check_choice
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 
-MOST_BYTES = 1_000_000_000
+MAX_BYTES = 1_000_000_000
 #: Workbooks are compressed, and are read cell by cell.
-MOST_WORKBOOK_BYTES = 100_000_000
-MOST_CELLS = 200_000_000
-MOST_COLUMNS = 5_000
-MOST_BANDS = 200
-MOST_CLASSES = 200
-MOST_POPULATIONS = 1_000_000
+MAX_WORKBOOK_BYTES = 100_000_000
+MAX_CELLS = 200_000_000
+MAX_COLUMNS = 5_000
+MAX_BANDS = 200
+MAX_CLASSES = 200
+MAX_POPULATIONS = 1_000_000
 
 #: What spreadsheets and editors write besides Unicode.
 CODE_PAGES = {
@@ -48,6 +47,8 @@ class ReadOptions:
     row_names: bool | None = None
     #: Whether to append the other sheets that have the same columns.
     join_sheets: bool | None = None
+    #: Whether the rows under a further header, lower down, belong to the same table.
+    join_tables: bool | None = None
     #: Whether codes such as −999, far from all other values, are missing values.
     missing_codes: bool | None = None
     #: What a result below the detection limit counts as: one of `BELOW_LIMIT`.

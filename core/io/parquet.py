@@ -5,16 +5,16 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LeftOut
-from raolab.core.io.cells import EXAMPLES, Cells, Grid
-from raolab.core.io.options import MOST_BYTES, MOST_CELLS, MOST_COLUMNS, check_limit
+from raolab.core.io.cells import EXAMPLES, CellGrid, Cells
+from raolab.core.io.options import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, check_limit
+from raolab.core.populations.population_set import LeftOut
 
 # A column past both of these holds prose or pictures, and a small file can swell to gigabytes.
 _BYTES_A_NAME, _BYTES_A_COLUMN = 64, 20_000_000
 _TOO_LONG, _NO_TEXT = "its cells are long texts", "it holds neither numbers, dates nor text"
 
 
-def read_parquet(content: bytes) -> Grid:
+def read_parquet(content: bytes) -> CellGrid:
     try:
         return _read(pa.BufferReader(content))
     except (InputError, MemoryError):
@@ -25,10 +25,10 @@ def read_parquet(content: bytes) -> Grid:
         raise InputError("The file cannot be read as Parquet; it may be damaged.") from error
 
 
-def _read(source: pa.NativeFile) -> Grid:
+def _read(source: pa.NativeFile) -> CellGrid:
     metadata = pyarrow.parquet.read_metadata(source)
-    check_limit(metadata.num_columns, MOST_COLUMNS, "columns")
-    check_limit(metadata.num_columns * metadata.num_rows, MOST_CELLS, "cells")
+    check_limit(metadata.num_columns, MAX_COLUMNS, "columns")
+    check_limit(metadata.num_columns * metadata.num_rows, MAX_CELLS, "cells")
     places = {metadata.schema.column(at).path: at for at in range(metadata.num_columns)}
     # As a dictionary, a text that repeats is held once, and can be measured before it is spelt out.
     file = pyarrow.parquet.ParquetFile(
@@ -50,7 +50,7 @@ def _read(source: pa.NativeFile) -> Grid:
             kept[name], text_bytes = cells, text_bytes + size
         else:
             skipped[_TOO_LONG].append(name)
-    check_limit(text_bytes, MOST_BYTES, "bytes of text once unpacked", "Save fewer columns.")
+    check_limit(text_bytes, MAX_BYTES, "bytes of text once unpacked", "Save fewer columns.")
     columns = {}
     for name, cells in kept.items():
         try:
@@ -63,7 +63,7 @@ def _read(source: pa.NativeFile) -> Grid:
         if names
     ]
     index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", ())
-    return Grid(
+    return CellGrid(
         list(columns),
         list(columns.values()),
         first_line=1,

@@ -6,9 +6,9 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import LeftOut
 from raolab.core.io.survey import Survey
-from raolab.core.io.tables import MOST_BANDS, Table
+from raolab.core.io.tables import MAX_BANDS, Table
+from raolab.core.populations.population_set import LeftOut
 
 
 def numeric_columns(table: Table) -> tuple[str, ...]:
@@ -22,8 +22,8 @@ def numeric_rows(table: Table, columns: Sequence[str]) -> tuple[Floats, tuple[Le
     """The rows (n, m) that have a number in each of these columns, and what was left out."""
     if not columns:
         raise InputError("Choose at least one column of numbers.")
-    if len(columns) > MOST_BANDS:
-        raise InputError(f"{len(columns):,} columns are chosen, and the limit is {MOST_BANDS}.")
+    if len(columns) > MAX_BANDS:
+        raise InputError(f"{len(columns):,} columns are chosen, and the limit is {MAX_BANDS}.")
     kept, read, left_out = np.ones(len(table), dtype=bool), [], list(table.left_out)
     for name in columns:
         values, remarks = table.read_numbers(name)

@@ -16,11 +16,12 @@ from raolab.core.imaging.tiles import TileSet, cut_tiles
 from raolab.core.io.decoders.base import UnreadableError
 from raolab.core.io.images import read_header, read_image
 from raolab.core.io.texture_classes import Catalogue, File
+from raolab.core.prose import listed
 from raolab.core.steps import Steps
 
-MOST_CLASSES = 200
-MOST_FILES = 20_000
-MOST_TOTAL_PIXELS = 400_000_000
+MAX_CLASSES = 200
+MAX_FILES = 20_000
+MAX_TOTAL_PIXELS = 400_000_000
 MAX_TOTAL_BYTES = 1_600_000_000
 
 _HIDDEN = "hidden"
@@ -57,7 +58,7 @@ def list_files(paths: Sequence[Path]) -> list[File]:
     for path in {path.resolve(): path for path in paths}.values():
         if path.is_dir():
             top = PurePosixPath(path.resolve().name if len(paths) > 1 else "")
-            files += islice(_walk(path, top), MOST_FILES + 1)
+            files += islice(_walk(path, top), MAX_FILES + 1)
         elif path.exists():
             files.append((path.name, path))
         else:
@@ -87,15 +88,15 @@ def read_batches(
     _check_count(entries)
     wanted = {entry.label for entry in entries}
     pixels, nbytes = (sum(sizes[entry.versions[-1]][k] for entry in entries) for k in (0, 1))
-    if len(wanted) > MOST_CLASSES:
+    if len(wanted) > MAX_CLASSES:
         raise InputError(
-            f"These pictures make {len(wanted):,} classes, and the limit is {MOST_CLASSES}. "
+            f"These pictures make {len(wanted):,} classes, and the limit is {MAX_CLASSES}. "
             "Put the pictures of each class in a subfolder, or take fewer."
         )
-    if pixels > MOST_TOTAL_PIXELS:
+    if pixels > MAX_TOTAL_PIXELS:
         raise InputError(
             f"These pictures have {pixels / 1e6:,.0f} megapixels in all, and the limit is "
-            f"{MOST_TOTAL_PIXELS // 10**6}. Take fewer, or save smaller copies."
+            f"{MAX_TOTAL_PIXELS // 10**6}. Take fewer, or save smaller copies."
         )
     if nbytes > MAX_TOTAL_BYTES:
         raise InputError(
@@ -123,7 +124,7 @@ def read_batches(
     if not pictures:
         raise InputError(" ".join(("No picture was found.", *sentences)))
     classes, labels = np.unique(kept, return_inverse=True)
-    replaced = (f"Replaced by a later file: {_listed(newer)}.",) if newer else ()
+    replaced = (f"Replaced by a later file: {listed(newer, 4)}.",) if newer else ()
     return Textures(
         tuple(classes.tolist()), tuple(pictures), labels, sentences, replaced, catalogue.folders
     )
@@ -148,8 +149,8 @@ def _refuse(error: OSError) -> None:
 
 
 def _check_count(files: Sized) -> None:
-    if len(files) > MOST_FILES:
-        raise InputError(f"There are more than {MOST_FILES:,} files here. Take a smaller folder.")
+    if len(files) > MAX_FILES:
+        raise InputError(f"There are more than {MAX_FILES:,} files here. Take a smaller folder.")
 
 
 def _is_hidden(name: str) -> bool:
@@ -177,9 +178,4 @@ def _survey(
 
 def _sentence(reason: str, names: Sequence[str]) -> str:
     files = "1 file that is" if len(names) == 1 else f"{len(names):,} files that are"
-    return f"Skipped {files} {reason}: {_listed(names)}."
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-    return ", ".join(names[:3]) + more
+    return f"Skipped {files} {reason}: {listed(names, 4)}."

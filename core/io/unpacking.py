@@ -10,7 +10,7 @@ from typing import IO
 from xopen import xopen
 
 from raolab.core.errors import InputError
-from raolab.core.io.options import MOST_BYTES, check_limit
+from raolab.core.io.options import MAX_BYTES, check_limit
 from raolab.core.prose import listed
 
 ZIP = b"PK\3\4"
@@ -19,7 +19,7 @@ ZIP = b"PK\3\4"
 def read_content(path: Path, name: str) -> bytes:
     """The file may be compressed by gzip, bzip2, xz or Zstandard, or be alone in a ZIP archive."""
     try:
-        check_limit(path.stat().st_size, MOST_BYTES, f"bytes in {name}", "Summarise it first.")
+        check_limit(path.stat().st_size, MAX_BYTES, f"bytes in {name}", "Summarise it first.")
         with path.open("rb") as file:
             content = _unpacked(file, name)
     except OSError as error:
@@ -34,7 +34,7 @@ def read_content(path: Path, name: str) -> bytes:
 def _unpacked(file: IO[bytes], name: str) -> bytes:
     try:
         with xopen(file, "rb", threads=0) as stream:
-            stream.seek(MOST_BYTES)  # This measures the content without holding it.
+            stream.seek(MAX_BYTES)  # This measures the content without holding it.
             if not stream.read(1):
                 stream.seek(0)
                 return stream.read()
@@ -44,7 +44,7 @@ def _unpacked(file: IO[bytes], name: str) -> bytes:
         if isinstance(error, OSError) and error.errno:
             raise
         raise InputError(f"{name} is compressed, but is damaged or cut short.") from error
-    raise InputError(f"{name} unpacks to more than the limit of {MOST_BYTES:,} bytes.")
+    raise InputError(f"{name} unpacks to more than the limit of {MAX_BYTES:,} bytes.")
 
 
 def _out_of_archive(content: bytes, name: str) -> bytes:
@@ -57,9 +57,7 @@ def _out_of_archive(content: bytes, name: str) -> bytes:
                 if not entry.is_dir() and not entry.filename.startswith("__MACOSX/")
             ]
             names = [entry.filename for entry in entries]
-            check_limit(
-                sum(entry.file_size for entry in entries), MOST_BYTES, "bytes once unpacked"
-            )
+            check_limit(sum(entry.file_size for entry in entries), MAX_BYTES, "bytes once unpacked")
             if {"[Content_Types].xml", "content.xml"} & set(names):
                 return content
             if "workspace.json" in names:

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.directions import (
     CIG,
     FULL,
@@ -29,7 +28,7 @@ from raolab.core.elliptical.scores import Scores
 from raolab.core.elliptical.states import DIVERGED, RunState, Termination, last, timed
 from raolab.core.elliptical.step_rules import discover
 from raolab.core.elliptical.step_rules.backtracking import SUFFICIENT, Attempt
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.simulations.problem import Problem
 
 ESTIMATORS = {
@@ -52,8 +51,8 @@ _PREFIXES, _BUDGET_EACH, _BUDGET = 12, 20, 100
 _ENSEMBLE_GROWTH = 1 / 16
 # A point is recorded whenever n has grown by this factor.
 _SPACING = 1.12
-_MOST_RUNS = 10_000
-_SAMPLES, _MOST_TRIALS = 1000, 150
+_MAX_RUNS = 10_000
+_SAMPLES, _MAX_TRIALS = 1000, 150
 # Stands for a cost that overflowed.
 _DEAREST = 1e300
 
@@ -246,8 +245,8 @@ def many_runs(
     problem: Problem, estimator: str, stepping: StepSettings, runs: int = 200, seed: int = 0
 ) -> Iterator[Ensemble]:
     """Online runs on fresh samples, yielded as n grows. Every run meets the problem's outliers."""
-    if not 1 <= runs <= _MOST_RUNS:
-        raise InputError(f"The number of runs must be from 1 to {_MOST_RUNS:,}, not {runs}.")
+    if not 1 <= runs <= _MAX_RUNS:
+        raise InputError(f"The number of runs must be from 1 to {_MAX_RUNS:,}, not {runs}.")
     method, rng = (
         _online(problem, estimator, stepping, _ENSEMBLE_GROWTH),
         np.random.default_rng(seed),
@@ -351,7 +350,7 @@ def line_search(problem: Problem, mode: str) -> tuple[LineSearchTrial, ...]:
     searches: dict[LawDirection, list[Attempt[Scores]]] = {}
     start, watch = problem.first_estimate, searches.__setitem__
     for state in offline_cig(problem.model, samples, start, gradient=gradient, watch=watch):
-        if state.failed or len(trials) >= _MOST_TRIALS:
+        if state.failed or len(trials) >= _MAX_TRIALS:
             break
         trials += [
             LineSearchTrial(state.iteration, direction, float(attempts[0].step), attempt, problem)
@@ -359,4 +358,4 @@ def line_search(problem: Problem, mode: str) -> tuple[LineSearchTrial, ...]:
             for attempt in attempts
         ]
         searches.clear()
-    return tuple(trials[:_MOST_TRIALS])
+    return tuple(trials[:_MAX_TRIALS])

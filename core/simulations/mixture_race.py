@@ -23,7 +23,7 @@ from raolab.core.steps import Steps
 _SIZE = 3000
 _DOTS_A_PUFF = 12
 _STREAM, _BUDGET = 15_000, 150
-_MOST_FITTED, _MOST_SCORED = 5000, 3000
+_MAX_FITTED, _MAX_SCORED = 5000, 3000
 _MAX_STRATA = 32
 
 
@@ -155,7 +155,7 @@ def _subsample(points: ArrayLike, k: int, rng: np.random.Generator) -> Floats:
         fitting = f"{k} components need" if k > 1 else "One component needs"
         raise InputError(f"{fitting} at least {least} points, and there are {len(rows)}.")
     n = len(rows := as_samples(rows))
-    return rows[rng.choice(n, min(n, _MOST_FITTED), replace=False)]
+    return rows[rng.choice(n, min(n, _MAX_FITTED), replace=False)]
 
 
 def _prepared(points: ArrayLike, k: int) -> tuple[Floats, list[str]]:
@@ -198,7 +198,7 @@ def _track(
     model, family, k = start.model, start.family, len(start.weights)
     assert ending is not None
     # Scoring every state must not cost more than the run.
-    scored = np.asfortranarray(rows[: max(500, min(_MOST_SCORED, 40_000 // (k * model.dimension)))])
+    scored = np.asfortranarray(rows[: max(500, min(_MAX_SCORED, 40_000 // (k * model.dimension)))])
     errors = np.full(len(steps), np.nan)
     if truth and truth.family == family and len(truth.components) == k:
         errors[:] = [matched_error(model, truth.parameters, step.parameters) for step in steps]

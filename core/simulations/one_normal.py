@@ -10,7 +10,7 @@ import numpy as np
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.states import ALL_SEEN, BUDGET_USED, CONVERGED, DIVERGED, Termination
 from raolab.core.errors import InputError
-from raolab.core.halfplane.geometry import as_points, distance
+from raolab.core.geometry.halfplane import as_points, distance
 from raolab.core.simulations.problem import Place
 
 LEFT_THE_PLANE = Termination(

@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Mask
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.distributions import LAWS, MGGD, Elliptical
 from raolab.core.elliptical.families import FAMILIES, family_named
 from raolab.core.elliptical.model import Estimate, Model, squared_distance
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 
 Place: TypeAlias = tuple[float, float]
 
@@ -24,7 +23,7 @@ _UNKNOWN = ("scatter", "loc,scatter", "all")
 # Each further coordinate of the truth leans this much on the one before it.
 _LEAN = 0.3
 _OUT_OF_SIGHT = 1e12
-_MOST_OUTLIERS = 200
+_MAX_OUTLIERS = 200
 
 
 def _point(place: ArrayLike) -> Place:
@@ -165,7 +164,7 @@ class Problem:
         taken = {at for at, _, _ in self.outliers}
         free = (at for at in range(first, self.size) if at not in taken)
         new = tuple((at, float(x), float(y)) for (x, y), at in zip(places, free, strict=False))
-        return replace(self, outliers=(self.outliers + new)[-_MOST_OUTLIERS:])
+        return replace(self, outliers=(self.outliers + new)[-_MAX_OUTLIERS:])
 
     def far_places(self) -> Floats:
         """A handful of outliers' places, from 6 to 1,000 widths off the truth's centre."""

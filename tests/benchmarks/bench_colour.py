@@ -34,7 +34,7 @@ ENTRANTS = {
     "MKL in Lab": partial(transfer_colour, mode="mkl"),
     "Reinhard in Lab": partial(transfer_colour, mode="reinhard"),
 }
-MOST_TIME = {"one MGGD": 0.5, "default": 1.5, "5-D": 3}
+MAX_TIME = {"one MGGD": 0.5, "default": 1.5, "5-D": 3}
 # VmHWM, unlike getrusage, does not inherit the peak of the process that started this one.
 PEAK = """
 import sys
@@ -77,7 +77,7 @@ def quality(label, photos, targets):
 
 
 def speed(photos):
-    calls = {name: ENTRANTS[name] for name in (RIVAL, *MOST_TIME)}
+    calls = {name: ENTRANTS[name] for name in (RIVAL, *MAX_TIME)}
     times = {name: [] for name in [*calls, "alone"]}
     for pair in permutations(photos, 2):
         floats = [each / 255 for each in pair]
@@ -89,7 +89,7 @@ def speed(photos):
     medians = {name: np.median(each) for name, each in times.items()}
     yield Result(f"Full HD, {RIVAL}, 8 bits in and out", medians[RIVAL], "s")
     yield Result(f"Full HD, {RIVAL}, floats in and out", medians["alone"], "s")
-    for name, most in MOST_TIME.items():
+    for name, most in MAX_TIME.items():
         yield Result(f"Full HD, {name}", medians[name], "s")
         yield Result(
             "  over MKL's time on floats", medians[name] / medians["alone"], "×", at_most=most

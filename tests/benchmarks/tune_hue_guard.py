@@ -23,7 +23,7 @@ def results(image, reference):
     yield "one law", transfer_colour(image, reference, mode="single")
     *_, transfer = fit_transfer(image, reference)
     for slope in SLOPES:
-        guards.MOST_SLOPE = slope
+        guards.MAX_SLOPE = slope
         yield slope, replace(transfer).apply(image)  # a copy has no table yet
 
 

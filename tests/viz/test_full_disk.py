@@ -52,7 +52,7 @@ def test_a_full_temporary_folder_is_not_called_damage(tmp_path):
     )
     with pytest.raises(InputError, match="temporary folder"), room_for(500):
         workspace.unpack(Source("mine.raolab", saved))
-    drop = FileDrop("table", "Open", print, invitation="", suffixes=(), most_bytes=10**9)
+    drop = FileDrop("table", "Open", print, invitation="", suffixes=(), max_bytes=10**9)
     chunk = dict.fromkeys(("opens_drop", "opens_file", "ends_drop"), True)
     with pytest.raises(InputError, match=r"a\.csv .*temporary folder"), room_for(500):
         Receiver().take(drop, chunk | {"name": "a.csv", "bytes": content, "total": len(content)})

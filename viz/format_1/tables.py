@@ -18,7 +18,7 @@ def pinned(reading: Any, columns: list[str | None] | None) -> Any:
         return None
     source, options = reading["file"], ReadOptions(**reading["options"])
     if isinstance(source, Source) and columns:
-        from raolab.core.io.revisions import options_that_find
+        from raolab.core.io.tables import options_that_find
 
         with suppress(InputError):
             options = options_that_find(

@@ -26,7 +26,7 @@ from raolab.viz.views.common.halfplane.decisions import CONTOUR_MASSES, Decision
 from raolab.viz.views.common.halfplane.stage import Stage
 
 _STOPS = 16
-_MOST_DOTS = 5000
+_MAX_DOTS = 5000
 
 
 def classifier_plot(
@@ -90,7 +90,7 @@ def run_plot(
             runner.fit(rows[:stop])
         laws.append(runner.distribution_)
         scores.append(runner.score(rows))
-    shown = rows[:_MOST_DOTS, list(axes)]
+    shown = rows[:_MAX_DOTS, list(axes)]
     layers = [
         Dots(shown, "faint", radius=1.6, alpha=0.6),
         Lines([law.ellipse(0.5, axes) for law in laws[:-1]], 1, alpha=0.6),

@@ -29,6 +29,8 @@ class Traits(TypedDict, total=False):
     hint: str
     #: False if a change to it alone is no step to undo, as with a selection or a player's frame.
     undo: bool
+    #: Undo leaves it as it is, as it does the tool in the user's hand.
+    sticky: bool
     #: It can tell of the user's data, so a link leaves it out once the page holds a file of theirs.
     private: bool
 
@@ -37,7 +39,8 @@ class Field(Generic[Value]):
     def __init__(self, default: Value, **traits: Unpack[Traits]) -> None:
         self.default = default
         self.label, self.hint = traits.get("label", ""), traits.get("hint", "")
-        self.undo, self.private = traits.get("undo", True), traits.get("private", False)
+        self.sticky, self.private = traits.get("sticky", False), traits.get("private", False)
+        self.undo = traits.get("undo", not self.sticky)
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name

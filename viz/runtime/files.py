@@ -74,7 +74,7 @@ class FileDrop(Block):
     invitation: str
     suffixes: tuple[str, ...]
     #: For all the files of one drop together.
-    most_bytes: int
+    max_bytes: int
     multiple: bool = False
     large: bool = False
     #: It takes a file with one of its suffixes wherever on the page that is dropped or chosen.
@@ -97,11 +97,11 @@ class Receiver:
         if chunk["opens_drop"]:
             self._sources, self._received = [], 0
         self._received += len(chunk["bytes"])
-        if max(chunk["total"], self._received) > drop.most_bytes:
+        if max(chunk["total"], self._received) > drop.max_bytes:
             self._sources = []
             raise InputError(
                 f"That is {chunk['total'] / 1e6:,.0f} MB, "
-                f"and the limit is {drop.most_bytes / 1e6:,.0f} MB."
+                f"and the limit is {drop.max_bytes / 1e6:,.0f} MB."
             )
         # If this chunk cannot be stored, what came before it is deleted too.
         sources, self._sources = self._sources, []

@@ -52,6 +52,15 @@ def substituted(stored: Any, files: Mapping[MissingFile, Source]) -> Any:
     return files.get(stored, stored) if isinstance(stored, MissingFile) else stored
 
 
+def _pruned(stored: Any) -> Any:
+    """Without the items of lists that hold a missing file."""
+    if isinstance(stored, dict):
+        return {name: _pruned(each) for name, each in stored.items()}
+    if isinstance(stored, list):
+        return [each for each in map(_pruned, stored) if not any(leaves(each, MissingFile))]
+    return stored
+
+
 class Page(State):
     """Its views are tabs. A topic's package may hold a subclass, as its attribute `PAGE`."""
 
@@ -209,9 +218,8 @@ class Page(State):
 
     def do_without(self) -> None:
         """Give up the missing files. Those that have come are opened, with their choices."""
-        whole = {
-            name: each for name, each in self.waiting.items() if not any(leaves(each, MissingFile))
-        }
+        pruned = {name: _pruned(each) for name, each in self.waiting.items()}
+        whole = {name: each for name, each in pruned.items() if not any(leaves(each, MissingFile))}
         self.waiting = {}
         if any(leaves(whole, Source)):
             self._take(whole)

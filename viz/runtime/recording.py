@@ -94,8 +94,14 @@ class Recording:
     def page(self) -> bytes:
         """One HTML file. One packet for all frames holds each array once."""
         frames = [self._inert(scene, at) for at, scene in enumerate(self.scenes)]
-        if getattr(frames[0], "style", "") != "page":
-            frames = [Group("page", [Text(self.title, "title"), frame]) for frame in frames]
+        # Credits and cautions must not go missing with the controls beside which they stood.
+        said = repr([text.spans for text in blocks_in(frames[-1], Text)])
+        notes = dict.fromkeys(figure.note for figure in blocks_in(self.scenes[-1], Figure))
+        lost = [Text(note, "note") for note in notes if note and repr(note)[1:-1] not in said]
+        for at, frame in enumerate(frames):
+            is_page = isinstance(frame, Group) and frame.style == "page"
+            body = getattr(frame, "children", ()) if is_page else [Text(self.title, "title"), frame]
+            frames[at] = Group("page", [*body, *lost])
         return recording_page(self.title, Packet(Group("frames", frames)).to_bytes())
 
     def _inert(self, block: Block | None, at: int) -> Block | None:

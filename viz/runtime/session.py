@@ -205,7 +205,7 @@ class Session:
             self.page.supply,
             invitation="",
             suffixes=(),
-            most_bytes=storage.MAX_BYTES,
+            max_bytes=storage.MAX_BYTES,
             multiple=True,
             wanted=tuple(names),
         )
@@ -245,7 +245,7 @@ class Session:
             if any(drop.invitation for drop in blocks_in(scene, FileDrop))
             else "Open a workspace",
             suffixes=(storage.SUFFIX,),
-            most_bytes=storage.MAX_BYTES,
+            max_bytes=storage.MAX_BYTES,
             anywhere=True,
         )
         caution = (

@@ -178,7 +178,7 @@ class Shared(Part[Kind]):
 
 
 class History:
-    """Undo and redo. A step returns every field to what it was before the edit."""
+    """Undo and redo. A step returns every field that is not sticky to what it was before."""
 
     def __init__(self, state: State) -> None:
         self._state = state
@@ -226,7 +226,10 @@ class History:
             self._gesture, self._jumped = None, True
 
     def go_to(self, snapshot: Snapshot) -> None:
-        put_back(snapshot)
+        for state, values in snapshot.items():
+            state.values |= {
+                name: old for name, old in values.items() if not state.fields[name].sticky
+            }
         for _, state in self._state.walk():
             state.restored()
 

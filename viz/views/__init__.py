@@ -1,1 +1,1 @@
-"""A package for each topic, with a module for each view. A topic's page is the list of its views."""
+"""A package for each topic, with a module for each view. A page is the list of a topic's views."""

@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
 from raolab.core.arrays import Floats, Indices, Pixels, Seed
-from raolab.core.checks import check_choice
 from raolab.core.elliptical.distributions import MGGD
 from raolab.core.elliptical.states import last, timed
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.segmentation.clustering import (
     DEFAULT_FAMILY,
@@ -36,7 +35,7 @@ from raolab.core.imaging.segmentation.refining import (
     refine,
     without_specks,
 )
-from raolab.core.imaging.segmentation.strokes import MOST_REGIONS, Stroke, claim, painted_cells
+from raolab.core.imaging.segmentation.strokes import MAX_REGIONS, Stroke, claim, painted_cells
 
 __all__ = ["Features", "Stroke", "run_segmentation", "segment"]
 
@@ -142,9 +141,9 @@ def run_segmentation(
 
 
 def _check(n_regions: int, method: str, pipeline: str, family: str) -> None:
-    if n_regions not in range(1, MOST_REGIONS + 1):
+    if n_regions not in range(1, MAX_REGIONS + 1):
         raise InputError(
-            f"The number of regions must be a whole number from 1 to {MOST_REGIONS}, "
+            f"The number of regions must be a whole number from 1 to {MAX_REGIONS}, "
             f"not {n_regions!r}."
         )
     check_choice("method", method, SEGMENTERS)

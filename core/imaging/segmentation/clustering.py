@@ -27,7 +27,7 @@ DEFAULT_METHOD, DEFAULT_FAMILY = "cig-ds", "student-t"
 MASS = 0.8
 
 _BETA_BOUNDS = {"student-t": (3.0, 100.0), "mggd": (0.4, 2.0)}
-_CELLS, _STARTS, _RIDGE, _PASSES, _MOST_ITERATIONS, _FRAMES = 2048, 5, 0.003, 3, 50, 20
+_CELLS, _STARTS, _RIDGE, _PASSES, _MAX_ITERATIONS, _FRAMES = 2048, 5, 0.003, 3, 50, 20
 _FEWEST_CELLS = 256
 
 
@@ -70,7 +70,7 @@ def cluster(
             random_state=rng,
             ridge=_RIDGE,
             beta_bounds=_BETA_BOUNDS.get(family),
-            budget=_MOST_ITERATIONS,
+            budget=_MAX_ITERATIONS,
             tolerance=1e-3,
         )
         steps = _watched(run, setup)
@@ -105,7 +105,7 @@ def _outlines(step: MixtureState) -> list[Floats]:
 
 def _k_means(sample: Floats, start: Floats, setup: float) -> Iterator[Clusters]:
     """k-means, scored as the mixture of equal round Gaussians that it stands for."""
-    for (centres, squares), seconds in timed(islice(lloyd(sample, start), _MOST_ITERATIONS), setup):
+    for (centres, squares), seconds in timed(islice(lloyd(sample, start), _MAX_ITERATIONS), setup):
         variance = squares.min(axis=0).mean() / sample.shape[1] + _RIDGE
         yield Clusters(seconds, partial(_round_log_joint, centres, variance))
 

@@ -20,7 +20,7 @@ Shape: TypeAlias = tuple[int, int]
 
 #: The side of a cell, in pixels of the working copy.
 CELL = 4
-_LEAST_AREA, _MOST_AREA, _LONGEST = 256**2, 720**2, 2048
+_LEAST_AREA, _MAX_AREA, _LONGEST = 256**2, 720**2, 2048
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class CellGrid:
     @classmethod
     def over(cls, full: Shape) -> Self:
         area, side = full[0] * full[1], max(full)
-        shrink = ceil(max(sqrt(area / _MOST_AREA), side / _LONGEST))
+        shrink = ceil(max(sqrt(area / _MAX_AREA), side / _LONGEST))
         grow = max(min(ceil(sqrt(_LEAST_AREA / area)), _LONGEST // side), 1)
         return cls(full, shrink, grow)
 

@@ -9,7 +9,7 @@ from raolab.core.imaging.segmentation.grid import blur
 #: Fewer cells than this do not pin down a scatter of the fine features.
 LEAST_CELLS = 100
 RIDGE = 0.001
-_MOST_CELLS = 1000
+_MAX_CELLS = 1000
 _DF = 8
 _FLOOR = -4
 _FORBIDDEN, _NEAR_FORBIDDEN = -12, -2.5
@@ -51,7 +51,7 @@ def _log_density(cells: Planes, members: Mask, fitted: Mask) -> Planes:
     chosen = np.flatnonzero(members)
     if not len(chosen):
         return np.full(len(members), -np.inf, np.float32)
-    evenly = np.linspace(0, len(chosen) - 1, min(len(chosen), _MOST_CELLS)).astype(np.intp)
+    evenly = np.linspace(0, len(chosen) - 1, min(len(chosen), _MAX_CELLS)).astype(np.intp)
     sample, dimension = cells[:, chosen[evenly]].astype(np.float64), len(cells)
     # A class too small to have a scatter of its own borrows some from the whole picture.
     borrowed = max(1 - len(chosen) / LEAST_CELLS, 0)

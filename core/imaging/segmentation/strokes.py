@@ -14,12 +14,12 @@ from raolab.core.imaging.segmentation.features import Features
 from raolab.core.imaging.segmentation.grid import Shape
 from raolab.core.imaging.segmentation.refining import FREE
 
-MOST_REGIONS = 32
+MAX_REGIONS = 32
 # A stroke that only grazes a class does not claim it.
 _GRAZE = 0.15
 # In dividing a class, this many cells of distance weigh as much as one unit of the features.
 _CELLS_A_UNIT = 12
-_MOST_SEEDS = 400
+_MAX_SEEDS = 400
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -40,8 +40,8 @@ class Stroke:
 
     def __init__(self, region: int, trail: ArrayLike, radius: float) -> None:
         points = np.array(trail, np.float64, ndmin=2)
-        if region not in range(MOST_REGIONS):
-            raise InputError(f"A stroke's region is from 0 to {MOST_REGIONS - 1}, not {region}.")
+        if region not in range(MAX_REGIONS):
+            raise InputError(f"A stroke's region is from 0 to {MAX_REGIONS - 1}, not {region}.")
         if points.shape[1:] != (2,) or not points.size or not np.isfinite(points).all():
             raise InputError("A stroke's trail is one or more finite pairs of (row, column).")
         if not 0 <= radius < np.inf:
@@ -101,7 +101,7 @@ def claim(
         gaps = np.zeros((len(rivals), inside.sum()))
         for gap, rival in zip(gaps, rivals if len(rivals) > 1 else (), strict=False):
             seeds = cells[inside & (claims == rival)]
-            gap[:] = KDTree(seeds[:: len(seeds) // _MOST_SEEDS + 1]).query(cells[inside])[0]
+            gap[:] = KDTree(seeds[:: len(seeds) // _MAX_SEEDS + 1]).query(cells[inside])[0]
         owner[inside] = rivals[gaps.argmin(axis=0)]
-    pairs, pieces = np.unique(classes * (MOST_REGIONS + 1) + owner + 1, return_inverse=True)
-    return pieces.reshape(classes.shape), pairs % (MOST_REGIONS + 1) - 1
+    pairs, pieces = np.unique(classes * (MAX_REGIONS + 1) + owner + 1, return_inverse=True)
+    return pieces.reshape(classes.shape), pairs % (MAX_REGIONS + 1) - 1

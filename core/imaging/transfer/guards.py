@@ -20,8 +20,8 @@ SLOPES = 0.4, 2.5
 _SHARES = (np.arange(256) + 0.5) / 256
 _SMOOTHING = 2.0
 #: How fast the new (a, b) may change along L, a or b. tests/benchmarks/tune_hue_guard.py chose it.
-MOST_SLOPE = 3.0
-_MOST_RESTORED, _PROBES = 1.5, 4000
+MAX_SLOPE = 3.0
+_MAX_RESTORED, _PROBES = 1.5, 4000
 _NODES, _MARGIN, _ROUNDS = 20, 3.0, 40
 
 
@@ -42,7 +42,7 @@ def new_hues(carry: Map, source: Floats, target: Floats) -> Map:
     """
     reached, wanted = carry(source[:_PROBES])[:, 1:], target[:_PROBES, 1:]
     matrix = monge_matrix(np.cov(reached.T) + np.eye(2), np.cov(wanted.T) + np.eye(2))
-    matrix = map_eigenvalues(matrix, lambda values: np.minimum(values, _MOST_RESTORED))
+    matrix = map_eigenvalues(matrix, lambda values: np.minimum(values, _MAX_RESTORED))
     shift = wanted.mean(0) - reached.mean(0) @ matrix
     return lambda lab: carry(lab)[:, 1:] @ matrix + shift
 
@@ -59,7 +59,7 @@ def slope_limited(hues: Map, source: Floats) -> Map:
     counts, _ = np.histogramdd(
         source, shape, [*zip(low - steps / 2, high + steps / 2, strict=True)]
     )
-    _level(values, gaussian_filter(counts.astype(np.float32), 0.7) + 0.01, MOST_SLOPE * steps)
+    _level(values, gaussian_filter(counts.astype(np.float32), 0.7) + 0.01, MAX_SLOPE * steps)
 
     def calm(lab: NDArray[Any]) -> NDArray[Any]:
         inside = lab.clip(low, high)

@@ -16,7 +16,7 @@ from raolab.core.elliptical.model import map_eigenvalues
 Map: TypeAlias = Callable[[NDArray[Any]], NDArray[Any]]
 
 #: Stretching a picture's colours further shows its noise and its steps of one level.
-MOST_STRETCH = 4.0
+MAX_STRETCH = 4.0
 _KNOTS, _TAIL = 256, 0.001
 
 
@@ -54,7 +54,7 @@ def exact_map(source: Elliptical, target: Elliptical) -> Map:
 def image_map(source: Elliptical, target: Elliptical) -> Map:
     """`exact_map` with its stretch capped, and its radial part tabulated and held in the tails."""
     matrix = monge_matrix(source.covariance, target.covariance)
-    matrix = map_eigenvalues(matrix, lambda values: np.minimum(values, MOST_STRETCH))
+    matrix = map_eigenvalues(matrix, lambda values: np.minimum(values, MAX_STRETCH))
     whitener = np.linalg.inv(source.factor)
     low, high = np.log(source.radial_ppf([_TAIL, 1 - _TAIL]))
     knots = np.exp(np.linspace(low, high, _KNOTS))

@@ -11,9 +11,9 @@ from raolab.core.experiments.textures import (
     run_protocol,
     shrinkage_lda,
 )
-from raolab.core.halfplane.rules import RULES
 from raolab.core.imaging.banks import filter_bank
 from raolab.core.imaging.tiles import cut_tiles
+from raolab.core.populations.rules import RULES
 from raolab.core.steps import finish
 from support.stripes import features_of, stripes
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from raolab.core.imaging.tiles import MOST_TILES, cut_tiles, tiles
+from raolab.core.imaging.tiles import MAX_TILES, cut_tiles, tiles
 
 
 @pytest.mark.parametrize("shape", [(9, 14), (9, 14, 3)])
@@ -27,7 +27,7 @@ def test_tiles_of_any_pictures_are_distinct_and_lie_where_they_say(rng):
         assert_array_equal(cut.labels, labels[cut.pictures])
         assert len(np.unique(np.c_[cut.pictures, cut.corners], axis=0)) == len(cut.labels)
         possible = np.bincount(labels, [len(tiles(picture, 8)) for picture in pictures])
-        assert_array_equal(np.bincount(cut.labels), possible.clip(max=MOST_TILES))
+        assert_array_equal(np.bincount(cut.labels), possible.clip(max=MAX_TILES))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_a_large_picture_is_sampled_all_over():
     cut = cut_tiles([blank(4000, 6000), blank(512, 512)], [0, 1], ["big", "small"])
     corners = cut.corners[cut.labels == 0]
     quarters = np.bincount((corners + 64 > (2000, 3000)) @ (1, 2))
-    assert quarters.sum() == MOST_TILES
+    assert quarters.sum() == MAX_TILES
     assert quarters.min() >= 12
     assert cut.notes == ("Classes cut down to 64 evenly spread tiles (1): big.",)
 

@@ -6,7 +6,7 @@ from raolab.core import segment
 from raolab.core.imaging.segmentation import Stroke
 from raolab.core.imaging.segmentation.clustering import SEGMENTERS
 from raolab.core.imaging.segmentation.labels import NO_REGION, match_labels
-from raolab.core.imaging.tiles import MOST_TILES, cut_tiles
+from raolab.core.imaging.tiles import MAX_TILES, cut_tiles
 from raolab.core.io.images import read_image
 
 LAWN, SAND = (read_image(ROOT / "textures" / f"{name}.jpg").rgb for name in ("lawn", "sand"))
@@ -68,7 +68,7 @@ def test_tiles_with_a_clear_pixel_are_left_out_and_counted():
 def test_many_tiles_are_spread_over_the_visible_part():
     tiles = cut_tiles([RGB, RGB], [0, 1], "ab", 8, alphas=[DISC * np.uint8(255), None])
     corners = tiles.corners[tiles.labels == 0]
-    assert len(np.unique(corners, axis=0)) == MOST_TILES
+    assert len(np.unique(corners, axis=0)) == MAX_TILES
     assert all(DISC[top : top + 8, left : left + 8].all() for top, left in corners)
     assert np.ptp(corners, axis=0).min() > 200
 

@@ -138,7 +138,7 @@ def test_too_many_pixels_are_refused_from_the_header(file, side):
 
 
 def test_too_many_bytes_are_refused(file, rgb, monkeypatch):
-    monkeypatch.setattr(images, "MOST_BYTES", 100)
+    monkeypatch.setattr(images, "MAX_BYTES", 100)
     Image.fromarray(rgb).save(file, "BMP")
     with pytest.raises(ValueError, match="larger than the limit"):
         read_image(file)

@@ -8,7 +8,7 @@ import xlwt
 from numpy.testing import assert_allclose, assert_array_equal
 from pyxlsbwriter import XlsbWriter
 
-from raolab.core.io.options import MOST_BYTES, MOST_COLUMNS, AmbiguousError, ReadOptions
+from raolab.core.io.options import MAX_BYTES, MAX_COLUMNS, AmbiguousError, ReadOptions
 from raolab.core.io.tables import read_table
 
 HEADER = "site,day,load\n"
@@ -208,7 +208,7 @@ def test_the_header_can_be_named(read):
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "not a table"),
         ('[{"a": 1, "b": 2},\n{"a": 1, "b": 2}]', "not a table"),
         (b"PK\3\4 cut short", "workbook"),
-        (("x," * MOST_COLUMNS + "x\n") * 2, "columns; the limit"),
+        (("x," * MAX_COLUMNS + "x\n") * 2, "columns; the limit"),
     ],
     ids=range(12),
 )
@@ -219,7 +219,7 @@ def test_bad_files_are_named(read, content, message):
 
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(MOST_BYTES + 1)
+        file.truncate(MAX_BYTES + 1)
     with pytest.raises(ValueError, match="limit"):
         read_table(tmp_path / "huge.csv")
 

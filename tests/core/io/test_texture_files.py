@@ -58,7 +58,7 @@ def test_a_folder_as_people_keep_it(tmp_path, upload):
 
 
 @pytest.mark.parametrize(
-    "limit", ["MOST_CLASSES", "MOST_FILES", "MOST_TOTAL_PIXELS", "MAX_TOTAL_BYTES"]
+    "limit", ["MAX_CLASSES", "MAX_FILES", "MAX_TOTAL_PIXELS", "MAX_TOTAL_BYTES"]
 )
 def test_limits_are_refused_before_decoding(upload, monkeypatch, limit):
     monkeypatch.setattr(texture_files, limit, 2)

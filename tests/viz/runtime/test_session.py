@@ -8,8 +8,9 @@ import pytest
 
 from raolab.core.errors import InputError
 from raolab.viz.runtime import workspace
-from raolab.viz.runtime.fields import Array, File, Flag, Integer, Maybe, String
-from raolab.viz.runtime.files import FileDrop
+from raolab.viz.runtime.fields import Array, File, Flag, Integer, ListOf, Maybe, String
+from raolab.viz.runtime.files import FileDrop, Source
+from raolab.viz.runtime.page import MissingFile
 from raolab.viz.runtime.state import Part
 from raolab.viz.runtime.view import View, control, figure, view_named
 from raolab.viz.scene.blocks import Group, Plot
@@ -52,7 +53,7 @@ class Fragile(View):
 
     @control
     def buttons(self):
-        drop = FileDrop("drop", "", self.take, invitation="", suffixes=(), most_bytes=99)
+        drop = FileDrop("drop", "", self.take, invitation="", suffixes=(), max_bytes=99)
         add = Button("add", "", lambda: setattr(self, "count", self.count + 1))
         return Group("cluster", [Button("refuse", "", self.refuse), add, drop])
 
@@ -174,3 +175,16 @@ def test_numbers(value, text):
 
 def test_a_mean_is_as_fine_as_its_sd():
     assert mean_and_sd(101325.126, 2.5) == "μ = 101,325.13, σ = 2.50"
+
+
+class Gallery(View):
+    name, tab = "test.gallery", "Gallery"
+    files = ListOf(File())
+
+
+def test_going_on_without_one_file_keeps_the_others(tmp_path):
+    page, here = Remote.of(Gallery).page, Source("b.png", tmp_path)
+    page.open({"gallery.files": [MissingFile("a.png", 1), MissingFile("b.png", 1)]}, resuming=True)
+    page.supply([here])
+    page.do_without()
+    assert page.dump()["gallery.files"] == [here]

@@ -6,8 +6,8 @@ import zipfile
 import pandas as pd
 import pytest
 
-from raolab.core.halfplane.study import Study
 from raolab.core.io import recipe
+from raolab.core.populations.study import Study
 from raolab.viz.runtime.tasks import INTERNAL_ERROR
 from raolab.viz.runtime.workspace import from_fragment, to_backup, to_fragment
 from raolab.viz.scene.blocks import blocks_in

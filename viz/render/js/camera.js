@@ -1,6 +1,6 @@
 import { clamp } from "raolab/dom.js";
 
-const MOST_ZOOM = 1e4;
+const MAX_ZOOM = 1e4;
 
 /** Maps a box of data onto a rectangle of pixels. */
 export class Projection {
@@ -91,7 +91,7 @@ export class Camera {
     const { left, top, width, height } = this.area;
     const [dx, dy] = px === undefined ? [0, 0] : [px - left - width / 2, py - top - height / 2];
     this.pan(-dx, -dy);
-    this.scale = clamp(this.scale * factor, this.homeScale / MOST_ZOOM, this.homeScale * MOST_ZOOM);
+    this.scale = clamp(this.scale * factor, this.homeScale / MAX_ZOOM, this.homeScale * MAX_ZOOM);
     this.pan(dx, dy);
   }
 

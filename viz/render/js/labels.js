@@ -6,7 +6,7 @@ const ROAMING_GAPS = [7, 16, 28, 42, 58, 76];
 const ROAMING_TURNS = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6].map((k) => (k * Math.PI) / 6);
 /** A label would rather stand this many pixels farther off than cover one more dot. */
 const PIXELS_PER_DOT = 14;
-const MOST_OBSTACLES = 600;
+const MAX_OBSTACLES = 600;
 
 /** Rooms are [x, y, half width, half height]. */
 function overlap(a, b) {
@@ -19,7 +19,7 @@ function dotRooms({ layers, arrays, projection }) {
     .filter(({ type }) => type === "Dots")
     .flatMap(({ places: name, radius }) => {
       const places = arrays.get(name);
-      const stride = 2 * Math.ceil(places.length / 2 / MOST_OBSTACLES);
+      const stride = 2 * Math.ceil(places.length / 2 / MAX_OBSTACLES);
       return Array.from({ length: places.length / stride }, (_, k) => {
         const [x, y] = places.subarray(k * stride);
         return [projection.x(x), projection.y(y), radius, radius];

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from raolab.core.halfplane.study import Model
+from raolab.core.populations.study import ModelOptions
 from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.tasks import Task
@@ -57,8 +57,8 @@ class Analysis(State):
         self.incoming = self.incoming_new = self.hovered = None
 
     @property
-    def model(self) -> Model:
-        return Model(self.rule, self.shrinkage, self.priors, self.laplace, self.clusters)
+    def model(self) -> ModelOptions:
+        return ModelOptions(self.rule, self.shrinkage, self.priors, self.laplace, self.clusters)
 
     @property
     def working(self) -> bool:

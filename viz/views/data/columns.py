@@ -4,10 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from raolab.core.halfplane.population_set import PopulationSet
-from raolab.core.io.choices import Recipe, Shape
-from raolab.core.io.revisions import without_label
+from raolab.core.io.recipe import Recipe, Shape, without_label
 from raolab.core.io.tables import Table as DataTable
+from raolab.core.populations.population_set import PopulationSet
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Count, Picks, Toggle, choose
 from raolab.viz.scene.layout import back_to

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from raolab.core.halfplane import reports
+from raolab.core.populations import reports
 from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button

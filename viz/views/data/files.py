@@ -7,12 +7,10 @@ from typing import Any, get_args
 
 from raolab.assets import ROOT
 from raolab.core.errors import InputError
-from raolab.core.halfplane.population_set import PopulationSet
-from raolab.core.io.choices import Divisor, Period, Recipe, Shape, Transform
 from raolab.core.io.grouping import build_populations
-from raolab.core.io.recipe import propose
-from raolab.core.io.revisions import carry_over
+from raolab.core.io.recipe import Divisor, Period, Recipe, Shape, Transform, carry_over, propose
 from raolab.core.io.tables import Table
+from raolab.core.populations.population_set import PopulationSet
 from raolab.viz.runtime.fields import Flag, Integer, ListOf, MapOf, Maybe, Option, Record, String
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.state import Part, State

@@ -6,10 +6,15 @@ from functools import cache
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.halfplane.diagnostics import neighbours, normality, separation, uncertainty_radius
-from raolab.core.halfplane.population_set import UNLABELLED, PopulationSet
-from raolab.core.halfplane.study import Model, Study, Verdicts
 from raolab.core.io.tables import Table
+from raolab.core.populations.diagnostics import (
+    neighbours,
+    normality,
+    separation,
+    uncertainty_radius,
+)
+from raolab.core.populations.population_set import UNLABELLED, PopulationSet
+from raolab.core.populations.study import ModelOptions, Predictions, Study
 from raolab.viz.scene.blocks import Plot
 from raolab.viz.views.common.halfplane.bells import histogram_under_bell
 
@@ -21,9 +26,9 @@ class Findings:
         self,
         table: Table,
         study: Study,
-        own: Verdicts,
+        own: Predictions,
         separations: Floats,
-        new: Verdicts | None = None,
+        new: Predictions | None = None,
     ) -> None:
         self.table, self.study, self.own, self.new = table, study, own, new
         #: How well each band tells the classes apart, from 0 to 1.
@@ -45,20 +50,20 @@ class Findings:
         self.colours = np.where(labelled, self.labels, self.predicted)
 
     @classmethod
-    def fit(cls, table: Table, populations: PopulationSet, model: Model) -> "Findings":
+    def fit(cls, table: Table, populations: PopulationSet, model: ModelOptions) -> "Findings":
         study = Study.fit(populations, model)
-        return cls(table, study, study.judge(), separation(populations.points, study.labels))
+        return cls(table, study, study.predict(), separation(populations.points, study.labels))
 
     def with_new(self, others: PopulationSet) -> "Findings":
         return Findings(
-            self.table, self.study, self.own, self.separations, self.study.judge(others)
+            self.table, self.study, self.own, self.separations, self.study.predict(others)
         )
 
     def existing(self, index: int | None) -> int | None:
         """An index may outlive its population, as after an undo."""
         return index if index is not None and index < len(self.points) else None
 
-    def locate(self, index: int) -> tuple[Verdicts, int]:
+    def locate(self, index: int) -> tuple[Predictions, int]:
         own = len(self.own.populations)
         return (self.new, index - own) if self.new and index >= own else (self.own, index)
 
@@ -103,7 +108,7 @@ def portrait_of(findings: Findings, band: int, index: int) -> Portrait:
         band,
         index,
         histogram_under_bell("histogram", point, values, findings.colours[index]),
-        "" if values is None else normality(values, worth).reason,
+        "" if values is None else normality(values, worth),
         None if worth is None else uncertainty_radius(worth),
         *neighbours(findings.points, index),
     )

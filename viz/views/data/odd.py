@@ -5,8 +5,8 @@ from collections.abc import Generator
 import numpy as np
 
 from raolab.core.arrays import Indices
-from raolab.core.halfplane.diagnostics import quantile_plot
-from raolab.core.halfplane.study import Study, below_rate
+from raolab.core.populations.diagnostics import quantile_plot
+from raolab.core.populations.study import Study, below_rate
 from raolab.core.prose import listed
 from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.tasks import Task

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.halfplane.geometry import circle
-from raolab.core.halfplane.population_set import PopulationSet
-from raolab.core.halfplane.views import arcs
+from raolab.core.geometry.charts import arcs
+from raolab.core.geometry.halfplane import circle
+from raolab.core.geometry.regions import inside
+from raolab.core.populations.population_set import PopulationSet
 from raolab.core.prose import shortened
-from raolab.core.regions import inside
 from raolab.viz.scene.blocks import Block, Group, Popup, Span, Text, Viewport
 from raolab.viz.scene.controls import Toggle
 from raolab.viz.scene.figure import Figure, Panel, Tiles

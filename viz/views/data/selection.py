@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raolab.core.arrays import Indices
-from raolab.core.halfplane.population_set import UNLABELLED
+from raolab.core.populations.population_set import UNLABELLED
 from raolab.viz.runtime.fields import Flag, IndexSet, Integer, ListOf, Maybe, Option
 from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text

@@ -9,9 +9,9 @@ import pandas as pd
 
 from raolab.core.arrays import Indices
 from raolab.core.errors import InputError
-from raolab.core.halfplane import reports
-from raolab.core.halfplane.population_set import PopulationSet
 from raolab.core.io.export import to_csv
+from raolab.core.populations import reports
+from raolab.core.populations.population_set import PopulationSet, describe_left_out
 from raolab.viz.runtime.files import Download, Source
 from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.state import Shared
@@ -226,4 +226,4 @@ def _saving(source: str, what: str, make: Callable[[], pd.DataFrame]) -> Job:
 
 def left_out(populations: PopulationSet, opening: str = "") -> list[Text]:
     gravest_first = sorted(populations.left_out, key=lambda each: each.unit != "population")
-    return [Text(opening + reports.describe_left_out(each), "note") for each in gravest_first]
+    return [Text(opening + describe_left_out(each), "note") for each in gravest_first]

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from raolab.core.halfplane.population_set import PopulationSet
-from raolab.core.halfplane.rules import RULES
-from raolab.core.halfplane.study import Model, Study
-from raolab.core.halfplane.validation import Validation
+from raolab.core.populations.population_set import PopulationSet
+from raolab.core.populations.rules import RULES
+from raolab.core.populations.study import ModelOptions, Study
+from raolab.core.populations.validation import Validation
+from raolab.core.steps import Steps
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
@@ -23,12 +24,12 @@ class Comparison:
     """Studies that differ only in their rule are equal here, so they share one validation."""
 
     populations: PopulationSet
-    options: Model
+    options: ModelOptions
     study: Study = field(compare=False)
 
 
-def cross_validate(comparison: Comparison) -> Validation:
-    return comparison.study.validate(list(RULES))
+def cross_validate(comparison: Comparison) -> Steps[Validation]:
+    return comparison.study.validation_steps(list(RULES))
 
 
 class Validate(Step):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from raolab.core.histogram import histogram_outline
+from raolab.core.geometry.normal import histogram_outline
 from raolab.core.steps import Steps
 from raolab.viz.runtime.files import Download
 from raolab.viz.runtime.state import Part
@@ -121,7 +121,7 @@ class OwnTable(View):
     def fits(self) -> Block | None:
         if (found := self.comparison.result) is None:
             return None
-        from raolab.core.halfplane.reports import describe_left_out
+        from raolab.core.populations.population_set import describe_left_out
 
         least = found.fits[found.best].bic
         rows: list[list[str | Span]] = [

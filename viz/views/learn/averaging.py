@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.centre import Cloud
-from raolab.core.halfplane.geometry import exp_map, geodesic
-from raolab.core.halfplane.views import arcs
+from raolab.core.geometry.charts import arcs
+from raolab.core.geometry.frechet import FrechetMean
+from raolab.core.geometry.halfplane import exp_map, geodesic
 from raolab.viz.course.lesson import Lesson, exhibit, untitled
 from raolab.viz.runtime.fields import NORMALS, Array
 from raolab.viz.runtime.state import Part
@@ -39,14 +39,14 @@ class AveragingLesson(Lesson):
     centre = Part(CentreOfMass)
 
     def numbers(self) -> dict[str, str]:
-        cloud, descents = Cloud(self.centre.points), self.centre.descents
-        slope = cloud.slope(self.guess[None])
+        cloud, descents = FrechetMean(self.centre.points), self.centre.descents
+        slope = cloud.derivatives(self.guess[None])
         return {
             "middle": mean_and_sd(*geodesic(self.ends[0], self.ends[1], 0.5)),
             "plain": mean_and_sd(*self.ends.mean(axis=0)),
             "cost": number(slope.mean_square[0]),
-            "least": number(cloud.slope(descents.centre[None]).mean_square[0]),
-            "pull": f"{np.linalg.norm(slope.pull):.3f}",
+            "least": number(cloud.derivatives(descents.centre[None]).mean_square[0]),
+            "pull": f"{np.linalg.norm(slope.negative_gradient):.3f}",
             "step": f"{self.centre.step:.2f}",
             "outcome": self.centre.verdict()[0].lower(),
             "limit": number(descents.limit),
@@ -87,10 +87,12 @@ class AveragingLesson(Lesson):
     @figure
     def pull(self) -> Block:
         stage, points = self._stage("pull", _PULL_FRAME), self.centre.points
-        slope = Cloud(points).slope(self.guess[None])
-        target = exp_map(self.guess, slope.pull[0])
+        slope = FrechetMean(points).derivatives(self.guess[None])
+        target = exp_map(self.guess, slope.negative_gradient[0])
         # Words would hide a short pull.
-        names = ("mean pull", "guess") if np.linalg.norm(slope.pull) > 0.8 else ("", "")
+        names = (
+            ("mean pull", "guess") if np.linalg.norm(slope.negative_gradient) > 0.8 else ("", "")
+        )
         layers: list[Layer] = [
             Lines(arcs(self.guess, points), "faint", alpha=0.55),
             Dots(points, "muted", radius=4),

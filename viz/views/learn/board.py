@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.gaussian import RiemannianGaussian
+from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.viz.runtime.fields import NORMALS, Array
 from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Plot

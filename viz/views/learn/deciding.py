@@ -4,8 +4,8 @@ from collections.abc import Generator
 
 import numpy as np
 
+from raolab.core.geometry.halfplane import circle, distance
 from raolab.core.simulations.small_populations import TRUTH, MeasuredClass, trial
-from raolab.core.halfplane.geometry import circle, distance
 from raolab.viz.course.lesson import Lesson, exhibit, lines, untitled
 from raolab.viz.runtime.fields import Integer, Number
 from raolab.viz.runtime.state import Part

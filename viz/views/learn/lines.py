@@ -3,11 +3,15 @@
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.geometry import distance, geodesic
-from raolab.core.halfplane.normal import kl_divergence
-from raolab.core.halfplane.paths import exponential_path, mixture_path, trace
-from raolab.core.halfplane.pythagoras import corner_angle, perpendicular
-from raolab.core.halfplane.telling import blend
+from raolab.core.geometry.halfplane import distance, geodesic
+from raolab.core.geometry.normal import kl_divergence, mixture_curve
+from raolab.core.geometry.paths import (
+    corner_angle,
+    exponential_path,
+    mixture_path,
+    perpendicular,
+    trace,
+)
 from raolab.viz.course.lesson import Lesson, exhibit, lines, untitled
 from raolab.viz.runtime.fields import Flag, Number
 from raolab.viz.runtime.view import figure
@@ -75,7 +79,7 @@ class LinesLesson(Lesson):
     def blends(self) -> Block:
         a, b = points = self.ends
         layers: list[Layer] = [Lines([trace(geodesic, a, b, 50)], FISHER, width=1.5)]
-        curves: list[Layer] = [Area([blend(a, b, self.share)], "muted", alpha=0.2)]
+        curves: list[Layer] = [Area([mixture_curve(a, b, self.share)], "muted", alpha=0.2)]
         for name, path, colour in (
             ("m", mixture_path, MIXTURE),
             ("e", exponential_path, EXPONENTIAL),

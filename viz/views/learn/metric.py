@@ -5,9 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane import lattice, paths
-from raolab.core.halfplane.coordinates import COORDINATES
-from raolab.core.halfplane.geometry import circle, distance, exp_map, geodesic, pair
+from raolab.core.geometry import paths
+from raolab.core.geometry.charts import lattice_rows
+from raolab.core.geometry.coordinates import COORDINATES
+from raolab.core.geometry.halfplane import circle, distance, exp_map, geodesic, pair
 from raolab.viz.course.lesson import Lesson, exhibit, lines, untitled
 from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.view import figure
@@ -30,7 +31,7 @@ from raolab.viz.views.learn.parts import (
 _RADIUS = 0.5
 _COMPASS = _RADIUS * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
 _TENTHS = np.linspace(0.1, 0.9, 9)
-_CENTRES = lattice.rows(0.15, (-8, 8), (0.3, 4.5), np.array([0.0, 1.0]))
+_CENTRES = lattice_rows(0.15, (-8, 8), (0.3, 4.5), np.array([0.0, 1.0]))
 _SMALL_CIRCLES = Lines(circle(_CENTRES, 0.15, 10), "muted", alpha=0.3)
 NAMES = {"(μ, σ)": "sd", "(μ, σ²)": "variance", "(μ, log σ)": "log", "natural": "natural"}
 _AXES = {

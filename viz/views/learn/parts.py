@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats, Mask
-from raolab.core.halfplane.geometry import SQRT2, geodesic
-from raolab.core.halfplane.normal import bell_curve
+from raolab.core.geometry.halfplane import SQRT2, geodesic
+from raolab.core.geometry.normal import bell_curve
 from raolab.viz.runtime.fields import Array
 from raolab.viz.runtime.state import State
 from raolab.viz.runtime.workspace import link_to

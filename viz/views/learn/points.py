@@ -6,10 +6,16 @@ from typing import ClassVar
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.coordinates import COORDINATES
-from raolab.core.halfplane.geometry import pair
-from raolab.core.halfplane.normal import bell_curve
-from raolab.core.halfplane.telling import best_accuracy, deal, law_of_mean, likeliest, overlap
+from raolab.core.geometry.coordinates import COORDINATES
+from raolab.core.geometry.halfplane import pair
+from raolab.core.geometry.normal import (
+    bayes_accuracy,
+    bell_curve,
+    law_of_mean,
+    likeliest_source,
+    overlap,
+    sample_one_source,
+)
 from raolab.viz.course.lesson import Lesson, exhibit
 from raolab.viz.runtime.fields import Integer, ListOf
 from raolab.viz.runtime.state import Part, State
@@ -41,7 +47,7 @@ class Game(State):
     @property
     def ceiling(self) -> float:
         """The best rule's long-run score. With equal σ, the mean holds all the evidence."""
-        return best_accuracy(*law_of_mean(self.sources, _SIZE))
+        return bayes_accuracy(*law_of_mean(self.sources, _SIZE))
 
     def scores(self) -> tuple[int, int]:
         """The reader's, and the likelihood rule's on the same rounds."""
@@ -101,8 +107,8 @@ def _dealt(game: str, seed: int, at: int) -> tuple[int, Floats, int]:
     """A round's source, its measurements, and the likelihood rule's guess."""
     # The id is in the seed, so that one game does not give the other's answers away.
     generator = np.random.default_rng([seed, at, *game.encode()])
-    source, values = deal(_SOURCES[game], _SIZE, generator)
-    return source, values, likeliest(_SOURCES[game], values)
+    source, values = sample_one_source(_SOURCES[game], _SIZE, generator)
+    return source, values, likeliest_source(_SOURCES[game], values)
 
 
 class NarrowGame(Game):
@@ -126,7 +132,7 @@ class PointsLesson(Lesson):
             "mu": number(mu, 2),
             "sigma": number(sigma, 2),
             "euclid": number(COORDINATES["sd"].euclidean_distance(a, b)),
-            "accuracy": percent(best_accuracy(a, b)),
+            "accuracy": percent(bayes_accuracy(a, b)),
         }
         for game in (self.narrow, self.wide):
             yours, rule = game.scores()

@@ -77,8 +77,8 @@ def _preset(key: str, seed: int) -> RaceData:
 
 def _rows(table: "Table", columns: tuple[str, ...]) -> RaceData:
     # These need pandas, which the simulated samples do without.
-    from raolab.core.halfplane.reports import describe_left_out
     from raolab.core.io.rows import numeric_rows
+    from raolab.core.populations.population_set import describe_left_out
 
     if len(columns) < 2:
         raise InputError("Choose at least two columns of numbers.")

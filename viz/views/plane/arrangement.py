@@ -10,12 +10,12 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
-from raolab.core.halfplane.centre import Cloud
-from raolab.core.halfplane.gaussian import RiemannianGaussian
-from raolab.core.halfplane.radial import radius_holding
-from raolab.core.halfplane.rules import fit_rule
-from raolab.core.halfplane.rules.base import Rule
-from raolab.core.halfplane.rules.riemannian import RiemannianRule
+from raolab.core.geometry.frechet import FrechetMean
+from raolab.core.geometry.gaussian import RiemannianGaussian
+from raolab.core.geometry.radial import radius_holding
+from raolab.core.populations.rules import fit_rule
+from raolab.core.populations.rules.base import Rule
+from raolab.core.populations.rules.riemannian import RiemannianRule
 from raolab.viz.scene.palette import CLASS_COLOURS
 
 MAX_POPULATIONS = 10_000
@@ -73,7 +73,7 @@ class Arrangement:
     @cached_property
     def middle(self) -> Floats:
         """The centre of mass of the classes' fitted centres."""
-        return np.asarray(Cloud(self.fit.centres[:, 0]).centre_of_mass()[0][0])
+        return np.asarray(FrechetMean(self.fit.centres[:, 0]).centre_of_mass()[0][0])
 
     @cached_property
     def followed(self) -> Floats:

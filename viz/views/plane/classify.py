@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.gaussian import RiemannianGaussian
-from raolab.core.halfplane.geometry import distance, log_map, pair
-from raolab.core.halfplane.views import on_circle
+from raolab.core.geometry.charts import on_circle
+from raolab.core.geometry.gaussian import RiemannianGaussian
+from raolab.core.geometry.halfplane import distance, log_map, pair
 from raolab.viz.runtime.fields import NORMALS, Array, Flag, Integer, MapOf, Number, Option
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, control, figure, readout
@@ -52,7 +52,7 @@ class Classify(View):
         {"Sharp": "sharp", "By posterior": "posterior", "None": None}, label="Decision regions"
     )
 
-    editing = Flag(False, label="Edit", hint="Add and remove populations and classes", undo=False)
+    editing = Flag(False, label="Edit", hint="Add and remove populations and classes", sticky=True)
     tool = Option(
         {"Move": "move", "Add": "add", "Delete": "delete"},
         label="What a click does",

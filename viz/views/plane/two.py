@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane import paths
-from raolab.core.halfplane.geometry import SQRT2, distance, geodesic
-from raolab.core.halfplane.normal import bell_curve, kl_divergence
+from raolab.core.geometry import paths
+from raolab.core.geometry.halfplane import SQRT2, distance, geodesic
+from raolab.core.geometry.normal import bell_curve, kl_divergence
 from raolab.viz.runtime.fields import NORMALS, Array, Flag, Integer, Option
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, figure, readout

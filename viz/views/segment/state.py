@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
-from raolab.core.imaging.mosaics import LAYOUTS, MOST_TEXTURES
+from raolab.core.imaging.mosaics import LAYOUTS, MAX_TEXTURES
 from raolab.core.imaging.segmentation import PIPELINES, Features, Stroke
 from raolab.core.imaging.segmentation.clustering import DEFAULT_FAMILY, DEFAULT_METHOD, SEGMENTERS
 from raolab.viz.runtime.fields import (
@@ -162,7 +162,7 @@ class SegmentState(State):
         return Job("Reading", Subject.read, source, then=admit)
 
     def _fit_regions_to_textures(self) -> None:
-        if 2 <= len(self.textures) <= MOST_TEXTURES:
+        if 2 <= len(self.textures) <= MAX_TEXTURES:
             self.regions = len(self.textures)
 
     def _shuffle(self) -> None:

@@ -219,7 +219,7 @@ class TexturesView(View):
             state.add_files,
             invitation="Learn from these: a class for each image or folder",
             suffixes=tuple(SUFFIXES),
-            most_bytes=_MAX_DROPPED_BYTES,
+            max_bytes=_MAX_DROPPED_BYTES,
             multiple=True,
         )
         controls = [*state.controls(), *map(state.control, fields)]

@@ -3,7 +3,7 @@ import pytest
 
 from raolab.core import transfer_colour
 from raolab.core.imaging.transfer import MODES
-from raolab.core.imaging.transfer.guards import MOST_SLOPE, slope_limited
+from raolab.core.imaging.transfer.guards import MAX_SLOPE, slope_limited
 
 COLOURS = np.random.default_rng(0).normal([50, 0, 0], [15, 10, 10], (2000, 3))
 
@@ -20,7 +20,7 @@ def test_a_cliff_becomes_a_slope_and_the_rest_stays():
 
     calm, across = slope_limited(cliff, COLOURS), np.array([[50.0, -2, 0], [50, 2, 0]])
     assert np.diff(cliff(across)[:, 0]).item() / 4 > 9
-    assert np.diff(calm(across)[:, 0]).item() / 4 == pytest.approx(MOST_SLOPE, rel=0.05)
+    assert np.diff(calm(across)[:, 0]).item() / 4 == pytest.approx(MAX_SLOPE, rel=0.05)
     assert calm(10 * across - [450, 0, 0])[:, 0] == pytest.approx([-20, 20], abs=0.1)
     assert calm(COLOURS).mean(axis=0) == pytest.approx(cliff(COLOURS).mean(axis=0), abs=1)
 

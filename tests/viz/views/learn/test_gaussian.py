@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 
-from raolab.core.halfplane.geometry import distance
+from raolab.core.geometry.halfplane import distance
 from raolab.viz.scene.layers import Dots, Lines
 from support.reader import Reader
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from raolab.core.halfplane.normal import kl_divergence
+from raolab.core.geometry.normal import kl_divergence
 from raolab.viz.views.learn.parts import EXPONENTIAL, FISHER, MIXTURE
 from support.reader import Reader
 

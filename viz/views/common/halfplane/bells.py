@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.halfplane.normal import bell_curve
-from raolab.core.histogram import histogram_outline
+from raolab.core.geometry.normal import bell_curve, histogram_outline
 from raolab.viz.scene.blocks import Axis, Plot
 from raolab.viz.scene.layers import Area, Box, Layer, Lines
 from raolab.viz.scene.palette import Colour

@@ -7,7 +7,7 @@ import numpy as np
 
 from raolab.assets import ROOT
 from raolab.core.arrays import Floats
-from raolab.core.io.images import MOST_BYTES, SUFFIXES
+from raolab.core.io.images import MAX_BYTES, SUFFIXES
 from raolab.viz.runtime.files import FileDrop, Source
 from raolab.viz.scene.blocks import Camera, Plot
 from raolab.viz.scene.layers import Box, Layer, Raster
@@ -25,7 +25,7 @@ def picture_drop(
         lambda sources: take(sources[0]),
         invitation=invitation,
         suffixes=tuple(SUFFIXES),
-        most_bytes=MOST_BYTES,
+        max_bytes=MAX_BYTES,
     )
 
 

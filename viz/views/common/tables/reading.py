@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from raolab.core.errors import InputError
-from raolab.core.io.options import CODE_PAGES, MOST_BYTES, AmbiguousError, ReadOptions
+from raolab.core.io.options import CODE_PAGES, MAX_BYTES, AmbiguousError, ReadOptions
 from raolab.viz.runtime.fields import File, Flag, Integer, Maybe, Option, Record, String
 from raolab.viz.runtime.files import FileDrop, Source
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text
@@ -37,6 +37,10 @@ _RULINGS: dict[str, tuple[str, dict[str, Any]]] = {
         {"Work it out": None, "Half the limit": "half", "Zero": "zero", "Leave out": "omit"},
     ),
     "fill_down": ("Blank names", {"Take the one above": None, "Stay blank": False}),
+    "join_tables": (
+        "Further headers",
+        {"Work it out": None, "One table": True, "New table": False},
+    ),
     "row_names": ("Extra column", {"Work it out": None, "Is first": True, "Is last": False}),
 }
 _ENCODINGS = {"Unicode (UTF-8)": "utf-8", **{script: name for name, script in CODE_PAGES.items()}}
@@ -51,7 +55,7 @@ def table_drop(
         lambda sources: take(TableFile(sources[0])),
         invitation=invitation,
         suffixes=_SUFFIXES,
-        most_bytes=MOST_BYTES,
+        max_bytes=MAX_BYTES,
         large=large,
     )
 
