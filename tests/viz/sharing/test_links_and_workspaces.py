@@ -1,6 +1,8 @@
+import base64
 import io
 import json
 import zipfile
+import zlib
 
 import numpy as np
 import pytest
@@ -175,6 +177,11 @@ def test_a_mangled_link_gives_a_message_and_the_usual_page(mangle):
     assert picture(opened) == picture(usual)
 
 
+def typed_by_hand(view):
+    """A link, which unlike ours may hold NaN."""
+    return "v2=" + base64.urlsafe_b64encode(zlib.compress(json.dumps(view).encode())).decode()
+
+
 def damaged(value, generator):
     if isinstance(value, dict | list) and value and generator.random() < 0.7:
         key = (
@@ -210,7 +217,7 @@ def test_a_link_with_any_values_gives_a_usable_page(path, caplog):
         view = from_fragment(path, link(author))
         for name in generator.choice(list(view), len(view) // 3):
             view[name] = damaged(view[name], generator)
-        complaints.append(complaint(shared(path, to_fragment(view))))
+        complaints.append(complaint(shared(path, typed_by_hand(view))))
     assert any("out of range" in each for each in complaints)
     assert caplog.text == ""
 

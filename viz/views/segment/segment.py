@@ -35,7 +35,7 @@ class Segment(View, Replay):
 
     state = Shared(SegmentState)
     painting = Flag(
-        False, label="Paint", hint="Paint strokes to say what belongs together", undo=False
+        False, label="Paint", hint="Paint strokes to say what belongs together", sticky=True
     )
     brush = Option[int]({str(k + 1): k for k in range(MAX_REGIONS)}, label="Region", undo=False)
 
