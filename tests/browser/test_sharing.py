@@ -27,7 +27,7 @@ def test_the_address_follows_the_view_and_gives_a_colleague_the_same_one(visit):
 
 def test_a_mangled_link_gives_a_message_and_a_working_page(visit):
     visitor = visit("plane#v1=eJzz")
-    assert "damaged" in visitor.block("share-message").inner_text()
+    assert "damaged" in visitor.block("message").inner_text()
     before = visitor.table("classes")
     visitor.drag("test", -80, -40)
     assert visitor.table("classes") != before

@@ -287,11 +287,13 @@ def test_a_file_without_populations_comes_in_only_if_the_user_insists():
     [("rule", "Euclidean distance", 0), ("laplace", "Ignore, as published", 1)],
 )
 def test_another_model_drops_the_selected_cell(control, option, validations, monkeypatch):
-    remote, calls, validate = opened(batches(each=5, rows=10)), [], Study.validate
+    remote, calls, validate = opened(batches(each=5, rows=10)), [], Study.validation_steps
     remote.choose("view", "Validate")
     remote.send("confusion", "pick", [0, 0])
     assert len(remote.rows("populations")) == 5
-    monkeypatch.setattr(Study, "validate", lambda *given: calls.append(1) or validate(*given))
+    monkeypatch.setattr(
+        Study, "validation_steps", lambda *given: calls.append(1) or validate(*given)
+    )
     remote.choose(control, option)
     assert remote.find("confusion")["marked"] is None
     assert "Click a cell" in remote.text()
