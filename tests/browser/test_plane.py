@@ -204,8 +204,9 @@ def test_an_added_population_keeps_a_centre_set_by_hand_and_the_link_short(visit
     visitor.press("Draw 50 from G")
     assert visitor.table("classes")["planks"] == by_hand
     assert "Set by hand, not fitted: planks" in visitor.page.locator(".side").inner_text()
-    assert len(visitor.page.url) < 2000
-    other = visit("plane#" + visitor.page.url.partition("#")[2])
+    link = visitor.address()
+    assert len(link) < 2000
+    other = visit("plane#" + link.partition("#")[2])
     assert "51 populations that you made up" in other.page.locator(".side").inner_text()
     assert other.table("accuracy") == visitor.table("accuracy")
 

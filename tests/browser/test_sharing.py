@@ -6,20 +6,15 @@ from raolab.viz.hosts import window
 from support.app import Forwarder, running_app
 
 
-def address(visitor):
-    visitor.page.wait_for_timeout(500)
-    return visitor.page.url
-
-
 def test_the_address_follows_the_view_and_gives_a_colleague_the_same_one(visit):
     author = visit("plane")
     entries = author.page.evaluate("history.length")
-    assert "#" not in address(author)
+    assert "#" not in author.address()
     author.choose("Rule", "Conjugate prior")
     author.drag("centre-2", -40, -70)
     author.press("Zoom in")
     author.page.wait_for_function("location.hash")
-    colleague = visit("plane#" + address(author).partition("#")[2])
+    colleague = visit("plane#" + author.address().partition("#")[2])
     assert colleague.table("classes") == author.table("classes")
     assert colleague.where("centre-2") == pytest.approx(author.where("centre-2"), abs=0.5)
     assert author.page.evaluate("history.length") == entries
@@ -73,10 +68,10 @@ def test_presenting_shows_the_figure_alone_and_keys_step_it(visit):
 def test_a_link_opened_in_the_tab_that_made_it_shows_the_scene_of_then(visit):
     visitor = visit("plane")
     visitor.drag("test", -80, -40)
-    link, then = address(visitor), visitor.table("classes")
+    link, then = visitor.address(), visitor.table("classes")
     visitor.drag("test", 160, 0)
     later = visitor.table("classes")
-    assert address(visitor) != link
+    assert visitor.address() != link
     for detour in (None, link.partition("plane")[0] + "estimate"):
         if detour:
             visitor.page.goto(detour)
@@ -115,7 +110,7 @@ def test_every_pages_edits_outlast_a_restart_of_the_server_in_present_too(visit)
         visitor.press("Present")
         visitor.drag("test", -80, -40)
         visitor.drag("centre-2", 30, -30)
-        address(visitor)
+        visitor.address()
         places = [visitor.where(handle) for handle in ("test", "centre-2")]
     visitor.page.get_by_text("raolab cannot be reached").wait_for()
     with running_app(port=("--port", str(urlsplit(first.url).port))) as second:

@@ -34,6 +34,13 @@ class Visitor:
             self.page.evaluate("new Promise(requestAnimationFrame)")
             self.page.locator(".figure[aria-busy=false]").wait_for()
 
+    def address(self):
+        """The address, once it has caught up with the scene."""
+        self.page.wait_for_timeout(200)
+        self.settle()
+        self.page.wait_for_timeout(400)
+        return self.page.url
+
     def block(self, id):
         return self.page.locator(f'[data-id="{id}"]')
 

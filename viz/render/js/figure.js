@@ -100,7 +100,9 @@ export function mount(host, transport, { tab, scope = window } = {}) {
       return channel.send({ target, action, value, ...more });
     },
     poll() {
-      if (channel.idle) channel.flush();
+      if (!channel.idle) return;
+      root.ariaBusy = true;
+      channel.flush();
     },
     say,
     zones,

@@ -1,8 +1,10 @@
 import { element, whenChanged } from "raolab/dom.js";
 import { keepingPlace, mostInSight } from "raolab/reading.js";
 
-/** The address waits for a pause, as at the end of a drag; browsers ration its changes. */
+/** The address waits for a pause, as at the end of a drag. */
 const PAUSE_MILLISECONDS = 150;
+/** Safari allows the address a hundred changes in thirty seconds. */
+const RATION_MILLISECONDS = 330;
 
 function withFragment(fragment) {
   return Object.assign(new URL(location.href), { hash: fragment }).href;
@@ -11,6 +13,7 @@ function withFragment(fragment) {
 export function AddressView(figure, { id }) {
   let timer = 0;
   let refresh = 0;
+  let writtenAt = 0;
   /** The view that the present entry of the browser's history stands for, once that is known. */
   let place = null;
   const arrive = ({ state }) => {
@@ -27,15 +30,19 @@ export function AddressView(figure, { id }) {
       figure.send(id, "see", plot.dataset.id);
   };
   figure.root.addEventListener("beforetoggle", see, { capture: true });
-  function write(block) {
-    const entry = [{ place: block.view }, "", withFragment(block.fragment)];
+  function write({ view, fragment, stale }) {
+    const entry = [{ place: view }, "", stale ? location.href : withFragment(fragment)];
+    const replace = () => {
+      history.replaceState(...entry);
+      writtenAt = performance.now();
+    };
     clearTimeout(timer);
     // Each tab or lesson gets an entry of its own, so that Back returns to the one before.
-    if (place === null) history.replaceState(...entry);
-    else if (place !== block.view) history.pushState(...entry);
+    if (place !== null && place !== view) history.pushState(...entry);
+    else if (place === null) replace();
     else if (entry[2] !== location.href)
-      timer = setTimeout(() => history.replaceState(...entry), PAUSE_MILLISECONDS);
-    place = block.view;
+      timer = setTimeout(replace, writtenAt + RATION_MILLISECONDS - performance.now());
+    place = view;
   }
   const frame = whenChanged((cameras) => {
     figure.framings = new Map(cameras);
@@ -53,7 +60,7 @@ export function AddressView(figure, { id }) {
       if (block.destination) location.assign(block.destination + location.search);
       clearTimeout(refresh);
       if (block.stale) refresh = setTimeout(figure.poll, PAUSE_MILLISECONDS);
-      else if (figure.settled) write(block);
+      if (figure.settled) write(block);
       startAfresh(block.opening);
       frame(block.cameras);
     },
