@@ -37,7 +37,7 @@ def test_a_workspace_and_a_link_keep_the_results_of_many_problems(visit, tmp_pat
     results = visitor.table("correct")
     visitor.press("Share")
     (file := tmp_path / "work.raolab").write_bytes(visitor.download("Save a workspace"))
-    assert visit("mixtures#" + visitor.page.url.partition("#")[2]).table("correct") == results
+    assert visit("mixtures#" + visitor.address().partition("#")[2]).table("correct") == results
     other = visit("mixtures")
     other.drop("table", file)
     assert other.table("correct") == results
