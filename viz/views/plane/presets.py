@@ -11,7 +11,6 @@ from raolab.core.arrays import Floats
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.normal import point_of
 from raolab.core.imaging.tiles import tiles
-from raolab.core.io.images import read_grey
 from raolab.viz.views.plane.arrangement import MADE_UP, Arrangement, Kind
 
 
@@ -40,6 +39,8 @@ class Preset:
 @cache
 def textures() -> Preset:
     names = ("planks", "sand", "lawn", "parquet", "sandstone", "ballast")
+    from raolab.core.io.images import read_grey  # No other scene needs Pillow.
+
     patches = np.stack([tiles(read_grey(ROOT / "textures" / f"{name}.jpg"), 32) for name in names])
     labels, numbers = np.indices(patches.shape[:2]).reshape(2, -1)
     pixels = patches.reshape(-1, 32, 32).astype(np.float64)
