@@ -90,6 +90,10 @@ class Receiver:
         self._sources: list[Source] = []
         self._received = 0
 
+    @property
+    def is_receiving(self) -> bool:
+        return bool(self._sources)
+
     def take(self, drop: FileDrop, chunk: dict[str, Any]) -> object:
         """After the last chunk, returns what the drop's callback does."""
         if not (chunk["opens_drop"] or self._sources):

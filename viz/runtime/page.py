@@ -76,8 +76,8 @@ class Page(State):
         self.openings = 0
         self.jobs = deque[Job]()
         self.message = ""
-        #: The work that links and workspaces have replaced, the latest last.
-        self.displaced: list[Snapshot] = []
+        #: The work that links and workspaces replaced, with what it waited for. The latest is last.
+        self.displaced: list[tuple[Snapshot, dict[str, Any]]] = []
         #: The stored fields that wait for missing files.
         self.waiting: dict[str, Any] = {}
         self.views: dict[str, View] = {}
@@ -138,7 +138,10 @@ class Page(State):
         """All of the page, as a workspace holds it."""
         moved = {id: list(seen.box) for id, seen in self.viewports.items() if seen.moved}
         cameras = moved | {id: list(box) for id, box in self.framings.items()}
-        return self.dump() | self.waiting | ({CAMERAS: cameras} if cameras else {})
+        # A user who has opened another file in the place of a missing one is working on that.
+        missed = [name for name, value in self.waiting.items() if any(leaves(value, MissingFile))]
+        waiting = {} if missed and self.is_changed(*missed) else self.waiting
+        return self.dump() | waiting | ({CAMERAS: cameras} if cameras else {})
 
     def public(self, stored: Stored) -> dict[str, Any]:
         """What of that a link may hold. If it leaves files out, it says so."""
@@ -160,17 +163,26 @@ class Page(State):
         for key in keys:
             self.view_at(key)
         replaced: list[State] = [self.views[key] for key in keys] if self.lazy else [self]
+        # The work that gives way may have come from this workspace, and be waiting for its files.
+        self.supply(list(leaves(dict(stored), Source)))
         before, had_work = self.snapshot(), any(state.is_edited for state in replaced)
+        waited = self.waiting
         private = self._telling_of(stored, MissingFile)
         self.waiting = {name: stored[name] for name in private & stored.keys()}
         with self.history.step():
             for state in replaced:
                 state.reset()
             self._take({name: stored[name] for name in stored.keys() - private})
-        if had_work and edited_since(before):
-            self.displaced.append(before)
+        if waited or (had_work and edited_since(before)):
+            self.displaced.append((before, waited))
         if resuming:
             self.history.past.clear()
+
+    def back_to_work(self) -> None:
+        """Return to what the last link or workspace replaced."""
+        if self.displaced:
+            snapshot, self.waiting = self.displaced.pop()
+            self.history.go_to(snapshot)
 
     def _take(self, stored: Stored) -> None:
         refused = self.load(stored)

@@ -76,6 +76,11 @@ class Session:
             notice=self._notice,
         )
 
+    @property
+    def is_transferring(self) -> bool:
+        """Whether a file is on its way to or from the browser."""
+        return bool(self._downloads or self._exports.progress or self._receiver.is_receiving)
+
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         try:
@@ -181,8 +186,8 @@ class Session:
             return None
 
         def dismiss(go_back: bool) -> None:
-            if go_back and page.displaced:
-                page.history.go_to(page.displaced.pop())
+            if go_back:
+                page.back_to_work()
             page.message, page.displaced = "", page.displaced if go_back else []
 
         words = page.message or "This has taken the place of what you were working on."

@@ -71,8 +71,10 @@ class SessionStore:
         tab = self._tabs[name]
         tab.connections -= 1
         # The browser has a backup of everything else.
-        edited = any(page.history.past or page.jobs for page in tab.workspace.pages.values())
-        precious = edited or any(leaves(tab.workspace.stored(), Source))
+        pages = tab.workspace.pages.values()
+        edited = any(page.history.past or page.history.future or page.jobs for page in pages)
+        busy = tab.session is not None and tab.session.is_transferring
+        precious = edited or busy or any(leaves(tab.workspace.stored(), Source))
         tab.expires = monotonic() + (KEEP_SECONDS if precious else BRIEFLY_SECONDS)
 
     def forget_closed_tabs(self) -> None:
