@@ -222,12 +222,13 @@ class Session:
         return Group("toolbar inset", blocks)
 
     def follow(self, fragment: str) -> None:
-        """Open a link."""
+        """Open a link. The page's own present link has nothing to add, and lacks its files."""
+        page = self.page
         try:
-            if fragment:
-                self.page.open(storage.from_fragment(self.page.path, fragment))
+            if fragment and fragment != storage.to_fragment(page.public(page.stored())):
+                page.open(storage.from_fragment(page.path, fragment))
         except InputError as damage:
-            self.page.message = f"{damage} The page is as it would be without it."
+            page.message = f"{damage} The page is as it would be without it."
 
     def _sharing(self, scene: Block, moving: bool) -> Blocks:
         page = self.page

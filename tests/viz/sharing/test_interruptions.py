@@ -55,6 +55,12 @@ def test_a_workspace_gives_its_files_to_the_later_work_that_waits_for_them(analy
     assert (picture(remote), complaint(remote)) == (work, "")
 
 
+def test_entering_the_pages_own_address_again_keeps_its_files(analyst):
+    work = explore(analyst)
+    analyst.send("address", "follow", link(analyst))
+    assert (picture(analyst), complaint(analyst)) == (work, "")
+
+
 def begin_upload(remote):
     flags = {"opens_drop": True, "opens_file": True, "ends_drop": False}
     remote.send("open-workspace", "upload", {"name": "a.raolab", "bytes": b"P", "total": 9} | flags)
