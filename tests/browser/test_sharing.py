@@ -126,6 +126,19 @@ def test_every_pages_edits_outlast_a_restart_of_the_server_in_present_too(visit)
     visitor.problems.clear()
 
 
+def test_edits_made_while_the_server_is_down_reach_one_with_a_new_token(visit):
+    with running_app("--token") as first:
+        visitor = visit(server=first)
+    visitor.page.get_by_text("open its new link in this tab").wait_for()
+    visitor.page.get_by_role("combobox", name="Rule").select_option(label="Conjugate prior")
+    with running_app("--token", port=("--port", str(urlsplit(first.url).port))) as second:
+        visitor.page.goto(second.url)
+        visitor.settle()
+        assert list(visitor.table("accuracy")) == ["Conjugate"]
+        visitor.page.goto("about:blank")
+    visitor.problems.clear()
+
+
 def test_the_private_file_that_the_browser_is_given_leads_to_the_app(browser, monkeypatch):
     with running_app("--token") as app, browser.new_context() as context:
         page = context.new_page()

@@ -18,6 +18,9 @@ export class Channel {
     this.serial = -1;
     this.events = 0;
     this.arrays = new Map();
+    for (const event of tab?.takeUnsent() ?? []) this.send(event);
+    // A server that needs a new token is reached only by leaving this page.
+    addEventListener("pagehide", () => this.lost && tab?.keepUnsent(this.queue));
   }
 
   get idle() {

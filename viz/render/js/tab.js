@@ -6,7 +6,8 @@ function secret() {
 
 /** What a browser tab keeps, so that any server can give it its work back. */
 export class Tab {
-  constructor() {
+  constructor(path) {
+    this.unsentKey = `raolab-unsent-${path}`;
     // A duplicated tab gets a copy of this storage while the first still shows its page.
     const { raolabTab, raolabLeft } = sessionStorage;
     this.copies = raolabLeft ? "" : (raolabTab ?? "");
@@ -33,6 +34,18 @@ export class Tab {
       place: history.state?.place ?? null,
       backups: Object.fromEntries(kept.map(([key, text]) => [key.slice(BACKUP.length), text])),
     };
+  }
+
+  /** The events that an earlier visit to this page could not send. A link overrules them. */
+  takeUnsent() {
+    const events = JSON.parse(sessionStorage.getItem(this.unsentKey) ?? "[]");
+    sessionStorage.removeItem(this.unsentKey);
+    return location.hash && !history.state ? [] : events;
+  }
+
+  keepUnsent(events) {
+    const edits = events.filter(({ action }) => !["upload", "look", "hover"].includes(action));
+    sessionStorage.setItem(this.unsentKey, JSON.stringify(edits));
   }
 
   keep(backups) {

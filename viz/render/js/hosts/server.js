@@ -45,5 +45,5 @@ class Socket {
 
 /** Panel's entry point. */
 export function render({ model, el }) {
-  mount(el, new Socket(model.path), { tab: new Tab() });
+  mount(el, new Socket(model.path), { tab: new Tab(model.path) });
 }
