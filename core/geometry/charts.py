@@ -1,7 +1,7 @@
 """Flat pictures of the hyperbolic plane, and the curves and lattices that are drawn in them."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,14 +19,6 @@ from raolab.core.geometry.halfplane import (
 
 # The edge of a disk is infinitely far away; a place on or past it counts as this close to it.
 _NEAREST_TO_EDGE = 1 - 1e-6
-
-
-class Chart(Protocol):
-    def project(self, points: ArrayLike) -> Floats:
-        """From (μ, σ) to places in the picture."""
-
-    def unproject(self, places: ArrayLike) -> Floats:
-        """From places in the picture to (μ, σ)."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +66,10 @@ class KleinDisk:
         inside = within_disk(places)
         height = np.sqrt(1 - (inside**2).sum(axis=-1, keepdims=True))
         return PoincareDisk(self.origin).unproject(inside / (1 + height))
+
+
+#: A chart can `project` points (μ, σ) to places in its picture, and `unproject` them back.
+Chart: TypeAlias = HalfPlane | PoincareDisk | KleinDisk
 
 
 def within_disk(places: ArrayLike, radius: float = _NEAREST_TO_EDGE) -> Floats:

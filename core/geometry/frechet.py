@@ -1,8 +1,8 @@
 """Weighted means and centres of mass (Fréchet means), for many classes and bands at once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,115 +16,6 @@ _LAST_STEP = 1e-7
 _MAX_STEPS = 500
 # Spares a point at the centre from 0/0.
 _TINY = 1e-200
-
-
-@dataclass(frozen=True)
-class RowBlock:
-    """Consecutive rows of some groups, few enough to stay in the cache."""
-
-    points: Floats
-    weights: Floats
-    groups: slice
-    #: How many of these rows each of those groups has.
-    counts: Indices
-
-    @cached_property
-    def starts(self) -> Indices:
-        return _starts(self.counts)
-
-    def per_point(self, values: Floats) -> Floats:
-        """Each group's value, lined up with `self.points`."""
-        return _lined_up(values[self.groups], self.counts)
-
-    def sum(self, values: Floats) -> Floats:
-        """Each of these groups' sum."""
-        return np.add.reduceat(values, self.starts)
-
-    def dot(self, first: Floats, second: Floats) -> Floats:
-        """Each of these groups' sum of products."""
-        if len(self.counts) == 1:
-            return np.asarray(np.vecdot(first.T, second.T).T)[None]
-        return self.sum(first * second)
-
-
-class GroupedPoints:
-    """Weighted points, sorted into groups.
-
-    `points` has shape (N, ..., 2), and the axes in the middle, such as bands, are independent.
-    `groups` numbers each row from 0 with no number unused; results have shape (groups, ...).
-    `weights` is (N,) or (N, ...).
-    """
-
-    def __init__(
-        self, points: ArrayLike, weights: ArrayLike | None = None, groups: Indices | None = None
-    ) -> None:
-        points = as_points(points)
-        if points.ndim < 2 or not len(points):
-            raise InputError("A fit needs at least one point, in an array with a row a point.")
-        self.counts = np.array([len(points)]) if groups is None else np.bincount(groups)
-        if self.counts.sum() != len(points) or not self.counts.all():
-            raise InputError("Every point needs a group, and every group a point.")
-        order = slice(None) if groups is None else np.argsort(groups, kind="stable")
-        self.points: Floats = points[order]
-        if weights is None:
-            shares = self.per_point(1 / self.counts)
-        else:
-            raw = _checked_weights(weights, points)[order]
-            totals = np.add.reduceat(raw, _starts(self.counts))
-            if not (totals > 0).all():
-                raise InputError("The weights are all 0.")
-            shares = raw / self.per_point(totals)
-        shares = shares.reshape(shares.shape + (1,) * (points.ndim - 1 - shares.ndim))
-        self._weights = np.broadcast_to(shares, (len(points), *shares.shape[1:]))
-
-    def mean(self, values: Floats) -> Floats:
-        """Each group's weighted mean of values that line up with `self.points`."""
-        return np.add.reduceat(self._weights * values, _starts(self.counts))
-
-    def location(self, values: Floats, weights: Floats | float = 1.0) -> Floats:
-        """As `mean`, with further weights that average 1, and exact where the values are equal."""
-        rough = self.mean(weights * values)
-        return rough + self.mean(weights * (values - self.per_point(rough)))
-
-    def per_point(self, values: Floats) -> Floats:
-        """Each group's value, lined up with `self.points`."""
-        return _lined_up(values, self.counts)
-
-    def totals(self, sums: Callable[[RowBlock], Sequence[Floats]]) -> Floats:
-        """Apply `sums` to each block of rows, and add up its results by group."""
-        by_block = [np.array(sums(block)) for block in self._blocks]
-        totals = np.zeros((len(by_block[0]), len(self.counts), *self.points.shape[1:-1]))
-        for block, part in zip(self._blocks, by_block, strict=True):
-            totals[:, block.groups] += part
-        return totals
-
-    @cached_property
-    def _blocks(self) -> list[RowBlock]:
-        starts, ends = _starts(self.counts), np.cumsum(self.counts)
-        blocks = []
-        for rows in row_blocks(len(self.points), self.points[0].size // 2):
-            first, last = ends.searchsorted([rows.start, rows.stop - 1], side="right")
-            groups = slice(first, last + 1)
-            counts = np.minimum(ends[groups], rows.stop) - np.maximum(starts[groups], rows.start)
-            blocks.append(RowBlock(self.points[rows], self._weights[rows], groups, counts))
-        return blocks
-
-
-def _starts(counts: Indices) -> Indices:
-    return np.cumsum(counts) - counts
-
-
-def _lined_up(values: Floats, counts: Indices) -> Floats:
-    return values if len(counts) == 1 else values.repeat(counts, axis=0)
-
-
-def _checked_weights(weights: ArrayLike, points: Floats) -> Floats:
-    array = np.asarray(weights, dtype=np.float64)
-    if array.shape not in ((len(points),), points.shape[:-1]):
-        raise InputError(f"There are {len(points)} points but weights of shape {array.shape}.")
-    if not (np.isfinite(array) & (array >= 0)).all():
-        raise InputError("A weight is negative, NaN or infinite.")
-    return array
 
 
 @dataclass(frozen=True)
@@ -155,11 +46,61 @@ class CostDerivatives:
         return largest
 
 
-class FrechetMean(GroupedPoints):
-    """Finds each group's centre of mass: the point of least weighted mean d² to its points."""
+class FrechetMean:
+    """Weighted points in groups, and each group's centre of mass: the point of least mean d².
+
+    `points` has shape (N, ..., 2), and the axes in the middle, such as bands, are independent.
+    `groups` numbers each row from 0 with no number unused; results have shape (groups, ...).
+    `weights` is (N,) or (N, ...).
+    """
+
+    def __init__(
+        self, points: ArrayLike, weights: ArrayLike | None = None, groups: Indices | None = None
+    ) -> None:
+        points = as_points(points)
+        if points.ndim < 2 or not len(points):
+            raise InputError("A fit needs at least one point, in an array with a row a point.")
+        self.counts = np.array([len(points)]) if groups is None else np.bincount(groups)
+        if self.counts.sum() != len(points) or not self.counts.all():
+            raise InputError("Every point needs a group, and every group a point.")
+        #: Where each group begins in `self.points`, which are sorted by group.
+        self.starts = np.cumsum(self.counts) - self.counts
+        order = slice(None) if groups is None else np.argsort(groups, kind="stable")
+        self.points: Floats = points[order]
+        if weights is None:
+            shares = self.per_point(1 / self.counts)
+        else:
+            raw = _checked_weights(weights, points)[order]
+            totals = np.add.reduceat(raw, self.starts)
+            if not (totals > 0).all():
+                raise InputError("The weights are all 0.")
+            shares = raw / self.per_point(totals)
+        shares = shares.reshape(shares.shape + (1,) * (points.ndim - 1 - shares.ndim))
+        self._weights = np.broadcast_to(shares, (len(points), *shares.shape[1:]))
+
+    def mean(self, values: Floats) -> Floats:
+        """Each group's weighted mean of values that line up with `self.points`."""
+        return np.add.reduceat(self._weights * values, self.starts)
+
+    def location(self, values: Floats, weights: Floats | float = 1.0) -> Floats:
+        """As `mean`, with further weights that average 1, and exact where the values are equal."""
+        rough = self.mean(weights * values)
+        return rough + self.mean(weights * (values - self.per_point(rough)))
+
+    def per_point(self, values: Floats) -> Floats:
+        """Each group's value, lined up with `self.points`."""
+        return _lined_up(values, self.counts)
 
     def derivatives(self, centre: Floats) -> CostDerivatives:
-        square, right, up, excess, along_x, mixed = self.totals(partial(_derivative_sums, centre))
+        """At a trial centre for each group. The rows go in blocks that stay in the cache."""
+        totals, ends = np.zeros((6, *centre.shape[:-1])), self.starts + self.counts
+        for rows in row_blocks(len(self.points), self.points[0].size // 2):
+            counts = ends.clip(rows.start, rows.stop) - self.starts.clip(rows.start, rows.stop)
+            present = counts > 0
+            totals[:, present] += _derivative_sums(
+                centre[present], self.points[rows], self._weights[rows], counts[present]
+            )
+        square, right, up, excess, along_x, mixed = totals
         # Half the squared distance curves by 1 towards its point and by r·coth r across.
         hessian = (1 + excess - along_x, -mixed, 1 + along_x)
         return CostDerivatives(centre, square, pair(right, up), hessian)
@@ -194,27 +135,42 @@ class FrechetMean(GroupedPoints):
 
     def _hyperboloid_mean(self) -> Floats:
         """A start in closed form, which follows the data through any change of unit."""
-        inverse_sd, moment = self.totals(_inverse_sd_sums)
-        middle = moment / inverse_sd
-        spread, height = self.totals(partial(_height_sums, middle))
-        return pair(middle, np.sqrt(spread / 2 + height) / np.sqrt(inverse_sd))
+        mu, sigma = self.points[..., 0], self.points[..., 1]
+        inverse_sd = self.mean(1 / sigma)
+        middle = self.mean(mu / sigma) / inverse_sd
+        offset = mu - self.per_point(middle)
+        height = self.mean(offset / sigma * offset / 2 + sigma)
+        return pair(middle, np.sqrt(height) / np.sqrt(inverse_sd))
 
 
-def _inverse_sd_sums(part: RowBlock) -> list[Floats]:
-    inverse_sd = part.weights / part.points[..., 1]
-    return [part.sum(inverse_sd), part.dot(inverse_sd, part.points[..., 0])]
+def _lined_up(values: Floats, counts: Indices) -> Floats:
+    return values if len(counts) == 1 else values.repeat(counts, axis=0)
 
 
-def _height_sums(middle: Floats, part: RowBlock) -> list[Floats]:
-    offset, sigma = part.points[..., 0] - part.per_point(middle), part.points[..., 1]
-    return [part.dot(part.weights * offset, offset / sigma), part.sum(part.weights * sigma)]
+def _checked_weights(weights: ArrayLike, points: Floats) -> Floats:
+    array = np.asarray(weights, dtype=np.float64)
+    if array.shape not in ((len(points),), points.shape[:-1]):
+        raise InputError(f"There are {len(points)} points but weights of shape {array.shape}.")
+    if not (np.isfinite(array) & (array >= 0)).all():
+        raise InputError("A weight is negative, NaN or infinite.")
+    return array
 
 
-def _derivative_sums(centre: Floats, part: RowBlock) -> list[Floats]:
+def _derivative_sums(
+    centre: Floats, points: Floats, weights: Floats, counts: Indices
+) -> list[Floats]:
+    """The weighted sums behind `CostDerivatives`, over runs of `counts` points."""
+    starts = np.cumsum(counts) - counts
+
+    def dot(first: Floats, second: Floats) -> Floats:
+        if len(counts) == 1:
+            return np.asarray(np.vecdot(first.T, second.T).T)[None]
+        return np.add.reduceat(first * second, starts)
+
     # Seen from the centre, a point of the hyperboloid is (right, up, 1 + rise). The steps are in
     # place because this is the inner loop of every fit.
-    mu, sigma = part.per_point(centre[..., 0]), part.per_point(centre[..., 1])
-    rise, above = part.points[..., 0] - mu, part.points[..., 1].copy()
+    mu, sigma = _lined_up(centre[..., 0], counts), _lined_up(centre[..., 1], counts)
+    rise, above = points[..., 0] - mu, points[..., 1].copy()
     inverse_sd = 1 / above
     rise *= 1 / SQRT2
     above -= sigma
@@ -235,10 +191,10 @@ def _derivative_sums(centre: Floats, part: RowBlock) -> list[Floats]:
     excess /= sinh
     excess *= length
     excess -= 1
-    excess *= part.weights
-    weighted, turned = part.weights * length, np.multiply(excess, right, out=sinh)
+    excess *= weights
+    weighted, turned = weights * length, np.multiply(excess, right, out=sinh)
     return [
-        *(part.dot(weighted, factor) for factor in (length, right, up)),
-        part.sum(excess),
-        *(part.dot(turned, factor) for factor in (right, up)),
+        *(dot(weighted, factor) for factor in (length, right, up)),
+        np.add.reduceat(excess, starts),
+        *(dot(turned, factor) for factor in (right, up)),
     ]

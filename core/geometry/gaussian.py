@@ -20,10 +20,8 @@ _WIDEST_TO_SAMPLE = 20.0
 
 def log_density(points: ArrayLike, centre: ArrayLike, gamma: ArrayLike) -> Floats:
     """ln G with respect to hyperbolic area. γ broadcasts against the distances."""
-    standard = distance(points, centre)
-    standard *= 1 / (SQRT2 * np.asarray(gamma, dtype=np.float64))
-    standard *= standard
-    return -radial.log_normaliser(gamma) - standard
+    scale = 1 / (SQRT2 * np.asarray(gamma, dtype=np.float64))
+    return -radial.log_normaliser(gamma) - (distance(points, centre) * scale) ** 2
 
 
 @dataclass(frozen=True, init=False, eq=False)

@@ -75,22 +75,16 @@ def distance(a: ArrayLike, b: ArrayLike) -> Floats:
         # Until this block ends. NumPy copies broadcast rows that are shorter than its buffer.
         np.setbufsize(1024)
         for rows in row_blocks(len(result), both.size // len(result)):
-            _distance([part[rows] for part in spread], result[rows])
+            result[rows] = _distance([part[rows] for part in spread])
     return result
 
 
-def _distance(parts: Sequence[Floats], out: Floats | None = None) -> Floats:
+def _distance(parts: Sequence[Floats]) -> Floats:
     mu_a, sd_a, scale_a, mu_b, sd_b, scale_b = parts
     # Subtracting first keeps the digits of large means.
-    scale, across, up = scale_a * scale_b, mu_a - mu_b, sd_a - sd_b
-    across *= scale
-    across *= across
-    up *= scale
-    up *= up
-    across += up
-    across += up
-    across += sinh_from_excess(across)
-    return np.log1p(across, out=out)
+    scale = scale_a * scale_b
+    excess = ((mu_a - mu_b) * scale) ** 2 + 2 * ((sd_a - sd_b) * scale) ** 2
+    return np.log1p(excess + sinh_from_excess(excess))
 
 
 def sinh_from_excess(excess: Floats) -> Floats:

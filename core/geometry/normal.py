@@ -36,11 +36,11 @@ def _log_density(values: Floats, point: Floats) -> Floats:
     return np.asarray(-0.5 * ((values - mu) / sigma) ** 2 - np.log(np.sqrt(2 * np.pi) * sigma))
 
 
-def bell_curve(point: ArrayLike, reach: float = 4.0, vertices: int = 81) -> Floats:
+def bell_curve(point: ArrayLike, reach: float = 4.0) -> Floats:
     """Pairs (value, density) out to `reach` standard deviations on each side."""
     point = as_points(point)
     mu, sigma = point[..., :1], point[..., 1:]
-    standard = np.linspace(-reach, reach, vertices)
+    standard = np.linspace(-reach, reach, 81)
     return pair(mu + sigma * standard, np.exp(-0.5 * standard**2) / (np.sqrt(2 * np.pi) * sigma))
 
 
@@ -107,6 +107,5 @@ def overlap(a: Floats, b: Floats) -> Floats:
 def mixture_curve(a: Floats, b: Floats, t: float) -> Floats:
     """Pairs (value, density) of the mixture that has a share `t` of `b`."""
     values = overlap(a, b)[:, 0]
-    return pair(
-        values, (1 - t) * np.exp(_log_density(values, a)) + t * np.exp(_log_density(values, b))
-    )
+    of_a, of_b = np.exp(_log_density(values, a)), np.exp(_log_density(values, b))
+    return pair(values, (1 - t) * of_a + t * of_b)

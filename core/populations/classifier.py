@@ -15,9 +15,7 @@ from raolab.core.populations.calibration import calibrate
 from raolab.core.populations.rules import fit_rule
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.shrinkage import Shrinkage
-from raolab.core.populations.summaries import Layout, layout_by_name
-
-_LAYOUTS = ("mean,sd", "mean,sd,n")
+from raolab.core.populations.summaries import Layout, layout_by_name, roles_of
 
 
 class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -74,9 +72,7 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         self.class_prior_ = self._class_prior(np.bincount(labels))
-        if self.columns not in _LAYOUTS:
-            raise InputError(f"columns must be one of {_LAYOUTS}, not {self.columns!r}.")
-        self._roles = self.columns.split(",")
+        self._roles = roles_of(self.columns)
         self._layout = self._named_layout(X)
         if self._layout:
             if _width(self._layout) < len(self._roles):

@@ -225,9 +225,8 @@ def _are_separate(points: Floats, sizes: Floats | None, first: Indices, second: 
     if np.median(places[side]) <= np.median(places[~side]):
         return False
     balanced = len(small) >= max(_FEWEST_FOR_A_HUMP, _LEAST_SHARE * len(rows))
-    if balanced and _unimodality(places) < _critical_unimodality(
-        min(len(rows), _LARGE_SAMPLE), alone
-    ):
+    count = min(len(rows), _LARGE_SAMPLE)
+    if balanced and _unimodality(places) < _critical_unimodality(count, alone):
         return True
     return _valley_evidence(places, side) > _EVIDENCE
 

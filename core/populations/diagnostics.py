@@ -16,7 +16,7 @@ from raolab.core.geometry.gaussian import NO_SPREAD, RiemannianGaussian
 from raolab.core.geometry.halfplane import distance, pair
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
 from raolab.core.populations.rules.riemannian import RiemannianRule
-from raolab.core.populations.sampling import as_sizes, observe
+from raolab.core.populations.sampling import as_sizes, observe, plotted_ranks
 from raolab.core.populations.summaries import moments
 
 _FEWEST = 8
@@ -33,7 +33,6 @@ _MAX_ROWS = 500
 # Fewer rows than this, after three a population, could hide a heavy tail.
 _FEWEST_POOLED = 200
 
-_MAX_PAIRS = 300
 _COVERAGE = 0.95
 _SIMULATED_PLOTS = 400
 # Past the last so many simulated distances, the tail is continued as an exponential one.
@@ -133,7 +132,7 @@ def quantile_plot(points: Floats, sizes: Floats | None = None) -> tuple[Floats, 
     if rule.borrowed.any():
         raise InputError("A Q–Q plot needs at least two populations that differ.")
     law = RiemannianGaussian(rule.centres[0, 0], rule.gammas[0, 0])
-    ranks = _thinned_ranks(count)
+    ranks = plotted_ranks(count)
     level = _pointwise_level(ranks, count, generator)
     levels = [[level], [0.5], [1 - level]]
     masses = np.asarray(betaincinv(ranks, count + 1 - ranks, levels), dtype=np.float64)
@@ -141,20 +140,12 @@ def quantile_plot(points: Floats, sizes: Floats | None = None) -> tuple[Floats, 
         low, expected, high = _noisy_quantiles(law.gamma, sizes, generator)(masses)
     else:
         low, expected, high = radial.radius_holding(masses, law.gamma)
-    observed = np.sort(distance(points, law.centre))[ranks.astype(np.intp) - 1]
+    observed = np.sort(distance(points, law.centre))[ranks - 1]
     lower = pair(expected, low)
     return pair(expected, observed), np.concatenate([lower, pair(expected, high)[::-1], lower[:1]])
 
 
-def _thinned_ranks(count: int) -> Floats:
-    """The ranks to plot: evenly spaced in the bulk, and ever closer towards the largest."""
-    if count <= _MAX_PAIRS:
-        return np.arange(1.0, count + 1)
-    bulk = np.linspace(1, count, _MAX_PAIRS // 2)
-    return np.unique(np.round([bulk, count + 1 - np.geomspace(1, count, _MAX_PAIRS // 2)]))
-
-
-def _pointwise_level(ranks: Floats, count: int, generator: np.random.Generator) -> float:
+def _pointwise_level(ranks: Indices, count: int, generator: np.random.Generator) -> float:
     """The tail probability that only 5 % of uniform samples pass at any of these ranks."""
     gaps = np.diff(ranks, prepend=0, append=count + 1)
     ordered = generator.dirichlet(gaps, _SIMULATED_PLOTS).cumsum(axis=1)[:, :-1]
@@ -187,9 +178,8 @@ def uncertainty_radius(size: float, mass: float = 0.95) -> float:
         raise InputError(f"The mass must lie between 0 and 1, not {mass}.")
     n = float(as_sizes(size, ()))
     angle = _NODES * np.pi / 2
-    least, most = 0.5 * np.log(
-        np.array([stats.chi2.ppf(1e-15, n - 1), stats.chi2.isf(1e-15, n - 1)]) / n
-    )
+    extremes = np.array([stats.chi2.ppf(1e-15, n - 1), stats.chi2.isf(1e-15, n - 1)])
+    least, most = 0.5 * np.log(extremes / n)
 
     def shortfall(log_radius: float) -> float:
         # At each ratio of sd to σ, the disc allows the mean an interval, which has a normal mass.

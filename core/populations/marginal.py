@@ -51,10 +51,13 @@ class _Posteriors:
     gamma: Floats
 
     @classmethod
-    def of(cls, points: Floats, sizes: Floats, centre: Floats, gamma: ArrayLike) -> Self:
+    def of(
+        cls, points: Floats, sizes: Floats, centre: Floats, gamma: ArrayLike
+    ) -> tuple[Self, tuple[int, ...]]:
+        """The list, and the shape to which the arguments broadcast."""
         x = (points[..., 0] - centre[..., 0]) / (SQRT2 * centre[..., 1])
         parts = np.broadcast_arrays(x, points[..., 1] / centre[..., 1], sizes, gamma)
-        return cls(*(part.ravel() for part in parts))
+        return cls(*(part.ravel() for part in parts)), parts[0].shape
 
     def take(self, rows: Indices) -> Self:
         return type(self)(self.x[rows], self.y[rows], self.n[rows], self.gamma[rows])
@@ -135,7 +138,7 @@ class _Posteriors:
 
 def marginal(points: Floats, sizes: Floats, centre: Floats, gamma: ArrayLike) -> Marginal:
     """The marginal likelihood under G(centre, γ) of points from `sizes` values. All broadcast."""
-    every = _Posteriors.of(points, sizes, centre, gamma)
+    every, shape = _Posteriors.of(points, sizes, centre, gamma)
     u, t = every.mode()
     results = np.empty((4, len(u)))
     tiers = np.digitize(every.n, list(_ORDERS)) - 1
@@ -144,22 +147,16 @@ def marginal(points: Floats, sizes: Floats, centre: Floats, gamma: ArrayLike) ->
         for start in range(0, len(members), _CHUNK):
             rows = members[start : start + _CHUNK]
             results[:, rows] = every.take(rows).integrate(u[rows], t[rows], order)
-    log_integral, across, up, mean_square = results.reshape(
-        4, *_shape(points, sizes, centre, gamma)
-    )
+    log_integral, across, up, mean_square = results.reshape(4, *shape)
     constant = _log_sampling_normaliser(sizes) + radial.log_normaliser(gamma)
     return Marginal(log_integral - constant, pair(across, up), mean_square)
 
 
 def posterior_mode(points: Floats, sizes: Floats, centre: Floats, gamma: ArrayLike) -> Floats:
     """Each population's likeliest true point, which lies towards the centre from its own."""
-    every = _Posteriors.of(points, sizes, centre, gamma)
-    x, y = (v.reshape(_shape(points, sizes, centre, gamma)) for v in every.place(*every.mode()))
+    every, shape = _Posteriors.of(points, sizes, centre, gamma)
+    x, y = (v.reshape(shape) for v in every.place(*every.mode()))
     return pair(centre[..., 0] + SQRT2 * x * centre[..., 1], y * centre[..., 1])
-
-
-def _shape(points: Floats, sizes: Floats, centre: Floats, gamma: ArrayLike) -> tuple[int, ...]:
-    return np.broadcast_shapes(points.shape[:-1], sizes.shape, centre.shape[:-1], np.shape(gamma))
 
 
 def _log_sampling_normaliser(n: Floats) -> Floats:
@@ -209,7 +206,7 @@ def fit_marginal(
     order = np.argsort(labels, kind="stable")
     weights = np.ones(sizes.shape) if weights is None else weights[order]
     grouped, sizes = FrechetMean(points[order], weights, labels[order]), sizes[order]
-    counts = np.add.reduceat(weights, np.cumsum(grouped.counts) - grouped.counts)
+    counts = np.add.reduceat(weights, grouped.starts)
     each_noise = 1 / (sizes - 0.5)
     noise = grouped.mean(each_noise)
     least = _LEAST_GAMMA / np.sqrt(grouped.mean(sizes))
@@ -244,22 +241,15 @@ def fit_marginal(
         share[share * errors < _LAST_STEP] = 0
         if not share.any():
             break
-        new_centres = exp_map(centres, share[..., None] * step[..., :2])
-        new_gammas = gammas * np.exp(share * step[..., 2])
-        new_height, new_step, new_errors = scoring_step(new_centres, new_gammas)
-        rose = new_height > height
-        for values, new in (
-            (centres, new_centres),
-            (gammas, new_gammas),
-            (height, new_height),
-            (step, new_step),
-            (errors, new_errors),
-        ):
+        trial = exp_map(centres, share[..., None] * step[..., :2])
+        widened = gammas * np.exp(share * step[..., 2])
+        offered = trial, widened, *scoring_step(trial, widened)
+        rose = offered[2] > height
+        for values, new in zip((centres, gammas, height, step, errors), offered, strict=True):
             values[rose] = new[rose]
         share[~rose] /= 2
     # Large populations say more about γ, so they count for more in the typical noise.
     dispersions = radial.mean_square_distance(gammas)
     precision = (grouped.per_point(dispersions) + each_noise) ** -2
-    return MarginalFit(
-        centres, gammas, grouped.mean(precision * each_noise) / grouped.mean(precision)
-    )
+    typical_noise = grouped.mean(precision * each_noise) / grouped.mean(precision)
+    return MarginalFit(centres, gammas, typical_noise)

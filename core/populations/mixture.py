@@ -113,9 +113,7 @@ def _expect(
         across, up, length, jacobian = fast_log_map(centres[:, :, None], columns[:, rows])
         squares = length * length
         scores = peaks[:, None] - np.einsum("kbn,kb->kn", squares, 0.5 / gammas**2)
-        tops = np.array(
-            [scores[end - size : end].max(axis=0) for size, end in zip(sizes, ends, strict=True)]
-        )
+        tops = np.array([own.max(axis=0) for own in np.split(scores, ends[:-1])])
         # The floor keeps every count above 0, and avoids slow subnormal numbers.
         shares = np.exp(np.maximum(scores - tops[owners], -100))
         totals = members @ shares
@@ -177,7 +175,7 @@ def select_mixture(
     winner = found[best]
     centres, mean_squares = centres.repeat(best, axis=0), mean_squares.repeat(best, axis=0)
     centres[:, varies], mean_squares[:, varies] = winner.centres, winner.mean_squares
-    return RiemannianMixture(centres, mean_squares, winner.weights, winner.log_likelihood), bic
+    return replace(winner, centres=centres, mean_squares=mean_squares), bic
 
 
 def _bic(mixture: RiemannianMixture, count: int) -> float:

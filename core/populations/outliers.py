@@ -101,9 +101,8 @@ class NormalSample:
         trace = np.where(varies, xx + yy, 1.0)
         xx, xy, yy = xx / trace + _ROUNDNESS, xy / trace, yy / trace + _ROUNDNESS
         shaped = varies & (self.count >= _FEWEST_FOR_A_SHAPE)
-        oval = (yy * x * x - 2 * xy * x * y + xx * y * y) / np.maximum(
-            xx * yy - xy * xy, _ROUNDNESS
-        )
+        determinant = np.maximum(xx * yy - xy * xy, _ROUNDNESS)
+        oval = (yy * x * x - 2 * xy * x * y + xx * y * y) / determinant
         freedom = np.where(varies, self.count, _BORROWED_COUNT) - 1
         total = np.where(varies, trace, 2 * freedom * borrowed_variance)
         ratio = np.where(shaped, oval, x * x + y * y) / total * self.count / (self.count + 1)
@@ -146,9 +145,8 @@ class ParetoTail:
         """
         peaks, threshold = _peaks(p_values)
         scaled = np.maximum(_SURPRISES - threshold, 0) / _SCALES
-        beyond = softmax(_pareto_evidence(peaks, threshold)) @ (1 + _SHAPES * scaled) ** (
-            -1 / _SHAPES
-        )
+        tails = (1 + _SHAPES * scaled) ** (-1 / _SHAPES)
+        beyond = softmax(_pareto_evidence(peaks, threshold)) @ tails
         at_threshold = -np.log((len(peaks) + 1) / (p_values.size + 2))
         worth = at_threshold * np.minimum(_SURPRISES / threshold, 1) - np.log(beyond / beyond[0])
         return cls(np.minimum(worth, _SURPRISES))
@@ -164,9 +162,8 @@ def has_heavy_tail(p_values: Floats) -> bool:
     shares = _OUTLIER_SHARES[:, None]
     by_share = np.log((1 - shares) * np.exp(threshold - peaks) + shares * outlier).sum(axis=1)
     normal = logsumexp(by_share, b=_OUTLIER_PRIOR)
-    return bool(
-        len(peaks) >= _FEWEST_PEAKS and logsumexp(_pareto_evidence(peaks, threshold)) > normal
-    )
+    pareto = logsumexp(_pareto_evidence(peaks, threshold))
+    return bool(len(peaks) >= _FEWEST_PEAKS and pareto > normal)
 
 
 def _surprise(p_values: Floats) -> Floats:

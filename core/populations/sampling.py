@@ -16,6 +16,7 @@ from raolab.core.geometry.halfplane import pair
 # A standard deviation takes two values, however strongly they are correlated.
 _FEWEST = 2.0
 _NEGLIGIBLE_SHARE = 0.01
+_MAX_PLOTTED = 300
 
 _RHOS = np.r_[np.arange(0, 0.9, 0.1), 0.9, 0.95, 0.99]
 # Longer runs are not simulated: their bias falls as 1/n.
@@ -36,7 +37,7 @@ def as_sizes(sizes: ArrayLike, shape: tuple[int, ...]) -> Floats:
 
 
 def noise_matters(sizes: Floats, gamma: ArrayLike) -> Mask:
-    """Whether a point's sampling variance, 1/2n an axis, is worth long_enough apart from γ²."""
+    """Whether a point's sampling variance, 1/2n an axis, is worth telling apart from γ²."""
     return np.asarray(0.5 / sizes >= _NEGLIGIBLE_SHARE * np.square(gamma))
 
 
@@ -47,6 +48,15 @@ def observe(points: Floats, sizes: ArrayLike, generator: np.random.Generator) ->
     return pair(
         generator.normal(mu, sigma / np.sqrt(n)), sigma * np.sqrt(generator.chisquare(n - 1) / n)
     )
+
+
+def plotted_ranks(count: int) -> Indices:
+    """A Q–Q plot's ranks, from 1: evenly spaced in the bulk, and ever closer in the far tail."""
+    if count <= _MAX_PLOTTED:
+        return np.arange(1, count + 1)
+    half = _MAX_PLOTTED // 2
+    spaced = np.r_[np.linspace(1, count, half), count + 1 - np.geomspace(1, count, half)]
+    return np.unique(spaced.round().astype(np.intp))
 
 
 class Autocorrelation(NamedTuple):

@@ -89,37 +89,21 @@ class Study:
     @classmethod
     def fit(cls, populations: PopulationSet, model: ModelOptions) -> Self:
         points, sizes = populations.points, model.view_of(populations).effective_sizes
-        heavy = heavy_bands(populations)
-        if not populations.classes:
-            found = cluster(points, model.clusters, sizes=sizes)
+        classes, labels, found = populations.classes, populations.labels, None
+        if classes:
+            known = np.flatnonzero(labels != UNLABELLED)
+            points, own, sizes = points[known], labels[known], take(sizes, known)
+            groups, times = take(populations.groups, known), take(populations.times, known)
+            counts = np.bincount(own) if model.priors == "frequency" else np.ones(own.max() + 1)
+            rule, priors = model.fit(points, own, sizes), counts / counts.sum()
+            calibration = calibrate(model.fit, points, own, priors, sizes, groups, times)
+        else:
+            found, calibration = cluster(points, model.clusters, sizes=sizes), Calibration()
             classes = tuple(f"cluster {k + 1}" for k in range(len(found.weights)))
-            occupied = np.unique(found.labels, return_inverse=True)[1]
-            return cls(
-                populations,
-                model,
-                classes,
-                found.labels,
-                found.rule,
-                found.weights,
-                OutlierTest.fit(points, occupied, sizes, heavy=heavy),
-                Calibration(),
-                found,
-            )
-        known = np.flatnonzero(populations.labels != UNLABELLED)
-        points, labels, sizes = points[known], populations.labels[known], take(sizes, known)
-        groups, times = take(populations.groups, known), take(populations.times, known)
-        counts = np.bincount(labels) if model.priors == "frequency" else np.ones(labels.max() + 1)
-        priors = counts / counts.sum()
-        return cls(
-            populations,
-            model,
-            populations.classes,
-            populations.labels,
-            model.fit(points, labels, sizes),
-            priors,
-            OutlierTest.fit(points, labels, sizes, heavy=heavy),
-            calibrate(model.fit, points, labels, priors, sizes, groups, times),
-        )
+            labels = own = found.labels
+            rule, priors = found.rule, found.weights
+        test = OutlierTest.fit(points, own, sizes, heavy=heavy_bands(populations))
+        return cls(populations, model, classes, labels, rule, priors, test, calibration, found)
 
     @property
     def clustered(self) -> bool:
@@ -158,9 +142,8 @@ class Study:
         size, points = np.median(sizes[:, band]), []
         for centre, gamma in zip(rule.centres[:, 0], rule.gammas[:, 0], strict=True):
             generator = np.random.default_rng(0)  # the same draws, so no class is favoured
-            points.append(
-                observe(RiemannianGaussian(centre, gamma).rvs(_DRAWS, generator), size, generator)
-            )
+            true = RiemannianGaussian(centre, gamma).rvs(_DRAWS, generator)
+            points.append(observe(true, size, generator))
         labels = np.arange(len(points)).repeat(_DRAWS)
         return RiemannianRule.fit(np.concatenate(points)[:, None], labels, 0)
 

@@ -116,22 +116,15 @@ def summarise(
     >>> summarise(table, "x", by="batch").to_numpy().tolist()
     [[2.0, 1.0], [12.0, 2.0]]
     """
-    if columns not in ("mean,sd", "mean,sd,n"):
-        raise InputError(f"columns must be 'mean,sd' or 'mean,sd,n', not {columns!r}.")
+    roles = roles_of(columns)
     bands = [values] if isinstance(values, str) else list(values)
     keys = [by] if isinstance(by, str) else list(by)
     _check_columns(table, bands, keys)
     groups = table.groupby([table[key] for key in keys])
     rows, starts = stable_order(np.asarray(groups.ngroup(), dtype=np.intp))
     parts = {band: moments(_numbers(table[band])[rows], starts) for band in bands}
-    summary = pd.DataFrame(
-        {
-            f"{band}_{name}": getattr(part, name)
-            for band, part in parts.items()
-            for name in columns.split(",")
-        },
-        index=groups.size().index,
-    )
+    named = {f"{band}_{role}": getattr(parts[band], role) for band in bands for role in roles}
+    summary = pd.DataFrame(named, index=groups.size().index)
     varies = np.all([part.sd > 0 for part in parts.values()], axis=0)
     kept = summary[varies]
     kept.attrs["left_out"] = left_out = summary.index[~varies].tolist()
@@ -141,6 +134,13 @@ def summarise(
         )
         warnings.warn(message, stacklevel=2)
     return kept
+
+
+def roles_of(columns: str) -> list[str]:
+    """The statistics that a table of summaries repeats for each band."""
+    if columns not in ("mean,sd", "mean,sd,n"):
+        raise InputError(f"columns must be 'mean,sd' or 'mean,sd,n', not {columns!r}.")
+    return columns.split(",")
 
 
 def _check_columns(table: pd.DataFrame, bands: list[str], keys: list[str]) -> None:

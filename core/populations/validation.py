@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from raolab.core.arrays import Floats, Indices, Mask, take
-from raolab.core.errors import InputError
+from raolab.core.errors import InputError, check_choice
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
 from raolab.core.populations.rules import fit_rule
 from raolab.core.populations.rules.shrinkage import Shrinkage
@@ -96,24 +96,20 @@ def _members(fold: Indices) -> list[Mask]:
 def _stratified(labels: Indices, groups: Indices, folds: int, seed: int) -> Indices:
     """Each population's fold, with groups whole and classes spread as evenly as they allow."""
     _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
-    fold = np.zeros(len(labels), np.intp)
     mixed = (labels != labels[first][groups]).any()
+    balance = mixed and len(first) <= _MAX_GROUPS_TO_BALANCE
+    # Without balancing, each group's first population stands for it.
+    rows = np.arange(len(labels)) if balance else first
+    fold = np.zeros(len(first), np.intp)
+    if (count := min(folds, len(first), int(np.bincount(labels[rows]).max()))) < 2:
+        return fold[groups]
+    kind = StratifiedGroupKFold if balance else StratifiedKFold
+    splitter = kind(count, shuffle=True, random_state=seed)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
-        if mixed and len(first) <= _MAX_GROUPS_TO_BALANCE:
-            count = min(folds, len(first), int(np.bincount(labels).max()))
-            if count < 2:
-                return fold
-            balanced = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
-            for number, (_, test) in enumerate(balanced.split(labels, labels, groups)):
-                fold[test] = number
-            return fold
-        count = min(folds, int(np.bincount(labels[first]).max()))
-        if count < 2:
-            return fold
-        splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
-        for number, (_, test) in enumerate(splitter.split(first, labels[first])):
-            fold[test] = number
+        parts = splitter.split(rows, labels[rows], groups if balance else None)
+        for number, (_, test) in enumerate(parts):
+            fold[groups[rows[test]]] = number
     return fold[groups]
 
 
@@ -178,20 +174,6 @@ class Validation:
         return counts
 
 
-def sampling_variance(right: Floats, units: Indices) -> float:
-    """The variance of the mean of `right`, if only different units are independent."""
-    _, units = np.unique(units, return_inverse=True)
-    count = units.max() + 1
-    errors = np.bincount(units, right - right.mean()) / len(right)
-    return float((errors**2).sum() * count / max(count - 1, 1))
-
-
-def least_variance(right: Floats, units: int) -> float:
-    """The binomial variance, which one more hit and miss keep above 0 for a perfect record."""
-    share = (right.sum() + 1) / (len(right) + 2)
-    return float(max(share * (1 - share) / (len(right) + 2), (units + 2) ** -2.0))
-
-
 def cross_validate(
     populations: PopulationSet,
     rules: Sequence[str],
@@ -206,7 +188,11 @@ def cross_validate(
 
     It yields the share done after each fit.
     """
-    _check_options(rules, priors, repeats, folds)
+    if not rules:
+        raise InputError("Name at least one rule to validate.")
+    check_choice("priors", priors, ("equal", "frequency"))
+    if repeats < 1 or folds < 2:
+        raise InputError("Cross-validation needs at least 1 repeat and 2 folds.")
     rows = np.flatnonzero(populations.labels != UNLABELLED)
     points, labels = populations.points[rows], populations.labels[rows]
     effective = populations.effective_sizes
@@ -228,9 +214,8 @@ def cross_validate(
         return np.asarray(present[scores.argmax(axis=1)])
 
     splits = [split(labels, groups, times, folds, 0, int(generator.integers(2**31)))]
-    fitted_a_repeat = (
-        len(splits[0].folds) * bands * np.bincount(labels).clip(max=most_trained).sum()
-    )
+    points_a_fit = bands * np.bincount(labels).clip(max=most_trained).sum()
+    fitted_a_repeat = len(splits[0].folds) * points_a_fit
     affordable = min(_POINTS_FITTED // fitted_a_repeat, most_tested // len(rows))
     for repeat in range(1, min(repeats, affordable)):
         splits.append(split(labels, groups, times, folds, repeat, int(generator.integers(2**31))))
@@ -271,7 +256,10 @@ def cross_validate(
     predictions = np.full((len(rules), len(populations)), UNTESTED)
     predictions[:, rows] = guesses[:, 0]
     independent = len(rows) if groups is None else len(np.unique(groups))
-    found = np.array([_accuracies(by_repeat, labels, splits, independent) for by_repeat in guesses])
+    found = np.empty((len(rules), len(splits), 2))
+    for number, repeat in np.ndindex(found.shape[:2]):
+        units = splits[repeat].units
+        found[number, repeat] = _accuracy(guesses[number, repeat], labels, units, independent)
     return Validation(
         scheme="; ".join(notes) + ".",
         accuracies=dict(zip(rules, found[..., 0], strict=True)),
@@ -283,23 +271,11 @@ def cross_validate(
     )
 
 
-def _check_options(rules: Sequence[str], priors: str, repeats: int, folds: int) -> None:
-    if not rules:
-        raise InputError("Name at least one rule to validate.")
-    if priors not in ("equal", "frequency"):
-        raise InputError(f"priors must be 'equal' or 'frequency', not {priors!r}.")
-    if repeats < 1 or folds < 2:
-        raise InputError("Cross-validation needs at least 1 repeat and 2 folds.")
-
-
 def _check_classes(labels: Indices, groups: Indices | None, times: Floats | None) -> None:
     if len(np.unique(labels)) < 2:
         raise InputError("Cross-validation needs labelled populations of at least two classes.")
-    for unit, column in (
-        ("populations", np.arange(len(labels))),
-        ("groups", groups),
-        ("dates", times),
-    ):
+    columns = {"populations": np.arange(len(labels)), "groups": groups, "dates": times}
+    for unit, column in columns.items():
         if column is None:
             continue
         divisible = sum(np.ptp(column[labels == label]) > 0 for label in np.unique(labels))
@@ -316,12 +292,15 @@ def _untested_note(missed: Indices, classes: tuple[str, ...]) -> str:
     return f"{len(missed):,} {verb} untested, with too little left to train on ({listed(names, 3)})"
 
 
-def _accuracies(guesses: Indices, labels: Indices, splits: list[Split], independent: int) -> Floats:
-    """For each repeat, the accuracy and its sampling variance."""
-    found = []
-    for guess, each in zip(guesses, splits, strict=True):
-        tested = guess != UNTESTED
-        right = (guess == labels)[tested].astype(np.float64)
-        variance = sampling_variance(right, each.units[tested])
-        found.append((right.mean(), max(variance, least_variance(right, independent))))
-    return np.array(found)
+def _accuracy(
+    guesses: Indices, labels: Indices, units: Indices, independent: int
+) -> tuple[float, float]:
+    """A repeat's accuracy, and its sampling variance if only different units are independent."""
+    tested = guesses != UNTESTED
+    right, units = (guesses == labels)[tested], np.unique(units[tested], return_inverse=True)[1]
+    errors = np.bincount(units, right - right.mean()) / len(right)
+    variance = (errors**2).sum() * len(errors) / max(len(errors) - 1, 1)
+    # The binomial variance is a floor. One more hit and miss keep it above 0 for a perfect record.
+    share = (right.sum() + 1) / (len(right) + 2)
+    binomial = share * (1 - share) / (len(right) + 2)
+    return right.mean(), max(variance, binomial, (independent + 2) ** -2.0)

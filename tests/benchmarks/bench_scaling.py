@@ -79,7 +79,7 @@ def populations(scale):
 
     def fit_and_predict(rule, points, labels, sizes=None):
         points = anew(points)
-        fit_rule(rule, points, labels, "auto", sizes).decide(points, sizes)
+        fit_rule(rule, points, labels, "auto", sizes).scores(points, sizes).argmax(axis=1)
 
     rng = np.random.default_rng(0)
     points, labels, sizes = draw(rng, [0.2] * 5, 400 * scale, bands=3, n=10)

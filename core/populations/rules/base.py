@@ -48,9 +48,7 @@ class Rule(ABC):
         by_class = np.concatenate(list(self._scores_by_block(points)), axis=1)
         return np.moveaxis(by_class.reshape(len(by_class), *points.shape[:-2]), 0, -1)
 
-    def decide(self, points: Floats, sizes: Floats | None = None) -> Indices:
-        if sizes is not None:
-            return np.asarray(self.scores(points, sizes).argmax(axis=-1))
+    def decide(self, points: Floats) -> Indices:
         winners = np.concatenate(list(map(_winners, self._scores_by_block(points))))
         return winners.astype(np.intp).reshape(points.shape[:-2])
 

@@ -47,7 +47,7 @@ class MixtureRule(Rule):
             _fit_mixture(own)
             if len(own) >= 2 * _POPULATIONS_A_COMPONENT
             else RiemannianMixture(centres[[label]], mean_squares[[label]], np.ones(1))
-            for label, own in enumerate(np.split(grouped.points, np.cumsum(grouped.counts)[:-1]))
+            for label, own in enumerate(np.split(grouped.points, grouped.starts[1:]))
         ]
         owners = np.repeat(np.arange(len(mixtures)), [len(mixture) for mixture in mixtures])
         weights = np.concatenate([mixture.weights for mixture in mixtures])
@@ -55,9 +55,8 @@ class MixtureRule(Rule):
         spreads, _ = shrink(np.concatenate([m.mean_squares for m in mixtures]), counts, shrinkage)
         borrowed = np.array([(m.mean_squares < NO_SPREAD).any(axis=0) for m in mixtures])
         places = np.concatenate([mixture.centres for mixture in mixtures])
-        return cls(
-            centres, borrowed, owners, weights, places, radial.gamma_from_mean_square(spreads)
-        )
+        gammas = radial.gamma_from_mean_square(spreads)
+        return cls(centres, borrowed, owners, weights, places, gammas)
 
     @cached_property
     def _peaks(self) -> Floats:
@@ -119,26 +118,22 @@ class MixtureRule(Rule):
         shares = radial.radius_density(radii, gammas)
         shares *= (self.weights[own] / shares.sum(axis=1))[:, None]
         vectors = pair(radii * np.cos(_SEED_ANGLES), radii * np.sin(_SEED_ANGLES))
-        heights = self.class_score(
-            label, exp_map(self.component_centres[own], vectors)[..., None, :]
-        )
+        places = exp_map(self.component_centres[own], vectors)
+        heights = self.class_score(label, places[..., None, :])
         order = np.argsort(-heights, axis=None)
         shares = shares.ravel()[order]
         return np.interp(masses, shares.cumsum() - shares / 2, heights.ravel()[order])
 
 
 def _fit_mixture(points: Floats) -> RiemannianMixture:
-    if len(points) > SAMPLE:
-        return _search(points)
-    return _cached_search(points.tobytes(), points.shape[1])
+    # A large class would fill the cache with its bytes.
+    search = _search if len(points) <= SAMPLE else _search.__wrapped__
+    return search(points.tobytes(), points.shape[1])
 
 
 @lru_cache(maxsize=32)
-def _cached_search(content: bytes, bands: int) -> RiemannianMixture:
-    """`_search` by the bytes of its points, since a drag changes only one class at a time."""
-    return _search(np.frombuffer(content).reshape(-1, bands, 2))
-
-
-def _search(points: Floats) -> RiemannianMixture:
+def _search(content: bytes, bands: int) -> RiemannianMixture:
+    """Cached by the bytes of its points, since a drag changes only one class at a time."""
+    points = np.frombuffer(content).reshape(-1, bands, 2)
     most = min(len(points) // _POPULATIONS_A_COMPONENT, _MAX_COMPONENTS)
     return select_mixture(points, range(1, most + 1), _STARTS, np.random.default_rng(0))[0]

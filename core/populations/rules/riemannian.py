@@ -16,6 +16,9 @@ from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.shrinkage import Shrinkage, empirical_bayes, pool, shrink
 from raolab.core.populations.sampling import as_sizes, noise_matters
 
+# While a class is dragged, every frame asks for the same radii.
+_radii = lru_cache(maxsize=256)(radial.radius_holding)
+
 
 @dataclass(frozen=True, eq=False)
 class RiemannianRule(Rule):
@@ -85,19 +88,7 @@ class RiemannianRule(Rule):
 
     def contours(self, label: int, masses: Floats, band: int = 0) -> list[list[Floats]]:
         centre, gamma = self.centres[label, band], self.gammas[label, band]
-        return [[ring] for ring in _circles(tuple(masses), tuple(centre), gamma)]
-
-
-# While one class is dragged, it asks for the same radii at every frame, and the others for the
-# same circles.
-_radii = lru_cache(maxsize=256)(radial.radius_holding)
-
-
-@lru_cache(maxsize=256)
-def _circles(masses: tuple[float, ...], centre: tuple[float, ...], gamma: float) -> Floats:
-    rings = circle(centre, _radii(masses, gamma))
-    rings.flags.writeable = False
-    return rings
+        return [[ring] for ring in circle(centre, _radii(tuple(masses), gamma))]
 
 
 class NearestRule(RiemannianRule):

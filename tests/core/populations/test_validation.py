@@ -37,7 +37,7 @@ def test_predictions_come_from_fits_that_never_saw_the_block(rng):
         test = times // 4 == block
         rule = fit_rule("riemannian", points[~test], labels[~test], sizes=sizes[~test])
         assert_array_equal(
-            found.predictions["riemannian"][test], rule.decide(points[test], sizes[test])
+            found.predictions["riemannian"][test], rule.scores(points[test], sizes[test]).argmax(1)
         )
 
 
