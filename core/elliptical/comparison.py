@@ -8,7 +8,7 @@ import pandas as pd
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.distributions import Elliptical
-from raolab.core.elliptical.methods import fit_law, needs_noise, online_for, unless_failed
+from raolab.core.elliptical.methods import LawFitter, unless_failed
 from raolab.core.elliptical.mixtures.mixture import model_for
 from raolab.core.elliptical.model import Model
 from raolab.core.elliptical.starts import as_samples
@@ -18,10 +18,11 @@ from raolab.core.errors import InputError
 from raolab.core.io.rows import numeric_rows
 from raolab.core.io.tables import Table
 from raolab.core.populations.population_set import LeftOut
+from raolab.core.populations.sampling import plotted_ranks
 from raolab.core.steps import Steps, finish, part
 
 NAMES = {"gaussian": "Gaussian", "mggd": "MGGD", "student-t": "Student-t"}
-_FOLDS, _MAX_VALIDATED, _MAX_QUANTILES = 5, 50_000, 300
+_FOLDS, _MAX_VALIDATED = 5, 50_000
 # A gap in held-out likelihood counts if it exceeds this many standard errors.
 _CLEAR = 2
 
@@ -60,7 +61,7 @@ class FamilyFit:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class FamilyComparison:
     columns: tuple[str, ...]
     rows: Floats
     left_out: tuple[LeftOut, ...]
@@ -109,8 +110,8 @@ def compare_families(
     families: Sequence[str] = tuple(NAMES),
     method: str = "auto",
     most_rows: int | None = None,
-) -> Steps[Comparison]:
-    """FamilyFit each family to the complete rows, or to `most_rows` of them, drawn at random."""
+) -> Steps[FamilyComparison]:
+    """Fit each family to the complete rows, or to `most_rows` of them, drawn at random."""
     names = tuple(dict.fromkeys(table.find(name) or name for name in columns))
     rows, left_out = numeric_rows(table, names)
     rng, notes = np.random.default_rng(0), []
@@ -121,12 +122,12 @@ def compare_families(
     notes += [mass.describe(names) for mass in ties.masses]
     if ties.masses:
         notes.append("No single law has a point mass, but a mixture gives it a component.")
-    ways = {
-        key: (model_for(key, len(names)), "moments" if key == "gaussian" else method)
+    fitters = {
+        key: LawFitter(model_for(key, len(names)), "moments" if key == "gaussian" else method)
         for key in families
     }
     # All families are judged on the same parted values: ties would reward the sharpest peak.
-    samples = ties.dither(rows, rng) if any(needs_noise(*way) for way in ways.values()) else rows
+    samples = ties.dither(rows, rng) if any(f.needs_noise for f in fitters.values()) else rows
     if samples is not rows:
         notes.append(
             f"Values repeat in {', '.join(np.array(names)[ties.rounded])}, so noise as wide as "
@@ -136,23 +137,23 @@ def compare_families(
     if len(validated) < len(samples):
         notes.append(f"The held-out figures are from {len(validated):,} rows, drawn at random.")
     fits = {}
-    for done, (key, (model, how)) in enumerate(ways.items()):
+    for done, (key, fitter) in enumerate(fitters.items()):
         first, parts = done * (_FOLDS + 1), len(families) * (_FOLDS + 1)
         try:
-            state = yield from part(_fitted(model, how, samples, ties), first, parts)
+            state = unless_failed((yield from part(fitter.fit(samples, ties), first, parts)))
         except InputError as reason:
             notes.append(f"{NAMES[key]}: {reason}")
             continue
         # Each fold is fitted in the way that all rows were.
-        how = "moments" if state.ending is MATCHED else how
+        fitter = replace(fitter, method="moments") if state.ending is MATCHED else fitter
         folds = []
         for fold in range(_FOLDS):
-            steps = _held_out(model, how, validated, ties, fold)
+            steps = _held_out(fitter, validated, ties, fold)
             folds.append((yield from part(steps, first + 1 + fold, parts)))
-        fits[key] = _summary(key, model, state, samples, np.concatenate(folds))
-        if samples is not rows and not needs_noise(model, how):
-            exact = finish(_fitted(model, how, rows, ties))
-            fits[key] = replace(fits[key], law=model.law(exact.estimate))
+        fits[key] = _summary(key, fitter.model, state, samples, np.concatenate(folds))
+        if samples is not rows and not fitter.needs_noise:
+            exact = unless_failed(finish(fitter.fit(rows, ties)))
+            fits[key] = replace(fits[key], law=fitter.model.law(exact.estimate))
         if state.ending in (ON_BOUND, BUDGET_USED, MATCHED):
             notes.append(f"{NAMES[key]}: {fits[key].ending}")
     if not fits:
@@ -161,10 +162,10 @@ def compare_families(
         f"{NAMES[key]} does far worse on held-out rows: there are too few rows to trust its shape."
         for key in _overfitted(fits)
     ]
-    return Comparison(names, rows, left_out, fits, tuple(notes), ties.masses)
+    return FamilyComparison(names, rows, left_out, fits, tuple(notes), ties.masses)
 
 
-def comparison_table(comparison: Comparison) -> pd.DataFrame:
+def comparison_table(comparison: FamilyComparison) -> pd.DataFrame:
     """A row for each family and column: the fit's scores, its location and a row of its Σ."""
     return pd.DataFrame(
         {
@@ -182,18 +183,13 @@ def comparison_table(comparison: Comparison) -> pd.DataFrame:
     )
 
 
-def _fitted(model: Model, method: str, samples: Floats, ties: Ties) -> Steps[RunState]:
-    online, rng = online_for(model, method), np.random.default_rng(0)
-    return unless_failed((yield from fit_law(online, method, samples, ties, rng)))
-
-
-def _held_out(model: Model, method: str, samples: Floats, ties: Ties, fold: int) -> Steps[Floats]:
+def _held_out(fitter: LawFitter, samples: Floats, ties: Ties, fold: int) -> Steps[Floats]:
     tested = np.arange(len(samples)) % _FOLDS == fold
     try:
-        state = yield from _fitted(model, method, as_samples(samples[~tested]), ties)
+        state = unless_failed((yield from fitter.fit(as_samples(samples[~tested]), ties)))
     except InputError:
         return np.full(tested.sum(), np.nan)
-    return model.law(state.estimate).logpdf(samples[tested])
+    return fitter.model.law(state.estimate).logpdf(samples[tested])
 
 
 def _summary(
@@ -205,10 +201,7 @@ def _summary(
     ending = state.ending.advice
     if key == "student-t" and np.isclose(law.beta, model.bounds[1]):
         ending = "β reached its upper bound: these tails are no heavier than a Gaussian's."
-    # Half the points go evenly through the ranks, and half to the far tail, where families differ.
-    half = _MAX_QUANTILES // 2
-    spaced = np.r_[np.linspace(0, n - 1, half), n - np.geomspace(1, n, half)]
-    ranks = np.arange(n) if n <= _MAX_QUANTILES else np.unique(spaced.round().astype(int))
+    ranks = plotted_ranks(n) - 1
     observed = np.sort(law.squared_radii(samples))[ranks]
     quantiles = np.sqrt(np.column_stack([law.radial_ppf((ranks + 0.5) / n), observed]))
     extent = float(samples[:, 0].min()), float(samples[:, 0].max())

@@ -269,3 +269,9 @@ class Degenerate(Elliptical):
 
 
 LAWS: dict[str, type[Elliptical]] = {law.family: law for law in (MGGD, StudentT)}
+
+
+def law_on_axes(family: str, centre: ArrayLike, semi_axes: Floats, beta: float) -> Elliptical:
+    """The law that has half its mass in the ellipsoid whose semi-axes are these columns."""
+    median = FAMILIES[family].quantile(0.5, beta, len(semi_axes))
+    return LAWS[family](centre, semi_axes @ semi_axes.T / median, beta)

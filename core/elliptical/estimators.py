@@ -13,14 +13,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from raolab.core.arrays import Floats, Indices, Seed
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.families import family_named
-from raolab.core.elliptical.methods import online_for, unless_failed
+from raolab.core.elliptical.methods import LawFitter, unless_failed
 from raolab.core.elliptical.mixtures.algorithms import HELD
 from raolab.core.elliptical.mixtures.fitting import FitSettings
 from raolab.core.elliptical.mixtures.mixture import Mixture
-from raolab.core.elliptical.mixtures.stream import MixtureStream
 from raolab.core.elliptical.model import Model
 from raolab.core.elliptical.states import BUDGET_USED, Termination
-from raolab.core.elliptical.stream import LawStream, Stream
+from raolab.core.elliptical.stream import LawStream, MixtureStream, Stream
 from raolab.core.elliptical.ties import PointMass, Ties
 
 
@@ -161,9 +160,8 @@ class EllipticalEstimator(_StreamEstimator):
     def _new_stream(self, names: Sequence[str] | None) -> LawStream:
         loc = None if self.loc is None else np.array(self.loc, dtype=np.float64, ndmin=1)
         model = Model(family_named(self.family), self.n_features_in_, loc, self.beta)
-        online = online_for(model, self.method, self.mode, self.gain)
-        rng = np.random.default_rng(self.random_state)
-        return LawStream(online, self.method, self.shuffle, rng, names)
+        fitter = LawFitter(model, self.method, self.mode, self.gain, self.shuffle)
+        return LawStream(fitter, np.random.default_rng(self.random_state), names)
 
 
 class EllipticalMixture(_StreamEstimator):

@@ -1,11 +1,12 @@
 """The estimators of one distribution, by the names that users give."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from raolab.core.arrays import Floats
+from raolab.core.arrays import Floats, Seed
 from raolab.core.elliptical.directions import CIG, FULL
 from raolab.core.elliptical.model import Model
 from raolab.core.elliptical.offline import fixed_point, moments, offline_cig, run_offline
@@ -29,39 +30,51 @@ _PILOT = 10_000
 _FP_BUDGET = 30
 
 
-def online_for(model: Model, method: str, mode: str = "full", gain: float | None = None) -> Online:
-    """A method's model and direction, and the step rule by which it takes more rows."""
-    check_choice("method", method, METHODS)
-    check_choice("mode", mode, MODES)
-    rule = _RULES.get(method, decreasing.RULE)
-    online = Online(model, MODES[mode], rule, rule.default_gain if gain is None else gain)
-    return plain_sg(model) if method == "sg" else online
+@dataclass(frozen=True, eq=False)
+class LawFitter:
+    """Fits a model by one of `METHODS`. The settings are those of `EllipticalEstimator`."""
 
+    model: Model
+    method: str = "auto"
+    mode: str = "full"
+    gain: float | None = None
+    shuffle: bool = True
 
-def needs_noise(model: Model, method: str) -> bool:
-    """Whether rounded values need dithering. A Gaussian or a fit by moments cannot collapse."""
-    return method != "moments" and not (model.family.key == "mggd" and model.beta == 1)
+    def __post_init__(self) -> None:
+        check_choice("method", self.method, METHODS)
+        check_choice("mode", self.mode, MODES)
 
+    @cached_property
+    def online(self) -> Online:
+        """The method's direction, and the step rule by which it takes more rows."""
+        rule = _RULES.get(self.method, decreasing.RULE)
+        gain = rule.default_gain if self.gain is None else self.gain
+        online = Online(self.model, MODES[self.mode], rule, gain)
+        return plain_sg(self.model) if self.method == "sg" else online
 
-def fit_law(
-    online: Online,
-    method: str,
-    samples: Floats,
-    ties: Ties,
-    rng: np.random.Generator,
-    shuffle: bool = True,
-) -> Steps[RunState]:
-    """The method's result or, if that shrinks onto a point mass, the method of moments'."""
-    model = online.model
-    state = yield from last_in_steps(_run(online, method, samples, rng, shuffle))
-    if not (ties.masses and needs_noise(model, method) and _has_shrunk(model, state, samples)):
-        return state
-    matched = moments(model, samples)
-    return (
-        matched
-        if matched.failed
-        else RunState.starting(matched.estimate, seen=len(samples)).ended(MATCHED)
-    )
+    @property
+    def needs_noise(self) -> bool:
+        """Whether rounded values need dithering. A Gaussian or a moment fit cannot collapse."""
+        return self.method != "moments" and not self.model.gaussian
+
+    def fit(self, samples: Floats, ties: Ties, seed: Seed = 0) -> Steps[RunState]:
+        """The method's result or, if that shrinks onto a point mass, the method of moments'."""
+        state = yield from last_in_steps(self._states(samples, np.random.default_rng(seed)))
+        if not (ties.masses and self.needs_noise and _has_shrunk(self.model, state, samples)):
+            return state
+        if (matched := moments(self.model, samples)).failed:
+            return matched
+        return RunState.starting(matched.estimate, seen=len(samples)).ended(MATCHED)
+
+    def _states(self, samples: Floats, rng: np.random.Generator) -> Iterator[RunState]:
+        if self.method == "auto":
+            return _likeliest(self.model, samples, rng)
+        if self.method not in ONLINE_METHODS:
+            return run_offline(self.model, self.method, samples, gradient=MODES[self.mode])
+        if not self.shuffle:
+            return self.online.run(samples)
+        order = rng.permutation(len(samples))
+        return self.online.follow(lambda i, j: samples[order[i:j]], len(samples))
 
 
 def _has_shrunk(model: Model, state: RunState, samples: Floats) -> bool:
@@ -71,21 +84,6 @@ def _has_shrunk(model: Model, state: RunState, samples: Floats) -> bool:
     law, distinct = model.law(state.estimate), samples[:: len(samples) // _PILOT + 1]
     radii = np.unique(law.squared_radii(distinct))
     return bool(np.median(radii) > law.radial_ppf(0.9))
-
-
-def _run(
-    online: Online, method: str, samples: Floats, rng: np.random.Generator, shuffle: bool = True
-) -> Iterator[RunState]:
-    """The states of a fit. The last is its result."""
-    model, n = online.model, len(samples)
-    if method == "auto":
-        return _likeliest(model, samples, rng)
-    if method not in ONLINE_METHODS:
-        return run_offline(model, method, samples, gradient=online.gradient)
-    if not shuffle:
-        return online.run(samples)
-    order = rng.permutation(n)
-    return online.follow(lambda i, j: samples[order[i:j]], n)
 
 
 def _likeliest(model: Model, samples: Floats, rng: np.random.Generator) -> Iterator[RunState]:

@@ -70,6 +70,14 @@ class Model:
     def bounds(self) -> tuple[float, float]:
         return self.beta_bounds or self.family.bounds(self.dimension)
 
+    @property
+    def gaussian(self) -> bool:
+        return self.family.key == "mggd" and self.beta == 1
+
+    def median_radius(self, estimate: "Estimate") -> Floats:
+        """√δ of the ellipsoid that holds half the mass. It compares widths across values of β."""
+        return np.sqrt(self.family.quantile(0.5, estimate.beta, self.dimension))
+
     def law(self, estimate: "Estimate") -> Elliptical:
         """The distribution of a single run's estimate."""
         return LAWS[self.family.key](estimate.loc, estimate.scatter, float(estimate.beta))
@@ -170,6 +178,5 @@ def squared_distance(
     if model.loc is None:
         shift = np.vecdot(reference.whitener, (estimate.loc - reference.loc)[..., None, :])
         total = total + information.loc * np.vecdot(shift, shift)
-    return np.asarray(
-        total + information.of_shape(full) * np.log(estimate.beta / reference.beta) ** 2
-    )
+    of_shape = information.of_shape(full) * np.log(estimate.beta / reference.beta) ** 2
+    return np.asarray(total + of_shape)

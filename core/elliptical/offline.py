@@ -148,12 +148,6 @@ def _cig_step(scores: Scores, gradient: Gradient, watch: Watcher | None) -> Scor
     return scores
 
 
-def _has_shrunk(model: Model, estimate: Estimate, spread: Floats) -> Mask:
-    median = model.family.quantile(0.5, estimate.beta, model.dimension)
-    widths = np.sqrt(np.vecdot(estimate.factor, estimate.factor) * median[..., None])
-    return np.asarray((widths < _NARROWEST * spread).any(-1))
-
-
 @np.errstate(all="ignore")
 def _first_estimate(model: Model, samples: Floats) -> Estimate:
     """The robust start, with the heaviest tails if those are far likelier.
@@ -182,17 +176,13 @@ def _iterate(
     model: Model,
     samples: Floats,
     start: Estimate | None,
-    weights: Floats | None,
     budget: int,
     step: Callable[[Scores], Scores],
 ) -> Iterator[RunState]:
     n = samples.shape[-2]
-    runs = np.broadcast_shapes(samples.shape[:-2], () if weights is None else weights.shape[:-1])
-    state = RunState.starting(start or _first_estimate(model, samples), runs)
+    state = RunState.starting(start or _first_estimate(model, samples), samples.shape[:-2])
     yield state
-    if weights is not None:
-        weights = weights / weights.mean(-1, keepdims=True)
-    scores = Scores(model, state.estimate, samples, weights)
+    scores = Scores(model, state.estimate, samples)
     medians, spread = centre_and_spread(samples[..., :: n // 500 + 1, :])
     while state.running.any():
         with np.errstate(all="ignore"):
@@ -203,7 +193,9 @@ def _iterate(
                 scores = scores.at(state.estimate)
             norm, fall = FULL(scores).squared_norm, before.cost - scores.cost
             state = state.ended(DIVERGED, ~np.isfinite(norm))
-            shrunk = _has_shrunk(model, state.estimate, spread)
+            radius = model.median_radius(state.estimate)[..., None]
+            widths = radius * np.linalg.norm(state.estimate.factor, axis=-1)
+            shrunk = (widths < _NARROWEST * spread).any(-1)
             level = norm < _FLAT_DIRECTION**2
             flat = level | (np.abs(fall) < _FLAT_COST)
             if model.loc is None and (stalled := flat & ~level & state.running).any():
@@ -219,15 +211,10 @@ def _iterate(
 
 
 def fixed_point(
-    model: Model,
-    samples: Floats,
-    start: Estimate | None = None,
-    *,
-    weights: Floats | None = None,
-    budget: int = _FP_BUDGET,
+    model: Model, samples: Floats, start: Estimate | None = None, *, budget: int = _FP_BUDGET
 ) -> Iterator[RunState]:
     """FP, for at most `budget` iterations."""
-    return _iterate(model, samples, start, weights, budget, lambda s: s.at(fixed_point_step(s)))
+    return _iterate(model, samples, start, budget, lambda s: s.at(fixed_point_step(s)))
 
 
 def offline_cig(
@@ -236,12 +223,11 @@ def offline_cig(
     start: Estimate | None = None,
     *,
     gradient: Gradient = FULL,
-    weights: Floats | None = None,
     budget: int = _CIG_BUDGET,
     watch: Watcher | None = None,
 ) -> Iterator[RunState]:
     """CIG with Armijo steps, for at most `budget` iterations."""
-    return _iterate(model, samples, start, weights, budget, lambda s: _cig_step(s, gradient, watch))
+    return _iterate(model, samples, start, budget, lambda s: _cig_step(s, gradient, watch))
 
 
 def run_offline(

@@ -95,29 +95,23 @@ class Online:
         step = direction.batch_size * self.rule.size(self.gain, seen + self.delay)
         return step, direction.follow(step), None
 
-    def warm_up(self, samples: Floats, start: Estimate | None = None) -> Iterator[RunState]:
+    def _warm_up(self, state: RunState, samples: Floats) -> Iterator[RunState]:
         """The state after each FP iteration on the first samples, without gross outliers."""
-        state = RunState.starting(start or robust_start(self.model, samples), samples.shape[:-2])
         gross, weights = gross_outliers(self.model, samples), None
         if gross.any():
             # Its weight is 0, but an outlier left in place could still overflow.
             stand_in = np.take_along_axis(samples, gross.argmin(-1)[..., None, None], axis=-2)
-            samples, weights = (
-                np.where(gross[..., None], stand_in, samples),
-                np.where(gross, 0.0, 1.0),
-            )
+            samples = np.where(gross[..., None], stand_in, samples)
+            weights = np.where(gross, 0.0, 1.0)
         for _ in range(self.safeguards.warm_start):
             proposal = fixed_point_step(Scores(self.model, state.estimate, samples, weights))
             state = state.advanced(proposal, samples.shape[-2], COLLAPSED)
             yield state
 
     @np.errstate(all="ignore")
-    def step(self, state: RunState, batch: Floats, weights: Floats | None = None) -> RunState:
+    def step(self, state: RunState, batch: Floats) -> RunState:
         """One step on a batch (..., B, m)."""
-        scores, seen = (
-            Scores(self.model, state.estimate, batch, weights),
-            state.seen + batch.shape[-2],
-        )
+        scores, seen = Scores(self.model, state.estimate, batch), state.seen + batch.shape[-2]
         direction = LawDirection(scores, self.gradient, self.safeguards)
         _, after, memory = self.update(direction, seen, state.iteration + 1, state.memory)
         return state.advanced(after.estimate, seen, memory=memory)
@@ -126,12 +120,10 @@ class Online:
         self, source: Callable[[int, int], Floats], total: int, start: Estimate | None = None
     ) -> Iterator[RunState]:
         """The start, then every state, where `source(i, j)` gives samples i to j − 1."""
-        warms = self.safeguards.warm_start > 0
         head = source(0, min(self.warm_size, total))
-        start = start or robust_start(self.model, head)
-        state = RunState.starting(start, head.shape[:-2])
+        state = RunState.starting(start or robust_start(self.model, head), head.shape[:-2])
         yield state
-        for warmed in self.warm_up(head, start) if warms else ():
+        for warmed in self._warm_up(state, head) if self.safeguards.warm_start else ():
             state = warmed
             if state.seen == total and state.iteration == self.safeguards.warm_start:
                 state = state.settled(self.model, ALL_SEEN)

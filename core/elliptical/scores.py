@@ -34,9 +34,7 @@ class Scores:
     @cached_property
     def mass(self) -> Floats:
         """The mean of the sample weights, ⟨1⟩."""
-        return np.asarray(
-            1.0 if self.weights is None else self.weights.sum(-1) / self.weights.shape[-1]
-        )
+        return np.asarray(1.0 if self.weights is None else self.weights.mean(-1))
 
     @cached_property
     def white(self) -> Floats:
@@ -55,9 +53,8 @@ class Scores:
 
     @cached_property
     def _all_weights(self) -> Floats:
-        return (
-            self.radial_weights if self.weights is None else self.radial_weights * self.weights
-        )[..., None, :]
+        u = self.radial_weights
+        return (u if self.weights is None else u * self.weights)[..., None, :]
 
     @cached_property
     def information(self) -> Information:
@@ -95,9 +92,8 @@ class Scores:
     @cached_property
     def scale(self) -> Floats:
         """The trace of ⟨G⟩."""
-        return (
-            self.average(self.radial_weights * self.delta) - self.model.dimension * self.mass
-        ) / 2
+        second = self.average(self.radial_weights * self.delta)
+        return (second - self.model.dimension * self.mass) / 2
 
     @cached_property
     def shape(self) -> Floats:

@@ -1,4 +1,4 @@
-"""Online estimation from chunks of any size and rows in any order, in constant memory."""
+"""Laws and mixtures learnt from chunks of any size and rows in any order, in constant memory."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -12,11 +12,17 @@ from scipy import special
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.directions import FULL
-from raolab.core.elliptical.methods import ONLINE_METHODS, fit_law, needs_noise, unless_failed
-from raolab.core.elliptical.online import Online
+from raolab.core.elliptical.methods import ONLINE_METHODS, LawFitter, unless_failed
+from raolab.core.elliptical.mixtures.algorithms import (
+    MixtureState,
+    StochasticFit,
+    online_for_mixture,
+)
+from raolab.core.elliptical.mixtures.fitting import FitSettings, MixtureFitter, MixtureResult
 from raolab.core.elliptical.scores import Scores
 from raolab.core.elliptical.starts import as_samples, without_strays
 from raolab.core.elliptical.states import ALL_SEEN, MATCHED, SAMPLED, RunState, last
+from raolab.core.elliptical.step_rules import BATCH
 from raolab.core.elliptical.ties import Ties, find_ties
 from raolab.core.errors import InputError
 from raolab.core.steps import finish
@@ -27,6 +33,7 @@ _LEVEL = 1e-4
 _HEAD = 1000
 
 Result = TypeVar("Result")
+_MASSES = f"Rows with a point mass are fitted by a random {MAX_KEPT_ROWS:,} of the stream."
 
 
 class Reservoir:
@@ -118,21 +125,16 @@ class LawStream(Stream[RunState]):
     """The stream of a single law."""
 
     def __init__(
-        self,
-        online: Online,
-        method: str,
-        shuffle: bool,
-        rng: np.random.Generator,
-        names: Sequence[str] | None,
+        self, fitter: LawFitter, rng: np.random.Generator, names: Sequence[str] | None
     ) -> None:
-        super().__init__(online.model.dimension, int(deepcopy(rng).integers(2**63)), names)
-        self.online, self._method, self._shuffle, self._rng = online, method, shuffle, rng
+        super().__init__(fitter.model.dimension, int(deepcopy(rng).integers(2**63)), names)
+        self.online, self._fitter, self._rng = fitter.online, fitter, rng
         self._begun: tuple[RunState, Ties] | None = None
 
     def fit(self, rows: Floats) -> None:
         ties = find_ties(as_samples(rows, self._names))
-        samples = self._dithered(rows, ties, self._method)
-        state = finish(fit_law(self.online, self._method, samples, ties, self._rng, self._shuffle))
+        samples = self._dithered(rows, ties) if self._fitter.needs_noise else rows
+        state = finish(self._fitter.fit(samples, ties, self._rng))
         self._begun, self._result = (_reopened(unless_failed(state)), ties), (state, ties)
         self._sample.add(rows)
 
@@ -141,8 +143,8 @@ class LawStream(Stream[RunState]):
             return self.online.batch_size(self._begun[0].seen, self._begun[0].iteration)
         return max(_HEAD, self.online.warm_size)
 
-    def _dithered(self, rows: Floats, ties: Ties, method: str = "auto") -> Floats:
-        return ties.dither(rows, self._rng) if needs_noise(self.online.model, method) else rows
+    def _dithered(self, rows: Floats, ties: Ties) -> Floats:
+        return rows if self.online.model.gaussian else ties.dither(rows, self._rng)
 
     def _learn(self, batch: Floats) -> None:
         if self._begun:
@@ -168,8 +170,10 @@ class LawStream(Stream[RunState]):
             # The score statistic is about twice what a fit would gain, and costs far less.
             if not ties.masses and len(rows) * FULL(scores).squared_norm < margin:
                 return state, ties
-        method = self._method if self._method in ONLINE_METHODS else "auto"
-        rival = finish(fit_law(self.online, method, rows, ties, self._rng))
+        method = self._fitter.method if self._fitter.method in ONLINE_METHODS else "auto"
+        rival = finish(
+            replace(self._fitter, method=method, shuffle=True).fit(rows, ties, self._rng)
+        )
         if rival.failed or rival.ending is MATCHED:
             return rival, ties
         # The likeliest law for all the rows cannot be bettered.
@@ -183,3 +187,71 @@ class LawStream(Stream[RunState]):
 
 def _reopened(state: RunState) -> RunState:
     return state if state.failed else replace(state, codes=np.zeros_like(state.codes))
+
+
+class MixtureStream(Stream[MixtureResult]):
+    """The first rows are fitted offline, and later ones by a stochastic method."""
+
+    def __init__(
+        self, settings: FitSettings, m: int, seed: int, names: Sequence[str] | None
+    ) -> None:
+        super().__init__(m, seed, names)
+        self._settings, self._seed, self._rng = settings, seed, np.random.default_rng(seed)
+        self._online: tuple[StochasticFit, Ties] | None = None
+        self._events: tuple[str, ...] = ()
+
+    def fit(self, rows: Floats) -> None:
+        fitter = self._fitter(rows)
+        found = finish(fitter.fit(self._settings))
+        if len(rows) < MAX_KEPT_ROWS:
+            self.feed(rows)
+        else:
+            self._sample.add(rows)
+            if not fitter.ties.masses:
+                self._go_online(found, fitter.ties, len(rows))
+        self._result = found, fitter.ties
+
+    def _fitter(self, rows: Floats) -> MixtureFitter:
+        return MixtureFitter(as_samples(rows, self._names), self._seed, self._names)
+
+    def _batch_size(self) -> int:
+        return self._online[0].batch_size() if self._online else MAX_KEPT_ROWS
+
+    def _go_online(self, found: MixtureResult, ties: Ties, seen: int) -> None:
+        mixture, self._events = found.mixture, found.events
+        # Steps go on as if these rows had been streamed, or they would undo the fit.
+        state = MixtureState(mixture.parameters, mixture.model, seen // BATCH, seen)
+        online = online_for_mixture(state, self._settings.method, self._settings.mode, growing=True)
+        glance = self._sample.rows[:: MAX_KEPT_ROWS // 1000]
+        self._online = StochasticFit(online, state, glance), ties
+
+    def _learn(self, batch: Floats) -> None:
+        if self._online:
+            run, ties = self._online
+            lone_gaussian = self._settings.k == 1 and self._settings.family == "gaussian"
+            rows = batch if lone_gaussian else ties.dither(batch, self._rng)
+            self._events += run.learn(rows).events
+            return
+        # A sorted stream may begin with a constant column. If that lasts, `result` says so.
+        with suppress(InputError):
+            if not (fitter := self._fitter(self._sample.rows)).ties.masses:
+                self._go_online(finish(fitter.fit(self._settings)), fitter.ties, MAX_KEPT_ROWS)
+
+    def _finish(self, rest: Floats) -> tuple[MixtureResult, Ties]:
+        sample, family = self._sample, self._settings.family
+        fitter = self._fitter(sample.rows)
+        rival, ties = finish(fitter.fit(self._settings)), fitter.ties
+        if ties.masses and not sample.is_whole:
+            return replace(rival, events=(*rival.events, _MASSES)), ties
+        if ties.masses or not self._online:
+            return rival, ties
+        run = self._online[0]
+        # The rules' steps are sized for whole batches.
+        if 2 * len(rest) >= run.batch_size():
+            self._learn(rest)
+        online = run.state.mixture
+        rows = without_strays(fitter.rows, family)
+        gain = rival.mixture.logpdf(rows).sum() - online.logpdf(rows).sum()
+        if gain > sample.chance_gain(online.unknowns):
+            return replace(rival, events=(*rival.events, SAMPLED.advice)), ties
+        return MixtureResult(online, run.ending, self._events, run.state.iteration), ties

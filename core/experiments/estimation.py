@@ -14,7 +14,7 @@ from raolab.core.elliptical.offline import offline_cig, run_offline
 from raolab.core.elliptical.online import Online
 from raolab.core.elliptical.scores import Scores
 from raolab.core.elliptical.states import RunState, clock, last
-from raolab.core.simulations.lab import OFFLINE, ONLINE, Ensemble, StepSettings, many_runs, theory
+from raolab.core.simulations.lab import OFFLINE, ONLINE, StepSettings, many_runs, theory
 from raolab.core.simulations.problem import Problem
 
 CASES = {
@@ -45,10 +45,6 @@ def _posed(problem: Problem, estimator: str) -> tuple[Problem, str, StepSettings
     return problem, estimator, StepSettings()
 
 
-def _ensemble(problem: Problem, estimator: str, runs: int) -> Ensemble:
-    return last(many_runs(*_posed(problem, estimator), runs))
-
-
 def offline_convergence(problem: Problem) -> pd.DataFrame:
     """How far the cost is above its least value, at each iteration."""
     model, samples = problem.model, problem.samples
@@ -72,10 +68,11 @@ def online_rate(problem: Problem, runs: int) -> pd.DataFrame:
     """The mean d_F² against n, and its slope over the last decade."""
     tables = []
     for estimator in ("online-full", "online-cig", TUNED):
-        found = _ensemble(problem, estimator, runs)
+        posed, direction, stepping = _posed(problem, estimator)
+        found = last(many_runs(posed, direction, stepping, runs))
         columns = {
             "estimator": estimator,
-            "gain": _posed(problem, estimator)[2].gain,
+            "gain": stepping.gain,
             "n": found.seen.astype(int),
             "mean d²": found.mean,
             "slope": found.slope,
@@ -90,8 +87,9 @@ def asymptotic_normality(problem: Problem, runs: int) -> pd.DataFrame:
     """Each run's final n·d_F², in order, beside the quantile of χ² that it should match."""
     tables = []
     for estimator in (KNOWN_SHAPE, "online-full", "online-cig"):
-        values = np.sort(_ensemble(problem, estimator, runs).scaled_errors)
-        unknowns = _posed(problem, estimator)[0].unknowns
+        posed, direction, stepping = _posed(problem, estimator)
+        values = np.sort(last(many_runs(posed, direction, stepping, runs)).scaled_errors)
+        unknowns = posed.unknowns
         columns = {
             "estimator": estimator,
             "unknowns": unknowns,

@@ -20,19 +20,14 @@ REPORTED = range(20)
 
 
 def compare_segmenters(
-    pool: Sequence[Levels],
-    numbers: Sequence[int] = REPORTED,
-    *,
-    colour: bool = True,
-    methods: Sequence[str] = tuple(COMPARED),
-    pipelines: Sequence[str] = ("basic", "full"),
+    pool: Sequence[Levels], numbers: Sequence[int] = REPORTED, *, colour: bool = True
 ) -> Steps[pd.DataFrame]:
     """A row for each mosaic, pipeline and method: its accuracy from 0 to 1, and its seconds."""
     rows = []
     for done, number in enumerate(numbers, 1):
         image, truth = numbered_mosaic(pool, number)
         features, regions = Features.of(image, colour), int(truth.max()) + 1
-        for pipeline, method in product(pipelines, methods):
+        for pipeline, method in product(("basic", "full"), COMPARED):
             frame = last(run_segmentation(features, regions, method=method, pipeline=pipeline))
             _, accuracy = label_matching(frame.labels(), truth)
             rows.append((number, pipeline, method, accuracy, frame.seconds))
@@ -43,5 +38,4 @@ def compare_segmenters(
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
     """The mean, median and worst accuracy in %, indexed by pipeline and method."""
     accuracies = runs.groupby(["pipeline", "method"], sort=False)["accuracy"]
-    columns = {"mean": accuracies.mean(), "median": accuracies.median(), "worst": accuracies.min()}
-    return 100 * pd.DataFrame(columns)
+    return 100 * accuracies.agg(mean="mean", median="median", worst="min")

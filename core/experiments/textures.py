@@ -101,7 +101,8 @@ class ProtocolResult:
     #: For each method, the share of test tiles that were right in each split.
     accuracies: dict[str, Floats]
     _labels: Indices = field(repr=False)
-    _votes: dict[str, Indices] = field(repr=False)
+    #: For each method, how often each tile was taken for each class: (tiles, classes).
+    votes: dict[str, Indices] = field(repr=False)
 
     def mean(self, method: str) -> float:
         return float(self.accuracies[method].mean())
@@ -113,13 +114,9 @@ class ProtocolResult:
     def running_mean(self, method: str) -> Floats:
         return np.asarray(self.accuracies[method].cumsum() / np.arange(1, self.done + 1))
 
-    def votes(self, method: str) -> Indices:
-        """How often each tile was taken for each class: (tiles, classes)."""
-        return self._votes[method]
-
     def confusion(self, method: str) -> Indices:
         """Counts, with a row for each true class and a column for each predicted one."""
-        votes = self.votes(method)
+        votes = self.votes[method]
         firsts = np.searchsorted(self._labels, np.arange(votes.shape[1]))
         return np.add.reduceat(votes, firsts)
 
@@ -127,7 +124,7 @@ class ProtocolResult:
         self, method: str, most: int, cell: tuple[int, int] | None = None
     ) -> list[Mistake]:
         """The tiles most often taken for one other class, or those of a (true, given) cell."""
-        votes = self.votes(method)
+        votes = self.votes[method]
         tiles = np.arange(len(votes))
         if cell:
             given = np.full(len(votes), cell[1])
@@ -167,7 +164,13 @@ def run_protocol(
     `training` is tiles a class, by default half.
     """
     tiles, methods = features.tiles, tuple(dict.fromkeys(methods))
-    _check(tiles, splits, split, training, methods)
+    for method in methods:
+        check_choice("method", method, METHODS)
+    check_choice("split", split, SPLITS)
+    if not isinstance(splits, Integral) or splits < 1:
+        raise InputError(f"The number of splits must be a whole number from 1 up, not {splits}.")
+    if training is not None and training not in range(1, (most := most_training(tiles, split)) + 1):
+        raise InputError(f"Each class can train on 1 to {most} tiles here, not {training}.")
     rng, scheme = np.random.default_rng(random_state), describe(split, training)
     accuracies = {method: np.empty(0) for method in methods}
     votes = dict.fromkeys(methods, np.zeros((len(tiles.labels), len(tiles.classes)), np.intp))
@@ -184,29 +187,18 @@ def run_protocol(
 
 
 def learning_curve(
-    features: TileFeatures,
-    *,
-    splits: int = 10,
-    split: str = "random",
-    sizes: Iterable[int] | None = None,
-    methods: Iterable[str] = METHODS,
-    random_state: Seed = 0,
+    features: TileFeatures, *, splits: int = 10, random_state: Seed = 0
 ) -> Iterator[Curve]:
     """Mean accuracy against training tiles a class, as it stands after each split.
 
     Each size's training tiles hold the smaller sizes'.
     """
-    methods = tuple(methods)
-    _check(features.tiles, splits, split, None, methods)
-    most = most_training(features.tiles, split)
-    sizes = [size for size in _CURVE_SIZES if size <= most] if sizes is None else list(sizes)
+    sizes = [size for size in _CURVE_SIZES if size <= most_training(features.tiles, "random")]
     seed = int(np.random.default_rng(random_state).integers(2**32))
-    means = {method: np.zeros(len(sizes)) for method in methods}
+    means = {method: np.zeros(len(sizes)) for method in METHODS}
     for index, size in enumerate(sizes):
-        for outcome in run_protocol(
-            features, splits=splits, split=split, training=size, methods=methods, random_state=seed
-        ):
-            for method in methods:
+        for outcome in run_protocol(features, splits=splits, training=size, random_state=seed):
+            for method in METHODS:
                 means[method][index] = outcome.mean(method)
             so_far = {method: values[: index + 1].copy() for method, values in means.items()}
             share = (index + outcome.done / splits) / len(sizes)
@@ -219,18 +211,6 @@ def _decide(features: TileFeatures, method: str, train: Indices, test: Indices) 
         rows = features.logarithms if method == "lda" else finish(features.lbp())
         return shrinkage_lda(rows[train], labels, rows[test])
     return fit_to_tiles(method, features.points[train], labels).decide(features.points[test])
-
-
-def _check(
-    tiles: TileSet, splits: int, split: str, training: int | None, methods: tuple[str, ...]
-) -> None:
-    for method in methods:
-        check_choice("method", method, METHODS)
-    check_choice("split", split, SPLITS)
-    if not isinstance(splits, Integral) or splits < 1:
-        raise InputError(f"The number of splits must be a whole number from 1 up, not {splits}.")
-    if training is not None and training not in range(1, (most := most_training(tiles, split)) + 1):
-        raise InputError(f"Each class can train on 1 to {most} tiles here, not {training}.")
 
 
 def draw_split(tiles: TileSet, split: str, training: int | None, rng: np.random.Generator) -> Split:

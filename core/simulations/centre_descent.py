@@ -41,10 +41,9 @@ class CentreSearch:
         self._mean = FrechetMean(points)
         centres, _ = self._mean.centre_of_mass()
         self.centre: Floats = centres[0]
-        #: Constant steps above this cannot settle: 2 over the largest curvature at the centre.
-        self.longest_stable_step = float(
-            2 / self._mean.derivatives(centres).steepest_curvature()[0]
-        )
+        curvature = self._mean.derivatives(centres).steepest_curvature()[0]
+        #: Constant steps above this cannot settle.
+        self.longest_stable_step = float(2 / curvature)
 
     def constant_steps(self, start: ArrayLike, step: float) -> Iterator[Floats]:
         """z ← exp(z, λ·mean log(z, zᵢ)), without end."""
@@ -66,10 +65,8 @@ class CentreSearch:
         return self._record(self.constant_steps(start, step), most_steps, otherwise)
 
     def newton(self, start: ArrayLike, most_steps: int) -> Descent:
-        steps = self._mean.newton(as_points(start)[None])
-        return self._record(
-            (step.centre[0] for step in steps), most_steps, DescentOutcome.UNFINISHED
-        )
+        iterates = (step.centre[0] for step in self._mean.newton(as_points(start)[None]))
+        return self._record(iterates, most_steps, DescentOutcome.UNFINISHED)
 
     def _record(
         self, iterates: Iterator[Floats], most_steps: int, otherwise: DescentOutcome

@@ -12,14 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.elliptical.directions import (
-    CIG,
-    FULL,
-    PLAIN,
-    SAFEGUARDS,
-    UNGUARDED,
-    LawDirection,
-)
+from raolab.core.elliptical.directions import CIG, FULL, PLAIN, SAFEGUARDS, UNGUARDED, LawDirection
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.model import Block, Estimate, Model
 from raolab.core.elliptical.offline import offline_cig, run_offline
@@ -139,7 +132,7 @@ def histogram(scaled_errors: ArrayLike, problem: Problem, total: int) -> tuple[F
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """Arrays with an entry for each state. RunState 0 is the start."""
+    """Arrays with an entry for each state. State 0 is the start."""
 
     seen: Indices
     #: The estimator's own CPU time so far.
@@ -152,14 +145,6 @@ class Track:
     ending: Termination
     model: Model
 
-    @property
-    def betas(self) -> Floats:
-        return self.estimates.beta
-
-    @property
-    def locs(self) -> Floats:
-        return self.estimates.loc
-
     def law(self, index: int) -> Elliptical:
         return self.model.law(self.estimates[index])
 
@@ -169,9 +154,8 @@ def _offline(
 ) -> Iterator[RunState]:
     if estimator == "moments":
         yield RunState.starting(start)
-    for state in run_offline(
-        model, estimator, samples, start, OFFLINE.get(estimator, FULL), budget
-    ):
+    gradient = OFFLINE.get(estimator, FULL)
+    for state in run_offline(model, estimator, samples, start, gradient, budget):
         yield replace(state, estimate=start) if estimator == "moments" and state.failed else state
 
 
@@ -247,10 +231,8 @@ def many_runs(
     """Online runs on fresh samples, yielded as n grows. Every run meets the problem's outliers."""
     if not 1 <= runs <= _MAX_RUNS:
         raise InputError(f"The number of runs must be from 1 to {_MAX_RUNS:,}, not {runs}.")
-    method, rng = (
-        _online(problem, estimator, stepping, _ENSEMBLE_GROWTH),
-        np.random.default_rng(seed),
-    )
+    method = _online(problem, estimator, stepping, _ENSEMBLE_GROWTH)
+    rng = np.random.default_rng(seed)
     known, slope = theory(problem, estimator), STEP_RULES[stepping.rule].slope
     predicted = slope(stepping.gain, known.eigenvalue) if known and slope else None
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Mask
-from raolab.core.elliptical.distributions import LAWS, MGGD, Elliptical
+from raolab.core.elliptical.distributions import Elliptical, law_on_axes
 from raolab.core.elliptical.families import FAMILIES, family_named
 from raolab.core.elliptical.model import Estimate, Model, squared_distance
 from raolab.core.errors import InputError, check_choice
@@ -135,19 +135,16 @@ class Problem:
         centre[:2], frame[:2, :2] = pose.centre, pose.semi_axes
         return centre[order], frame[order]
 
-    def _law(self, centre: Floats, frame: Floats, beta: float) -> Elliptical:
-        median = FAMILIES[self.family].quantile(0.5, beta, self.dimension)
-        return LAWS[self.family](centre, frame @ frame.T / median, beta)
-
     @cached_property
     def true_law(self) -> Elliptical:
-        return self._law(*self._placed(self.truth, 0.5, _LEAN), self.beta)
+        return law_on_axes(self.family, *self._placed(self.truth, 0.5, _LEAN), self.beta)
 
     @cached_property
     def start_law(self) -> Elliptical:
         centre, frame = self._placed(self.start, 0.0, 0.0)
         beta = FAMILIES[self.family].first_beta if self.unknown == "all" else self.beta
-        return self._law(self.true_law.loc if self.unknown == "scatter" else centre, frame, beta)
+        centre = self.true_law.loc if self.unknown == "scatter" else centre
+        return law_on_axes(self.family, centre, frame, beta)
 
     @cached_property
     def samples(self) -> Floats:
@@ -201,8 +198,7 @@ class Problem:
     def judge(self, estimate: Estimate) -> tuple[Floats, Mask]:
         """The errors d_F² of stretched estimates, and which of them are too far off to be drawn."""
         errors = squared_distance(self.model, self._reference, estimate)
-        median = self.model.family.quantile(0.5, estimate.beta, self.dimension)
-        radius = np.abs(estimate.factor).max((-1, -2)) * np.sqrt(median)
+        radius = np.abs(estimate.factor).max((-1, -2)) * self.model.median_radius(estimate)
         reach = (radius + np.abs(estimate.loc).max(-1)) / self.stretch
         return errors, ~(np.isfinite(errors) & (reach < _OUT_OF_SIGHT))
 
@@ -212,10 +208,7 @@ class Problem:
         Both are the density at a point, against its distance in median radii.
         """
         m, radii = self.dimension, np.linspace(0, 5, 151)
-        points, origin = np.outer(radii, np.eye(m)[0]), np.zeros(m)
-        gaussian = MGGD(origin, np.eye(m) / FAMILIES["mggd"].quantile(0.5, 1.0, m), 1.0)
-        true, normal = (
-            np.column_stack([radii, np.exp(np.maximum(law.logpdf(points), -80))])
-            for law in (self._law(origin, np.eye(m), self.beta), gaussian)
-        )
+        points, laws = np.outer(radii, np.eye(m)[0]), ((self.family, self.beta), ("mggd", 1.0))
+        logs = (law_on_axes(key, np.zeros(m), np.eye(m), beta).logpdf(points) for key, beta in laws)
+        true, normal = (np.column_stack([radii, np.exp(np.maximum(each, -80))]) for each in logs)
         return true, normal

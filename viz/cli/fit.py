@@ -12,14 +12,14 @@ import pandas as pd
 
 from raolab.core.elliptical.comparison import (
     NAMES,
-    Comparison,
+    FamilyComparison,
     compare_families,
     comparison_table,
 )
 from raolab.core.elliptical.methods import METHODS
 from raolab.core.elliptical.mixtures import algorithms
 from raolab.core.elliptical.mixtures.algorithms import HELD
-from raolab.core.elliptical.mixtures.comparison import TOO_NARROW, compare_mixtures, sizes_to_try
+from raolab.core.elliptical.mixtures.fitting import TOO_NARROW, compare_mixtures, sizes_to_try
 from raolab.core.elliptical.mixtures.mixture import Mixture
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import BUDGET_USED
@@ -116,11 +116,11 @@ def _masses_json(masses: Iterable[PointMass], columns: Sequence[str]) -> list[di
     return [asdict(mass) | {"column": columns[mass.column]} for mass in masses]
 
 
-def _notes(found: Comparison) -> list[str]:
+def _notes(found: FamilyComparison) -> list[str]:
     return [*map(describe_left_out, found.left_out), *found.notes, *filter(None, [found.verdict])]
 
 
-def _summary(found: Comparison) -> dict[str, Any]:
+def _summary(found: FamilyComparison) -> dict[str, Any]:
     return {
         "rows": len(found.rows),
         "columns": found.columns,
@@ -144,7 +144,7 @@ def _summary(found: Comparison) -> dict[str, Any]:
     }
 
 
-def _print(found: Comparison) -> None:
+def _print(found: FamilyComparison) -> None:
     print(f"{count(len(found.rows), 'row')} of {', '.join(found.columns)}")
     print(*_notes(found), "", sep="\n")
     scores = [

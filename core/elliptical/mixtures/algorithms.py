@@ -10,15 +10,26 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Seed
-from raolab.core.elliptical.directions import CIG, FULL, TangentVector, move
-from raolab.core.elliptical.families import GeneralisedGaussian
+from raolab.core.elliptical.directions import (
+    CIG,
+    FULL,
+    SAFEGUARDS,
+    Gradient,
+    LawDirection,
+    NaturalGradient,
+    PlainGradient,
+    SearchDirection,
+    TangentVector,
+    move,
+)
+from raolab.core.elliptical.families import GeneralisedGaussian, Values
 from raolab.core.elliptical.methods import MODES
-from raolab.core.elliptical.mixtures.direction import MixtureDirection, with_ridge
 from raolab.core.elliptical.mixtures.mixture import Mixture, Parameters, Posterior
-from raolab.core.elliptical.mixtures.recovery import ComponentRecovery, median_radius
-from raolab.core.elliptical.model import Estimate, Model
+from raolab.core.elliptical.mixtures.recovery import ComponentRecovery
+from raolab.core.elliptical.model import Estimate, Model, map_eigenvalues
 from raolab.core.elliptical.offline import fixed_point_step
 from raolab.core.elliptical.online import Batching, Online, plain_sg
+from raolab.core.elliptical.scores import Scores
 from raolab.core.elliptical.starts import as_rows
 from raolab.core.elliptical.states import (
     ALL_SEEN,
@@ -54,13 +65,13 @@ _EMPTY_SHARE = 2e-4
 _STRAY = 1e4
 # The prior on an MGGD's shape counts as this many Gaussian rows for each unknown.
 _PRIOR_ROWS = 5
+_LEAST_WEIGHT = 0.001
 
 
 @dataclass(frozen=True, eq=False)
 class MixtureState:
     parameters: Parameters = field(repr=False)
     model: Model = field(repr=False)
-    gaussian: bool = field(repr=False)
     iteration: int = 0
     #: Rows read so far, repeats included.
     seen: int = 0
@@ -73,13 +84,13 @@ class MixtureState:
 
     @cached_property
     def mixture(self) -> Mixture:
-        return self.parameters.mixture(self.model, self.gaussian)
+        return self.parameters.mixture(self.model)
 
     def advanced(
         self, to: Parameters, rows: int, events: tuple[str, ...], step: float | None = None
     ) -> "MixtureState":
         counts = self.iteration + 1, self.seen + rows
-        return MixtureState(to, self.model, self.gaussian, *counts, step_size=step, events=events)
+        return MixtureState(to, self.model, *counts, step_size=step, events=events)
 
 
 def iterate(
@@ -91,7 +102,6 @@ def iterate(
     random_state: Seed = 0,
     ridge: float = 0.0,
     beta_bounds: tuple[float, float] | None = None,
-    fixed_beta: bool = False,
     mode: str = "full",
     growing: bool = False,
     head_start: int = 0,
@@ -115,9 +125,17 @@ def iterate(
         raise InputError(f"The start has {start.dimension} columns; the rows, {rows.shape[1]}.")
     if not (0 < passes < np.inf and 0 <= ridge < np.inf):
         raise InputError("The passes must be above 0 and the ridge at least 0, both finite.")
-    first, glance = _first_state(start, beta_bounds, fixed_beta), rows[:: len(rows) // 1000 + 1]
+    if beta_bounds and not 0 < beta_bounds[0] <= beta_bounds[1] < np.inf:
+        raise InputError(
+            f"The bounds of beta must be finite, above 0 and in order, not {beta_bounds}."
+        )
+    model, estimate = replace(start.model, beta_bounds=beta_bounds), start.parameters.estimate
+    if not model.gaussian:
+        estimate = replace(estimate, beta=estimate.beta.clip(*model.bounds))
+    first = MixtureState(Parameters(start.weights, estimate), model)
+    glance = rows[:: len(rows) // 1000 + 1]
     if method == "em":
-        recovery = ComponentRecovery(first.model, glance, len(start.weights))
+        recovery = ComponentRecovery(model, glance, len(start.weights))
         states = _run_em(first, rows, recovery, ridge, shape_prior, budget, tolerance)
     else:
         online = online_for_mixture(first, method, mode, growing)
@@ -133,19 +151,6 @@ def final_state(states: Iterable[MixtureState]) -> Steps[MixtureState]:
         events += state.events
         yield None
     return replace(state, events=tuple(events))
-
-
-def _first_state(
-    start: Mixture, bounds: tuple[float, float] | None, fixed_beta: bool
-) -> MixtureState:
-    if bounds and not 0 < bounds[0] <= bounds[1] < np.inf:
-        raise InputError(f"The bounds of beta must be finite, above 0 and in order, not {bounds}.")
-    estimate, known = start.parameters.estimate, fixed_beta or start.gaussian
-    beta = float(estimate.beta[0]) if known else None
-    model = Model(start.model.family, start.dimension, None, beta, bounds)
-    if not known:
-        estimate = Estimate(estimate.loc, estimate.whitener, estimate.beta.clip(*model.bounds))
-    return MixtureState(Parameters(start.weights, estimate), model, start.gaussian)
 
 
 def _fewest_rows(model: Model, ridge: float) -> float:
@@ -183,11 +188,10 @@ def _run_em(
             if shape_prior:
                 estimate = _nearer_gaussian(model, estimate, shares * n)
             if ridge:
-                estimate = with_ridge(model, before.estimate, estimate, ridge)
+                estimate = _with_ridge(model, before.estimate, estimate, ridge)
             emptied = shares * n < _fewest_rows(model, ridge)
-            after, events = recovery.review(
-                before, Parameters(shares / shares.sum(), estimate), emptied
-            )
+            proposal = Parameters(shares / shares.sum(), estimate)
+            after, events = recovery.review(before, proposal, emptied)
             converged, cost = not events and abs(cost - posterior.cost) < tolerance, posterior.cost
         state = state.advanced(after, n, events)
         if converged or state.iteration >= budget:
@@ -201,7 +205,7 @@ def online_for_mixture(start: MixtureState, method: str, mode: str, growing: boo
     model, estimate = start.model, start.parameters.estimate
     if method == "sg":
         squares = np.vecdot(estimate.factor, estimate.factor).T
-        typical = squares * median_radius(model, estimate) ** 2 / model.dimension
+        typical = squares * model.median_radius(estimate) ** 2 / model.dimension
         return plain_sg(model, unit=np.sqrt(typical @ start.parameters.weights))
     literal, rule = method == "literal" or mode == "cig", _RULES.get(method, decreasing.RULE)
     # Large batches would lengthen the published direction's steps beyond what it can bear.
@@ -264,17 +268,14 @@ class StochasticFit:
         state, n, online = self.state, len(batch), self._online
         posterior = self._posterior(self._recovery.clipped(batch))
         direction = MixtureDirection(posterior, online.gradient, self._ridge)
-        seen = self._head_start + state.seen + n
-        step, after, self._memory = online.update(
-            direction, seen, state.iteration + 1, self._memory
-        )
+        seen, j = self._head_start + state.seen + n, state.iteration + 1
+        step, after, self._memory = online.update(direction, seen, j, self._memory)
         self._tally, self._counted = self._tally + n * posterior.shares, self._counted + n
         due = self._counted >= min(_WINDOW, 10 * self._population)
         least_share = max(_EMPTY_SHARE, _fewest_rows(state.model, self._ridge) / self._population)
         emptied = (self._tally < self._counted * least_share) & due
-        kept, events = self._recovery.review(
-            posterior.at, direction.ridged(after.at, step), emptied
-        )
+        proposal = direction.ridged(after.at, step)
+        kept, events = self._recovery.review(posterior.at, proposal, emptied)
         if due:
             self._tally, self._counted = np.zeros_like(self._tally), 0
             self._idle = emptied & self._recovery.held
@@ -300,3 +301,83 @@ def _run_passes(
         state = fit.learn(runs.take(order[:size], axis=0).reshape(-1, m))
         order, left = order[size:], left - size
         yield state if left else replace(state, ending=fit.ending)
+
+
+def _on_scatter(model: Model, beta: Floats, ridge: Values) -> Floats:
+    """The ridge in units of Σ. For an MGGD it is given in units of the covariance."""
+    if isinstance(model.family, GeneralisedGaussian):
+        ridge = ridge / model.family.covariance_factor(beta, model.dimension)
+    return np.asarray(ridge)[..., None, None]
+
+
+def _ridge_in_frame(model: Model, estimate: Estimate, ridge: Values) -> Floats:
+    return _on_scatter(model, estimate.beta, ridge) * (estimate.whitener @ estimate.whitener.mT)
+
+
+def _with_ridge(model: Model, before: Estimate, after: Estimate, ridge: float) -> Estimate:
+    """Add the ridge to an FP step's result. If all rows coincide, Σ is the ridge alone."""
+    beta = np.where(np.isfinite(after.beta), after.beta, before.beta)
+    floor = _on_scatter(model, beta, ridge)
+    relative = np.nan_to_num(after.scatter, posinf=0, neginf=0) / floor
+    root = map_eigenvalues(relative, lambda v: (1 + np.maximum(v, 0)) ** -0.5)
+    return Estimate(after.loc, root / np.sqrt(floor), beta)
+
+
+class MixtureDirection(SearchDirection[Posterior]):
+    """The roots of the weights follow a great circle, and each component its own direction."""
+
+    def __init__(self, start: Posterior, gradient: Gradient, ridge: float = 0.0) -> None:
+        self.start, self.batch_size, self._ridge = start, len(start.scores.samples), ridge
+        self._model, weights = start.scores.model, start.at.weights
+        self._roots = np.sqrt(weights)
+        factor = 2.0 if isinstance(gradient, PlainGradient) else 0.5
+        self._turn = factor * (start.shares / self._roots - self._roots)
+        self._turn_norm = 2 * float(np.sqrt(self._turn @ self._turn))
+        #: Each component's factor in the metric. The published metric has none.
+        self._metric = weights if isinstance(gradient, NaturalGradient) else np.ones_like(weights)
+        self._components = LawDirection(self._weighted(start), gradient, SAFEGUARDS)
+
+    def _at(self, weights: Floats, estimate: Estimate) -> Posterior:
+        return Posterior(self._model, Parameters(weights, estimate), self.start.scores.samples)
+
+    def _weighted(self, posterior: Posterior) -> Scores:
+        posterior.scores.weights = posterior.responsibilities * (1 / self._metric[:, None])
+        return posterior.scores
+
+    def _weights_after(self, step: float) -> Floats:
+        if not self._turn_norm:
+            return self.start.at.weights
+        length = self._turn_norm / 2
+        angle = min(step * length, SAFEGUARDS.trust_radius / 2)
+        roots = self._roots * np.cos(angle) + self._turn * (np.sin(angle) / length)
+        weights = np.maximum(roots**2, _LEAST_WEIGHT)
+        return np.asarray(weights / weights.sum())
+
+    def follow(self, step: Values) -> Posterior:
+        if not step:
+            return self.start
+        weights = self._weights_after(float(step))
+        moved = self._components.moved(step, lambda at: self._weighted(self._at(weights, at)))
+        return self._at(weights, moved)
+
+    def predicted_fall(self, step: Values, after: Posterior) -> float:
+        of_weights = SAFEGUARDS.shortened(step, self._turn_norm) * self._turn_norm**2
+        falls = self._components.predicted_fall(step, after.scores)
+        return float(of_weights + np.nansum(self._metric * falls))
+
+    def coordinates(self) -> Floats:
+        ridge = self._ridge * self.start.at.weights / self._metric
+        added = _ridge_in_frame(self._model, self.start.at.estimate, ridge) if self._ridge else 0.0
+        components = self._components.coordinates(added) * np.sqrt(self._metric)[:, None]
+        return np.append(2 * self._turn, components)
+
+    def ridged(self, after: Parameters, step: Values) -> Parameters:
+        """A step η adds 1 − exp(−η) of the ridge, so that Σ settles about where it does in EM."""
+        if not self._ridge:
+            return after
+        taken = SAFEGUARDS.shortened(step, np.sqrt(self._components.tangent.squared_norm))
+        share, estimate = -np.expm1(-taken * self.start.at.weights / self._metric), after.estimate
+        added = _ridge_in_frame(self._model, estimate, share * self._ridge)
+        # Multiplying W, and not refactorising it, keeps the frame that a rule's memory refers to.
+        whitener = map_eigenvalues(added, lambda v: (1 + v) ** -0.5) @ estimate.whitener
+        return Parameters(after.weights, Estimate(estimate.loc, whitener, estimate.beta))

@@ -1,4 +1,4 @@
-"""A whole fit of a mixture: choosing a start, running a method, and allowing for point masses.
+"""Whole fits of mixtures: choosing a start, allowing for point masses, and comparing by BIC.
 
 Rows that lie on the same point masses form a stratum. Its components have no spread in those
 columns, and are fitted to its other columns. A table without masses is a single stratum. The
@@ -7,26 +7,21 @@ strata are our own method.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask, Seed
 from raolab.core.elliptical.distributions import Degenerate, Elliptical
-from raolab.core.elliptical.methods import MODES, fit_law, online_for, unless_failed
-from raolab.core.elliptical.mixtures.algorithms import (
-    HELD,
-    METHODS,
-    MixtureState,
-    final_state,
-    iterate,
-)
+from raolab.core.elliptical.methods import MODES, LawFitter, unless_failed
+from raolab.core.elliptical.mixtures.algorithms import HELD, METHODS, final_state, iterate
 from raolab.core.elliptical.mixtures.mixture import FAMILY_KEYS, Mixture, model_for
 from raolab.core.elliptical.mixtures.starts import STARTS, check_components, start_mixture
 from raolab.core.elliptical.starts import as_samples, without_strays
 from raolab.core.elliptical.states import BUDGET_USED, CONVERGED, Termination
 from raolab.core.elliptical.ties import PointMass, find_ties
 from raolab.core.errors import InputError, check_choice
-from raolab.core.steps import Steps
+from raolab.core.steps import Steps, part
 
 #: Up to this many rows "auto" is EM, and the order of the rows has no effect at all.
 FEW_ROWS = 20_000
@@ -36,16 +31,28 @@ _LEAST_READ, _LEAST_READ_BY_AUTO = 50_000, 300_000
 # After a pilot fit, the small batches of the first 25th of the rows would only add noise.
 _HEAD_START = 25
 PARTED = "Repeated values were parted by noise as wide as their rounding."
-STRAYS = "Rows left out of the fit, as they lie far from all the others: {}."
+_STRAYS = "Rows left out of the fit, as they lie far from all the others: {}."
 _FEWEST_ROWS = 5
 # A stratum with this share of the rows gets a component; a smaller one must earn it by BIC.
 _LARGE_SHARE = 0.25
+TOO_NARROW = Termination(
+    "narrower than the rounding",
+    "A component is narrower than the rounding, so it describes only the noise: try fewer.",
+)
 
 
 def _alike(one: Mixture, other: Mixture) -> bool:
     """Whether the centres pair off within half a deviation, so that EM would end alike."""
     near = np.array([each.squared_radii(other.centres) for each in one.components]) < 0.25
     return bool(near.any(0).all() and near.any(1).all())
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureResult:
+    mixture: Mixture
+    ending: Termination
+    events: tuple[str, ...]
+    iteration: int
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,7 @@ class FitSettings:
     def _has_pilot(self) -> bool:
         return self.start == self.method == "auto"
 
-    def solve(self, rows: Floats, random_state: Seed = 0) -> Steps[MixtureState]:
+    def solve(self, rows: Floats, random_state: Seed = 0) -> Steps[MixtureResult]:
         """Fit rows that `as_samples` has passed, and whose ties a `MixtureFitter` has handled."""
         rng, (n, m), notes = np.random.default_rng(random_state), rows.shape, []
         if n < self.k * (m + 1):
@@ -82,7 +89,7 @@ class FitSettings:
             rows = rows[np.lexsort(rows.T)[rng.permutation(n)]]
         method = ("cig-ds" if many else "em") if self.method == "auto" else self.method
         if method == "em" and len(rows := without_strays(rows, self.family)) < n:
-            notes.append(STRAYS.format(n - len(rows)))
+            notes.append(_STRAYS.format(n - len(rows)))
         least = _LEAST_READ_BY_AUTO if self.method == "auto" else _LEAST_READ
         passes = max(1, least / max(n, 100)) if self.passes is None else self.passes
         start, early = yield from self._start(rows, rng)
@@ -98,7 +105,9 @@ class FitSettings:
             shape_prior=self.method == "auto",
         )
         state = yield from final_state(steps)
-        return replace(state, events=(*notes, *early, *state.events))
+        assert state.ending is not None
+        events = *notes, *early, *state.events
+        return MixtureResult(state.mixture, state.ending, events, state.iteration)
 
     def _start(
         self, rows: Floats, rng: np.random.Generator
@@ -123,14 +132,6 @@ class FitSettings:
         scores = np.array([fit.mixture.logpdf(pilot).mean() for fit in fits])
         best = fits[int(np.argmax(scores >= scores.max() - 1e-6))]
         return best.mixture, best.events
-
-
-@dataclass(frozen=True, eq=False)
-class MixtureResult:
-    mixture: Mixture
-    ending: Termination
-    events: tuple[str, ...]
-    iteration: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,9 +194,8 @@ class MixtureFitter:
         """With `exact`, a Gaussian that is alone in its stratum is fitted without noise."""
         ties, ranked = self.ties, []
         if not ties.masses:
-            return (
-                yield from self._solve(settings, slice(None), np.ones_like(ties.rounded), exact)
-            )
+            everything = slice(None), np.ones_like(ties.rounded)
+            return (yield from self._solve(settings, *everything, exact))
         choices = [stratify(self._exact, ties.masses, settings.k, s) for s in (0, _LARGE_SHARE)]
         for strata in choices[: 1 if len(choices[0]) == len(choices[1]) else 2]:
             if sizes := (yield from self._allot(settings, strata)):
@@ -286,16 +286,73 @@ class MixtureFitter:
 
     def _new_fit(self, settings: FitSettings, rows: Floats) -> Steps[MixtureResult]:
         if settings.k == 1 and self.ties.masses and (ties := find_ties(rows)).masses:
-            model, rng = (
-                model_for(settings.family, rows.shape[1]),
-                np.random.default_rng(self._seed),
-            )
-            online = online_for(model, "auto")
-            state = unless_failed((yield from fit_law(online, "auto", rows, ties, rng)))
-            mixture = Mixture(
-                np.ones(1), (model.law(state.estimate),), settings.family == "gaussian"
-            )
+            model = model_for(settings.family, rows.shape[1])
+            state = unless_failed((yield from LawFitter(model).fit(rows, ties, self._seed)))
+            mixture = Mixture(np.ones(1), (model.law(state.estimate),), model.gaussian)
             return MixtureResult(mixture, state.ending, (), state.iteration)
-        last = yield from settings.solve(rows, self._seed)
-        assert last.ending is not None
-        return MixtureResult(last.mixture, last.ending, last.events, last.iteration)
+        return (yield from settings.solve(rows, self._seed))
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureFit(MixtureResult):
+    log_likelihood: float
+    bic: float
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureComparison:
+    #: By family and number of components.
+    fits: dict[tuple[str, int], MixtureFit]
+    notes: tuple[str, ...]
+    masses: tuple[PointMass, ...]
+
+    @property
+    def sound(self) -> dict[tuple[str, int], MixtureFit]:
+        """The fits that compete: those that owe nothing to a collapse or to the dithering."""
+        fits = self.fits.items()
+        return {key: fit for key, fit in fits if fit.ending not in (HELD, TOO_NARROW)} or self.fits
+
+    @property
+    def best(self) -> MixtureFit:
+        return min(self.sound.values(), key=lambda fit: fit.bic)
+
+
+def sizes_to_try(rows: Floats, most: int = 8) -> range:
+    """The numbers of components for which each has more rows than parameters, as BIC assumes."""
+    n, m = rows.shape
+    return range(1, max(1, min(most, n // (model_for("mggd", m).unknowns + 1))) + 1)
+
+
+def compare_mixtures(
+    rows: Floats,
+    families: Sequence[str],
+    sizes: Sequence[int],
+    method: str = "auto",
+    names: Sequence[str] | None = None,
+) -> Steps[MixtureComparison]:
+    """Fit rows that `as_samples` has passed."""
+    n, notes, fits, done = len(rows), [], {}, 0
+    # All are judged on the same rows: strays would swamp a BIC, and ties reward the sharpest peak.
+    for family in families:
+        rows = without_strays(rows, family)
+    if len(rows) < n:
+        notes.append(_STRAYS.format(n - len(rows)))
+    fitter, work = MixtureFitter(rows, names=names), len(families) * sum(sizes)
+    if fitter.ties.rounded.any():
+        notes.append(PARTED)
+    for family, k in product(families, sizes):
+        settings, before, done = FitSettings(k, family, method), done, done + k
+        try:
+            judged = (yield from part(fitter.fit(settings, exact=False), before, work)).mixture
+        except InputError:
+            # A search passes over the sizes that the rows cannot bear.
+            if k == sizes[0]:
+                raise
+            continue
+        found = yield from part(fitter.fit(settings), before, work)
+        total, bic = float(judged.logpdf(fitter.rows).sum()), judged.bic(fitter.rows)
+        events = tuple(event for event in found.events if event not in notes)
+        wide = all(fitter.ties.resolves(law.covariance.diagonal()) for law in judged.components)
+        ending = found.ending if wide else TOO_NARROW
+        fits[family, k] = MixtureFit(found.mixture, ending, events, found.iteration, total, bic)
+    return MixtureComparison(fits, tuple(notes), fitter.ties.masses)

@@ -109,9 +109,9 @@ class Parameters:
     weights: Floats
     estimate: Estimate
 
-    def mixture(self, model: Model, gaussian: bool = False) -> Mixture:
+    def mixture(self, model: Model) -> Mixture:
         laws = tuple(model.law(self.estimate[k]) for k in range(len(self.weights)))
-        return Mixture(self.weights, laws, gaussian)
+        return Mixture(self.weights, laws, model.gaussian)
 
 
 class Posterior:

@@ -12,11 +12,6 @@ _NARROWEST, _FARTHEST = 1e-6, 1e8
 _RESTARTS = 2
 
 
-def median_radius(model: Model, estimate: Estimate) -> Floats:
-    """√δ of the ellipsoid that holds half the mass, which compares widths across values of β."""
-    return np.sqrt(model.family.quantile(0.5, estimate.beta, model.dimension))
-
-
 class ComponentRecovery:
     """A lost component restarts as half of the heaviest one, twice at most; then it is held."""
 
@@ -42,7 +37,7 @@ class ComponentRecovery:
         """Sound parameters to go on from, and what was done to get them."""
         estimate = after.estimate
         sharpness = np.sqrt(((estimate.whitener * self._spread) ** 2).sum((-1, -2)))
-        narrow = sharpness * _NARROWEST > median_radius(self._model, estimate)
+        narrow = sharpness * _NARROWEST > self._model.median_radius(estimate)
         shrinking = narrow & (estimate.log_det < before.estimate.log_det) if narrow.any() else False
         lost = emptied | shrinking | ~estimate.is_sound()
         self.held = lost.copy()
@@ -66,7 +61,7 @@ class ComponentRecovery:
         estimate, weights = whole.estimate, whole.weights.copy()
         axes, lengths, frame = np.linalg.svd(estimate.factor[donor] / self._spread[:, None])
         axis = axes[:, 0] * np.sign(axes[:, 0] @ np.sqrt(np.arange(2, len(axes) + 2)))
-        reach = median_radius(self._model, estimate[donor]) / np.sqrt(len(axes))
+        reach = self._model.median_radius(estimate[donor]) / np.sqrt(len(axes))
         shift = reach * lengths[0] * axis * self._spread
         loc, whitener, beta = estimate.loc.copy(), estimate.whitener.copy(), estimate.beta.copy()
         loc[k], loc[donor] = loc[donor] + shift, loc[donor] - shift

@@ -93,12 +93,10 @@ def start_mixture(
         found.append(_around(model, rows, labels, centres, units[0], ridge))
     costs = np.array([Posterior(model, each, rows).cost for each in found])
     # The first of equals, or rounding would choose the components' order.
-    return found[int(np.argmax(costs <= costs.min() + 1e-6))].mixture(model, family == "gaussian")
+    return found[int(np.argmax(costs <= costs.min() + 1e-6))].mixture(model)
 
 
-def mixture_from_centres(
-    x: ArrayLike, centres: ArrayLike, family: str, *, ridge: float = 0.0
-) -> Mixture:
+def mixture_from_centres(x: ArrayLike, centres: ArrayLike, family: str) -> Mixture:
     """Components at these centres, each shaped by the rows that are nearest to it."""
     rows, places = as_rows(x), np.array(centres, dtype=np.float64)
     if places.shape[1:] != rows.shape[1:] or not np.isfinite(places).all():
@@ -106,4 +104,4 @@ def mixture_from_centres(
     rows = _core(_head(rows, len(places), np.random.default_rng(0)), len(places))
     model, origin, unit = model_for(family, rows.shape[1]), rows.mean(0), _units(rows)[1]
     labels = squared_distances((rows - origin) / unit, (places - origin) / unit).argmin(0)
-    return _around(model, rows, labels, places, unit, ridge).mixture(model, family == "gaussian")
+    return _around(model, rows, labels, places, unit, 0.0).mixture(model)

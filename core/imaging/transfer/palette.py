@@ -36,7 +36,7 @@ _GREY = 1.0
 def _alone(model: Model, state: RunState) -> MixtureState:
     """A single law, as a mixture of one."""
     parameters = Parameters(np.ones(1), Estimate.stack([state.estimate]))
-    return MixtureState(parameters, model, gaussian=False, seen=state.seen)
+    return MixtureState(parameters, model, seen=state.seen)
 
 
 def _thinned(fits: Iterator[MixtureState], first: int, total: int) -> Iterator[MixtureState]:

@@ -9,7 +9,7 @@ from raolab.core.elliptical import states
 from raolab.core.elliptical.directions import CIG, FULL, PLAIN, UNGUARDED
 from raolab.core.elliptical.families import FAMILIES
 from raolab.core.elliptical.model import Estimate, Model, squared_distance
-from raolab.core.elliptical.offline import fixed_point, moments, offline_cig
+from raolab.core.elliptical.offline import fixed_point, fixed_point_step, moments, offline_cig
 from raolab.core.elliptical.online import Batching, Online, plain_sg
 from raolab.core.elliptical.scores import Scores
 from raolab.core.elliptical.starts import as_samples
@@ -128,14 +128,13 @@ def test_runs_in_one_array_equal_runs_alone(law, fit):
 
 
 @each_law
-@each_offline
-def test_weights_act_as_repeats_and_components_share_the_samples(law, method):
-    x, model = law.rvs(300, 7), model_of(law)
+def test_weights_act_as_repeats_and_components_share_the_samples(law):
+    x, model, start = law.rvs(300, 7), model_of(law), Estimate.of(law)
     counts = np.random.default_rng(7).integers(0, 4, (2, 300))
-    both = last(method(model, x, weights=counts / 7)).estimate
+    both = fixed_point_step(Scores(model, start.broadcast_to((2,)), x, counts / 7))
     for component, repeats in enumerate(counts):
-        alone = last(method(model, np.repeat(x, repeats, axis=0))).estimate
-        assert squared_distance(model, alone, both[component]) < 1e-6
+        alone = fixed_point_step(Scores(model, start, np.repeat(x, repeats, axis=0)))
+        assert squared_distance(model, alone, both[component]) < 1e-20
 
 
 @each_law

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from raolab.core import EllipticalEstimator, EllipticalMixture
-from raolab.core.elliptical.mixtures.comparison import compare_mixtures
+from raolab.core.elliptical.mixtures.fitting import compare_mixtures
 from raolab.core.elliptical.ties import find_ties
 from raolab.core.steps import finish
 from support.streams import streamed

@@ -59,19 +59,19 @@ def test_grey_pictures_are_classed_in_colour_as_in_grey(rng):
     pictures = stripes(rng, contrast=2)
     grey, colour = (last(features_of(pictures, colour=c), splits=2) for c in (False, True))
     for rule in RULES:
-        assert_array_equal(grey.votes(rule), colour.votes(rule))
+        assert_array_equal(grey.votes[rule], colour.votes[rule])
 
 
 def test_outcomes_add_up_and_never_change(rng):
     features = features_of(stripes(rng, contrast=2))
     first, _, third = run_protocol(features, splits=3)
     for method in METHODS:
-        assert (first.votes(method).sum(), first.sd(method)) == (24, 0)
-        assert_array_equal(third.votes(method).sum(axis=1), third.votes("lda").sum(axis=1))
+        assert (first.votes[method].sum(), first.sd(method)) == (24, 0)
+        assert_array_equal(third.votes[method].sum(axis=1), third.votes["lda"].sum(axis=1))
         assert third.confusion(method).trace() / 72 == pytest.approx(third.mean(method))
         assert_allclose(third.running_mean(method)[::2], [first.mean(method), third.mean(method)])
     assert_array_equal(
-        last(features, splits=3, methods=["joint"]).votes("joint"), third.votes("joint")
+        last(features, splits=3, methods=["joint"]).votes["joint"], third.votes["joint"]
     )
 
 

@@ -72,7 +72,9 @@ def test_only_the_plain_gradient_feels_a_stretch(estimator, unknown):
         lab.race(replace(SMALL, unknown=unknown, stretch=stretch), estimator, STEPS)
         for stretch in (1, 1e-3)
     )
-    same = np.allclose(plain.locs, stretched.locs) and np.allclose(plain.errors, stretched.errors)
+    same = np.allclose(plain.estimates.loc, stretched.estimates.loc) and np.allclose(
+        plain.errors, stretched.errors
+    )
     assert same == (estimator != "sg" or unknown == "scatter")
 
 

@@ -159,9 +159,9 @@ class Race(View):
             trail = [track.law(int(k)).ellipse(0.5, problem.axes) for k in past[past < at]]
             layers += [
                 Lines(trail, COLOURS[key], alpha=0.22),
-                Lines([track.locs[: at + 1, axes]], COLOURS[key], alpha=0.7),
+                Lines([track.estimates.loc[: at + 1, axes]], COLOURS[key], alpha=0.7),
                 *ellipses(track.law(at), problem.axes, COLOURS[key], 2.6),
-                Dots(track.locs[[at]][:, axes], COLOURS[key], radius=4),
+                Dots(track.estimates.loc[[at]][:, axes], COLOURS[key], radius=4),
             ]
         description = (
             "Samples, with the ellipses that hold 50 and 90 % of the truth and of each estimate"
@@ -225,7 +225,7 @@ class Race(View):
         plot = self._chart(
             "betas",
             "Each estimate of β",
-            lambda track: track.betas,
+            lambda track: track.estimates.beta,
             Axis(),
             (0, 2.5 * beta),
             [truth],
@@ -257,7 +257,7 @@ class Race(View):
         for key, at in self.moment[0].items():
             track = self.race.tracks[key]
             ended = at == len(track.seen) - 1
-            error, beta = number(track.errors[at], 2), number(track.betas[at])
+            error, beta = number(track.errors[at], 2), number(track.estimates.beta[at])
             rows.append([_name(key), error, beta, status(track.ending, ended)])
             if ended and track.ending.failed:
                 trouble = trouble or f"{lab.ESTIMATORS[key]}: {track.ending.advice}"

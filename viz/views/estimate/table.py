@@ -32,24 +32,24 @@ from raolab.viz.views.common.elliptical.parts import (
 from raolab.viz.views.common.tables.numeric import NumericTable
 
 if TYPE_CHECKING:
-    from raolab.core.elliptical.comparison import Comparison
+    from raolab.core.elliptical.comparison import FamilyComparison
     from raolab.core.io.tables import Table
 
 _COLOURS = {"gaussian": 9, "mggd": 0, "student-t": 1}
 _MAX_DOTS, _MAX_ROWS = 5000, 100_000
 
 
-def _compare(table: "Table", columns: tuple[str, ...]) -> "Steps[Comparison]":
+def _compare(table: "Table", columns: tuple[str, ...]) -> "Steps[FamilyComparison]":
     from raolab.core.elliptical.comparison import compare_families
 
     return compare_families(table, columns, most_rows=_MAX_ROWS)
 
 
-def _names(found: "Comparison") -> list[Span]:
+def _names(found: "FamilyComparison") -> list[Span]:
     return [Span(fit.name, _COLOURS[key], swatch="line") for key, fit in found.fits.items()]
 
 
-def _densities(found: "Comparison") -> Plot:
+def _densities(found: "FamilyComparison") -> Plot:
     curves = {key: fit.curve() for key, fit in found.fits.items()}
     bars = histogram_outline(found.rows, 60)
     top = 1.1 * max(outline[:, 1].max() for outline in (bars, *curves.values()))
@@ -65,7 +65,7 @@ def _densities(found: "Comparison") -> Plot:
     )
 
 
-def _ellipses(found: "Comparison", axes: tuple[int, int]) -> Plot:
+def _ellipses(found: "FamilyComparison", axes: tuple[int, int]) -> Plot:
     rows = thinned(found.rows, _MAX_DOTS)[:, list(axes)]
     box, names = box_of(rows), [found.columns[axis] for axis in axes]
     layers: list[Layer] = [Dots(rows, "muted", radius=2.4, alpha=0.5)]
@@ -81,7 +81,9 @@ class OwnTable(View):
     title = "How heavy are your tails?"
 
     source = Part(NumericTable)
-    comparison: "Task[Comparison]" = Task("Fitting", _compare, "source.table", "source.columns")
+    comparison: "Task[FamilyComparison]" = Task(
+        "Fitting", _compare, "source.table", "source.columns"
+    )
 
     def advance(self) -> None:
         self.source.store_proposal()

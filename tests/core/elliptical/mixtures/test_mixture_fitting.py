@@ -7,8 +7,13 @@ from sklearn.mixture import GaussianMixture
 
 from raolab.core import MGGD, StudentT
 from raolab.core.elliptical.directions import CIG, FULL
-from raolab.core.elliptical.mixtures.algorithms import HELD, METHODS, final_state, iterate
-from raolab.core.elliptical.mixtures.direction import MixtureDirection
+from raolab.core.elliptical.mixtures.algorithms import (
+    HELD,
+    METHODS,
+    MixtureDirection,
+    final_state,
+    iterate,
+)
 from raolab.core.elliptical.mixtures.mixture import Mixture, Posterior, matched_error
 from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
 from raolab.core.simulations.mixture_trials import random_mixture
@@ -124,6 +129,7 @@ def test_beta_obeys_its_bounds_or_stays(method):
     truth, rows = problem("student-t", 500)
     start = mixture_from_centres(rows, truth.centres, "student-t")
     bounded = finish(final_state(iterate(rows, start, method, beta_bounds=(20, 30)))).mixture
-    fixed = finish(final_state(iterate(rows, start, method, fixed_beta=True))).mixture
+    gaussian = mixture_from_centres(rows, truth.centres, "gaussian")
+    fixed = finish(final_state(iterate(rows, gaussian, method, beta_bounds=(20, 30)))).mixture
     assert all(20 <= each.beta <= 30 for each in bounded.components)
-    assert [each.beta for each in fixed.components] == [10] * 3
+    assert [each.beta for each in fixed.components] == [1] * 3
