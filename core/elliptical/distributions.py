@@ -27,13 +27,6 @@ def _cholesky(scatter: Floats) -> Floats:
     return factor
 
 
-def _as_mass(mass: ArrayLike) -> Floats:
-    values = np.asarray(mass, dtype=np.float64)
-    if not ((values >= 0) & (values <= 1)).all():
-        raise InputError("A probability must lie between 0 and 1.")
-    return values
-
-
 @dataclass(frozen=True, init=False, eq=False)
 class Elliptical:
     """A density that depends on x through δ = (x − μ)ᵀ Σ⁻¹ (x − μ) alone."""
@@ -121,26 +114,24 @@ class Elliptical:
         return draws.T.reshape(*shape, self.dimension)
 
     @np.errstate(over="ignore")
-    def _tail(self, delta: ArrayLike, *, upper: bool) -> Floats:
+    def radial_cdf(self, delta: ArrayLike, *, upper: bool = False) -> Floats:
+        """The probability of a squared radius below δ or, if `upper`, above it."""
         family, beta = self._form
         values = np.maximum(np.asarray(delta, dtype=np.float64), 0)
         return family.tail(values, beta, max(self.rank, 1), upper=upper)[()]
 
-    def radial_cdf(self, delta: ArrayLike) -> Floats:
-        return self._tail(delta, upper=False)
+    def radial_ppf(self, mass: ArrayLike, *, upper: bool = False) -> Floats:
+        """The δ whose ellipsoid holds this much probability or, if `upper`, leaves it out."""
+        (family, beta), values = self._form, np.asarray(mass, dtype=np.float64)
+        if not ((values >= 0) & (values <= 1)).all():
+            raise InputError("A probability must lie between 0 and 1.")
+        return family.quantile(values, beta, max(self.rank, 1), upper=upper)[()]
 
     def radial_sf(self, delta: ArrayLike) -> Floats:
-        return self._tail(delta, upper=True)
-
-    def radial_ppf(self, mass: ArrayLike) -> Floats:
-        """The δ whose ellipsoid holds this much probability."""
-        family, beta = self._form
-        return family.quantile(_as_mass(mass), beta, max(self.rank, 1))[()]
+        return self.radial_cdf(delta, upper=True)
 
     def radial_isf(self, mass: ArrayLike) -> Floats:
-        """The δ whose ellipsoid leaves out this much probability."""
-        family, beta = self._form
-        return family.quantile(_as_mass(mass), beta, max(self.rank, 1), upper=True)[()]
+        return self.radial_ppf(mass, upper=True)
 
     def ellipse(self, mass: float, axes: tuple[int, int] = (0, 1)) -> Floats:
         """The closed outline of the shadow, on two axes, of the ellipsoid that holds `mass`."""

@@ -38,4 +38,5 @@ def compare_segmenters(
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
     """The mean, median and worst accuracy in %, indexed by pipeline and method."""
     accuracies = runs.groupby(["pipeline", "method"], sort=False)["accuracy"]
-    return 100 * accuracies.agg(mean="mean", median="median", worst="min")
+    columns = {"mean": accuracies.mean(), "median": accuracies.median(), "worst": accuracies.min()}
+    return 100 * pd.DataFrame(columns)

@@ -36,15 +36,6 @@ class CostDerivatives:
         determinant = xx * yy - xy * xy
         return pair((yy * x - xy * y) / determinant, (xx * y - xy * x) / determinant)
 
-    def safe_step(self) -> Floats:
-        """The negative gradient over mean r·coth r, which bounds the Hessian's eigenvalues."""
-        return self.negative_gradient / (self.hessian[0] + self.hessian[2] - 1)[..., None]
-
-    def steepest_curvature(self) -> Floats:
-        xx, xy, yy = self.hessian
-        largest: Floats = (xx + yy) / 2 + np.hypot((xx - yy) / 2, xy)
-        return largest
-
 
 class FrechetMean:
     """Weighted points in groups, and each group's centre of mass: the point of least mean d².
@@ -115,7 +106,9 @@ class FrechetMean:
             # Near the minimum f changes by less than its rounding, which is no reason to refuse.
             rose = there.mean_square > here.mean_square * (1 + 1e-12)
             if rose.any():
-                chosen = np.where(rose[..., None], here.safe_step(), step)
+                # The mean of r·coth r bounds the Hessian's eigenvalues, so this step is safe.
+                safe = here.negative_gradient / (here.hessian[0] + here.hessian[2] - 1)[..., None]
+                chosen = np.where(rose[..., None], safe, step)
                 there = self.derivatives(exp_map(here.centre, chosen))
             yield there
             resolution = np.spacing(np.abs(here.centre[..., :1])) / here.centre[..., 1:]

@@ -41,9 +41,9 @@ class CentreSearch:
         self._mean = FrechetMean(points)
         centres, _ = self._mean.centre_of_mass()
         self.centre: Floats = centres[0]
-        curvature = self._mean.derivatives(centres).steepest_curvature()[0]
-        #: Constant steps above this cannot settle.
-        self.longest_stable_step = float(2 / curvature)
+        xx, xy, yy = (entry[0] for entry in self._mean.derivatives(centres).hessian)
+        #: Constant steps above this cannot settle: 2 over the largest curvature at the centre.
+        self.longest_stable_step = float(2 / np.linalg.eigvalsh([[xx, xy], [xy, yy]])[-1])
 
     def constant_steps(self, start: ArrayLike, step: float) -> Iterator[Floats]:
         """z ← exp(z, λ·mean log(z, zᵢ)), without end."""

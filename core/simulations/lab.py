@@ -14,7 +14,7 @@ from scipy import special
 from raolab.core.arrays import Floats, Indices
 from raolab.core.elliptical.directions import CIG, FULL, PLAIN, SAFEGUARDS, UNGUARDED, LawDirection
 from raolab.core.elliptical.distributions import Elliptical
-from raolab.core.elliptical.model import Block, Estimate, Model
+from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.elliptical.offline import offline_cig, run_offline
 from raolab.core.elliptical.online import Batching, Online
 from raolab.core.elliptical.scores import Scores
@@ -265,57 +265,40 @@ def standard_error(values: Floats) -> float:
     return float(np.std(values, ddof=1) / np.sqrt(len(values)))
 
 
-@dataclass(frozen=True, eq=False)
 class LineSearchTrial:
-    """One step tried. Costs and laws are in the unstretched units."""
+    """One step tried, in an iteration that counts from 1. Costs and laws are unstretched."""
 
-    #: Counted from 1.
-    iteration: int
-    _direction: LawDirection
-    _first_step: float
-    _attempt: Attempt[Scores]
-    _problem: Problem
+    def __init__(
+        self, iteration: int, direction: LawDirection, tried: list[Attempt[Scores]], stretch: float
+    ) -> None:
+        """`tried` holds the attempts along this direction, which end with this one."""
+        self._direction, self._after, self._stretch = direction, tried[-1].after, stretch
+        self.iteration, self.block = iteration, direction.blocks[0]
+        self._first_step, self.step = float(tried[0].step), float(tried[-1].step)
+        self.accepted = bool(tried[-1].accepted)
+        self.cost_before = float(self._cost(direction.start))
+        self.cost = float(self._cost(self._after))
 
-    def _unstretched(self, cost: Floats) -> Floats:
-        offset = self._problem.dimension * np.log(self._problem.stretch)
-        return np.asarray(np.fmin(cost - offset, _DEAREST))
+    def _cost(self, scores: Scores) -> Floats:
+        offset = scores.model.dimension * np.log(self._stretch)
+        return np.asarray(np.fmin(scores.cost - offset, _DEAREST))
 
-    @property
-    def block(self) -> Block:
-        return self._direction.blocks[0]
-
-    @property
-    def step(self) -> float:
-        return float(self._attempt.step)
-
-    @property
-    def accepted(self) -> bool:
-        return bool(self._attempt.accepted)
-
-    @property
-    def cost(self) -> float:
-        return float(self._unstretched(self._attempt.after.cost))
-
-    @property
-    def cost_before(self) -> float:
-        return float(self._unstretched(self._direction.start.cost))
+    def _law(self, scores: Scores) -> Elliptical:
+        return scores.model.law(scores.estimate.rescaled(1 / self._stretch))
 
     @cached_property
     def before(self) -> Elliptical:
-        estimate = self._direction.start.estimate
-        return self._problem.model.law(estimate.rescaled(1 / self._problem.stretch))
+        return self._law(self._direction.start)
 
     @cached_property
     def law(self) -> Elliptical:
-        return self._problem.model.law(
-            self._attempt.after.estimate.rescaled(1 / self._problem.stretch)
-        )
+        return self._law(self._after)
 
     @np.errstate(all="ignore")
     def profile(self) -> tuple[Floats, Floats]:
         """Steps from 0 to a little past the first try, and the cost after each."""
         steps = np.union1d(np.linspace(0, 1.2 * self._first_step, 49), self.step)
-        return steps, self._unstretched(self._direction.follow(steps).cost)
+        return steps, self._cost(self._direction.follow(steps))
 
     def bound(self, steps: ArrayLike) -> Floats:
         """Armijo's line: a step is accepted if its cost is below it."""
@@ -335,9 +318,9 @@ def line_search(problem: Problem, mode: str) -> tuple[LineSearchTrial, ...]:
         if state.failed or len(trials) >= _MAX_TRIALS:
             break
         trials += [
-            LineSearchTrial(state.iteration, direction, float(attempts[0].step), attempt, problem)
+            LineSearchTrial(state.iteration, direction, attempts[: k + 1], problem.stretch)
             for direction, attempts in searches.items()
-            for attempt in attempts
+            for k in range(len(attempts))
         ]
         searches.clear()
     return tuple(trials[:_MAX_TRIALS])
