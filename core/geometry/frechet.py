@@ -82,15 +82,21 @@ class FrechetMean:
         """Each group's value, lined up with `self.points`."""
         return _lined_up(values, self.counts)
 
-    def derivatives(self, centre: Floats) -> CostDerivatives:
-        """At a trial centre for each group. The rows go in blocks that stay in the cache."""
-        totals, ends = np.zeros((6, *centre.shape[:-1])), self.starts + self.counts
+    @cached_property
+    def _blocks(self) -> list[tuple[slice, slice, Indices]]:
+        """Rows few enough to stay in the cache, their groups, and how many rows each has there."""
+        blocks, ends = [], self.starts + self.counts
         for rows in row_blocks(len(self.points), self.points[0].size // 2):
-            counts = ends.clip(rows.start, rows.stop) - self.starts.clip(rows.start, rows.stop)
-            present = counts > 0
-            totals[:, present] += _derivative_sums(
-                centre[present], self.points[rows], self._weights[rows], counts[present]
-            )
+            first, last = ends.searchsorted([rows.start, rows.stop - 1], side="right")
+            counts = np.minimum(ends, rows.stop) - np.maximum(self.starts, rows.start)
+            blocks.append((rows, slice(first, last + 1), counts[first : last + 1]))
+        return blocks
+
+    def derivatives(self, centre: Floats) -> CostDerivatives:
+        totals = np.zeros((6, *centre.shape[:-1]))
+        for rows, groups, counts in self._blocks:
+            points, weights = self.points[rows], self._weights[rows]
+            totals[:, groups] += _derivative_sums(centre[groups], points, weights, counts)
         square, right, up, excess, along_x, mixed = totals
         # Half the squared distance curves by 1 towards its point and by r·coth r across.
         hessian = (1 + excess - along_x, -mixed, 1 + along_x)
@@ -129,11 +135,20 @@ class FrechetMean:
     def _hyperboloid_mean(self) -> Floats:
         """A start in closed form, which follows the data through any change of unit."""
         mu, sigma = self.points[..., 0], self.points[..., 1]
-        inverse_sd = self.mean(1 / sigma)
-        middle = self.mean(mu / sigma) / inverse_sd
+        shares = self._weights / sigma
+        total = np.add.reduceat(shares, self.starts)
+        middle = _dot(shares, mu, self.counts) / total
         offset = mu - self.per_point(middle)
-        height = self.mean(offset / sigma * offset / 2 + sigma)
-        return pair(middle, np.sqrt(height) / np.sqrt(inverse_sd))
+        shares *= offset
+        height = _dot(shares, offset, self.counts) / 2 + self.mean(sigma)
+        return pair(middle, np.sqrt(height) / np.sqrt(total))
+
+
+def _dot(first: Floats, second: Floats, counts: Indices) -> Floats:
+    """The sum of products over each run of `counts` rows."""
+    if len(counts) == 1:
+        return np.asarray(np.vecdot(first.T, second.T).T)[None]
+    return np.add.reduceat(first * second, counts.cumsum() - counts)
 
 
 def _lined_up(values: Floats, counts: Indices) -> Floats:
@@ -153,13 +168,6 @@ def _derivative_sums(
     centre: Floats, points: Floats, weights: Floats, counts: Indices
 ) -> list[Floats]:
     """The weighted sums behind `CostDerivatives`, over runs of `counts` points."""
-    starts = np.cumsum(counts) - counts
-
-    def dot(first: Floats, second: Floats) -> Floats:
-        if len(counts) == 1:
-            return np.asarray(np.vecdot(first.T, second.T).T)[None]
-        return np.add.reduceat(first * second, starts)
-
     # Seen from the centre, a point of the hyperboloid is (right, up, 1 + rise). The steps are in
     # place because this is the inner loop of every fit.
     mu, sigma = _lined_up(centre[..., 0], counts), _lined_up(centre[..., 1], counts)
@@ -187,7 +195,7 @@ def _derivative_sums(
     excess *= weights
     weighted, turned = weights * length, np.multiply(excess, right, out=sinh)
     return [
-        *(dot(weighted, factor) for factor in (length, right, up)),
-        np.add.reduceat(excess, starts),
-        *(dot(turned, factor) for factor in (right, up)),
+        *(_dot(weighted, factor, counts) for factor in (length, right, up)),
+        np.add.reduceat(excess, counts.cumsum() - counts),
+        *(_dot(turned, factor, counts) for factor in (right, up)),
     ]
