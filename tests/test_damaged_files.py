@@ -106,7 +106,7 @@ def test_tables(write, spoil, on_disk):
     def read(content):
         table = read_table(on_disk(content))
         for column, kind in table.kinds.items():
-            (table.numbers if kind == "number" else table.categories)(column)
+            (table.read_numbers if kind == "number" else table.categories)(column)
         return table.preview(20)
 
     assert len(outcomes(read, written(write, index=False), spoil)[0]) == len(TABLE)

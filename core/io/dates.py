@@ -195,13 +195,8 @@ def period_numbers(clock: Floats, period: str) -> Indices:
     return days if period == "day" else (days + 3) // 7
 
 
-def period_starts(numbers: Indices, period: str) -> pd.DatetimeIndex:
-    if period == "month":
-        return pd.DatetimeIndex(numbers.astype("datetime64[M]").astype("datetime64[s]"))
-    days = numbers if period == "day" else 7 * numbers - 3
-    return pd.DatetimeIndex(days.astype("datetime64[D]").astype("datetime64[s]"))
-
-
 def period_names(numbers: Indices, period: str) -> list[str]:
     spelling = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m"}[period]
-    return list(period_starts(numbers, period).strftime(spelling))
+    unit = "M" if period == "month" else "D"
+    starts = (7 * numbers - 3 if period == "week" else numbers).astype(f"datetime64[{unit}]")
+    return list(pd.DatetimeIndex(starts.astype("datetime64[s]")).strftime(spelling))

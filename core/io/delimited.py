@@ -19,7 +19,8 @@ from bytesense import from_bytes
 from raolab.core.errors import InputError
 from raolab.core.io.cells import MISSING, CellGrid, Cells, matches, replace
 from raolab.core.io.dates import look_like_dates
-from raolab.core.io.header import TOP_LINES, find_header, typed
+from raolab.core.io.kinds import typed
+from raolab.core.io.layout import TOP_LINES, find_header
 from raolab.core.io.numbers import look_like_numbers
 from raolab.core.io.options import (
     CODE_PAGES,
@@ -133,18 +134,17 @@ def _dialect(top: list[str]) -> tuple[str, str | None]:
     found = dialect and dialect.delimiter
     # A comma between digits is decimal if the header has none.
     if not found or (found == "," and "," not in lines[0]):
-        for gap, separator in _aligned(lines):
-            return separator, gap
-    return found or ",", None
+        return _aligned(lines) or (found or ",", None)
+    return found, None
 
 
-def _aligned(lines: list[str]) -> list[tuple[str, str]]:
-    """The gaps that cut most rows into equally many cells, first those that fit the header too."""
+def _aligned(lines: list[str]) -> tuple[str, str] | None:
+    """The separator and gap that cut most rows into equally many cells, and the header too."""
     lines = [line.strip().lstrip("# ") for line in lines[:20]]
     whole = pa.array(lines[1:], pa.string())
     if len(lines) < 2 or typed(whole).all() or matches(whole, r"\D,|,\D|;").mean() > 0.5:
-        return []
-    fits = []
+        return None
+    fits = {}
     for gap, separator in _GAPS:
         rows = list(
             csv.reader((re.sub(gap, separator, line) for line in lines), delimiter=separator)
@@ -155,8 +155,8 @@ def _aligned(lines: list[str]) -> list[tuple[str, str]]:
         # A column of amounts with their unit, such as "3 kg", is one column.
         has_unit = width == 2 and len(rows[0]) != 2 and len({row[-1] for row in rows[1:]}) == 1
         if width > 1 and 2 * count > len(rows) - 1 and not has_unit:
-            fits.append((abs(len(rows[0]) - width), -count, gap, separator))
-    return [(gap, separator) for *_, gap, separator in sorted(fits, key=lambda fit: fit[:2])]
+            fits[separator, gap] = abs(len(rows[0]) - width), -count
+    return min(fits, key=fits.__getitem__, default=None)
 
 
 def _has_row_names(

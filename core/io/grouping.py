@@ -12,7 +12,7 @@ from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
 from raolab.core.io.arrangement import RowGroups, arrange
 from raolab.core.io.cells import EXAMPLES, Cells, blank
-from raolab.core.io.header import unique_names
+from raolab.core.io.layout import unique_names
 from raolab.core.io.options import MAX_BANDS, MAX_CLASSES, MAX_POPULATIONS, check_limit
 from raolab.core.io.recipe import Recipe
 from raolab.core.io.tables import UNREADABLE, Remark, Table
@@ -42,8 +42,7 @@ class BandSummary:
     n: Floats
     #: Why each population is no point of the half-plane, or "".
     fault: np.ndarray
-    #: With the column that each is from.
-    left_out: list[tuple[str, LeftOut]] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
     #: Transformed, in the arrangement's order; NaN where there is none.
     values: Floats = field(default_factory=lambda: np.empty(0))
     lag_one: Floats | None = None
@@ -63,8 +62,9 @@ def measured_band(
 
     def note(column: str, lost: Indices, reason: str, fate: str = LEFT_OUT) -> None:
         if len(lost):
-            entry = LeftOut("value", len(lost), reason, table.examples(lost, column), fate)
-            left_out.append((column, entry))
+            where = f"{column} on " if len(recipe.values) > 1 else ""
+            examples = tuple(where + each for each in table.examples(lost, column))
+            left_out.append(LeftOut("value", len(lost), reason, examples, fate))
 
     def leave_out(where: Indices, reason: str) -> None:
         for at, column in enumerate(columns):
@@ -73,9 +73,8 @@ def measured_band(
 
     for column, own in zip(columns, remarks, strict=True):
         for lost, reason, fate in own:
-            note(
-                column, lost if len(rows) == len(table) else lost[np.isin(lost, rows)], reason, fate
-            )
+            used = lost if len(rows) == len(table) else lost[np.isin(lost, rows)]
+            note(column, used, reason, fate)
     huge = (values > _LARGEST) | (values < -_LARGEST)
     leave_out(np.flatnonzero(huge), "it is too large to compute with")
     source = None
@@ -209,27 +208,20 @@ def build_populations(
         effective_sizes=effective,
         groups=groups,
         times=layout.times[slot] if layout.times is not None and timed else None,
-        left_out=(*table.left_out, *layout.left_out, *_merged(bands, recipe.values), *lost),
+        left_out=(*table.left_out, *layout.left_out, *_merged(bands), *lost),
         measurements=None if recipe.shape == "summary" else _reader(bands, layout, column, slot),
     )
 
 
-def _merged(bands: list[BandSummary], names: tuple[str, ...]) -> list[LeftOut]:
+def _merged(bands: list[BandSummary]) -> list[LeftOut]:
     """The values left out of all columns, with one entry for each reason."""
-    by_reason: dict[str, list[tuple[str, LeftOut]]] = {}
-    for band in bands:
-        for name, entry in band.left_out:
-            by_reason.setdefault(entry.reason, []).append((name, entry))
-    merged = []
-    for entries in by_reason.values():
-        examples = [
-            f"{name} on {example}" if len(names) > 1 else example
-            for name, entry in entries
-            for example in entry.examples
-        ]
-        total = sum(entry.count for _, entry in entries)
-        merged.append(replace(entries[0][1], count=total, examples=tuple(examples[:EXAMPLES])))
-    return merged
+    merged: dict[str, LeftOut] = {}
+    for entry in (entry for band in bands for entry in band.left_out):
+        if earlier := merged.get(entry.reason):
+            examples = (earlier.examples + entry.examples)[:EXAMPLES]
+            entry = replace(earlier, count=earlier.count + entry.count, examples=examples)
+        merged[entry.reason] = entry
+    return list(merged.values())
 
 
 def _for_table(table: Table, recipe: Recipe, label_optional: bool) -> Recipe:

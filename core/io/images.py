@@ -1,11 +1,12 @@
 """Reading a user's picture: upright, in sRGB, and with all of its precision."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,23 +23,9 @@ from raolab.core.imaging.levels import (
 )
 from raolab.core.imaging.scaled_picture import Picture
 from raolab.core.io.decoders import heic, pillow
-from raolab.core.io.decoders.base import (
-    Decoded,
-    Header,
-    TooLargeError,
-    UnreadableError,
-    system_failures,
-)
+from raolab.core.io.decoders.base import Header, TooLargeError, UnreadableError
 
-__all__ = [
-    "FORMAT_NAMES",
-    "MAX_BYTES",
-    "SUFFIXES",
-    "Picture",
-    "read_grey",
-    "read_header",
-    "read_image",
-]
+__all__ = ["MAX_BYTES", "SUFFIXES", "Picture", "read_grey", "read_header", "read_image"]
 
 MAX_BYTES = 500_000_000
 SUFFIXES = (
@@ -62,16 +49,16 @@ def read_image(path: Path | str, name: str | None = None) -> Picture:
     name = name or path.name
     with _opened(path, name) as header:
         decoded = header.decode()
-        values, alpha, extra = (
+        values = _upright(decoded.values, decoded.orientation)
+        alpha, extra = (
             None if each is None else _upright(each, decoded.orientation)
-            for each in (decoded.values, decoded.alpha, decoded.extra)
+            for each in (decoded.alpha, decoded.extra)
         )
-        assert values is not None
         valid = has_data(values, alpha)
         if extra is not None:
             valid = has_data(extra, valid)
         if not decoded.channels:
-            values = _in_srgb(replace(decoded, values=values), valid)
+            values = _in_srgb(values, decoded.profile, valid)
         picture = Picture.of(name, values, _opacity(alpha, valid), decoded.channels, extra)
     return replace(picture, frames=header.frames)
 
@@ -89,28 +76,37 @@ def read_grey(path: Path) -> Pixels:
 
 @contextmanager
 def _opened(path: Path, name: str) -> Iterator[Header]:
-    with system_failures(name):
+    """Explains a lack of memory or a failing disk, neither of which is the file's fault."""
+    try:
         if not path.is_file():
             raise UnreadableError(name, "not a file")
         with path.open("rb") as file:
-            start = file.read(256)
-        opened = _decoder(start, name)
-        if path.stat().st_size > MAX_BYTES:
-            raise TooLargeError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
-        with opened(path, name) as header:
+            read = _decoder(file.read(256), name)
+            file.seek(0)
+            if path.stat().st_size > MAX_BYTES:
+                raise TooLargeError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
+            header = read(file, name)
             header.check(name)
             yield header
+    except MemoryError:
+        raise TooLargeError(
+            f"There is not enough free memory to read {name}. Save a smaller copy."
+        ) from None
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise UnreadableError(name, f"not readable ({error.strerror})") from error
 
 
-def _decoder(start: bytes, name: str) -> Callable[[Path, str], AbstractContextManager[Header]]:
+def _decoder(start: bytes, name: str) -> Callable[[BinaryIO, str], Header]:
     if start[:4] in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
         from raolab.core.io.decoders import tiff  # Its libraries would slow every start.
 
-        return tiff.opened
+        return tiff.read_header
     if heic.accepts(start):
-        return heic.opened
-    if pillow.accepts(start):
-        return pillow.opened
+        return heic.read_header
+    if plugin := pillow.plugin_for(start):
+        return partial(pillow.read_header, plugin)
     raise NotAPictureError(name)
 
 
@@ -137,9 +133,9 @@ def _opacity(alpha: NDArray[Any] | None, valid: Mask | None) -> Pixels | None:
     return None if opacity.min() == 255 else opacity
 
 
-def _in_srgb(decoded: Decoded, valid: Mask | None) -> Values:
+def _in_srgb(values: Values, profile: bytes | None, valid: Mask | None) -> Values:
     """Grey or RGB. A viewer ignores a damaged profile, and measurements are no colours."""
-    values, profile, count = decoded.values, decoded.profile, decoded.values.shape[2]
+    count = values.shape[2]
     if count != 4 and not profile:
         return values
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))

@@ -3,8 +3,11 @@
 import re
 from typing import Literal
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from raolab.core.arrays import Mask
 from raolab.core.io.cells import MISSING, Cells, as_text, blank, matches, spread
 from raolab.core.io.dates import look_like_dates, numbered_dates
 from raolab.core.io.numbers import NOT_DETECTED, PAST_LIMIT, look_like_numbers, parse_numbers
@@ -23,6 +26,19 @@ _FEWEST_AMOUNTS = 20
 
 def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
+
+
+def typed(text: Cells) -> Mask:
+    """Which cells hold a number or a date."""
+    found = look_like_numbers(text) | matches(text, PAST_LIMIT)
+    if not found.all():
+        found[~found] = look_like_dates(text.filter(~found))
+    return found
+
+
+def typed_cells(page: np.ndarray) -> Mask:
+    """As `typed`, for rows and columns of strings."""
+    return typed(pa.array(page.ravel(), pa.string())).reshape(page.shape)
 
 
 def filled_sample(cells: Cells, count: int) -> Cells:

@@ -6,8 +6,9 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
+from raolab.core.io.options import MAX_BANDS
 from raolab.core.io.survey import Survey
-from raolab.core.io.tables import MAX_BANDS, Table
+from raolab.core.io.tables import Table
 from raolab.core.populations.population_set import LeftOut
 
 

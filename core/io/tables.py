@@ -27,9 +27,8 @@ from raolab.core.io.cells import (
 )
 from raolab.core.io.dates import Dates, numbered_dates, typed_dates, written_dates, year_comes_first
 from raolab.core.io.delimited import read_delimited
-from raolab.core.io.header import unique_names
 from raolab.core.io.kinds import common_unit, filled_sample, kind_of
-from raolab.core.io.layout import Body, body_of, filled_down
+from raolab.core.io.layout import Body, body_of, filled_down, unique_names
 from raolab.core.io.numbers import (
     NOT_DETECTED,
     PAST_LIMIT,
@@ -39,14 +38,14 @@ from raolab.core.io.numbers import (
     missing_codes,
     parse_numbers,
 )
-from raolab.core.io.options import CODE_PAGES, MAX_BANDS, MAX_BYTES, AmbiguousError, ReadOptions
+from raolab.core.io.options import CODE_PAGES, AmbiguousError, ReadOptions
 from raolab.core.io.parquet import read_parquet
 from raolab.core.io.unpacking import ZIP, read_content
 from raolab.core.io.workbooks import Sheets, read_workbook
 from raolab.core.populations.population_set import LEFT_OUT, LeftOut
 from raolab.core.prose import listed
 
-__all__ = ["MAX_BANDS", "MAX_BYTES", "AmbiguousError", "ReadOptions", "Table", "read_table"]
+__all__ = ["AmbiguousError", "ReadOptions", "Table", "read_table"]
 
 #: Why a cell gives no value.
 BLANK, UNREADABLE = "it is missing", "it is not a finite number"
@@ -209,15 +208,6 @@ class Table:
         if column not in self._categories:
             self._categories[column] = _cells.categories(self.cells(column))
         return self._categories[column]
-
-    def numbers(self, column: str) -> Floats:
-        """NaN for blanks and marks such as n/a; anything else that is no number is an error."""
-        values, remarks = self.read_numbers(column)
-        for rows, reason, _ in remarks:
-            if reason == UNREADABLE:
-                where = self.examples(rows, column)[0]
-                raise InputError(f"Column {column!r} holds no finite number on {where}.")
-        return values
 
     def read_numbers(self, column: str) -> tuple[Floats, list[Remark]]:
         """The values, NaN where there is none, and what became of the other cells."""

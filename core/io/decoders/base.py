@@ -108,21 +108,6 @@ def unsupported(name: str, variant: str) -> UnreadableError:
 
 
 @contextmanager
-def system_failures(name: str) -> Iterator[None]:
-    """Explain a lack of memory or a failing disk, neither of which is the file's fault."""
-    try:
-        yield
-    except MemoryError:
-        raise TooLargeError(
-            f"There is not enough free memory to read {name}. Save a smaller copy."
-        ) from None
-    except OSError as error:
-        if error.errno is None:
-            raise
-        raise UnreadableError(name, f"not readable ({error.strerror})") from error
-
-
-@contextmanager
 def decoding(name: str) -> Iterator[None]:
     """For calls to a library alone, so that a fault in our own code never passes for damage."""
     try:

@@ -1,20 +1,11 @@
 """HEIC, through pillow-heif."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from raolab.core.imaging.pictures import split_last
-from raolab.core.io.decoders.base import (
-    Decoded,
-    Header,
-    decoding,
-    full_scale,
-    unassociated,
-)
+from raolab.core.io.decoders.base import Decoded, Header, decoding, full_scale, unassociated
 
 _BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"hevm", b"hevs"}
 
@@ -25,15 +16,14 @@ def accepts(start: bytes) -> bool:
     return start[4:8] == b"ftyp" and bool(brands & _BRANDS)
 
 
-@contextmanager
-def opened(path: Path, name: str) -> Iterator[Header]:
+def read_header(file: BinaryIO, name: str) -> Header:
     """The primary picture. libheif turns it upright, so its EXIF orientation must be ignored."""
     import pillow_heif
 
-    content = path.read_bytes()
+    content = file.read()
     with decoding(name):
-        file = pillow_heif.open_heif(content, convert_hdr_to_8bit=False, hdr_to_16bit=False)
-        image = file[file.primary_index]
+        heif = pillow_heif.open_heif(content, convert_hdr_to_8bit=False, hdr_to_16bit=False)
+        image = heif[heif.primary_index]
     info: dict[str, Any] = image.info
     bits, mode = info["bit_depth"], image.mode.partition(";")[0]
 
@@ -45,4 +35,4 @@ def opened(path: Path, name: str) -> Iterator[Header]:
             values = unassociated(values, alpha / np.iinfo(alpha.dtype).max)
         return Decoded(values, alpha, profile=info.get("icc_profile"))
 
-    yield Header(image.size[1], image.size[0], len(mode), 1 if bits <= 8 else 2, decode)
+    return Header(image.size[1], image.size[0], len(mode), 1 if bits <= 8 else 2, decode)

@@ -5,10 +5,9 @@ Pillow holds colour in 8 bits, so of a deeper picture it reads only the header.
 
 import logging
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,43 +31,36 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "BMP", "GIF", "PPM")
 logging.getLogger("imagecodecs").setLevel(logging.CRITICAL)
 
 
-def _plugin(start: bytes) -> Callable[..., ImageFile.ImageFile] | None:
+def plugin_for(start: bytes) -> Callable[..., ImageFile.ImageFile] | None:
     """`Image.open` would hide why a plugin refuses a file of its own format."""
     Image.init()
     plugins = (Image.OPEN[each] for each in _FORMATS)
     return next((plugin for plugin, accept in plugins if accept and accept(start)), None)
 
 
-def accepts(start: bytes) -> bool:
-    return _plugin(start) is not None
+def read_header(plugin: Callable[..., ImageFile.ImageFile], file: BinaryIO, name: str) -> Header:
+    start = file.read(4096)
+    file.seek(0)
+    with decoding(name):
+        try:
+            image = plugin(file, "")
+        except Image.DecompressionBombError:
+            raise too_many_pixels(name) from None
+    white = _white(image, start)
 
+    def decode() -> Decoded:
+        if white > 255:
+            file.seek(0)
+            values, alpha = split_last(_deep(image, file.read(), white, name))
+        else:
+            with decoding(name):
+                image.load()
+            values, alpha = _loaded(image)
+        profile = image.info.get("icc_profile")
+        return Decoded(values, alpha, orientation=_orientation(image, name), profile=profile)
 
-@contextmanager
-def opened(path: Path, name: str) -> Iterator[Header]:
-    with path.open("rb") as file:
-        start = file.read(4096)
-        plugin = _plugin(start)
-        assert plugin
-        file.seek(0)
-        with decoding(name):
-            try:
-                image = plugin(file, "")
-            except Image.DecompressionBombError:
-                raise too_many_pixels(name) from None
-        white = _white(image, start)
-
-        def decode() -> Decoded:
-            if white > 255:
-                values, alpha = split_last(_deep(image, path.read_bytes(), white, name))
-            else:
-                with decoding(name):
-                    image.load()
-                values, alpha = _loaded(image)
-            profile = image.info.get("icc_profile")
-            return Decoded(values, alpha, orientation=_orientation(image, name), profile=profile)
-
-        itemsize = 4 if image.mode == "F" else 1 + (white > 255)
-        yield Header(image.height, image.width, len(image.getbands()), itemsize, decode)
+    itemsize = 4 if image.mode == "F" else 1 + (white > 255)
+    return Header(image.height, image.width, len(image.getbands()), itemsize, decode)
 
 
 def _white(image: ImageFile.ImageFile, start: bytes) -> int:

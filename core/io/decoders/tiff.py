@@ -2,14 +2,11 @@
 
 import logging
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from math import prod
 from operator import mul
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import tifffile
@@ -84,49 +81,50 @@ class _Tags:
         )
 
 
-@contextmanager
-def opened(path: Path, name: str) -> Iterator[Header]:
+def read_header(file: BinaryIO, name: str) -> Header:
     """The main picture with all its channels, at the first time and depth."""
-    with path.open("rb") as file:
+    with decoding(name):
+        # Metadata must not lead the reader to other files.
+        tiff = tifffile.TiffFile(file, _multifile=False)
+        _check_planes(tiff.ome_metadata or "", name)
+        series, mask = _main_series(tiff)
+        page, shape = series.keyframe, tuple(map(int, series.shape))
+        tags, chunk = _Tags.of(page), int(prod(page.chunks))
+        page_size, axes = int(prod(page.shaped)), series.axes
+        # Some writers give a wrong count for plain data, which tifffile then does not use.
+        longest = 0 if page.is_contiguous else int(max(page.databytecounts))
+    _check_variant(page, tags, name)
+    longest = max(longest, series.nbytes if series.is_truncated else 0)
+    if longest > tiff.filehandle.size:
+        raise UnreadableError(name, DAMAGED)
+    # tifffile saves an array of (height, width, a few bands) as a page for each of its rows.
+    if axes == "QYX" and shape[2] <= 16 < min(shape[:2]):
+        axes = "YXC"
+    height, width, bands = (
+        prod(size for axis, size in zip(axes, shape, strict=True) if axis in letters)
+        for letters in ("Y", "X", _BAND_AXES)
+    )
+
+    def decode() -> Decoded:
+        # tifffile converts YCbCr only where the JPEG decoder does that for it.
+        jpeg = page.compression in _JPEG and page.shaped[0] == 1 and not tags.extras
+        if tags.photometric == PHOTOMETRIC.YCBCR and not jpeg:
+            file.seek(0)
+            values = _from_ycbcr(file.read(), page.index, tags, name)
+        else:
+            values = _first_frame(series, axes, name)
+        decoded = _interpreted(values, tags, name)
+        if mask is None:
+            return decoded
         with decoding(name):
-            # Metadata must not lead the reader to other files.
-            tiff = tifffile.TiffFile(file, _multifile=False)
-            _check_planes(tiff.ome_metadata or "", name)
-            series, mask = _main_series(tiff)
-            page, shape = series.keyframe, tuple(map(int, series.shape))
-            tags, chunk = _Tags.of(page), int(prod(page.chunks))
-            page_size, stored_axes = int(prod(page.shaped)), series.axes
-            # Some writers give a wrong count for plain data, which tifffile then does not use.
-            longest = 0 if page.is_contiguous else int(max(page.databytecounts))
-        _check_variant(page, tags, name)
-        longest = max(longest, series.nbytes if series.is_truncated else 0)
-        if longest > path.stat().st_size:
-            raise UnreadableError(name, DAMAGED)
-        axes = _axes(stored_axes, shape)
-        height, width, bands = (
-            prod(size for axis, size in zip(axes, shape, strict=True) if axis in letters)
-            for letters in ("Y", "X", _BAND_AXES)
-        )
+            valid = mask.asarray().reshape(height, width) > 0
+        return replace(decoded, alpha=_masked(decoded.alpha, valid))
 
-        def decode() -> Decoded:
-            # tifffile converts YCbCr only where the JPEG decoder does that for it.
-            jpeg = page.compression in _JPEG and page.shaped[0] == 1 and not tags.extras
-            if tags.photometric == PHOTOMETRIC.YCBCR and not jpeg:
-                values = _from_ycbcr(path.read_bytes(), page.index, tags, name)
-            else:
-                values = _first_frame(series, axes, name)
-            decoded = _interpreted(values, tags, name)
-            if mask is None:
-                return decoded
-            with decoding(name):
-                valid = mask.asarray().reshape(height, width) > 0
-            return replace(decoded, alpha=_masked(decoded.alpha, valid))
-
-        header = Header(height, width, bands, series.dtype.itemsize, decode)
-        header.check(name)
-        # A tile may be far larger than its picture, and one page may hold a whole volume.
-        check_unpacked(max(chunk, page_size) * header.itemsize, name)
-        yield replace(header, frames=prod(shape) // (header.pixels * bands))
+    header = Header(height, width, bands, series.dtype.itemsize, decode)
+    header.check(name)
+    # A tile may be far larger than its picture, and one page may hold a whole volume.
+    check_unpacked(max(chunk, page_size) * header.itemsize, name)
+    return replace(header, frames=prod(shape) // (header.pixels * bands))
 
 
 def _check_planes(xml: str, name: str) -> None:
@@ -148,11 +146,6 @@ def _main_series(tiff: tifffile.TiffFile) -> tuple[Any, Any]:
     main, size = next((level, area) for level, area in pictures if 2 * area > largest)
     masks = (level.keyframe for level, _ in areas if level.keyframe.is_mask)
     return main, next((mask for mask in masks if mask.size == size), None)
-
-
-def _axes(axes: str, shape: tuple[int, ...]) -> str:
-    """tifffile saves an array of (height, width, a few bands) as a page for each of its rows."""
-    return "YXC" if axes == "QYX" and shape[2] <= 16 < min(shape[:2]) else axes
 
 
 def _check_variant(page: tifffile.TiffPage, tags: _Tags, name: str) -> None:

@@ -10,6 +10,7 @@ from pyxlsbwriter import XlsbWriter
 
 from raolab.core.io.options import MAX_BYTES, MAX_COLUMNS, AmbiguousError, ReadOptions
 from raolab.core.io.tables import read_table
+from support.table_numbers import numbers_in
 
 HEADER = "site,day,load\n"
 BODY = "Zürich,2024-01-30,1200.5\nZürich,2024-01-31,-3.25\nNA,2024-02-01,7\nNA,2024-02-02,0.5\n"
@@ -25,7 +26,7 @@ def seconds(dates):
 def assert_clean(table):
     assert table.kinds == {"site": "text", "day": "date", "load": "number"}
     assert [row[0] for row in table.preview(9)] == ["Zürich", "Zürich", "NA", "NA"]
-    assert_array_equal(table.numbers("load"), [1200.5, -3.25, 7, 0.5])
+    assert_array_equal(numbers_in(table, "load"), [1200.5, -3.25, 7, 0.5])
     assert_array_equal(table.dates("day").clock, seconds(DAYS))
 
 
@@ -95,8 +96,10 @@ def test_dates_that_contradict_each_other_are_named(read):
 )
 def test_a_mark_in_doubt_asks(read, text):
     with pytest.raises(AmbiguousError, match=r"line 3 \('1.234'\)") as caught:
-        read(text).numbers("x")
-    answers = {read(text, decimal=mark).numbers("x")[1] for mark in caught.value.choices.values()}
+        numbers_in(read(text), "x")
+    answers = {
+        numbers_in(read(text, decimal=mark), "x")[1] for mark in caught.value.choices.values()
+    }
     assert answers == {1.234, 1234}
 
 
@@ -113,7 +116,7 @@ def test_a_mark_in_doubt_asks(read, text):
     ids=range(6),
 )
 def test_the_file_settles_the_mark(read, text, value):
-    assert read(text).numbers("x")[0] == value
+    assert numbers_in(read(text), "x")[0] == value
 
 
 @pytest.mark.parametrize(
@@ -163,14 +166,16 @@ def test_amounts_of_one_unit_are_numbers_but_doses_codes_and_mixed_units_are_not
     )
     table = read(rows)
     assert list(table.kinds.values()) == ["number", "number", "text", "text", "text"]
-    assert_array_equal(table.numbers("mass"), np.arange(40) / 4)
-    assert (table.numbers("heat")[0], table.preview(1)[0][0]) == (-9.5, "0.0 kg")
+    assert_array_equal(numbers_in(table, "mass"), np.arange(40) / 4)
+    assert (numbers_in(table, "heat")[0], table.preview(1)[0][0]) == (-9.5, "0.0 kg")
 
 
 def test_missing_marks_are_nan_and_other_words_are_named(read):
-    assert_allclose(read("k,x\na,1\nb,\nc,n/a\nd,#DIV/0!\ne\n").numbers("x"), [1, *[np.nan] * 4])
+    assert_allclose(
+        numbers_in(read("k,x\na,1\nb,\nc,n/a\nd,#DIV/0!\ne\n"), "x"), [1, *[np.nan] * 4]
+    )
     with pytest.raises(ValueError, match=r"line 6 \('about 3'\)"):
-        read("Title\nk,x\na,1\n\nb,2\nc,about 3\nd,4\ne,5\nf,6\n").numbers("x")
+        numbers_in(read("Title\nk,x\na,1\n\nb,2\nc,about 3\nd,4\ne,5\nf,6\n"), "x")
 
 
 @pytest.mark.parametrize(
@@ -244,7 +249,7 @@ def test_a_workbook_under_an_uploads_name(tmp_path):
     assert (table.name, table.sheet) == ("loads.xlsx", "Loads")
     assert table.sheets == ("About", "Loads", "Mixed")
     assert_clean(table)
-    assert (mixed.preview(1)[0][0], list(mixed.numbers("x"))) == ("12", [1.234, 1.5])
+    assert (mixed.preview(1)[0][0], list(numbers_in(mixed, "x"))) == ("12", [1.234, 1.5])
 
 
 def write_xls(path, sheets):
@@ -344,4 +349,4 @@ def test_earlier_choices_settle_only_what_a_further_file_leaves_open(
     if column == "d":
         assert list(table.dates("d").clock) == seconds([wanted])
     else:
-        assert table.numbers("x")[0] == wanted
+        assert numbers_in(table, "x")[0] == wanted

@@ -16,6 +16,7 @@ from raolab.core import InputError
 from raolab.core.io.grouping import build_populations
 from raolab.core.io.recipe import carry_over, complete, propose
 from raolab.core.io.tables import AmbiguousError, ReadOptions, read_table
+from support.table_numbers import numbers_in
 
 
 @pytest.fixture
@@ -33,7 +34,7 @@ def rows(rng):
 
 def same(table, rows, columns=("x", "y")):
     for column in columns:
-        assert_array_equal(table.numbers(column), rows[column])
+        assert_array_equal(numbers_in(table, column), rows[column])
 
 
 def zipped(content, names=("t.csv",)):
@@ -133,7 +134,7 @@ def test_the_few_labels_of_a_summary_are_not_filled_down(read, rows):
 
 def test_a_page_break_starts_no_table(read, rows):
     pages = f"Log\n{rows[:30].to_csv(index=False)}\nPage 2\nLog\n{rows[30:].to_csv(index=False)}"
-    assert_array_equal(pd.Series(read(pages).numbers("x")).dropna(), rows.x)
+    assert_array_equal(pd.Series(numbers_in(read(pages), "x")).dropna(), rows.x)
 
 
 def test_a_failed_measurement_after_a_blank_row_starts_no_table(read, rows):
@@ -145,7 +146,7 @@ def test_a_failed_measurement_after_a_blank_row_starts_no_table(read, rows):
 def test_the_levels_of_a_pandas_header_are_joined(read, rows, index):
     summary = rows.groupby("batch")[["x", "y"]].agg(["mean", "std"]).rename_axis(index)
     table = read(summary.to_csv())
-    assert_allclose(table.numbers("y std"), summary["y", "std"])
+    assert_allclose(numbers_in(table, "y std"), summary["y", "std"])
     assert propose(table).sds == ("x std", "y std")
 
 
@@ -153,7 +154,7 @@ def test_the_levels_of_a_pandas_header_are_joined(read, rows, index):
 @pytest.mark.parametrize("count", [1, 40])
 def test_a_far_code_is_missing(read, rows, code, count):
     rows.loc[: count - 1, "x"] = code
-    assert_array_equal(read(rows).numbers("x"), rows.x.mask(rows.x == code))
+    assert_array_equal(numbers_in(read(rows), "x"), rows.x.mask(rows.x == code))
     same(read(rows, missing_codes=False), rows)
 
 
@@ -169,16 +170,16 @@ def test_a_far_code_is_missing(read, rows, code, count):
     ],
 )
 def test_a_measured_999_stays(read, values):
-    assert_array_equal(read(pd.DataFrame({"x": values, "k": "a"})).numbers("x"), values)
+    assert_array_equal(numbers_in(read(pd.DataFrame({"x": values, "k": "a"})), "x"), values)
 
 
 def test_results_past_a_limit(read):
     text = "k;x\n" + "".join(f"a;{x}\n" for x in ("<0,2", "< 0,1", ">50", *"123456"))
-    assert list(read(text).numbers("x")[:3]) == [0.1, 0.05, 50]
-    assert list(read(text, below_limit="zero").numbers("x")[:3]) == [0, 0, 50]
+    assert list(numbers_in(read(text), "x")[:3]) == [0.1, 0.05, 50]
+    assert list(numbers_in(read(text, below_limit="zero"), "x")[:3]) == [0, 0, 50]
     with pytest.raises(AmbiguousError, match=r"line 11 \('<LOD'\)"):
-        read(text + "a;<LOD\n").numbers("x")
-    assert read(text + "a;<LOD\n", below_limit="half").numbers("x")[-1] == 0.5
+        numbers_in(read(text + "a;<LOD\n"), "x")
+    assert numbers_in(read(text + "a;<LOD\n", below_limit="half"), "x")[-1] == 0.5
 
 
 @pytest.mark.parametrize(
@@ -275,7 +276,7 @@ def test_joined_sheets_keep_their_columns_their_totals_and_their_lines_apart(row
     same(table, rows, ["x"])
     assert_array_equal(table.read_numbers("y")[0], rows.y.mask(rows.index == 40))
     with pytest.raises(InputError, match=r"line 8 of H2 \('oops'\)"):
-        table.numbers("y")
+        numbers_in(table, "y")
 
 
 def test_a_stray_cell_in_a_binary_workbook(tmp_path):
@@ -299,7 +300,7 @@ def test_parquet_columns_that_cannot_be_used_are_named(rows, tmp_path):
 def test_a_measurement_taken_less_often_is_not_filled_in(read, rows, name, unit):
     sparse = rows.x.where(rows.index % 3 == 0)
     written = pd.DataFrame({name: sparse.map(f"{{}}{unit}".format, na_action="ignore")})
-    assert_array_equal(read(written.assign(y=rows.y)).numbers(name), sparse)
+    assert_array_equal(numbers_in(read(written.assign(y=rows.y)), name), sparse)
 
 
 @pytest.mark.parametrize("order", [["class", "batch", "x"], ["x", "batch", "class"]])
@@ -322,14 +323,14 @@ def test_an_outer_name_holds_for_all_its_inner_blocks(read, rows):
 
 def test_999_is_no_wind_direction(read):
     degrees = [*range(0, 361, 5), 999]
-    found = read(pd.DataFrame({"direction": degrees})).numbers("direction")
+    found = numbers_in(read(pd.DataFrame({"direction": degrees})), "direction")
     assert_array_equal(found, [*degrees[:-1], np.nan])
 
 
 @pytest.mark.parametrize("cell", ["<LOQ (0.5)", "<0.5 U", "ND (0.5)", "< BG (0.5)"])
 def test_a_detection_limit_among_words(read, rows, cell):
     table = read(rows.assign(x=[cell, *rows.x[1:]]))
-    assert_array_equal(table.numbers("x"), [0.25, *rows.x[1:]])
+    assert_array_equal(numbers_in(table, "x"), [0.25, *rows.x[1:]])
 
 
 def test_a_column_that_is_nearly_all_below_the_limit_is_no_label(read, rows):
@@ -383,7 +384,7 @@ def test_a_second_table_below_a_single_column(read, rows):
 
 
 def test_one_column_with_decimal_commas_and_a_missing_value(read):
-    assert_array_equal(read("x\n1,5\nNA\n2,25\n3,5\n").numbers("x"), [1.5, np.nan, 2.25, 3.5])
+    assert_array_equal(numbers_in(read("x\n1,5\nNA\n2,25\n3,5\n"), "x"), [1.5, np.nan, 2.25, 3.5])
 
 
 def test_prose_and_a_short_row_of_units_round_aligned_names(read, rows):
@@ -391,7 +392,7 @@ def test_prose_and_a_short_row_of_units_round_aligned_names(read, rows):
     prose = "Estimated data is marked with a star after the value."
     table = read(f"{prose}\n  yyyy  mm  x  y\n           degC  mm\n{body}")
     assert table.columns == ("yyyy", "mm", "x", "y")
-    assert_array_equal(pd.Series(table.numbers("x")).dropna(), rows.x)
+    assert_array_equal(pd.Series(numbers_in(table, "x")).dropna(), rows.x)
 
 
 def test_a_quote_that_opens_the_file_and_never_closes(read):
