@@ -10,7 +10,7 @@ from raolab.core.imaging.levels import Levels
 from raolab.core.imaging.mosaics import numbered_mosaic
 from raolab.core.imaging.segmentation import Features, run_segmentation
 from raolab.core.imaging.segmentation.clustering import COMPARED
-from raolab.core.imaging.segmentation.labels import label_matching
+from raolab.core.imaging.segmentation.labels import match_labels
 from raolab.core.steps import Steps
 
 #: On one mosaic, whose textures and features are not given.
@@ -34,7 +34,7 @@ def compare_segmenters(
         features, regions = Features.of(image, colour), int(truth.max()) + 1
         for pipeline, method in product(pipelines, methods):
             frame = last(run_segmentation(features, regions, method=method, pipeline=pipeline))
-            _, accuracy = label_matching(frame.labels(), truth)
+            _, accuracy = match_labels(frame.labels(), truth)
             rows.append((number, pipeline, method, accuracy, frame.seconds))
         yield done / len(numbers)
     return pd.DataFrame(rows, columns=["mosaic", "pipeline", "method", "accuracy", "seconds"])

@@ -13,11 +13,9 @@ from sklearn.metrics import pairwise_distances_argmin
 
 from raolab.core.arrays import Floats, Indices, Mask, Seed
 from raolab.core.errors import InputError, check_choice
-from raolab.core.imaging.banks import Bank
-from raolab.core.imaging.confidence import Confidence
-from raolab.core.imaging.filters import channels
+from raolab.core.imaging.banks import Bank, channels
 from raolab.core.imaging.levels import Levels
-from raolab.core.imaging.recognition import Recogniser, fit_to_tiles
+from raolab.core.imaging.recognition import Confidence, Recogniser, fit_to_tiles
 from raolab.core.imaging.tiles import TileSet
 from raolab.core.steps import Steps, finish
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from raolab.core.errors import InputError
-from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.pictures import Planes
 
 _PRIMARIES = np.array(
     [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]

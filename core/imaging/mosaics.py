@@ -10,7 +10,7 @@ from scipy.ndimage import distance_transform_cdt
 from raolab.core.arrays import Floats, Indices, Pixels, Seed
 from raolab.core.errors import InputError, check_choice
 from raolab.core.imaging.levels import Levels, to_16_bits
-from raolab.core.imaging.segmentation.grid import mirrored_into_gaps
+from raolab.core.imaging.segmentation.features import mirrored_into_gaps
 
 LAYOUTS = {
     "strips": "Strips",

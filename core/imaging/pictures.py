@@ -1,12 +1,14 @@
 """Checking a picture's array, and working through it a strip at a time."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from raolab.core.errors import InputError
+
+Planes: TypeAlias = NDArray[np.float32]
 
 
 def with_channels(image: ArrayLike, name: str = "picture") -> NDArray[Any]:

@@ -14,6 +14,7 @@ from PIL import Image, ImageCms
 
 from raolab.core.arrays import Mask, Pixels
 from raolab.core.imaging.levels import (
+    Picture,
     Values,
     data_range,
     has_data,
@@ -21,7 +22,6 @@ from raolab.core.imaging.levels import (
     rescaled,
     to_8_bits,
 )
-from raolab.core.imaging.scaled_picture import Picture
 from raolab.core.io.decoders import heic, pillow
 from raolab.core.io.decoders.base import Header, TooLargeError, UnreadableError
 

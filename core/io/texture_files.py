@@ -13,7 +13,7 @@ import numpy as np
 
 from raolab.core.arrays import Indices
 from raolab.core.errors import InputError
-from raolab.core.imaging.scaled_picture import Picture, SharedScale
+from raolab.core.imaging.levels import Picture, SharedScale
 from raolab.core.imaging.tiles import TileSet, cut_tiles
 from raolab.core.io.decoders.base import UnreadableError
 from raolab.core.io.images import SUFFIXES, read_header, read_image

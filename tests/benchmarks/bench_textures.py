@@ -7,8 +7,7 @@ import numpy as np
 from skimage.filters import gabor
 
 from raolab.core.experiments.textures import METHODS, PUBLISHED, TileFeatures, run_protocol
-from raolab.core.imaging.banks import BANKS, filter_bank
-from raolab.core.imaging.filters import channels
+from raolab.core.imaging.banks import BANKS, channels, filter_bank
 from raolab.core.imaging.tiles import cut_tiles
 from raolab.core.io.texture_files import list_files, read_textures
 from raolab.core.steps import finish

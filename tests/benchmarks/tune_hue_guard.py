@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from raolab.core.imaging.transfer import fit_transfer, guards, score, transfer_colour
+from raolab.core.imaging.transfer import fit_transfer, maps, score, transfer_colour
 from raolab.core.io.images import read_image
 from support.recolouring import color_matcher, false_edges, reduced
 
@@ -23,7 +23,7 @@ def results(image, reference):
     yield "one law", transfer_colour(image, reference, mode="single")
     *_, transfer = fit_transfer(image, reference)
     for slope in SLOPES:
-        guards.MAX_SLOPE = slope
+        maps.MAX_SLOPE = slope
         yield slope, replace(transfer).apply(image)  # a copy has no table yet
 
 

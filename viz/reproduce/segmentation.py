@@ -4,8 +4,8 @@ import numpy as np
 
 from raolab.assets import ROOT
 from raolab.core.experiments.segmentation import PUBLISHED, REPORTED, compare_segmenters, summary
+from raolab.core.imaging.levels import SharedScale
 from raolab.core.imaging.mosaics import SIZE, solid_part
-from raolab.core.imaging.scaled_picture import SharedScale
 from raolab.core.imaging.segmentation.clustering import SEGMENTERS
 from raolab.core.io.texture_files import list_files, read_textures
 from raolab.core.steps import finish

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +12,7 @@ from raolab.core.arrays import Floats, Indices, Pixels, Seed
 from raolab.core.elliptical.distributions import MGGD
 from raolab.core.elliptical.states import last, timed
 from raolab.core.errors import InputError, check_choice
-from raolab.core.imaging.filters import Planes
+from raolab.core.imaging.pictures import Planes
 from raolab.core.imaging.segmentation.clustering import (
     DEFAULT_FAMILY,
     DEFAULT_METHOD,
@@ -23,19 +22,18 @@ from raolab.core.imaging.segmentation.clustering import (
     Clusters,
     cluster,
 )
-from raolab.core.imaging.segmentation.features import Features
-from raolab.core.imaging.segmentation.grid import blur
+from raolab.core.imaging.segmentation.features import Features, blur
 from raolab.core.imaging.segmentation.labels import Frame, overlaps
 from raolab.core.imaging.segmentation.refining import (
     FREE,
+    MAX_REGIONS,
     RIDGE,
+    Stroke,
     count_regions,
     evidence,
-    merge_pair,
-    refine,
-    without_specks,
+    later_stages,
+    painted_cells,
 )
-from raolab.core.imaging.segmentation.strokes import MAX_REGIONS, Stroke, claim, painted_cells
 
 __all__ = ["Features", "Stroke", "run_segmentation", "segment"]
 
@@ -43,9 +41,6 @@ PIPELINES = {"full": "Full: merge and refine", "basic": "Basic: the mixture alon
 _FLAT = ("The picture is the same all over, so it has no regions to find.",)
 _SPARE = 6
 _SMOOTHING = {"full": 12, "basic": 16}
-
-#: A stage's name, its classes' scores, and the region that has claimed each class.
-_Stage: TypeAlias = tuple[str, Planes, Indices]
 
 
 def segment(
@@ -126,7 +121,7 @@ def run_segmentation(
         yield frame
     if frame is None or not (strokes or (pipeline == "full" and not features.flat)):
         return
-    stages = _later_stages(features, frame.scores, regions, marks, painted)
+    stages = later_stages(features, frame.scores, regions, marks, painted)
     for (stage, scores, owners), seconds in timed(stages, frame.seconds):
         classes = scores.argmax(axis=0)
         frame = replace(
@@ -154,36 +149,6 @@ def _check(n_regions: int, method: str, pipeline: str, family: str) -> None:
 def _smoothed(features: Features, clusters: Clusters, sigma: float) -> Planes:
     log_joint = clusters.log_joint(features.points).T.reshape(-1, *features.grid.shape)
     return blur(evidence(np.ascontiguousarray(log_joint, np.float32)), sigma)
-
-
-def _later_stages(
-    features: Features, scores: Planes, regions: int, marks: Indices, painted: Indices
-) -> Iterator[_Stage]:
-    fitted = features.fitted
-
-    def refined(classes: Indices, owners: Indices, painted: Indices) -> tuple[Planes, Indices]:
-        forbidden = (painted != FREE) & (painted != owners[:, None, None])
-        scores = refine(features.fine, classes, forbidden, fitted)
-        scores, left = without_specks(scores, owners, regions, fitted)
-        # Refining may wipe out a class. If too few would be left, all stay as they were.
-        if count_regions(left) >= min(regions, count_regions(owners)):
-            return scores, left
-        members = classes == np.arange(len(owners))[:, None, None]
-        return 4 * (blur(members.astype(np.float32), 4) + members), owners
-
-    scores, owners = without_specks(scores, np.full(len(scores), FREE), regions, fitted)
-    scores, owners = refined(scores.argmax(axis=0), owners, np.full_like(painted, FREE))
-    if (painted != FREE).any():
-        scores, owners = refined(*claim(features, scores.argmax(axis=0), marks, painted), painted)
-    yield "refining", scores, owners
-    # Blurred, the features show less of the grain within a texture.
-    smooth = blur(features.fine, 6)
-    while count_regions(owners) > regions:
-        scores, owners = refined(
-            *merge_pair(smooth, scores.argmax(axis=0), owners, fitted), painted
-        )
-        yield "merging", scores, owners
-    yield "refining", *refined(scores.argmax(axis=0), owners, painted)
 
 
 def _first_names(scores: Planes, painted: Indices, limit: int) -> Indices:

@@ -11,12 +11,9 @@ from scipy.optimize import linear_sum_assignment
 
 from raolab.core.arrays import Floats, Indices, Mask, Pixels
 from raolab.core.errors import InputError
-from raolab.core.imaging.filters import Planes
-from raolab.core.imaging.pictures import strips
-from raolab.core.imaging.segmentation.features import Features
-from raolab.core.imaging.segmentation.grid import Shape, blur
-from raolab.core.imaging.segmentation.refining import softmax
-from raolab.core.imaging.segmentation.strokes import Stroke, paint_labels
+from raolab.core.imaging.pictures import Planes, strips
+from raolab.core.imaging.segmentation.features import Features, Shape, blur
+from raolab.core.imaging.segmentation.refining import Stroke, softmax
 
 Labels: TypeAlias = NDArray[np.integer[Any]]
 
@@ -39,8 +36,8 @@ def region_sizes(labels: Labels, count: int) -> Indices:
     return np.array([np.count_nonzero(labels == each) for each in range(count)])
 
 
-def label_matching(labels: Labels, truth: Labels) -> tuple[Indices, float]:
-    """The true region that each label stands for, one to one, and the share of pixels right.
+def match_labels(labels: Labels, truth: Labels) -> tuple[Labels, float]:
+    """The labels in the truth's numbering, matched one to one, and the share of pixels right.
 
     Labels that are left over get numbers above the truth's, and count as wrong.
     """
@@ -54,22 +51,16 @@ def label_matching(labels: Labels, truth: Labels) -> tuple[Indices, float]:
     # Any numbering of the spare labels is as good: keep their order, so that it stays steady.
     spare = names > truth.max()
     names[spare] = np.sort(names[spare])
-    return names, float(counts[rows, names].sum() / labels.size)
-
-
-def match_labels(labels: Labels, truth: Labels) -> tuple[Labels, float]:
-    """The labels in the truth's numbering, and the accuracy from 0 to 1."""
-    names, accuracy = label_matching(labels, truth)
+    accuracy = float(counts[rows, names].sum() / labels.size)
     return names.astype(np.promote_types(labels.dtype, truth.dtype))[labels], accuracy
 
 
-def borders(labels: Labels) -> Mask:
-    """The pixels that have a neighbour with another label."""
+def borders(labels: Labels, reach: int = 1) -> Mask:
+    """The pixels that have another label `reach` pixels above, below, left or right of them."""
+    padded = np.pad(labels, reach, mode="edge")
     mask = np.zeros(labels.shape, bool)
-    for view, values in ((mask, labels), (mask.T, labels.T)):
-        change = values[1:] != values[:-1]
-        view[1:] |= change
-        view[:-1] |= change
+    for top, left in ((0, reach), (2 * reach, reach), (reach, 0), (reach, 2 * reach)):
+        mask |= labels != padded[top:, left:][: len(labels), : labels.shape[1]]
     return mask
 
 
@@ -83,17 +74,12 @@ def overlay(rgb: Pixels, labels: Labels, colours: ArrayLike, opacity: float = 0.
     palette = np.asarray(colours, np.uint8)
     weight = round(256 * opacity)
     tints = palette.astype(np.uint16) * weight + 128
-    reach = max(labels.shape) // 800 + 1
+    edges = borders(labels, max(labels.shape) // 800 + 1)
     result = np.empty_like(rgb)
     for rows in strips(*labels.shape):
-        here = labels[rows]
+        here, edge = labels[rows], edges[rows]
         tint = tints.take(here, axis=0, mode="wrap")
         result[rows] = (rgb[rows] * np.uint16(256 - weight) + tint) >> 8
-        edge = np.zeros(here.shape, bool)
-        down, across = np.arange(len(labels))[rows], np.arange(labels.shape[1])
-        for shift in (-reach, reach):
-            edge |= here != labels.take(down + shift, axis=0, mode="clip")
-            edge |= here != here.take(across + shift, axis=1, mode="clip")
         result[rows][edge] = palette.take(here[edge], axis=0, mode="wrap")
         np.copyto(result[rows], rgb[rows], where=(here == NO_REGION)[..., None])
     return result
@@ -158,7 +144,9 @@ class Frame:
             for plane, name in zip(planes[1:], names[1:], strict=True):
                 np.putmask(labels[rows], plane > best, name)
                 np.maximum(best, plane, out=best)
-        paint_labels(labels, self.strokes, self.features.shape)
+        pitch = self.features.shape[0] / len(labels), self.features.shape[1] / labels.shape[1]
+        for stroke in self.strokes:
+            stroke.paint(labels, stroke.region, pitch)
         np.copyto(labels, NO_REGION, where=self.features.clear_at(labels.shape))
         return labels
 

@@ -1,26 +1,16 @@
 """Colour transfer: fit a law to each picture's colours, and carry one onto the other."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Pixels, Seed
-from raolab.core.elliptical.mixtures.algorithms import MixtureState
 from raolab.core.elliptical.states import clock, last, timed
 from raolab.core.errors import InputError, check_choice
 from raolab.core.imaging.levels import to_8_bits
-from raolab.core.imaging.transfer.guards import LEVELS, new_hues, slope_limited, tone_curve
-from raolab.core.imaging.transfer.maps import Map, image_map, linear_map, mixture_map
-from raolab.core.imaging.transfer.palette import (
-    BETA_BOUNDS,
-    Palette,
-    fit_gaussian,
-    fit_mixture,
-    fit_single_law,
-)
-from raolab.core.imaging.transfer.pixels import PixelSample, draw, resized, split_alpha
+from raolab.core.imaging.transfer.palette import BETA_BOUNDS, Palette, fit_laws
+from raolab.core.imaging.transfer.pixels import draw, resized, split_alpha
 from raolab.core.imaging.transfer.scores import TransferScores, score
 from raolab.core.imaging.transfer.states import Transfer, check_strength
 
@@ -80,15 +70,18 @@ def fit_transfer(
             pixels = to_8_bits(rgb) if alpha is None else np.dstack([to_8_bits(rgb), alpha])
             pictures[1] = split_alpha(resized(pixels, size))
     # One seed for both, so that a picture that is its own reference stays as it is.
-    seed, count = int(rng.integers(2**32)), _sample_size(mode, method)
+    seed, count = int(rng.integers(2**32)), _ONLINE_PIXELS
+    if mode not in BASELINES and method != "cig-online":
+        count = _EM_PIXELS if mode == "mixture" else _OFFLINE_PIXELS
     source, target = (
         draw(*picture, count, np.random.default_rng(seed), mode == "gradient")
         for picture in pictures
     )
-    palettes = (_palettes(sample, mode, method, family, seed) for sample in (source, target))
-    pairs = timed(zip(*palettes, strict=True), clock() - began)
-    make_map = partial(_colour_map, mode)
-    return (Transfer(ours, theirs, make_map, seconds) for (ours, theirs), seconds in pairs)
+    fits = (fit_laws(sample.rows, mode, method, family, seed) for sample in (source, target))
+    return (
+        Transfer(Palette(source, ours), Palette(target, theirs), mode, seconds)
+        for (ours, theirs), seconds in timed(zip(*fits, strict=True), clock() - began)
+    )
 
 
 def transfer_colour(
@@ -129,32 +122,3 @@ def transfer_colour(
         image, reference, mode=mode, method=method, family=family, random_state=random_state
     )
     return last(states).apply(image, strength)
-
-
-def _sample_size(mode: str, method: str) -> int:
-    if mode in BASELINES or method == "cig-online":
-        return _ONLINE_PIXELS
-    return _EM_PIXELS if mode == "mixture" else _OFFLINE_PIXELS
-
-
-def _palettes(
-    sample: PixelSample, mode: str, method: str, family: str, seed: int
-) -> Iterator[Palette]:
-    fits: Iterator[MixtureState]
-    if mode in BASELINES:
-        fits = fit_gaussian(sample.rows, diagonal=mode == "reinhard")
-    elif mode == "mixture":
-        fits = fit_mixture(sample.rows, family, method, seed)
-    else:
-        fits = fit_single_law(sample.rows, family, method)
-    return (Palette(sample, fit) for fit in fits)
-
-
-def _colour_map(mode: str, source: Palette, target: Palette) -> Map:
-    if mode != "mixture":
-        between = linear_map if mode in BASELINES else image_map
-        return between(source.mixture.components[0], target.mixture.components[0])
-    ours, theirs = (each.sample.rows[: each.fit.seen] for each in (source, target))
-    curve = tone_curve(ours[:, 0], theirs[:, 0])
-    hues = slope_limited(new_hues(mixture_map(source.mixture, target.mixture), ours, theirs), ours)
-    return lambda lab: np.column_stack([np.interp(lab[:, 0], LEVELS, curve), hues(lab)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import special
@@ -48,17 +48,21 @@ def _thinned(fits: Iterator[MixtureState], first: int, total: int) -> Iterator[M
             yield fit
 
 
-def fit_gaussian(rows: Floats, diagonal: bool) -> Iterator[MixtureState]:
-    model = Model(family_named("mggd"), rows.shape[1], beta=1.0)
-    state = moments(model, rows)
-    if diagonal:
-        state = replace(state, estimate=replace(state.estimate, whitener=np.diag(1 / rows.std(0))))
-    yield _alone(model, state)
-
-
-def fit_single_law(rows: Floats, family: str, method: str) -> Iterator[MixtureState]:
+def fit_laws(
+    rows: Floats, mode: str, method: str, family: str, seed: int
+) -> Iterator[MixtureState]:
+    """The fits to a picture's sample: several with online CIG, and otherwise one."""
     model = Model(family_named(family), rows.shape[1], beta_bounds=BETA_BOUNDS[family])
-    if method == "cig-online":
+    if mode in ("reinhard", "mkl"):
+        model = Model(family_named("mggd"), rows.shape[1], beta=1.0)
+        state = moments(model, rows)
+        if mode == "reinhard":
+            diagonal = replace(state.estimate, whitener=np.diag(1 / rows.std(0)))
+            state = replace(state, estimate=diagonal)
+        yield _alone(model, state)
+    elif mode == "mixture":
+        yield from _fit_mixture(rows, family, method, seed)
+    elif method == "cig-online":
         first = _FIRST_PIXELS * model.dimension
         yield from _thinned(_stream_law(model, rows, first), first, len(rows))
     elif method == "moments":
@@ -78,28 +82,18 @@ def _stream_law(model: Model, rows: Floats, first: int) -> Iterator[MixtureState
         yield _alone(model, state)
 
 
-def fit_mixture(rows: Floats, family: str, method: str, seed: int) -> Iterator[MixtureState]:
+def _fit_mixture(rows: Floats, family: str, method: str, seed: int) -> Iterator[MixtureState]:
     """By EM-FP, or in one pass of CIG-DS."""
-    online, bounds = method == "cig-online", BETA_BOUNDS[family]
+    online = method == "cig-online"
     first = _FIRST_PIXELS * COMPONENTS if online else len(rows)
     start = start_mixture(rows[:first], COMPONENTS, family, "kmeans", seed, ridge=_RIDGE, unit=1.0)
+    run = partial(iterate, ridge=_RIDGE, beta_bounds=BETA_BOUNDS[family])
     if online:
-        steps = iterate(
-            rows[first:],
-            start,
-            "cig-ds",
-            passes=1,
-            random_state=seed,
-            ridge=_RIDGE,
-            beta_bounds=bounds,
-            growing=True,
-        )
+        steps = run(rows[first:], start, "cig-ds", passes=1, random_state=seed, growing=True)
         fits = (replace(step, seen=first + step.seen) for step in steps)
         yield from _thinned(fits, first, len(rows))
     else:
-        states = iterate(
-            rows, start, "em", ridge=_RIDGE, beta_bounds=bounds, budget=_EM_BUDGET, tolerance=1e-3
-        )
+        states = run(rows, start, "em", budget=_EM_BUDGET, tolerance=1e-3)
         yield replace(last(states), seen=len(rows))
 
 

@@ -45,8 +45,8 @@ def split_alpha(image: ArrayLike, name: str = "picture") -> tuple[Levels, Pixels
         levels = to_8_bits(levels)
     alpha = None if valid is None else valid * np.uint8(255)
     if opacity is not None:
-        scale = nominal_range(opacity.dtype, Range(0, float(np.nanmax(opacity))), 0.25)
-        alpha = to_8_bits(rescaled(opacity, scale or Range(0, float(np.nanmax(opacity)))))
+        used = Range(0, float(np.nanmax(opacity)))
+        alpha = to_8_bits(rescaled(opacity, nominal_range(opacity.dtype, used, 0.25) or used))
         alpha = alpha if valid is None else alpha * valid
     return composite(levels), alpha
 

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from raolab.core.errors import InputError
 from raolab.core.imaging.colour import srgb_to_lab
-from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.levels import to_8_bits
+from raolab.core.imaging.pictures import Planes
 from raolab.core.imaging.transfer.pixels import split_alpha
 from raolab.core.steps import Steps, finish
 

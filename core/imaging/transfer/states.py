@@ -1,26 +1,25 @@
-"""A fitted transfer, and the look-up table by which it recolours a picture.
+"""A fitted transfer, and how it recolours a picture.
 
-The table is the result, so every program that reads the .cube file agrees on the colours.
+Its look-up table is the result, so every program that reads the .cube file agrees on the colours.
+The 5-D mode has none: it maps colours and gradients, and rebuilds the lightness from both.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from io import BytesIO
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.ndimage import map_coordinates, zoom
+from numpy.typing import ArrayLike, NDArray
+from scipy import fft
+from scipy.ndimage import distance_transform_edt, map_coordinates, zoom
 
 from raolab.core.arrays import Floats, Pixels
 from raolab.core.errors import InputError
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
-from raolab.core.imaging.filters import Planes
 from raolab.core.imaging.levels import Levels, Range, rescaled, to_8_bits
-from raolab.core.imaging.pictures import strips
-from raolab.core.imaging.transfer.gradients import rebuild
-from raolab.core.imaging.transfer.guards import greyed
-from raolab.core.imaging.transfer.maps import Map
+from raolab.core.imaging.pictures import Planes, strips
+from raolab.core.imaging.transfer.maps import Map, guarded_map, image_map, linear_map
 from raolab.core.imaging.transfer.palette import SHOWN, Palette
 from raolab.core.imaging.transfer.pixels import split_alpha, to_bytes
 from raolab.core.steps import Steps, finish
@@ -29,6 +28,12 @@ NO_TABLE = "The 5-D map depends on neighbouring pixels, so no look-up table can 
 GREY_NOTE = "The picture is grey: it can be tinted, but not colourised."
 SIDE = 33
 _FILE_SIDE = 2 * SIDE - 1
+
+#: λ, the weight of the mapped lightness against the mapped gradients.
+FIDELITY = 0.1
+# A pixel's influence falls as exp(−√λ d), so strips with this margin join without a seam.
+_MARGIN = 32
+_STRIP, _IN_CACHE = 1 << 22, 1 << 14
 
 
 def check_strength(strength: float) -> None:
@@ -45,7 +50,7 @@ def blend(before: Pixels, after: Pixels, strength: float) -> Pixels:
 class Transfer:
     source: Palette = field(repr=False)
     target: Palette = field(repr=False)
-    make_map: Callable[[Palette, Palette], Map] = field(repr=False)
+    mode: str
     #: The processor time spent so far on sampling and fitting.
     seconds: float
 
@@ -69,7 +74,7 @@ class Transfer:
         """As `apply`, with progress."""
         check_strength(strength)
         rgb, alpha = split_alpha(image)
-        if self._has_gradients:
+        if self.mode == "gradient":
             result = yield from rebuild(self._map, rgb, alpha)
         else:
             result = yield from look_up(self._table, rgb)
@@ -81,9 +86,14 @@ class Transfer:
     def cube(self, strength: float = 1.0) -> bytes:
         """The look-up table as a .cube file, for sRGB pictures."""
         check_strength(strength)
-        if self._has_gradients:
+        if self.mode == "gradient":
             raise InputError(NO_TABLE)
-        return cube_file(self._table, strength)
+        table = ((1 - strength) * _identity() + strength * self._table).reshape(SIDE, SIDE, SIDE, 3)
+        # On a grid twice as fine, tetrahedral readers stray less from the same function.
+        fine = zoom(table, [*3 * [_FILE_SIDE / SIDE], 1], order=1).reshape(-1, 3)
+        file = BytesIO()
+        np.savetxt(file, fine, "%.5f", header=f"LUT_3D_SIZE {_FILE_SIDE}", comments="")
+        return file.getvalue()
 
     @property
     def clipped(self) -> float:
@@ -96,18 +106,28 @@ class Transfer:
         rgb = blend(self.source.rgb, self._arrived, strength)
         return srgb_to_lab(rgb).astype(np.float64), rgb
 
-    @property
-    def _has_gradients(self) -> bool:
-        return self.source.fit.model.dimension == 5
-
     @cached_property
     def _map(self) -> Map:
-        carry = self.make_map(self.source, self.target)
-        return greyed(carry) if self.target.is_grey else carry
+        source, target = self.source, self.target
+        if self.mode == "mixture":
+            ours, theirs = (each.sample.rows[: each.fit.seen] for each in (source, target))
+            carry = guarded_map(source.mixture, target.mixture, ours, theirs)
+        else:
+            between = image_map if self.mode in ("single", "gradient") else linear_map
+            carry = between(source.mixture.components[0], target.mixture.components[0])
+
+        def greyed(lab: NDArray[Any]) -> NDArray[Any]:
+            """A grey reference's only colour is the noise that let it be fitted."""
+            moved = carry(lab)
+            moved[:, 1:3] = 0
+            return moved
+
+        return greyed if target.is_grey else carry
 
     @cached_property
     def _table(self) -> Planes:
-        return tabulate(self._map)
+        """Where the map takes the grid's colours, clipped to sRGB."""
+        return lab_to_srgb(self._map(srgb_to_lab(_identity())))
 
     @cached_property
     def _unclipped(self) -> Planes:
@@ -116,7 +136,7 @@ class Transfer:
 
     @cached_property
     def _arrived(self) -> Pixels:
-        if self._has_gradients:
+        if self.mode == "gradient":
             return to_bytes(self._unclipped[:SHOWN].clip(0, 1))
         return finish(look_up(self._table, self.source.rgb[None])).reshape(-1, 3)
 
@@ -134,11 +154,6 @@ def _on_bounds(name: str, palette: Palette) -> str:
 def _identity() -> Planes:
     """The grid's sRGB colours, red varying fastest."""
     return np.asarray(np.indices(3 * (SIDE,)).reshape(3, -1)[::-1].T / (SIDE - 1), np.float32)
-
-
-def tabulate(carry: Map) -> Planes:
-    """Where a map of Lab takes the grid's colours, clipped to sRGB."""
-    return lab_to_srgb(carry(srgb_to_lab(_identity())))
 
 
 def look_up(table: Planes, rgb: Levels) -> Steps[Pixels]:
@@ -166,10 +181,57 @@ def _for_8_bits(table: Planes, rgb: Levels) -> tuple[Planes, Levels]:
     return np.column_stack(part), rescaled(rgb, used, np.uint8)
 
 
-def cube_file(table: Planes, strength: float) -> bytes:
-    """The same function on a grid twice as fine, where tetrahedral readers stray less from it."""
-    file = BytesIO()
-    blend = (1 - strength) * _identity() + strength * table
-    fine = zoom(blend.reshape(SIDE, SIDE, SIDE, 3), [*3 * [_FILE_SIDE / SIDE], 1], order=1)
-    np.savetxt(file, fine.reshape(-1, 3), "%.5f", header=f"LUT_3D_SIZE {_FILE_SIDE}", comments="")
-    return file.getvalue()
+def screened_poisson(lightness: Planes, across: Planes, down: Planes) -> Planes:
+    """The u that minimises λ‖u − L‖² + ‖∇u − g‖², where ∇ takes forward differences."""
+    right = FIDELITY * lightness
+    right[:, :-1] -= across[:, :-1]
+    right[:, 1:] += across[:, :-1]
+    right[:-1] -= down[:-1]
+    right[1:] += down[:-1]
+    rows, columns = (
+        2 - 2 * np.cos(np.pi * np.arange(n, dtype=right.dtype) / n) for n in right.shape
+    )
+    spectrum = fft.dctn(right, norm="ortho", overwrite_x=True)
+    spectrum /= FIDELITY + rows[:, None] + columns
+    return np.asarray(fft.idctn(spectrum, norm="ortho", overwrite_x=True))
+
+
+def _filled(rgb: Levels, alpha: Pixels) -> Levels:
+    """Clear pixels take the nearest visible colour, so that hidden ones make no gradients."""
+    if alpha.all() or not alpha.any():
+        return rgb
+    y, x = np.asarray(
+        distance_transform_edt(alpha == 0, return_distances=False, return_indices=True)
+    )
+    return np.asarray(rgb[y, x])
+
+
+def _rebuild_strip(carry: Map, rgb: Levels) -> Pixels:
+    height, width = rgb.shape[:2]
+    planes, result = np.zeros((5, height, width), np.float32), np.empty(rgb.shape, np.uint8)
+    pieces = list(strips(height, width, pixels=_IN_CACHE))
+    for rows in pieces:
+        planes[:3, rows] = np.moveaxis(srgb_to_lab(rgb[rows]), -1, 0)
+    planes[3, :, :-1], planes[4, :-1] = np.diff(planes[0], axis=1), np.diff(planes[0], axis=0)
+    for rows in pieces:
+        planes[:, rows] = carry(planes[:, rows].reshape(5, -1).T).T.reshape(5, -1, width)
+    planes[0] = screened_poisson(planes[0], planes[3], planes[4])
+    for rows in pieces:
+        result[rows] = to_bytes(lab_to_srgb(np.moveaxis(planes[:3, rows], 0, -1)))
+    return result
+
+
+def rebuild(
+    carry: Map, rgb: Levels, alpha: Pixels | None = None, strip: int = _STRIP
+) -> Steps[Pixels]:
+    """The picture under a 5-D map, made in strips of about this many pixels."""
+    result = np.empty(rgb.shape, np.uint8)
+    for rows in strips(*rgb.shape[:2], pixels=strip):
+        yield rows.start / len(rgb)
+        top = max(0, rows.start - _MARGIN)
+        span = slice(top, rows.stop + _MARGIN)
+        wider = _rebuild_strip(
+            carry, rgb[span] if alpha is None else _filled(rgb[span], alpha[span])
+        )
+        result[rows] = wider[rows.start - top : rows.stop - top]
+    return result

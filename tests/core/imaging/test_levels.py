@@ -12,9 +12,8 @@ from raolab.core import segment, transfer_colour
 from raolab.core.elliptical.states import last
 from raolab.core.experiments.textures import TileFeatures, run_protocol
 from raolab.core.imaging.banks import filter_bank
-from raolab.core.imaging.levels import data_range
+from raolab.core.imaging.levels import Picture, SharedScale, data_range
 from raolab.core.imaging.mosaics import solid_part
-from raolab.core.imaging.scaled_picture import Picture, SharedScale
 from raolab.core.imaging.segmentation import Features, run_segmentation
 from raolab.core.imaging.segmentation.labels import NO_REGION, match_labels
 from raolab.core.io.images import read_image

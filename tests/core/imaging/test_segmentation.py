@@ -12,7 +12,7 @@ from raolab.core.elliptical.states import last
 from raolab.core.imaging.mosaics import compose
 from raolab.core.imaging.segmentation import Features, Stroke, run_segmentation
 from raolab.core.imaging.segmentation.clustering import SEGMENTERS
-from raolab.core.imaging.segmentation.grid import CellGrid
+from raolab.core.imaging.segmentation.features import CellGrid
 from raolab.core.imaging.segmentation.labels import borders, match_labels, overlay
 from raolab.core.io.images import read_image
 

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from raolab.core.experiments.textures import TileFeatures
 from raolab.core.imaging.banks import filter_bank
-from raolab.core.imaging.levels import Levels, to_16_bits
+from raolab.core.imaging.levels import Levels, Picture, SharedScale, to_16_bits
 from raolab.core.imaging.mosaics import corner_of
-from raolab.core.imaging.scaled_picture import Picture, SharedScale
 from raolab.core.imaging.tiles import cut_tiles
 from raolab.core.io.texture_files import read_batches
 from raolab.core.steps import Steps, part

@@ -3,7 +3,7 @@ import pytest
 
 from raolab.core import transfer_colour
 from raolab.core.imaging.transfer import MODES
-from raolab.core.imaging.transfer.guards import MAX_SLOPE, slope_limited
+from raolab.core.imaging.transfer.maps import MAX_SLOPE, slope_limited
 
 COLOURS = np.random.default_rng(0).normal([50, 0, 0], [15, 10, 10], (2000, 3))
 

@@ -5,20 +5,35 @@ from scipy.sparse.linalg import spsolve
 
 from raolab.core import MGGD, StudentT
 from raolab.core.elliptical.mixtures.mixture import Mixture
-from raolab.core.imaging.transfer.gradients import FIDELITY, rebuild, screened_poisson
-from raolab.core.imaging.transfer.guards import LEVELS, SLOPES, tone_curve
 from raolab.core.imaging.transfer.maps import (
+    LEVELS,
+    SLOPES,
     coupling,
-    exact_map,
     image_map,
     matching_radii,
     mixture_map,
+    monge_matrix,
+    tone_curve,
 )
+from raolab.core.imaging.transfer.states import FIDELITY, rebuild, screened_poisson
 from raolab.core.steps import finish
 
 SOURCE = MGGD([1, 2, 3], [[4, 1, 0], [1, 2, 0.5], [0, 0.5, 1]], 0.7)
 SCATTER = [[9, -2, 1], [-2, 5, 0], [1, 0, 3]]
 TARGETS = [MGGD([5, 0, -1], SCATTER, 1.6), StudentT([5, 0, -1], SCATTER, 5)]
+
+
+def exact_map(source, target):
+    """Draws of `source` become draws of `target`."""
+    # The covariances' factors v cancel between the linear and the radial part.
+    matrix = monge_matrix(source.scatter, target.scatter)
+
+    def carry(x):
+        delta = np.maximum(source.squared_radii(x), 1e-24)
+        stretch = np.sqrt(matching_radii(source, target, delta) / delta)
+        return np.asarray(target.loc + stretch[:, None] * ((x - source.loc) @ matrix))
+
+    return carry
 
 
 @pytest.mark.parametrize(

@@ -100,9 +100,7 @@ def test_the_picture_settles_as_pixels_stream_in(mode):
 
 def test_only_the_last_state_is_mapped(monkeypatch):
     calls, real = [], maps.mixture_map
-    monkeypatch.setattr(
-        "raolab.core.imaging.transfer.mixture_map", lambda *laws: calls.append(1) or real(*laws)
-    )
+    monkeypatch.setattr(maps, "mixture_map", lambda *laws: calls.append(1) or real(*laws))
     transfer_colour(IMAGE, REFERENCE)
     assert len(calls) == 1
 
