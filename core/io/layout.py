@@ -143,7 +143,7 @@ def _repeats(names: list[str]) -> bool:
 
 def _spanning(headings: Sequence[str]) -> list[str]:
     """A heading holds for the blank cells to its right."""
-    return list(accumulate(headings, lambda left, own: own or left))
+    return [*accumulate(headings, lambda left, own: str(own or left))]
 
 
 def _told_apart(names: list[str], others: list[str], pattern: str) -> list[str]:

@@ -4,7 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -12,15 +12,24 @@ from raolab.core.errors import InputError
 from raolab.core.io.export import to_csv
 from raolab.core.io.grouping import build_populations
 from raolab.core.io.output import write_file
-from raolab.core.io.recipe import Recipe, carry_over, complete, without_label
+from raolab.core.io.recipe import (
+    Period,
+    Recipe,
+    Shape,
+    Transform,
+    carry_over,
+    complete,
+    without_label,
+)
 from raolab.core.populations import reports
 from raolab.core.populations.population_set import describe_left_out
 from raolab.core.populations.rules import RULES
 from raolab.core.populations.study import ModelOptions, Predictions, Study, below_rate
 from raolab.core.prose import listed
-from raolab.viz.cli.common import check_outputs, existing, print_rows
+from raolab.viz.cli.common import check_outputs, existing
 from raolab.viz.cli.reading import add_reading_options, naming_flags, read
 from raolab.viz.scene.numbers import count, p_value, percent, probability
+from raolab.viz.terminal import print_rows
 
 _MAX_ROWS_PRINTED = 40
 
@@ -35,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     columns = parser.add_argument_group("columns", argument_default=argparse.SUPPRESS)
     columns.add_argument(
         "--shape",
-        choices=("long", "wide", "across", "summary"),
+        choices=get_args(Shape),
         help="a row is a measurement; a column is a population; a row is a population, "
         "as its readings or as their mean and sd",
     )
@@ -59,9 +68,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     labels.add_argument("--no-label", action="store_true", default=False, help="look for clusters")
     columns.add_argument("--date", metavar="COL", help="orders the rows and the folds")
     cuts = columns.add_mutually_exclusive_group()
-    cuts.add_argument("--period", choices=("day", "week", "month"), help="a population for each")
+    cuts.add_argument("--period", choices=get_args(Period), help="a population for each")
     cuts.add_argument("--window", type=int, metavar="N", help="a population for every N rows")
-    columns.add_argument("--transform", choices=("none", "log", "difference", "log-return"))
+    columns.add_argument("--transform", choices=get_args(Transform))
     columns.add_argument(
         "--group", metavar="COL", help="populations that share it stay in one fold"
     )
@@ -192,20 +201,13 @@ def _validation(study: Study, rules: list[str]) -> dict[str, Any]:
 
 
 def _print(summary: dict[str, Any]) -> None:
-    classes = count(
-        len(summary["classes"]),
-        *(("cluster",) if summary["rule"] == "clusters" else ("class", "classes")),
-    )
-    print(
-        f"{count(summary['populations'], 'population')}, {classes}, "
-        f"{count(len(summary['bands']), 'band')}"
-    )
+    nouns = ("cluster", "clusters") if summary["rule"] == "clusters" else ("class", "classes")
+    classes, bands = count(len(summary["classes"]), *nouns), count(len(summary["bands"]), "band")
+    print(f"{count(summary['populations'], 'population')}, {classes}, {bands}")
     for name, value in summary["columns"].items():
         if name != "sd_divisor" or summary["columns"]["shape"] == "summary":
-            print(
-                f"  {name.replace('_', ' ')}: "
-                f"{', '.join(value) if isinstance(value, tuple) else value}"
-            )
+            text = ", ".join(value) if isinstance(value, tuple) else value
+            print(f"  {name.replace('_', ' ')}: {text}")
     print(*summary["notes"], "", summary["validation"], sep="\n")
     if summary["rules"]:
         rows = [

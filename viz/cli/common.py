@@ -1,7 +1,7 @@
 """What the commands share."""
 
 import argparse
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from raolab.core.errors import InputError
@@ -23,10 +23,3 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
             raise InputError(f"{path} is an input, and will not be overwritten.")
         if not path.parent.is_dir():
             raise InputError(f"There is no folder {path.parent}.")
-
-
-def print_rows(rows: Sequence[Sequence[str]]) -> None:
-    """Columns, the first flush left and the others flush right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for first, *others in rows:
-        print(first.ljust(widths[0]), *map(str.rjust, others, widths[1:]), sep="  ")

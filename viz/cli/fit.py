@@ -5,17 +5,13 @@ import json
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from raolab.core.elliptical.comparison import (
-    NAMES,
-    Comparison,
-    compare_families,
-    comparison_table,
-)
+from raolab.core.elliptical.comparison import NAMES, Comparison, compare_families, comparison_table
 from raolab.core.elliptical.methods import METHODS
 from raolab.core.elliptical.mixtures import algorithms
 from raolab.core.elliptical.mixtures.algorithms import HELD
@@ -30,11 +26,10 @@ from raolab.core.io.output import write_file
 from raolab.core.io.rows import numeric_columns, numeric_rows
 from raolab.core.io.tables import Table
 from raolab.core.populations.population_set import describe_left_out
-from raolab.core.steps import finish
-from raolab.viz.cli.common import check_outputs, existing, print_rows
+from raolab.viz.cli.common import check_outputs, existing
 from raolab.viz.cli.reading import add_reading_options, naming_flags, read
-from raolab.viz.reproduce.progress import progress_bar
 from raolab.viz.scene.numbers import count, number
+from raolab.viz.terminal import print_rows, with_progress
 
 _MIXTURE_METHODS = ("auto", *(key for key in algorithms.METHODS if key != "literal"))
 
@@ -52,9 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="COL",
         help="default: those that hold measurements",
     )
-    parser.add_argument(
-        "--family", choices=("gaussian", "mggd", "student-t"), help="default: all three"
-    )
+    parser.add_argument("--family", choices=NAMES, help="default: all three")
     parser.add_argument(
         "--method",
         choices=tuple(dict.fromkeys(METHODS + _MIXTURE_METHODS)),
@@ -91,21 +84,22 @@ def run(options: argparse.Namespace) -> None:
         if not (given := options.column or numeric_columns(table)):
             raise InputError(f"{table.name} has no column of numbers.")
         columns = list(dict.fromkeys(table.find(name) or name for name in given))
-        (_fit_mixtures if options.components else _fit_laws)(table, columns, families, options)
-
-
-def _fit_laws(
-    table: Table, columns: list[str], families: list[str], options: argparse.Namespace
-) -> None:
-    with progress_bar("Fitting") as progress:
-        steps = compare_families(table, columns, families=families, method=options.method)
-        found = finish(steps, progress)
+        if options.components:
+            summary = _fit_mixtures(table, columns, families, options)
+            parameters, show = partial(_mixture_table, summary), partial(_print_mixtures, summary)
+        else:
+            steps = compare_families(table, columns, families=families, method=options.method)
+            found = with_progress("Fitting", steps)
+            summary = _summary(found)
+            parameters, show = partial(comparison_table, found), partial(_print, found)
     if options.output:
-        write_file(options.output, to_csv(comparison_table(found)))
+        write_file(options.output, to_csv(parameters()))
     if options.json:
-        print(json.dumps(_summary(found), allow_nan=False))
+        print(json.dumps(summary, allow_nan=False))
     else:
-        _print(found)
+        print(f"{count(summary['rows'], 'row')} of {', '.join(summary['columns'])}")
+        print(*summary["notes"], "", sep="\n")
+        show()
 
 
 def _finite(value: float) -> float | None:
@@ -116,11 +110,8 @@ def _masses_json(masses: Iterable[PointMass], columns: Sequence[str]) -> list[di
     return [asdict(mass) | {"column": columns[mass.column]} for mass in masses]
 
 
-def _notes(found: Comparison) -> list[str]:
-    return [*map(describe_left_out, found.left_out), *found.notes, *filter(None, [found.verdict])]
-
-
 def _summary(found: Comparison) -> dict[str, Any]:
+    notes = [*map(describe_left_out, found.left_out), *found.notes, *filter(None, [found.verdict])]
     return {
         "rows": len(found.rows),
         "columns": found.columns,
@@ -140,13 +131,11 @@ def _summary(found: Comparison) -> dict[str, Any]:
         },
         "point_masses": _masses_json(found.masses, found.columns),
         "left_out": [asdict(each) for each in found.left_out],
-        "notes": _notes(found),
+        "notes": notes,
     }
 
 
 def _print(found: Comparison) -> None:
-    print(f"{count(len(found.rows), 'row')} of {', '.join(found.columns)}")
-    print(*_notes(found), "", sep="\n")
     scores = [
         [
             fit.name,
@@ -168,16 +157,16 @@ def _print(found: Comparison) -> None:
 
 def _fit_mixtures(
     table: Table, columns: list[str], families: list[str], options: argparse.Namespace
-) -> None:
-    with progress_bar("Fitting") as progress:
-        rows, left_out = numeric_rows(table, columns)
-        rows = as_samples(rows, columns)
-        sizes = sizes_to_try(rows) if options.components == "bic" else [options.components]
-        found = finish(compare_mixtures(rows, families, sizes, options.method, columns), progress)
+) -> dict[str, Any]:
+    rows, left_out = numeric_rows(table, columns)
+    rows = as_samples(rows, columns)
+    sizes = sizes_to_try(rows) if options.components == "bic" else [options.components]
+    steps = compare_mixtures(rows, families, sizes, options.method, columns)
+    found = with_progress("Fitting", steps)
     best = found.best
     notes = [*map(describe_left_out, left_out), *found.notes]
     notes += [best.ending.advice] if best.ending in (HELD, BUDGET_USED, TOO_NARROW) else []
-    summary = {
+    return {
         "rows": len(rows),
         "columns": columns,
         "best": best.mixture.family,
@@ -196,12 +185,6 @@ def _fit_mixtures(
         "left_out": [asdict(each) for each in left_out],
         "notes": [*notes, *best.events],
     }
-    if options.output:
-        write_file(options.output, to_csv(_mixture_table(summary, columns)))
-    if options.json:
-        print(json.dumps(summary, allow_nan=False))
-    else:
-        _print_mixtures(summary)
 
 
 def _mixture_parameters(mixture: Mixture, columns: Sequence[str]) -> dict[str, Any]:
@@ -220,7 +203,8 @@ def _mixture_parameters(mixture: Mixture, columns: Sequence[str]) -> dict[str, A
     }
 
 
-def _mixture_table(summary: dict[str, Any], columns: Sequence[str]) -> pd.DataFrame:
+def _mixture_table(summary: dict[str, Any]) -> pd.DataFrame:
+    columns = summary["columns"]
     return pd.DataFrame(
         {
             "family": NAMES[summary["best"]],
@@ -238,8 +222,6 @@ def _mixture_table(summary: dict[str, Any], columns: Sequence[str]) -> pd.DataFr
 
 
 def _print_mixtures(summary: dict[str, Any]) -> None:
-    print(f"{count(summary['rows'], 'row')} of {', '.join(summary['columns'])}")
-    print(*summary["notes"], "", sep="\n")
     scores = [
         [
             NAMES[fit["family"]],

@@ -4,15 +4,10 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-import pandas as pd
-
 from raolab.core.errors import InputError
-from raolab.core.io.export import to_csv
-from raolab.core.io.output import write_file
-from raolab.viz.cli.common import existing, print_rows
-from raolab.viz.render.files import save_figure
+from raolab.viz.cli.common import existing
 from raolab.viz.reproduce import EXPERIMENTS
-from raolab.viz.reproduce.report import Report, Settings
+from raolab.viz.reproduce.report import Report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -56,37 +51,6 @@ def run(options: argparse.Namespace) -> None:
         raise InputError(f"{folder} is a file, not a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     for name in dict.fromkeys(options.experiments or EXPERIMENTS):
-        report = import_module(EXPERIMENTS[name]).run(Settings(textures, options.quick))
-        _publish(name, report, folder)
-
-
-def _publish(name: str, report: Report, folder: Path) -> None:
-    heading = "\n".join([report.title, *report.notes])
-    print(heading)
-    saved = [folder / f"{name}-notes.txt"]
-    write_file(saved[0], f"{heading}\n".encode(errors="replace"))
-    for table in report.tables:
-        print(f"\n{table.title}")
-        cells = [[_text(value) for value in row] for row in table.frame.itertuples(index=False)]
-        print_rows([list(table.frame.columns), *cells])
-        saved.append(folder / f"{name}-{table.name}.csv")
-        write_file(saved[-1], to_csv(table.frame))
-    for figure in report.figures:
-        for suffix in ("png", "svg"):
-            saved.append(folder / f"{name}-{figure.name}.{suffix}")
-            save_figure(
-                figure.panels,
-                saved[-1],
-                title=figure.title,
-                legend=figure.legend,
-                columns=figure.columns,
-            )
-    print(f"\nSaved in {folder}: {', '.join(path.name for path in saved)}\n")
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, float):
-        return str(value)
-    if pd.isna(value):
-        return ""
-    return f"{value:.2f}" if value == 0 or 0.01 <= abs(value) < 1e6 else f"{value:.2e}"
+        report = Report(name, folder, textures, options.quick)
+        import_module(f"raolab.viz.reproduce.{name}").run(report)
+        print(f"\nSaved in {folder}: {', '.join(report.saved)}\n")

@@ -4,14 +4,15 @@ import argparse
 import json
 from pathlib import Path
 
-from raolab.core.elliptical.mixtures.algorithms import METHODS
 from raolab.core.elliptical.states import last
 from raolab.core.errors import InputError
 from raolab.core.imaging.segmentation import Features, run_segmentation
+from raolab.core.imaging.segmentation.clustering import DEFAULT_METHOD, SEGMENTERS
 from raolab.core.imaging.segmentation.labels import NO_REGION, region_sizes
-from raolab.core.io.images import read_image
+from raolab.core.io.images import FORMAT_NAMES, read_image
 from raolab.core.io.output import write_file
-from raolab.viz.cli.common import check_outputs, existing, print_rows
+from raolab.viz.cli.common import check_outputs, existing
+from raolab.viz.terminal import print_rows
 from raolab.viz.views.common.images.files import (
     FLATTENED,
     flattens,
@@ -27,9 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "whose pixel values are the labels 0 to K − 1. Transparent and no-data pixels take no "
         "part, and get 255."
     )
-    parser.add_argument(
-        "image", type=existing, help="a PNG, JPEG, TIFF, HEIC, AVIF, WebP, BMP, GIF or PPM"
-    )
+    parser.add_argument("image", type=existing, help=f"a {FORMAT_NAMES}")
     parser.add_argument(
         "-k", "--regions", type=int, required=True, metavar="K", help="the number of regions"
     )
@@ -38,10 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--overlay", type=Path, metavar="OUT", help="the picture tinted by region: .png or .jpg"
     )
     parser.add_argument(
-        "--method",
-        choices=(*(key for key in METHODS if key != "literal"), "kmeans", "gaussian"),
-        default="cig-ds",
-        help="default: %(default)s",
+        "--method", choices=SEGMENTERS, default=DEFAULT_METHOD, help="default: %(default)s"
     )
     parser.add_argument("--grey", action="store_true", help="ignore colour")
     parser.add_argument("--json", action="store_true", help="print one JSON object")

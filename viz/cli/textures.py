@@ -4,9 +4,10 @@ import argparse
 import json
 
 from raolab.core.experiments.textures import METHODS, PUBLISHED, ProtocolResult
-from raolab.core.imaging.banks import filter_bank
-from raolab.viz.cli.common import existing, print_rows
+from raolab.core.imaging.banks import BANKS, filter_bank
+from raolab.viz.cli.common import existing
 from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_outcome, read_features
+from raolab.viz.terminal import print_rows
 
 _IN_COLOUR = "Colour is used. For grey, as published and as the Textures page starts, add --grey."
 _IN_GREY = "Colour is ignored, as published and as the Textures page starts. Omit --grey to use it."
@@ -20,9 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder", type=existing, metavar="FOLDER", help="an image a class, or a subfolder a class"
     )
-    parser.add_argument(
-        "--bank", choices=("gabor24", "rich"), default="gabor24", help="default: gabor24"
-    )
+    parser.add_argument("--bank", choices=BANKS, default="gabor24", help="default: gabor24")
     parser.add_argument(
         "--grey",
         action="store_true",

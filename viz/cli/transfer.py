@@ -6,11 +6,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from raolab.core.errors import InputError
-from raolab.core.imaging.transfer import BASELINES, fit_transfer, score
+from raolab.core.imaging.transfer import BASELINES, ESTIMATORS, MODES, fit_transfer, score
 from raolab.core.imaging.transfer.states import NO_TABLE, check_strength
-from raolab.core.io.images import read_image
+from raolab.core.io.images import FORMAT_NAMES, read_image
 from raolab.core.io.output import write_file
-from raolab.viz.cli.common import check_outputs, existing, print_rows
+from raolab.viz.cli.common import check_outputs, existing
+from raolab.viz.terminal import print_rows
 from raolab.viz.views.common.images.files import FLATTENED, flattens, format_for, picture_file
 
 
@@ -18,9 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.description = (
         "Give a picture the colours of a reference, and save it at full size in sRGB."
     )
-    parser.add_argument(
-        "image", type=existing, help="a PNG, JPEG, TIFF, HEIC, AVIF, WebP, BMP, GIF or PPM"
-    )
+    parser.add_argument("image", type=existing, help=f"a {FORMAT_NAMES}")
     parser.add_argument("reference", type=existing, help="the picture whose colours it takes")
     parser.add_argument(
         "-o",
@@ -31,15 +30,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=".jpg, .png, .tif or .webp; a JPEG shows transparency as white",
     )
     parser.add_argument("--lut", type=Path, metavar="OUT.cube", help="also save the look-up table")
-    parser.add_argument(
-        "--mode",
-        choices=("mixture", "single", "gradient", "reinhard", "mkl"),
-        default="mixture",
-        help="default: %(default)s",
-    )
+    parser.add_argument("--mode", choices=MODES, default="mixture", help="default: %(default)s")
     parser.add_argument(
         "--method",
-        choices=("moments", "fixed-point", "cig-offline", "cig-online"),
+        choices=ESTIMATORS,
         default="cig-online",
         help="default: %(default)s; a mixture takes that or fixed-point",
     )

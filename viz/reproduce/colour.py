@@ -3,7 +3,7 @@
 from raolab.assets import ROOT
 from raolab.core.experiments.colour import compare_estimators
 from raolab.core.io.images import read_image
-from raolab.viz.reproduce.report import Figure, Report, Settings, Table
+from raolab.viz.reproduce.report import Report
 from raolab.viz.scene.figure import Panel
 from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.views.common.images.parts import picture_plot
@@ -21,9 +21,9 @@ _NOTES = (
 )
 
 
-def run(settings: Settings) -> Report:
-    tables, figures = [], []
-    for first, second in _PAIRS[:1] if settings.quick else _PAIRS:
+def run(report: Report) -> None:
+    report.heading("Colour transfer in 5-D", _NOTES)
+    for first, second in _PAIRS[:1] if report.quick else _PAIRS:
         image, reference = (
             read_image(ROOT / "photos" / f"{name}.jpg").rgb for name in (first, second)
         )
@@ -33,6 +33,5 @@ def run(settings: Settings) -> Report:
             Panel(name, picture_plot(name, name, Bitmap.photo(rgb), rgb.shape))
             for name, rgb in {"The picture": image, "The reference": reference, **results}.items()
         ]
-        tables.append(Table(first, title, frame))
-        figures.append(Figure(first, title, panels, columns=2))
-    return Report("Colour transfer in 5-D", _NOTES, tables, figures)
+        report.table(first, title, frame)
+        report.figure(first, title, panels, legend=(), columns=2)

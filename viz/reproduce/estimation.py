@@ -9,11 +9,11 @@ import pandas as pd
 from raolab.core.experiments import estimation as studies
 from raolab.core.simulations.lab import ESTIMATORS, cramer_rao
 from raolab.core.simulations.problem import Problem
-from raolab.viz.reproduce.progress import progress_bar
-from raolab.viz.reproduce.report import Figure, Report, Settings, Table
+from raolab.viz.reproduce.report import Report
 from raolab.viz.scene.blocks import Axis, Span
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.figure import Panel
+from raolab.viz.terminal import progress_bar
 
 _NAMES = {
     **ESTIMATORS,
@@ -87,23 +87,7 @@ def _studies(quick: bool) -> list[_Study]:
     ]
 
 
-def run(settings: Settings) -> Report:
-    tables, figures = [], []
-    for study in _studies(settings.quick):
-        frames = {}
-        with progress_bar(study.title) as progress:
-            for case, problem in studies.CASES.items():
-                frames[case] = study.run(problem)
-                progress(len(frames) / len(studies.CASES))
-        whole = pd.concat(frames, names=["case"]).reset_index("case")
-        final = whole.groupby(["case", "estimator"], sort=False).tail(1)
-        final = final[["case", "estimator", *study.summary]].replace({"estimator": _NAMES})
-        tables.append(Table(study.name, study.title, final))
-        legend = [Span(_NAMES[k], _COLOURS[k], swatch="line") for k in whole["estimator"].unique()]
-        if study.ideal:
-            legend.append(Span(study.ideal[0], "ink", swatch="dashes"))
-        panels = [_panel(study, case, frame) for case, frame in frames.items()]
-        figures.append(Figure(study.name, study.title, panels, legend))
+def run(report: Report) -> None:
     notes = [
         "The studies are the published ones. The laws, in 3 dimensions, the safeguards and the "
         "growing batches are ours, so the figures are not comparable with the paper's.",
@@ -112,7 +96,22 @@ def run(settings: Settings) -> Report:
         "The predicted slope is the limit for large n. An estimator that took over a second is "
         "not timed on more samples.",
     ]
-    return Report("Estimating elliptical distributions", notes, tables, figures)
+    report.heading("Estimating elliptical distributions", notes)
+    for study in _studies(report.quick):
+        frames = {}
+        with progress_bar(study.title) as progress:
+            for case, problem in studies.CASES.items():
+                frames[case] = study.run(problem)
+                progress(len(frames) / len(studies.CASES))
+        whole = pd.concat(frames, names=["case"]).reset_index("case")
+        final = whole.groupby(["case", "estimator"], sort=False).tail(1)
+        final = final[["case", "estimator", *study.summary]].replace({"estimator": _NAMES})
+        report.table(study.name, study.title, final)
+        legend = [Span(_NAMES[k], _COLOURS[k], swatch="line") for k in whole["estimator"].unique()]
+        if study.ideal:
+            legend.append(Span(study.ideal[0], "ink", swatch="dashes"))
+        panels = [_panel(study, case, frame) for case, frame in frames.items()]
+        report.figure(study.name, study.title, panels, legend)
 
 
 def _panel(study: _Study, case: str, frame: pd.DataFrame) -> Panel:

@@ -9,34 +9,30 @@ from raolab.core.simulations.mixture_trials import (
     POINTS,
     PUBLISHED,
     REPORTED_METHODS,
-    Tally,
     correct_fits,
 )
-from raolab.viz.reproduce.progress import progress_bar
-from raolab.viz.reproduce.report import Report, Settings, Table
+from raolab.viz.reproduce.report import Report
+from raolab.viz.terminal import progress_bar
 
 _STARTS = {"trimmed": "trimmed start", "kmeans": "k-means++ start", "random": "random start"}
 
 
-def run(settings: Settings) -> Report:
-    problems, tallies = 1 if settings.quick else 50, {}
+def run(report: Report) -> None:
+    problems, shares, seconds = 1 if report.quick else 50, [], []
+    methods = REPORTED_METHODS.items()
     for start, name in _STARTS.items():
         with progress_bar(name.capitalize()) as progress:
             for tally in correct_fits(problems, start, methods=REPORTED_METHODS):
                 progress(tally.share)
-        tallies[start] = tally
-    shares = [row for start, tally in tallies.items() for row in _shares(_STARTS[start], tally)]
+        for key, family in FAMILIES.items():
+            right = {title: 100 * tally.correct[key, m] / tally.tried[key] for m, title in methods}
+            shares.append({"case": f"{family.name}, {name}"} | right)
+            if start == "trimmed":
+                times = {title: tally.seconds[key, m] for m, title in methods}
+                seconds.append({"family": family.name} | times)
     published = {"case": "published, another protocol"} | {
         REPORTED_METHODS[method]: 100 * share for method, share in PUBLISHED.items()
     }
-    seconds = [
-        {"family": family.name}
-        | {
-            name: tallies["trimmed"].seconds[key, method]
-            for method, name in REPORTED_METHODS.items()
-        }
-        for key, family in FAMILIES.items()
-    ]
     notes = [
         f"Random problems for each family: {problems}. Each has {COMPONENTS} components and "
         f"{POINTS:,} points in 2 to 5 dimensions.",
@@ -44,19 +40,6 @@ def run(settings: Settings) -> Report:
         "The protocol and the precise step rules are ours, so the published figures are not "
         "comparable. The literal CIG-DS has the published metric.",
     ]
-    tables = [
-        Table("correct", "Correct fits in %", pd.DataFrame([*shares, published])),
-        Table("seconds", "Mean seconds for a fit, from the trimmed start", pd.DataFrame(seconds)),
-    ]
-    return Report("Mixture estimators", notes, tables, [])
-
-
-def _shares(start: str, tally: Tally) -> list[dict[str, object]]:
-    return [
-        {"case": f"{family.name}, {start}"}
-        | {
-            name: 100 * tally.correct[key, m] / tally.tried[key]
-            for m, name in REPORTED_METHODS.items()
-        }
-        for key, family in FAMILIES.items()
-    ]
+    report.heading("Mixture estimators", notes)
+    report.table("correct", "Correct fits in %", pd.DataFrame([*shares, published]))
+    report.table("seconds", "Mean seconds for a fit, from the trimmed start", pd.DataFrame(seconds))

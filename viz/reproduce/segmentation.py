@@ -9,34 +9,25 @@ from raolab.core.imaging.mosaics import SIZE, solid_part
 from raolab.core.imaging.segmentation.clustering import SEGMENTERS
 from raolab.core.io.texture_files import list_files, read_textures
 from raolab.core.steps import finish
-from raolab.viz.reproduce.progress import progress_bar
-from raolab.viz.reproduce.report import Report, Settings, Table
+from raolab.viz.reproduce.report import Report
+from raolab.viz.terminal import with_progress
 
 _TITLES = {"basic": "the mixture alone", "full": "after merging and refining"}
 
 
-def run(settings: Settings) -> Report:
-    found = finish(read_textures(list_files([settings.textures or ROOT / "textures"])))
+def run(report: Report) -> None:
+    found = finish(read_textures(list_files([report.textures or ROOT / "textures"])))
     # Two pictures of one class would be one texture under two labels.
     firsts = [found.pictures[at] for at in np.unique(found.labels, return_index=True)[1]]
     scale = SharedScale.of(firsts)
     pool = [solid_part(scale.levels(each), each.alpha) for each in firsts]
-    numbers = REPORTED[:2] if settings.quick else REPORTED
-    with progress_bar("Mosaics") as progress:
-        runs = finish(compare_segmenters(pool, numbers), progress)
-
-    tables, accuracies = [], summary(runs)
-    for pipeline, title in _TITLES.items():
-        table = accuracies.xs(pipeline).reset_index()
-        if pipeline == "basic":
-            table["published, another mosaic"] = (100 * table["method"].map(PUBLISHED)).round(2)
-        table["method"] = table["method"].map(SEGMENTERS)
-        tables.append(Table(pipeline, f"Pixels right in %: {title}", table))
+    numbers = REPORTED[:2] if report.quick else REPORTED
+    runs = with_progress("Mosaics", compare_segmenters(pool, numbers))
     notes = [
         f"Run on {len(numbers)} colour mosaics of {SIZE}×{SIZE} pixels, drawn from {len(pool)} "
         + (
-            f"textures in {settings.textures}: the first picture of each class."
-            if settings.textures
+            f"textures in {report.textures}: the first picture of each class."
+            if report.textures
             else "bundled samples. Use --textures FOLDER for other pictures."
         ),
         "The published figures are from one mosaic, whose textures and features are not given, "
@@ -44,4 +35,11 @@ def run(settings: Settings) -> Report:
         "ours, and the estimators' precise rules are our reading.",
         *found.skipped,
     ]
-    return Report("Texture segmentation", notes, tables, [])
+    report.heading("Texture segmentation", notes)
+    accuracies = summary(runs)
+    for pipeline, title in _TITLES.items():
+        table = accuracies.xs(pipeline).reset_index()
+        if pipeline == "basic":
+            table["published, another mosaic"] = (100 * table["method"].map(PUBLISHED)).round(2)
+        table["method"] = table["method"].map(SEGMENTERS)
+        report.table(pipeline, f"Pixels right in %: {title}", table)

@@ -5,8 +5,7 @@ from pathlib import Path
 from raolab.core.experiments.textures import ProtocolResult, TileFeatures, run_protocol
 from raolab.core.imaging.banks import Bank
 from raolab.core.io.texture_files import list_files, read_textures
-from raolab.core.steps import finish
-from raolab.viz.reproduce.progress import progress_bar
+from raolab.viz.terminal import progress_bar, with_progress
 
 PUBLISHED_NOTE = (
     "The published figures (Said, Bombrun and Berthoumieu, 2014) are from 40 VisTex images, "
@@ -19,12 +18,9 @@ def read_features(
     folder: Path, bank: Bank, tile: int | None = None
 ) -> tuple[TileFeatures, tuple[str, ...]]:
     """The features of a folder's tiles, and what was skipped."""
-    with progress_bar("Reading") as progress:
-        textures = finish(read_textures(list_files([folder])), progress)
-    with progress_bar("Filtering") as progress:
-        features = finish(TileFeatures.of(textures.tiles(tile), bank), progress)
-    with progress_bar("Local binary patterns") as progress:
-        finish(features.lbp(), progress)
+    textures = with_progress("Reading", read_textures(list_files([folder])))
+    features = with_progress("Filtering", TileFeatures.of(textures.tiles(tile), bank))
+    with_progress("Local binary patterns", features.lbp())
     return features, textures.skipped
 
 

@@ -15,29 +15,29 @@ from raolab.core.experiments.textures import (
     learning_curve,
 )
 from raolab.core.imaging.banks import filter_bank
-from raolab.viz.reproduce.progress import progress_bar
-from raolab.viz.reproduce.report import Figure, Report, Settings, Table
+from raolab.viz.reproduce.report import Report
 from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_outcome, read_features
 from raolab.viz.scene.blocks import Axis, Plot, Span
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.figure import Panel
+from raolab.viz.terminal import progress_bar
 
 _SPLITS = {"random": "Random tiles train, as published", "half": "One half of each picture trains"}
 
 
-def run(settings: Settings) -> Report:
-    splits, curve_splits = (3, 1) if settings.quick else (100, 10)
-    folder = settings.textures or ROOT / "textures"
+def run(report: Report) -> None:
+    splits, curve_splits = (3, 1) if report.quick else (100, 10)
+    folder = report.textures or ROOT / "textures"
     features, skipped = read_features(folder, filter_bank("gabor24", colour=False))
     outcomes = {split: last_outcome(features, splits, split) for split in _SPLITS}
     with progress_bar("Learning curve") as progress:
         for curve in learning_curve(features, splits=curve_splits):
             progress(curve.share)
 
-    source = folder.resolve().name if settings.textures else "the bundled samples"
+    source = folder.resolve().name if report.textures else "the bundled samples"
     notes = [
         f"Run on the pictures in {folder}."
-        if settings.textures
+        if report.textures
         else "Run on the bundled samples, not on VisTex. Use --textures FOLDER for other pictures.",
         describe(features),
         *(f"{split.capitalize()}: {outcome.scheme}" for split, outcome in outcomes.items()),
@@ -45,25 +45,21 @@ def run(settings: Settings) -> Report:
         *skipped,
         *features.tiles.notes,
     ]
+    report.heading("Texture classification", notes)
     by_size = pd.DataFrame(
         {"training tiles": curve.sizes}
         | {METHODS[name]: 100 * means for name, means in curve.accuracies.items()}
     )
-    tables = [
-        Table("accuracy", f"Accuracy in %, over {splits} splits", _accuracies(outcomes)),
-        Table("learning-curve", f"Mean accuracy in % (random splits: {curve_splits})", by_size),
-    ]
+    report.table("accuracy", f"Accuracy in %, over {splits} splits", _accuracies(outcomes))
+    report.table("learning-curve", f"Mean accuracy in % (random splits: {curve_splits})", by_size)
     legend = [
         Span(title, colour, swatch="dashes" if name in BASELINES else "line")
         for colour, (name, title) in enumerate(METHODS.items())
     ]
     learning = _plot(curve.sizes, curve.accuracies, "Training tiles a class", dots=True)
     title = f"Texture classification on {source}"
-    figures = [
-        Figure("accuracy", title, _settling(outcomes), legend),
-        Figure("learning-curve", title, [Panel("Random tiles train", learning)], legend),
-    ]
-    return Report("Texture classification", notes, tables, figures)
+    report.figure("accuracy", title, _settling(outcomes), legend)
+    report.figure("learning-curve", title, [Panel("Random tiles train", learning)], legend)
 
 
 def _accuracies(outcomes: Mapping[str, ProtocolResult]) -> pd.DataFrame:
