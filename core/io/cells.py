@@ -105,15 +105,20 @@ def spread(cells: Cells, count: int = 1000) -> Cells:
     return pick(cells, np.sort(np.random.default_rng(0).choice(len(cells), count, replace=False)))
 
 
+def _encoded(cells: Cells) -> tuple[list[Codes], Cells]:
+    encoded = chunks(pc.dictionary_encode(cells, null_encoding="encode"))
+    return [chunk.indices.to_numpy() for chunk in encoded], encoded[-1].dictionary
+
+
 def distinct(cells: Cells) -> tuple[Codes, Cells]:
     """Each cell's index among the distinct cells, and those."""
-    encoded = chunks(pc.dictionary_encode(cells, null_encoding="encode"))
-    return np.concatenate([chunk.indices.to_numpy() for chunk in encoded]), encoded[-1].dictionary
+    parts, found = _encoded(cells)
+    return np.concatenate(parts), found
 
 
 def categories(cells: Cells) -> tuple[Codes, Cells]:
     """As `distinct`, for names: as text, and in natural order ("b2" before "b10")."""
-    codes, found = distinct(cells)
+    parts, found = _encoded(cells)
     # Names that look the same are the same, however their accents and spaces are coded.
     merged, names = distinct(replace(pc.utf8_normalize(as_text(found), "NFC"), "[\xa0\u202f]", " "))
     if matches(names, r"^(-?\d+(\.\d+)?)?$").all():
@@ -125,7 +130,11 @@ def categories(cells: Cells) -> tuple[Codes, Cells]:
         pa.table({"key": key, "name": names}), [("key", "ascending"), ("name", "ascending")]
     )
     rank = np.argsort(order.to_numpy())[merged].astype(np.int32)
-    return rank[codes], names.take(order)
+    codes, start = np.empty(len(cells), dtype=np.int32), 0
+    for part in parts:
+        codes[start : start + len(part)] = rank.take(part)
+        start += len(part)
+    return codes, names.take(order)
 
 
 def joint_codes(columns: Sequence[Codes], length: int) -> Codes:

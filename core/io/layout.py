@@ -6,7 +6,7 @@ Blank rows, units, totals and a second table are not. Names of blocks are filled
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -143,7 +143,8 @@ def _repeats(names: list[str]) -> bool:
 
 def _spanning(headings: Sequence[str]) -> list[str]:
     """A heading holds for the blank cells to its right."""
-    return [*accumulate(headings, lambda left, own: str(own or left))]
+    spans: Iterator[str] = accumulate(headings, lambda left, own: own or left)
+    return list(spans)
 
 
 def _told_apart(names: list[str], others: list[str], pattern: str) -> list[str]:

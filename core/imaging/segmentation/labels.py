@@ -59,8 +59,9 @@ def borders(labels: Labels, reach: int = 1) -> Mask:
     """The pixels that have another label `reach` pixels above, below, left or right of them."""
     padded = np.pad(labels, reach, mode="edge")
     mask = np.zeros(labels.shape, bool)
-    for top, left in ((0, reach), (2 * reach, reach), (reach, 0), (reach, 2 * reach)):
-        mask |= labels != padded[top:, left:][: len(labels), : labels.shape[1]]
+    for view, values in ((mask, padded[:, reach:-reach]), (mask.T, padded[reach:-reach].T)):
+        change = values[reach:] != values[:-reach]
+        view |= change[reach:] | change[:-reach]
     return mask
 
 
