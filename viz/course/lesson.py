@@ -9,7 +9,6 @@ from raolab.viz.scene.blocks import Block, Blocks, Group, Plot, Prose, Span, Tex
 from raolab.viz.scene.controls import Player
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layout import Layout
-from raolab.viz.scene.palette import Colour
 
 
 class Lesson(View):
@@ -71,8 +70,3 @@ def exhibit(
 def untitled(plot: Plot, title: str = "", note: str = "") -> Figure:
     """A figure that the prose introduces, so that only a saved file shows its title and note."""
     return Figure(plot, title or plot.description, note=note, hidden=("title", "note"))
-
-
-def lines(*entries: tuple[str, Colour]) -> list[Span]:
-    """A legend of solid lines."""
-    return [Span(name, colour, swatch="line") for name, colour in entries]

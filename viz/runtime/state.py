@@ -13,6 +13,7 @@ from raolab.viz.scene.blocks import Block
 from raolab.viz.scene.controls import Player
 
 Kind = TypeVar("Kind", bound="State")
+Result = TypeVar("Result")
 #: Fields by their dotted names, as JSON holds them, and with files as they are.
 Stored: TypeAlias = Mapping[str, Any]
 Snapshot: TypeAlias = dict["State", dict[str, Any]]
@@ -55,6 +56,7 @@ class State:
         self.fields: dict[str, Field[Any]] = dict(declared(type(self), Field))
         self.values = {name: field.default for name, field in self.fields.items()}
         self._start = dict(self.values)
+        self._kept: dict[object, tuple[tuple[Any, ...], Any]] = {}
         #: By the prefix of their fields' names.
         self.parts: list[tuple[str, State]] = []
         self.setup_parts(parent)
@@ -124,6 +126,20 @@ class State:
 
     def setter(self, name: str) -> Callable[[Any], None]:
         return partial(setattr, self, name)
+
+    def put(self, name: str, key: str, value: Any) -> None:
+        """Set one entry of a field that is a `MapOf`."""
+        self.values[name] = {**self.values[name], key: value}
+
+    def discard(self, name: str, key: str) -> None:
+        self.values[name] = {each: x for each, x in self.values[name].items() if each != key}
+
+    def kept(self, make: Callable[..., Result], *inputs: Any) -> Result:
+        """`make(*inputs)`, which is worked out again only when an input has changed."""
+        if make not in self._kept or not same(self._kept[make][0], inputs):
+            self._kept[make] = inputs, make(*inputs)
+        result: Result = self._kept[make][1]
+        return result
 
     def control(self, name: str, then: Callable[[], object] | None = None, **options: Any) -> Block:
         """The control of a field. `then` makes further changes that go with the user's choice."""

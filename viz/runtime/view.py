@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, wraps
 from importlib import import_module
+from operator import attrgetter
 from pkgutil import iter_modules
 from typing import Any, ClassVar, TypeVar
 
@@ -13,25 +14,35 @@ from raolab.viz.scene.blocks import Block, Blocks, Viewport, scoped
 from raolab.viz.scene.layout import Layout
 
 Method = TypeVar("Method", bound=Callable[..., Block | None])
+Made = TypeVar("Made", bound=Block | None)
 
 #: Every view that has been imported, by a name such as "plane.two".
 VIEWS: dict[str, type["View"]] = {}
 
 
-def _offered_as(role: str) -> Callable[[Method], Method]:
-    def mark(method: Method) -> Method:
+class _Role:
+    """Marks the methods that give a view's parts. A part is None while it cannot be shown."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __call__(self, method: Method) -> Method:
         @wraps(method)
         def offer(view: "View") -> Block | None:
             return scoped(method(view), view.scope)
 
-        vars(offer)["role"] = role
+        vars(offer)["role"] = self._name
         return offer  # type: ignore[return-value]
 
-    return mark
+    def of(self, path: str) -> Callable[[Callable[[Any, Any], Made]], Callable[[Any], Made | None]]:
+        """For a part that waits while a dotted attribute is None. The method gets its value."""
+        read = attrgetter(path)
+        return lambda method: self(
+            lambda view: None if (value := read(view)) is None else method(view, value)
+        )
 
 
-#: These mark the methods that give a view's parts. A part is None while it cannot be shown.
-figure, control, readout = map(_offered_as, ("figure", "control", "readout"))
+figure, control, readout = map(_Role, ("figure", "control", "readout"))
 
 
 class View(State):
@@ -93,9 +104,13 @@ class View(State):
         def every(role: str) -> Blocks:
             return [self.show(name) for name in self.offers(role)]
 
-        return Layout(
-            self.title, self.lead, every("control"), [], every("figure"), every("readout")
-        )
+        return self.arrange(every("control"), [], every("figure"), every("readout"))
+
+    def arrange(
+        self, controls: Blocks, actions: Blocks, figure: Blocks, side: Blocks | None, **how: Any
+    ) -> Layout:
+        """A `Layout` under its own title and lead."""
+        return Layout(self.title, self.lead, controls, actions, figure, side, **how)
 
     def advance(self) -> None:
         """Before each scene of which it is the tab: take a task's result into the fields."""

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.viz.scene.blocks import Axis, Plot
+from raolab.viz.scene.blocks import Axis, Plot, Span
 from raolab.viz.scene.layers import Box, Dots, Layer, Lines
 from raolab.viz.scene.palette import Colour
 
@@ -21,29 +22,43 @@ class Series:
     dots: bool = False
 
 
+def along(path: Floats, colour: Colour, width: float = 1.5, dash: tuple[float, ...] = ()) -> Series:
+    """The series of a path's rows (x, y)."""
+    return Series(path[:, 0], path[:, 1], colour, width, dash)
+
+
+Marks: TypeAlias = list[Series | Layer]
+
+
 def line_chart(
     id: str,
     description: str,
-    series: Sequence[Series],
+    layers: Sequence[Series | Layer],
     x: Axis,
     y: Axis | None,
     *,
     x_range: tuple[float, float] | None = None,
     y_range: tuple[float, float] | None = None,
-    under: Sequence[Layer] = (),
-    over: Sequence[Layer] = (),
 ) -> Plot:
     """A range that is not given fits the series. Values that an axis cannot show are left out."""
     up = y or Axis()
-    paths = [_showable(np.column_stack([each.x, each.y]), x, up) for each in series]
-    layers = list(under)
-    for each, path in zip(series, paths, strict=True):
-        layers.append(Lines([path], each.colour, width=each.width, dash=each.dash))
+    paths, drawn = [], list[Layer]()
+    for each in layers:
+        if not isinstance(each, Series):
+            drawn.append(each)
+            continue
+        paths.append(path := _showable(np.column_stack([each.x, each.y]), x, up))
+        drawn.append(Lines([path], each.colour, width=each.width, dash=each.dash))
         if each.dots or len(path) == 1:
-            layers.append(Dots(path, each.colour, radius=1.2 + each.width))
+            drawn.append(Dots(path, each.colour, radius=1.2 + each.width))
     vertices = np.concatenate([*paths, np.empty((0, 2))])
     box = Box(*(x_range or _range(vertices[:, 0], x)), *(y_range or _range(vertices[:, 1], up)))
-    return Plot(id, description, box, [*layers, *over], x=x, y=y)
+    return Plot(id, description, box, drawn, x=x, y=y)
+
+
+def line_legend(*entries: tuple[str, Colour]) -> list[Span]:
+    """A legend of solid lines."""
+    return [Span(name, colour, swatch="line") for name, colour in entries]
 
 
 def _showable(path: Floats, x: Axis, y: Axis) -> Floats:

@@ -32,7 +32,7 @@ _KEY = (
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class Rival:
     name: str
     bitmap: Bitmap
     #: To fit, and to recolour the whole picture.
@@ -43,25 +43,25 @@ class Entry:
 
 def _try_each(
     photo: Photo, reference: Photo, family: str
-) -> Generator[object, None, tuple[Entry, ...]]:
+) -> Generator[object, None, tuple[Rival, ...]]:
     image, target = photo.picture.levels(), reference.picture.levels()
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[Rival, ...] = ()
     for at, (mode, method) in enumerate(_RIVALS):
         trial = yield from part(run_trial(image, target, mode, method, family), at, len(_RIVALS))
         name = f"One law: {colour.ESTIMATORS[method]}" if mode == "single" else colour.MODES[mode]
         bitmap = preview(photo.picture, trial.result, 640)
-        entries += (Entry(name, bitmap, trial.seconds, trial.scores, trial.transfer.clipped),)
+        entries += (Rival(name, bitmap, trial.seconds, trial.scores, trial.transfer.clipped),)
         yield entries
     return entries
 
 
-class Compare(View):
+class CompareMaps(View):
     name, tab, order = "colour.compare", "Compare", 2
     title = "Which map makes the best picture?"
     lead = "Every estimator and both baselines, on the same pair. Click a picture to look closer."
 
     state = Shared(ColourState)
-    entries = Task[tuple[Entry, ...]](
+    entries = Task[tuple[Rival, ...]](
         "Trying each",
         _try_each,
         *("state.loaded_photo", "state.loaded_reference", "state.family"),
@@ -77,7 +77,7 @@ class Compare(View):
         photo, reference = self.state.loaded_photo.result, self.state.loaded_reference.result
         if not (photo and reference):
             return None
-        plots = [picture_plot("reference", "The reference", reference.bitmap, reference.rgb.shape)]
+        plots = [reference.plot("reference", "The reference")]
         plots += [
             picture_plot(
                 f"entry-{at}",
@@ -115,10 +115,8 @@ class Compare(View):
         table = Table("scores", ["Map", "time, s", "palette", "structure", "clipped"], rows)
         return Group("section wide-names", [table])
 
-    @readout
-    def verdict(self) -> Block | None:
-        if (entries := self.entries.result) is None:
-            return None
+    @readout.of("entries.result")
+    def verdict(self, entries: tuple[Rival, ...]) -> Block:
         nearest = min(entries, key=lambda entry: entry.scores.palette)
         truest = max(entries, key=lambda entry: entry.scores.structure)
         other = "" if truest is nearest else f"“{truest.name}” "
@@ -135,9 +133,7 @@ class Compare(View):
         if photo := self.state.loaded_photo.result:
             was = "picture as it was"
             side += [Group("duo", [Thumbnail(photo.thumbnail, f"The {was}", caption=f"the {was}")])]
-        return Layout(
-            self.title,
-            self.lead,
+        return self.arrange(
             [self.state.control("family")],
             self.state.actions(),
             [Group("panels short", [self.pictures(), *awaited], columns=3)],

@@ -4,6 +4,7 @@ from collections.abc import Generator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePath
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,8 @@ from raolab.viz.runtime.files import Download
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Job, Task
 from raolab.viz.runtime.view import View, control, figure, readout
-from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Span, Text, Thumbnail
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Text, Thumbnail
+from raolab.viz.scene.chart import Marks, along, line_chart, line_legend
 from raolab.viz.scene.controls import Button, Menu, Player, choose
 from raolab.viz.scene.figure import Figure, Panel, Tiles
 from raolab.viz.scene.layers import Area, Dots, Drag, Handle, Label, Layer, Lines, Raster
@@ -28,17 +29,14 @@ from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.views.colour.state import ROLES, ColourState, Photo, credited, preview
 from raolab.viz.views.common.elliptical.parts import box_of
 from raolab.viz.views.common.images.files import picture_file
-from raolab.viz.views.common.images.parts import picture_box, picture_plot
+from raolab.viz.views.common.images.parts import picture_box
 from raolab.viz.views.common.images.replay import UNFINISHED, Replay
 
 _LOUPE_PIXELS = 128
 _AXIS_NAMES = ("lightness, L", "green to red, a", "blue to yellow, b")
 _EVERYWHERE = 400.0 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 _SOURCE, _TARGET = 0, 4  # colours
-_LAWS = [
-    Span("the picture's law", _SOURCE, swatch="line"),
-    Span("the reference's law", _TARGET, swatch="line"),
-]
+_LAWS = line_legend(("the picture's law", _SOURCE), ("the reference's law", _TARGET))
 _UNREAD = Bitmap.exact(np.full((9, 16), 160, np.uint8))
 
 
@@ -51,6 +49,13 @@ class Result:
     previews: tuple[Bitmap, ...] = ()
     #: The last state's picture at full size and strength, once it is made.
     full: Pixels | None = None
+
+
+class Recolouring(NamedTuple):
+    result: Result
+    player: Player
+    #: The map at the player's frame.
+    state: colour.Transfer
 
 
 def _recolour(
@@ -75,7 +80,7 @@ def _file(result: Result, strength: float, suffix: str) -> bytes:
     return picture_file(replace(picture, rgb=rgb), suffix)
 
 
-class Transfer(View, Replay):
+class TransferView(View, Replay):
     name, tab, order = "colour.transfer", "Transfer", 1
     title = "Can one picture wear another's colours?"
     lead = (
@@ -102,7 +107,8 @@ class Transfer(View, Replay):
         public="state.of_samples",
     )
 
-    def _moment(self) -> tuple[Result, Player] | None:
+    @property
+    def _moment(self) -> Recolouring | None:
         """The newest result for the chosen picture, and its player."""
         state, result = self.state, self.recolouring.latest
         if result is None or result.photo is not state.loaded_photo.result:
@@ -115,13 +121,11 @@ class Transfer(View, Replay):
             pace=8,
             autoplay=str(id(result.states[0])),
         )
-        seen = result.states[player.frame].pixels_seen
-        return result, replace(player, caption=f"{seen:,} pixels")
+        now = result.states[player.frame]
+        return Recolouring(result, replace(player, caption=f"{now.pixels_seen:,} pixels"), now)
 
-    @figure
-    def picture(self) -> Figure | None:
-        if (photo := self.state.loaded_photo.result) is None:
-            return None
+    @figure.of("state.loaded_photo.result")
+    def picture(self, photo: Photo) -> Figure:
         box = picture_box(photo.rgb.shape)
         extent, cut = np.array([box.right, box.bottom], float), self.divider * box.right
 
@@ -133,11 +137,11 @@ class Transfer(View, Replay):
 
         over: list[Layer] = []
         player, note, final = None, "", False
-        if moment := self._moment():
-            result, player = moment
+        if moment := self._moment:
+            result, player, now = moment
             shown = result.previews[player.frame]
             over.append(Raster(shown, box, alpha=self.strength, clip=box._replace(left=cut)))
-            note = GREY_NOTE * result.states[player.frame].source.is_grey
+            note = GREY_NOTE * now.source.is_grey
             final = result is self.recolouring.result and player.frame == player.frames - 1
         top, after = np.array([cut, 0]), "after" if final else f"after, {UNFINISHED}"
         middle = np.array([cut, box.bottom / 2])
@@ -152,7 +156,7 @@ class Transfer(View, Replay):
         ]
         title = "The picture before and after"
         return Figure(
-            picture_plot("picture", title, photo.bitmap, photo.rgb.shape, over, on_drag=divide),
+            photo.plot("picture", title, over, on_drag=divide),
             f"{title}: {colour.MODES[self.state.mode]}, at strength {self.strength:g}",
             legend=self.state.credits(),
             note=note,
@@ -160,11 +164,9 @@ class Transfer(View, Replay):
             hidden=("title", "legend"),
         )
 
-    @figure
-    def clouds(self) -> Figure | None:
-        if (moment := self._moment()) is None:
-            return None
-        now, axes = moment[0].states[moment[1].frame], list(self.axes)
+    @figure.of("_moment")
+    def clouds(self, moment: Recolouring) -> Figure:
+        now, axes = moment.state, list(self.axes)
         box = box_of(np.vstack([now.source.lab, now.target.lab])[:, axes], 0.0005)
         x, y = (Axis(_AXIS_NAMES[axis]) for axis in axes)
 
@@ -189,15 +191,13 @@ class Transfer(View, Replay):
             "The two clouds of colours, in CIE Lab",
             [Text(panel.title, "note") for panel in panels],
             legend=_LAWS,
-            player=moment[1],
+            player=moment.player,
             style="row",
         )
 
-    @figure
-    def distances(self) -> Figure | None:
-        if (moment := self._moment()) is None:
-            return None
-        now = moment[0].states[moment[1].frame]
+    @figure.of("_moment")
+    def distances(self, moment: Recolouring) -> Figure:
+        now = moment.state
         panels = [
             _radial("source", "Picture", now.source, _SOURCE),
             _radial("target", "Reference", now.target, _TARGET),
@@ -210,7 +210,7 @@ class Transfer(View, Replay):
             "column grows",
             note=f"How far the colours lie from the centre of {law}. The solid curve is the fit, "
             "with its shape β, and the dashed one a Gaussian of the same spread.",
-            player=moment[1],
+            player=moment.player,
             style="column unboxed",
         )
 
@@ -227,15 +227,12 @@ class Transfer(View, Replay):
         part = np.s_[top : top + _LOUPE_PIXELS, left : left + _LOUPE_PIXELS]
         before, alpha = picture.rgb[part], None if picture.alpha is None else picture.alpha[part]
         crops = {"before": before, "after": blend(before, result.full[part], self.strength)}
-        thumbnails = [
-            Thumbnail(
-                Bitmap.exact(Picture(name, crop, alpha).on_white()),
-                f"The loupe, {name}",
-                id=f"loupe-{name}",
-                caption=name,
+        thumbnails = []
+        for name, crop in crops.items():
+            bitmap = Bitmap.exact(Picture(name, crop, alpha).on_white())
+            thumbnails.append(
+                Thumbnail(bitmap, f"The loupe, {name}", id=f"loupe-{name}", caption=name)
             )
-            for name, crop in crops.items()
-        ]
         return Group("column loupe", [heading, Group("duo", thumbnails)])
 
     @control
@@ -296,9 +293,7 @@ class Transfer(View, Replay):
                 Group("row short", [distances, self.magnified()]),
                 Text(distances.note, "note"),
             ]
-        return Layout(
-            self.title,
-            self.lead,
+        return self.arrange(
             [self.state.control("mode"), self.fitting(), self.control("strength")],
             [*self.state.actions(), self._downloads()],
             [self.picture() or Group("column grows", []), self.gallery()],
@@ -309,19 +304,14 @@ class Transfer(View, Replay):
 
 def _radial(id: str, name: str, palette: colour.Palette, tint: int) -> Panel:
     bars, fitted, gaussian = palette.radial
-    series = [
-        Series(gaussian[:, 0], gaussian[:, 1], "muted", 1.2, (4, 3)),
-        Series(fitted[:, 0], fitted[:, 1], tint, 2),
+    layers: Marks = [
+        Area([bars], tint, alpha=0.25),
+        along(gaussian, "muted", 1.2, (4, 3)),
+        along(fitted, tint, 2),
     ]
     top = 1.08 * max(each[:, 1].max(initial=0) for each in (bars, fitted, gaussian))
-    chart = line_chart(
-        f"radial-{id}",
-        f"{name}: distances under the fitted law",
-        series,
-        Axis("distance, in sd"),
-        Axis("density"),
-        y_range=(0, top or 1),
-        under=[Area([bars], tint, alpha=0.25)],
-    )
+    description = f"{name}: distances under the fitted law"
+    x, y = Axis("distance, in sd"), Axis("density")
+    chart = line_chart(f"radial-{id}", description, layers, x, y, y_range=(0, top or 1))
     held = " (its limit)" if palette.held[0] else ""
     return Panel(f"{name}, β = {number(palette.betas[0], 2)}{held}", chart)

@@ -9,7 +9,7 @@ from raolab.viz.runtime.tasks import Task
 from raolab.viz.views.common.halfplane.rules import RULE_OPTIONS
 from raolab.viz.views.common.tables.reading import TableFile
 from raolab.viz.views.data.files import PredictionFile, TrainingFile
-from raolab.viz.views.data.findings import Findings, Portrait, portrait_of
+from raolab.viz.views.data.findings import Findings, Portrait
 
 
 class Analysis(State):
@@ -44,9 +44,7 @@ class Analysis(State):
     prediction = Task[Findings](
         "Classifying the new file", Findings.with_new, "fit", "file.new.populations"
     )
-    portraying = Task[Portrait](
-        "Looking at the population", portrait_of, "findings", "band", "focus"
-    )
+    portraying = Task("Looking at the population", Portrait, "findings", "band", "focus")
 
     #: Dropped files that have not yet proved usable. They are no parts, so nothing stores them.
     incoming: TrainingFile | None = None

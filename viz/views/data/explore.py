@@ -25,20 +25,15 @@ class Explore(Step):
     lead = "Each dot is a population, at its mean and standard deviation."
     plot_id, style = "plane", "broad"
 
-    @figure
-    def bands(self) -> Figure | None:
-        findings = self.analysis.findings
-        return Planes(self.analysis, findings, self.viewports).multiples() if findings else None
+    @figure.of("analysis.findings")
+    def bands(self, findings: Findings) -> Figure | None:
+        return Planes(self.analysis, findings, self.viewports).multiples()
 
-    @readout
-    def details(self) -> Block | None:
+    @readout.of("analysis.findings")
+    def details(self, findings: Findings) -> Block:
         analysis, portrait = self.analysis, self.analysis.portrait
-        if (findings := analysis.findings) is None:
-            return None
-        return Group(
-            "side paired",
-            _population(analysis, portrait) if portrait else _classes(analysis, findings),
-        )
+        blocks = _population(analysis, portrait) if portrait else _classes(analysis, findings)
+        return Group("side paired", blocks)
 
     def drawer(self) -> Blocks:
         new = self.analysis.file.new
@@ -47,9 +42,7 @@ class Explore(Step):
         remove = Button("remove-sequel", "Remove", partial(new.reread, None))
         return [Text(f"New file: {new.name}"), *new.choices("new-"), remove]
 
-    def columns(self) -> Blocks:
-        if (findings := self.analysis.findings) is None:
-            return []
+    def columns_for(self, findings: Findings) -> Blocks:
         bands = self.bands()
         strip = Group("strip", [Text(bands.title, "note"), bands]) if bands else None
         table = self.analysis.file.selection.listing(findings, self.analysis.band)
@@ -66,22 +59,16 @@ def _classes(analysis: Analysis, findings: Findings) -> Blocks:
     for label, name in enumerate(study.classes[:_MAX_CLASSES_LISTED]):
         mean, sd = study.rule.centres[label, band]
         gamma = study.rule.parameters(label, band).get("gamma")
-        cells = [
-            f"{counts[label]:,}",
-            mean_like(mean, sd),
-            number(sd),
-            *([number(gamma, 2)] if gamma else []),
-        ]
+        cells = [f"{counts[label]:,}", mean_like(mean, sd), number(sd)]
+        cells += [number(gamma, 2)] if gamma else []
         rows.append([Span(name, label, swatch="dot"), *cells])
     width = min(map(len, rows))
-    table = Table(
-        "classes",
-        ["", "count", "μ", "σ", "γ"][:width],
-        [row[:width] for row in rows],
-        on_pick=lambda label: analysis.file.selection.select(
-            np.flatnonzero(findings.colours == label)
-        ),
-    )
+
+    def pick(label: int) -> None:
+        analysis.file.selection.select(np.flatnonzero(findings.colours == label))
+
+    header = ["", "count", "μ", "σ", "γ"][:width]
+    table = Table("classes", header, [row[:width] for row in rows], on_pick=pick)
     heading = f"Centres in {study.populations.bands[band]}"
     unlisted = len(study.classes) - len(rows)
     omissions = left_out(findings.new.populations, "In the new file, ") if findings.new else []
@@ -115,8 +102,7 @@ def _population(analysis: Analysis, portrait: Portrait) -> Blocks:
     findings, index, band = portrait.findings, portrait.index, portrait.band
     part, at = findings.locate(index)
     populations, point = part.populations, findings.points[index, band]
-    facts, flags = mean_and_sd(*point), []
-    worth = None if populations.effective_sizes is None else populations.effective_sizes[at, band]
+    facts, flags, worth = mean_and_sd(*point), [], portrait.worth
     if populations.sizes is not None:
         size = populations.sizes[at, band]
         facts += f", n = {size:,.0f}"
@@ -149,24 +135,17 @@ def _population(analysis: Analysis, portrait: Portrait) -> Blocks:
         portrait.histogram, title, legend=legend, hidden=("title", "legend"), style="section"
     )
     disc = "The grey disc holds its true mean and standard deviation with 95 % confidence."
+
+    def pick(row: int) -> None:
+        analysis.file.selection.select(near[row : row + 1])
+
+    heading = Text(findings.name(index), "heading", "population-name")
+    note = None if portrait.radius is None else Text(disc, "note")
+    tables = [
+        Table("posteriors", ["Likeliest classes", "posterior"], posteriors),
+        Table("neighbours", ["Nearest neighbours", "d"], others, on_pick=pick),
+    ]
     return [
-        section(
-            Text(findings.name(index), "heading", "population-name"),
-            Text(facts, "note"),
-            histogram,
-            *flags,
-            None if portrait.radius is None else Text(disc, "note"),
-        ),
-        Group(
-            "section wide-names",
-            [
-                Table("posteriors", ["Likeliest classes", "posterior"], posteriors),
-                Table(
-                    "neighbours",
-                    ["Nearest neighbours", "d"],
-                    others,
-                    on_pick=lambda row: analysis.file.selection.select(near[row : row + 1]),
-                ),
-            ],
-        ),
+        section(heading, Text(facts, "note"), histogram, *flags, note),
+        Group("section wide-names", tables),
     ]

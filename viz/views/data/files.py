@@ -141,7 +141,7 @@ class TrainingFile(DataFile):
     def _remember(self) -> None:
         if (table := self.table.result) and (recipe := self.recipe):
             others = (each for each in self._edited_for(table) if each.shape != recipe.shape)
-            self.edited = {**self.edited, _key(table): (recipe, *others)}
+            self.put("edited", _key(table), (recipe, *others))
 
     def _edited_for(self, table: Table) -> tuple[Recipe, ...]:
         """A sheet with no recipes of its own takes those of another with the same columns."""

@@ -1,6 +1,5 @@
 """The populations on show, the table's own and then a new file's, with the study's verdicts."""
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -15,7 +14,6 @@ from raolab.core.populations.diagnostics import (
 )
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
 from raolab.core.populations.study import ModelOptions, Predictions, Study
-from raolab.viz.scene.blocks import Plot
 from raolab.viz.views.common.halfplane.bells import histogram_under_bell
 
 
@@ -82,33 +80,19 @@ class Findings:
         return np.array([*known, UNLABELLED])[populations.labels]
 
 
-@dataclass(frozen=True, eq=False)
 class Portrait:
     """One population in detail."""
 
-    findings: Findings
-    band: int
-    index: int
-    histogram: Plot
-    #: How its values are far from normal, if they are.
-    abnormality: str
-    #: Of its uncertainty disc, if its size is known.
-    radius: float | None
-    neighbours: Indices
-    distances: Floats
-
-
-def portrait_of(findings: Findings, band: int, index: int) -> Portrait:
-    part, at = findings.locate(index)
-    populations, point = part.populations, findings.points[index, band]
-    values = populations.measurements(at, band) if populations.measurements else None
-    worth = None if populations.effective_sizes is None else populations.effective_sizes[at, band]
-    return Portrait(
-        findings,
-        band,
-        index,
-        histogram_under_bell("histogram", point, values, findings.colours[index]),
-        "" if values is None else normality(values, worth),
-        None if worth is None else uncertainty_radius(worth),
-        *neighbours(findings.points, index),
-    )
+    def __init__(self, findings: Findings, band: int, index: int) -> None:
+        self.findings, self.band, self.index = findings, band, index
+        part, at = findings.locate(index)
+        populations, point = part.populations, findings.points[index, band]
+        values = populations.measurements(at, band) if populations.measurements else None
+        sizes = populations.effective_sizes
+        #: How many independent values it is worth, and its uncertainty disc, if its size is known.
+        self.worth = None if sizes is None else sizes[at, band]
+        self.radius = None if self.worth is None else uncertainty_radius(self.worth)
+        self.histogram = histogram_under_bell("histogram", point, values, findings.colours[index])
+        #: How its values are far from normal, if they are.
+        self.abnormality = "" if values is None else normality(values, self.worth)
+        self.neighbours, self.distances = neighbours(findings.points, index)

@@ -40,15 +40,12 @@ def quantile_plots(study: Study, band: int) -> Generator[float, None, Block]:
         f"Too few different populations to judge: {listed(too_few, _MAX_PLOTS)}." if too_few else ""
     )
     tiles = Tiles(panels, title, captions, legend=[Span(explanation)], note=note, style="tiles")
-    return Group(
-        "column",
-        [
-            Text(title, "heading"),
-            Text(explanation, "note"),
-            Text(note, "note") if note else None,
-            tiles if panels else None,
-        ],
-    )
+    words = [
+        Text(title, "heading"),
+        Text(explanation, "note"),
+        Text(note, "note") if note else None,
+    ]
+    return Group("column", [*words, tiles if panels else None])
 
 
 def _class_against_g(study: Study, band: int, label: int) -> Plot:
@@ -85,10 +82,8 @@ class OddOnes(Step):
     def quantiles(self) -> Block | None:
         return self.plots.result
 
-    @readout
-    def summary(self) -> Text | None:
-        if (findings := self.analysis.findings) is None:
-            return None
+    @readout.of("analysis.findings")
+    def summary(self, findings: Findings) -> Text:
         total, classes = len(findings.points), "their own" if self.oddness == "own" else "every"
         by_chance = self.analysis.false_alarms * total
         expected = "fewer than one" if by_chance < 1 else f"up to about {by_chance:,.0f}"
@@ -101,13 +96,9 @@ class OddOnes(Step):
     def controls(self) -> Blocks:
         return [*super().controls(), self.analysis.control("false_alarms")]
 
-    def columns(self) -> Blocks:
-        if (findings := self.analysis.findings) is None:
-            return []
-        flagged, p_value = (
-            self.flagged(findings),
-            "p in its class" if self.oddness == "own" else "p-value",
-        )
+    def columns_for(self, findings: Findings) -> Blocks:
+        flagged = self.flagged(findings)
+        p_value = "p in its class" if self.oddness == "own" else "p-value"
         columns = ("Population", "Predicted", "μ", "σ", p_value)
         table = self.analysis.file.selection.table(findings, self.analysis.band, flagged, columns)
         misfits = [

@@ -1,7 +1,6 @@
 """The Data page's half-planes: one band large, and every band small."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,7 +9,6 @@ from raolab.core.arrays import Floats, Indices
 from raolab.core.geometry.charts import arcs
 from raolab.core.geometry.halfplane import circle
 from raolab.core.geometry.regions import inside
-from raolab.core.populations.population_set import PopulationSet
 from raolab.core.prose import shortened
 from raolab.viz.scene.blocks import Block, Group, Popup, Span, Text, Viewport
 from raolab.viz.scene.controls import Toggle
@@ -36,31 +34,24 @@ def stage_of(
     return Stage(id, subject, "half-plane", bounds[1], bounds, viewports, name, locked)
 
 
-@dataclass(frozen=True, eq=False)
 class Backdrop:
     """A band's regions and contours, and the names of the classes that go over the dots."""
 
-    populations: PopulationSet
-    band: int
-    layers: list[Layer]
-    names: list[Layer]
-
-
-def backdrop_of(findings: Findings, band: int, viewport: Viewport) -> Backdrop:
-    study, classes = findings.study, findings.study.classes
-    if len(classes) > _MAX_REGIONS:
-        return Backdrop(study.populations, band, [], [])
-    rule, stage = findings.rule_seen(band), stage_of(findings, band, "", {"": viewport})
-    decisions = Decisions(stage, rule, range(len(classes)), study.frequencies)
-    if len(classes) > _MAX_OUTLINED:
-        return Backdrop(study.populations, band, decisions.sharp_regions(), [])
-    names: list[Layer] = [
-        Label(centre, shortened(name, 24), "ink", bold=True, offset=(0, -13), roams=True)
-        for name, centre in zip(classes, rule.centres[:, 0], strict=True)
-    ]
-    return Backdrop(
-        study.populations, band, decisions.sharp_regions() + decisions.contours(), names
-    )
+    def __init__(self, findings: Findings, band: int, viewport: Viewport) -> None:
+        study, classes = findings.study, findings.study.classes
+        self.populations, self.band = study.populations, band
+        self.layers, self.names = list[Layer](), list[Layer]()
+        if len(classes) > _MAX_REGIONS:
+            return
+        rule, stage = findings.rule_seen(band), stage_of(findings, band, "", {"": viewport})
+        decisions = Decisions(stage, rule, range(len(classes)), study.frequencies)
+        self.layers += decisions.sharp_regions()
+        if len(classes) <= _MAX_OUTLINED:
+            self.layers += decisions.contours()
+            self.names += [
+                Label(centre, shortened(name, 24), "ink", bold=True, offset=(0, -13), roams=True)
+                for name, centre in zip(classes, rule.centres[:, 0], strict=True)
+            ]
 
 
 class Planes:
@@ -75,21 +66,22 @@ class Planes:
         """The backdrop may be an earlier one, and is drawn if it is of these populations."""
         findings, chosen = self.findings, self.selection.among(self.findings)
         points = findings.points[:, self.band]
-        if not (
+        layers, names = list[Layer](), list[Layer]()
+        if (
             backdrop
             and backdrop.populations is self.study.populations
             and backdrop.band == self.band
         ):
-            backdrop = Backdrop(self.study.populations, self.band, [], [])
-        layers, legend, marks = [*backdrop.layers], self._legend(), []
+            layers, names = [*backdrop.layers], backdrop.names
+        legend, marks, colours, hollow = self._legend(), [], findings.colours, ~findings.fitted_to
         several, radius = len(chosen) > 1 or self.selection.cell, dot_radius(len(points))
         layers.append(
             Dots(
                 points,
-                findings.colours,
+                colours,
                 radius=radius,
                 alpha=0.2 if several else 0.8,
-                hollow=~findings.fitted_to,
+                hollow=hollow,
                 id=f"{id}-dots",
                 on_hover=self.analysis.setter("hovered"),
                 on_pick=lambda index: self.selection.select([index]),
@@ -98,14 +90,9 @@ class Planes:
         if several:
             marks.append(Span("Pale dots are not selected."))
             layers.append(
-                Dots(
-                    points[chosen],
-                    findings.colours[chosen],
-                    radius=radius + 0.7,
-                    hollow=~findings.fitted_to[chosen],
-                )
+                Dots(points[chosen], colours[chosen], radius=radius + 0.7, hollow=hollow[chosen])
             )
-        layers += backdrop.names
+        layers += names
         if ringed is not None:
             layers.append(Dots(points[ringed], "alert", radius=radius + 4, hollow=True))
             marks.append(Span("flagged as odd", "alert", swatch="ring"))

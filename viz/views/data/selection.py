@@ -1,6 +1,6 @@
 """The populations that the user has selected, and the sortable table that lists them."""
 
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -33,11 +33,6 @@ class Selection(State):
     page = Maybe(Integer(), undo=False, private=True)
     sorted_by = Maybe(Option((*_COLUMNS, "p in its class")), undo=False)
     descending = Flag(False, undo=False)
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        # Every hover makes a scene, and must not sort again.
-        self._sorted = lru_cache(1)(_sorted)
 
     def among(self, findings: Findings) -> Indices:
         return self.members[self.members < len(findings.points)]
@@ -94,7 +89,8 @@ class Selection(State):
         order = None
         if self.sorted_by and self.sorted_by in columns:
             order = columns.index(self.sorted_by), self.descending
-            everyone = self._sorted(findings, band, self.sorted_by, self.descending)
+            # Every hover makes a scene, and must not sort again.
+            everyone = self.kept(_sorted, findings, band, self.sorted_by, self.descending)
             members = everyone[np.isin(everyone, members, kind="table")]
         page = min(self.page or 0, max(len(members) - 1, 0) // _PAGE_ROWS)
         if self.page is None and self.focus is not None and self.focus in members:
@@ -135,14 +131,6 @@ class Selection(State):
 
 
 def _sorted(findings: Findings, band: int, column: str, descending: bool) -> Indices:
-    key = _sort_key(findings, band, column)
-    return np.argsort(-key if descending else key, kind="stable")
-
-
-def _sort_key(findings: Findings, band: int, column: str) -> NDArray[Any]:
-    if column == "n":
-        sizes = [part.populations.sizes for part in findings.parts]
-        return np.concatenate([each[:, band] for each in sizes if each is not None])
     keys: dict[str, NDArray[Any]] = {
         "Population": np.arange(len(findings.points)),
         "Class": findings.labels,
@@ -153,23 +141,21 @@ def _sort_key(findings: Findings, band: int, column: str) -> NDArray[Any]:
         "p-value": findings.p_values,
         "p in its class": findings.odd_p_values,
     }
-    return keys[column]
+    if column == "n":
+        sizes = [part.populations.sizes for part in findings.parts]
+        keys["n"] = np.concatenate([each[:, band] for each in sizes if each is not None])
+    return np.argsort(-keys[column] if descending else keys[column], kind="stable")
 
 
 def _cells(findings: Findings, band: int, index: int) -> dict[str, str | Span]:
     (part, at), (mean, sd) = findings.locate(index), findings.points[index, band]
     label, predicted = findings.labels[index], findings.predicted[index]
     sizes = part.populations.sizes
-    given = findings.given_class(index)
+    given, wrong = findings.given_class(index), label not in (predicted, UNLABELLED)
     return {
         "Population": findings.name(index),
         "Class": given if label == UNLABELLED else Span(given, label, swatch="dot"),
-        "Predicted": Span(
-            findings.study.classes[predicted],
-            predicted,
-            swatch="dot",
-            bold=label not in (predicted, UNLABELLED),
-        ),
+        "Predicted": Span(findings.study.classes[predicted], predicted, swatch="dot", bold=wrong),
         "Probability": probability(findings.confidence[index]),
         "μ": mean_like(mean, sd),
         "σ": number(sd),

@@ -24,7 +24,7 @@ from raolab.viz.views.common.tables.reading import TableFile, table_drop
 from raolab.viz.views.data.analysis import Analysis
 from raolab.viz.views.data.files import SAMPLE, DataFile
 from raolab.viz.views.data.findings import Findings
-from raolab.viz.views.data.plane import Backdrop, Planes, backdrop_of, stage_of
+from raolab.viz.views.data.plane import Backdrop, Planes, stage_of
 
 _SHAPES = {
     "One row a measurement": "Columns of values, and columns that say which batch, sensor or "
@@ -43,7 +43,7 @@ class Step(View):
     analysis = Shared(Analysis)
     backdrop = Task[Backdrop](
         "Drawing the regions",
-        backdrop_of,
+        Backdrop,
         "analysis.findings",
         "analysis.band",
         "viewport",
@@ -53,6 +53,9 @@ class Step(View):
 
     def columns(self) -> Blocks:
         """What stands side by side on the stage."""
+        return self.columns_for(findings) if (findings := self.analysis.findings) else []
+
+    def columns_for(self, findings: Findings) -> Blocks:
         raise NotImplementedError
 
     def open(self, sources: Sequence[Source]) -> None:
@@ -74,17 +77,15 @@ class Step(View):
         """The populations to ring in the half-plane."""
         return None
 
-    @figure
-    def plane(self) -> Block | None:
-        if (findings := self.analysis.findings) is None:
-            return None
+    @figure.of("analysis.findings")
+    def plane(self, findings: Findings) -> Block:
         planes = Planes(self.analysis, findings, self.viewports)
         return planes.large(self.plot_id, self.backdrop.latest, self.flagged(findings))
 
-    @control
-    def band(self) -> Block | None:
-        analysis, findings = self.analysis, self.analysis.findings
-        if findings is None or len(bands := findings.study.populations.bands) == 1:
+    @control.of("analysis.findings")
+    def band(self, findings: Findings) -> Block | None:
+        analysis, bands = self.analysis, findings.study.populations.bands
+        if len(bands) == 1:
             return None
         ranked = [(bands[band], band) for band in findings.band_order]
         return choose("band", "Band", ranked, analysis.band, analysis.file.selection.setter("band"))

@@ -16,11 +16,12 @@ from raolab.viz.scene.confusion import confusion_matrix
 from raolab.viz.scene.numbers import percent
 from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
 from raolab.viz.views.data.analysis import Analysis
+from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.step import Step
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Contest:
     """Studies that differ only in their rule are equal here, so they share one validation."""
 
     populations: PopulationSet
@@ -28,8 +29,8 @@ class Comparison:
     study: Study = field(compare=False)
 
 
-def cross_validate(comparison: Comparison) -> Steps[Validation]:
-    return comparison.study.validation_steps(list(RULES))
+def cross_validate(contest: Contest) -> Steps[Validation]:
+    return contest.study.validation_steps(list(RULES))
 
 
 class Validate(Step):
@@ -37,10 +38,10 @@ class Validate(Step):
     lead = "How often is each rule right about populations that it has not seen?"
     plot_id, style = "mistakes", "thirds"
 
-    validation = Task[Validation]("Cross-validating", cross_validate, "comparison")
+    validation = Task[Validation]("Cross-validating", cross_validate, "contest")
 
     @property
-    def comparison(self) -> Comparison | None:
+    def contest(self) -> Contest | None:
         """None while the study on show is of earlier populations or options."""
         analysis, findings = self.analysis, self.analysis.findings
         if findings is None or (study := findings.study).clustered:
@@ -50,7 +51,7 @@ class Validate(Step):
             study.populations is analysis.file.populations.result
             and replace(study.model, rule="") == options
         )
-        return Comparison(study.populations, options, study) if is_current else None
+        return Contest(study.populations, options, study) if is_current else None
 
     @readout
     def accuracies(self) -> Block:
@@ -67,26 +68,24 @@ class Validate(Step):
     @figure
     def confusion(self) -> Block | None:
         analysis, selection = self.analysis, self.analysis.file.selection
-        validation, comparison = self.validation.result, self.comparison
-        if validation is None or comparison is None:
+        validation, contest = self.validation.result, self.contest
+        if validation is None or contest is None:
             return None
 
         def pick(true: int, given: int) -> None:
-            if self.comparison == comparison:  # The click may have crossed a change of model.
+            if self.contest == contest:  # The click may have crossed a change of model.
                 decided = validation.predictions[analysis.rule] == given
                 selection.select(
-                    np.flatnonzero((comparison.study.labels == true) & decided), (true, given)
+                    np.flatnonzero((contest.study.labels == true) & decided), (true, given)
                 )
 
         title = f"{RULE_TEXTS[analysis.rule].name}: its held-out decisions"
-        counts, classes = validation.confusion(analysis.rule), comparison.study.classes
+        counts, classes = validation.confusion(analysis.rule), contest.study.classes
         matrix = confusion_matrix(counts, classes, selection.cell, pick, title)
         return Group("column", [Text(title, "heading"), *matrix])
 
-    def columns(self) -> Blocks:
+    def columns_for(self, findings: Findings) -> Blocks:
         selection = self.analysis.file.selection
-        if (findings := self.analysis.findings) is None:
-            return []
         listed: Blocks = []
         if matrix := self.confusion():
             listed = [Text("Click a cell of the matrix to see its populations.", "hint")]
@@ -102,24 +101,15 @@ class Validate(Step):
 
 
 def _accuracies(analysis: Analysis, validation: Validation) -> Blocks:
-    rules = list(validation.accuracies)
-    best = validation.best
-    rows: list[list[str | Span]] = [
-        [
-            RULE_TEXTS[rule].name,
-            Span(
-                percent(validation.mean(rule)),
-                "accent",
-                bar=validation.mean(rule),
-                bold=validation.mean(rule) == validation.mean(best),
-            ),
-            f"± {100 * validation.spread(rule):.1f}",
-        ]
-        for rule in rules
-    ]
+    rules, best = list(validation.accuracies), validation.best
 
-    def pick(row: int) -> None:
-        analysis.rule = rules[row]
+    def row(rule: str) -> list[str | Span]:
+        mean = validation.mean(rule)
+        bar = Span(percent(mean), "accent", bar=mean, bold=mean == validation.mean(best))
+        return [RULE_TEXTS[rule].name, bar, f"± {100 * validation.spread(rule):.1f}"]
+
+    def pick(at: int) -> None:
+        analysis.rule = rules[at]
         analysis.file.selection.drop_cell()
 
     lead, clear = validation.lead_over(analysis.rule)
@@ -131,13 +121,8 @@ def _accuracies(analysis: Analysis, validation: Validation) -> Blocks:
             f"{RULE_TEXTS[best].name} leads the chosen rule by {100 * lead:.1f} points, "
             f"{certainty}."
         )
-    table = Table(
-        "accuracies",
-        ["Rule", "held-out accuracy", "spread"],
-        rows,
-        marked=[rules.index(analysis.rule)],
-        on_pick=pick,
-    )
+    header, marked = ["Rule", "held-out accuracy", "spread"], [rules.index(analysis.rule)]
+    table = Table("accuracies", header, [*map(row, rules)], marked=marked, on_pick=pick)
     return [
         Group("section wide-names", [Text("Click a rule to choose it", "heading"), table]),
         Text(

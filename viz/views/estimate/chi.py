@@ -81,10 +81,8 @@ class ChiSquare(View):
             Lines([curve], "ink", width=2),
             Label(peak, law, "ink", offset=(0, -14), align="left"),
         ]
-        title, box = (
-            "A histogram of n·d² under the χ² density",
-            Box(0, curve[-1, 0], 0, 1.3 * peak[1]),
-        )
+        title = "A histogram of n·d² under the χ² density"
+        box = Box(0, curve[-1, 0], 0, 1.3 * peak[1])
         x, y = Axis(f"n·d² after {_SIZE:,} samples"), Axis("density")
         legend = [
             Span(lab.ESTIMATORS[self.estimator], colour, swatch="square"),
@@ -118,6 +116,4 @@ class ChiSquare(View):
         setup = self.setup
         controls = [*setup.problem_controls(), self.control("estimator"), setup.step_menu()]
         side = [self.tally(), section(Text(_EXPLANATION))]
-        return Layout(
-            self.title, self.lead, controls, [setup.redraw_button()], [self.histogram()], side
-        )
+        return self.arrange(controls, [setup.redraw_button()], [self.histogram()], side)

@@ -13,8 +13,9 @@ from raolab.viz.scene.blocks import Axis, Block, Group, Span, Table, Text
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import Button, Player
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Dots, Handle, Layer, Lines
+from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
+from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.elliptical.parts import SIMULATED
 from raolab.viz.views.common.elliptical.racing import race_figure, status
 from raolab.viz.views.common.halfplane.stage import Stage
@@ -22,6 +23,7 @@ from raolab.viz.views.estimate.setup import Setup, stretch_field
 
 _COLOURS = {"natural": 0, "euclidean": 4}
 _NAMES = {key: Span(f"{key.title()} gradient", _COLOURS[key], swatch="line") for key in _COLOURS}
+_ENDS: dict[str, Colour] = {"truth": "ink", "start": "muted"}
 _FRAME = np.array([[-4.0, 0.1], [4.0, 4.0]])
 _EXPLANATION = (
     "The natural gradient measures its steps with the half-plane's own ruler, so its path is the "
@@ -68,10 +70,9 @@ class OneDimension(View):
                 Dots(points, colour, radius=2.6),
                 Dots(points[-1:], colour, radius=6),
             ]
-        truth, start = (stage.dragging(self.setter(which)) for which in ("truth", "start"))
         layers += [
-            Handle("truth", self.truth, "Move the truth", truth, caption="truth"),
-            Handle("start", self.start, "Move the start", start, colour="muted", caption="start"),
+            stage.handle(end, self.values[end], f"Move the {end}", self.setter(end), colour, end)
+            for end, colour in _ENDS.items()
         ]
         plot, legend = stage.plot("half-plane", title, layers), [*_NAMES.values()]
         return Figure(
@@ -82,16 +83,17 @@ class OneDimension(View):
     def distances(self) -> Figure:
         player = self._player()
         errors = {key: ascent.errors[: player.frame + 1] for key, ascent in self.ascents.items()}
+        series = [
+            Series(np.arange(len(y), dtype=float), y, _COLOURS[k], 2) for k, y in errors.items()
+        ]
+        x, y, steps = Axis("step", "count"), Axis(scale="log"), (0, max(player.frames - 1, 1))
         plot = line_chart(
             "distances",
             "The distance from the truth",
-            [
-                Series(np.arange(len(y), dtype=float), y, _COLOURS[key], 2)
-                for key, y in errors.items()
-            ],
-            Axis("step", "count"),
-            Axis(scale="log"),
-            x_range=(0, max(player.frames - 1, 1)),
+            series,
+            x,
+            y,
+            x_range=steps,
             y_range=(1e-3, 30),
         )
         title = "Distance from the truth, d"
@@ -110,9 +112,7 @@ class OneDimension(View):
     def layout(self) -> Layout:
         ends = "truth", "start"
         reset = Button("reset", "Reset", partial(self.reset, *ends), enabled=self.is_changed(*ends))
-        return Layout(
-            self.title,
-            self.lead,
+        return self.arrange(
             [self.control(name) for name in ("step", "online", "stretch")],
             [self.setup.redraw_button(), reset],
             [self.paths()],

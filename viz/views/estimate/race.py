@@ -14,7 +14,7 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Table, Text
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.chart import Series, along, line_chart, line_legend
 from raolab.viz.scene.controls import Button, Player
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Label, Layer, Lines
@@ -110,8 +110,6 @@ class Race(View):
         coalesce=True,
     )
 
-    _moment: tuple[LawRace, int, tuple[dict[str, int], int, str]] | None = None
-
     @property
     def race(self) -> LawRace:
         """During a drag it is the last one recorded, which may be for an earlier problem."""
@@ -123,10 +121,7 @@ class Race(View):
     @property
     def moment(self) -> tuple[dict[str, int], int, str]:
         """It is worked out once a frame, though every figure asks for it."""
-        key = self.race, self.frame_at("frame", _FRAMES)
-        if self._moment is None or self._moment[:2] != key:
-            self._moment = *key, key[0].moment(key[1])
-        return self._moment[2]
+        return self.kept(LawRace.moment, self.race, self.frame_at("frame", _FRAMES))
 
     def _player(self) -> Player:
         states, _, caption = self.moment
@@ -188,7 +183,7 @@ class Race(View):
         ]
         x = Axis("samples seen, n" if race.against == "samples" else "time, ms", "log")
         return line_chart(
-            id, description, series, x, y, x_range=race.span, y_range=y_range, under=guides
+            id, description, [*guides, *series], x, y, x_range=race.span, y_range=y_range
         )
 
     @figure
@@ -222,13 +217,9 @@ class Race(View):
     def shapes(self) -> Figure:
         beta = self.setup.problem.beta
         truth = Lines([np.column_stack([self.race.span, [beta, beta]])], "ink", dash=(6, 4))
+        description, y_range = "Each estimate of β", (0, 2.5 * beta)
         plot = self._chart(
-            "betas",
-            "Each estimate of β",
-            lambda track: track.betas,
-            Axis(),
-            (0, 2.5 * beta),
-            [truth],
+            "betas", description, lambda track: track.betas, Axis(), y_range, [truth]
         )
         known = "" if self.setup.unknown == "all" else " (known)"
         return self._figure(plot, f"Shape, β{known}", TRUTH)
@@ -236,19 +227,21 @@ class Race(View):
     @figure
     def tails(self) -> Figure:
         true, normal = self.setup.problem.radial_density()
+        description, peak = (
+            "The true density against the distance from the centre",
+            true[:, 1].max(),
+        )
+        series = [along(normal, "faint"), along(true, "ink", 2)]
+        axes = Axis("distance from the centre"), Axis(scale="log")
         plot = line_chart(
             "tails",
-            "The true density against the distance from the centre",
-            [Series(normal[:, 0], normal[:, 1], "faint"), Series(true[:, 0], true[:, 1], "ink", 2)],
-            Axis("distance from the centre"),
-            Axis(scale="log"),
+            description,
+            series,
+            *axes,
             x_range=(0, true[-1, 0]),
-            y_range=(1e-6 * true[:, 1].max(), 3 * true[:, 1].max()),
+            y_range=(1e-6 * peak, 3 * peak),
         )
-        legend = [
-            Span("the truth", "ink", swatch="line"),
-            Span("a Gaussian", "faint", swatch="line"),
-        ]
+        legend = line_legend(("the truth", "ink"), ("a Gaussian", "faint"))
         return Figure(plot, "Tails, beside a Gaussian's in grey", legend=legend, hidden=("legend",))
 
     @readout
@@ -283,9 +276,7 @@ class Race(View):
             partial(setup.throw, self.moment[1], setup.problem.far_places()),
             hint="Or click in the figure to throw one there",
         )
-        return Layout(
-            self.title,
-            self.lead,
+        return self.arrange(
             [*setup.problem_controls(), menu, self.control("against"), setup.step_menu()],
             [throw, setup.redraw_button(), setup.reset_button()],
             [self.cloud(), Text(_LEGEND, "legend"), self._player()],

@@ -9,7 +9,7 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Span, Table, Text
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.chart import Marks, Series, line_chart, line_legend
 from raolab.viz.scene.controls import Player
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Layer, Lines
@@ -22,10 +22,12 @@ from raolab.viz.views.estimate.setup import START, Setup
 _SAMPLES = 1000
 #: A trial's colour, by whether it is accepted.
 _COLOURS = {True: 2, False: 4}
-_LEGEND = (
-    Span("the estimate", 0, swatch="line"),
-    Span("an accepted trial", _COLOURS[True], swatch="line"),
-    Span("a rejected one", _COLOURS[False], swatch="line"),
+_VERDICTS = {
+    True: Span("accepted", _COLOURS[True], swatch="dot"),
+    False: Span("rejected", _COLOURS[False], swatch="dot"),
+}
+_LEGEND = line_legend(
+    ("the estimate", 0), ("an accepted trial", _COLOURS[True]), ("a rejected one", _COLOURS[False])
 )
 _ARMIJO = (
     "A trial is accepted if it ends under the dashed line: Armijo's condition. The first try is "
@@ -89,28 +91,18 @@ class LineSearch(View):
         steps, costs = trial.profile()
         changes, bound = costs - trial.cost_before, trial.bound(steps) - trial.cost_before
         depth = max(-min(np.nanmin(changes), bound.min()), 1e-15)
-        marks = [
-            Dots(
-                np.array([[each.step, min(each.cost - each.cost_before, depth)]]),
-                _COLOURS[each.accepted],
-                radius=6,
-                hollow=each is not trial,
-            )
-            for each in self.trials[: self.at + 1]
-            if (each.iteration, each.block) == (trial.iteration, trial.block)
+        layers: Marks = [
+            Series(steps, bound, "ink", dash=(6, 4)),
+            Series(steps, changes.clip(max=50 * depth), 0, 2),
         ]
-        plot = line_chart(
-            "profile",
-            "The cost along this direction",
-            [
-                Series(steps, bound, "ink", dash=(6, 4)),
-                Series(steps, changes.clip(max=50 * depth), 0, 2),
-            ],
-            Axis("step, η"),
-            Axis("change in cost"),
-            y_range=(-1.1 * depth, 1.1 * depth),
-            over=marks,
-        )
+        for each in self.trials[: self.at + 1]:
+            if (each.iteration, each.block) == (trial.iteration, trial.block):
+                place = np.array([[each.step, min(each.cost - each.cost_before, depth)]])
+                layers.append(
+                    Dots(place, _COLOURS[each.accepted], radius=6, hollow=each is not trial)
+                )
+        x, y, y_range = Axis("step, η"), Axis("change in cost"), (-1.1 * depth, 1.1 * depth)
+        plot = line_chart("profile", "The cost along this direction", layers, x, y, y_range=y_range)
         title = f"The cost along the direction for {trial.block}"
         legend = [*_LEGEND[1:], Span(_ARMIJO)]
         chart = race_figure(plot, title, legend, SIMULATED, self._player(), titled=False)
@@ -119,18 +111,8 @@ class LineSearch(View):
     @readout
     def trial_list(self) -> Block:
         rows: list[list[str | Span]] = [
-            [
-                str(each.iteration),
-                each.block,
-                number(each.step),
-                number(each.cost, 6),
-                Span(
-                    "accepted" if each.accepted else "rejected",
-                    _COLOURS[each.accepted],
-                    swatch="dot",
-                ),
-            ]
-            for each in self.trials
+            [str(t.iteration), t.block, number(t.step), number(t.cost, 6), _VERDICTS[t.accepted]]
+            for t in self.trials
         ]
         header, pick = ["iteration", "moves", "step", "cost", ""], self.setter("frame")
         return Table("trial-list", header, rows, style="sheet", marked=[self.at], on_pick=pick)
@@ -140,9 +122,7 @@ class LineSearch(View):
         side: Blocks = [self.profile(), Group("lower", [self.trial_list()])] if self.trials else []
         if self.search.result and not self.trials:
             side = [Text("The first step overflowed. Move the start nearer.", "alert")]
-        return Layout(
-            self.title,
-            self.lead,
+        return self.arrange(
             [*setup.problem_controls(), self.control("mode")],
             [setup.redraw_button(), setup.reset_button()],
             [self.cloud(), Text(_LEGEND, "legend"), self._player()],

@@ -117,11 +117,8 @@ class Setup(State):
         gain = float(np.clip(self.gains.get(self.rule, rule.default_gain), *rule.gain_range))
         return lab.StepSettings(self.rule, gain, self.safeguards, self.warm_start)
 
-    def set_beta(self, beta: float) -> None:
-        self.betas = {**self.betas, self.family: beta}
-
     def set_gain(self, gain: float) -> None:
-        self.gains = {**self.gains, self.rule: gain}
+        self.put("gains", self.rule, gain)
 
     def throw(self, seen: int, places: Floats) -> None:
         """Put outliers into the stream after `seen` samples. Rounding keeps links short."""
@@ -131,7 +128,8 @@ class Setup(State):
         beta, bounds = self.problem.beta, BETA_RANGES[self.family]
         marks = ((1.0, "Gaussian"),) if self.family == "mggd" else ()
         hint = "The true shape: the smaller, the heavier the tails"
-        return Slider("beta", "Shape, β", beta, bounds, 0.01, self.set_beta, marks, hint, log=True)
+        change = partial(self.put, "betas", self.family)
+        return Slider("beta", "Shape, β", beta, bounds, 0.01, change, marks, hint, log=True)
 
     def problem_controls(self) -> Blocks:
         problem = self.problem

@@ -11,10 +11,10 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Group, Span, Table, Text
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.chart import Marks, Series, line_chart
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Area, Label, Layer, Lines
+from raolab.viz.scene.layers import Area, Label, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import number
 from raolab.viz.views.common.elliptical.parts import SIMULATED
@@ -72,34 +72,32 @@ class StepSize(View):
         ends = np.array([100.0 if setup.safeguards and setup.warm_start else 1.0, problem.size])
         bound = np.column_stack([ends, lab.cramer_rao(problem, ends)])
         floor = bound[1, 1] / 5
-        under: list[Layer] = [Lines([bound], "ink", dash=(6, 4))]
-        series, top = [], 10 * bound[0, 1]
+        layers: Marks = [Lines([bound], "ink", dash=(6, 4))]
+        top = 10 * bound[0, 1]
         self._last_whole = self.runs.result or self._last_whole
         if (before := self._last_whole) and self.runs.running:
-            series.append(Series(before.seen, before.mean, "faint"))
+            layers.append(Series(before.seen, before.mean, "faint"))
         if ensemble:
             known = (ensemble.seen > 0) & np.isfinite(ensemble.high)
             edges = [
                 np.column_stack([ensemble.seen, edge.clip(floor / 10)])[known]
                 for edge in (ensemble.low, ensemble.high)
             ]
-            under.insert(0, Area([np.vstack([edges[0], edges[1][::-1]])], colour, alpha=0.18))
-            series.append(Series(ensemble.seen, ensemble.mean, colour, 2.5))
+            layers.insert(0, Area([np.vstack([edges[0], edges[1][::-1]])], colour, alpha=0.18))
+            layers.append(Series(ensemble.seen, ensemble.mean, colour, 2.5))
             top = max(top, min(2 * ensemble.high[known].max(initial=0), 1e5))
-        label = Label(
-            bound[1], "Cramér–Rao bound: slope −1", "ink", offset=(-40, 14), align="right"
+        layers.append(
+            Label(bound[1], "Cramér–Rao bound: slope −1", "ink", offset=(-40, 14), align="right")
         )
         x, y = Axis("samples seen, n", "log"), Axis("squared error, d²", "log")
         plot = line_chart(
             "band",
             "The error of many runs",
-            series,
+            layers,
             x,
             y,
-            x_range=(ends[0], ends[1]),
+            x_range=tuple(ends),
             y_range=(floor, top),
-            under=under,
-            over=[label],
         )
         runs = f"{_RUNS} runs"
         if ensemble and ensemble.diverged:
@@ -113,20 +111,16 @@ class StepSize(View):
         title = f"The error of many runs: {lab.ESTIMATORS[self.estimator]}"
         return Figure(plot, title, legend=legend, note=SIMULATED, hidden=("title", "note"))
 
-    @readout
-    def slopes(self) -> Block | None:
-        if (ensemble := self.runs.latest) is None:
-            return None
+    @readout.of("runs.latest")
+    def slopes(self, ensemble: lab.Ensemble) -> Block:
         rows = [
             ["measured", _slope(ensemble.slope)],
             ["predicted", _slope(ensemble.predicted_slope)],
         ]
         return section(Table("slopes", ["Slope over the last tenfold", ""], rows))
 
-    @readout
-    def efficiency(self) -> Block | None:
-        if (ensemble := self.runs.latest) is None:
-            return None
+    @readout.of("runs.latest")
+    def efficiency(self, ensemble: lab.Ensemble) -> Block:
         errors, scaled = ensemble.scaled_errors, "–"
         if len(errors) > 1:
             scaled = f"{number(float(np.mean(errors)))} ± {number(lab.standard_error(errors), 2)}"
@@ -173,9 +167,7 @@ class StepSize(View):
         )
         published = section(Text(_PUBLISHED, "note")) if theory else None
         side = [self.slopes(), self.efficiency(), self.verdict(), published]
-        return Layout(
-            self.title,
-            self.lead,
+        return self.arrange(
             [*setup.problem_controls(), self.control("estimator")],
             [setup.redraw_button()],
             [self.band()],

@@ -16,7 +16,7 @@ from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene import blocks
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Text
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.chart import Marks, along, line_chart
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
@@ -54,14 +54,11 @@ def _densities(found: "Comparison") -> Plot:
     bars = histogram_outline(found.rows, 60)
     top = 1.1 * max(outline[:, 1].max() for outline in (bars, *curves.values()))
     marks = mass_marks(found.masses, [0], Box(found.rows.min(), found.rows.max(), 0, top))
+    layers: Marks = [Area([bars], "faint", alpha=0.35), *marks]
+    layers += [along(curve, _COLOURS[key], 2) for key, curve in curves.items()]
+    x, y = Axis(found.columns[0]), Axis("density")
     return line_chart(
-        "rows",
-        "The values under each fitted density",
-        [Series(curve[:, 0], curve[:, 1], _COLOURS[key], 2) for key, curve in curves.items()],
-        Axis(found.columns[0]),
-        Axis("density"),
-        y_range=(0, top),
-        under=[Area([bars], "faint", alpha=0.35), *marks],
+        "rows", "The values under each fitted density", layers, x, y, y_range=(0, top)
     )
 
 
@@ -86,10 +83,8 @@ class OwnTable(View):
     def advance(self) -> None:
         self.source.store_proposal()
 
-    @figure
-    def rows(self) -> Block | None:
-        if (found := self.comparison.result) is None:
-            return None
+    @figure.of("comparison.result")
+    def rows(self, found: "Comparison") -> Block:
         if len(found.columns) == 1:
             plot, key = _densities(found), []
         else:
@@ -100,10 +95,8 @@ class OwnTable(View):
         shown = Figure(plot, plot.description, legend=legend, hidden=("title", "legend"))
         return Group("column grows", [shown, Text(key, "legend") if key else None])
 
-    @figure
-    def quantiles(self) -> Block | None:
-        if (found := self.comparison.result) is None:
-            return None
+    @figure.of("comparison.result")
+    def quantiles(self, found: "Comparison") -> Block:
         pairs = {key: fit.relative_quantiles for key, fit in found.fits.items()}
         right, top = 1.05 * np.vstack(list(pairs.values())).max(axis=0)
         layers: list[Layer] = [
@@ -117,10 +110,8 @@ class OwnTable(View):
         shown = Figure(plot, title, legend=[*_names(found), key], hidden=("title", "legend"))
         return Group("column grows", [Text(title, "heading"), Text([key], "note"), shown])
 
-    @readout
-    def fits(self) -> Block | None:
-        if (found := self.comparison.result) is None:
-            return None
+    @readout.of("comparison.result")
+    def fits(self, found: "Comparison") -> Block:
         from raolab.core.populations.population_set import describe_left_out
 
         least = found.fits[found.best].bic

@@ -17,7 +17,7 @@ from raolab.viz.runtime.workspace import link_to
 from raolab.viz.scene.blocks import Block
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Dots, Handle, Label, Layer, Lines
+from raolab.viz.scene.layers import Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import count, mean_and_sd, number
 from raolab.viz.views.common.halfplane.bells import bell_among
 from raolab.viz.views.common.halfplane.stage import Stage
@@ -99,14 +99,7 @@ class AveragingLesson(Lesson):
             Lines([arcs(self.guess, target)], _GUESS, width=3),
             Dots(target[None], _GUESS, radius=4),
             Label(target, names[0], _GUESS, offset=(-10, 14), align="right", bold=True),
-            Handle(
-                "guess",
-                self.guess,
-                "Your guess",
-                stage.dragging(self.setter("guess")),
-                colour=_GUESS,
-                caption=names[1],
-            ),
+            stage.handle("guess", self.guess, "Your guess", self.setter("guess"), _GUESS, names[1]),
         ]
         follow = Button("follow", "Follow the pull", partial(self.setter("guess"), target))
         task = "drag the guess until the thick line vanishes, or press the button."

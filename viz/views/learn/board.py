@@ -12,13 +12,12 @@ from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.viz.runtime.fields import NORMALS, Array
 from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Plot
-from raolab.viz.scene.layers import Handle, Layer
+from raolab.viz.scene.layers import Layer
 from raolab.viz.views.common.halfplane.decisions import Decisions
 from raolab.viz.views.common.halfplane.stage import Stage, row_setter
 from raolab.viz.views.plane.arrangement import Arrangement, Kind
 from raolab.viz.views.plane.edits import Edit, link_to_scene
 from raolab.viz.views.plane.presets import PRESETS
-from raolab.viz.views.plane.rule_plot import centre_handle
 
 _ORIGIN = np.array([0.0, 2.0])
 
@@ -39,7 +38,6 @@ class Board(State):
     def __init__(self, lesson: Any, *start: Any) -> None:
         super().__init__(lesson, *start)
         self._lesson, self._first = lesson, PRESETS[self.preset]().arrangement
-        self._classes: tuple[bytes, Arrangement] | None = None
         self._grounds: dict[str, tuple[object, Sequence[Layer]]] = {}
 
     @property
@@ -49,12 +47,11 @@ class Board(State):
     @property
     def classes(self) -> Arrangement:
         """The preset, with each class set by hand. It is kept, with its rules, until one moves."""
-        key = self.centres.tobytes() + self.gammas.tobytes()
-        if self._classes is None or self._classes[0] != key:
-            priors = map(RiemannianGaussian, self.centres, self.gammas)
-            kinds = tuple(map(Kind, self.names, count(), priors))
-            self._classes = key, replace(self._first, kinds=kinds)
-        return self._classes[1]
+        return self.kept(self._by_hand, self.centres, self.gammas)
+
+    def _by_hand(self, centres: Floats, gammas: Floats) -> Arrangement:
+        priors = map(RiemannianGaussian, centres, gammas)
+        return replace(self._first, kinds=tuple(map(Kind, self.names, count(), priors)))
 
     def link(self, **fields: object) -> str:
         edits: list[Edit] = []
@@ -83,13 +80,13 @@ class Board(State):
             decisions = Decisions(stage, classes.rule(rule), [k.colour for k in classes.kinds])
             self._grounds[id] = key, [*decisions.sharp_regions(), *extras(decisions)]
         layers = list(self._grounds[id][1])
-        for label, kind in enumerate(classes.kinds):
-            move = row_setter(self, "centres", label)
-            layers.append(centre_handle(f"{id}-{label}", stage, self.centres[label], kind, move))
+        for k, (name, centre) in enumerate(zip(self.names, self.centres, strict=True)):
+            move = row_setter(self, "centres", k)
+            layers.append(stage.handle(f"{id}-{k}", centre, f"Centre of {name}", move, k, name))
         if probe:
-            place, drag = stage.place(self.probe), stage.dragging(self.setter("probe"))
+            label, move = "New population", self.setter("probe")
             layers.append(
-                Handle(f"{id}-probe", place, "New population", drag, shape="diamond", caption="new")
+                stage.handle(f"{id}-probe", self.probe, label, move, caption="new", shape="diamond")
             )
         return stage.plot(id, "The region that each class wins", layers)
 

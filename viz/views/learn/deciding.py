@@ -6,13 +6,13 @@ import numpy as np
 
 from raolab.core.geometry.halfplane import circle, distance
 from raolab.core.simulations.small_populations import TRUTH, MeasuredClass, trial
-from raolab.viz.course.lesson import Lesson, exhibit, lines, untitled
+from raolab.viz.course.lesson import Lesson, exhibit, untitled
 from raolab.viz.runtime.fields import Integer, Number
 from raolab.viz.runtime.state import Part
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import figure
 from raolab.viz.scene.blocks import Axis, Block, Plot, Span
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.chart import Marks, Series, line_chart, line_legend
 from raolab.viz.scene.figure import Figure, Panel
 from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.numbers import number, probability
@@ -140,40 +140,27 @@ class DecidingLesson(Lesson):
             "deciding-small", "", "half-plane", TRUTH.centre, _SMALL_FRAME, self.viewports
         )
         plane = stage.plot("small-plane", "Measured points, and the G fitted to them", layers)
-        chart = _chart(self.charted.result or [], marks)
-        return exhibit(
-            "small",
-            [
-                Figure(
-                    plane,
-                    "Measured points and 90 % circles",
-                    note="The points are simulated.",
-                    hidden=("note",),
-                ),
-                Figure(chart, "Fitted dispersion"),
-            ],
-            [self.show("size")],
-            legend=[
-                Span("truth", "ink", swatch="dashes"),
-                *lines(("shortcut", _SHORTCUT), ("exact", _EXACT)),
-            ],
-            try_this="raise n until the three circles agree.",
-        )
+        title, note = "Measured points and 90 % circles", "The points are simulated."
+        plots = [
+            Figure(plane, title, note=note, hidden=("note",)),
+            Figure(_chart(self.charted.result or [], marks), "Fitted dispersion"),
+        ]
+        legend = [
+            Span("truth", "ink", swatch="dashes"),
+            *line_legend(("shortcut", _SHORTCUT), ("exact", _EXACT)),
+        ]
+        task = "raise n until the three circles agree."
+        return exhibit("small", plots, [self.show("size")], legend=legend, try_this=task)
 
 
 def _chart(trials: list[MeasuredClass], marks: list[Layer]) -> Plot:
     sizes = np.array([each.size for each in trials], np.float64)
-    return line_chart(
-        "bias",
-        "The fitted dispersion against the populations' size",
-        [
-            Series(sizes, np.full(len(sizes), TRUTH.gamma), "ink", dash=(4, 4)),
-            Series(sizes, np.array([each.shortcut.gamma for each in trials]), _SHORTCUT, 2),
-            Series(sizes, np.array([each.exact.gamma for each in trials]), _EXACT, 2),
-        ],
-        Axis("measurements in each population, n", "log"),
-        Axis("γ"),
-        x_range=(3.5, 115),
-        y_range=(0, 0.6),
-        over=marks,
-    )
+    layers: Marks = [
+        Series(sizes, np.full(len(sizes), TRUTH.gamma), "ink", dash=(4, 4)),
+        Series(sizes, np.array([each.shortcut.gamma for each in trials]), _SHORTCUT, 2),
+        Series(sizes, np.array([each.exact.gamma for each in trials]), _EXACT, 2),
+        *marks,
+    ]
+    description = "The fitted dispersion against the populations' size"
+    x, y = Axis("measurements in each population, n", "log"), Axis("γ")
+    return line_chart("bias", description, layers, x, y, x_range=(3.5, 115), y_range=(0, 0.6))

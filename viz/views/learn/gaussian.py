@@ -1,6 +1,6 @@
 """Lesson 5: G(z̄, γ), its circles, its normaliser, and drawing from it and fitting it."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -9,20 +9,14 @@ from raolab.core.geometry import radial
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.halfplane import circle, distance, pair
 from raolab.core.geometry.normal import bell_curve, histogram_outline
-from raolab.core.geometry.radial import (
-    flat_gamma_from_mean_square,
-    flat_mean_square_distance,
-    flat_normaliser,
-    flat_radius_density,
-)
 from raolab.viz.course.lesson import Lesson, exhibit
 from raolab.viz.runtime.fields import NORMALS, Array, Integer, Number
 from raolab.viz.runtime.view import figure
 from raolab.viz.scene.blocks import Axis, Block, Plot, Span
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.chart import Marks, Series, line_chart
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Area, Box, Dots, Handle, Label, Layer, Lines
+from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import mean_and_sd, number, percent
 from raolab.viz.views.common.halfplane.decisions import CONTOUR_MASSES, dot_radius
 from raolab.viz.views.common.halfplane.stage import Stage
@@ -33,6 +27,9 @@ _ORIGIN = np.array([0.0, 1.0])
 _FRAME = np.array([[-3.0, 0.1], [3.0, 4.2]])
 _BELLS = 15
 _TRUE, _FITTED = 0, 1  # colours
+_GAMMAS = Axis("dispersion, γ")
+_FLAT = Span("flat plane", "muted", swatch="dashes")
+_flat = partial(Series, colour="muted", dash=(4, 4))
 
 
 @lru_cache(maxsize=32)
@@ -71,13 +68,13 @@ class GaussianLesson(Lesson):
             "wider": percent(float(np.mean(cloud[:, 1] > self.centre[1]))),
             "breadth": f"{self.breadth:.2f}",
             "normaliser": number(normaliser),
-            "ratio": number(normaliser / float(flat_normaliser(self.breadth))),
+            "ratio": number(normaliser / float(radial.flat_normaliser(self.breadth))),
             "size": str(self.size),
             "fitted_centre": mean_and_sd(*fit.centre),
             "mean_square": number(mean_square),
             "fitted": number(fit.gamma),
             "truth": f"{self.truth:.2f}",
-            "flat": number(flat_gamma_from_mean_square(mean_square)),
+            "flat": number(radial.flat_gamma_from_mean_square(mean_square)),
         }
 
     def links(self) -> dict[str, str]:
@@ -107,7 +104,7 @@ class GaussianLesson(Lesson):
                 Label(ring[ring[:, 1].argmax()], f"{100 * mass:.0f} %", "ink", offset=(0, -8))
                 for ring, mass in zip(rings, CONTOUR_MASSES, strict=True)
             ),
-            Handle("centre", law.centre, "The centre of G", stage.dragging(self.setter("centre"))),
+            stage.handle("centre", law.centre, "The centre of G", self.setter("centre")),
         ]
         middle = bell_curve(law.centre, 5)
         bells = Plot(
@@ -128,40 +125,35 @@ class GaussianLesson(Lesson):
     def room(self) -> Block:
         law, cloud = _cloud(*_ORIGIN, self.breadth)
         radii = np.linspace(0, float(law.radius(0.999)), 120)
-        drawn = histogram_outline(distance(cloud, _ORIGIN))
-        distances = line_chart(
-            "radii",
+        layers: Marks = [
+            Area([histogram_outline(distance(cloud, _ORIGIN))], _TRUE, alpha=0.2),
+            _flat(radii, radial.flat_radius_density(radii, self.breadth)),
+            Series(radii, radial.radius_density(radii, self.breadth), _TRUE, 2),
+        ]
+        description, x = (
             "The law of the distance from the centre",
-            [
-                Series(radii, flat_radius_density(radii, self.breadth), "muted", dash=(4, 4)),
-                Series(radii, radial.radius_density(radii, self.breadth), _TRUE, 2),
-            ],
             Axis("distance from the centre, r"),
-            None,
-            y_range=(0, 0.72 / self.breadth),
-            under=[Area([drawn], _TRUE, alpha=0.2)],
+        )
+        distances = line_chart(
+            "radii", description, layers, x, None, y_range=(0, 0.72 / self.breadth)
         )
         gammas = np.linspace(0.1, 2.5, 80)
-        here = pair(self.breadth, np.exp(radial.log_normaliser(self.breadth)))
-        normalisers = line_chart(
-            "normalisers",
-            "The normaliser against the dispersion",
-            [
-                Series(gammas, flat_normaliser(gammas), "muted", dash=(4, 4)),
-                Series(gammas, np.exp(radial.log_normaliser(gammas)), _TRUE, 2),
-            ],
-            Axis("dispersion, γ"),
-            Axis(scale="log"),
-            over=[Dots(here[None], _TRUE, radius=5)],
-        )
+        layers = [
+            _flat(gammas, radial.flat_normaliser(gammas)),
+            Series(gammas, np.exp(radial.log_normaliser(gammas)), _TRUE, 2),
+            Dots(
+                pair(self.breadth, np.exp(radial.log_normaliser(self.breadth)))[None],
+                _TRUE,
+                radius=5,
+            ),
+        ]
+        description = "The normaliser against the dispersion"
+        normalisers = line_chart("normalisers", description, layers, _GAMMAS, Axis(scale="log"))
         plots = [
             Figure(normalisers, "The normaliser Z(γ)"),
             Figure(distances, "How far draws fall"),
         ]
-        legend = [
-            Span("half-plane", _TRUE, swatch="line"),
-            Span("flat plane", "muted", swatch="dashes"),
-        ]
+        legend = [Span("half-plane", _TRUE, swatch="line"), _FLAT]
         task = "lower γ until the two curves on the right agree."
         return exhibit(
             "room", plots, [self.show("breadth")], legend=legend, try_this=task, short=True
@@ -181,32 +173,22 @@ class GaussianLesson(Lesson):
             ]
         gammas = np.linspace(0.01, 1.4 * max(truth.gamma, fit.gamma), 60)
         reading = np.array([[0, mean_square], [fit.gamma, mean_square], [fit.gamma, 0]])
-        chart = line_chart(
-            "reading",
-            "Reading the dispersion off the mean squared distance",
-            [
-                Series(gammas, flat_mean_square_distance(gammas), "muted", dash=(4, 4)),
-                Series(gammas, radial.mean_square_distance(gammas), "ink", 2),
-            ],
-            Axis("dispersion, γ"),
-            Axis("mean squared distance"),
-            over=[
-                Lines([reading], _FITTED, width=1.5),
-                Dots(reading[1:2], _FITTED, radius=5),
-                Dots(np.array([[truth.gamma, 0]]), _TRUE, radius=5),
-            ],
-        )
+        marks: Marks = [
+            _flat(gammas, radial.flat_mean_square_distance(gammas)),
+            Series(gammas, radial.mean_square_distance(gammas), "ink", 2),
+            Lines([reading], _FITTED, width=1.5),
+            Dots(reading[1:2], _FITTED, radius=5),
+            Dots(np.array([[truth.gamma, 0]]), _TRUE, radius=5),
+        ]
+        description = "Reading the dispersion off the mean squared distance"
+        chart = line_chart("reading", description, marks, _GAMMAS, Axis("mean squared distance"))
         plane = self._stage("fit").plot("fit-plane", "A sample, its G and the fitted G", layers)
         controls = [
             self.show("truth"),
             self.show("size"),
             Button("redraw", "New draw", self._redraw),
         ]
-        legend = [
-            Span("true", _TRUE, swatch="dot"),
-            Span("fitted", _FITTED, swatch="dot"),
-            Span("flat plane", "muted", swatch="dashes"),
-        ]
+        legend = [Span("true", _TRUE, swatch="dot"), Span("fitted", _FITTED, swatch="dot"), _FLAT]
         task = "take a few new draws with N = 5, then with N = 500."
         plots = [
             Figure(plane, "Centres and 90 % circles", legend=legend[:2]),

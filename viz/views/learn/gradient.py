@@ -9,12 +9,12 @@ import numpy as np
 from raolab.core.simulations import lab
 from raolab.core.simulations.landscapes import ScatterPath, scatter_paths, valley
 from raolab.core.simulations.problem import Pose, Problem
-from raolab.viz.course.lesson import Lesson, exhibit, lines
+from raolab.viz.course.lesson import Lesson, exhibit
 from raolab.viz.runtime.fields import Number
 from raolab.viz.runtime.state import Part
 from raolab.viz.runtime.view import figure
 from raolab.viz.scene.blocks import Axis, Block, Camera, Plot, scoped
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.chart import Series, line_chart, line_legend
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import number
@@ -111,7 +111,7 @@ class GradientLesson(Lesson):
         description, box = "Scatters on the way to the truth", Box(-6, 8, -6, 7)
         cloud = _axes("gradient-ways", description, box, layers, "coordinate 1", "coordinate 2")
         x = Axis("t, from the start to the truth")
-        costs = line_chart("costs", "The cost along each way", series, x, Axis(), over=marks)
+        costs = line_chart("costs", "The cost along each way", [*series, *marks], x, Axis())
         simulated = partial(Figure, note=SIMULATED, hidden=("note",))
         return exhibit(
             "bowl",
@@ -120,7 +120,7 @@ class GradientLesson(Lesson):
                 simulated(costs, "Cost"),
             ],
             [self.control("share")],
-            legend=lines(*_WAYS.values()),
+            legend=line_legend(*_WAYS.values()),
             try_this="drag the two knobs, and try to make the geodesic's curve bend downwards.",
         )
 
@@ -163,6 +163,8 @@ class GradientLesson(Lesson):
                 retitled(self.rivals.errors(), "Squared error of one run, a = 1"),
             ],
             [self.rivals.show("family"), self.rivals.beta()],
-            legend=lines(("CIG (published)", _PUBLISHED), ("exact natural gradient (ours)", _FULL)),
+            legend=line_legend(
+                ("CIG (published)", _PUBLISHED), ("exact natural gradient (ours)", _FULL)
+            ),
             try_this="slide β, then switch to the Student-t.",
         )

@@ -12,10 +12,11 @@ from raolab.core.geometry.paths import (
     perpendicular,
     trace,
 )
-from raolab.viz.course.lesson import Lesson, exhibit, lines, untitled
+from raolab.viz.course.lesson import Lesson, exhibit, untitled
 from raolab.viz.runtime.fields import Flag, Number
 from raolab.viz.runtime.view import figure
 from raolab.viz.scene.blocks import Axis, Block, Plot
+from raolab.viz.scene.chart import line_legend
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import mean_and_sd, number
@@ -92,7 +93,9 @@ class LinesLesson(Lesson):
             ]
             curves += bell(point, colour, name)
         routes = plane("lines-blends", "Three geodesics", layers + LinesLesson.ends.handles(self))
-        key = lines(("m-geodesic", MIXTURE), ("Fisher's", FISHER), ("e-geodesic", EXPONENTIAL))
+        key = line_legend(
+            ("m-geodesic", MIXTURE), ("Fisher's", FISHER), ("e-geodesic", EXPONENTIAL)
+        )
         return exhibit(
             "blends",
             [
@@ -151,7 +154,7 @@ class LinesLesson(Lesson):
                 ),
             ],
             [self.show("square", then=self._pin_corner)],
-            legend=lines(("m-geodesic", MIXTURE), ("e-geodesic", EXPONENTIAL)),
+            legend=line_legend(("m-geodesic", MIXTURE), ("e-geodesic", EXPONENTIAL)),
             try_this="drag P, Q and R. The two coloured bars always end where the grey one does."
             if self.square
             else "drag R across the dashed line, and watch the bars.",

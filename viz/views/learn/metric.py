@@ -9,11 +9,11 @@ from raolab.core.geometry import paths
 from raolab.core.geometry.charts import lattice_rows
 from raolab.core.geometry.coordinates import COORDINATES
 from raolab.core.geometry.halfplane import circle, distance, exp_map, geodesic, pair
-from raolab.viz.course.lesson import Lesson, exhibit, lines, untitled
+from raolab.viz.course.lesson import Lesson, exhibit, untitled
 from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.view import figure
 from raolab.viz.scene.blocks import Axis, Block
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.chart import Marks, along, line_chart, line_legend
 from raolab.viz.scene.figure import Figure, Panel
 from raolab.viz.scene.layers import Area, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import number
@@ -117,7 +117,7 @@ class MetricLesson(Lesson):
         return exhibit(
             "geodesic",
             [untitled(plot)],
-            legend=lines(("straight", EUCLID), ("shortest, in ten equal steps", FISHER)),
+            legend=line_legend(("straight", EUCLID), ("shortest, in ten equal steps", FISHER)),
             try_this="count the circles along each route. Then put B directly above A.",
         )
 
@@ -130,23 +130,16 @@ class MetricLesson(Lesson):
         layers: list[Layer] = [Lines(_GRID, "faint", alpha=0.4)]
         layers += [Lines([path], colour, width=2.5) for path, colour in routes]
         ends = system.place(self.mapped)
-        mapped = line_chart(
-            "mapped",
-            "The same two routes in the chosen coordinates",
-            [
-                Series(system.place(path)[:, 0], system.place(path)[:, 1], tint, 2.5)
-                for path, tint in routes
-            ],
-            Axis(_AXES[key][0]),
-            Axis(_AXES[key][1]),
+        marks: Marks = [
             # Lines of equal μ and of equal σ are straight in all four systems.
-            under=[Lines(system.place(_GRID), "faint", alpha=0.4)],
-            over=[
-                Dots(ends, np.arange(2), radius=6),
-                Label(ends[0], "A", 0, offset=(16, 0), bold=True),
-                Label(ends[1], "B", 1, offset=(-16, 0), bold=True),
-            ],
-        )
+            Lines(system.place(_GRID), "faint", alpha=0.4),
+            *(along(system.place(path), colour, 2.5) for path, colour in routes),
+            Dots(ends, np.arange(2), radius=6),
+            Label(ends[0], "A", 0, offset=(16, 0), bold=True),
+            Label(ends[1], "B", 1, offset=(-16, 0), bold=True),
+        ]
+        description, (x, y) = "The same two routes in the chosen coordinates", _AXES[key]
+        mapped = line_chart("mapped", description, marks, Axis(x), Axis(y))
         routed = plane("metric-map", "Two routes", layers + MetricLesson.mapped.handles(self))
         panels = [
             Panel("The half-plane", routed),
@@ -156,7 +149,9 @@ class MetricLesson(Lesson):
             "maps",
             [Figure(panels, "Two routes on two maps", hidden=("title",))],
             [self.show("coordinates", style="segments")],
-            legend=lines(("straight in these coordinates", EUCLID), ("Fisher's geodesic", FISHER)),
+            legend=line_legend(
+                ("straight in these coordinates", EUCLID), ("Fisher's geodesic", FISHER)
+            ),
             try_this="switch coordinates and watch the left plot. Which route stays where it is?",
         )
 
@@ -176,6 +171,6 @@ class MetricLesson(Lesson):
                 )
             ],
             [self.show("descent_coordinates", style="segments")],
-            legend=lines(("ordinary gradient", EUCLID), ("natural gradient", FISHER)),
+            legend=line_legend(("ordinary gradient", EUCLID), ("natural gradient", FISHER)),
             try_this="go through all four coordinates. Then drag the start S and go through again.",
         )

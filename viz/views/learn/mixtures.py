@@ -23,7 +23,7 @@ from raolab.viz.views.mixtures.recording import ESTIMATORS
 if TYPE_CHECKING:
     from raolab.core.imaging.transfer import TransferScores
     from raolab.viz.views.colour.state import Photo
-    from raolab.viz.views.colour.transfer import Result, Transfer
+    from raolab.viz.views.colour.transfer import Result, TransferView
     from raolab.viz.views.segment.segment import Segment
 
 _SOURCES = {"Well separated": "separated", "With outliers": "outliers", "A bad start": "bad-start"}
@@ -55,17 +55,17 @@ class MixturesLesson(Lesson):
 
     plane = Part(MixturesRace, {"estimators": _FITS})
     textures: "Segment"
-    colour: "Transfer"
+    colour: "TransferView"
     scores: "Task[TransferScores]" = Task(
         "Scoring", _score, "colour.recolouring", "colour.state.loaded_reference", quiet=True
     )
 
     def setup_parts(self, parent: State | None) -> None:
-        from raolab.viz.views.colour.transfer import Transfer
+        from raolab.viz.views.colour.transfer import TransferView
         from raolab.viz.views.segment.segment import Segment
 
         super().setup_parts(parent)
-        self.textures, self.colour = Segment(self, {"pipeline": "basic"}), Transfer(self)
+        self.textures, self.colour = Segment(self, {"pipeline": "basic"}), TransferView(self)
         self.parts += [("textures.", self.textures), ("colour.", self.colour)]
 
     def links(self) -> Mapping[str, str]:
@@ -73,10 +73,9 @@ class MixturesLesson(Lesson):
         return {name: link_to_page(view) for name, view in views.items()}
 
     def numbers(self) -> Mapping[str, str]:
-        moment, scores = self.textures.moment(), self.scores.result
-        shot = moment[0].shots[moment[1].frame] if moment else None
+        moment, scores = self.textures.moment, self.scores.result
         return {
-            "accuracy": percent(shot.accuracy or 0) if shot else "…",
+            "accuracy": percent(moment.shot.accuracy or 0) if moment else "…",
             "palette": f"{scores.palette:.1f}" if scores else "…",
             "structure": f"{scores.structure:.2f}" if scores else "…",
         }
@@ -127,13 +126,12 @@ class MixturesLesson(Lesson):
     @figure
     def recolouring(self) -> Block:
         from raolab.viz.views.colour.state import SAMPLES, credited
-        from raolab.viz.views.common.images.parts import picture_plot
 
         view, state = self.colour, self.colour.state
         side: list[Block | None] = []
         if reference := state.loaded_reference.result:
-            title, shape = "The reference", reference.picture.rgb.shape
-            plot = picture_plot("mixtures-reference", title, reference.bitmap, shape)
+            title = "The reference"
+            plot = reference.plot("mixtures-reference", title)
             side.append(Figure(plot, title, legend=state.credits()[1:], hidden=("legend",)))
         if clouds := view.clouds():
             plot, title = replace(clouds.panels[0].plot, camera=None), "The picture's colours"

@@ -96,7 +96,7 @@ class ManyProblems(View):
 
     def _run(self) -> None:
         self._seed, self.runs = self.runs, self.runs + 1
-        self.results = {**self.results, self._key: {}}
+        self.put("results", self._key, {})
 
     def _stop(self) -> None:
         self._seed = None
@@ -107,7 +107,7 @@ class ManyProblems(View):
         # A run starts again after a visit to the other tab, and must first catch up.
         so_far = self.fitting.partial or {}
         if _tried(so_far) > _tried(self.results.get(self._key, {})):
-            self.results = {**self.results, self._key: so_far}
+            self.put("results", self._key, so_far)
         if self.fitting.result:
             self._stop()
 
@@ -140,9 +140,7 @@ class ManyProblems(View):
         return Table("correct", ["Correct fits", *header, "time a fit", "published"], rows)
 
     def layout(self) -> Layout:
-        return Layout(
-            self.title,
-            self.lead,
+        return self.arrange(
             [self.control("start", self._stop), self.control("problems", self._stop), self.run()],
             [],
             [Group("roomy wide-names", [self.correct()])],

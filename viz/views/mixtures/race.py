@@ -13,7 +13,7 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Span, Table, Text
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.chart import Marks, Series, line_chart
 from raolab.viz.scene.controls import Button, Player, Toggle, choose
 from raolab.viz.scene.figure import Figure, Panel, Tiles
 from raolab.viz.scene.layers import Box, Dots, Handle, Label, Layer, Lines
@@ -112,8 +112,6 @@ class MixturesRace(View):
         quiet=True,
     )
 
-    _moment: tuple[object, tuple[float, dict[str, int]]] | None = None
-
     @property
     def shown(self) -> str:
         """The estimator in the large figure."""
@@ -133,10 +131,8 @@ class MixturesRace(View):
     @property
     def moment(self) -> tuple[float, dict[str, int]]:
         """It is worked out once a frame, though every figure asks for it."""
-        key = race, frame, against = self.race, self.frame_at("frame", FRAMES), self.against
-        if self._moment is None or self._moment[0] != key:
-            self._moment = key, race.moment(frame, against) if race else (0, {})
-        return self._moment[1]
+        race, frame = self.race, self.frame_at("frame", FRAMES)
+        return self.kept(MixtureRace.moment, race, frame, self.against) if race else (0, {})
 
     def _mixture(self, key: str) -> Mixture | None:
         race, (_, states) = self.race, self.moment
@@ -169,13 +165,12 @@ class MixturesRace(View):
         return [_UNSURE, TRUTH] if data and data.sample.truth else [_UNSURE]
 
     def _box(self, data: RaceData) -> Box:
-        return _SPRAY_BOX if self.setup.source == "spray" else data.box(self.setup.axes)
+        spraying = self.setup.source == "spray"
+        return _SPRAY_BOX if spraying else self.kept(RaceData.box, data, self.setup.axes)
 
-    @figure
-    def cloud(self) -> Figure | None:
+    @figure.of("setup.data")
+    def cloud(self, data: RaceData) -> Figure:
         setup = self.setup
-        if (data := setup.data) is None:
-            return None
         points, axes, box = data.sample.points, setup.axes, self._box(data)
         radius, mixture = 2.2 if len(points) > 500 else 3.2, self._mixture(self.shown)
         layers = _fit_layers(thinned(points, MAX_DOTS), mixture, axes, radius, 2.6)
@@ -259,29 +254,21 @@ class MixturesRace(View):
         wholes = {key: values(race.tracks[key]) for key in states}
         if (y_range := _range(np.concatenate([v[1:] for v in wholes.values()]), y, truth)) is None:
             return None
-        series = [
-            Series(
-                race.clock(key, self.against)[: at + 1],
-                wholes[key][: at + 1],
-                COLOURS[key],
-                2.6 if key == self.shown else 1.4,
-            )
-            for key, at in states.items()
-        ]
-        span, legend, under = race.span(self.against), [NAMES[key] for key in states], []
+        span, legend, layers = race.span(self.against), [NAMES[key] for key in states], Marks()
         if truth is not None:
-            under.append(Lines([np.column_stack([span, [truth, truth]])], "ink", dash=(6, 4)))
+            layers.append(Lines([np.column_stack([span, [truth, truth]])], "ink", dash=(6, 4)))
             legend.append(TRUTH)
+        for key, at in states.items():
+            clock, width = race.clock(key, self.against), 2.6 if key == self.shown else 1.4
+            layers.append(Series(clock[: at + 1], wholes[key][: at + 1], COLOURS[key], width))
         x = Axis("iteration" if self.against == "iterations" else "time, ms", "log")
-        plot = line_chart(id, title, series, x, y, x_range=span, y_range=y_range, under=under)
+        plot = line_chart(id, title, layers, x, y, x_range=span, y_range=y_range)
         return race_figure(plot, title, legend, self._note, self._player(), titled=True)
 
     @figure
     def log_likelihoods(self) -> Figure | None:
-        title, truth = (
-            "Mean log-likelihood",
-            self.race.data.true_log_likelihood if self.race else None,
-        )
+        title = "Mean log-likelihood"
+        truth = self.race.data.true_log_likelihood if self.race else None
         return self._chart("log_likelihoods", title, lambda t: t.log_likelihoods, Axis(), truth)
 
     @figure

@@ -1,6 +1,5 @@
 """The points to be fitted, the number of components, and where they start."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
@@ -14,7 +13,7 @@ from raolab.core.errors import InputError
 from raolab.core.simulations import mixture_race as lab
 from raolab.core.steps import Steps
 from raolab.viz.runtime.fields import Array, Integer, MapOf, Option
-from raolab.viz.runtime.state import Part, State, same
+from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.scene.blocks import Blocks
 from raolab.viz.scene.controls import choose
@@ -51,18 +50,11 @@ class RaceData:
     masses: tuple[PointMass, ...] = ()
     #: The rows on those masses, which are drawn but take no part in the race.
     set_aside: Floats = field(default_factory=lambda: np.empty((0, 2)))
-    _boxes: dict[tuple[int, int], Box] = field(default_factory=dict)
 
     def box(self, axes: tuple[int, int]) -> Box:
-        """The part of the plane to show. It is kept, since every frame asks for it."""
-        if axes not in self._boxes:
-            shown = np.vstack(
-                [rows[:, list(axes)] for rows in (self.sample.points, self.set_aside)]
-            )
-            self._boxes[axes] = box_of(
-                thinned(shown, MAX_DOTS), 0.03 if self.sample.truth else 0.002
-            )
-        return self._boxes[axes]
+        """The part of the plane to show."""
+        shown = np.vstack([rows[:, list(axes)] for rows in (self.sample.points, self.set_aside)])
+        return box_of(thinned(shown, MAX_DOTS), 0.03 if self.sample.truth else 0.002)
 
     @cached_property
     def true_log_likelihood(self) -> float | None:
@@ -73,6 +65,11 @@ class RaceData:
 @lru_cache(maxsize=16)
 def _preset(key: str, seed: int) -> RaceData:
     return RaceData(lab.PRESETS[key](seed))
+
+
+def _sprayed(points: Floats, puffs: Floats) -> RaceData:
+    points = np.vstack([points, lab.spray(puffs, _SPRAY_WIDTH, 0)])
+    return RaceData(lab.MixtureSample(points[:_MAX_SPRAYED]))
 
 
 def _rows(table: "Table", columns: tuple[str, ...]) -> RaceData:
@@ -128,19 +125,13 @@ class MixtureSetup(State):
         "Finding a start", _default_start, "points", "components", "family", "seed", quiet=True
     )
 
-    _spray: tuple[tuple[Floats, Floats], RaceData] | None = None
-
     @property
     def data(self) -> RaceData | None:
         if self.source == "table":
             return self.rows.result
         if self.source != "spray":
             return _preset(self.source, self.seed)
-        if self._spray is None or not same(self._spray[0], (self.sprayed, self.puffs)):
-            points = np.vstack([self.sprayed, lab.spray(self.puffs, _SPRAY_WIDTH, 0)])
-            data = RaceData(lab.MixtureSample(points[:_MAX_SPRAYED]))
-            self._spray = (self.sprayed, self.puffs), data
-        return self._spray[1]
+        return self.kept(_sprayed, self.sprayed, self.puffs)
 
     @property
     def points(self) -> RaceData | None:
@@ -203,14 +194,12 @@ class MixtureSetup(State):
 
     def move_start(self, component: int, drag: Drag) -> None:
         if (start := self.start) is not None and component < len(start):
-            (name, key), centres = self._start_key, start.copy()
+            centres = start.copy()
             centres[component, list(self.axes)] = drag.place
-            setattr(self, name, {**getattr(self, name), key: _CENTRES.within_bounds(centres)})
+            self.put(*self._start_key, _CENTRES.within_bounds(centres))
 
     def reset_start(self) -> None:
-        name, key = self._start_key
-        starts: Mapping[str, Floats] = getattr(self, name)
-        setattr(self, name, {each: starts[each] for each in starts if each != key})
+        self.discard(*self._start_key)
 
     def spray(self, drag: Drag) -> None:
         assert drag.trail is not None
@@ -223,7 +212,7 @@ class MixtureSetup(State):
 
     def model_controls(self) -> Blocks:
         def keep(name: str, value: object) -> None:
-            setattr(self, name, {**getattr(self, name), self.source: value})
+            self.put(name, self.source, value)
 
         families, hint = FAMILY_OPTIONS.items(), "The number of components"
         return [

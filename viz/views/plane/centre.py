@@ -16,7 +16,7 @@ from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Plot, Span, Text
 from raolab.viz.scene.controls import Button, Player
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Box, Dots, Drag, Handle, Label, Layer, Lines
+from raolab.viz.scene.layers import Box, Dots, Drag, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count, number
 from raolab.viz.views.common.halfplane.stage import Stage, rounded
@@ -42,11 +42,9 @@ def _drawn(seed: int) -> Floats:
     return RiemannianGaussian(_ORIGIN, 0.9).rvs(30, seed)
 
 
-@lru_cache(maxsize=32)
-def _descents(points: bytes, start: bytes, step: float) -> Descents:
-    """Arrays come as bytes, so that every part of a scene finds the result in the cache."""
-    search, first = CentreSearch(np.frombuffer(points).reshape(-1, 2)), np.frombuffer(start)
-    constant, newton = search.constant(first, step, _MAX_STEPS), search.newton(first, _MAX_STEPS)
+def _descents(points: Floats, start: Floats, step: float) -> Descents:
+    search = CentreSearch(points)
+    constant, newton = search.constant(start, step, _MAX_STEPS), search.newton(start, _MAX_STEPS)
     return Descents(constant, newton, search.centre, search.longest_stable_step)
 
 
@@ -72,13 +70,13 @@ class CentreOfMass(View):
 
     @property
     def descents(self) -> Descents:
-        return _descents(self.points.tobytes(), self.start.tobytes(), self.step)
+        return self.kept(_descents, self.points, self.start, self.step)
 
     def _new_points(self) -> None:
         self.draws, self.moved = self.draws + 1, {}
 
     def _move_point(self, stage: Stage, drag: Drag) -> None:
-        self.moved = {**self.moved, str(drag.item): rounded(stage.point(drag.place))}
+        self.put("moved", str(drag.item), rounded(stage.point(drag.place)))
 
     def layout(self) -> Layout:
         limit, newton_steps = self.descents.limit, len(self.descents.newton.path) - 1
@@ -89,9 +87,7 @@ class CentreOfMass(View):
         )
         reset = partial(self.reset, "step", "start", "draws", "moved", "frame")
         errors = self.errors()
-        return Layout(
-            self.title,
-            self.lead,
+        return self.arrange(
             [
                 self.show("step", marks=((limit, "limit"),)),
                 self.show("newton"),
@@ -126,7 +122,6 @@ class CentreOfMass(View):
         time, framed = player.frame / _FRAMES_A_STEP, np.vstack([points, self.start])
         stage = Stage("centre", str(self.draws), self.map.geometry, _ORIGIN, framed, self.viewports)
         centre, drag = stage.place(centre), partial(self._move_point, stage)
-        start, move = stage.place(self.start), stage.dragging(self.setter("start"))
         layers = [
             *stage.graticule(),
             Lines(stage.place(arcs(_position(run, time), points)), "faint", alpha=0.55),
@@ -135,7 +130,7 @@ class CentreOfMass(View):
             Label(centre, "centre of mass", "ink", offset=(12, -14), align="left", bold=True),
             *(_route(stage, newton, _MAX_STEPS, _NEWTON) if self.newton else []),
             *_route(stage, run, time, _CONSTANT),
-            Handle("start", start, "Start", move, colour=_CONSTANT, caption="start"),
+            stage.handle("start", self.start, "Start", self.setter("start"), _CONSTANT, "start"),
         ]
         return Figure(
             stage.plot("centre", "A descent to the centre of mass", layers),

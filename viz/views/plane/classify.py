@@ -137,7 +137,7 @@ class Classify(View):
 
     def _keep(self, field: str, value: object) -> None:
         """Set a field's value for the present scene."""
-        setattr(self, field, {**getattr(self, field), self.preset_name: value})
+        self.put(field, self.preset_name, value)
 
     def _edit(self, *edit: object) -> None:
         self._keep("edits", self._edited.then(list(edit)))
@@ -150,8 +150,7 @@ class Classify(View):
 
     def _reset_preset(self) -> None:
         for field in ("edits", "test_points", "origins"):
-            scenes = getattr(self, field).items()
-            setattr(self, field, {name: each for name, each in scenes if name != self.preset_name})
+            self.discard(field, self.preset_name)
         self._framings += 1
         self.restored()
 
@@ -170,7 +169,7 @@ class Classify(View):
             gamma = RiemannianGaussian.enclosing(centre, radius, RIM_MASS).gamma
             across, up = log_map(centre, point)
             angle = round(float(np.arctan2(up, across)), 4)
-            self.rim_angles = {**self.rim_angles, str(self.now.kinds[label].colour): angle}
+            self.put("rim_angles", str(self.now.kinds[label].colour), angle)
             self._edit("gamma", label, round(float(np.clip(gamma, *_GAMMA_RANGE)), 5), self._carry)
 
     def move_probe(self, point: Floats) -> None:
@@ -192,9 +191,6 @@ class Classify(View):
 
     def hover(self, side: str, index: int | None) -> None:
         self.hovered_side, self.hovered = side, index
-
-    def select(self, index: int | None) -> None:
-        self.selected = index
 
     def _select_next(self) -> None:
         """Step through the chosen class, for those who use no pointer."""

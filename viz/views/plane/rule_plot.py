@@ -1,6 +1,5 @@
 """The Classify view's picture of the plane, for one rule."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -20,17 +19,10 @@ from raolab.viz.views.common.halfplane.bells import histogram_under_bell
 from raolab.viz.views.common.halfplane.decisions import Decisions, dot_radius
 from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
 from raolab.viz.views.common.halfplane.stage import Stage
-from raolab.viz.views.plane.arrangement import MADE_UP, Kind
+from raolab.viz.views.plane.arrangement import MADE_UP
 
 if TYPE_CHECKING:
     from raolab.viz.views.plane.classify import Classify
-
-
-def centre_handle(
-    id: str, stage: Stage, centre: Floats, kind: Kind, move: Callable[[Floats], None]
-) -> Handle:
-    label, drag = f"Centre of {kind.name}", stage.dragging(move)
-    return Handle(id, stage.place(centre), label, drag, colour=kind.colour, caption=kind.name)
 
 
 class RulePlot:
@@ -90,13 +82,13 @@ class RulePlot:
         if self.tool == "add":
             self.state.add_population(self.stage.point(place))
         else:
-            self.state.select(None)
+            self.state.selected = None
 
     def _populations(self) -> list[Layer]:
         state, stage, now = self.state, self.stage, self.now
         places = stage.place(now.points)
         colours = np.array(self.colours)[now.labels]
-        picks = {"move": state.select, "add": None, "delete": state.delete_population}
+        picks = {"move": state.setter("selected"), "add": None, "delete": state.delete_population}
         layers: list[Layer] = [
             Dots(
                 places,
@@ -113,15 +105,13 @@ class RulePlot:
         if self.hovered is not None:
             layers.append(Dots(places[[self.hovered]], "ink", radius=6.5, hollow=True))
         if (index := self.selected) is not None and self.tool == "move":
+            id, label = f"population{self.side}", "Selected population. Delete removes it"
+            move, delete = (
+                partial(state.move_population, index),
+                partial(state.delete_population, index),
+            )
             layers.append(
-                Handle(
-                    f"population{self.side}",
-                    places[index],
-                    "Selected population. Delete removes it",
-                    stage.dragging(partial(state.move_population, index)),
-                    shape="ring",
-                    on_delete=partial(state.delete_population, index),
-                )
+                stage.handle(id, now.points[index], label, move, shape="ring", on_delete=delete)
             )
         return layers
 
@@ -138,7 +128,8 @@ class RulePlot:
                     Label(stage.place(self.rule.centres[label, 0]), "+", "ink", bold=True)
                 )
             id, move = f"centre-{kind.colour}{self.side}", partial(state.move_centre, label)
-            layers.append(centre_handle(id, stage, self.centres[label], kind, move))
+            name, centre = kind.name, self.centres[label]
+            layers.append(stage.handle(id, centre, f"Centre of {name}", move, kind.colour, name))
         return layers
 
     def _rims(self) -> list[Handle | None]:
@@ -147,16 +138,10 @@ class RulePlot:
         if self.rule_name != "riemannian" or not state.contours:
             return []
         rims: list[Handle | None] = []
-        places = stage.place(state.rims())
-        for label, kind in enumerate(self.now.kinds):
-            rim = Handle(
-                f"rim-{kind.colour}{self.side}",
-                places[label],
-                f"Rim of {kind.name}: drag to change its dispersion γ",
-                stage.dragging(partial(state.move_rim, label)),
-                colour=kind.colour,
-                shape="knob",
-            )
+        for label, (kind, point) in enumerate(zip(self.now.kinds, state.rims(), strict=True)):
+            id, move = f"rim-{kind.colour}{self.side}", partial(state.move_rim, label)
+            words = f"Rim of {kind.name}: drag to change its dispersion γ"
+            rim = stage.handle(id, point, words, move, kind.colour, shape="knob")
             rims.append(None if self.now.fit.borrowed[label, 0] else rim)
         return rims
 
@@ -180,16 +165,10 @@ class RulePlot:
             if not self.state.rival:
                 offset = 7, -10 if falling else 10
                 lines.append(Label(middle, away, "ink", offset=offset, align="left"))
+        id, move = f"test{self.side}", self.state.move_probe
         return [
             *lines,
-            Handle(
-                f"test{self.side}",
-                stage.place(probe),
-                "Test population",
-                stage.dragging(self.state.move_probe),
-                shape="diamond",
-                caption="test",
-            ),
+            stage.handle(id, probe, "Test population", move, caption="test", shape="diamond"),
         ]
 
     def _card(self) -> Popup | None:

@@ -12,6 +12,7 @@ from raolab.viz.runtime.fields import NORMALS, Array, Flag, Integer, Option
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene.blocks import Span, Table, Text
+from raolab.viz.scene.chart import line_legend
 from raolab.viz.scene.controls import Button, Player
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Handle, Lines
@@ -44,11 +45,9 @@ _PATHS: dict[str, tuple[str, Colour, str]] = {
 
 def end_handles(view: View, stage: Stage) -> list[Handle]:
     """A and B, for a view that keeps them in a field `ends`."""
-    places = stage.place(view.values["ends"])
-    drags = [stage.dragging(row_setter(view, "ends", end)) for end in range(2)]
     return [
-        Handle(name, places[end], f"Normal {name}", drags[end], colour=end, caption=name)
-        for end, name in enumerate("AB")
+        stage.handle(name, point, f"Normal {name}", row_setter(view, "ends", end), end, name)
+        for end, (name, point) in enumerate(zip("AB", view.values["ends"], strict=True))
     ]
 
 
@@ -84,9 +83,7 @@ class TwoNormals(View):
     def layout(self) -> Layout:
         name, _, explanation = _PATHS[self.path]
         words = Text(f"Along the {name} path", "heading"), Text(explanation, "note")
-        return Layout(
-            self.title,
-            self.lead,
+        return self.arrange(
             [
                 self.show("path", style="segments"),
                 self.show("circles"),
@@ -131,11 +128,10 @@ class TwoNormals(View):
         (a, b), (name, colour, _) = self.ends, _PATHS[self.path]
         stops = paths.trace(paths.PATHS[self.path], a, b, 100)[::10]
         box = box_around(list(bell_curve(np.vstack([a, b, stops]), 2.5)))
-        names = ("A", 0), ("B", 1), ("on the way", colour)
         return Figure(
             bell_among("morphing", self._along(self._time), colour, [(a, 0), (b, 1)], box=box),
             f"Along the {name} path",
-            legend=[Span(label, tint, swatch="line") for label, tint in names],
+            legend=line_legend(("A", 0), ("B", 1), ("on the way", colour)),
             player=self._player(),
             hidden=("title", "legend", "player"),
             style="section",

@@ -11,7 +11,7 @@ from raolab.viz.scene.blocks import Block, Group, Span, Text
 from raolab.viz.scene.figure import Figure, Panel, Tiles
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import percent
-from raolab.viz.views.segment.film import Film, Shot
+from raolab.viz.views.segment.film import Film, Shot, Subject
 from raolab.viz.views.segment.state import SegmentState
 
 # Within this of the best accuracy, a baseline does as well.
@@ -34,7 +34,7 @@ def _try_each(film: Film) -> Generator[object, None, dict[str, Shot]]:
     return shots
 
 
-class Compare(View):
+class CompareSegmenters(View):
     name, tab, order = "segment.compare", "Compare", 2
     title = "Does the estimator matter?"
     lead = "Five estimators and two baselines, on the same features."
@@ -44,17 +44,15 @@ class Compare(View):
         "Trying each", _try_each, "state.finished", public="state.of_samples"
     )
 
-    @figure
-    def pictures(self) -> Figure | None:
+    @figure.of("state.subject")
+    def pictures(self, subject: Subject) -> Figure:
         state, panels, captions = self.state, [], []
-        if (subject := state.subject) is None:
-            return None
         for method, name in COMPARED.items():
             score, veil = "", None
             if shot := (self.rivals.partial or {}).get(method):
                 score = "" if shot.accuracy is None else f" {percent(shot.accuracy)},"
                 score, veil = f"{score} {1000 * shot.frame.seconds:,.0f} ms", shot.veil(state.show)
-            panels.append(Panel(name + score, subject.plot(f"rival-{method}", veil)))
+            panels.append(Panel(name + score, subject.veiled(f"rival-{method}", veil)))
             captions.append(Text([Span(name, bold=True), score], "legend", f"score-{method}"))
         title = "The regions that each estimator finds"
         return Tiles(
@@ -76,4 +74,4 @@ class Compare(View):
         remarks = Group("section", [self.verdict(), Text(_FAIR, "note")])
         grid = Group("panels", [self.pictures(), remarks], columns=4)
         controls, actions = self.state.controls(estimator=False), self.state.actions()
-        return Layout(self.title, self.lead, controls, actions, [grid], None, style="whole")
+        return self.arrange(controls, actions, [grid], None, style="whole")

@@ -18,7 +18,7 @@ from raolab.viz.scene.layers import Layer, Raster
 from raolab.viz.scene.palette import class_rgb
 from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.views.common.images.files import indexed_png
-from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES, picture_box, picture_plot
+from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES, picture_box
 from raolab.viz.views.common.images.shown import Shown
 
 _CLEAR, _WHITE, _RED = (0, 0, 0, 0), (255, 255, 255, 255), (235, 40, 40, 235)
@@ -53,13 +53,9 @@ class Subject(Shown):
     def features(self, colour: bool) -> Steps[Features]:
         return Features.in_steps(self.picture.levels(), colour, self.picture.bands())
 
-    def plot(
-        self, id: str, veil: Bitmap | None, over: Sequence[Layer] = (), **options: object
-    ) -> Plot:
-        shape = self.rgb.shape
-        layers = [Raster(veil, picture_box(shape)), *over] if veil else over
-        description = "The picture and its regions"
-        return picture_plot(id, description, self.bitmap, shape, layers, **options)
+    def veiled(self, id: str, veil: Bitmap | None, over: Sequence[Layer] = (), **how: Any) -> Plot:
+        layers = [Raster(veil, picture_box(self.rgb.shape)), *over] if veil else over
+        return self.plot(id, "The picture and its regions", layers, **how)
 
 
 class Shot:
@@ -97,7 +93,7 @@ class Shot:
         return np.zeros((1, 1)), [_CLEAR]
 
 
-class Settings(NamedTuple):
+class FilmSettings(NamedTuple):
     """The arguments of `run_segmentation`."""
 
     n_regions: int
@@ -110,12 +106,12 @@ class Settings(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Film:
     subject: Subject
-    settings: Settings
+    settings: FilmSettings
     shots: tuple[Shot, ...]
 
 
 def shoot(
-    subject: Subject, features: Features, settings: Settings
+    subject: Subject, features: Features, settings: FilmSettings
 ) -> Generator[Film | None, None, Film]:
     film = Film(subject, settings, ())
     for frame in run_segmentation(features, **settings._asdict()):

@@ -1,6 +1,7 @@
 """The regions as they form, and the brush that corrects them."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from skimage.measure import approximate_polygon
@@ -18,12 +19,19 @@ from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count, percent
 from raolab.viz.views.common.elliptical.parts import box_of
 from raolab.viz.views.common.images.replay import UNFINISHED, Replay
-from raolab.viz.views.segment.film import Film
+from raolab.viz.views.segment.film import Film, Shot, Subject
 from raolab.viz.views.segment.state import MAX_REGIONS, SegmentState
 
 #: The brush's radius, as a share of the picture's longer side.
 _BRUSH_SHARE = 0.014
 _DONE = "done"
+
+
+class Moment(NamedTuple):
+    film: Film
+    player: Player
+    #: The one at the player's frame.
+    shot: Shot
 
 
 class Segment(View, Replay):
@@ -39,7 +47,8 @@ class Segment(View, Replay):
     )
     brush = Option[int]({str(k + 1): k for k in range(MAX_REGIONS)}, label="Region", undo=False)
 
-    def moment(self) -> tuple[Film, Player] | None:
+    @property
+    def moment(self) -> Moment | None:
         """The run on show, and its player."""
         state = self.state
         if (film := state.film) is None:
@@ -55,7 +64,7 @@ class Segment(View, Replay):
         )
         shot = film.shots[player.frame]
         done = film is state.finished and shot is film.shots[-1]
-        return film, replace(player, caption=_DONE if done else shot.frame.stage)
+        return Moment(film, replace(player, caption=_DONE if done else shot.frame.stage), shot)
 
     def _paint(self, drag: Drag) -> None:
         if (subject := self.state.subject) is None or drag.trail is None:
@@ -68,11 +77,9 @@ class Segment(View, Replay):
         stroke = Stroke(self.brush, corners, radius)
         self.state.guide(max(regions, self.brush + 1), (*strokes, stroke))
 
-    @figure
-    def picture(self) -> Figure | None:
+    @figure.of("state.subject")
+    def picture(self, subject: Subject) -> Figure:
         state, view = self.state, self.viewports.get("picture")
-        if (subject := state.subject) is None:
-            return None
         zoom = view.width / (view.box.right - view.box.left) if view else 1
         over: list[Layer] = []
         for stroke in state.guidance.strokes:
@@ -81,16 +88,15 @@ class Segment(View, Replay):
             width = 2 * stroke.radius * zoom
             over += [Lines(path, "panel", width=width + 3), Lines(path, stroke.region, width=width)]
         veil = player = None
-        if moment := self.moment():
-            film, player = moment
-            veil = film.shots[player.frame].veil(state.show)
+        if moment := self.moment:
+            player, veil = moment.player, moment.shot.veil(state.show)
             if player.caption != _DONE:
                 corner = np.zeros(2)
                 over += [Label(corner, UNFINISHED, "ink", offset=(10, 16), align="left", bold=True)]
         brush = {"on_drag": self._paint, "cursor": "crosshair"} if self.painting else {}
         painted = [Span("Thick lines were painted by hand.")] * bool(state.guidance.strokes)
         return Figure(
-            subject.plot("picture", veil, over, **brush),
+            subject.veiled("picture", veil, over, **brush),
             "The picture and its regions",
             legend=[*state.legend, *painted],
             note=state.note,
@@ -98,13 +104,9 @@ class Segment(View, Replay):
             hidden=("title", "legend", "note"),
         )
 
-    @figure
-    def cells(self) -> Figure | None:
-        if (moment := self.moment()) is None:
-            return None
-        film, player = moment
-        frame = film.shots[player.frame].frame
-        cloud = frame.features.cloud
+    @figure.of("moment")
+    def cells(self, moment: Moment) -> Figure:
+        frame, cloud = moment.shot.frame, moment.shot.frame.features.cloud
         layers: list[Layer] = [Dots(cloud, frame.cloud_labels, radius=2, alpha=0.55)]
         layers += [
             Lines([outline], k, width=2.2)
@@ -117,15 +119,15 @@ class Segment(View, Replay):
             f"Each dot is a cell of the picture: {count(frame.count, 'region')}",
             legend=[Span("Each region has a colour, and each component an ellipse.")],
             note=self.state.note,
-            player=player,
+            player=moment.player,
             hidden=("legend", "note", "player"),
         )
 
-    @figure
-    def accuracy(self) -> Figure | None:
-        if (moment := self.moment()) is None or moment[0].subject.truth is None:
+    @figure.of("moment")
+    def accuracy(self, moment: Moment) -> Figure | None:
+        film, player, _ = moment
+        if film.subject.truth is None:
             return None
-        film, player = moment
         times = np.array([1000 * shot.frame.seconds for shot in film.shots])
         shares = np.array([shot.accuracy for shot in film.shots])
         past = np.s_[: player.frame + 1]
@@ -142,13 +144,10 @@ class Segment(View, Replay):
             hidden=("title", "note", "player"),
         )
 
-    @readout
-    def remarks(self) -> Block | None:
-        if (moment := self.moment()) is None:
-            return None
-        (film, player), state = moment, self.state
-        frame = film.shots[player.frame].frame
-        notes = [*film.subject.picture.notes, *frame.notes]
+    @readout.of("moment")
+    def remarks(self, moment: Moment) -> Block:
+        state, frame = self.state, moment.shot.frame
+        notes = [*moment.film.subject.picture.notes, *frame.notes]
         if state.show in ("errors", "uncertainty"):
             notes += [span.text for span in state.legend]
         if frame.features.clear is not None:
@@ -190,13 +189,11 @@ class Segment(View, Replay):
         state = self.state
         # In the full toolbar this button would start a second line, and move the picture.
         foot = Group("toolbar", [state.album.back_button()])
-        return Layout(
-            self.title,
-            self.lead,
+        return self.arrange(
             state.controls(),
             [self.control("painting", style="button"), *state.actions()],
             [self.picture()],
             [self.cells(), self._score(), self.remarks(), foot],
-            self._drawer() if self.painting else (),
+            drawer=self._drawer() if self.painting else (),
             style="broad",
         )

@@ -11,6 +11,7 @@ from raolab.viz.scene.numbers import percent
 from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.views.common.images.parts import picture_plot
 from raolab.viz.views.common.images.replay import UNFINISHED
+from raolab.viz.views.segment.film import Subject
 from raolab.viz.views.segment.state import SegmentState
 
 
@@ -21,12 +22,10 @@ class Stages(View):
 
     state = Shared(SegmentState)
 
-    @figure
-    def pictures(self) -> Figure | None:
+    @figure.of("state.subject")
+    def pictures(self, subject: Subject) -> Figure:
         state, film = self.state, self.state.film
-        if (subject := state.subject) is None:
-            return None
-        plots = {"the picture": subject.plot("stage-picture", None)}
+        plots = {"the picture": subject.veiled("stage-picture", None)}
         if features := state.features.result:
             for name, view in features.views().items():
                 bitmap = Bitmap.photo(view)
@@ -37,7 +36,7 @@ class Stages(View):
             stage += " again" * any(name.startswith(stage) for name in plots)
             stage += f", {UNFINISHED}" * (shot is shots[-1] and film is not state.finished)
             score = "" if shot.accuracy is None else f": {percent(shot.accuracy)}"
-            plots[stage + score] = subject.plot(f"stage-{at}", shot.veil(state.show))
+            plots[stage + score] = subject.veiled(f"stage-{at}", shot.veil(state.show))
         panels = [
             Panel(f"{at}. {name[:1].upper()}{name[1:]}", plot)
             for at, (name, plot) in enumerate(plots.items(), 1)
@@ -52,4 +51,4 @@ class Stages(View):
         columns = 6 if self.state.pipeline == "full" else 4
         grid = Group("panels", [self.pictures()], "stages", columns)
         controls, actions = self.state.controls(), self.state.actions()
-        return Layout(self.title, self.lead, controls, actions, [grid], None, style="whole")
+        return self.arrange(controls, actions, [grid], None, style="whole")

@@ -27,7 +27,7 @@ from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
 from raolab.viz.views.common.images.files import labels_file, overlay_file
 from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES, picture_drop
 from raolab.viz.views.common.images.shown import Album
-from raolab.viz.views.segment.film import Film, Settings, Subject, shoot
+from raolab.viz.views.segment.film import Film, FilmSettings, Subject, shoot
 
 MAX_REGIONS = 12
 #: What can be laid over the picture, and what it means.
@@ -136,12 +136,12 @@ class SegmentState(State):
             painted = {**self.strokes, self._mosaic: strokes}
             self.regions, self.strokes = regions, {k: each for k, each in painted.items() if each}
         else:
-            self.own = {**self.own, str(self.album.shown): Guidance(regions, strokes)}
+            self.put("own", str(self.album.shown), Guidance(regions, strokes))
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> FilmSettings:
         regions, strokes = self.guidance
-        return Settings(regions, self.method, self.pipeline, self.family, strokes)
+        return FilmSettings(regions, self.method, self.pipeline, self.family, strokes)
 
     @property
     def legend(self) -> list[Span]:

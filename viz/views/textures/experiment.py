@@ -5,7 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.experiments.textures import BASELINES, METHODS, PUBLISHED, Mistake, ProtocolResult
+from raolab.core.experiments.textures import (
+    BASELINES,
+    METHODS,
+    PUBLISHED,
+    Curve,
+    Mistake,
+    ProtocolResult,
+)
 from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Span, Table, Text, Thumbnail
@@ -47,10 +54,8 @@ class Experiment(TexturesView):
         width, dash = 3 if method == self.method else 1.3, (5, 3) if method in BASELINES else ()
         return Series(x.astype(float), 100 * y, _COLOURS[method], width, dash)
 
-    @readout
-    def accuracies(self) -> Block | None:
-        if (outcome := self.state.protocol.partial) is None:
-            return None
+    @readout.of("state.protocol.partial")
+    def accuracies(self, outcome: ProtocolResult) -> Block:
         methods = list(outcome.accuracies)
         best = max(map(outcome.mean, methods))
         rows: list[list[str | Span]] = [
@@ -72,10 +77,8 @@ class Experiment(TexturesView):
         table = Table("accuracies", header, rows, marked=marked, on_pick=pick)
         return Group("section wide-names", [table])
 
-    @figure
-    def settling(self) -> Figure | None:
-        if (outcome := self.state.protocol.partial) is None:
-            return None
+    @figure.of("state.protocol.partial")
+    def settling(self, outcome: ProtocolResult) -> Figure:
         splits, methods = np.arange(outcome.done) + 1, outcome.accuracies
         series = [self._series(each, splits, outcome.running_mean(each)) for each in methods]
         last = max(outcome.total if self.state.protocol.running else outcome.done, 2)
@@ -89,10 +92,8 @@ class Experiment(TexturesView):
             hidden=("title", "legend", "note"),
         )
 
-    @figure
-    def learning(self) -> Figure | None:
-        if (curve := self.state.curve.partial) is None:
-            return None
+    @figure.of("state.curve.partial")
+    def learning(self, curve: Curve) -> Figure:
         series = [self._series(each, curve.sizes, y) for each, y in curve.accuracies.items()]
         x, y = Axis("training tiles in each class", "count"), Axis("accuracy, %")
         chart = line_chart("learning", "Accuracy against training tiles", series, x, y)

@@ -35,7 +35,7 @@ from raolab.viz.views.common.halfplane.bells import histogram_under_bell
 from raolab.viz.views.common.halfplane.decisions import Decisions, dot_radius
 from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
 from raolab.viz.views.common.halfplane.stage import Stage
-from raolab.viz.views.common.images.parts import picture_plot, square
+from raolab.viz.views.common.images.parts import square
 from raolab.viz.views.textures.bench import Bench
 from raolab.viz.views.textures.state import TexturesView
 
@@ -92,7 +92,6 @@ class Method(TexturesView):
         coalesce=True,
     )
     _hovered: int | None = None
-    _responses: Responses | None = None
 
     @property
     def _followed(self) -> Responses | None:
@@ -103,9 +102,7 @@ class Method(TexturesView):
             # Of the samples, one with a grain shows best what the orientations are for.
             grainy = bench.of_samples and "parquet" in classes
             tile = bench.firsts[classes.index("parquet") if grainy else 0]
-        if not self._responses or (self._responses.bench, self._responses.tile) != (bench, tile):
-            self._responses = Responses(bench, tile)
-        return self._responses
+        return self.kept(Responses, bench, tile)
 
     @property
     def _band(self) -> int:
@@ -122,18 +119,14 @@ class Method(TexturesView):
         bench = self.state.bench
         return _stage(bench, self._band, self.viewports).view if bench else None
 
-    @control
-    def texture(self) -> Block | None:
-        if (now := self._followed) is None:
-            return None
+    @control.of("_followed")
+    def texture(self, now: Responses) -> Block:
         firsts, pick = now.bench.firsts, self.state.setter("tile")
         options = zip(now.bench.tiles.classes, firsts, strict=True)
         return choose("texture", "Texture", options, firsts[now.label], pick)
 
-    @figure
-    def picture(self) -> Figure | None:
-        if (now := self._followed) is None:
-            return None
+    @figure.of("_followed")
+    def picture(self, now: Responses) -> Figure:
         tiles = now.bench.tiles
         picture = now.bench.library.pictures[tiles.pictures[now.tile]]
         siblings = np.flatnonzero(tiles.pictures == tiles.pictures[now.tile])
@@ -149,14 +142,8 @@ class Method(TexturesView):
             Lines(chosen, "panel", width=5),
             Lines(chosen, "ink", width=2),
         ]
-        plot = picture_plot(
-            "picture",
-            "The texture and its tiles",
-            picture.bitmap,
-            picture.rgb.shape,
-            over,
-            on_click=pick_nearest,
-            cursor="pointer",
+        plot = picture.plot(
+            "picture", "The texture and its tiles", over, on_click=pick_nearest, cursor="pointer"
         )
         title = f"{tiles.classes[now.label]}, in tiles of {tiles.size} px"
         legend = [Span("the chosen tile", "ink", swatch="line")]
@@ -195,10 +182,8 @@ class Method(TexturesView):
             Text(f"Scales run down and orientations across. Click a band{more}.", "hint"),
         ]
 
-    @figure
-    def histogram(self) -> Figure | None:
-        if (now := self._followed) is None:
-            return None
+    @figure.of("_followed")
+    def histogram(self, now: Responses) -> Figure:
         band = self._band
         point, values = now.bench.features.points[now.tile, band], now.values[band].astype(float)
         plot = histogram_under_bell("histogram", point, values, now.label)
@@ -212,10 +197,8 @@ class Method(TexturesView):
             hidden=("title", "legend"),
         )
 
-    @figure
-    def plane(self) -> Figure | None:
-        if (now := self._followed) is None:
-            return None
+    @figure.of("_followed")
+    def plane(self, now: Responses) -> Figure:
         stage, tiles = _stage(now.bench, self._band, self.viewports), now.bench.tiles
         points, (subject, drawn) = stage.framed, self._drawn.latest or ("", [])
         layers = [

@@ -224,4 +224,4 @@ class TexturesView(View):
         )
         controls = [*state.controls(), *map(state.control, fields)]
         actions, strip = [*actions, drop], state.inventory()
-        return Layout(self.title, self.lead, controls, actions, figure, side, strip, style)
+        return self.arrange(controls, actions, figure, side, drawer=strip, style=style)

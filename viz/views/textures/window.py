@@ -15,11 +15,11 @@ from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text, Thu
 from raolab.viz.scene.controls import Choice
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Drag, Handle, Label, Layer, Lines
-from raolab.viz.scene.layout import Layout
+from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import number, probability
 from raolab.viz.scene.palette import Colour
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.views.common.images.parts import picture_drop, picture_plot, square
+from raolab.viz.views.common.images.parts import picture_drop, square
 from raolab.viz.views.common.images.shown import Album, Shown
 from raolab.viz.views.textures.bench import Bench
 from raolab.viz.views.textures.state import TexturesView
@@ -55,10 +55,8 @@ class Window(TexturesView):
         pictures = [bench.patchwork, *bench.library.pictures[:_MAX_OFFERED]]
         return pictures, self.texture if self.texture < len(pictures) else 0
 
-    @control
-    def subject(self) -> Block | None:
-        if (bench := self.state.bench) is None:
-            return None
+    @control.of("state.bench")
+    def subject(self, bench: Bench) -> Block:
         album, (pictures, place) = self.album, self._textures(bench)
         own = len(album.files)
 
@@ -79,9 +77,7 @@ class Window(TexturesView):
         if (picture := self._opened.result if self.album.source else pictures[place]) is None:
             return None, []
         extent, size = np.array(picture.rgb.shape[:2]), bench.tiles.size
-        plot = partial(
-            picture_plot, "subject-picture", picture.name, picture.bitmap, picture.rgb.shape
-        )
+        plot = partial(picture.plot, "subject-picture", picture.name)
         note = "" if self.album.source else _FAMILIAR
         titled = partial(Figure, title=picture.name, note=note, hidden=("title", "legend", "note"))
         try:
@@ -136,16 +132,10 @@ class Window(TexturesView):
 
 def _patch_names(bench: Bench) -> list[Label]:
     side, classes = 2.0 * bench.tiles.size, bench.tiles.classes
+    label = partial(Label, colour="ink", offset=(8, 14), align="left", bold=True)
     return [
-        Label(
-            side * np.array([column, -row]),
-            classes[label],
-            "ink",
-            offset=(8, 14),
-            align="left",
-            bold=True,
-        )
-        for (row, column), label in np.ndenumerate(bench.patches)
+        label(side * np.array([column, -row]), classes[k])
+        for (row, column), k in np.ndenumerate(bench.patches)
     ]
 
 
@@ -154,11 +144,7 @@ def _verdict(bench: Bench, judgement: Judgement, seen: Bitmap) -> Blocks:
     scores = judgement.scores
     ranking = [int(label) for label in judgement.ranking[: 1 + _RUNNERS_UP]]
     pictures = [Thumbnail(seen, "The window", caption="the window")] + [
-        Thumbnail(
-            bench.tile_bitmap(bench.firsts[k]),
-            tiles.classes[k],
-            caption=tiles.classes[k],
-        )
+        Thumbnail(bench.tile_bitmap(bench.firsts[k]), tiles.classes[k], caption=tiles.classes[k])
         for k in ranking[:2]
     ]
     posteriors: list[list[str | Span]] = [
@@ -185,20 +171,10 @@ def _verdict(bench: Bench, judgement: Judgement, seen: Bitmap) -> Blocks:
     ]
     winner, second = (tiles.classes[k] for k in ranking[:2])
     summary = f"{np.count_nonzero(evidence > 0)} of {len(bands)} bands prefer {winner} to {second}."
-    return [
-        Group(
-            "section",
-            [
-                Group("trio", pictures),
-                Table("verdict", ["Class", "score behind", "posterior"], posteriors),
-            ],
-        ),
-        Group(
-            "section wide-names",
-            [
-                Text("Which bands decided", "heading"),
-                Text(summary, "note"),
-                Table("evidence", ["Band", "share of the lead in score"], rows),
-            ],
-        ),
+    classes = Table("verdict", ["Class", "score behind", "posterior"], posteriors)
+    decided = [
+        Text("Which bands decided", "heading"),
+        Text(summary, "note"),
+        Table("evidence", ["Band", "share of the lead in score"], rows),
     ]
+    return [section(Group("trio", pictures), classes), Group("section wide-names", decided)]

@@ -24,8 +24,9 @@ from raolab.core.geometry.charts import (
 from raolab.core.geometry.halfplane import SQRT2, circle
 from raolab.core.geometry.regions import ContourGrid
 from raolab.viz.scene.blocks import Axis, Camera, Plot, Viewport
-from raolab.viz.scene.layers import Box, Drag, Label, Layer, Lines
+from raolab.viz.scene.layers import Box, Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.numbers import round_below
+from raolab.viz.scene.palette import Colour
 
 GEOMETRIES = {"Half-plane": "half-plane", "Poincaré disk": "poincare", "Klein disk": "klein"}
 
@@ -80,9 +81,22 @@ class Stage:
             place = np.array([place[0], max(place[1], self.view.box.top / self.view.height / 1e4)])
         return within_reach(self.chart.unproject(place), self.origin, _REACH)
 
-    def dragging(self, move: Callable[[Floats], None]) -> Callable[[Drag], None]:
-        """A handle's `on_drag`, from a function of a point."""
-        return lambda drag: move(self.point(drag.place))
+    def handle(
+        self,
+        id: str,
+        point: Floats,
+        label: str,
+        move: Callable[[Floats], None],
+        colour: Colour = "ink",
+        caption: str = "",
+        **how: Any,
+    ) -> Handle:
+        """A handle on a normal distribution. `move` gets the one that it is dragged to."""
+
+        def drag(to: Drag) -> None:
+            move(self.point(to.place))
+
+        return Handle(id, self.place(point), label, drag, colour=colour, caption=caption, **how)
 
     def inner_points(self) -> Floats:
         """Some points spread over the middle of the view."""
@@ -95,15 +109,12 @@ class Stage:
         return np.array([self.point(place) for place in places.reshape(-1, 2)])
 
     def plot(self, id: str, description: str, layers: Sequence[Layer], **options: Any) -> Plot:
-        if self.is_disk:
-            return Plot(
-                id, description, self._home, layers, camera=self._camera, disk=True, **options
-            )
-        if self.locked:
-            return Plot(id, description, self._home, layers, camera=self._camera, **options)
-        suffix = f" of {self.quantity}" if self.quantity else ""
-        x, y = Axis(f"mean{suffix}, μ"), Axis("standard deviation, σ")
-        return Plot(id, description, self._home, layers, x=x, y=y, camera=self._camera, **options)
+        if not (self.is_disk or self.locked):
+            suffix = f" of {self.quantity}" if self.quantity else ""
+            options |= {"x": Axis(f"mean{suffix}, μ"), "y": Axis("standard deviation, σ")}
+        return Plot(
+            id, description, self._home, layers, camera=self._camera, disk=self.is_disk, **options
+        )
 
     @property
     def _camera(self) -> Camera:

@@ -1,15 +1,19 @@
 """A picture that is ready to be drawn, and the list of those that the user has opened."""
 
+from collections.abc import Sequence
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 from raolab.core.io.images import Picture, read_image
 from raolab.viz.runtime.fields import File, Integer, ListOf, Maybe
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.state import State
+from raolab.viz.scene.blocks import Plot
 from raolab.viz.scene.controls import Button
+from raolab.viz.scene.layers import Layer
 from raolab.viz.scene.layout import back_to
 from raolab.viz.scene.pictures import Bitmap
+from raolab.viz.views.common.images.parts import picture_plot
 
 
 class Shown:
@@ -23,6 +27,9 @@ class Shown:
     @classmethod
     def read(cls, source: Source) -> Self:
         return cls(read_image(source.path, source.name))
+
+    def plot(self, id: str, description: str, over: Sequence[Layer] = (), **options: Any) -> Plot:
+        return picture_plot(id, description, self.bitmap, self.rgb.shape, over, **options)
 
 
 class Album(State):

@@ -101,7 +101,7 @@ class NumericTable(State):
         return axes_within(self._choice.axes, len(self.columns))
 
     def _choose(self, choice: ColumnChoice) -> None:
-        self.chosen = {**self.chosen, fingerprint(*self._header): choice}
+        self.put("chosen", fingerprint(*self._header), choice)
 
     def store_proposal(self) -> None:
         """A view that shows the table calls this from its `advance`."""
