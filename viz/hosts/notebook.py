@@ -21,7 +21,7 @@ from raolab.viz.runtime.wire import read_request
 from raolab.viz.scene.blocks import Axis, Span, Viewport
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.layers import Dots, Layer, Lines
-from raolab.viz.views.common.elliptical.parts import box_of, cloud_plot, ellipses
+from raolab.viz.views.common.elliptical import box_of, cloud_plot, ellipses
 from raolab.viz.views.common.halfplane.decisions import CONTOUR_MASSES, Decisions, dot_radius
 from raolab.viz.views.common.halfplane.stage import Stage
 

@@ -68,7 +68,7 @@ def _upgraded(path: str, stored: Any, version: int) -> Stored:
         raise TypeError
     if version == FORMAT:
         return stored
-    upgraded: Stored = import_module(f"raolab.viz.format_1.{path}").upgrade(stored)
+    upgraded: Stored = import_module("raolab.viz.format_1").upgrade(path, stored)
     return upgraded
 
 

@@ -41,7 +41,7 @@ from raolab.core.elliptical.step_rules.slow import gains
 from raolab.core.simulations import lab
 from raolab.core.simulations.problem import Problem
 from raolab.viz.views.estimate.setup import Setup
-from raolab.viz.views.mixtures.recording import COLOURS, ESTIMATORS
+from raolab.viz.views.mixtures.race import COLOURS, ESTIMATORS
 
 
 def by_the_rule(result):

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from raolab.viz.format_1.mixtures import upgrade
+from raolab.viz.format_1 import upgrade
 from raolab.viz.runtime.workspace import to_fragment
 from support.monkey import run_monkey
 from support.shared import link, picture, released, reopened, shared
@@ -143,7 +143,7 @@ def test_format_1_opens_whole():
     assert remote.find("cloud")["x"]["label"] == "noise"
     points = np.random.default_rng(0).normal(size=(99, 2))
     old = {"source": "spray", "sprayed": points.tolist()}
-    sprayed = shared("mixtures", to_fragment(upgrade(old))).view.setup.data
+    sprayed = shared("mixtures", to_fragment(upgrade("mixtures", old))).view.setup.data
     np.testing.assert_array_equal(sprayed.sample.points, points)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from raolab.viz.format_1.textures import upgrade
+from raolab.viz.format_1 import upgrade
 from support.monkey import run_monkey
 from support.pictures import encoded, stripes
 from support.shared import complaint, released, reopened, shared
@@ -225,4 +225,4 @@ def test_released_drops_and_textures_put_aside_are_upgraded():
         "shown": 3,
     }
     aside = {"samples": ["lawn"], "drops": [["a", "b"], ["c"]], "one_class": {"top": True}}
-    assert upgrade(stored) == {"aside": [aside], "window.texture": 2}
+    assert upgrade("textures", stored) == {"aside": [aside], "window.texture": 2}

@@ -18,9 +18,8 @@ from raolab.viz.runtime.tasks import Job, Task
 from raolab.viz.scene.blocks import Blocks, Span
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
-from raolab.viz.views.common.images.parts import picture_drop
-from raolab.viz.views.common.images.shown import Shown
+from raolab.viz.views.common.elliptical import FAMILY_OPTIONS
+from raolab.viz.views.common.images.parts import Shown, picture_drop
 
 _PHOTOGRAPHERS = {
     "sunset": "Aitzol Berasategi, CC BY 4.0",

@@ -27,7 +27,7 @@ from raolab.viz.scene.numbers import number
 from raolab.viz.scene.palette import own_colours
 from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.views.colour.state import ROLES, ColourState, Photo, credited, preview
-from raolab.viz.views.common.elliptical.parts import box_of
+from raolab.viz.views.common.elliptical import box_of
 from raolab.viz.views.common.images.files import picture_file
 from raolab.viz.views.common.images.parts import picture_box
 from raolab.viz.views.common.images.replay import UNFINISHED, Replay

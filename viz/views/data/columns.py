@@ -11,7 +11,7 @@ from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Count, Picks, Toggle, choose
 from raolab.viz.scene.layout import back_to
 from raolab.viz.scene.numbers import count
-from raolab.viz.views.data.files import WINDOWS, TrainingFile
+from raolab.viz.views.data.analysis import WINDOWS, TrainingFile
 from raolab.viz.views.data.step import Step, left_out
 
 _SHAPES: dict[str, Shape] = {

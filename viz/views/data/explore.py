@@ -11,7 +11,7 @@ from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layout import section
 from raolab.viz.scene.numbers import count, mean_and_sd, mean_like, number, p_value, probability
-from raolab.viz.views.common.halfplane.rules import RULE_TEXTS
+from raolab.viz.views.common.halfplane.decisions import RULE_TEXTS
 from raolab.viz.views.data.analysis import Analysis
 from raolab.viz.views.data.findings import Findings, Portrait
 from raolab.viz.views.data.plane import Planes

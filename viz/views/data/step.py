@@ -20,9 +20,8 @@ from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Viewport
 from raolab.viz.scene.controls import Button, Menu, choose
 from raolab.viz.scene.layout import Layout, section
-from raolab.viz.views.common.tables.reading import TableFile, table_drop
-from raolab.viz.views.data.analysis import Analysis
-from raolab.viz.views.data.files import SAMPLE, DataFile
+from raolab.viz.views.common.tables import TableFile, table_drop
+from raolab.viz.views.data.analysis import SAMPLE, Analysis, DataFile
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.plane import Backdrop, Planes, stage_of
 

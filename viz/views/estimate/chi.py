@@ -17,7 +17,7 @@ from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import number
-from raolab.viz.views.common.elliptical.parts import SIMULATED
+from raolab.viz.views.common.elliptical import SIMULATED
 from raolab.viz.views.estimate.setup import COLOURS, ONLINE, Setup
 
 _RUNS, _BATCHES = 1000, (25, 75, 200, 200, 250, 250)

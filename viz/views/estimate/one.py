@@ -16,8 +16,7 @@ from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.palette import Colour
-from raolab.viz.views.common.elliptical.parts import SIMULATED
-from raolab.viz.views.common.elliptical.racing import race_figure, status
+from raolab.viz.views.common.elliptical import SIMULATED, race_figure, status
 from raolab.viz.views.common.halfplane.stage import Stage
 from raolab.viz.views.estimate.setup import Setup, stretch_field
 

@@ -20,10 +20,11 @@ from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count, number
-from raolab.viz.views.common.elliptical.parts import SIMULATED, ellipses
-from raolab.viz.views.common.elliptical.racing import (
+from raolab.viz.views.common.elliptical import (
     NO_ESTIMATORS,
+    SIMULATED,
     TRUTH,
+    ellipses,
     estimators_menu,
     race_figure,
     span_of,

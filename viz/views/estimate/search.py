@@ -15,8 +15,7 @@ from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import number
-from raolab.viz.views.common.elliptical.parts import SIMULATED, ellipses
-from raolab.viz.views.common.elliptical.racing import TRUTH, race_figure
+from raolab.viz.views.common.elliptical import SIMULATED, TRUTH, ellipses, race_figure
 from raolab.viz.views.estimate.setup import START, Setup
 
 _SAMPLES = 1000

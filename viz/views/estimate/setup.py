@@ -25,7 +25,7 @@ from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Block, Blocks, Plot, Span
 from raolab.viz.scene.controls import Button, Menu, Slider, axis_choices
 from raolab.viz.scene.layers import Box, Drag, Handle, Layer, Lines
-from raolab.viz.views.common.elliptical.parts import (
+from raolab.viz.views.common.elliptical import (
     FAMILY_OPTIONS,
     axes_within,
     cloud_plot,

@@ -17,7 +17,7 @@ from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Label, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import number
-from raolab.viz.views.common.elliptical.parts import SIMULATED
+from raolab.viz.views.common.elliptical import SIMULATED
 from raolab.viz.views.estimate.setup import COLOURS, ONLINE, Setup
 
 _RUNS = 200

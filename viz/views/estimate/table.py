@@ -22,14 +22,14 @@ from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count, number
-from raolab.viz.views.common.elliptical.parts import (
+from raolab.viz.views.common.elliptical import (
     box_of,
     cloud_plot,
     ellipses,
     mass_marks,
     thinned,
 )
-from raolab.viz.views.common.tables.numeric import NumericTable
+from raolab.viz.views.common.tables import NumericTable
 
 if TYPE_CHECKING:
     from raolab.core.elliptical.comparison import Comparison

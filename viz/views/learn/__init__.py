@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from raolab.viz.course.markup import script
+from raolab.viz.course import script
 from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.view import View, view_named
 from raolab.viz.scene.blocks import Block, Group

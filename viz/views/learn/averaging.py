@@ -9,7 +9,7 @@ from raolab.core.arrays import Floats
 from raolab.core.geometry.charts import arcs
 from raolab.core.geometry.frechet import FrechetMean
 from raolab.core.geometry.halfplane import exp_map, geodesic
-from raolab.viz.course.lesson import Lesson, exhibit, untitled
+from raolab.viz.course import Lesson, exhibit, untitled
 from raolab.viz.runtime.fields import NORMALS, Array
 from raolab.viz.runtime.state import Part
 from raolab.viz.runtime.view import figure

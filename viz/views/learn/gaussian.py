@@ -9,7 +9,7 @@ from raolab.core.geometry import radial
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.halfplane import circle, distance, pair
 from raolab.core.geometry.normal import bell_curve, histogram_outline
-from raolab.viz.course.lesson import Lesson, exhibit
+from raolab.viz.course import Lesson, exhibit
 from raolab.viz.runtime.fields import NORMALS, Array, Integer, Number
 from raolab.viz.runtime.view import figure
 from raolab.viz.scene.blocks import Axis, Block, Plot, Span

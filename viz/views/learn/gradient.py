@@ -9,7 +9,7 @@ import numpy as np
 from raolab.core.simulations import lab
 from raolab.core.simulations.landscapes import ScatterPath, scatter_paths, valley
 from raolab.core.simulations.problem import Pose, Problem
-from raolab.viz.course.lesson import Lesson, exhibit
+from raolab.viz.course import Lesson, exhibit, link_to_page, player_of, retitled
 from raolab.viz.runtime.fields import Number
 from raolab.viz.runtime.state import Part
 from raolab.viz.runtime.view import figure
@@ -18,12 +18,11 @@ from raolab.viz.scene.chart import Series, line_chart, line_legend
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import number
-from raolab.viz.views.common.elliptical.parts import SIMULATED
+from raolab.viz.views.common.elliptical import SIMULATED
 from raolab.viz.views.estimate.chi import ChiSquare
 from raolab.viz.views.estimate.race import Race
 from raolab.viz.views.estimate.setup import COLOURS, Setup
 from raolab.viz.views.estimate.steps import StepSize
-from raolab.viz.views.learn.reuse import link_to_page, player_of, retitled
 
 _WAYS = {"straight": ("straight line", 4), "geodesic": ("geodesic", 0)}
 _WIDE_START = Pose((1.0, 0.5), (-3.5, 4.5), 4.5)

@@ -3,16 +3,10 @@
 import numpy as np
 
 from raolab.core.arrays import Floats
+from raolab.core.geometry import paths
 from raolab.core.geometry.halfplane import distance, geodesic
 from raolab.core.geometry.normal import kl_divergence, mixture_curve
-from raolab.core.geometry.paths import (
-    corner_angle,
-    exponential_path,
-    mixture_path,
-    perpendicular,
-    trace,
-)
-from raolab.viz.course.lesson import Lesson, exhibit, untitled
+from raolab.viz.course import Lesson, exhibit, untitled
 from raolab.viz.runtime.fields import Flag, Number
 from raolab.viz.runtime.view import figure
 from raolab.viz.scene.blocks import Axis, Block, Plot
@@ -29,7 +23,6 @@ from raolab.viz.views.learn.parts import (
     bell,
     bells,
     link_to_pair,
-    plane,
 )
 
 
@@ -50,9 +43,9 @@ class LinesLesson(Lesson):
             "forward": number(float(kl_divergence(a, b))),
             "backward": number(float(kl_divergence(b, a))),
             "squared": number(float(distance(a, b)) ** 2),
-            "m_point": mean_and_sd(*mixture_path(start, end, self.share)),
-            "e_point": mean_and_sd(*exponential_path(start, end, self.share)),
-            "angle": f"{number(corner_angle(p, q, r))}°",
+            "m_point": mean_and_sd(*paths.mixture_path(start, end, self.share)),
+            "e_point": mean_and_sd(*paths.exponential_path(start, end, self.share)),
+            "angle": f"{number(paths.corner_angle(p, q, r))}°",
             "first": f"{sides[0]:.3f}",
             "second": f"{sides[1]:.3f}",
             "sum": f"{sides[0] + sides[1]:.3f}",
@@ -66,55 +59,45 @@ class LinesLesson(Lesson):
     def divergence(self) -> Block:
         a, b = points = self.pair
         curves = [*bell(a, 0, "A", filled=True), *bell(b, 1, "B", filled=True)]
-        return exhibit(
-            "divergence",
-            [
-                untitled(plane("lines-pair", "Two normals", LinesLesson.pair.handles(self))),
-                untitled(bells("pair", points, curves), "The bell curves of A and B"),
-            ],
-            try_this="bring B close to A, and watch the three numbers below draw together.",
-            short=True,
-        )
+        plots = [
+            untitled(LinesLesson.pair.plane(self, "lines-pair", "Two normals")),
+            untitled(bells("pair", points, curves), "The bell curves of A and B"),
+        ]
+        task = "bring B close to A, and watch the three numbers below draw together."
+        return exhibit("divergence", plots, try_this=task, short=True)
 
     @figure
     def blends(self) -> Block:
         a, b = points = self.ends
-        layers: list[Layer] = [Lines([trace(geodesic, a, b, 50)], FISHER, width=1.5)]
+        layers: list[Layer] = [Lines([paths.trace(geodesic, a, b, 50)], FISHER, width=1.5)]
         curves: list[Layer] = [Area([mixture_curve(a, b, self.share)], "muted", alpha=0.2)]
         for name, path, colour in (
-            ("m", mixture_path, MIXTURE),
-            ("e", exponential_path, EXPONENTIAL),
+            ("m", paths.mixture_path, MIXTURE),
+            ("e", paths.exponential_path, EXPONENTIAL),
         ):
             point = path(a, b, self.share)
             layers += [
-                Lines([trace(path, a, b, 50)], colour, width=2.5),
+                Lines([paths.trace(path, a, b, 50)], colour, width=2.5),
                 Dots(point[None], colour, radius=6, id=f"{name}-point"),
                 Label(point, name, colour, offset=(0, -15), bold=True),
             ]
             curves += bell(point, colour, name)
-        routes = plane("lines-blends", "Three geodesics", layers + LinesLesson.ends.handles(self))
+        routes = LinesLesson.ends.plane(self, "lines-blends", "Three geodesics", layers)
         key = line_legend(
             ("m-geodesic", MIXTURE), ("Fisher's", FISHER), ("e-geodesic", EXPONENTIAL)
         )
-        return exhibit(
-            "blends",
-            [
-                Figure(routes, "Three ways from A to B"),
-                Figure(
-                    bells("mix", points, curves),
-                    "The two blends, over the mixture in grey",
-                    legend=key[::2],
-                ),
-            ],
-            [self.show("share")],
-            legend=key,
-            try_this="slide t from 0 to 1. One bell spreads to cover both ends; the other travels.",
-        )
+        mixed = bells("mix", points, curves)
+        plots = [
+            Figure(routes, "Three ways from A to B"),
+            Figure(mixed, "The two blends, over the mixture in grey", legend=key[::2]),
+        ]
+        task = "slide t from 0 to 1. One bell spreads to cover both ends; the other travels."
+        return exhibit("blends", plots, [self.show("share")], legend=key, try_this=task)
 
     def _corners(self, square: bool) -> tuple[Floats, Floats]:
         """P, Q and R as shown, and the line on which R makes a right angle."""
         p, q, r = self.corners
-        guide = perpendicular(p, q)
+        guide = paths.perpendicular(p, q)
         if square:
             allowed = np.vstack([guide[LinesLesson.corners.reachable(guide)], q])
             r = allowed[np.linalg.norm(allowed - r, axis=1).argmin()]
@@ -128,14 +111,16 @@ class LinesLesson(Lesson):
     def triangle(self) -> Block:
         corners, guide = self._corners(self.square)
         p, q, r = corners
-        angle = f"{number(corner_angle(p, q, r))}°"
-        layers = [
+        angle = f"{number(paths.corner_angle(p, q, r))}°"
+        layers: list[Layer] = [
             Lines([guide], EXPONENTIAL, alpha=0.6, dash=(4, 4)),
-            Lines([trace(mixture_path, p, q, 50)], MIXTURE, width=3),
-            Lines([trace(exponential_path, q, r, 50)], EXPONENTIAL, width=3),
+            Lines([paths.trace(paths.mixture_path, p, q, 50)], MIXTURE, width=3),
+            Lines([paths.trace(paths.exponential_path, q, r, 50)], EXPONENTIAL, width=3),
             Label(q, angle, "ink", offset=(18, 14), align="left"),
-            *LinesLesson.corners.handles(self, corners),
         ]
+        legs = LinesLesson.corners.plane(
+            self, "lines-triangle", "Two legs from Q", layers, shown=corners
+        )
         first, second, direct = kl_divergence([p, q, p], [q, r, r]).tolist()
         bars = [
             *_bar(0, first, 2.1, MIXTURE, f"KL(P ‖ Q) = {first:.3f}"),
@@ -144,15 +129,10 @@ class LinesLesson(Lesson):
             Lines([np.array([[first + second, 0], [first + second, 1.6]])], dash=(4, 4)),
         ]
         box = Box(0, 1.1 * max(first + second, direct, 0.01), 0, 3)
+        chart = Plot("bars", "Three divergences", box, bars, x=Axis("KL, in nats"))
         return exhibit(
             "triangle",
-            [
-                Figure(plane("lines-triangle", "Two legs from Q", layers), "A corner at Q"),
-                Figure(
-                    Plot("bars", "Three divergences", box, bars, x=Axis("KL, in nats")),
-                    "Two legs against the direct way",
-                ),
-            ],
+            [Figure(legs, "A corner at Q"), Figure(chart, "Two legs against the direct way")],
             [self.show("square", then=self._pin_corner)],
             legend=line_legend(("m-geodesic", MIXTURE), ("e-geodesic", EXPONENTIAL)),
             try_this="drag P, Q and R. The two coloured bars always end where the grey one does."

@@ -9,7 +9,7 @@ from raolab.core.geometry import paths
 from raolab.core.geometry.charts import lattice_rows
 from raolab.core.geometry.coordinates import COORDINATES
 from raolab.core.geometry.halfplane import circle, distance, exp_map, geodesic, pair
-from raolab.viz.course.lesson import Lesson, exhibit, untitled
+from raolab.viz.course import Lesson, exhibit, untitled
 from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.view import figure
 from raolab.viz.scene.blocks import Axis, Block
@@ -17,16 +17,7 @@ from raolab.viz.scene.chart import Marks, along, line_chart, line_legend
 from raolab.viz.scene.figure import Figure, Panel
 from raolab.viz.scene.layers import Area, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import number
-from raolab.viz.views.learn.parts import (
-    EUCLID,
-    FISHER,
-    WIDE,
-    Pins,
-    bell,
-    bells,
-    link_to_pair,
-    plane,
-)
+from raolab.viz.views.learn.parts import EUCLID, FISHER, WIDE, Pins, bell, bells, link_to_pair
 
 _RADIUS = 0.5
 _COMPASS = _RADIUS * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
@@ -84,22 +75,20 @@ class MetricLesson(Lesson):
     def circles(self) -> Block:
         centre = self.centre[0]
         ring, rim = circle(centre, _RADIUS), exp_map(centre, _COMPASS)
-        layers = [
+        layers: list[Layer] = [
             Area([ring], FISHER, alpha=0.1),
             Lines([ring], FISHER, width=2),
             Dots(rim, FISHER, radius=4.5, id="rim"),
-            *MetricLesson.centre.handles(self),
         ]
         curves = [layer for point in rim for layer in bell(point, FISHER)]
         curves += bell(centre, 0, "A", filled=True)
-        return exhibit(
-            "circles",
-            [
-                Figure(plane("metric-circle", "A circle", layers), "All normals at d = 0.5 from A"),
-                Figure(bells("rim-bells", rim, curves), "A, and the four dots on its circle"),
-            ],
-            try_this="drag A down. The circle shrinks, yet the bells overlap as before.",
-        )
+        plane = MetricLesson.centre.plane(self, "metric-circle", "A circle", layers)
+        plots = [
+            Figure(plane, "All normals at d = 0.5 from A"),
+            Figure(bells("rim-bells", rim, curves), "A, and the four dots on its circle"),
+        ]
+        task = "drag A down. The circle shrinks, yet the bells overlap as before."
+        return exhibit("circles", plots, try_this=task)
 
     @figure
     def geodesic(self) -> Block:
@@ -109,11 +98,9 @@ class MetricLesson(Lesson):
             Lines([self.ends], EUCLID, width=2),
             Lines([paths.trace(geodesic, a, b, 50)], FISHER, width=3),
             Dots(geodesic(a, b, _TENTHS), FISHER, radius=4.5, id="tenths"),
-            *MetricLesson.ends.handles(self),
         ]
-        plot = plane(
-            "metric-geodesic", "The straight way and the shortest way", layers, window=WIDE
-        )
+        description = "The straight way and the shortest way"
+        plot = MetricLesson.ends.plane(self, "metric-geodesic", description, layers)
         return exhibit(
             "geodesic",
             [untitled(plot)],
@@ -140,7 +127,7 @@ class MetricLesson(Lesson):
         ]
         description, (x, y) = "The same two routes in the chosen coordinates", _AXES[key]
         mapped = line_chart("mapped", description, marks, Axis(x), Axis(y))
-        routed = plane("metric-map", "Two routes", layers + MetricLesson.mapped.handles(self))
+        routed = MetricLesson.mapped.plane(self, "metric-map", "Two routes", layers)
         panels = [
             Panel("The half-plane", routed),
             Panel("The same, in the chosen coordinates", mapped),
@@ -158,18 +145,16 @@ class MetricLesson(Lesson):
     @figure
     def descent(self) -> Block:
         key, ends = self.descent_coordinates, tuple(self.fit.ravel())
-        layers = [
+        layers: list[Layer] = [
             Lines([_descent(key, False, ends)], EUCLID, width=2.5),
             Lines([_descent(key, True, ends)], FISHER, width=2.5),
-            *MetricLesson.fit.handles(self),
         ]
+        plot = MetricLesson.fit.plane(
+            self, "metric-descent", "Two gradient paths from S to T", layers
+        )
         return exhibit(
             "descent",
-            [
-                untitled(
-                    plane("metric-descent", "Two gradient paths from S to T", layers, window=WIDE)
-                )
-            ],
+            [untitled(plot)],
             [self.show("descent_coordinates", style="segments")],
             legend=line_legend(("ordinary gradient", EUCLID), ("natural gradient", FISHER)),
             try_this="go through all four coordinates. Then drag the start S and go through again.",

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from raolab.viz.course.lesson import Lesson, exhibit
+from raolab.viz.course import Lesson, exhibit, link_to_page, player_of, retitled
 from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import figure
@@ -16,9 +16,7 @@ from raolab.viz.scene.controls import choose
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Handle
 from raolab.viz.scene.numbers import percent
-from raolab.viz.views.learn.reuse import link_to_page, player_of, retitled
-from raolab.viz.views.mixtures.race import MixturesRace
-from raolab.viz.views.mixtures.recording import ESTIMATORS
+from raolab.viz.views.mixtures.race import ESTIMATORS, MixturesRace
 
 if TYPE_CHECKING:
     from raolab.core.imaging.transfer import TransferScores

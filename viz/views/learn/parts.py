@@ -32,42 +32,43 @@ class Pins(Array):
     ) -> None:
         lowest, highest = np.reshape(window, (2, 2)).T
         super().__init__(points, (lowest + _MARGIN, highest - _MARGIN))
-        self._letters = letters
+        self._letters, self._window = letters, window
 
     def reachable(self, points: Floats) -> Mask:
         return np.asarray((self.within_bounds(points) == points).all(axis=-1))
 
-    def handles(self, lesson: State, shown: Floats | None = None) -> list[Layer]:
+    def plane(
+        self,
+        lesson: State,
+        id: str,
+        description: str,
+        layers: Sequence[Layer] = (),
+        aspect: float = SQRT2,
+        shown: Floats | None = None,
+    ) -> Plot:
+        """The window, with their handles over the layers. `shown` puts the handles elsewhere.
+
+        With the default aspect, Fisher's circles are round and its angles are true.
+        """
+
         def move(at: int, drag: Drag) -> None:
             row_setter(lesson, self.name, at)(drag.place)
 
-        places = getattr(lesson, self.name) if shown is None else shown
-        return [
-            Handle(
-                f"{self.name}-{letter}",
-                places[at],
-                f"Normal {letter}",
-                partial(move, at),
-                colour=(0, 1, 4)[at],
-                caption=letter,
+        places, layers = getattr(lesson, self.name) if shown is None else shown, list(layers)
+        for at, letter in enumerate(self._letters):
+            key, label, colour = f"{self.name}-{letter}", f"Normal {letter}", (0, 1, 4)[at]
+            layers.append(
+                Handle(key, places[at], label, partial(move, at), colour=colour, caption=letter)
             )
-            for at, letter in enumerate(self._letters)
-        ]
+        x, y = Axis("mean, μ"), Axis("standard deviation, σ")
+        camera = Camera(id, id, aspect, 0, locked=True)
+        return Plot(id, description, self._window, layers, x=x, y=y, camera=camera)
 
 
 def link_to_pair(ends: Floats, **fields: object) -> str:
     """Two normals on the Plane page."""
     view = {"ends": ends.tolist(), "origin": geodesic(ends[0], ends[1], 0.5).tolist(), **fields}
     return link_to("plane", {"view": "two", **{f"two.{key}": view[key] for key in view}})
-
-
-def plane(
-    id: str, description: str, layers: Sequence[Layer], aspect: float = SQRT2, window: Box = _WINDOW
-) -> Plot:
-    """With the default aspect, Fisher's circles are round and its angles are true."""
-    x, y = Axis("mean, μ"), Axis("standard deviation, σ")
-    camera = Camera(id, id, aspect, 0, locked=True)
-    return Plot(id, description, window, layers, x=x, y=y, camera=camera)
 
 
 def bell(point: Floats, colour: Colour, name: str = "", filled: bool = False) -> list[Layer]:

@@ -6,17 +6,10 @@ from typing import ClassVar
 import numpy as np
 
 from raolab.core.arrays import Floats
+from raolab.core.geometry import normal
 from raolab.core.geometry.coordinates import COORDINATES
 from raolab.core.geometry.halfplane import pair
-from raolab.core.geometry.normal import (
-    bayes_accuracy,
-    bell_curve,
-    law_of_mean,
-    likeliest_source,
-    overlap,
-    sample_one_source,
-)
-from raolab.viz.course.lesson import Lesson, exhibit
+from raolab.viz.course import Lesson, exhibit
 from raolab.viz.runtime.fields import Integer, ListOf
 from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.view import figure
@@ -25,7 +18,7 @@ from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Lines
 from raolab.viz.scene.numbers import number, percent
-from raolab.viz.views.learn.parts import EUCLID, Pins, bell, bells, link_to_pair, plane
+from raolab.viz.views.learn.parts import EUCLID, Pins, bell, bells, link_to_pair
 
 _TALL = Box(-4, 4, 0, 6.4)
 _SIZE, _ROUNDS = 3, 20
@@ -47,7 +40,7 @@ class Game(State):
     @property
     def ceiling(self) -> float:
         """The best rule's long-run score. With equal σ, the mean holds all the evidence."""
-        return bayes_accuracy(*law_of_mean(self.sources, _SIZE))
+        return normal.bayes_accuracy(*normal.law_of_mean(self.sources, _SIZE))
 
     def scores(self) -> tuple[int, int]:
         """The reader's, and the likelihood rule's on the same rounds."""
@@ -58,7 +51,7 @@ class Game(State):
     def block(self) -> Block:
         played = len(self.guesses)
         values = self._round(min(played, _ROUNDS - 1))[1]
-        top = float(bell_curve(self.sources)[..., 1].max())
+        top = float(normal.bell_curve(self.sources)[..., 1].max())
         layers = [
             *bell(self.sources[0], 0, "A", filled=True),
             *bell(self.sources[1], 1, "B", filled=True),
@@ -67,13 +60,9 @@ class Game(State):
         reach = max(7.5, 1.05 * float(np.abs(values).max()))
         box = Box(-reach, reach, 0, 1.18 * top)
         plot = Plot(self.id, "Two bells and a sample", box, layers, x=Axis("measured value"))
+        goes_on = played < _ROUNDS
         buttons = [
-            Button(
-                f"{self.id}-{name}",
-                f"From {name}",
-                partial(self._guess, at),
-                enabled=played < _ROUNDS,
-            )
+            Button(f"{self.id}-{name}", f"From {name}", partial(self._guess, at), enabled=goes_on)
             for at, name in enumerate("AB")
         ]
         again = Button(f"{self.id}-again", "New game", self._restart, enabled=played > 0)
@@ -107,8 +96,8 @@ def _dealt(game: str, seed: int, at: int) -> tuple[int, Floats, int]:
     """A round's source, its measurements, and the likelihood rule's guess."""
     # The id is in the seed, so that one game does not give the other's answers away.
     generator = np.random.default_rng([seed, at, *game.encode()])
-    source, values = sample_one_source(_SOURCES[game], _SIZE, generator)
-    return source, values, likeliest_source(_SOURCES[game], values)
+    source, values = normal.sample_one_source(_SOURCES[game], _SIZE, generator)
+    return source, values, normal.likeliest_source(_SOURCES[game], values)
 
 
 class NarrowGame(Game):
@@ -132,7 +121,7 @@ class PointsLesson(Lesson):
             "mu": number(mu, 2),
             "sigma": number(sigma, 2),
             "euclid": number(COORDINATES["sd"].euclidean_distance(a, b)),
-            "accuracy": percent(bayes_accuracy(a, b)),
+            "accuracy": percent(normal.bayes_accuracy(a, b)),
         }
         for game in (self.narrow, self.wide):
             yours, rule = game.scores()
@@ -152,43 +141,32 @@ class PointsLesson(Lesson):
     @figure
     def point(self) -> Block:
         curve = bells("one-bell", self.one, bell(self.one[0], 0, "A", True), 2.2)
-        return exhibit(
-            "point",
-            [
-                Figure(
-                    plane("points-one", "One normal", PointsLesson.one.handles(self), 1), "A point"
-                ),
-                Figure(curve, "The distribution that it stands for"),
-            ],
-            try_this="drag A sideways, then down towards the edge σ = 0.",
-            short=True,
-        )
+        plane = PointsLesson.one.plane(self, "points-one", "One normal", aspect=1)
+        plots = [Figure(plane, "A point"), Figure(curve, "The distribution that it stands for")]
+        task = "drag A sideways, then down towards the edge σ = 0."
+        return exhibit("point", plots, try_this=task, short=True)
 
     @figure
     def ruler(self) -> Block:
         points = self.two
-        layers = [Lines([points], EUCLID, width=2), *PointsLesson.two.handles(self)]
-        shared = Area([overlap(*points)], "muted", alpha=0.35)
+        ruler = Lines([points], EUCLID, width=2)
+        plane = PointsLesson.two.plane(self, "points-two", "Two normals", [ruler], aspect=1)
+        shared = Area([normal.overlap(*points)], "muted", alpha=0.35)
         curves = [shared, *bell(points[0], 0, "A"), *bell(points[1], 1, "B")]
-        buttons = [
-            Button(
-                id,
-                label,
-                partial(self._rescale, by),
-                enabled=bool(PointsLesson.two.reachable(by * points).all()),
-            )
-            for id, label, by in (("halve", "Halve all", 0.5), ("double", "Double all", 2.0))
+        plots = [
+            Figure(plane, "What the ruler sees"),
+            Figure(bells("two-bells", points, curves), "What the measurements see"),
         ]
-        return exhibit(
-            "ruler",
-            [
-                Figure(plane("points-two", "Two normals", layers, 1, _TALL), "What the ruler sees"),
-                Figure(bells("two-bells", points, curves), "What the measurements see"),
-            ],
-            buttons,
-            try_this="take both points to the top, then to the bottom, keeping their means.",
-        )
+        buttons = [self._rescaler("halve", 0.5), self._rescaler("double", 2.0)]
+        task = "take both points to the top, then to the bottom, keeping their means."
+        return exhibit("ruler", plots, buttons, try_this=task)
 
-    def _rescale(self, factor: float) -> None:
-        if PointsLesson.two.reachable(factor * self.two).all():
-            self.two = factor * self.two
+    def _rescaler(self, verb: str, factor: float) -> Button:
+        def fits() -> bool:
+            return bool(PointsLesson.two.reachable(factor * self.two).all())
+
+        def rescale() -> None:
+            if fits():
+                self.two = factor * self.two
+
+        return Button(verb, f"{verb.capitalize()} all", rescale, enabled=fits())

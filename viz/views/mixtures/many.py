@@ -13,8 +13,8 @@ from raolab.viz.scene.blocks import Block, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count
-from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
-from raolab.viz.views.mixtures.recording import COLOURS, NAMES
+from raolab.viz.views.common.elliptical import FAMILY_OPTIONS
+from raolab.viz.views.mixtures.race import COLOURS, NAMES
 
 _STARTS = {
     "Trimmed k-means (our default)": "trimmed",

@@ -18,8 +18,8 @@ from raolab.viz.runtime.tasks import Task
 from raolab.viz.scene.blocks import Blocks
 from raolab.viz.scene.controls import choose
 from raolab.viz.scene.layers import Box, Drag
-from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS, box_of, thinned
-from raolab.viz.views.common.tables.numeric import NumericTable, fingerprint
+from raolab.viz.views.common.elliptical import FAMILY_OPTIONS, box_of, thinned
+from raolab.viz.views.common.tables import NumericTable, fingerprint
 
 if TYPE_CHECKING:
     from raolab.core.io.tables import Table

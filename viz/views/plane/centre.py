@@ -19,8 +19,7 @@ from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Box, Dots, Drag, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count, number
-from raolab.viz.views.common.halfplane.stage import Stage, rounded
-from raolab.viz.views.plane.geometry import Map
+from raolab.viz.views.common.halfplane.stage import Map, Stage, rounded
 
 _MAX_STEPS = 40
 _FRAMES_A_STEP = 24

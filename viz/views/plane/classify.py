@@ -17,11 +17,10 @@ from raolab.viz.scene.figure import Figure, Panel
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count, mean_and_sd, number, percent
 from raolab.viz.views.common.halfplane.bells import bell_among
-from raolab.viz.views.common.halfplane.rules import RULE_OPTIONS, RULE_TEXTS
-from raolab.viz.views.common.halfplane.stage import Stage, rounded
+from raolab.viz.views.common.halfplane.decisions import RULE_OPTIONS, RULE_TEXTS
+from raolab.viz.views.common.halfplane.stage import Map, Stage, rounded
 from raolab.viz.views.plane.arrangement import MADE_UP, RIM_MASS, Arrangement
 from raolab.viz.views.plane.edits import Edited, Edits
-from raolab.viz.views.plane.geometry import Map
 from raolab.viz.views.plane.presets import PRESETS, Preset
 from raolab.viz.views.plane.rule_plot import RulePlot
 

@@ -20,8 +20,7 @@ from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import mean_and_sd, number
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.halfplane.bells import bell_among, box_around
-from raolab.viz.views.common.halfplane.stage import Stage, row_setter
-from raolab.viz.views.plane.geometry import Map
+from raolab.viz.views.common.halfplane.stage import Map, Stage, row_setter
 
 _START = np.array([[-3.0, 0.5], [3.0, 2.2]])
 _FRAMES = 201

@@ -18,8 +18,7 @@ from raolab.viz.scene.layers import Layer, Raster
 from raolab.viz.scene.palette import class_rgb
 from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.views.common.images.files import indexed_png
-from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES, picture_box
-from raolab.viz.views.common.images.shown import Shown
+from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES, Shown, picture_box
 
 _CLEAR, _WHITE, _RED = (0, 0, 0, 0), (255, 255, 255, 255), (235, 40, 40, 235)
 _YELLOWS = [(255, 221, 51, alpha) for alpha in range(256)]

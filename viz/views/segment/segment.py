@@ -17,7 +17,7 @@ from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Drag, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count, percent
-from raolab.viz.views.common.elliptical.parts import box_of
+from raolab.viz.views.common.elliptical import box_of
 from raolab.viz.views.common.images.replay import UNFINISHED, Replay
 from raolab.viz.views.segment.film import Film, Shot, Subject
 from raolab.viz.views.segment.state import MAX_REGIONS, SegmentState

@@ -23,10 +23,9 @@ from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.tasks import Job, Outcome, Task
 from raolab.viz.scene.blocks import Blocks, Span
 from raolab.viz.scene.controls import Button, Menu, choose
-from raolab.viz.views.common.elliptical.parts import FAMILY_OPTIONS
+from raolab.viz.views.common.elliptical import FAMILY_OPTIONS
 from raolab.viz.views.common.images.files import labels_file, overlay_file
-from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES, picture_drop
-from raolab.viz.views.common.images.shown import Album
+from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES, Album, picture_drop
 from raolab.viz.views.segment.film import Film, FilmSettings, Subject, shoot
 
 MAX_REGIONS = 12

@@ -18,8 +18,7 @@ from raolab.core.io.texture_files import read_batches
 from raolab.core.steps import Steps, part
 from raolab.viz.runtime.files import Source
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES
-from raolab.viz.views.common.images.shown import Shown
+from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES, Shown
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,7 @@ from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import number, probability
 from raolab.viz.scene.palette import Colour
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.views.common.images.parts import picture_drop, square
-from raolab.viz.views.common.images.shown import Album, Shown
+from raolab.viz.views.common.images.parts import Album, Shown, picture_drop, square
 from raolab.viz.views.textures.bench import Bench
 from raolab.viz.views.textures.state import TexturesView
 

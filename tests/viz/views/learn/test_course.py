@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from raolab.viz.course.markup import PROSE, _parsed
+from raolab.viz.course import PROSE, _parsed
 from raolab.viz.runtime.workspace import to_fragment
 from raolab.viz.scene.blocks import Plot, blocks_in
 from raolab.viz.scene.figure import Figure

@@ -13,7 +13,7 @@ from raolab.core.elliptical.online import Batching, Online
 from raolab.core.elliptical.states import last
 from raolab.core.simulations import lab
 from raolab.core.simulations.problem import Problem
-from raolab.viz.format_1.learn_estimation import upgrade
+from raolab.viz.format_1 import _estimation_lesson
 from raolab.viz.runtime.workspace import to_fragment
 from raolab.viz.scene.layers import Lines
 from support.reader import Reader
@@ -160,7 +160,7 @@ def test_format_1_opens_whole():
         "rivals.beta of mggd": 1.0,
         "rivals.beta of student-t": 5.0,
     }
-    new = upgrade("gradient", old)
+    new = _estimation_lesson("gradient", old)
     remote = shared("learn", to_fragment({"view": "gradient", **new}), patient=False)
     assert complaint(remote) == ""
     assert {name: remote.page.stored()[name] for name in new} == new

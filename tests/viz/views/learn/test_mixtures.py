@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
-from raolab.viz.format_1.learn_estimation import upgrade
+from raolab.viz.format_1 import _estimation_lesson
 from raolab.viz.runtime.workspace import to_fragment
 from support.reader import Reader
 from support.shared import complaint, link, shared
@@ -141,7 +141,7 @@ def test_format_1_opens_whole():
         "colour.divider": 0.25,
         "colour.reference": 3,
     }
-    new = upgrade("mixtures", old)
+    new = _estimation_lesson("mixtures", old)
     remote = shared("learn", to_fragment({"view": "mixtures", **new}))
     assert complaint(remote) == ""
     assert {name: remote.page.stored()[name] for name in new} == new

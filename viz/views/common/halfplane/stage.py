@@ -8,21 +8,11 @@ from typing import Any
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.geometry.charts import (
-    Chart,
-    HalfPlane,
-    KleinDisk,
-    PoincareDisk,
-    equal_mean_line,
-    equal_sd_line,
-    lattice_rings,
-    lattice_rows,
-    sigma_for_size,
-    within_disk,
-    within_reach,
-)
+from raolab.core.geometry import charts
 from raolab.core.geometry.halfplane import SQRT2, circle
 from raolab.core.geometry.regions import ContourGrid
+from raolab.viz.runtime.fields import Option
+from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Axis, Camera, Plot, Viewport
 from raolab.viz.scene.layers import Box, Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.numbers import round_below
@@ -61,10 +51,10 @@ class Stage:
         return self.geometry != "half-plane"
 
     @cached_property
-    def chart(self) -> Chart:
+    def chart(self) -> charts.Chart:
         if not self.is_disk:
-            return HalfPlane()
-        disk = PoincareDisk if self.geometry == "poincare" else KleinDisk
+            return charts.HalfPlane()
+        disk = charts.PoincareDisk if self.geometry == "poincare" else charts.KleinDisk
         return disk((self.origin[0], self.origin[1]))
 
     def place(self, points: Floats) -> Floats:
@@ -76,10 +66,10 @@ class Stage:
     def point(self, place: Floats) -> Floats:
         """The normal distribution under the pointer, or the nearest one that can be shown."""
         if self.is_disk:
-            place = within_disk(place, 0.99 if self.geometry == "poincare" else 0.999)
+            place = charts.within_disk(place, 0.99 if self.geometry == "poincare" else 0.999)
         else:
             place = np.array([place[0], max(place[1], self.view.box.top / self.view.height / 1e4)])
-        return within_reach(self.chart.unproject(place), self.origin, _REACH)
+        return charts.within_reach(self.chart.unproject(place), self.origin, _REACH)
 
     def handle(
         self,
@@ -105,7 +95,7 @@ class Stage:
         places = ContourGrid(
             left + shares * (right - left), bottom + shares * (top - bottom)
         ).places
-        places = within_disk(places, 0.7) if self.is_disk else places
+        places = charts.within_disk(places, 0.7) if self.is_disk else places
         return np.array([self.point(place) for place in places.reshape(-1, 2)])
 
     def plot(self, id: str, description: str, layers: Sequence[Layer], **options: Any) -> Plot:
@@ -182,8 +172,8 @@ class Stage:
         middle = step * round(self.origin[0] / step)
         means = [middle + step * k for k in (-4, -2, -1, 0, 1, 2, 4)]
         sds = sorted({round_below(self.origin[1] * factor) for factor in (0.5, 1.3, 3.2)})
-        mean_lines = self.places(equal_mean_line(mu, self.origin) for mu in means)
-        sd_lines = self.places(equal_sd_line(sigma, self.origin) for sigma in sds)
+        mean_lines = self.places(charts.equal_mean_line(mu, self.origin) for mu in means)
+        sd_lines = self.places(charts.equal_sd_line(sigma, self.origin) for sigma in sds)
         labels = [
             Label(line[0] * 0.87, f"μ = {mu:.12g}".replace("-", "−"))
             for mu, line in zip(means, mean_lines, strict=True)
@@ -198,15 +188,21 @@ class Stage:
         left, right, bottom, top = self.view.box
         if self.is_disk:
             radius = 0.25
-            centres = lattice_rings(
+            centres = charts.lattice_rings(
                 radius, 3.6 if self.geometry == "poincare" else 2.6, self.origin
             )
         else:
             radius = round_below(min(0.1, (top - bottom) / top / 8))
-            smallest = sigma_for_size(radius, 3 * (top - bottom) / self.view.height)
+            smallest = charts.sigma_for_size(radius, 3 * (top - bottom) / self.view.height)
             sigma_range = (max(bottom, smallest), max(top * (1 + radius), 2 * smallest))
-            centres = lattice_rows(radius, (left, right), sigma_range, self.origin)
+            centres = charts.lattice_rows(radius, (left, right), sigma_range, self.origin)
         return Lines(self.place(circle(centres, radius, 14)), "muted", alpha=0.35), radius
+
+
+class Map(State):
+    """The choice of a geometry, which a page's tabs share."""
+
+    geometry = Option(GEOMETRIES, label="Map", hint="Three flat maps of the same curved surface")
 
 
 def row_setter(state: object, field: str, row: int) -> Callable[[Floats], None]:

@@ -1,16 +1,21 @@
-"""Dropping a picture, and showing one."""
+"""Dropping a picture, showing one, and the list of those that the user has opened."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
 from raolab.assets import ROOT
 from raolab.core.arrays import Floats
-from raolab.core.io.images import MAX_BYTES, SUFFIXES
+from raolab.core.io.images import MAX_BYTES, SUFFIXES, Picture, read_image
+from raolab.viz.runtime.fields import File, Integer, ListOf, Maybe
 from raolab.viz.runtime.files import FileDrop, Source
+from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Camera, Plot
+from raolab.viz.scene.controls import Button
 from raolab.viz.scene.layers import Box, Layer, Raster
+from raolab.viz.scene.layout import back_to
 from raolab.viz.scene.pictures import Bitmap
 
 SAMPLE_TEXTURES = {path.stem: path for path in sorted((ROOT / "textures").glob("*.jpg"))}
@@ -53,3 +58,50 @@ def square(row: float, column: float, size: float) -> Floats:
     """The outline of a square of a picture, from its top left corner."""
     corners = np.array([[0, 0], [1, 0], [1, -1], [0, -1], [0, 0], [1, 0]], float)
     return np.asarray(size * corners + [column, -row])
+
+
+class Shown:
+    """Slow to make from a large picture, so it is made in a task."""
+
+    def __init__(self, picture: Picture) -> None:
+        self.picture, self.name = picture, picture.name
+        self.rgb = picture.on_white()
+        self.bitmap = Bitmap.photo(self.rgb)
+
+    @classmethod
+    def read(cls, source: Source) -> Self:
+        return cls(read_image(source.path, source.name))
+
+    def plot(self, id: str, description: str, over: Sequence[Layer] = (), **options: Any) -> Plot:
+        return picture_plot(id, description, self.bitmap, self.rgb.shape, over, **options)
+
+
+class Album(State):
+    """Every picture that the user has opened, of which at most one is on show."""
+
+    files = ListOf(File())
+    #: Places in `files`: the picture on show, and the one that it displaced.
+    shown = Maybe(Integer(), private=True)
+    displaced = Maybe(Integer(), private=True)
+
+    def _file(self, place: int | None) -> Source | None:
+        return self.files[place] if place is not None and place < len(self.files) else None
+
+    @property
+    def source(self) -> Source | None:
+        return self._file(self.shown)
+
+    def add(self, source: Source) -> None:
+        self.files = (*self.files, source)
+        self.show(len(self.files) - 1)
+
+    def show(self, place: int | None) -> None:
+        if self.source and place != self.shown:
+            self.displaced = self.shown
+        self.shown = place
+
+    def back_button(self) -> Button | None:
+        earlier = self._file(self.displaced)
+        if not (earlier and self.source) or earlier is self.source:
+            return None
+        return back_to(earlier.name, partial(self.show, self.displaced))

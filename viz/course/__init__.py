@@ -1,1 +1,0 @@
-"""Lessons: Markdown, with places for the figures and readouts of views."""

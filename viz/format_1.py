@@ -1,0 +1,295 @@
+"""Upgrades a page that was stored in format 1, the first release's."""
+
+import math
+from contextlib import suppress
+from dataclasses import asdict
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from raolab.core.errors import InputError
+from raolab.core.io.options import ReadOptions
+from raolab.viz.runtime.fields import IndexSet, Integer, ListOf
+from raolab.viz.runtime.files import Source
+from raolab.viz.views.common.tables import PENGUINS, fingerprint
+
+#: A stored page, by the names of its fields.
+Fields: TypeAlias = dict[str, Any]
+
+_EDITS = "classify.edits of "
+
+_MAX_POPULATIONS = 10**7
+_DATA_NAMES = {
+    "tab": "view",
+    "oddness": "odd.oddness",
+    "table": "file.reading",
+    "recipe": "file.recipe",
+    "new table": "file.new.reading",
+    "band": "file.selection.band",
+    "selected": "file.selection.members",
+    "focus": "file.selection.focus",
+}
+
+_TEXTURES_NAMES = {
+    "tab": "view",
+    "runs": "seed",
+    "band": "method.band",
+    "method": "experiment.method",
+    "window": "window.middle",
+}
+
+_MIXTURES_NAMES = {
+    "against": "race.against",
+    "methods": "race.estimators",
+    "focus": "race.focus",
+    "frame": "race.frame",
+}
+
+_SEGMENT_NAMES = {"tab": "view"} | {
+    name: f"segment.{name}" for name in ("painting", "brush", "frame")
+}
+_TEXTURES, _LAYOUT, _REGIONS = ("ballast", "lawn", "sandstone", "soil"), "wavy", 4
+
+_PHOTOS = ("sunset", "dandelions", "autumn-hills", "brushes", "mountain-path", "stream")
+_COLOUR_NAMES = {"tab": "view"} | {
+    name: f"transfer.{name}" for name in ("strength", "axes", "divider", "loupe", "frame")
+}
+
+_CAMERAS = {"averaging-descent": "averaging-centre-centre"}
+
+
+def upgrade(path: str, stored: Fields) -> Fields:
+    return _UPGRADES[path](stored)
+
+
+def _renamed(stored: Fields, names: dict[str, str]) -> Fields:
+    return {names.get(name, name): value for name, value in stored.items()}
+
+
+def _pinned(reading: Any, columns: list[str | None] | None) -> Any:
+    """A stored file with its options, set so that it has these columns.
+
+    Format 1 names a table's sheet and encoding only if the user chose them. They are worked out in
+    another way now, so the stored names of the columns must find them.
+    """
+    if reading is None:
+        return None
+    source, options = reading["file"], ReadOptions(**reading["options"])
+    if isinstance(source, Source) and columns:
+        from raolab.core.io.tables import options_that_find
+
+        with suppress(InputError):
+            options = options_that_find(
+                list(filter(None, columns)), source.path, source.name, options
+            )
+    return {"file": source, "options": asdict(options)}
+
+
+def _numeric_table(stored: Fields, prefix: str) -> Fields:
+    """A page with its "table.…" fields as a `NumericTable` holds them, under a new prefix."""
+    new = {name: value for name, value in stored.items() if not name.startswith("table.")}
+    columns = stored.get("table.columns")
+    if "table.file" in stored:
+        new[f"{prefix}.file"] = _pinned(stored["table.file"], columns)
+    if columns:
+        new[f"{prefix}.chosen"] = {"": {"names": columns, "axes": stored.get("table.axes", [0, 1])}}
+    return new
+
+
+def _plane(stored: Fields) -> Fields:
+    """Format 1 stored an edited scene's populations. Today a scene is a list of edits."""
+    new = _centre(stored)
+    preset = new.get("classify.preset_name", "Texture patches")
+    for old, name in (("carry", "carrying"), ("origin", "origins")):
+        if f"classify.{old}" in new:
+            new[f"classify.{name}"] = {preset: new.pop(f"classify.{old}")}
+    if "classify.rims" in new:
+        new["classify.rim_angles"] = {
+            str(int(colour)): math.atan2(up, across)
+            for colour, across, up in new.pop("classify.rims")
+        }
+    for name in [name for name in new if name.startswith(_EDITS)]:
+        if (changes := new.pop(name)) is not None:
+            scene = name.removeprefix(_EDITS)
+            new.setdefault("classify.edits", {})[scene] = _scene_edits(changes)
+            new.setdefault("classify.test_points", {})[scene] = changes["probe"]
+    return new
+
+
+def _centre(stored: Fields) -> Fields:
+    """The fields of the Centre of mass view, which lesson 4 holds too."""
+    new = dict(stored)
+    if "centre.problem" in new:
+        problem = new.pop("centre.problem")
+        new["centre.start"] = problem["start"]
+        new["centre.moved"] = {str(at): point for at, point in enumerate(problem["points"])}
+    return new
+
+
+def _scene_edits(changes: Fields) -> list[list[Any]]:
+    if "moved" in changes:
+        moves = zip(changes["moved"], changes["points"], strict=True)
+        edits = [["move", index, point] for index, point in moves]
+    else:
+        columns = [changes[name] for name in ("points", "labels", "held_out", "sources")]
+        edits = [["replace", [kind["colour"] for kind in changes["kinds"]], *columns]]
+    for label, kind in enumerate(changes["kinds"]):
+        edits.append(["rename", label, kind["name"]])
+        if prior := kind["by_hand"]:
+            edits += [[name, label, prior[name], False] for name in ("centre", "gamma")]
+    return edits
+
+
+def _data(stored: Fields) -> Fields:
+    """The Data page of format 1, which had one table with one recipe."""
+    stored, recipe = dict(stored), stored.get("recipe") or {}
+    columns = [
+        name for role in ("values", "sds", "sizes", "population") for name in recipe.get(role, ())
+    ]
+    # A new file may lack these.
+    optional = [recipe.get(role) for role in ("label", "date", "group")]
+    for name, needed in (("table", columns + optional), ("new table", columns)):
+        if name in stored:
+            stored[name] = _pinned(stored[name], needed)
+    if "selected" in stored:
+        indices = ListOf(Integer(0, (0, _MAX_POPULATIONS)), max_length=_MAX_POPULATIONS)
+        selected = np.array(indices.load(stored["selected"]), np.intp)
+        stored["selected"] = IndexSet().dump(selected)
+        subset = "new" if stored.get("new table") and not len(selected) else "all"
+        stored["file.selection.subset"] = "selected" if len(selected) > 1 else subset
+    return _renamed(stored, _DATA_NAMES)
+
+
+def _collection(files: Fields, drops: Fields | None) -> Fields:
+    own, drops = files["own"], drops or {"starts": [], "one class": []}
+    cuts = sorted({0, *drops["starts"], len(own)})
+    return {
+        "samples": files["samples"],
+        "drops": [own[start:end] for start, end in pairwise(cuts)],
+        "one_class": dict(drops["one class"]),
+    }
+
+
+def _textures(stored: Fields) -> Fields:
+    """Format 1 lists the user's textures in one row, and says apart where each drop starts."""
+    page = _renamed(stored, _TEXTURES_NAMES)
+    drops = page.pop("drops of textures", None)
+    if "textures" in page:
+        page["textures"] = _collection(page["textures"], drops)
+    drops = page.pop("drops of textures put aside", None)
+    if aside := page.pop("textures put aside", None):
+        page["aside"] = [_collection(aside, drops)]
+    if "cell" in page:
+        page["cell"] = page["cell"] or []
+    # 0 is the patchwork, 1 the picture that was dropped, and the rest are the textures' own.
+    if (shown := page.pop("shown", None)) is not None:
+        page["window.texture"] = max(shown - 1, 0)
+    if picture := page.pop("picture", None):
+        page["window.album.files"] = [picture]
+        page["window.album.shown"] = 0 if shown == 1 else None
+    return page
+
+
+def _estimate_setup(stored: Fields) -> Fields:
+    """Format 1 had a field for each family's β and each rule's gain, and one for all the drags."""
+    new: Fields = {}
+    for name, value in stored.items():
+        kind, _, key = name.partition(" of ")
+        if kind in ("beta", "gain"):
+            new.setdefault(f"{kind}s", {})[key] = value
+        elif name == "edits":
+            new |= {part: value[part] for part in ("truth", "start", "outliers")}
+        elif name == "one.points":
+            new |= {f"one.{end}": value[end] for end in ("truth", "start")}
+        else:
+            new[name] = value
+    return new
+
+
+def _estimate(stored: Fields) -> Fields:
+    return _numeric_table(_estimate_setup(stored), "table.source")
+
+
+def _mixtures_setup(stored: Fields) -> Fields:
+    """Format 1 kept a family, a K and a start only for the data on show."""
+    new, source = _numeric_table(stored, "table"), stored.get("source", "separated")
+    for old, name in (("family", "families"), ("components", "sizes")):
+        if old in new:
+            new[name] = {source: new.pop(old)}
+    if (start := new.pop("start", None)) is None:
+        return new
+    if source != "table":
+        return new | {"starts": {f"{source} {len(start)}": start}}
+    file = stored["table.file"]["file"]
+    table = fingerprint((PENGUINS if file == "sample" else file).name, *stored["table.columns"])
+    return new | {"table_starts": {f"{table} {len(start)}": start}}
+
+
+def _mixtures(stored: Fields) -> Fields:
+    return _renamed(_mixtures_setup(stored), _MIXTURES_NAMES)
+
+
+def _segment(stored: Fields) -> Fields:
+    """Format 1 holds one picture of the user's, and only the K of whichever picture is on show."""
+    page = _renamed(stored, _SEGMENT_NAMES)
+    if "strokes" in page:
+        mosaic = " ".join([page.get("layout", _LAYOUT), *page.get("textures", _TEXTURES)])
+        page["strokes"] = {mosaic: page["strokes"]} if page["strokes"] else {}
+    shown, strokes = page.pop("shows picture", False), page.pop("strokes on picture", [])
+    if picture := page.pop("picture", None):
+        regions = page.pop("regions", _REGIONS) if shown else _REGIONS
+        page["album.files"], page["album.shown"] = [picture], 0 if shown else None
+        page["own"] = {"0": {"regions": regions, "strokes": strokes}}
+    return page
+
+
+def _colour(stored: Fields) -> Fields:
+    """Format 1 numbers the pictures: first the samples, and then the user's own."""
+    page = _renamed(stored, _COLOUR_NAMES)
+    pictures = dict(enumerate([*_PHOTOS, *page.get("own", ())]))
+    return page | {role: pictures.get(page[role]) for role in page.keys() & {"photo", "reference"}}
+
+
+def _estimation_lesson(lesson: str, fields: Fields) -> Fields:
+    """Lessons 7 and 8 stored some of the fields of the pages that they show."""
+    new: Fields = {}
+    for figure in {name.partition(".")[0] for name in fields if "." in name}:
+        own = {n.partition(".")[2]: x for n, x in fields.items() if n.startswith(f"{figure}.")}
+        if lesson == "gradient":
+            # A view's own fields, such as "race.frame", had its tab's name.
+            own = {name.rpartition(".")[2]: x for name, x in _estimate_setup(own).items()}
+        elif figure == "plane":
+            own = _mixtures_setup(own)
+        elif figure == "colour":
+            own = {name.removeprefix("transfer."): x for name, x in _colour(own).items()}
+        new |= {f"{lesson}.{figure}.{name}": value for name, value in own.items()}
+    return new | {f"{lesson}.{name}": value for name, value in fields.items() if "." not in name}
+
+
+def _learn(stored: Fields) -> Fields:
+    """Format 1 stored the open lesson alone. Today each field's name starts with its lesson's."""
+    lesson = stored.get("lesson", "points")
+    new = {name: value for name, value in stored.items() if name.startswith("$")}
+    fields = {name: stored[name] for name in stored if name not in (*new, "lesson")}
+    if isinstance(cameras := new.get("$cameras"), dict):
+        new["$cameras"] = _renamed(cameras, _CAMERAS)
+    if "lesson" in stored:
+        new["view"] = lesson
+    if lesson in ("gradient", "mixtures"):
+        return new | _estimation_lesson(lesson, fields)
+    # Lessons 1 to 3 had the prefix on their points already.
+    prefix = f"{lesson}."
+    return new | {prefix + name.removeprefix(prefix): x for name, x in _centre(fields).items()}
+
+
+_UPGRADES = {
+    "plane": _plane,
+    "data": _data,
+    "textures": _textures,
+    "estimate": _estimate,
+    "mixtures": _mixtures,
+    "segment": _segment,
+    "colour": _colour,
+    "learn": _learn,
+}

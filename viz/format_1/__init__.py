@@ -1,1 +1,0 @@
-"""Upgrades a page that was stored in format 1. Each page has a module, with an `upgrade`."""

@@ -1,1 +1,0 @@
-"""Parts for drawing elliptical distributions, which several pages share."""

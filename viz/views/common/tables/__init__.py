@@ -1,1 +1,0 @@
-"""Parts for taking in a user's table, which several pages share."""
