@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from raolab.viz.scene.blocks import Block, Blocks, Group, Matrix, Plot, Span, Text
 from raolab.viz.scene.controls import Player
@@ -74,6 +74,11 @@ class Figure(Block):
             Text(key, "legend") if key else None,
             None if "player" in self.hidden else self.player,
         ]
+
+
+def uncaptioned(plot: Plot, title: str = "", **parts: Any) -> Figure:
+    """A figure whose words only a saved file shows. By default its title is its description."""
+    return Figure(plot, title or plot.description, hidden=("title", "legend", "note"), **parts)
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,6 @@ from raolab.viz.scene.blocks import Block, Blocks, Group, Text
 from raolab.viz.scene.controls import Button
 
 
-def masthead(title: str, lead: str, tabs: Block | None = None) -> Block:
-    return Group("masthead", [Group("headline", [Text(title, "title"), Text(lead, "lead")]), tabs])
-
-
 def back_to(name: str, go: Callable[[], object]) -> Button:
     """Returns to a file that another has displaced."""
     return Button("back", f"Back to {shortened(name, 16)}", go, hint=name)
@@ -51,11 +47,12 @@ class Layout:
         if self.side is not None:
             side = Group("column" if self.style == "broad" else "side", self.side)
             stage = [Group("column", self.figure), side]
+        headline = Group("headline", [Text(self.title, "title"), Text(self.lead, "lead")])
         tools = [*self.controls, Group("cluster end", self.actions)]
         return Group(
             "page",
             [
-                masthead(self.title, self.lead, tabs),
+                Group("masthead", [headline, tabs]),
                 Group("toolbar", tools, f"{id}-tools") if self.controls or self.actions else None,
                 Group("toolbar inset", self.drawer) if self.drawer else None,
                 self.alert,

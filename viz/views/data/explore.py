@@ -8,7 +8,7 @@ from raolab.core.populations import reports
 from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button
-from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layout import section
 from raolab.viz.scene.numbers import count, mean_and_sd, mean_like, number, p_value, probability
 from raolab.viz.views.common.halfplane.decisions import RULE_TEXTS
@@ -131,9 +131,7 @@ def _population(analysis: Analysis, portrait: Portrait) -> Blocks:
     if populations.measurements:
         legend.append(Span("its measurements", findings.colours[index], swatch="square"))
     title = f"{findings.name(index)}: {findings.study.populations.bands[band]}"
-    histogram = Figure(
-        portrait.histogram, title, legend=legend, hidden=("title", "legend"), style="section"
-    )
+    histogram = uncaptioned(portrait.histogram, title, legend=legend, style="section")
     disc = "The grey disc holds its true mean and standard deviation with 95 % confidence."
 
     def pick(row: int) -> None:

@@ -12,7 +12,7 @@ from raolab.core.geometry.regions import inside
 from raolab.core.prose import shortened
 from raolab.viz.scene.blocks import Block, Group, Popup, Span, Text, Viewport
 from raolab.viz.scene.controls import Toggle
-from raolab.viz.scene.figure import Figure, Panel, Tiles
+from raolab.viz.scene.figure import Figure, Panel, Tiles, uncaptioned
 from raolab.viz.scene.layers import Area, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import mean_and_sd
 from raolab.viz.views.common.halfplane.decisions import Decisions, dot_radius
@@ -111,9 +111,7 @@ class Planes:
             on_lasso=partial(self._lasso, self.band),
         )
         # Only a saved figure lists the marks, so that the plot keeps its size as they come and go.
-        figure = Figure(
-            plot, title, legend=legend + marks, hidden=("title", "legend"), style=_UNBOXED
-        )
+        figure = uncaptioned(plot, title, legend=legend + marks, style=_UNBOXED)
         return Group(_UNBOXED, [figure, Text(legend, "legend", "plane-legend")])
 
     def _key(self) -> list[Span]:

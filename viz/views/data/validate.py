@@ -12,7 +12,7 @@ from raolab.core.steps import Steps
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
-from raolab.viz.scene.confusion import confusion_matrix
+from raolab.viz.scene.chart import confusion_matrix
 from raolab.viz.scene.numbers import percent
 from raolab.viz.views.common.halfplane.decisions import RULE_TEXTS
 from raolab.viz.views.data.analysis import Analysis

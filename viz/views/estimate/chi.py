@@ -13,7 +13,7 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Table, Text
-from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import number
@@ -89,16 +89,11 @@ class ChiSquare(View):
             Span("the newest run", "ink", swatch="dot"),
         ]
         caption, autoplay = f"{len(self.drawn):,} runs", f"draw {self.setup.seed}"
-        return Figure(
-            Plot("histogram", title, box, layers, x=x, y=y),
-            title,
-            legend=legend,
-            note=SIMULATED,
-            player=self.player(
-                "frame", "runs", _RUNS, caption, frames_per_second=100, autoplay=autoplay
-            ),
-            hidden=("title", "legend", "note"),
+        player = self.player(
+            "frame", "runs", _RUNS, caption, frames_per_second=100, autoplay=autoplay
         )
+        plot = Plot("histogram", title, box, layers, x=x, y=y)
+        return uncaptioned(plot, legend=legend, note=SIMULATED, player=player)
 
     @readout
     def tally(self) -> Block:

@@ -18,7 +18,7 @@ from raolab.viz.scene import blocks
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Text
 from raolab.viz.scene.chart import Marks, along, line_chart
 from raolab.viz.scene.controls import Button
-from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.figure import uncaptioned
 from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count, number
@@ -92,7 +92,7 @@ class OwnTable(View):
             shadows = "Ellipses are the shadows of ellipsoids that hold 50 and 90 % in all columns."
             key = [Span(shadows if len(found.columns) > 2 else "Ellipses hold 50 and 90 %.")]
         legend = [*_names(found), *key]
-        shown = Figure(plot, plot.description, legend=legend, hidden=("title", "legend"))
+        shown = uncaptioned(plot, legend=legend)
         return Group("column grows", [shown, Text(key, "legend") if key else None])
 
     @figure.of("comparison.result")
@@ -107,7 +107,7 @@ class OwnTable(View):
         plot = Plot("quantiles", "Q–Q plot", Box(0, right, 0, top), layers, x=x, y=y)
         title = "Q–Q plot of the rows' distances from the centre"
         key = Span("A family fits if its dots follow the line.")
-        shown = Figure(plot, title, legend=[*_names(found), key], hidden=("title", "legend"))
+        shown = uncaptioned(plot, title, legend=[*_names(found), key])
         return Group("column grows", [Text(title, "heading"), Text([key], "note"), shown])
 
     @readout.of("comparison.result")

@@ -90,9 +90,6 @@ class GaussianLesson(Lesson):
     def _stage(self, name: str) -> Stage:
         return Stage(f"gaussian-{name}", "", "half-plane", _ORIGIN, _FRAME, self.viewports)
 
-    def _redraw(self) -> None:
-        self.seed += 1
-
     @figure
     def cloud(self) -> Block:
         law, cloud = _cloud(*self.centre, self.gamma)
@@ -183,11 +180,8 @@ class GaussianLesson(Lesson):
         description = "Reading the dispersion off the mean squared distance"
         chart = line_chart("reading", description, marks, _GAMMAS, Axis("mean squared distance"))
         plane = self._stage("fit").plot("fit-plane", "A sample, its G and the fitted G", layers)
-        controls = [
-            self.show("truth"),
-            self.show("size"),
-            Button("redraw", "New draw", self._redraw),
-        ]
+        redraw = Button("redraw", "New draw", partial(self.setter("seed"), self.seed + 1))
+        controls = [self.show("truth"), self.show("size"), redraw]
         legend = [Span("true", _TRUE, swatch="dot"), Span("fitted", _FITTED, swatch="dot"), _FLAT]
         task = "take a few new draws with N = 5, then with N = 500."
         plots = [

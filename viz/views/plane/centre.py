@@ -15,7 +15,7 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Plot, Span, Text
 from raolab.viz.scene.controls import Button, Player
-from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Box, Dots, Drag, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count, number
@@ -131,13 +131,12 @@ class CentreOfMass(View):
             *_route(stage, run, time, _CONSTANT),
             stage.handle("start", self.start, "Start", self.setter("start"), _CONSTANT, "start"),
         ]
-        return Figure(
+        return uncaptioned(
             stage.plot("centre", "A descent to the centre of mass", layers),
             "The path of the descent",
             legend=LEGEND if self.newton else LEGEND[:1],
             note=f"The points are made up, and λ = {self.step:.2f}.",
             player=player,
-            hidden=("title", "legend", "note"),
         )
 
     @figure

@@ -13,7 +13,7 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Menu, Toggle, choose
-from raolab.viz.scene.figure import Figure, Panel
+from raolab.viz.scene.figure import Figure, Panel, uncaptioned
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count, mean_and_sd, number, percent
 from raolab.viz.views.common.halfplane.bells import bell_among
@@ -338,11 +338,10 @@ class Classify(View):
     def bells(self) -> Figure:
         kinds = self.now.kinds
         centres = [(at, kind.colour) for at, kind in zip(self.now.centres, kinds, strict=True)]
-        return Figure(
+        return uncaptioned(
             bell_among("test-bell", self.test_point, "ink", centres),
             "The test population (filled), and each class's centre",
             legend=[Span(kind.name, kind.colour, swatch="line") for kind in kinds],
-            hidden=("title", "legend"),
             style="section",
         )
 

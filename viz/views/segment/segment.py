@@ -13,7 +13,7 @@ from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Span, Text
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import Button, Player
-from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Dots, Drag, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count, percent
@@ -95,14 +95,8 @@ class Segment(View, Replay):
                 over += [Label(corner, UNFINISHED, "ink", offset=(10, 16), align="left", bold=True)]
         brush = {"on_drag": self._paint, "cursor": "crosshair"} if self.painting else {}
         painted = [Span("Thick lines were painted by hand.")] * bool(state.guidance.strokes)
-        return Figure(
-            subject.veiled("picture", veil, over, **brush),
-            "The picture and its regions",
-            legend=[*state.legend, *painted],
-            note=state.note,
-            player=player,
-            hidden=("title", "legend", "note"),
-        )
+        plot = subject.veiled("picture", veil, over, **brush)
+        return uncaptioned(plot, legend=[*state.legend, *painted], note=state.note, player=player)
 
     @figure.of("moment")
     def cells(self, moment: Moment) -> Figure:

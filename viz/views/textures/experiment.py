@@ -16,9 +16,8 @@ from raolab.core.experiments.textures import (
 from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Span, Table, Text, Thumbnail
-from raolab.viz.scene.chart import Series, line_chart
-from raolab.viz.scene.confusion import confusion_matrix
-from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.chart import Series, confusion_matrix, line_chart
+from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count
 from raolab.viz.views.textures.bench import Bench
@@ -84,20 +83,15 @@ class Experiment(TexturesView):
         last = max(outcome.total if self.state.protocol.running else outcome.done, 2)
         x, y = Axis("splits so far", "count"), Axis("mean accuracy, %")
         title = "Each method's mean accuracy so far"
-        return Figure(
-            line_chart("settling", title, series, x, y, x_range=(1, last)),
-            title,
-            legend=_keys(methods),
-            note=outcome.scheme,
-            hidden=("title", "legend", "note"),
-        )
+        chart = line_chart("settling", title, series, x, y, x_range=(1, last))
+        return uncaptioned(chart, legend=_keys(methods), note=outcome.scheme)
 
     @figure.of("state.curve.partial")
     def learning(self, curve: Curve) -> Figure:
         series = [self._series(each, curve.sizes, y) for each, y in curve.accuracies.items()]
         x, y = Axis("training tiles in each class", "count"), Axis("accuracy, %")
         chart = line_chart("learning", "Accuracy against training tiles", series, x, y)
-        return Figure(chart, _LEARNING, legend=_keys(curve.accuracies), hidden=("title", "legend"))
+        return uncaptioned(chart, _LEARNING, legend=_keys(curve.accuracies))
 
     def _mistakes(
         self, bench: Bench, outcome: ProtocolResult, cell: tuple[int, int] | None

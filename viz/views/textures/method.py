@@ -25,7 +25,7 @@ from raolab.viz.scene.blocks import (
     Viewport,
 )
 from raolab.viz.scene.controls import choose
-from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import mean_and_sd
@@ -146,7 +146,7 @@ class Method(TexturesView):
         )
         title = f"{tiles.classes[now.label]}, in tiles of {tiles.size} px"
         legend = [Span("the chosen tile", "ink", swatch="line")]
-        return Figure(plot, title, legend=legend, hidden=("title", "legend"))
+        return uncaptioned(plot, title, legend=legend)
 
     def _filters(self, now: Responses) -> Blocks:
         bands, band = now.bands, self._band
@@ -186,14 +186,13 @@ class Method(TexturesView):
         band = self._band
         point, values = now.bench.features.points[now.tile, band], now.values[band].astype(float)
         plot = histogram_under_bell("histogram", point, values, now.label)
-        return Figure(
+        return uncaptioned(
             replace(plot, x=Axis("the filter's response at a pixel")),
             f"{now.bands[band].name}: {mean_and_sd(*point)}",
             legend=[
                 Span(f"a tile of {now.bench.tiles.classes[now.label]}", now.label, swatch="square"),
                 Span("the fitted normal", "ink", swatch="line"),
             ],
-            hidden=("title", "legend"),
         )
 
     @figure.of("_followed")

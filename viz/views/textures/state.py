@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from raolab.core.experiments.textures import Curve, ProtocolResult, learning_curve, run_protocol
@@ -192,11 +193,7 @@ class TexturesState(State):
         self._was_running = wanted and (self.protocol.running or self.curve.running)
         if self._was_running:
             return Button("run", "Stop", self._stop, primary=True)
-
-        def again() -> None:
-            self.seed += 1
-
-        hint = "With new random splits"
+        again, hint = partial(self.setter("seed"), self.seed + 1), "With new random splits"
         return Button("run", "Run again", again, primary=True, hint=hint) if starts else None
 
 

@@ -13,7 +13,7 @@ from raolab.viz.runtime.tasks import Job, Task
 from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text, Thumbnail
 from raolab.viz.scene.controls import Choice
-from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import number, probability
@@ -78,11 +78,10 @@ class Window(TexturesView):
         extent, size = np.array(picture.rgb.shape[:2]), bench.tiles.size
         plot = partial(picture.plot, "subject-picture", picture.name)
         note = "" if self.album.source else _FAMILIAR
-        titled = partial(Figure, title=picture.name, note=note, hidden=("title", "legend", "note"))
         try:
             row, column = recogniser.corner(picture.rgb, *(self.middle * extent - size / 2))
         except InputError as refusal:
-            return titled(plot()), [Text(str(refusal), "alert")]
+            return uncaptioned(plot(), note=note), [Text(str(refusal), "alert")]
         colour: Colour
         window, alpha = np.s_[row : row + size, column : column + size], picture.picture.alpha
         try:
@@ -108,7 +107,8 @@ class Window(TexturesView):
             Handle("window", middle, "The window", move, colour=colour, caption=caption),
         ]
         key = Span("the window" + f", taken for {caption}" * bool(caption), colour, swatch="line")
-        return titled(plot(over, on_drag=move, cursor="crosshair"), legend=[key]), side
+        shown = plot(over, on_drag=move, cursor="crosshair")
+        return uncaptioned(shown, legend=[key], note=note), side
 
     @figure
     def picture(self) -> Figure | None:

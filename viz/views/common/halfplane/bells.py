@@ -25,7 +25,6 @@ def bell_among(
     point: Floats,
     colour: Colour,
     others: Sequence[tuple[Floats, Colour]],
-    quantity: str = "",
     box: Box | None = None,
 ) -> Plot:
     """One filled bell curve in front of other, thinner ones."""
@@ -37,7 +36,7 @@ def bell_among(
     layers += [Area([curve], colour, alpha=0.16), Lines([curve], colour, width=2)]
     if box is None:
         box = box_around(list(bell_curve(points, 2.8)))
-    return Plot(id, "Bell curves", box, layers, x=Axis(quantity))
+    return Plot(id, "Bell curves", box, layers, x=Axis())
 
 
 def histogram_under_bell(id: str, point: Floats, values: Floats | None, colour: Colour) -> Plot:
