@@ -17,7 +17,6 @@ from raolab.core.elliptical.comparison import (
     compare_families,
     comparison_table,
 )
-from raolab.core.elliptical.comparison import NAMES, Comparison, compare_families, comparison_table
 from raolab.core.elliptical.methods import METHODS
 from raolab.core.elliptical.mixtures import algorithms
 from raolab.core.elliptical.mixtures.algorithms import HELD

@@ -1,14 +1,18 @@
-"""Curves of several series in one plot."""
+"""Charts that several pages draw: the curves of some series, and a confusion matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
-from raolab.core.arrays import Floats
-from raolab.viz.scene.blocks import Axis, Plot
+from raolab.core.arrays import Floats, Indices
+from raolab.viz.scene.blocks import Axis, Blocks, Matrix, Plot, Span, Text
+from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Box, Dots, Layer, Lines
 from raolab.viz.scene.palette import Colour
+
+_MAX_CLASSES = 60
 
 
 @dataclass(frozen=True)
@@ -21,29 +25,43 @@ class Series:
     dots: bool = False
 
 
+def along(path: Floats, colour: Colour, width: float = 1.5, dash: tuple[float, ...] = ()) -> Series:
+    """The series of a path's rows (x, y)."""
+    return Series(path[:, 0], path[:, 1], colour, width, dash)
+
+
+Marks: TypeAlias = list[Series | Layer]
+
+
 def line_chart(
     id: str,
     description: str,
-    series: Sequence[Series],
+    layers: Sequence[Series | Layer],
     x: Axis,
     y: Axis | None,
     *,
     x_range: tuple[float, float] | None = None,
     y_range: tuple[float, float] | None = None,
-    under: Sequence[Layer] = (),
-    over: Sequence[Layer] = (),
 ) -> Plot:
     """A range that is not given fits the series. Values that an axis cannot show are left out."""
     up = y or Axis()
-    paths = [_showable(np.column_stack([each.x, each.y]), x, up) for each in series]
-    layers = list(under)
-    for each, path in zip(series, paths, strict=True):
-        layers.append(Lines([path], each.colour, width=each.width, dash=each.dash))
+    paths, drawn = [], list[Layer]()
+    for each in layers:
+        if not isinstance(each, Series):
+            drawn.append(each)
+            continue
+        paths.append(path := _showable(np.column_stack([each.x, each.y]), x, up))
+        drawn.append(Lines([path], each.colour, width=each.width, dash=each.dash))
         if each.dots or len(path) == 1:
-            layers.append(Dots(path, each.colour, radius=1.2 + each.width))
+            drawn.append(Dots(path, each.colour, radius=1.2 + each.width))
     vertices = np.concatenate([*paths, np.empty((0, 2))])
     box = Box(*(x_range or _range(vertices[:, 0], x)), *(y_range or _range(vertices[:, 1], up)))
-    return Plot(id, description, box, [*layers, *over], x=x, y=y)
+    return Plot(id, description, box, drawn, x=x, y=y)
+
+
+def line_legend(*entries: tuple[str, Colour]) -> list[Span]:
+    """A legend of solid lines."""
+    return [Span(name, colour, swatch="line") for name, colour in entries]
 
 
 def _showable(path: Floats, x: Axis, y: Axis) -> Floats:
@@ -57,3 +75,40 @@ def _range(values: Floats, axis: Axis) -> tuple[float, float]:
         return low / 1.5, high * 1.5
     margin = 0.05 * ((high - low) or abs(high) * 0.1 or 1)
     return low - margin, high + margin
+
+
+def confusion_matrix(
+    counts: Indices,
+    names: Sequence[str],
+    marked: Sequence[int] | None,
+    pick: Callable[[int, int], None],
+    title: str,
+) -> Blocks:
+    """`counts` has true classes down and given ones across. Of many, the most confused show.
+
+    The title is for a saved figure. On a page, the caller puts a heading above.
+    """
+    mistakes = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
+    shown = sorted(np.argsort(-mistakes, kind="stable")[:_MAX_CLASSES].tolist())
+    totals, part = counts.sum(axis=1)[shown], counts[np.ix_(shown, shown)]
+    cells = [
+        (row, column, part[row, column], part[row, column] / totals[row])
+        for row, column in np.argwhere(part)
+    ]
+    mark = None
+    if marked and len(marked) == 2 and set(marked) <= set(shown):
+        mark = shown.index(marked[0]), shown.index(marked[1])
+    note = "Rows are the true classes, and columns what they were taken for."
+    if len(shown) < len(names):
+        note += f" These are the {len(shown)} most confused of {len(names):,}."
+    matrix = Matrix(
+        "confusion",
+        [names[k] for k in shown],
+        cells,
+        mark,
+        lambda at: pick(shown[at[0]], shown[at[1]]),
+    )
+    figure = Figure(
+        matrix, title, legend=[Span(note)], hidden=("title", "legend"), style="column unboxed"
+    )
+    return [Text(note, "note"), figure]

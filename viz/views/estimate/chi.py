@@ -13,11 +13,11 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Table, Text
-from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import number
-from raolab.viz.views.common.elliptical.parts import SIMULATED
+from raolab.viz.views.common.elliptical import SIMULATED
 from raolab.viz.views.estimate.setup import COLOURS, ONLINE, Setup
 
 _RUNS, _BATCHES = 1000, (25, 75, 200, 200, 250, 250)
@@ -81,26 +81,19 @@ class ChiSquare(View):
             Lines([curve], "ink", width=2),
             Label(peak, law, "ink", offset=(0, -14), align="left"),
         ]
-        title, box = (
-            "A histogram of n·d² under the χ² density",
-            Box(0, curve[-1, 0], 0, 1.3 * peak[1]),
-        )
+        title = "A histogram of n·d² under the χ² density"
+        box = Box(0, curve[-1, 0], 0, 1.3 * peak[1])
         x, y = Axis(f"n·d² after {_SIZE:,} samples"), Axis("density")
         legend = [
             Span(lab.ESTIMATORS[self.estimator], colour, swatch="square"),
             Span("the newest run", "ink", swatch="dot"),
         ]
         caption, autoplay = f"{len(self.drawn):,} runs", f"draw {self.setup.seed}"
-        return Figure(
-            Plot("histogram", title, box, layers, x=x, y=y),
-            title,
-            legend=legend,
-            note=SIMULATED,
-            player=self.player(
-                "frame", "runs", _RUNS, caption, frames_per_second=100, autoplay=autoplay
-            ),
-            hidden=("title", "legend", "note"),
+        player = self.player(
+            "frame", "runs", _RUNS, caption, frames_per_second=100, autoplay=autoplay
         )
+        plot = Plot("histogram", title, box, layers, x=x, y=y)
+        return uncaptioned(plot, legend=legend, note=SIMULATED, player=player)
 
     @readout
     def tally(self) -> Block:
@@ -118,6 +111,4 @@ class ChiSquare(View):
         setup = self.setup
         controls = [*setup.problem_controls(), self.control("estimator"), setup.step_menu()]
         side = [self.tally(), section(Text(_EXPLANATION))]
-        return Layout(
-            self.title, self.lead, controls, [setup.redraw_button()], [self.histogram()], side
-        )
+        return self.arrange(controls, [setup.redraw_button()], [self.histogram()], side)

@@ -16,20 +16,20 @@ from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene import blocks
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Text
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.chart import Marks, along, line_chart
 from raolab.viz.scene.controls import Button
-from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.figure import uncaptioned
 from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count, number
-from raolab.viz.views.common.elliptical.parts import (
+from raolab.viz.views.common.elliptical import (
     box_of,
     cloud_plot,
     ellipses,
     mass_marks,
     thinned,
 )
-from raolab.viz.views.common.tables.numeric import NumericTable
+from raolab.viz.views.common.tables import NumericTable
 
 if TYPE_CHECKING:
     from raolab.core.elliptical.comparison import FamilyComparison
@@ -54,14 +54,11 @@ def _densities(found: "FamilyComparison") -> Plot:
     bars = histogram_outline(found.rows, 60)
     top = 1.1 * max(outline[:, 1].max() for outline in (bars, *curves.values()))
     marks = mass_marks(found.masses, [0], Box(found.rows.min(), found.rows.max(), 0, top))
+    layers: Marks = [Area([bars], "faint", alpha=0.35), *marks]
+    layers += [along(curve, _COLOURS[key], 2) for key, curve in curves.items()]
+    x, y = Axis(found.columns[0]), Axis("density")
     return line_chart(
-        "rows",
-        "The values under each fitted density",
-        [Series(curve[:, 0], curve[:, 1], _COLOURS[key], 2) for key, curve in curves.items()],
-        Axis(found.columns[0]),
-        Axis("density"),
-        y_range=(0, top),
-        under=[Area([bars], "faint", alpha=0.35), *marks],
+        "rows", "The values under each fitted density", layers, x, y, y_range=(0, top)
     )
 
 
@@ -88,10 +85,8 @@ class OwnTable(View):
     def advance(self) -> None:
         self.source.store_proposal()
 
-    @figure
-    def rows(self) -> Block | None:
-        if (found := self.comparison.result) is None:
-            return None
+    @figure.of("comparison.result")
+    def rows(self, found: "FamilyComparison") -> Block:
         if len(found.columns) == 1:
             plot, key = _densities(found), []
         else:
@@ -99,13 +94,11 @@ class OwnTable(View):
             shadows = "Ellipses are the shadows of ellipsoids that hold 50 and 90 % in all columns."
             key = [Span(shadows if len(found.columns) > 2 else "Ellipses hold 50 and 90 %.")]
         legend = [*_names(found), *key]
-        shown = Figure(plot, plot.description, legend=legend, hidden=("title", "legend"))
+        shown = uncaptioned(plot, legend=legend)
         return Group("column grows", [shown, Text(key, "legend") if key else None])
 
-    @figure
-    def quantiles(self) -> Block | None:
-        if (found := self.comparison.result) is None:
-            return None
+    @figure.of("comparison.result")
+    def quantiles(self, found: "FamilyComparison") -> Block:
         pairs = {key: fit.relative_quantiles for key, fit in found.fits.items()}
         right, top = 1.05 * np.vstack(list(pairs.values())).max(axis=0)
         layers: list[Layer] = [
@@ -116,13 +109,11 @@ class OwnTable(View):
         plot = Plot("quantiles", "Q–Q plot", Box(0, right, 0, top), layers, x=x, y=y)
         title = "Q–Q plot of the rows' distances from the centre"
         key = Span("A family fits if its dots follow the line.")
-        shown = Figure(plot, title, legend=[*_names(found), key], hidden=("title", "legend"))
+        shown = uncaptioned(plot, title, legend=[*_names(found), key])
         return Group("column grows", [Text(title, "heading"), Text([key], "note"), shown])
 
-    @readout
-    def fits(self) -> Block | None:
-        if (found := self.comparison.result) is None:
-            return None
+    @readout.of("comparison.result")
+    def fits(self, found: "FamilyComparison") -> Block:
         from raolab.core.populations.population_set import describe_left_out
 
         least = found.fits[found.best].bic

@@ -1,49 +1,52 @@
 """Estimators of a mixture race from the same start."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 
 from raolab.core.arrays import Floats
+from raolab.core.elliptical.mixtures.algorithms import METHODS
 from raolab.core.elliptical.mixtures.mixture import Mixture
+from raolab.core.simulations import mixture_race as lab
 from raolab.core.simulations.mixture_race import PRESETS, MixtureTrack
+from raolab.core.steps import part
 from raolab.viz.runtime.fields import Integer, Maybe, Option, Subset
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Span, Table, Text
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.chart import Marks, Series, line_chart
 from raolab.viz.scene.controls import Button, Player, Toggle, choose
 from raolab.viz.scene.figure import Figure, Panel, Tiles
 from raolab.viz.scene.layers import Box, Dots, Handle, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import number
-from raolab.viz.views.common.elliptical.parts import (
+from raolab.viz.views.common.elliptical import (
+    NO_ESTIMATORS,
     SIMULATED,
+    TRUTH,
     aspect_to_fill,
     cloud_plot,
     ellipses,
+    estimators_menu,
     mass_marks,
+    race_figure,
+    span_of,
+    state_at,
+    status,
     thinned,
 )
-from raolab.viz.views.common.elliptical.racing import (
-    NO_ESTIMATORS,
-    TRUTH,
-    estimators_menu,
-    race_figure,
-    status,
-)
-from raolab.viz.views.mixtures.recording import (
-    COLOURS,
-    ESTIMATORS,
-    FRAMES,
-    NAMES,
-    Lineup,
-    MixtureRace,
-    record,
-)
 from raolab.viz.views.mixtures.setup import MAX_DOTS, SOURCES, MixtureSetup, RaceData
+
+ESTIMATORS = {**METHODS, "gaussian": "Gaussian mixture"}
+# The palette's first colours are left to the components.
+COLOURS = {"em": 9, "sg": 10, "cig-ds": 5, "cig-ob": 6, "cig-as": 8, "literal": 7, "gaussian": 11}
+COLOURS |= dict(zip([key for key in METHODS if key not in COLOURS], cycle((4, 3))))
+NAMES = {key: Span(name, COLOURS[key], swatch="line") for key, name in ESTIMATORS.items()}
+FRAMES = 240
 
 # A point is drawn hollow if no component has this much of it.
 _SURE = 0.9
@@ -57,6 +60,45 @@ _CREDIT = (
     "The information gradient, CIG, takes decreasing (DS), backtracking (OB) or adaptive (AS) "
     "steps. The five ideas are Zhou's (2021); the precise rules are our reading."
 )
+
+
+@dataclass(frozen=True)
+class Lineup:
+    estimators: tuple[str, ...]
+    #: It is run first. That changes no result, so choosing another does not start the race again.
+    first: str = field(compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureRace:
+    data: RaceData
+    tracks: dict[str, lab.MixtureTrack]
+
+    def clock(self, key: str, against: str) -> Floats:
+        track = self.tracks[key]
+        return np.asarray(
+            track.iterations if against == "iterations" else 1000 * track.seconds, float
+        )
+
+    def span(self, against: str) -> tuple[float, float]:
+        return span_of(self.clock(key, against) for key in self.tracks)
+
+    def moment(self, frame: int, against: str) -> tuple[float, dict[str, int]]:
+        """The clock, which runs evenly in its logarithm, and the index of each track's state."""
+        now = float(np.geomspace(*self.span(against), FRAMES - 1)[frame - 1]) if frame else 0.0
+        return now, {key: state_at(self.clock(key, against), now) for key in self.tracks}
+
+
+def record(
+    data: RaceData, start: Floats, family: str, lineup: Lineup, seed: int
+) -> Generator[float | MixtureRace | None, None, MixtureRace]:
+    keys, tracks = lineup.estimators, dict[str, lab.MixtureTrack]()
+    race = MixtureRace(data, {})
+    for key in sorted(keys, key=lambda key: key != lineup.first):
+        steps = lab.record(data.sample, start, family, key, seed)
+        tracks[key] = yield from part(steps, len(tracks), len(keys))
+        yield (race := MixtureRace(data, {key: tracks[key] for key in keys if key in tracks}))
+    return race
 
 
 def _fit_layers(
@@ -112,8 +154,6 @@ class MixturesRace(View):
         quiet=True,
     )
 
-    _moment: tuple[object, tuple[float, dict[str, int]]] | None = None
-
     @property
     def shown(self) -> str:
         """The estimator in the large figure."""
@@ -133,10 +173,8 @@ class MixturesRace(View):
     @property
     def moment(self) -> tuple[float, dict[str, int]]:
         """It is worked out once a frame, though every figure asks for it."""
-        key = race, frame, against = self.race, self.frame_at("frame", FRAMES), self.against
-        if self._moment is None or self._moment[0] != key:
-            self._moment = key, race.moment(frame, against) if race else (0, {})
-        return self._moment[1]
+        race, frame = self.race, self.frame_at("frame", FRAMES)
+        return self.kept(MixtureRace.moment, race, frame, self.against) if race else (0, {})
 
     def _mixture(self, key: str) -> Mixture | None:
         race, (_, states) = self.race, self.moment
@@ -169,13 +207,12 @@ class MixturesRace(View):
         return [_UNSURE, TRUTH] if data and data.sample.truth else [_UNSURE]
 
     def _box(self, data: RaceData) -> Box:
-        return _SPRAY_BOX if self.setup.source == "spray" else data.box(self.setup.axes)
+        spraying = self.setup.source == "spray"
+        return _SPRAY_BOX if spraying else self.kept(RaceData.box, data, self.setup.axes)
 
-    @figure
-    def cloud(self) -> Figure | None:
+    @figure.of("setup.data")
+    def cloud(self, data: RaceData) -> Figure:
         setup = self.setup
-        if (data := setup.data) is None:
-            return None
         points, axes, box = data.sample.points, setup.axes, self._box(data)
         radius, mixture = 2.2 if len(points) > 500 else 3.2, self._mixture(self.shown)
         layers = _fit_layers(thinned(points, MAX_DOTS), mixture, axes, radius, 2.6)
@@ -259,29 +296,21 @@ class MixturesRace(View):
         wholes = {key: values(race.tracks[key]) for key in states}
         if (y_range := _range(np.concatenate([v[1:] for v in wholes.values()]), y, truth)) is None:
             return None
-        series = [
-            Series(
-                race.clock(key, self.against)[: at + 1],
-                wholes[key][: at + 1],
-                COLOURS[key],
-                2.6 if key == self.shown else 1.4,
-            )
-            for key, at in states.items()
-        ]
-        span, legend, under = race.span(self.against), [NAMES[key] for key in states], []
+        span, legend, layers = race.span(self.against), [NAMES[key] for key in states], Marks()
         if truth is not None:
-            under.append(Lines([np.column_stack([span, [truth, truth]])], "ink", dash=(6, 4)))
+            layers.append(Lines([np.column_stack([span, [truth, truth]])], "ink", dash=(6, 4)))
             legend.append(TRUTH)
+        for key, at in states.items():
+            clock, width = race.clock(key, self.against), 2.6 if key == self.shown else 1.4
+            layers.append(Series(clock[: at + 1], wholes[key][: at + 1], COLOURS[key], width))
         x = Axis("iteration" if self.against == "iterations" else "time, ms", "log")
-        plot = line_chart(id, title, series, x, y, x_range=span, y_range=y_range, under=under)
+        plot = line_chart(id, title, layers, x, y, x_range=span, y_range=y_range)
         return race_figure(plot, title, legend, self._note, self._player(), titled=True)
 
     @figure
     def log_likelihoods(self) -> Figure | None:
-        title, truth = (
-            "Mean log-likelihood",
-            self.race.data.true_log_likelihood if self.race else None,
-        )
+        title = "Mean log-likelihood"
+        truth = self.race.data.true_log_likelihood if self.race else None
         return self._chart("log_likelihoods", title, lambda t: t.log_likelihoods, Axis(), truth)
 
     @figure

@@ -13,15 +13,14 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Menu, Toggle, choose
-from raolab.viz.scene.figure import Figure, Panel
+from raolab.viz.scene.figure import Figure, Panel, uncaptioned
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count, mean_and_sd, number, percent
 from raolab.viz.views.common.halfplane.bells import bell_among
-from raolab.viz.views.common.halfplane.rules import RULE_OPTIONS, RULE_TEXTS
-from raolab.viz.views.common.halfplane.stage import Stage, rounded
+from raolab.viz.views.common.halfplane.decisions import RULE_OPTIONS, RULE_TEXTS
+from raolab.viz.views.common.halfplane.stage import Map, Stage, rounded
 from raolab.viz.views.plane.arrangement import MADE_UP, RIM_MASS, Arrangement
 from raolab.viz.views.plane.edits import Edited, Edits
-from raolab.viz.views.plane.geometry import Map
 from raolab.viz.views.plane.presets import PRESETS, Preset
 from raolab.viz.views.plane.rule_plot import RulePlot
 
@@ -137,7 +136,7 @@ class Classify(View):
 
     def _keep(self, field: str, value: object) -> None:
         """Set a field's value for the present scene."""
-        setattr(self, field, {**getattr(self, field), self.preset_name: value})
+        self.put(field, self.preset_name, value)
 
     def _edit(self, *edit: object) -> None:
         self._keep("edits", self._edited.then(list(edit)))
@@ -150,8 +149,7 @@ class Classify(View):
 
     def _reset_preset(self) -> None:
         for field in ("edits", "test_points", "origins"):
-            scenes = getattr(self, field).items()
-            setattr(self, field, {name: each for name, each in scenes if name != self.preset_name})
+            self.discard(field, self.preset_name)
         self._framings += 1
         self.restored()
 
@@ -170,7 +168,7 @@ class Classify(View):
             gamma = RiemannianGaussian.enclosing(centre, radius, RIM_MASS).gamma
             across, up = log_map(centre, point)
             angle = round(float(np.arctan2(up, across)), 4)
-            self.rim_angles = {**self.rim_angles, str(self.now.kinds[label].colour): angle}
+            self.put("rim_angles", str(self.now.kinds[label].colour), angle)
             self._edit("gamma", label, round(float(np.clip(gamma, *_GAMMA_RANGE)), 5), self._carry)
 
     def move_probe(self, point: Floats) -> None:
@@ -192,9 +190,6 @@ class Classify(View):
 
     def hover(self, side: str, index: int | None) -> None:
         self.hovered_side, self.hovered = side, index
-
-    def select(self, index: int | None) -> None:
-        self.selected = index
 
     def _select_next(self) -> None:
         """Step through the chosen class, for those who use no pointer."""
@@ -343,11 +338,10 @@ class Classify(View):
     def bells(self) -> Figure:
         kinds = self.now.kinds
         centres = [(at, kind.colour) for at, kind in zip(self.now.centres, kinds, strict=True)]
-        return Figure(
+        return uncaptioned(
             bell_among("test-bell", self.test_point, "ink", centres),
             "The test population (filled), and each class's centre",
             legend=[Span(kind.name, kind.colour, swatch="line") for kind in kinds],
-            hidden=("title", "legend"),
             style="section",
         )
 

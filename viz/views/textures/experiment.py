@@ -5,13 +5,19 @@ from collections.abc import Iterable
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.experiments.textures import BASELINES, METHODS, PUBLISHED, Mistake, ProtocolResult
+from raolab.core.experiments.textures import (
+    BASELINES,
+    METHODS,
+    PUBLISHED,
+    Curve,
+    Mistake,
+    ProtocolResult,
+)
 from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Span, Table, Text, Thumbnail
-from raolab.viz.scene.chart import Series, line_chart
-from raolab.viz.scene.confusion import confusion_matrix
-from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.chart import Series, confusion_matrix, line_chart
+from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count
 from raolab.viz.views.textures.bench import Bench
@@ -47,10 +53,8 @@ class Experiment(TexturesView):
         width, dash = 3 if method == self.method else 1.3, (5, 3) if method in BASELINES else ()
         return Series(x.astype(float), 100 * y, _COLOURS[method], width, dash)
 
-    @readout
-    def accuracies(self) -> Block | None:
-        if (outcome := self.state.protocol.partial) is None:
-            return None
+    @readout.of("state.protocol.partial")
+    def accuracies(self, outcome: ProtocolResult) -> Block:
         methods = list(outcome.accuracies)
         best = max(map(outcome.mean, methods))
         rows: list[list[str | Span]] = [
@@ -72,31 +76,22 @@ class Experiment(TexturesView):
         table = Table("accuracies", header, rows, marked=marked, on_pick=pick)
         return Group("section wide-names", [table])
 
-    @figure
-    def settling(self) -> Figure | None:
-        if (outcome := self.state.protocol.partial) is None:
-            return None
+    @figure.of("state.protocol.partial")
+    def settling(self, outcome: ProtocolResult) -> Figure:
         splits, methods = np.arange(outcome.done) + 1, outcome.accuracies
         series = [self._series(each, splits, outcome.running_mean(each)) for each in methods]
         last = max(outcome.total if self.state.protocol.running else outcome.done, 2)
         x, y = Axis("splits so far", "count"), Axis("mean accuracy, %")
         title = "Each method's mean accuracy so far"
-        return Figure(
-            line_chart("settling", title, series, x, y, x_range=(1, last)),
-            title,
-            legend=_keys(methods),
-            note=outcome.scheme,
-            hidden=("title", "legend", "note"),
-        )
+        chart = line_chart("settling", title, series, x, y, x_range=(1, last))
+        return uncaptioned(chart, legend=_keys(methods), note=outcome.scheme)
 
-    @figure
-    def learning(self) -> Figure | None:
-        if (curve := self.state.curve.partial) is None:
-            return None
+    @figure.of("state.curve.partial")
+    def learning(self, curve: Curve) -> Figure:
         series = [self._series(each, curve.sizes, y) for each, y in curve.accuracies.items()]
         x, y = Axis("training tiles in each class", "count"), Axis("accuracy, %")
         chart = line_chart("learning", "Accuracy against training tiles", series, x, y)
-        return Figure(chart, _LEARNING, legend=_keys(curve.accuracies), hidden=("title", "legend"))
+        return uncaptioned(chart, _LEARNING, legend=_keys(curve.accuracies))
 
     def _mistakes(
         self, bench: Bench, outcome: ProtocolResult, cell: tuple[int, int] | None

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from raolab.core.experiments.textures import Curve, ProtocolResult, learning_curve, run_protocol
@@ -27,7 +28,7 @@ from raolab.viz.scene.blocks import Block, Blocks, Group, Text
 from raolab.viz.scene.controls import Button, Menu, Picks
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count
-from raolab.viz.views.common.halfplane.rules import RULE_OPTIONS
+from raolab.viz.views.common.halfplane.decisions import RULE_OPTIONS
 from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES
 from raolab.viz.views.textures.bench import Bench, Collection, prepare
 
@@ -192,11 +193,7 @@ class TexturesState(State):
         self._was_running = wanted and (self.protocol.running or self.curve.running)
         if self._was_running:
             return Button("run", "Stop", self._stop, primary=True)
-
-        def again() -> None:
-            self.seed += 1
-
-        hint = "With new random splits"
+        again, hint = partial(self.setter("seed"), self.seed + 1), "With new random splits"
         return Button("run", "Run again", again, primary=True, hint=hint) if starts else None
 
 
@@ -224,4 +221,4 @@ class TexturesView(View):
         )
         controls = [*state.controls(), *map(state.control, fields)]
         actions, strip = [*actions, drop], state.inventory()
-        return Layout(self.title, self.lead, controls, actions, figure, side, strip, style)
+        return self.arrange(controls, actions, figure, side, drawer=strip, style=style)
