@@ -1,7 +1,6 @@
 """From a table and a recipe to populations, each with a mean and an sd in every band."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -49,14 +48,12 @@ class BandSummary:
     monotone: Mask | None = None
 
 
-def measured_band(
-    table: Table, recipe: Recipe, arranging: Future[RowGroups], place: int
-) -> BandSummary:
+def measured_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -> BandSummary:
     """Of one column or, where the readings run across the rows, of all of them."""
     columns = recipe.values if recipe.shape == "across" else recipe.values[place : place + 1]
     taken, remarks = map(list, zip(*(_numbers(table, column) for column in columns), strict=True))
-    layout, count = arranging.result(), len(columns)
-    rows, starts, left_out = layout.rows, layout.starts * count, []
+    count, left_out = len(columns), []
+    rows, starts = layout.rows, layout.starts * count
     taken = [values.take(rows) for values in taken]
     values = taken.pop() if count == 1 else np.stack(taken, axis=1).ravel()
 
@@ -105,10 +102,7 @@ def _in_blocks(values: Floats, starts: Indices, source: Floats | None) -> list[n
     return [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
 
 
-def summarised_band(
-    table: Table, recipe: Recipe, arranging: Future[RowGroups], place: int
-) -> BandSummary:
-    layout = arranging.result()
+def summarised_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -> BandSummary:
     mean, sd = (_numbers(table, c[place])[0][layout.rows] for c in (recipe.values, recipe.sds))
     n = np.full(len(mean), np.inf)
     if recipe.sizes:
@@ -169,14 +163,10 @@ def build_populations(
     copies = len(recipe.values) if wide else 1
     reduce = summarised_band if recipe.shape == "summary" else measured_band
     pa.default_memory_pool().release_unused()  # what reading left over, NumPy can use next
-    # The rows are arranged while the first column of numbers is read.
-    with ThreadPoolExecutor(1) as pool:
-        arranging = pool.submit(arrange, table, recipe)
-        bands = [reduce(table, recipe, arranging, 0)]
-    layout = arranging.result()
+    layout = arrange(table, recipe)
     check_limit(len(layout.starts) * copies, MAX_POPULATIONS, "populations")
-    later = range(1, 1 if across else len(recipe.values))
-    bands += [reduce(table, recipe, arranging, place) for place in later]
+    places = range(1 if across else len(recipe.values))
+    bands = [reduce(table, recipe, layout, place) for place in places]
 
     def gathered(field: str) -> np.ndarray:
         parts = [getattr(band, field) for band in bands]

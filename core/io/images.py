@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
 from raolab.core.arrays import Mask, Pixels
+from raolab.core.errors import InputError
 from raolab.core.imaging.levels import (
     Picture,
     Values,
@@ -23,7 +24,7 @@ from raolab.core.imaging.levels import (
     to_8_bits,
 )
 from raolab.core.io.decoders import heic, pillow
-from raolab.core.io.decoders.base import Header, TooLargeError, UnreadableError
+from raolab.core.io.decoders.base import Header, UnreadableError
 
 __all__ = ["MAX_BYTES", "SUFFIXES", "Picture", "read_grey", "read_header", "read_image"]
 
@@ -84,12 +85,12 @@ def _opened(path: Path, name: str) -> Iterator[Header]:
             read = _decoder(file.read(256), name)
             file.seek(0)
             if path.stat().st_size > MAX_BYTES:
-                raise TooLargeError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
+                raise InputError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
             header = read(file, name)
             header.check(name)
             yield header
     except MemoryError:
-        raise TooLargeError(
+        raise InputError(
             f"There is not enough free memory to read {name}. Save a smaller copy."
         ) from None
     except OSError as error:

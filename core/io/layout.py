@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
@@ -167,65 +167,52 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return list(unique)
 
 
-@dataclass(frozen=True)
 class Body:
     """The rows of a grid that hold data."""
 
-    columns: dict[str, Cells]
-    left_out: list[LeftOut]
-    sheet: str | None
-    first_line: int
-    #: For each line that was dropped, the row that now follows it.
-    gaps: Indices
-    #: The line with the header of a second table, if there is one.
-    next_header: int | None
+    def __init__(self, grid: CellGrid, file: str, join_tables: bool | None) -> None:
+        if not grid.columns or not len(grid.columns[0]):
+            raise InputError(f"{file} has no rows of data.")
+        self.sheet, self._first_line = grid.sheet, grid.first_line
+        #: The line with the header of a second table, if there is one.
+        self.next_header: int | None = None
+        reasons: dict[str, Indices] = {}
+        if second := None if join_tables else _second_table(grid, ask=join_tables is None):
+            end, self.next_header = second[0], second[1] + grid.first_line
+            rest = ~np.logical_and.reduce([blank(cells[end:]) for cells in grid.columns])
+            reason = f"it belongs to a second table, whose header is on line {self.next_header}"
+            reasons[reason] = end + np.flatnonzero(rest)
+            grid = replace(grid, columns=[cells[:end] for cells in grid.columns])
+        dropped, within = _rows_without_data(grid)
+        dropped[np.concatenate(list(within.values()))] = True
+        for row, fault in grid.faults.items():
+            if row < len(dropped) and not dropped[row]:
+                raise InputError(fault)
+        if dropped.all():
+            raise InputError(f"{file} has no rows of data.")
+        self.left_out = grid.left_out + tuple(
+            LeftOut("row", len(rows), why, self._lines(rows[:EXAMPLES]))
+            for why, rows in (reasons | within).items()
+            if len(rows)
+        )
+        named = zip(unique_names(grid.names), grid.names, grid.columns, strict=True)
+        self.columns = {
+            unique: cells.filter(~dropped) if dropped.any() else cells
+            for unique, given, cells in named
+            if given or not blank(cells).all()
+        }
+        #: For each line that was dropped, the row that now follows it.
+        self._gaps = np.flatnonzero(dropped) - np.arange(dropped.sum())
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
 
-    def places(self, rows: Indices) -> list[str]:
-        lines = rows + self.first_line + np.searchsorted(self.gaps, rows, side="right")
-        return _places(lines, self.sheet)
+    def places(self, rows: Indices) -> tuple[str, ...]:
+        return self._lines(rows + np.searchsorted(self._gaps, rows, side="right"))
 
-
-def _places(lines: Indices, sheet: str | None) -> list[str]:
-    return [f"line {line} of {sheet}" if sheet else f"line {line}" for line in lines]
-
-
-def body_of(grid: CellGrid, file: str, join_tables: bool | None) -> Body:
-    if not grid.columns or not len(grid.columns[0]):
-        raise InputError(f"{file} has no rows of data.")
-    reasons: dict[str, Indices] = {}
-    next_header = None
-    if second := None if join_tables else _second_table(grid, ask=join_tables is None):
-        end, next_header = second[0], second[1] + grid.first_line
-        rest = ~np.logical_and.reduce([blank(cells[end:]) for cells in grid.columns])
-        reason = f"it belongs to a second table, whose header is on line {next_header}"
-        reasons[reason] = end + np.flatnonzero(rest)
-        grid = replace(grid, columns=[cells[:end] for cells in grid.columns])
-    dropped, within = _rows_without_data(grid)
-    dropped[np.concatenate(list(within.values()))] = True
-    for row, fault in grid.faults.items():
-        if row < len(dropped) and not dropped[row]:
-            raise InputError(fault)
-    if dropped.all():
-        raise InputError(f"{file} has no rows of data.")
-    left_out = [
-        LeftOut("row", len(rows), why, (*_places(rows[:EXAMPLES] + grid.first_line, grid.sheet),))
-        for why, rows in (reasons | within).items()
-        if len(rows)
-    ]
-    columns = {
-        unique: cells.filter(~dropped) if dropped.any() else cells
-        for unique, given, cells in zip(
-            unique_names(grid.names), grid.names, grid.columns, strict=True
-        )
-        if given or not blank(cells).all()
-    }
-    gaps = np.flatnonzero(dropped) - np.arange(dropped.sum())
-    return Body(
-        columns, [*grid.left_out, *left_out], grid.sheet, grid.first_line, gaps, next_header
-    )
+    def _lines(self, grid_rows: Indices) -> tuple[str, ...]:
+        of_sheet = f" of {self.sheet}" if self.sheet else ""
+        return tuple(f"line {line}{of_sheet}" for line in grid_rows + self._first_line)
 
 
 def _page(grid: CellGrid, rows: Indices) -> np.ndarray:

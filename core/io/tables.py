@@ -28,7 +28,7 @@ from raolab.core.io.cells import (
 from raolab.core.io.dates import Dates, numbered_dates, typed_dates, written_dates, year_comes_first
 from raolab.core.io.delimited import read_delimited
 from raolab.core.io.kinds import common_unit, filled_sample, kind_of
-from raolab.core.io.layout import Body, body_of, filled_down, unique_names
+from raolab.core.io.layout import Body, filled_down, unique_names
 from raolab.core.io.numbers import (
     NOT_DETECTED,
     PAST_LIMIT,
@@ -120,7 +120,7 @@ class Table:
         self.name, self.options, self._earlier = name, options, earlier
         self.sheets, self.sheet, self.sheets_alike = sheets.names, sheets.chosen, sheets.alike
         self.encoding, self._decimal_point = grids[0].encoding, grids[0].decimal_point
-        self._bodies = [body_of(grid, name, options.join_tables) for grid in grids]
+        self._bodies = [Body(grid, name, options.join_tables) for grid in grids]
         self.next_header = self._bodies[0].next_header
         self._cells = _joined(self._bodies)
         self.columns = tuple(self._cells)

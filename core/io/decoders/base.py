@@ -26,10 +26,6 @@ _NO_MEMORY = re.compile(r"out of memory|memory allocation|insufficient memory|ne
 _NO_SUPPORT = re.compile(r"unsupported|not (yet )?(supported|implemented)|cannot handle", re.I)
 
 
-class TooLargeError(InputError):
-    """The picture is past a limit, or past the memory that is free."""
-
-
 class UnreadableError(InputError):
     """One file cannot be used. `reason` completes both "it is …" and "they are …"."""
 
@@ -91,12 +87,12 @@ def check_unpacked(nbytes: int, name: str) -> None:
         raise _past(name, f"{MAX_DECODED_BYTES // 10**6:,} MB once unpacked")
 
 
-def too_many_pixels(name: str) -> TooLargeError:
+def too_many_pixels(name: str) -> InputError:
     return _past(name, f"{MAX_PIXELS // 10**6} megapixels")
 
 
-def _past(name: str, limit: str) -> TooLargeError:
-    return TooLargeError(f"{name} has more than the limit of {limit}. Save a smaller copy.")
+def _past(name: str, limit: str) -> InputError:
+    return InputError(f"{name} has more than the limit of {limit}. Save a smaller copy.")
 
 
 def unsupported(name: str, variant: str) -> UnreadableError:

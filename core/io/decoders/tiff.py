@@ -2,7 +2,7 @@
 
 import logging
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate
 from math import prod
 from operator import mul
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
 from raolab.core.arrays import Mask
+from raolab.core.errors import InputError
 from raolab.core.imaging.colour import lab_to_srgb
 from raolab.core.imaging.levels import Range, Values, rescaled
 from raolab.core.imaging.pictures import strips
@@ -21,7 +22,6 @@ from raolab.core.io.decoders.base import (
     DAMAGED,
     Decoded,
     Header,
-    TooLargeError,
     UnreadableError,
     check_unpacked,
     decoding,
@@ -49,36 +49,22 @@ _BAND_AXES = "CSE"  # tifffile's letters for channels, samples and wavelengths
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)
 
 
-@dataclass(frozen=True, eq=False)
 class _Tags:
     """What the values mean. Damage can give a tag any type, so each is converted as it is read."""
 
-    photometric: int
-    samples: int
-    bits: int
-    extras: tuple[int, ...]
-    colormap: NDArray[Any] | None
-    no_data: float | None
-    orientation: object
-    profile: bytes | None
-
-    @classmethod
-    def of(cls, page: tifffile.TiffPage) -> "_Tags":
-        photometric, no_data = int(page.photometric), page.tags.valueof("GDAL_NODATA")
+    def __init__(self, page: tifffile.TiffPage) -> None:
+        self.photometric, self.samples = int(page.photometric), int(page.samplesperpixel)
         if "PhotometricInterpretation" not in page.tags:
-            photometric = PHOTOMETRIC.RGB if page.samplesperpixel == 3 else PHOTOMETRIC.MINISBLACK
-        palette = photometric == PHOTOMETRIC.PALETTE
-        return cls(
-            photometric,
-            int(page.samplesperpixel),
-            # tifffile scales samples of unequal depths, such as 5, 6 and 5 bits, to 8.
-            8 if isinstance(page.bitspersample, tuple) else int(page.bitspersample),
-            tuple(map(int, page.extrasamples)),
-            np.array(page.colormap, np.uint16).reshape(3, -1).T if palette else None,
-            float(no_data.replace(",", ".")) if no_data else None,
-            page.tags.valueof("Orientation"),
-            page.iccprofile if isinstance(page.iccprofile, bytes) else None,
-        )
+            self.photometric = PHOTOMETRIC.RGB if self.samples == 3 else PHOTOMETRIC.MINISBLACK
+        # tifffile scales samples of unequal depths, such as 5, 6 and 5 bits, to 8.
+        self.bits = 8 if isinstance(page.bitspersample, tuple) else int(page.bitspersample)
+        self.extras = tuple(map(int, page.extrasamples))
+        palette = self.photometric == PHOTOMETRIC.PALETTE
+        self.colormap = np.array(page.colormap, np.uint16).reshape(3, -1).T if palette else None
+        no_data = page.tags.valueof("GDAL_NODATA")
+        self.no_data = float(no_data.replace(",", ".")) if no_data else None
+        self.orientation = page.tags.valueof("Orientation")
+        self.profile = page.iccprofile if isinstance(page.iccprofile, bytes) else None
 
 
 def read_header(file: BinaryIO, name: str) -> Header:
@@ -89,7 +75,7 @@ def read_header(file: BinaryIO, name: str) -> Header:
         _check_planes(tiff.ome_metadata or "", name)
         series, mask = _main_series(tiff)
         page, shape = series.keyframe, tuple(map(int, series.shape))
-        tags, chunk = _Tags.of(page), int(prod(page.chunks))
+        tags, chunk = _Tags(page), int(prod(page.chunks))
         page_size, axes = int(prod(page.shaped)), series.axes
         # Some writers give a wrong count for plain data, which tifffile then does not use.
         longest = 0 if page.is_contiguous else int(max(page.databytecounts))
@@ -131,7 +117,7 @@ def _check_planes(xml: str, name: str) -> None:
     images = re.findall(r"<(?:\w+:)?Pixels\s[^>]*", xml)
     sizes = (re.findall(r"Size[ZCT]\s*=\s*[\"'](\d+)", image) for image in images)
     if sum(prod(map(int, each)) for each in sizes) > MAX_PLANES:
-        raise TooLargeError(f"{name} has more than the limit of {MAX_PLANES:,} planes.")
+        raise InputError(f"{name} has more than the limit of {MAX_PLANES:,} planes.")
 
 
 def _main_series(tiff: tifffile.TiffFile) -> tuple[Any, Any]:
