@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from numbers import Integral
 from typing import NamedTuple, Self, TypeAlias
 
@@ -15,7 +15,7 @@ from raolab.core.arrays import Floats, Indices, Mask, Seed
 from raolab.core.errors import InputError, check_choice
 from raolab.core.imaging.banks import Bank, channels
 from raolab.core.imaging.levels import Levels
-from raolab.core.imaging.recognition import Confidence, Recogniser, fit_to_tiles
+from raolab.core.imaging.recognition import Recogniser, fit_to_tiles
 from raolab.core.imaging.tiles import TileSet
 from raolab.core.steps import Steps, finish
 
@@ -76,9 +76,7 @@ class TileFeatures:
 
     def recogniser(self, rule: str) -> Recogniser:
         """Trained on all tiles."""
-        fitted = fit_to_tiles(rule, self.points, self.tiles.labels)
-        confidence = Confidence.fit(partial(fit_to_tiles, rule), self.points, self.tiles.labels)
-        return Recogniser(fitted, self.bank, self.tiles.size, confidence)
+        return Recogniser(rule, self.bank, self.tiles.size, self.points, self.tiles.labels)
 
 
 class Mistake(NamedTuple):

@@ -4,7 +4,7 @@ An 8-bit picture runs from 0 to 255. A deeper one may be a photograph that fills
 or measurements in any unit, such as counts, kelvins or decibels. The rules here are our own.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil, sqrt
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -285,7 +285,6 @@ class Picture:
         return result
 
 
-@dataclass(frozen=True)
 class SharedScale:
     """One scale for the pictures of a set, so that their brightness and contrast compare.
 
@@ -294,13 +293,7 @@ class SharedScale:
     range that holds all their data, channel by channel.
     """
 
-    #: By the type of the values, if the set keeps nominal ranges.
-    nominal: Mapping[np.dtype[Any], Range]
-    #: By the number of separate channels, which is 1 for grey and RGB.
-    measured: Mapping[int, tuple[Range, ...]]
-
-    @classmethod
-    def of(cls, pictures: Sequence[Picture]) -> Self:
+    def __init__(self, pictures: Sequence[Picture]) -> None:
         by_count: dict[int, list[tuple[Range, ...]]] = {}
         by_type: dict[np.dtype[Any], list[Picture]] = {}
         for picture in pictures:
@@ -318,9 +311,11 @@ class SharedScale:
                 or (mixed and all(picture.photograph_scale() for picture in group))
             ):
                 nominal[dtype] = scale
-        if len(nominal) < len(by_type):
-            return cls({}, measured)
-        return cls(nominal, {n: ranges for n, ranges in measured.items() if n > 1})
+        keeps_nominal = len(nominal) == len(by_type)
+        #: By the type of the values, if the set keeps nominal ranges.
+        self.nominal = nominal if keeps_nominal else {}
+        #: By the number of separate channels, which is 1 for grey and RGB.
+        self.measured = {n: ranges for n, ranges in measured.items() if n > 1 or not keeps_nominal}
 
     def levels(self, picture: Picture) -> Levels:
         """RGB on this scale, in 16 bits if the picture has more than 8."""

@@ -1,8 +1,7 @@
 """Naming the texture under a window, and how sure of it a classifier may be."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ from raolab.core.geometry.frechet import FrechetMean
 from raolab.core.geometry.gaussian import NO_SPREAD, log_density
 from raolab.core.geometry.halfplane import distance
 from raolab.core.imaging.banks import Bank
-from raolab.core.populations.calibration import Calibration, calibrate
+from raolab.core.populations.calibration import calibrate
 from raolab.core.populations.rules import fit_rule
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.joint import JointRule
@@ -26,43 +25,6 @@ _FAMILIAR = 4.0
 _POOLED = 0.3
 
 _PAPERS_RULES = ("riemannian", "nearest", "conjugate")
-
-
-@dataclass(frozen=True, eq=False)
-class Confidence:
-    calibration: Calibration
-    #: For each class and band, its centre of mass and the mean d² to it of a new tile.
-    centres: Floats
-    mean_squares: Floats
-
-    @classmethod
-    def fit(cls, fit: Callable[[Floats, Indices], Rule], points: Floats, labels: Indices) -> Self:
-        """From tiles in reading order, class by class, and the function that fits their rule."""
-        counts = np.bincount(labels)
-        # Neighbouring tiles are alike, so they are held out in runs, as periods of time are.
-        along = (np.arange(len(labels)) - np.searchsorted(labels, labels) + 0.5) / counts[labels]
-        calibration = calibrate(
-            lambda some, their_labels, _: fit(some, their_labels),
-            points,
-            labels,
-            np.full(len(counts), 1 / len(counts)),
-            times=along,
-            trust_rule=False,
-        )
-        centres, own = FrechetMean(points, groups=labels).centre_of_mass()
-        own = own * ((counts + 1) / np.maximum(counts - 1, 1))[:, None]
-        usual = (1 - _POOLED) * own + _POOLED * own.mean(axis=0) + NO_SPREAD
-        return cls(calibration, centres, usual)
-
-    def posteriors(self, scores: Floats, points: Floats) -> Floats:
-        """A window's calibrated posteriors, which fade to equal if it is unlike the winner.
-
-        Held-out tiles say nothing of a window that shows two textures, or an unknown one.
-        """
-        winner = scores.argmax()
-        squares = distance(points, self.centres[winner]) ** 2 / self.mean_squares[winner]
-        trust = (_FAMILIAR / np.clip(squares.mean(), _FAMILIAR, 1e4)) ** 2
-        return np.asarray(trust * self.calibration.posteriors(scores) + (1 - trust) / len(scores))
 
 
 def fit_to_tiles(rule: str, points: Floats, labels: Indices) -> Rule:
@@ -86,12 +48,36 @@ class Judgement:
     evidence: Floats
 
 
-@dataclass(frozen=True, eq=False)
 class Recogniser:
-    rule: Rule
-    bank: Bank
-    size: int
-    confidence: Confidence
+    """A rule fitted to tiles of one `size`, which are in reading order, class by class."""
+
+    def __init__(self, rule: str, bank: Bank, size: int, points: Floats, labels: Indices) -> None:
+        self.rule, self.bank, self.size = fit_to_tiles(rule, points, labels), bank, size
+        counts = np.bincount(labels)
+        # Neighbouring tiles are alike, so they are held out in runs, as periods of time are.
+        along = (np.arange(len(labels)) - np.searchsorted(labels, labels) + 0.5) / counts[labels]
+        self._calibration = calibrate(
+            lambda some, their_labels, _: fit_to_tiles(rule, some, their_labels),
+            points,
+            labels,
+            np.full(len(counts), 1 / len(counts)),
+            times=along,
+            trust_rule=False,
+        )
+        self._centres, own = FrechetMean(points, groups=labels).centre_of_mass()
+        own = own * ((counts + 1) / np.maximum(counts - 1, 1))[:, None]
+        #: For each class and band, the mean d² of a new tile to the centre of mass.
+        self._mean_squares = (1 - _POOLED) * own + _POOLED * own.mean(axis=0) + NO_SPREAD
+
+    def _posteriors(self, scores: Floats, points: Floats) -> Floats:
+        """A window's calibrated posteriors, which fade to equal if it is unlike the winner.
+
+        Held-out tiles say nothing of a window that shows two textures, or an unknown one.
+        """
+        winner = scores.argmax()
+        squares = distance(points, self._centres[winner]) ** 2 / self._mean_squares[winner]
+        trust = (_FAMILIAR / np.clip(squares.mean(), _FAMILIAR, 1e4)) ** 2
+        return np.asarray(trust * self._calibration.posteriors(scores) + (1 - trust) / len(scores))
 
     def corner(self, picture: NDArray[Any], row: float, column: float) -> tuple[int, int]:
         """The nearest top left for a window that lies in the picture."""
@@ -125,7 +111,7 @@ class Recogniser:
         scores = self.rule.scores(points)
         ranking = np.argsort(-scores, kind="stable")
         winner, runner_up = (_by_band(self.rule, label, points) for label in ranking[:2])
-        posteriors = self.confidence.posteriors(scores, points)
+        posteriors = self._posteriors(scores, points)
         return Judgement((top, left), points, scores, posteriors, ranking, winner - runner_up)
 
 

@@ -48,7 +48,7 @@ class Textures:
 
     def tiles(self, size: int | None = None) -> TileSet:
         """On one scale, without those that hold a gap. A refusal names what was skipped."""
-        pixels = list(map(SharedScale.of(self.pictures).levels, self.pictures))
+        pixels = list(map(SharedScale(self.pictures).levels, self.pictures))
         names = [picture.name for picture in self.pictures]
         alphas = [picture.alpha for picture in self.pictures]
         try:

@@ -19,7 +19,7 @@ def run(report: Report) -> None:
     found = finish(read_textures(list_files([report.textures or ROOT / "textures"])))
     # Two pictures of one class would be one texture under two labels.
     firsts = [found.pictures[at] for at in np.unique(found.labels, return_index=True)[1]]
-    scale = SharedScale.of(firsts)
+    scale = SharedScale(firsts)
     pool = [solid_part(scale.levels(each), each.alpha) for each in firsts]
     numbers = REPORTED[:2] if report.quick else REPORTED
     runs = with_progress("Mosaics", compare_segmenters(pool, numbers))

@@ -40,31 +40,18 @@ CELL = 4
 _LEAST_AREA, _MAX_AREA, _LONGEST = 256**2, 720**2, 2048
 
 
-@dataclass(frozen=True)
-class CellGrid:
+class FeatureGrid:
     """Cells over a picture scaled by a whole factor, since any other would add a pattern."""
 
-    #: The picture's height and width.
-    full: Shape
-    shrink: int
-    grow: int
-
-    @classmethod
-    def over(cls, full: Shape) -> Self:
-        area, side = full[0] * full[1], max(full)
-        shrink = ceil(max(sqrt(area / _MAX_AREA), side / _LONGEST))
-        grow = max(min(ceil(sqrt(_LEAST_AREA / area)), _LONGEST // side), 1)
-        return cls(full, shrink, grow)
-
-    @property
-    def pitch(self) -> float:
-        """The side of a cell, in pixels of the picture."""
-        return CELL * self.shrink / self.grow
-
-    @property
-    def shape(self) -> Shape:
-        rows, columns = (ceil(side * self.grow / (CELL * self.shrink)) for side in self.full)
-        return rows, columns
+    def __init__(self, full: Shape) -> None:
+        """`full` is the picture's height and width."""
+        self.full, area, longest = full, full[0] * full[1], max(full)
+        self.shrink = ceil(max(sqrt(area / _MAX_AREA), longest / _LONGEST))
+        self.grow = max(min(ceil(sqrt(_LEAST_AREA / area)), _LONGEST // longest), 1)
+        #: The side of a cell, in pixels of the picture.
+        self.pitch = CELL * self.shrink / self.grow
+        rows, columns = (ceil(side * self.grow / (CELL * self.shrink)) for side in full)
+        self.shape = rows, columns
 
     def working_copy(
         self, pixels: NDArray[Any], clear: Mask | None
@@ -119,7 +106,7 @@ class CellGrid:
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    grid: CellGrid
+    grid: FeatureGrid
     #: (features, rows, columns): log-Gabor energies, then the channels, then their roughness.
     #: Of several bands, they are the principal axes of all the bands' features.
     fine: Planes
@@ -161,7 +148,7 @@ class Features:
                 "The picture is transparent all over, or all its values are missing, so it has no "
                 "regions to find."
             )
-        grid, clear = CellGrid.over(values.shape[:2]), None if valid is None else ~valid
+        grid, clear = FeatureGrid(values.shape[:2]), None if valid is None else ~valid
         if bands is None:
             levels = values if values.dtype == np.uint8 else stretched(values, valid)
             levels = own_colours(levels, alpha)

@@ -123,14 +123,10 @@ class Frame:
         return self.cells.ravel()[self.features.cloud_cells]
 
     @property
-    def ellipses(self) -> list[Floats]:
-        """Closed outlines in the cloud's plane. `ellipse_labels` has the label of each."""
-        outlines = self.outline()
-        return [outlines[each] for each in np.argsort(self.names, kind="stable") if outlines]
-
-    @property
-    def ellipse_labels(self) -> Indices:
-        return np.sort(self.names)
+    def ellipses(self) -> list[tuple[int, Floats]]:
+        """Each class's label and its closed outline in the cloud's plane, in order of label."""
+        labelled = zip(self.names.tolist(), self.outline(), strict=False)
+        return sorted(labelled, key=lambda each: each[0])
 
     def labels(self, shape: Shape | None = None) -> Pixels:
         """Each pixel's label, at this height and width: by default the picture's own.

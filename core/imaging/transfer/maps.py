@@ -104,14 +104,10 @@ def coupling(source: Mixture, target: Mixture) -> Floats:
 def mixture_map(source: Mixture, target: Mixture) -> Map:
     """The coupled components' maps, averaged by how likely each is to own the colour."""
     plan = coupling(source, target)
-    routes = [
-        (
-            k,
-            float(plan[k, j] / plan[k].sum()),
-            image_map(source.components[k], target.components[j]),
-        )
-        for k, j in np.argwhere(plan > 1e-9)
-    ]
+    routes = []
+    for k, j in np.argwhere(plan > 1e-9):
+        share = float(plan[k, j] / plan[k].sum())
+        routes.append((k, share, image_map(source.components[k], target.components[j])))
 
     def carry(x: NDArray[Any]) -> NDArray[Any]:
         owners = source.responsibilities(x).T.astype(x.dtype)

@@ -141,7 +141,7 @@ def test_a_set_shares_one_scale_across_drops_and_with_a_new_picture(tmp_path, rn
     )
     *_, outcome = run_protocol(features, splits=2)
     assert outcome.mean("riemannian") > 0.95
-    scale, recogniser = SharedScale.of(found.pictures), features.recogniser("riemannian")
+    scale, recogniser = SharedScale(found.pictures), features.recogniser("riemannian")
     for label, sd, mean in ((0, 1, 1000), (1, 2, 1000), (2, 4, 1500)):
         window = scale.unclipped(Picture.of("", texture(sd, mean)), np.s_[:32, :32])
         assert recogniser.judge(window, 0, 0).ranking[0] == label
@@ -150,4 +150,4 @@ def test_a_set_shares_one_scale_across_drops_and_with_a_new_picture(tmp_path, rn
 def test_a_pale_16_bit_photograph_joins_8_bit_ones_on_their_scale():
     pale = PHOTO // 8 + np.uint8(100)
     pictures = [Picture("", pale), Picture.of("", pale * np.uint16(257))]
-    assert_array_equal(SharedScale.of(pictures).levels(pictures[1]), pale * np.uint16(257))
+    assert_array_equal(SharedScale(pictures).levels(pictures[1]), pale * np.uint16(257))

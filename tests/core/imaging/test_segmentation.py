@@ -12,7 +12,7 @@ from raolab.core.elliptical.states import last
 from raolab.core.imaging.mosaics import compose
 from raolab.core.imaging.segmentation import Features, Stroke, run_segmentation
 from raolab.core.imaging.segmentation.clustering import SEGMENTERS
-from raolab.core.imaging.segmentation.features import CellGrid
+from raolab.core.imaging.segmentation.features import FeatureGrid
 from raolab.core.imaging.segmentation.labels import borders, match_labels, overlay
 from raolab.core.io.images import read_image
 
@@ -62,7 +62,8 @@ def test_each_ellipse_is_round_the_points_of_its_label():
     frames = list(run_segmentation(FEATURES, 3, pipeline="basic"))
     for frame in (frames[-1], last(run_segmentation(FEATURES, 3))):
         centres = np.array([FEATURES.cloud[frame.cloud_labels == k].mean(0) for k in range(3)])
-        for label, outline in zip(frame.ellipse_labels, frame.ellipses, strict=True):
+        assert len(frame.ellipses) == len(frame.names)
+        for label, outline in frame.ellipses:
             assert np.array_equal(outline[0], outline[-1])
             assert np.linalg.norm(centres - outline.mean(0), axis=1).argmin() == label
     assert not any(frame.ellipses for frame in run_segmentation(FEATURES, 3, method="kmeans"))
@@ -156,7 +157,7 @@ def test_a_large_picture_needs_little_memory():
 
 
 def test_enlarging_is_bilinear():
-    grid, planes = CellGrid.over((400, 600)), RNG.random((2, 100, 150), np.float32)
+    grid, planes = FeatureGrid((400, 600)), RNG.random((2, 100, 150), np.float32)
     ours = np.concatenate([part for _, part in grid.enlarged(planes, grid.full)], axis=1)
     theirs = zoom(planes, (1, 4, 4), order=1, mode="nearest", grid_mode=True)
     np.testing.assert_allclose(ours, theirs, atol=1e-5)

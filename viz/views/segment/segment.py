@@ -102,10 +102,7 @@ class Segment(View, Replay):
     def cells(self, moment: Moment) -> Figure:
         frame, cloud = moment.shot.frame, moment.shot.frame.features.cloud
         layers: list[Layer] = [Dots(cloud, frame.cloud_labels, radius=2, alpha=0.55)]
-        layers += [
-            Lines([outline], k, width=2.2)
-            for outline, k in zip(frame.ellipses, frame.ellipse_labels, strict=False)
-        ]
+        layers += [Lines([outline], k, width=2.2) for k, outline in frame.ellipses]
         x, y = Axis("first principal axis of the texture features"), Axis("second axis")
         description = "The cells' features, with each component's ellipse"
         return Figure(

@@ -70,7 +70,7 @@ def _read(collection: Collection) -> Steps[Library]:
 def prepare(collection: Collection, bank: str, colour: bool, size: int | None) -> Steps["Bench"]:
     library = _LIBRARIES.get(collection) or (yield from part(_read(collection), 0, 2))
     pictures = [each.picture for each in library.pictures]
-    scale = SharedScale.of(pictures)
+    scale = SharedScale(pictures)
     levels = list(map(scale.levels, pictures))
     names, alphas = [each.name for each in pictures], [each.alpha for each in pictures]
     tiles = cut_tiles(levels, library.labels, library.classes, size, names, alphas)
