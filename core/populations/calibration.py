@@ -70,9 +70,28 @@ def calibrate(
     """
     if trust_rule and points.shape[1] == 1:
         return Calibration()
-    scores, truth = _held_out(fit, points, labels, sizes, groups, times)
+    most = min(_MAX_POPULATIONS, _MAX_POINTS // points.shape[1]) // (labels.max() + 1)
+    rows = subsample_classes(
+        max(most, _LEAST_A_CLASS), np.arange(len(labels)), labels, np.random.default_rng(0)
+    )
+    points, labels, sizes = points[rows], labels[rows], take(sizes, rows)
+
+    def held_out(groups: Indices | None, times: Floats | None) -> tuple[Floats, Indices]:
+        """Populations' scores under rules fitted without them, and their labels."""
+        scores, tested = np.full((len(rows), labels.max() + 1), -np.inf), np.zeros(len(rows), bool)
+        for in_train, in_test in split(labels, groups, times, _FOLDS, 0, 0).folds:
+            present, numbered = np.unique(labels[in_train], return_inverse=True)
+            train = np.flatnonzero(in_train)
+            test = np.flatnonzero(in_test & np.isin(labels, present))
+            if len(present) > 1 and len(test):
+                rule = fit(points[train], numbered, take(sizes, train))
+                scores[np.ix_(test, present)] = rule.scores(points[test], take(sizes, test))
+                tested[test] = True
+        return scores[tested], labels[tested]
+
+    scores, truth = held_out(take(groups, rows), take(times, rows))
     if not len(truth):  # each class may be a single group, which then has to be cut
-        scores, truth = _held_out(fit, points, labels, sizes, None, None)
+        scores, truth = held_out(None, None)
     if not len(truth):
         return Calibration()
     scores += np.log(priors)
@@ -100,31 +119,3 @@ def calibrate(
     if trust_rule and likelihoods.max() - of_truth(1) @ weights < _EVIDENCE:
         return Calibration()
     return Calibration(float(np.exp(best)), float(_DOUBTS[belief.argmax()]))
-
-
-def _held_out(
-    fit: Fitter,
-    points: Floats,
-    labels: Indices,
-    sizes: Floats | None,
-    groups: Indices | None,
-    times: Floats | None,
-) -> tuple[Floats, Indices]:
-    """Populations' scores under rules fitted without them, and their labels."""
-    classes = labels.max() + 1
-    most = min(_MAX_POPULATIONS, _MAX_POINTS // points.shape[1]) // classes
-    rows = subsample_classes(
-        max(most, _LEAST_A_CLASS), np.arange(len(labels)), labels, np.random.default_rng(0)
-    )
-    points, labels, sizes = points[rows], labels[rows], take(sizes, rows)
-    scores, tested = np.full((len(rows), classes), -np.inf), np.zeros(len(rows), bool)
-    folds = split(labels, take(groups, rows), take(times, rows), _FOLDS, 0, 0).folds
-    for in_train, in_test in folds:
-        present, numbered = np.unique(labels[in_train], return_inverse=True)
-        train = np.flatnonzero(in_train)
-        test = np.flatnonzero(in_test & np.isin(labels, present))
-        if len(present) > 1 and len(test):
-            rule = fit(points[train], numbered, take(sizes, train))
-            scores[np.ix_(test, present)] = rule.scores(points[test], take(sizes, test))
-            tested[test] = True
-    return scores[tested], labels[tested]

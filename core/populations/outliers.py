@@ -5,13 +5,13 @@ normal. Hotelling's predictive law gives a p-value in each band, and Simes's rul
 Bands whose rows are skewed or heavy-tailed get a longer tail, which is learnt from the table.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from scipy.special import digamma, logsumexp, ndtri, polygamma, softmax
 
-from raolab.core.arrays import Floats, Indices, Mask, Seed, take
+from raolab.core.arrays import Floats, Indices, Mask, take
 from raolab.core.errors import InputError
 from raolab.core.geometry.gaussian import NO_SPREAD
 from raolab.core.geometry.halfplane import SQRT2, as_points, fast_log_map, log_map, pair
@@ -126,7 +126,6 @@ def _products(vectors: Floats) -> Floats:
     return vectors[..., [0, 0, 1]] * vectors[..., [0, 1, 1]]
 
 
-@dataclass(frozen=True)
 class ParetoTail:
     """Corrects the p-values of populations whose rows are skewed or heavy-tailed.
 
@@ -134,11 +133,7 @@ class ParetoTail:
     exponential. Here its peaks over a threshold follow a generalised Pareto law.
     """
 
-    #: The corrected value of each of `_SURPRISES`.
-    surprises: Floats
-
-    @classmethod
-    def fit(cls, p_values: Floats) -> Self:
+    def __init__(self, p_values: Floats) -> None:
         """From the normal-theory p-values of the classes' members, each judged without itself.
 
         It averages the Pareto laws by their posterior, so few peaks make it cautious.
@@ -149,7 +144,8 @@ class ParetoTail:
         beyond = softmax(_pareto_evidence(peaks, threshold)) @ tails
         at_threshold = -np.log((len(peaks) + 1) / (p_values.size + 2))
         worth = at_threshold * np.minimum(_SURPRISES / threshold, 1) - np.log(beyond / beyond[0])
-        return cls(np.minimum(worth, _SURPRISES))
+        #: The corrected value of each of `_SURPRISES`.
+        self.surprises = np.minimum(worth, _SURPRISES)
 
     def corrected(self, p_values: Floats) -> Floats:
         return np.asarray(np.exp(-np.interp(_surprise(p_values), _SURPRISES, self.surprises)))
@@ -182,7 +178,6 @@ def _pareto_evidence(peaks: Floats, threshold: float) -> Floats:
     return np.asarray(np.log(densities).sum(axis=1) + np.log(_PRIOR))
 
 
-@dataclass(frozen=True)
 class _Frame:
     """One class's map from populations to residuals that are about normal, whatever their n.
 
@@ -191,33 +186,29 @@ class _Frame:
     is longer in μ than in ln σ, and fits better so, those two are separate random effects.
     """
 
-    centres: Floats
-    #: The bands that have random effects, and by how much each magnifies its ln σ axis.
-    drifts: Mask
-    aspects: Floats
-    #: If sizes are known, each band's true variance along the two axes, and its usual n.
-    variances: Floats | None = None
-    usual_sizes: Floats | None = None
-
-    @classmethod
-    def fit(cls, points: Floats, sizes: Floats | None) -> Self:
-        centres = np.median(points, axis=0)
+    def __init__(self, points: Floats, sizes: Floats | None) -> None:
+        self.centres = centres = np.median(points, axis=0)
         vectors, effects = log_map(centres, points), _effects(centres, points)
         across, up = np.median(np.abs(effects), axis=0).T + NO_SPREAD
-        aspects = np.clip(across / up, 1, _MAX_ASPECT)
-        kept, straight = without_outliers(vectors), without_outliers(effects * pair(1, aspects))
+        #: By how much each band magnifies its ln σ axis, if it has random effects.
+        self.aspects = np.clip(across / up, 1, _MAX_ASPECT)
+        kept = without_outliers(vectors)
+        straight = without_outliers(effects * pair(1, self.aspects))
         evidence = _evidence_of_drift(centres, points, kept | straight)
-        drifts = (across > up) & (evidence > _EVIDENCE * up)
+        #: The bands that have random effects.
+        self.drifts = (across > up) & (evidence > _EVIDENCE * up)
+        #: Each band's usual n, if sizes are known.
+        self.usual_sizes = None if sizes is None else 1 / (1 / sizes).mean(axis=0)
         if sizes is None:
-            return cls(centres, drifts, aspects)
-        offsets, variances = _random_effects(effects, sizes, straight)
+            return
+        # With sizes, each band also has a true variance along the two axes.
+        offsets, self.variances = _random_effects(effects, sizes, straight)
         centres[:, 0] += SQRT2 * centres[:, 1] * offsets[:, 0]
         centres[:, 1] *= np.exp(offsets[:, 1])
-        if (rest := ~drifts).any():
+        if (rest := ~self.drifts).any():
             labels, weights = np.zeros(len(points), np.intp), kept[:, rest].astype(np.float64)
             fit = fit_marginal(points[:, rest], labels, sizes[:, rest], weights=weights)
-            centres[rest], variances[rest] = fit.centres[0], fit.gammas[0, :, None] ** 2
-        return cls(centres, drifts, aspects, variances, 1 / (1 / sizes).mean(axis=0))
+            centres[rest], self.variances[rest] = fit.centres[0], fit.gammas[0, :, None] ** 2
 
     def residuals(self, points: Floats, sizes: Floats | None) -> Floats:
         if not self.drifts.any():
@@ -226,7 +217,7 @@ class _Frame:
         means = np.where(self.drifts, self.centres[:, 0], points[..., 0])
         vectors = self._log_map(pair(means, points[..., 1]), sizes)
         across, up = np.moveaxis(_effects(self.centres, points), -1, 0)
-        if self.variances is not None and self.usual_sizes is not None and sizes is not None:
+        if self.usual_sizes is not None and sizes is not None:
             # A mean's noise goes with the true σ, which lies between the centre's and its own sd.
             (of_mean, of_sd), noise = self.variances.T, 0.5 / sizes
             noise = noise * np.exp(2 * up * of_sd / (of_sd + noise))
@@ -236,7 +227,7 @@ class _Frame:
     def _log_map(self, points: Floats, sizes: Floats | None) -> Floats:
         """The log map, with every population's noise made normal and as large as the usual n's."""
         vectors = log_map(self.centres, points)
-        if self.variances is None or self.usual_sizes is None:
+        if self.usual_sizes is None:
             return vectors
         n = np.broadcast_to(self.usual_sizes if sizes is None else sizes, points.shape[:-1])
         gammas = np.sqrt(self.variances[:, 1])
@@ -300,40 +291,24 @@ def _standardise(points: Floats, n: Floats, centres: Floats, gammas: Floats) -> 
     return np.asarray(direction * scale[:, None])
 
 
-@dataclass(frozen=True, eq=False)
 class OutlierTest:
     """p-values for "this population belongs to one of the classes".
 
     A member of any class falls below α with probability at most about α.
     """
 
-    #: For the populations fitted to. Each is judged without itself, and without gross outliers.
-    training_p_values: Floats
-    #: The same, for "this population belongs to the class that it is labelled with".
-    own_p_values: Floats
-    _frames: list[_Frame]
-    _samples: list[NormalSample]
-    #: For each band, what a class without spread borrows.
-    _variances: Floats
-    _tail: ParetoTail
-    #: The bands that the tail corrects.
-    _heavy: Mask
-
-    @classmethod
-    def fit(
-        cls,
+    def __init__(
+        self,
         points: Floats,
         labels: Indices,
         sizes: Floats | None = None,
-        random_state: Seed = 0,
-        *,
         heavy: Mask | None = None,
-    ) -> Self:
+    ) -> None:
         """Points are (populations, bands, 2). Unlabelled ones are judged, but shape no class.
 
         `heavy` says which bands have skewed or heavy-tailed rows. Without it the points decide.
         """
-        points, generator = as_points(points), np.random.default_rng(random_state)
+        points, generator = as_points(points), np.random.default_rng(0)
         n = None if sizes is None else as_sizes(sizes, points.shape[:-1])
         members = [np.flatnonzero(labels == k) for k in np.unique(labels[labels != UNLABELLED])]
         if not members:
@@ -342,11 +317,13 @@ class OutlierTest:
         own: list[tuple[Floats, Mask]] = []
         for rows in members:
             some = generator.permutation(rows)[:_MAX_FOR_A_FRAME]
-            frames.append(_Frame.fit(points[some], take(n, some)))
+            frames.append(_Frame(points[some], take(n, some)))
             vectors = frames[-1].residuals(points[rows], take(n, rows))
             own.append((vectors, without_outliers(vectors)))
             samples.append(NormalSample.of(*own[-1]))
-        variances = _pooled_variances(samples)
+        self._classes = list(zip(frames, samples, strict=True))
+        #: For each band, what a class without spread borrows.
+        self._variances = variances = _pooled_variances(samples)
         left_out = [
             _by_band(sample.without(vectors, kept), vectors, variances)
             for sample, (vectors, kept) in zip(samples, own, strict=True)
@@ -363,15 +340,16 @@ class OutlierTest:
             heavy = np.tile(
                 not steady and has_heavy_tail(by_band[informative & jumps]), len(variances)
             )
-        best, tail = np.zeros(len(points)), ParetoTail.fit(by_band[informative & heavy])
-        test = cls(best, best, frames, samples, variances, tail, heavy)
-        best[np.concatenate(members)] = test._joined(by_band, shortened)
-        in_own = np.where(labels == UNLABELLED, 1.0, best)
-        for rows, frame, sample in zip(members, frames, samples, strict=True):
+        self._heavy, self._tail = heavy, ParetoTail(by_band[informative & heavy])
+        #: For the populations fitted to. Each is judged without itself, and without gross outliers.
+        self.training_p_values = best = np.zeros(len(points))
+        best[np.concatenate(members)] = self._joined(by_band, shortened)
+        #: The same, for "this population belongs to the class that it is labelled with".
+        self.own_p_values = np.where(labels == UNLABELLED, 1.0, best)
+        for rows, (frame, sample) in zip(members, self._classes, strict=True):
             others = np.delete(np.arange(len(points)), rows)
-            found = test._in_class(frame, sample, points[others], take(n, others))
+            found = self._in_class(frame, sample, points[others], take(n, others))
             best[others] = np.maximum(best[others], found)
-        return replace(test, training_p_values=best, own_p_values=in_own)
 
     def p_values(self, points: Floats, sizes: Floats | None = None) -> Floats:
         """For new populations, of shape (populations, bands, 2)."""
@@ -381,8 +359,8 @@ class OutlierTest:
                 f"Each population needs {len(self._variances)} band(s), as in the fit."
             )
         n = None if sizes is None else as_sizes(sizes, points.shape[:-1])
-        classes = zip(self._frames, self._samples, strict=True)
-        return np.asarray(np.max([self._in_class(*each, points, n) for each in classes], axis=0))
+        by_class = [self._in_class(*each, points, n) for each in self._classes]
+        return np.asarray(np.max(by_class, axis=0))
 
     def _in_class(
         self, frame: _Frame, sample: NormalSample, points: Floats, n: Floats | None

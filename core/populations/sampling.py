@@ -4,7 +4,6 @@ Serially correlated measurements count as fewer independent ones, their effectiv
 """
 
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,16 +58,12 @@ def plotted_ranks(count: int) -> Indices:
     return np.unique(spaced.round().astype(np.intp))
 
 
-class Autocorrelation(NamedTuple):
-    #: Each population's sample autocorrelation at lag 1.
-    correlation: Floats
-    #: Whether its values only rise or only fall.
-    monotone: Mask
+def autocorrelation(values: Floats, starts: Indices, mean: Floats) -> tuple[Floats, Mask]:
+    """The lag-1 autocorrelation of each run of values, and whether they only rise or only fall.
 
-
-def autocorrelation(values: Floats, starts: Indices, mean: Floats) -> Autocorrelation:
-    """The lag-1 autocorrelation of the runs of values that begin at `starts`; NaN is skipped."""
-    found = Autocorrelation(np.zeros(len(starts)), np.ones(len(starts), dtype=bool))
+    The runs begin at `starts`, and NaN is skipped.
+    """
+    correlation, monotone = np.zeros(len(starts)), np.ones(len(starts), dtype=bool)
     if len(holes := np.flatnonzero(np.isnan(values))):
         values, starts = np.delete(values, holes), starts - np.searchsorted(holes, starts)
     lengths = np.diff(starts, append=len(values))
@@ -82,10 +77,10 @@ def autocorrelation(values: Floats, starts: Indices, mean: Floats) -> Autocorrel
     residuals = values - mean.repeat(lengths)
     squares = np.add.reduceat(residuals**2, starts[filled])
     lagged = over_neighbours(np.multiply, np.add, residuals)
-    found.correlation[filled] = lagged / np.where(squares > 0, squares, 1)
+    correlation[filled] = lagged / np.where(squares > 0, squares, 1)
     rises, falls = (over_neighbours(way, np.logical_or, values) for way in (np.greater, np.less))
-    found.monotone[filled] = ~np.logical_and(rises, falls)
-    return found
+    monotone[filled] = ~np.logical_and(rises, falls)
+    return correlation, monotone
 
 
 def effective_sizes(sizes: Floats, correlations: Floats, monotone: Mask) -> Floats:

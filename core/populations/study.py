@@ -102,7 +102,7 @@ class Study:
             classes = tuple(f"cluster {k + 1}" for k in range(len(found.weights)))
             labels = own = found.labels
             rule, priors = found.rule, found.weights
-        test = OutlierTest.fit(points, own, sizes, heavy=heavy_bands(populations))
+        test = OutlierTest(points, own, sizes, heavy=heavy_bands(populations))
         return cls(populations, model, classes, labels, rule, priors, test, calibration, found)
 
     @property
