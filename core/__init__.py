@@ -4,34 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from raolab.core.elliptical.distributions import MGGD, StudentT
-    from raolab.core.elliptical.estimators import EllipticalEstimator, EllipticalMixture
-    from raolab.core.errors import InputError
-    from raolab.core.geometry.gaussian import RiemannianGaussian
-    from raolab.core.geometry.halfplane import distance, exp_map, geodesic, log_map
-    from raolab.core.imaging.segmentation import segment
-    from raolab.core.imaging.transfer import transfer_colour
-    from raolab.core.populations.classifier import PopulationClassifier
-    from raolab.core.populations.clustering import cluster
-    from raolab.core.populations.summaries import summarise
-
-__all__ = [
-    "MGGD",
-    "EllipticalEstimator",
-    "EllipticalMixture",
-    "InputError",
-    "PopulationClassifier",
-    "RiemannianGaussian",
-    "StudentT",
-    "cluster",
-    "distance",
-    "exp_map",
-    "geodesic",
-    "log_map",
-    "segment",
-    "summarise",
-    "transfer_colour",
-]
+    from raolab.core.elliptical.distributions import MGGD as MGGD
+    from raolab.core.elliptical.distributions import StudentT as StudentT
+    from raolab.core.elliptical.estimators import EllipticalEstimator as EllipticalEstimator
+    from raolab.core.elliptical.estimators import EllipticalMixture as EllipticalMixture
+    from raolab.core.errors import InputError as InputError
+    from raolab.core.geometry.gaussian import RiemannianGaussian as RiemannianGaussian
+    from raolab.core.geometry.halfplane import distance as distance
+    from raolab.core.geometry.halfplane import exp_map as exp_map
+    from raolab.core.geometry.halfplane import geodesic as geodesic
+    from raolab.core.geometry.halfplane import log_map as log_map
+    from raolab.core.imaging.segmentation import segment as segment
+    from raolab.core.imaging.transfer import transfer_colour as transfer_colour
+    from raolab.core.populations.classifier import PopulationClassifier as PopulationClassifier
+    from raolab.core.populations.clustering import cluster as cluster
+    from raolab.core.populations.summaries import summarise as summarise
 
 # Each name loads on first use, so that importing a part of core loads no other part's libraries.
 _HOMES = {
@@ -46,6 +33,7 @@ _HOMES = {
     "populations.clustering": ("cluster",),
     "populations.summaries": ("summarise",),
 }
+__all__ = sorted(name for names in _HOMES.values() for name in names)
 
 
 def __getattr__(name: str) -> Any:

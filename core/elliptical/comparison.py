@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from raolab.core.arrays import Floats
-from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.methods import LawFitter, unless_failed
 from raolab.core.elliptical.mixtures.mixture import model_for
 from raolab.core.elliptical.model import Model
@@ -27,23 +26,27 @@ _FOLDS, _MAX_VALIDATED = 5, 50_000
 _CLEAR = 2
 
 
-@dataclass(frozen=True, eq=False)
 class FamilyFit:
-    name: str
-    law: Elliptical
-    log_likelihood: float
-    bic: float
-    #: Each row's cross-validated log-likelihood; NaN in a fold that could not be fitted.
-    held_out_rows: Floats
-    ending: str
-    #: Pairs of expected and observed Mahalanobis radii.
-    quantiles: Floats
-    #: The least and the greatest value of the first column.
-    extent: tuple[float, float]
+    """One family's law, with its scores on the samples that it was fitted to."""
 
-    @property
-    def held_out(self) -> float:
-        return float(self.held_out_rows.mean())
+    def __init__(
+        self, key: str, model: Model, state: RunState, samples: Floats, held_out_rows: Floats
+    ) -> None:
+        law, n = model.law(state.estimate), len(samples)
+        self.name, self.law, self.ending = NAMES[key], law, state.ending.advice
+        if key == "student-t" and np.isclose(law.beta, model.bounds[1]):
+            self.ending = "β reached its upper bound: these tails are no heavier than a Gaussian's."
+        self.log_likelihood = float(law.logpdf(samples).sum())
+        self.bic = float(model.unknowns * np.log(n) - 2 * self.log_likelihood)
+        #: Each row's cross-validated log-likelihood; NaN in a fold that could not be fitted.
+        self.held_out_rows = held_out_rows
+        self.held_out = float(held_out_rows.mean())
+        ranks = plotted_ranks(n) - 1
+        observed = np.sort(law.squared_radii(samples))[ranks]
+        #: Pairs of expected and observed Mahalanobis radii.
+        self.quantiles = np.sqrt(np.column_stack([law.radial_ppf((ranks + 0.5) / n), observed]))
+        #: The least and the greatest value of the first column.
+        self.extent = float(samples[:, 0].min()), float(samples[:, 0].max())
 
     @property
     def relative_quantiles(self) -> Floats:
@@ -150,10 +153,10 @@ def compare_families(
         for fold in range(_FOLDS):
             steps = _held_out(fitter, validated, ties, fold)
             folds.append((yield from part(steps, first + 1 + fold, parts)))
-        fits[key] = _summary(key, fitter.model, state, samples, np.concatenate(folds))
+        fits[key] = FamilyFit(key, fitter.model, state, samples, np.concatenate(folds))
         if samples is not rows and not fitter.needs_noise:
             exact = unless_failed(finish(fitter.fit(rows, ties)))
-            fits[key] = replace(fits[key], law=fitter.model.law(exact.estimate))
+            fits[key].law = fitter.model.law(exact.estimate)
         if state.ending in (ON_BOUND, BUDGET_USED, MATCHED):
             notes.append(f"{NAMES[key]}: {fits[key].ending}")
     if not fits:
@@ -190,19 +193,3 @@ def _held_out(fitter: LawFitter, samples: Floats, ties: Ties, fold: int) -> Step
     except InputError:
         return np.full(tested.sum(), np.nan)
     return fitter.model.law(state.estimate).logpdf(samples[tested])
-
-
-def _summary(
-    key: str, model: Model, state: RunState, samples: Floats, held_out: Floats
-) -> FamilyFit:
-    law, n = model.law(state.estimate), len(samples)
-    total = float(law.logpdf(samples).sum())
-    bic = float(model.unknowns * np.log(n) - 2 * total)
-    ending = state.ending.advice
-    if key == "student-t" and np.isclose(law.beta, model.bounds[1]):
-        ending = "β reached its upper bound: these tails are no heavier than a Gaussian's."
-    ranks = plotted_ranks(n) - 1
-    observed = np.sort(law.squared_radii(samples))[ranks]
-    quantiles = np.sqrt(np.column_stack([law.radial_ppf((ranks + 0.5) / n), observed]))
-    extent = float(samples[:, 0].min()), float(samples[:, 0].max())
-    return FamilyFit(NAMES[key], law, total, bic, held_out, ending, quantiles, extent)

@@ -77,11 +77,7 @@ class Scores:
 
     def second_moment(self, white: Floats) -> Floats:
         """⟨u z zᵀ⟩ for these z."""
-        weighted, (m, n) = white * self._all_weights, white.shape[-2:]
-        if m <= 6 and 5000 < n <= 10_000:
-            # For a few long rows that fit in the cache, dot products beat a matrix product.
-            return np.asarray(np.vecdot(weighted[..., None, :], white[..., None, :, :]) / n)
-        return np.asarray(weighted @ white.mT / n)
+        return np.asarray((white * self._all_weights) @ white.mT / white.shape[-1])
 
     @cached_property
     def scatter(self) -> Floats:

@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from raolab.core.arrays import Floats, Indices
+from raolab.core.arrays import Floats
 from raolab.core.elliptical.directions import CIG, FULL, PLAIN, SAFEGUARDS, UNGUARDED, LawDirection
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.model import Estimate, Model
 from raolab.core.elliptical.offline import offline_cig, run_offline
 from raolab.core.elliptical.online import Batching, Online
 from raolab.core.elliptical.scores import Scores
-from raolab.core.elliptical.states import DIVERGED, RunState, Termination, last, timed
+from raolab.core.elliptical.states import DIVERGED, RunState, last, timed
 from raolab.core.elliptical.step_rules import discover
 from raolab.core.elliptical.step_rules.backtracking import SUFFICIENT, Attempt
 from raolab.core.errors import InputError, check_choice
@@ -130,20 +130,23 @@ def histogram(scaled_errors: ArrayLike, problem: Problem, total: int) -> tuple[F
     return np.vstack([outline, outline[:1]]), int(values.size - counts.sum())
 
 
-@dataclass(frozen=True, eq=False)
 class Track:
-    """Arrays with an entry for each state. State 0 is the start."""
+    """Arrays with an entry for each state of a run, until it is lost. State 0 is the start."""
 
-    seen: Indices
-    #: The estimator's own CPU time so far.
-    seconds: Floats
-    #: d_F², which is d² if β is known.
-    errors: Floats
-    estimates: Estimate
-    #: How many states after the start are iterations of the warm start.
-    warm_up: int
-    ending: Termination
-    model: Model
+    def __init__(self, problem: Problem, run: Iterator[RunState], warm_up: int = 0) -> None:
+        states, seconds = zip((next(run), 0.0), *timed(run), strict=True)
+        estimates = Estimate.stack([state.estimate for state in states])
+        errors, lost = problem.judge(estimates)
+        count = int(lost.argmax()) if lost.any() else len(states)
+        self.model, self.ending = problem.model, DIVERGED if lost.any() else states[-1].ending
+        self.seen = np.array([state.seen for state in states[:count]])
+        #: The estimator's own CPU time so far.
+        self.seconds = np.array(seconds[:count])
+        #: d_F², which is d² if β is known.
+        self.errors = errors[:count]
+        self.estimates = estimates[:count].rescaled(1 / problem.stretch)
+        #: How many states after the start are iterations of the warm start.
+        self.warm_up = min(warm_up, count - 1)
 
     def law(self, index: int) -> Elliptical:
         return self.model.law(self.estimates[index])
@@ -178,27 +181,12 @@ def race(
     if against not in ("samples", "time"):
         raise InputError(f"A race is against 'samples' or 'time', not {against!r}.")
     model, start, samples = problem.model, problem.first_estimate, problem.samples * problem.stretch
-    warm_up = 0
     if estimator in ONLINE:
         method = _online(problem, estimator, stepping, _RACE_GROWTH)
-        run, warm_up = method.run(samples, start), method.safeguards.warm_start
-    elif against == "samples":
-        run = _refits(model, estimator, samples, start)
-    else:
-        run = _offline(model, estimator, samples, start, _BUDGET)
-    states, seconds = zip((next(run), 0.0), *timed(run), strict=True)
-    estimates = Estimate.stack([state.estimate for state in states])
-    errors, lost = problem.judge(estimates)
-    kept = slice(int(lost.argmax()) if lost.any() else len(states))
-    return Track(
-        seen=np.array([state.seen for state in states[kept]]),
-        seconds=np.array(seconds[kept]),
-        errors=errors[kept],
-        estimates=estimates[kept].rescaled(1 / problem.stretch),
-        warm_up=min(warm_up, kept.stop - 1),
-        ending=DIVERGED if lost.any() else states[-1].ending,
-        model=model,
-    )
+        return Track(problem, method.run(samples, start), method.safeguards.warm_start)
+    if against == "samples":
+        return Track(problem, _refits(model, estimator, samples, start))
+    return Track(problem, _offline(model, estimator, samples, start, _BUDGET))
 
 
 @dataclass(frozen=True, eq=False)

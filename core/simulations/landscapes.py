@@ -1,7 +1,5 @@
 """The shape of an elliptical law's cost: along two paths between scatters, and at its minimum."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.linalg import eigh
 
@@ -9,34 +7,27 @@ from raolab.core.arrays import Floats
 from raolab.core.elliptical.distributions import LAWS, Elliptical
 from raolab.core.errors import InputError
 
-_POINTS = 41
+_SHARES = np.linspace(0, 1, 41)
 
 
-@dataclass(frozen=True, eq=False)
 class ScatterPath:
     """Laws at even shares of the way, from 0 to 1, and the cost of each."""
 
-    shares: Floats
-    laws: tuple[Elliptical, ...]
-    costs: Floats
-
-    @property
-    def is_convex(self) -> bool:
-        return bool((np.diff(self.costs, 2) >= -1e-9).all())
+    def __init__(self, scatters: Floats, like: Elliptical, samples: Floats) -> None:
+        self.shares, law = _SHARES, LAWS[like.family]
+        self.laws = tuple(law(like.loc, (each + each.T) / 2, like.beta) for each in scatters)
+        self.costs = np.array([-each.logpdf(samples).mean() for each in self.laws])
+        self.is_convex = bool((np.diff(self.costs, 2) >= -1e-9).all())
 
 
 def scatter_paths(start: Elliptical, end: Elliptical, samples: Floats) -> dict[str, ScatterPath]:
     """From one scatter to the other, "straight" and by the "geodesic", with the end's μ and β."""
     ratios, axes = eigh(end.scatter, start.scatter)
-    frame, shares = start.scatter @ axes, np.linspace(0, 1, _POINTS)
-
-    def way(stretches: Floats) -> ScatterPath:
-        scatters = (frame * stretches[:, None]) @ frame.T
-        laws = tuple(LAWS[end.family](end.loc, (each + each.T) / 2, end.beta) for each in scatters)
-        return ScatterPath(shares, laws, np.array([-law.logpdf(samples).mean() for law in laws]))
-
-    t = shares[:, None]
-    return {"straight": way(1 - t + t * ratios), "geodesic": way(ratios**t)}
+    frame, t = start.scatter @ axes, _SHARES[:, None]
+    return {
+        name: ScatterPath((frame * stretches[:, None]) @ frame.T, end, samples)
+        for name, stretches in (("straight", 1 - t + t * ratios), ("geodesic", ratios**t))
+    }
 
 
 def valley(eigenvalue: float) -> Floats:

@@ -7,14 +7,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from raolab.core.arrays import Floats, Indices
+from raolab.core.arrays import Floats
 from raolab.core.elliptical.distributions import law_on_axes
 from raolab.core.elliptical.mixtures.algorithms import MixtureState, iterate
 from raolab.core.elliptical.mixtures.fitting import PARTED, compare_mixtures, sizes_to_try, stratify
 from raolab.core.elliptical.mixtures.mixture import Mixture, Posterior, matched_error
 from raolab.core.elliptical.mixtures.starts import mixture_from_centres, start_mixture
 from raolab.core.elliptical.starts import as_samples
-from raolab.core.elliptical.states import Termination
 from raolab.core.elliptical.ties import PointMass, find_ties
 from raolab.core.errors import InputError
 from raolab.core.steps import Steps
@@ -96,20 +95,31 @@ def spray(trail: ArrayLike, width: float, seed: int) -> Floats:
     return places + width * np.random.default_rng([1, seed]).standard_normal(places.shape)
 
 
-@dataclass(frozen=True, eq=False)
 class MixtureTrack:
     """An entry for each state, the start first."""
 
-    steps: tuple[MixtureState, ...]
-    iterations: Indices
-    seconds: Floats
-    step_sizes: Floats
-    #: The mean, on points that all methods share.
-    log_likelihoods: Floats
-    #: NaN unless the truth has the fit's family and number of components.
-    errors: Floats
-    ending: Termination
-    events: tuple[str, ...]
+    @np.errstate(all="ignore")
+    def __init__(
+        self, steps: list[MixtureState], rows: Floats, truth: Mixture | None, notes: list[str]
+    ) -> None:
+        start, ending = steps[0].mixture, steps[-1].ending
+        assert ending is not None
+        self.steps, self.ending = tuple(steps), ending
+        self.iterations = np.array([step.iteration for step in steps])
+        self.seconds = np.array([step.seconds for step in steps])
+        self.step_sizes = np.array([step.step_size for step in steps], dtype=np.float64)
+        events = [f"Step {step.iteration}: {event}" for step in steps for event in step.events]
+        self.events = (*notes, *events)
+        model, k, fits = start.model, len(start.weights), [step.parameters for step in steps]
+        # Scoring every state must not cost more than the run.
+        count = max(500, min(_MAX_SCORED, 40_000 // (k * model.dimension)))
+        scored = np.asfortranarray(rows[:count])
+        #: The mean, on points that all methods share.
+        self.log_likelihoods = np.array([-Posterior(model, fit, scored).cost for fit in fits])
+        #: NaN unless the truth has the fit's family and number of components.
+        self.errors = np.full(len(steps), np.nan)
+        if truth and truth.family == start.family and len(truth.components) == k:
+            self.errors[:] = [matched_error(model, truth.parameters, fit) for fit in fits]
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -159,38 +169,13 @@ def record(
     """Run a method of `METHODS`, or "gaussian", which is EM for a Gaussian mixture."""
     if method == "gaussian":
         family, method = "gaussian", "em"
-    rows, events = _prepared(sample.points, len(np.asarray(centres)))
+    rows, notes = _prepared(sample.points, len(np.asarray(centres)))
     start, passes = mixture_from_centres(rows, centres, family), _STREAM / max(len(rows), 100)
     steps = []
     for step in iterate(rows, start, method, passes=passes, random_state=seed, budget=_BUDGET):
         steps.append(step)
         yield None
-    return _track(steps, rows, sample.truth, events)
-
-
-@np.errstate(all="ignore")
-def _track(
-    steps: list[MixtureState], rows: Floats, truth: Mixture | None, events: list[str]
-) -> MixtureTrack:
-    start, ending = steps[0].mixture, steps[-1].ending
-    model, family, k = start.model, start.family, len(start.weights)
-    assert ending is not None
-    # Scoring every state must not cost more than the run.
-    scored = np.asfortranarray(rows[: max(500, min(_MAX_SCORED, 40_000 // (k * model.dimension)))])
-    errors = np.full(len(steps), np.nan)
-    if truth and truth.family == family and len(truth.components) == k:
-        errors[:] = [matched_error(model, truth.parameters, step.parameters) for step in steps]
-    events += [f"Step {step.iteration}: {event}" for step in steps for event in step.events]
-    return MixtureTrack(
-        tuple(steps),
-        np.array([step.iteration for step in steps]),
-        np.array([step.seconds for step in steps]),
-        np.array([step.step_size for step in steps], dtype=np.float64),
-        np.array([-Posterior(model, step.parameters, scored).cost for step in steps]),
-        errors,
-        ending,
-        tuple(events),
-    )
+    return MixtureTrack(steps, rows, sample.truth, notes)
 
 
 def choose_k(points: ArrayLike, family: str, most: int = 8) -> Steps[dict[int, float]]:

@@ -231,11 +231,7 @@ class MixtureFitter:
             return more.ending is HELD, more.mixture.bic(rows) - fewer.mixture.bic(rows)
 
         sizes = [1] * len(strata)
-        limits = [
-            len(each.members) // (model_for("mggd", m).unknowns + 1) if m else 1
-            for each in strata
-            for m in [int(each.free.sum())]
-        ]
+        limits = [_most_components(len(each.members), int(each.free.sum())) for each in strata]
         for _ in range(settings.k - len(strata)):
             if not (roomy := [i for i, size in enumerate(sizes) if size < limits[i]]):
                 return []
@@ -317,10 +313,14 @@ class MixtureComparison:
         return min(self.sound.values(), key=lambda fit: fit.bic)
 
 
+def _most_components(n: int, m: int) -> int:
+    """So many that each has more rows than parameters, as BIC assumes."""
+    return n // (model_for("mggd", m).unknowns + 1) if m else 1
+
+
 def sizes_to_try(rows: Floats, most: int = 8) -> range:
-    """The numbers of components for which each has more rows than parameters, as BIC assumes."""
-    n, m = rows.shape
-    return range(1, max(1, min(most, n // (model_for("mggd", m).unknowns + 1))) + 1)
+    """The numbers of components that the rows can bear."""
+    return range(1, max(1, min(most, _most_components(*rows.shape))) + 1)
 
 
 def compare_mixtures(

@@ -80,13 +80,13 @@ def start_mixture(
     head = _head(as_rows(x), k, rng)
     model, rows = model_for(family, head.shape[1]), head if kind == "kmeans" else _core(head, k)
     units = _units(rows) if unit is None else (np.full(model.dimension, unit),)
-    origin, found = np.median(rows, axis=0), []
     if kind == "random":
         centres = head[:k] + 0.01 * units[0] * rng.standard_normal((k, model.dimension))
         residuals = rows - rows.mean(0)
         covariances = np.tile(residuals.T @ residuals / len(rows), (k, 1, 1))
-        found.append(_parameters(model, np.ones(k), centres, covariances, units[0], ridge))
-    for scale in units if kind != "random" else ():
+        return _parameters(model, np.ones(k), centres, covariances, units[0], ridge).mixture(model)
+    origin, found = np.median(rows, axis=0), []
+    for scale in units:
         labels = k_means((rows - origin) / scale, k, 5 if kind == "trimmed" else 1, rng)
         members = labels == np.arange(k)[:, None]
         centres = origin + members @ (rows - origin) / np.maximum(members.sum(1), 1)[:, None]
