@@ -18,49 +18,41 @@ from raolab.viz.views.common.tables import PENGUINS, fingerprint
 Fields: TypeAlias = dict[str, Any]
 
 _EDITS = "classify.edits of "
-
 _MAX_POPULATIONS = 10**7
-_DATA_NAMES = {
-    "tab": "view",
-    "oddness": "odd.oddness",
-    "table": "file.reading",
-    "recipe": "file.recipe",
-    "new table": "file.new.reading",
-    "band": "file.selection.band",
-    "selected": "file.selection.members",
-    "focus": "file.selection.focus",
-}
-
-_TEXTURES_NAMES = {
-    "tab": "view",
-    "runs": "seed",
-    "band": "method.band",
-    "method": "experiment.method",
-    "window": "window.middle",
-}
-
-_MIXTURES_NAMES = {
-    "against": "race.against",
-    "methods": "race.estimators",
-    "focus": "race.focus",
-    "frame": "race.frame",
-}
-
-_SEGMENT_NAMES = {"tab": "view"} | {
-    name: f"segment.{name}" for name in ("painting", "brush", "frame")
-}
 _TEXTURES, _LAYOUT, _REGIONS = ("ballast", "lawn", "sandstone", "soil"), "wavy", 4
-
 _PHOTOS = ("sunset", "dandelions", "autumn-hills", "brushes", "mountain-path", "stream")
-_COLOUR_NAMES = {"tab": "view"} | {
-    name: f"transfer.{name}" for name in ("strength", "axes", "divider", "loupe", "frame")
-}
-
 _CAMERAS = {"averaging-descent": "averaging-centre-centre"}
 
 
+def _under(part: str, *names: str) -> dict[str, str]:
+    return {name: f"{part}.{name}" for name in names}
+
+
+#: Today's names for each page's fields.
+_NAMES = {
+    "data": {
+        "oddness": "odd.oddness",
+        "table": "file.reading",
+        "recipe": "file.recipe",
+        "new table": "file.new.reading",
+        "selected": "file.selection.members",
+        **_under("file.selection", "band", "focus"),
+    },
+    "textures": {
+        "runs": "seed",
+        "band": "method.band",
+        "method": "experiment.method",
+        "window": "window.middle",
+    },
+    "mixtures": {"methods": "race.estimators", **_under("race", "against", "focus", "frame")},
+    "segment": _under("segment", "painting", "brush", "frame"),
+    "colour": _under("transfer", "strength", "axes", "divider", "loupe", "frame"),
+}
+
+
 def upgrade(path: str, stored: Fields) -> Fields:
-    return _UPGRADES[path](stored)
+    """The page's own function may change its copy of the fields, which are then renamed."""
+    return _renamed(_UPGRADES[path](dict(stored)), {"tab": "view", **_NAMES.get(path, {})})
 
 
 def _renamed(stored: Fields, names: dict[str, str]) -> Fields:
@@ -143,7 +135,7 @@ def _scene_edits(changes: Fields) -> list[list[Any]]:
 
 def _data(stored: Fields) -> Fields:
     """The Data page of format 1, which had one table with one recipe."""
-    stored, recipe = dict(stored), stored.get("recipe") or {}
+    recipe = stored.get("recipe") or {}
     columns = [
         name for role in ("values", "sds", "sizes", "population") for name in recipe.get(role, ())
     ]
@@ -158,7 +150,7 @@ def _data(stored: Fields) -> Fields:
         stored["selected"] = IndexSet().dump(selected)
         subset = "new" if stored.get("new table") and not len(selected) else "all"
         stored["file.selection.subset"] = "selected" if len(selected) > 1 else subset
-    return _renamed(stored, _DATA_NAMES)
+    return stored
 
 
 def _collection(files: Fields, drops: Fields | None) -> Fields:
@@ -171,9 +163,8 @@ def _collection(files: Fields, drops: Fields | None) -> Fields:
     }
 
 
-def _textures(stored: Fields) -> Fields:
+def _textures(page: Fields) -> Fields:
     """Format 1 lists the user's textures in one row, and says apart where each drop starts."""
-    page = _renamed(stored, _TEXTURES_NAMES)
     drops = page.pop("drops of textures", None)
     if "textures" in page:
         page["textures"] = _collection(page["textures"], drops)
@@ -211,7 +202,7 @@ def _estimate(stored: Fields) -> Fields:
     return _numeric_table(_estimate_setup(stored), "table.source")
 
 
-def _mixtures_setup(stored: Fields) -> Fields:
+def _mixtures(stored: Fields) -> Fields:
     """Format 1 kept a family, a K and a start only for the data on show."""
     new, source = _numeric_table(stored, "table"), stored.get("source", "separated")
     for old, name in (("family", "families"), ("components", "sizes")):
@@ -226,13 +217,8 @@ def _mixtures_setup(stored: Fields) -> Fields:
     return new | {"table_starts": {f"{table} {len(start)}": start}}
 
 
-def _mixtures(stored: Fields) -> Fields:
-    return _renamed(_mixtures_setup(stored), _MIXTURES_NAMES)
-
-
-def _segment(stored: Fields) -> Fields:
+def _segment(page: Fields) -> Fields:
     """Format 1 holds one picture of the user's, and only the K of whichever picture is on show."""
-    page = _renamed(stored, _SEGMENT_NAMES)
     if "strokes" in page:
         mosaic = " ".join([page.get("layout", _LAYOUT), *page.get("textures", _TEXTURES)])
         page["strokes"] = {mosaic: page["strokes"]} if page["strokes"] else {}
@@ -244,9 +230,8 @@ def _segment(stored: Fields) -> Fields:
     return page
 
 
-def _colour(stored: Fields) -> Fields:
+def _colour(page: Fields) -> Fields:
     """Format 1 numbers the pictures: first the samples, and then the user's own."""
-    page = _renamed(stored, _COLOUR_NAMES)
     pictures = dict(enumerate([*_PHOTOS, *page.get("own", ())]))
     return page | {role: pictures.get(page[role]) for role in page.keys() & {"photo", "reference"}}
 
@@ -260,9 +245,9 @@ def _estimation_lesson(lesson: str, fields: Fields) -> Fields:
             # A view's own fields, such as "race.frame", had its tab's name.
             own = {name.rpartition(".")[2]: x for name, x in _estimate_setup(own).items()}
         elif figure == "plane":
-            own = _mixtures_setup(own)
+            own = _mixtures(own)
         elif figure == "colour":
-            own = {name.removeprefix("transfer."): x for name, x in _colour(own).items()}
+            own = _colour(own)
         new |= {f"{lesson}.{figure}.{name}": value for name, value in own.items()}
     return new | {f"{lesson}.{name}": value for name, value in fields.items() if "." not in name}
 
