@@ -60,23 +60,13 @@ class _NoToken(Refusal):
 class TokenAccess(NullAuth):
     """The token comes in the link. A cookie then carries it to the websocket and the assets."""
 
+    login_url, login_handler = "/no-token", _NoToken
+
     def __init__(self) -> None:
         self.token = secrets.token_urlsafe(16)
         # Cookies are shared by all ports of a host, so each server needs its own name.
         self._cookie = f"raolab-{secrets.token_hex(4)}"
         super().__init__()
-
-    @property
-    def get_user(self) -> Any:
-        return self.admit
-
-    @property
-    def login_url(self) -> Any:
-        return "/no-token"
-
-    @property
-    def login_handler(self) -> Any:
-        return _NoToken
 
     def hide_from_logs(self) -> None:
         """Tornado logs the whole address of a request that fails."""
@@ -97,6 +87,8 @@ class TokenAccess(NullAuth):
             handler.set_cookie(self._cookie, self.token, httponly=True, samesite="Lax")
             return "visitor"
         return "visitor" if self._is_token(handler.get_cookie(self._cookie) or "") else None
+
+    get_user = admit
 
     def _is_token(self, offered: str) -> bool:
         return hmac.compare_digest(offered.encode(), self.token.encode())
