@@ -13,13 +13,7 @@ from raolab.core.io.images import FORMAT_NAMES, read_image
 from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, existing
 from raolab.viz.terminal import print_rows
-from raolab.viz.views.common.images.files import (
-    FLATTENED,
-    flattens,
-    format_for,
-    labels_file,
-    overlay_file,
-)
+from raolab.viz.views.common.images.files import format_for, labels_file, lost_alpha, overlay_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -63,7 +57,7 @@ def run(options: argparse.Namespace) -> None:
         notes.append(
             f"{clear:,} transparent or missing pixels are in no region, and have label {NO_REGION}."
         )
-        notes += [FLATTENED] if tinted and flattens(picture.alpha, tinted.suffix) else []
+        notes += lost_alpha(picture, tinted.suffix) if tinted else []
     if options.json:
         result = {
             "height": labels.shape[0],

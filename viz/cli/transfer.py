@@ -12,7 +12,7 @@ from raolab.core.io.images import FORMAT_NAMES, read_image
 from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, existing
 from raolab.viz.terminal import print_rows
-from raolab.viz.views.common.images.files import FLATTENED, flattens, format_for, picture_file
+from raolab.viz.views.common.images.files import format_for, lost_alpha, picture_file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -63,7 +63,7 @@ def run(options: argparse.Namespace) -> None:
     if lut:
         write_file(lut, transfer.cube(strength))
     scores = score(image, reference, result)
-    notes = [*picture.notes, *transfer.notes, *[FLATTENED] * flattens(picture.alpha, output.suffix)]
+    notes = [*picture.notes, *transfer.notes, *lost_alpha(picture, output.suffix)]
     if options.json:
         fitted = options.mode not in BASELINES
         summary = {

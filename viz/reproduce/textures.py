@@ -7,20 +7,15 @@ import pandas as pd
 
 from raolab.assets import ROOT
 from raolab.core.arrays import Floats, Indices
-from raolab.core.experiments.textures import (
-    BASELINES,
-    METHODS,
-    PUBLISHED,
-    ProtocolResult,
-    learning_curve,
-)
+from raolab.core.experiments.textures import METHODS, PUBLISHED, ProtocolResult, learning_curve
 from raolab.core.imaging.banks import filter_bank
 from raolab.viz.reproduce.report import Report
 from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_outcome, read_features
-from raolab.viz.scene.blocks import Axis, Plot, Span
-from raolab.viz.scene.chart import Series, line_chart
+from raolab.viz.scene.blocks import Axis, Plot
+from raolab.viz.scene.chart import line_chart
 from raolab.viz.scene.figure import Panel
 from raolab.viz.terminal import progress_bar
+from raolab.viz.views.textures.experiment import method_keys, method_series
 
 _SPLITS = {"random": "Random tiles train, as published", "half": "One half of each picture trains"}
 
@@ -52,10 +47,7 @@ def run(report: Report) -> None:
     )
     report.table("accuracy", f"Accuracy in %, over {splits} splits", _accuracies(outcomes))
     report.table("learning-curve", f"Mean accuracy in % (random splits: {curve_splits})", by_size)
-    legend = [
-        Span(title, colour, swatch="dashes" if name in BASELINES else "line")
-        for colour, (name, title) in enumerate(METHODS.items())
-    ]
+    legend = method_keys(METHODS)
     learning = _plot(curve.sizes, curve.accuracies, "Training tiles a class", dots=True)
     title = f"Texture classification on {source}"
     report.figure("accuracy", title, _settling(outcomes), legend)
@@ -88,17 +80,7 @@ def _settling(outcomes: Mapping[str, ProtocolResult]) -> list[Panel]:
 def _plot(
     counts: Indices, curves: Mapping[str, Floats], label: str, least: float = 1, dots: bool = False
 ) -> Plot:
-    series = [
-        Series(
-            counts.astype(float),
-            100 * curves[name],
-            colour,
-            1.8,
-            (6, 3) * (name in BASELINES),
-            dots,
-        )
-        for colour, name in enumerate(METHODS)
-    ]
+    series = [method_series(name, counts, curves[name], 1.8, dots) for name in METHODS]
     bottom = 100 * min(least, *(values.min() for values in curves.values()))
     room = max(0.04 * (100 - bottom), 0.2)
     x, y = Axis(label, "count"), Axis("Mean accuracy, %")

@@ -8,12 +8,15 @@ that it yielded. A plain function will do for work that cannot be divided.
 import logging
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from inspect import isgenerator
+from pathlib import PurePath
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 from weakref import WeakSet
 
 from raolab.core.errors import InputError
+from raolab.viz.runtime.files import Download
 from raolab.viz.runtime.state import State, same
 from raolab.viz.scene.blocks import Progress
 
@@ -190,25 +193,17 @@ class Task(Generic[Result]):
     `public` is true, the inputs hold nothing of a user's, and all visitors share the results.
     """
 
-    @overload
     def __init__(
         self,
         label: str,
-        work: Callable[..., Generator[Any, None, Result]],
+        work: Callable[..., Generator[Any, None, Result]] | Callable[..., Result],
         *inputs: str,
-        **how: Any,
-    ) -> None: ...
-    @overload
-    def __init__(
-        self, label: str, work: Callable[..., Result], *inputs: str, **how: Any
-    ) -> None: ...
-    def __init__(self, label: str, work: Callable[..., Any], *inputs: str, **how: Any) -> None:
-        self._label, self._work, self._inputs = label, work, inputs
-        self._configure(**how)
-
-    def _configure(
-        self, quiet: bool = False, coalesce: bool = False, keep: int = 0, public: str = ""
+        quiet: bool = False,
+        coalesce: bool = False,
+        keep: int = 0,
+        public: str = "",
     ) -> None:
+        self._label, self._work, self._inputs = label, work, inputs
         self._quiet, self._coalesce, self._keep, self._public = quiet, coalesce, keep, public
         self._shared = deque[Run](maxlen=4)
 
@@ -271,3 +266,9 @@ class Job:
     ) -> None:
         self.label, self.work, self.inputs, self.then = label, work, inputs, then
         self.run: Run | None = None
+
+
+def saving(source: str, ending: str, make: Callable[..., bytes], *inputs: Any) -> Job:
+    """Download `make(*inputs)`, under the name of the file `source` with another ending."""
+    name = f"{PurePath(source).stem}-{ending}"
+    return Job("Making the file", make, *inputs, then=partial(Download, name))

@@ -14,8 +14,8 @@ from raolab.core.io.images import Picture
 from raolab.viz.runtime.fields import File, ListOf, Option
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.state import State
-from raolab.viz.runtime.tasks import Job, Task
-from raolab.viz.scene.blocks import Blocks, Span
+from raolab.viz.runtime.tasks import Task
+from raolab.viz.scene.blocks import Block, Blocks, Span
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.views.common.elliptical import FAMILY_OPTIONS
@@ -109,19 +109,18 @@ class ColourState(State):
     def swap(self) -> None:
         self.photo, self.reference = self.reference, self.photo
 
-    def take(self, role: str, source: Source) -> Job:
-        def admit(_photo: Photo) -> None:
-            self.own = (*self.own, source)
-            setattr(self, role, source)
-
-        return Job("Reading", _photo, source, then=admit)
+    def _admit(self, role: str, source: Source) -> None:
+        self.own = (*self.own, source)
+        setattr(self, role, source)
 
     def actions(self) -> Blocks:
-        as_photo, as_reference = (partial(self.take, role) for role in ROLES)
+        def drop(role: str, label: str, invitation: str) -> Block:
+            return picture_drop(
+                f"drop-{role}", label, invitation, _photo, partial(self._admit, role)
+            )
+
         return [
             Button("swap", "Swap", self.swap, hint="Exchange the picture and the reference"),
-            picture_drop("drop-photo", "Open a picture", "Recolour this picture", as_photo),
-            picture_drop(
-                "drop-reference", "Open a reference", "Take the colours of this one", as_reference
-            ),
+            drop("photo", "Open a picture", "Recolour this picture"),
+            drop("reference", "Open a reference", "Take the colours of this one"),
         ]

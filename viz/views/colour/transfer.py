@@ -3,7 +3,6 @@
 from collections.abc import Generator
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +12,8 @@ from raolab.core.imaging import transfer as colour
 from raolab.core.imaging.transfer.states import GREY_NOTE, NO_TABLE, blend
 from raolab.core.io.images import Picture
 from raolab.viz.runtime.fields import Array, Number, Option
-from raolab.viz.runtime.files import Download
 from raolab.viz.runtime.state import Shared
-from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.runtime.tasks import Job, Task, saving
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Text, Thumbnail
 from raolab.viz.scene.chart import Marks, along, line_chart, line_legend
@@ -269,8 +267,9 @@ class TransferView(View, Replay):
     def _save(self, suffix: str) -> Job | None:
         if (result := self.recolouring.result) is None:
             return None
-        then = partial(Download, f"{PurePath(result.photo.name).stem}-recoloured{suffix}")
-        return Job("Making the file", _file, result, self.strength, suffix, then=then)
+        return saving(
+            result.photo.name, f"recoloured{suffix}", _file, result, self.strength, suffix
+        )
 
     def _downloads(self) -> Block:
         ready, has_table = self.recolouring.result is not None, self.state.mode != "gradient"

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from raolab.core.arrays import Floats
+from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.states import Termination
 from raolab.core.elliptical.ties import PointMass
 from raolab.viz.scene.blocks import Axis, Block, Camera, Plot, Span
@@ -22,12 +23,8 @@ NO_ESTIMATORS = "No estimator is in the race. Tick one in the menu above."
 TRUTH = Span("the truth", "ink", swatch="dashes")
 
 
-class Law(Protocol):
-    def ellipse(self, mass: float, axes: tuple[int, int] = ...) -> Floats: ...
-
-
 def ellipses(
-    law: Law,
+    law: Elliptical,
     axes: tuple[int, int],
     colour: Colour,
     width: float = 2.2,
@@ -116,10 +113,15 @@ def estimators_menu(
     return Menu("estimators", f"Estimators: {len(entered)} of {len(names)}", boxes)
 
 
-def race_figure(
-    plot: Plot, title: str, legend: Sequence[Span], note: str, player: Player | None, titled: bool
+def run_figure(
+    plot: Plot,
+    title: str,
+    legend: Sequence[Span],
+    note: str,
+    player: Player | None,
+    titled: bool = True,
 ) -> Figure:
-    """One of a race's figures. The page shows their player and the estimators' names only once."""
+    """One of the figures of a run. The page shows their player, legend and note only once."""
     once = ("legend", "note", "player")
     hidden: Any = once if titled else ("title", *once)
     return Figure(plot, title, legend=legend, note=note, player=player, hidden=hidden)

@@ -66,7 +66,6 @@ _RULINGS: dict[str, tuple[str, dict[str, Any]]] = {
 _ENCODINGS = {"Unicode (UTF-8)": "utf-8", **{script: name for name, script in CODE_PAGES.items()}}
 
 PENGUINS = Source("penguins.csv", ROOT / "tables" / "penguins.csv")
-_SAMPLES = {"sample": PENGUINS}
 
 
 def table_drop(
@@ -154,18 +153,16 @@ class TableFile:
         return Group("toolbar inset", [Text(message, "alert", id), *answers, *ways_out])
 
 
-def table_file(samples: Mapping[str, Source]) -> Record[TableFile]:
-    """The field for a table's file and how it is read. It starts with the first sample."""
+def table_file(sample: Source) -> Record[TableFile]:
+    """The field for a table's file and how it is read. It starts with the sample."""
     options: dict[str, Any] = {
         **{name: Option(choices) for name, (_, choices) in _RULINGS.items()},
         **dict.fromkeys(("sheet", "encoding"), Maybe(String())),
         "join_sheets": Maybe(Flag(False)),
         "header_row": Maybe(Integer()),
     }
-    first = TableFile(next(iter(samples.values()))) if samples else None
-    return Record(
-        TableFile, {"file": File(samples), "options": Record(ReadOptions, options)}, first
-    )
+    file, reading = File({"sample": sample}), Record(ReadOptions, options)
+    return Record(TableFile, {"file": file, "options": reading}, TableFile(sample))
 
 
 def fingerprint(*names: str) -> str:
@@ -207,9 +204,9 @@ _CHOICE = Record(ColumnChoice, {"names": ListOf(String()), "axes": ListOf(Intege
 class NumericTable(State):
     """It starts with the penguins. A dropped file takes over only if it has numbers to give."""
 
-    file = table_file(_SAMPLES)
+    file = table_file(PENGUINS)
     #: The file that "Back to…" returns to.
-    other = Maybe(table_file(_SAMPLES))
+    other = Maybe(table_file(PENGUINS))
     #: By the fingerprint of a table's header, so that each sheet and file keeps its own. Format 1
     #: did not store the header, so its choice has an empty key.
     chosen = MapOf(_CHOICE, private=True)

@@ -1,5 +1,6 @@
 """The state that the Data page's tabs share: the files, the model, and what was found."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -16,7 +17,8 @@ from raolab.viz.runtime.fields import Flag, Integer, ListOf, MapOf, Maybe, Optio
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.tasks import Task
-from raolab.viz.scene.blocks import Blocks
+from raolab.viz.scene.blocks import Block, Blocks
+from raolab.viz.scene.controls import Button
 from raolab.viz.views.common.halfplane.decisions import RULE_OPTIONS
 from raolab.viz.views.common.tables import TableFile, table_file
 from raolab.viz.views.data.findings import Findings, Portrait
@@ -43,7 +45,7 @@ _RECIPE = Record(
 class DataFile(State):
     """A file is read as a table, gets a recipe, and is grouped into populations."""
 
-    reading = Maybe(table_file({"sample": SAMPLE}))
+    reading = Maybe(table_file(SAMPLE))
     table: Task[Table]
     proposal: Task[Recipe]
     populations: Task[PopulationSet]
@@ -68,6 +70,19 @@ class DataFile(State):
         last = self.table.latest
         table = last if last and last.name == self.name else None
         return self.reading.choices(table, self.reread, prefix) if self.reading else []
+
+    def refusal(
+        self,
+        id: str,
+        error: InputError | None,
+        dismiss: Callable[[], None],
+        way_in: Block | None = None,
+    ) -> Block | None:
+        """The error, if there is one, with other ways to read the file."""
+        if not (self.reading and error):
+            return None
+        ways_out = [*self.choices(f"{id}-"), way_in, Button(f"dismiss-{id}", "Dismiss", dismiss)]
+        return self.reading.trouble(f"{id}-error", error, self.reread, *ways_out)
 
 
 class PredictionFile(DataFile):

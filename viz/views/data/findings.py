@@ -1,5 +1,6 @@
 """The populations on show, the table's own and then a new file's, with the study's verdicts."""
 
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -17,23 +18,21 @@ from raolab.core.populations.study import ModelOptions, Predictions, Study
 from raolab.viz.views.common.halfplane.bells import histogram_under_bell
 
 
+@dataclass(eq=False)
 class Findings:
     """Made in a task, so that a scene has only to look things up."""
 
-    def __init__(
-        self,
-        table: Table,
-        study: Study,
-        own: Predictions,
-        separations: Floats,
-        new: Predictions | None = None,
-    ) -> None:
-        self.table, self.study, self.own, self.new = table, study, own, new
-        #: How well each band tells the classes apart, from 0 to 1.
-        self.separations = separations
-        self.band_order = [int(band) for band in np.argsort(-separations, kind="stable")]
-        self.rule_seen = cache(study.as_seen)
-        self.parts = parts = [own, new] if new else [own]
+    table: Table
+    study: Study
+    own: Predictions
+    #: How well each band tells the classes apart, from 0 to 1.
+    separations: Floats
+    new: Predictions | None = None
+
+    def __post_init__(self) -> None:
+        self.band_order = [int(band) for band in np.argsort(-self.separations, kind="stable")]
+        self.rule_seen = cache(self.study.as_seen)
+        self.parts = parts = [self.own, self.new] if self.new else [self.own]
         self.points = np.concatenate([part.populations.points for part in parts])
         #: Of shape (bands, 2, 2): each band's lowest and highest (μ, σ).
         self.bounds = np.stack([self.points.min(axis=0), self.points.max(axis=0)], axis=1)
@@ -53,9 +52,7 @@ class Findings:
         return cls(table, study, study.predict(), separation(populations.points, study.labels))
 
     def with_new(self, others: PopulationSet) -> "Findings":
-        return Findings(
-            self.table, self.study, self.own, self.separations, self.study.predict(others)
-        )
+        return replace(self, new=self.study.predict(others))
 
     def existing(self, index: int | None) -> int | None:
         """An index may outlive its population, as after an undo."""

@@ -1,21 +1,18 @@
 """What the Data page's tabs have in common: the welcome, the toolbar and the half-plane."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from pathlib import PurePath
 from typing import ClassVar
 
-import pandas as pd
-
 from raolab.core.arrays import Indices
-from raolab.core.errors import InputError
 from raolab.core.io.export import to_csv
 from raolab.core.populations import reports
 from raolab.core.populations.population_set import PopulationSet, describe_left_out
-from raolab.viz.runtime.files import Download, Source
+from raolab.core.populations.study import Predictions, Study
+from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.state import Shared
-from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.runtime.tasks import Job, Task, saving
 from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Viewport
 from raolab.viz.scene.controls import Button, Menu, choose
@@ -113,9 +110,14 @@ class Step(View):
         ]
         if findings:
             invitation = f"Classify it by the fit to {analysis.file.name}"
+            downloads = [*self._downloads(analysis.file, findings.study, findings.own)]
+            if findings.new:
+                downloads += self._downloads(
+                    analysis.file.new, findings.study, findings.new, "new-"
+                )
             actions += [
                 table_drop("sequel", "Classify a new file", invitation, analysis.take_new_file),
-                Menu("download", "Download", self._downloads(findings)),
+                Menu("download", "Download", downloads),
             ]
         return Layout(
             analysis.file.name,
@@ -157,71 +159,42 @@ class Step(View):
         title, stage = "How do your groups differ?", [Group("welcome", body)]
         return Layout(title, lead, [], [], stage, None, style="whole", tabs=False, id="welcome")
 
-    def _downloads(self, findings: Findings) -> Blocks:
-        analysis, study = self.analysis, findings.study
-        blocks: list[Block] = []
-        for file, verdicts, prefix in (
-            (analysis.file, findings.own, ""),
-            (analysis.file.new, findings.new, "new-"),
-        ):
-            if verdicts is None:
-                continue
-            tables = {
-                "predictions": partial(reports.predictions, study, verdicts, analysis.false_alarms),
-                "posteriors": partial(reports.posteriors, study, verdicts),
-                **({} if prefix else {"parameters": partial(reports.parameters, study)}),
-            }
-            blocks.append(Text(f"For {file.name}, as CSV", "note"))
-            blocks += [
-                Button(
-                    prefix + name,
-                    name.capitalize(),
-                    partial(_saving, file.name, name, make),
-                    enabled=not analysis.working,
-                )
-                for name, make in tables.items()
-            ]
-        return blocks
+    def _downloads(
+        self, file: DataFile, study: Study, found: Predictions, prefix: str = ""
+    ) -> Blocks:
+        tables = {
+            "predictions": partial(reports.predictions, study, found, self.analysis.false_alarms),
+            "posteriors": partial(reports.posteriors, study, found),
+            **({} if prefix else {"parameters": partial(reports.parameters, study)}),
+        }
+
+        def save(name: str) -> Job:
+            return saving(file.name, f"{name}.csv", lambda: to_csv(tables[name]()))
+
+        button = partial(Button, enabled=not self.analysis.working)
+        buttons = [button(prefix + name, name.capitalize(), partial(save, name)) for name in tables]
+        return [Text(f"For {file.name}, as CSV", "note"), *buttons]
+
+    def _insist(self) -> None:
+        self.analysis.admit()
+        self.turn_to("columns")
 
     def _refusals(self) -> Block | None:
         """What is wrong with a file that has not displaced the work, or only joins it."""
         analysis, new = self.analysis, self.analysis.file.new
         blocks: list[Block | None] = [None] * 3
-
-        def insist() -> None:
-            analysis.admit()
-            self.turn_to("columns")
-
-        if (file := analysis.incoming) and file.error:
-            way_in = (
-                Button("insist", "Open it and choose the columns", insist) if file.recipe else None
-            )
+        if file := analysis.incoming:
+            way_in = Button("insist", "Open it and choose the columns", self._insist)
             dismiss = partial(setattr, analysis, "incoming", None)
-            blocks[0] = _refusal("incoming", file, file.error, dismiss, way_in)
-        if (other := analysis.incoming_new) and other.error:
+            blocks[0] = file.refusal(
+                "incoming", file.error, dismiss, way_in if file.recipe else None
+            )
+        if other := analysis.incoming_new:
             dismiss = partial(setattr, analysis, "incoming_new", None)
-            blocks[1] = _refusal("incoming_sequel", other, other.error, dismiss)
-        if error := new.error or analysis.prediction.error:
-            blocks[2] = _refusal("sequel", new, error, partial(new.reread, None))
+            blocks[1] = other.refusal("incoming_sequel", other.error, dismiss)
+        error = new.error or analysis.prediction.error
+        blocks[2] = new.refusal("sequel", error, partial(new.reread, None))
         return section(*blocks) if any(blocks) else None
-
-
-def _refusal(
-    id: str,
-    file: DataFile,
-    error: InputError,
-    dismiss: Callable[[], None],
-    way_in: Block | None = None,
-) -> Block | None:
-    ways_out = [*file.choices(f"{id}-"), way_in, Button(f"dismiss-{id}", "Dismiss", dismiss)]
-    return (
-        file.reading.trouble(f"{id}-error", error, file.reread, *ways_out) if file.reading else None
-    )
-
-
-def _saving(source: str, what: str, make: Callable[[], pd.DataFrame]) -> Job:
-    name = f"{PurePath(source).stem}-{what}.csv"
-    return Job("Making the file", lambda: to_csv(make()), then=partial(Download, name))
 
 
 def left_out(populations: PopulationSet, opening: str = "") -> list[Text]:

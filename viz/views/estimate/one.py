@@ -16,7 +16,7 @@ from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.palette import Colour
-from raolab.viz.views.common.elliptical import SIMULATED, race_figure, status
+from raolab.viz.views.common.elliptical import SIMULATED, run_figure, status
 from raolab.viz.views.common.halfplane.stage import Stage
 from raolab.viz.views.estimate.setup import Setup, stretch_field
 
@@ -96,7 +96,7 @@ class OneDimension(View):
             y_range=(1e-3, 30),
         )
         title = "Distance from the truth, d"
-        chart = race_figure(plot, title, [*_NAMES.values()], SIMULATED, player, titled=True)
+        chart = run_figure(plot, title, [*_NAMES.values()], SIMULATED, player)
         return replace(chart, style="section tall")
 
     @readout

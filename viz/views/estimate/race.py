@@ -26,7 +26,7 @@ from raolab.viz.views.common.elliptical import (
     TRUTH,
     ellipses,
     estimators_menu,
-    race_figure,
+    run_figure,
     span_of,
     state_at,
     status,
@@ -133,7 +133,7 @@ class Race(View):
 
     def _figure(self, plot: Plot, title: str, *legend: Span, titled: bool = True) -> Figure:
         names = [*map(_name, self.race.tracks), *legend]
-        return race_figure(plot, title, names, SIMULATED, self._player(), titled)
+        return run_figure(plot, title, names, SIMULATED, self._player(), titled)
 
     @control
     def beta(self) -> Block:

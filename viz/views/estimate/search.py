@@ -15,7 +15,7 @@ from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import number
-from raolab.viz.views.common.elliptical import SIMULATED, TRUTH, ellipses, race_figure
+from raolab.viz.views.common.elliptical import SIMULATED, TRUTH, ellipses, run_figure
 from raolab.viz.views.estimate.setup import START, Setup
 
 _SAMPLES = 1000
@@ -80,7 +80,7 @@ class LineSearch(View):
                 *ellipses(trial.law, axes, _COLOURS[trial.accepted], 2.8),
             ]
         plot, legend = self.setup.cloud(title, layers), [*_LEGEND, TRUTH, START]
-        return race_figure(plot, title, legend, SIMULATED, self._player(), titled=False)
+        return run_figure(plot, title, legend, SIMULATED, self._player(), titled=False)
 
     @figure
     def profile(self) -> Block | None:
@@ -104,7 +104,7 @@ class LineSearch(View):
         plot = line_chart("profile", "The cost along this direction", layers, x, y, y_range=y_range)
         title = f"The cost along the direction for {trial.block}"
         legend = [*_LEGEND[1:], Span(_ARMIJO)]
-        chart = race_figure(plot, title, legend, SIMULATED, self._player(), titled=False)
+        chart = run_figure(plot, title, legend, SIMULATED, self._player(), titled=False)
         return Group("column grows", [Text(title, "heading"), Text(_ARMIJO, "note"), chart])
 
     @readout

@@ -3,34 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.simulations import lab
 from raolab.core.simulations.problem import BETA_RANGES, Pose, Problem
-from raolab.viz.runtime.fields import (
-    Array,
-    Field,
-    Flag,
-    Integer,
-    ListOf,
-    MapOf,
-    Number,
-    Option,
-    Record,
-)
+from raolab.viz.runtime.fields import Array, Flag, Integer, ListOf, MapOf, Number, Option, Record
 from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Block, Blocks, Plot, Span
 from raolab.viz.scene.controls import Button, Menu, Slider, axis_choices
 from raolab.viz.scene.layers import Box, Drag, Handle, Layer, Lines
-from raolab.viz.views.common.elliptical import (
-    FAMILY_OPTIONS,
-    axes_within,
-    cloud_plot,
-    ellipses,
-)
+from raolab.viz.views.common.elliptical import FAMILY_OPTIONS, axes_within, cloud_plot, ellipses
 
 COLOURS = dict(zip(lab.ESTIMATORS, (0, 4, 9, 2, 1, 5, 3), strict=True))
 ONLINE = {lab.ESTIMATORS[key]: key for key in lab.ONLINE}
@@ -39,12 +24,11 @@ START = Span("the start, dotted", "muted", swatch="dashes")
 _FIRST_BETAS = {"mggd": 0.6, "student-t": 3.0}
 # How far from the origin a handle may go.
 _REACH = 1e3
-_PLACE = Array([0, 0], (-10 * _REACH, 10 * _REACH))
-_POSE: dict[str, Field[Any]] = {
-    "centre": _PLACE,
-    "tip": _PLACE,
-    "width": Number(1, (0, 10 * _REACH)),
-}
+
+
+def _pose_field(default: Pose) -> Record[Pose]:
+    place, width = Array([0, 0], (-10 * _REACH, 10 * _REACH)), Number(1, (0, 10 * _REACH))
+    return Record(Pose, {"centre": place, "tip": place, "width": width}, default)
 
 
 def stretch_field() -> Option[float]:
@@ -64,8 +48,8 @@ class Setup(State):
     #: Each family keeps its own β.
     betas = MapOf(Number())
     seed = Integer()
-    truth = Record(Pose, _POSE, Problem().truth)
-    start = Record(Pose, _POSE, Problem().start)
+    truth = _pose_field(Problem().truth)
+    start = _pose_field(Problem().start)
     #: Each row is a sample's index and its place.
     outliers = Array(bounds=([0, -1e12, -1e12], 1e12), shape=(None, 3), max_length=1000)
 

@@ -3,16 +3,14 @@
 The modules that need pandas are imported on first use, since the other tabs do without it.
 """
 
-from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from raolab.core.geometry.normal import histogram_outline
 from raolab.core.steps import Steps
-from raolab.viz.runtime.files import Download
 from raolab.viz.runtime.state import Part
-from raolab.viz.runtime.tasks import Task
+from raolab.viz.runtime.tasks import Job, Task, saving
 from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene import blocks
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Text
@@ -22,13 +20,7 @@ from raolab.viz.scene.figure import uncaptioned
 from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count, number
-from raolab.viz.views.common.elliptical import (
-    box_of,
-    cloud_plot,
-    ellipses,
-    mass_marks,
-    thinned,
-)
+from raolab.viz.views.common.elliptical import box_of, cloud_plot, ellipses, mass_marks, thinned
 from raolab.viz.views.common.tables import NumericTable
 
 if TYPE_CHECKING:
@@ -138,13 +130,12 @@ class OwnTable(View):
         table = blocks.Table("fits", header, rows)
         return Group("section wide-names", [table, Text(" ".join(notes), "note")])
 
-    def _download(self) -> Download | None:
+    def _download(self) -> Job | None:
         from raolab.core.elliptical.comparison import comparison_table
         from raolab.core.io.export import to_csv
 
-        name = f"{PurePath(self.source.file.file.name).stem}-fits.csv"
-        found = self.comparison.result
-        return Download(name, to_csv(comparison_table(found))) if found else None
+        name, found = self.source.file.file.name, self.comparison.result
+        return saving(name, "fits.csv", lambda: to_csv(comparison_table(found))) if found else None
 
     def layout(self) -> Layout:
         source, name = self.source, self.source.file.file.name

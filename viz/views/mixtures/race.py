@@ -33,7 +33,7 @@ from raolab.viz.views.common.elliptical import (
     ellipses,
     estimators_menu,
     mass_marks,
-    race_figure,
+    run_figure,
     span_of,
     state_at,
     status,
@@ -242,7 +242,7 @@ class MixturesRace(View):
         )
         title = f"The fit of {ESTIMATORS[self.shown]}" if mixture else "The points"
         legend = [*self._legend, Span("Ellipses hold 50 and 90 %. Diamonds mark the start.")]
-        return race_figure(plot, title, legend, self._note, self._player(), titled=False)
+        return run_figure(plot, title, legend, self._note, self._player(), titled=False)
 
     @figure
     def fits(self) -> Figure | None:
@@ -305,7 +305,7 @@ class MixturesRace(View):
             layers.append(Series(clock[: at + 1], wholes[key][: at + 1], COLOURS[key], width))
         x = Axis("iteration" if self.against == "iterations" else "time, ms", "log")
         plot = line_chart(id, title, layers, x, y, x_range=span, y_range=y_range)
-        return race_figure(plot, title, legend, self._note, self._player(), titled=True)
+        return run_figure(plot, title, legend, self._note, self._player())
 
     @figure
     def log_likelihoods(self) -> Figure | None:

@@ -17,7 +17,7 @@ from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Dots, Drag, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count, percent
-from raolab.viz.views.common.elliptical import box_of
+from raolab.viz.views.common.elliptical import box_of, run_figure
 from raolab.viz.views.common.images.replay import UNFINISHED, Replay
 from raolab.viz.views.segment.film import Film, Shot, Subject
 from raolab.viz.views.segment.state import MAX_REGIONS, SegmentState
@@ -108,14 +108,10 @@ class Segment(View, Replay):
         ]
         x, y = Axis("first principal axis of the texture features"), Axis("second axis")
         description = "The cells' features, with each component's ellipse"
-        return Figure(
-            Plot("features", description, box_of(cloud), layers, x=x, y=y),
-            f"Each dot is a cell of the picture: {count(frame.count, 'region')}",
-            legend=[Span("Each region has a colour, and each component an ellipse.")],
-            note=self.state.note,
-            player=moment.player,
-            hidden=("legend", "note", "player"),
-        )
+        plot = Plot("features", description, box_of(cloud), layers, x=x, y=y)
+        title = f"Each dot is a cell of the picture: {count(frame.count, 'region')}"
+        legend = [Span("Each region has a colour, and each component an ellipse.")]
+        return run_figure(plot, title, legend, self.state.note, moment.player)
 
     @figure.of("moment")
     def accuracy(self, moment: Moment) -> Figure | None:
@@ -130,13 +126,9 @@ class Segment(View, Replay):
             Series(times[past], 100 * shares[past], "accent", 2, dots=True),
         ]
         x, y = Axis("processor time, ms"), Axis("accuracy, %")
-        return Figure(
-            line_chart("accuracy", "Accuracy against time", series, x, y),
-            f"{percent(shares[player.frame])} of the pixels are right",
-            note=self.state.note,
-            player=player,
-            hidden=("title", "note", "player"),
-        )
+        plot = line_chart("accuracy", "Accuracy against time", series, x, y)
+        title = f"{percent(shares[player.frame])} of the pixels are right"
+        return run_figure(plot, title, (), self.state.note, player, titled=False)
 
     @readout.of("moment")
     def remarks(self, moment: Moment) -> Block:

@@ -1,7 +1,6 @@
 """What the Segment page's tabs share: the pictures, their strokes, the model and the toolbar."""
 
 from functools import partial
-from pathlib import PurePath
 from typing import NamedTuple
 
 from raolab.core.imaging.mosaics import LAYOUTS, MAX_TEXTURES
@@ -18,9 +17,9 @@ from raolab.viz.runtime.fields import (
     Record,
     Subset,
 )
-from raolab.viz.runtime.files import Download, Source
+from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.state import Part, State
-from raolab.viz.runtime.tasks import Job, Outcome, Task
+from raolab.viz.runtime.tasks import Job, Outcome, Task, saving
 from raolab.viz.scene.blocks import Blocks, Span
 from raolab.viz.scene.controls import Button, Menu, choose
 from raolab.viz.views.common.elliptical import FAMILY_OPTIONS
@@ -152,13 +151,10 @@ class SegmentState(State):
     def note(self) -> str:
         return "The picture is a mosaic of sample textures." * self.shows_mosaic
 
-    def take(self, source: Source) -> Job:
-        def admit(_subject: Subject) -> None:
-            regions = self.guidance.regions
-            self.album.add(source)
-            self.guide(regions, ())
-
-        return Job("Reading", Subject.read, source, then=admit)
+    def _admit(self, source: Source) -> None:
+        regions = self.guidance.regions
+        self.album.add(source)
+        self.guide(regions, ())
 
     def _fit_regions_to_textures(self) -> None:
         if 2 <= len(self.textures) <= MAX_TEXTURES:
@@ -191,10 +187,8 @@ class SegmentState(State):
         ]
 
     def _save(self, kind: str) -> Job | None:
-        if (film := self.finished) is None:
-            return None
-        name = f"{PurePath(film.subject.name).stem}-{kind}.png"
-        return Job("Making the file", _file, film, kind, then=partial(Download, name))
+        film = self.finished
+        return saving(film.subject.name, f"{kind}.png", _file, film, kind) if film else None
 
     def actions(self) -> Blocks:
         def save(kind: str, hint: str = "") -> Button:
@@ -202,7 +196,7 @@ class SegmentState(State):
             return Button(kind, label, partial(self._save, kind), enabled=ready, hint=hint)
 
         saves = [save("labels", "Each pixel's value is its region's number"), save("overlay")]
-        return [
-            picture_drop("drop", "Open a picture", "Segment this picture", self.take),
-            Menu("download", "Download", saves),
-        ]
+        drop = picture_drop(
+            "drop", "Open a picture", "Segment this picture", Subject.read, self._admit
+        )
+        return [drop, Menu("download", "Download", saves)]

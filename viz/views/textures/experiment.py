@@ -32,11 +32,17 @@ _DIP = (
 )
 
 
-def _keys(methods: Iterable[str]) -> list[Span]:
+def method_keys(methods: Iterable[str]) -> list[Span]:
     return [
         Span(METHODS[each], _COLOURS[each], swatch="dashes" if each in BASELINES else "line")
         for each in methods
     ]
+
+
+def method_series(method: str, x: Indices, y: Floats, width: float, dots: bool = False) -> Series:
+    """A method's accuracies, in per cent. A baseline's are dashed."""
+    dash = (5, 3) if method in BASELINES else ()
+    return Series(x.astype(float), 100 * y, _COLOURS[method], width, dash, dots)
 
 
 class Experiment(TexturesView):
@@ -50,8 +56,7 @@ class Experiment(TexturesView):
     method = Option[str](list(METHODS), "riemannian", undo=False)
 
     def _series(self, method: str, x: Indices, y: Floats) -> Series:
-        width, dash = 3 if method == self.method else 1.3, (5, 3) if method in BASELINES else ()
-        return Series(x.astype(float), 100 * y, _COLOURS[method], width, dash)
+        return method_series(method, x, y, 3 if method == self.method else 1.3)
 
     @readout.of("state.protocol.partial")
     def accuracies(self, outcome: ProtocolResult) -> Block:
@@ -66,7 +71,7 @@ class Experiment(TexturesView):
                 ),
                 f"{100 * PUBLISHED[method][0]:.1f}" if method in PUBLISHED else "",
             ]
-            for method, key in zip(methods, _keys(methods), strict=True)
+            for method, key in zip(methods, method_keys(methods), strict=True)
         ]
 
         def pick(row: int) -> None:
@@ -84,14 +89,14 @@ class Experiment(TexturesView):
         x, y = Axis("splits so far", "count"), Axis("mean accuracy, %")
         title = "Each method's mean accuracy so far"
         chart = line_chart("settling", title, series, x, y, x_range=(1, last))
-        return uncaptioned(chart, legend=_keys(methods), note=outcome.scheme)
+        return uncaptioned(chart, legend=method_keys(methods), note=outcome.scheme)
 
     @figure.of("state.curve.partial")
     def learning(self, curve: Curve) -> Figure:
         series = [self._series(each, curve.sizes, y) for each, y in curve.accuracies.items()]
         x, y = Axis("training tiles in each class", "count"), Axis("accuracy, %")
         chart = line_chart("learning", "Accuracy against training tiles", series, x, y)
-        return uncaptioned(chart, _LEARNING, legend=_keys(curve.accuracies))
+        return uncaptioned(chart, _LEARNING, legend=method_keys(curve.accuracies))
 
     def _mistakes(
         self, bench: Bench, outcome: ProtocolResult, cell: tuple[int, int] | None

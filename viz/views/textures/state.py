@@ -3,13 +3,11 @@
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from raolab.core.experiments.textures import Curve, ProtocolResult, learning_curve, run_protocol
 from raolab.core.imaging.recognition import Recogniser
 from raolab.core.io.images import SUFFIXES
 from raolab.viz.runtime.fields import (
-    Field,
     File,
     Flag,
     Integer,
@@ -39,11 +37,11 @@ _DEFAULTS = (
 )
 _SAMPLES = Subset[str]({name: name for name in SAMPLE_TEXTURES}, (), label="Samples")
 _SAMPLES.name = "samples"
-_COLLECTION: dict[str, Field[Any]] = {
-    "samples": _SAMPLES,
-    "drops": ListOf(ListOf(File())),
-    "one_class": MapOf(Flag(False)),
-}
+_COLLECTION = Record(
+    Collection,
+    {"samples": _SAMPLES, "drops": ListOf(ListOf(File())), "one_class": MapOf(Flag(False))},
+    Collection(),
+)
 
 
 def _fit(bench: Bench, rule: str) -> tuple[Bench, Recogniser]:
@@ -67,9 +65,9 @@ def _trace(bench: Bench, seed: int) -> Generator[object, None, Curve]:
 
 
 class TexturesState(State):
-    textures = Record(Collection, _COLLECTION, Collection())
+    textures = _COLLECTION
     #: The user's textures that were put aside, the latest last.
-    aside = ListOf(Record(Collection, _COLLECTION))
+    aside = ListOf(_COLLECTION)
     bank = Option[str]({"24 Gabor filters": "gabor24", "Rich bank (ours)": "rich"}, label="Filters")
     colour = Option[bool]({"Ignored": False, "Used": True}, label="Colour")
     tile_size = Option[int | None](

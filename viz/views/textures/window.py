@@ -9,7 +9,7 @@ from raolab.core.imaging.recognition import Judgement
 from raolab.viz.runtime.fields import Array, Integer
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.state import Part
-from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text, Thumbnail
 from raolab.viz.scene.controls import Choice
@@ -42,12 +42,9 @@ class Window(TexturesView):
     middle = Array([0.25, 1 / 6], (-1e3, 1e3), undo=False, private=True)
     _opened = Task[Shown]("Reading", Shown.read, "album.source", keep=1)
 
-    def _take(self, source: Source) -> Job:
-        def admit(_picture: Shown) -> None:
-            self.album.add(source)
-            self.middle = np.array([0.5, 0.5])
-
-        return Job("Reading", Shown.read, source, then=admit)
+    def _admit(self, source: Source) -> None:
+        self.album.add(source)
+        self.middle = np.array([0.5, 0.5])
 
     def _textures(self, bench: Bench) -> tuple[list[Shown], int]:
         """The pictures on offer besides the album's, and the place of the chosen one."""
@@ -123,7 +120,9 @@ class Window(TexturesView):
         fair = Text(f"{_FAMILIAR} Drop another picture for a fair test.", "hint")
         note = Text(_UNFAMILIAR, "note") if self.album.source else fair
         foot = Group("toolbar", [self.subject(), self.album.back_button(), note])
-        drop = picture_drop("subject-drop", "Open a picture", "Classify this picture", self._take)
+        drop = picture_drop(
+            "subject-drop", "Open a picture", "Classify this picture", Shown.read, self._admit
+        )
         actions = [self.state.run_button(starts=False), drop]
         stage = [picture or Group("column grows", []), foot if self.state.bench else None]
         return self._layout(["rule"], actions, stage, verdict, "")

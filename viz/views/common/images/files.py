@@ -20,7 +20,6 @@ FORMATS = {
     ".tiff": "TIFF",
     ".webp": "WEBP",
 }
-FLATTENED = "A JPEG holds no transparency, so what was transparent is white. A PNG keeps it."
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "PNG": {"compress_level": 3},
@@ -37,9 +36,10 @@ def format_for(suffix: str, name: str = "picture") -> str:
     return FORMATS[suffix.lower()]
 
 
-def flattens(alpha: Pixels | None, suffix: str) -> bool:
-    """Whether `FLATTENED` applies."""
-    return alpha is not None and format_for(suffix) == "JPEG"
+def lost_alpha(picture: Picture, suffix: str) -> list[str]:
+    """A sentence on the picture's transparency, if a file of this kind cannot keep it."""
+    note = "A JPEG holds no transparency, so what was transparent is white. A PNG keeps it."
+    return [note] if picture.alpha is not None and format_for(suffix) == "JPEG" else []
 
 
 def picture_file(picture: Picture, suffix: str) -> bytes:

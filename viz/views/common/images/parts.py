@@ -12,6 +12,7 @@ from raolab.core.io.images import MAX_BYTES, SUFFIXES, Picture, read_image
 from raolab.viz.runtime.fields import File, Integer, ListOf, Maybe
 from raolab.viz.runtime.files import FileDrop, Source
 from raolab.viz.runtime.state import State
+from raolab.viz.runtime.tasks import Job
 from raolab.viz.scene.blocks import Camera, Plot
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.layers import Box, Layer, Raster
@@ -22,15 +23,19 @@ SAMPLE_TEXTURES = {path.stem: path for path in sorted((ROOT / "textures").glob("
 
 
 def picture_drop(
-    id: str, label: str, invitation: str, take: Callable[[Source], object]
+    id: str,
+    label: str,
+    invitation: str,
+    read: Callable[[Source], object],
+    admit: Callable[[Source], None],
 ) -> FileDrop:
+    """A file is admitted only once it has been read without a refusal."""
+
+    def take(sources: list[Source]) -> Job:
+        return Job("Reading", read, sources[0], then=lambda _: admit(sources[0]))
+
     return FileDrop(
-        id,
-        label,
-        lambda sources: take(sources[0]),
-        invitation=invitation,
-        suffixes=tuple(SUFFIXES),
-        max_bytes=MAX_BYTES,
+        id, label, take, invitation=invitation, suffixes=tuple(SUFFIXES), max_bytes=MAX_BYTES
     )
 
 
