@@ -49,6 +49,5 @@ class Sampling(View):
     def spread(self) -> Text | None:
         if (points := self.points.result) is None:
             return None
-        return Text(
-            f"The mean distance is {distance(self.centre, points).mean():.2f}.", id="spread"
-        )
+        mean = distance(self.centre, points).mean()
+        return Text(f"In the 2014 scale, as γ is, the mean distance is {mean:.2f}.", id="spread")

@@ -58,9 +58,16 @@ _COLOUR_NAMES = {"tab": "view"} | {
 
 _CAMERAS = {"averaging-descent": "averaging-centre-centre"}
 
+#: What each page did in format 1, where it now starts in another way.
+_FORMER_DEFAULTS: dict[str, Fields] = {
+    "plane": {"scale": "paper"},
+    "data": {"scale": "paper"},
+    "estimate": {"scale": "paper", "warm_start": True},
+}
+
 
 def upgrade(path: str, stored: Fields) -> Fields:
-    return _UPGRADES[path](stored)
+    return _FORMER_DEFAULTS.get(path, {}) | _UPGRADES[path](stored)
 
 
 def _renamed(stored: Fields, names: dict[str, str]) -> Fields:

@@ -10,6 +10,11 @@ import pandas as pd
 from raolab.core.populations.study import Predictions, Study
 from raolab.core.prose import listed
 
+PARAMETERS_SCALE = (
+    "Saved parameters keep the 2014 paper's scale. For Fisher–Rao units, multiply γ by √2, and a "
+    "dispersion or scatter matrix by 2."
+)
+
 
 def predictions(study: Study, found: Predictions, false_alarms: float) -> pd.DataFrame:
     """A row a population: who it is, its class, whether it fits none, and its points."""
@@ -36,7 +41,7 @@ def posteriors(study: Study, found: Predictions) -> pd.DataFrame:
 
 
 def parameters(study: Study) -> pd.DataFrame:
-    """A row for each class and band."""
+    """A row for each class and band. Lengths are in the 2014 paper's scale."""
     return pd.DataFrame(
         {
             "class": name,

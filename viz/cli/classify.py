@@ -108,7 +108,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", type=Path, metavar="CSV", help="the predictions, of NEW if it is given"
     )
     results.add_argument("--posteriors", type=Path, metavar="CSV")
-    results.add_argument("--parameters", type=Path, metavar="CSV")
+    results.add_argument(
+        "--parameters", type=Path, metavar="CSV", help="dispersions keep the 2014 paper's scale"
+    )
     results.add_argument("--json", action="store_true", help="print one JSON object")
 
 
@@ -164,6 +166,8 @@ def _summary(
     notes = [*map(describe_left_out, populations.left_out), *reports.cautions(study)]
     if options.predict:
         notes += [f"In the new file, {describe_left_out(each)}" for each in judged.left_out]
+    if options.parameters:
+        notes.append(reports.PARAMETERS_SCALE)
     return {
         "populations": len(populations),
         "classes": list(study.classes),

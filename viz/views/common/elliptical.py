@@ -9,7 +9,7 @@ import numpy as np
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.states import Termination
 from raolab.core.elliptical.ties import PointMass
-from raolab.viz.scene.blocks import Axis, Block, Camera, Plot, Span
+from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
 from raolab.viz.scene.controls import Menu, Player, Toggle
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Box, Label, Layer, Lines
@@ -103,7 +103,7 @@ def cloud_plot(
 
 def estimators_menu(
     names: Mapping[str, str], entered: Sequence[str], enter: Callable[[tuple[str, ...]], None]
-) -> Block:
+) -> Menu:
     """Its label is a count: the standings give the names, which are too long for it."""
 
     def tick(key: str, ticked: bool) -> None:

@@ -12,6 +12,7 @@ from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layout import section
 from raolab.viz.scene.numbers import count, mean_and_sd, mean_like, number, p_value, probability
 from raolab.viz.views.common.halfplane.decisions import RULE_TEXTS
+from raolab.viz.views.common.halfplane.units import Units
 from raolab.viz.views.data.analysis import Analysis
 from raolab.viz.views.data.findings import Findings, Portrait
 from raolab.viz.views.data.plane import Planes
@@ -32,8 +33,12 @@ class Explore(Step):
     @readout.of("analysis.findings")
     def details(self, findings: Findings) -> Block:
         analysis, portrait = self.analysis, self.analysis.portrait
-        blocks = _population(analysis, portrait) if portrait else _classes(analysis, findings)
-        return Group("side paired", blocks)
+        if portrait:
+            return Group("side paired", _population(analysis, portrait, self.units))
+        return Group("side paired", _classes(analysis, findings, self.units))
+
+    def controls(self) -> Blocks:
+        return [*super().controls(), self.units.control("scale")]
 
     def drawer(self) -> Blocks:
         new = self.analysis.file.new
@@ -52,7 +57,7 @@ class Explore(Step):
         ]
 
 
-def _classes(analysis: Analysis, findings: Findings) -> Blocks:
+def _classes(analysis: Analysis, findings: Findings, units: Units) -> Blocks:
     study, band = findings.study, analysis.band
     counts = np.bincount(study.labels[study.labels >= 0], minlength=len(study.classes))
     rows: list[list[str | Span]] = []
@@ -60,7 +65,7 @@ def _classes(analysis: Analysis, findings: Findings) -> Blocks:
         mean, sd = study.rule.centres[label, band]
         gamma = study.rule.parameters(label, band).get("gamma")
         cells = [f"{counts[label]:,}", mean_like(mean, sd), number(sd)]
-        cells += [number(gamma, 2)] if gamma else []
+        cells += [number(units.shown(gamma), 2)] if gamma else []
         rows.append([Span(name, label, swatch="dot"), *cells])
     width = min(map(len, rows))
 
@@ -76,9 +81,10 @@ def _classes(analysis: Analysis, findings: Findings) -> Blocks:
         omissions.append(Text("Some of the table was left out. Columns says what and why.", "note"))
     hint = Text("Click a population to see it. Drag with Shift to select several.", "hint")
     more = Text(f"and {unlisted:,} more", "note") if unlisted else None
+    unit = Text(units.note("γ"), "note") if "γ" in header else None
     notes = [Text(note, "note") for note in reports.cautions(study)]
     return [
-        section(Text(heading, "heading"), table, more, hint),
+        section(Text(heading, "heading"), table, more, unit, hint),
         section(*_method(findings), *notes, *omissions),
     ]
 
@@ -98,7 +104,7 @@ def _method(findings: Findings) -> Blocks:
     return [Text("No labels, so clusters", "heading"), Text(how, "note")]
 
 
-def _population(analysis: Analysis, portrait: Portrait) -> Blocks:
+def _population(analysis: Analysis, portrait: Portrait, units: Units) -> Blocks:
     findings, index, band = portrait.findings, portrait.index, portrait.band
     part, at = findings.locate(index)
     populations, point = part.populations, findings.points[index, band]
@@ -122,7 +128,7 @@ def _population(analysis: Analysis, portrait: Portrait) -> Blocks:
         ]
         for label, share in zip(likeliest, part.posteriors[at, likeliest], strict=True)
     ]
-    near, distances = portrait.neighbours, portrait.distances
+    near, distances = portrait.neighbours, map(units.shown, portrait.distances)
     others: list[list[str | Span]] = [
         [Span(findings.name(other), findings.colours[other], swatch="dot"), number(away)]
         for other, away in zip(near, distances, strict=True)
@@ -141,7 +147,7 @@ def _population(analysis: Analysis, portrait: Portrait) -> Blocks:
     note = None if portrait.radius is None else Text(disc, "note")
     tables = [
         Table("posteriors", ["Likeliest classes", "posterior"], posteriors),
-        Table("neighbours", ["Nearest neighbours", "d"], others, on_pick=pick),
+        Table("neighbours", ["Nearest neighbours", units.label("d")], others, on_pick=pick),
     ]
     return [
         section(heading, Text(facts, "note"), histogram, *flags, note),

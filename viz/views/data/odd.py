@@ -5,6 +5,7 @@ from collections.abc import Generator
 import numpy as np
 
 from raolab.core.arrays import Indices
+from raolab.core.geometry.scales import to_scale
 from raolab.core.populations.diagnostics import quantile_plot
 from raolab.core.populations.study import Study, below_rate
 from raolab.core.prose import listed
@@ -15,13 +16,14 @@ from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Span, Text
 from raolab.viz.scene.figure import Panel, Tiles
 from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
 from raolab.viz.scene.numbers import count
+from raolab.viz.views.common.halfplane.units import with_unit
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.step import Step
 
 _MAX_PLOTS = 24
 
 
-def quantile_plots(study: Study, band: int) -> Generator[float, None, Block]:
+def quantile_plots(study: Study, band: int, scale: str) -> Generator[float, None, Block]:
     """A Q–Q plot for each class that has enough populations."""
     panels, captions, too_few = [], [], []
     for label, name in enumerate(classes := study.classes[:_MAX_PLOTS]):
@@ -29,7 +31,7 @@ def quantile_plots(study: Study, band: int) -> Generator[float, None, Block]:
         if (study.labels == label).sum() < 3 or study.rule.borrowed[label, band]:
             too_few.append(name)
         else:
-            panels.append(Panel(name, _class_against_g(study, band, label)))
+            panels.append(Panel(name, _class_against_g(study, band, label, scale)))
             captions.append(Text([Span(name, label, swatch="dot", bold=True)]))
     title = f"Does each class look like a G in {study.populations.bands[band]}?"
     explanation = (
@@ -48,11 +50,12 @@ def quantile_plots(study: Study, band: int) -> Generator[float, None, Block]:
     return Group("column", [*words, tiles if panels else None])
 
 
-def _class_against_g(study: Study, band: int, label: int) -> Plot:
+def _class_against_g(study: Study, band: int, label: int, scale: str) -> Plot:
     members, sizes = study.labels == label, study.model.view_of(study.populations).effective_sizes
-    pairs, envelope = quantile_plot(
+    found = quantile_plot(
         study.populations.points[members, band], None if sizes is None else sizes[members, band]
     )
+    pairs, envelope = (to_scale(each, scale) for each in found)
     right, top = 1.06 * pairs[:, 0].max(), 1.06 * max(pairs[:, 1].max(), envelope[:, 1].max())
     layers: list[Layer] = [
         Area([envelope], "faint", alpha=0.22),
@@ -60,7 +63,7 @@ def _class_against_g(study: Study, band: int, label: int) -> Plot:
         Dots(pairs, label, radius=3, alpha=0.85),
     ]
     description = f"Q–Q plot of {study.classes[label]} against G"
-    x, y = Axis("d expected of G"), Axis("d observed")
+    x, y = Axis(with_unit("d expected of G", scale)), Axis("d observed")
     return Plot(f"qq-{label}", description, Box(0, right, 0, top), layers, x=x, y=y)
 
 
@@ -71,7 +74,9 @@ class OddOnes(Step):
 
     oddness = Option({"Odd for their own class": "own", "Fit no class": "any"}, label="Odd ones")
     plots = Task[Block](
-        "Comparing the classes with G", quantile_plots, "analysis.findings.study", "analysis.band"
+        "Comparing the classes with G",
+        quantile_plots,
+        *("analysis.findings.study", "analysis.band", "units.scale"),
     )
 
     def flagged(self, findings: Findings) -> Indices:
@@ -94,7 +99,8 @@ class OddOnes(Step):
         )
 
     def controls(self) -> Blocks:
-        return [*super().controls(), self.analysis.control("false_alarms")]
+        own = self.analysis.control("false_alarms"), self.units.control("scale")
+        return [*super().controls(), *own]
 
     def columns_for(self, findings: Findings) -> Blocks:
         flagged = self.flagged(findings)

@@ -20,6 +20,7 @@ from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Viewport
 from raolab.viz.scene.controls import Button, Menu, choose
 from raolab.viz.scene.layout import Layout, section
+from raolab.viz.views.common.halfplane.units import Units
 from raolab.viz.views.common.tables import TableFile, table_drop
 from raolab.viz.views.data.analysis import SAMPLE, Analysis, DataFile
 from raolab.viz.views.data.findings import Findings
@@ -40,6 +41,7 @@ class Step(View):
     style: ClassVar[str]
 
     analysis = Shared(Analysis)
+    units = Shared(Units)
     backdrop = Task[Backdrop](
         "Drawing the regions",
         Backdrop,
@@ -181,7 +183,7 @@ class Step(View):
                 )
                 for name, make in tables.items()
             ]
-        return blocks
+        return [*blocks, Text(reports.PARAMETERS_SCALE, "note", "csv-scale")]
 
     def _refusals(self) -> Block | None:
         """What is wrong with a file that has not displaced the work, or only joins it."""

@@ -109,6 +109,7 @@ class ChiSquare(View):
 
     def layout(self) -> Layout:
         setup = self.setup
-        controls = [*setup.problem_controls(), self.control("estimator"), setup.step_menu()]
+        steps = setup.step_menu(self.gain())
+        controls = [*setup.problem_controls(), self.control("estimator"), steps]
         side = [self.tally(), section(Text(_EXPLANATION))]
         return self.arrange(controls, [setup.redraw_button()], [self.histogram()], side)

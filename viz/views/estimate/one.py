@@ -5,6 +5,8 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from raolab.core.arrays import Floats
+from raolab.core.geometry.scales import to_scale
 from raolab.core.simulations.one_normal import Ascent, one_dimension
 from raolab.viz.runtime.fields import NORMALS, Array, Integer, Maybe, Number, Option
 from raolab.viz.runtime.state import Shared
@@ -18,6 +20,7 @@ from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.elliptical import SIMULATED, race_figure, status
 from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.common.halfplane.units import Units
 from raolab.viz.views.estimate.setup import Setup, stretch_field
 
 _COLOURS = {"natural": 0, "euclidean": 4}
@@ -38,6 +41,7 @@ class OneDimension(View):
     lead = "Two gradient ascents on the likelihood of one normal. Drag the start and the truth."
 
     setup = Shared(Setup)
+    units = Shared(Units)
     step = Number(0.1, (0.01, 2), log=True, label="Step size")
     online = Option[bool]({"All the samples": False, "One sample": True}, label="Each step sees")
     stretch = stretch_field()
@@ -49,6 +53,11 @@ class OneDimension(View):
     def ascents(self) -> dict[str, Ascent]:
         ends = tuple(self.truth), tuple(self.start)
         return _ascents(*ends, self.step, self.online, self.setup.seed, self.stretch)
+
+    def _errors(self, frame: int) -> dict[str, Floats]:
+        """Each ascent's distances from the truth up to a frame, in the unit on show."""
+        scale = self.units.scale
+        return {key: to_scale(way.errors[: frame + 1], scale) for key, way in self.ascents.items()}
 
     def _player(self) -> Player:
         frames = max(len(ascent.points) for ascent in self.ascents.values())
@@ -81,7 +90,7 @@ class OneDimension(View):
     @figure
     def distances(self) -> Figure:
         player = self._player()
-        errors = {key: ascent.errors[: player.frame + 1] for key, ascent in self.ascents.items()}
+        errors = self._errors(player.frame)
         series = [
             Series(np.arange(len(y), dtype=float), y, _COLOURS[k], 2) for k, y in errors.items()
         ]
@@ -95,7 +104,7 @@ class OneDimension(View):
             x_range=steps,
             y_range=(1e-3, 30),
         )
-        title = "Distance from the truth, d"
+        title = self.units.label("Distance from the truth, d")
         chart = race_figure(plot, title, [*_NAMES.values()], SIMULATED, player, titled=True)
         return replace(chart, style="section tall")
 
@@ -112,7 +121,7 @@ class OneDimension(View):
         ends = "truth", "start"
         reset = Button("reset", "Reset", partial(self.reset, *ends), enabled=self.is_changed(*ends))
         return self.arrange(
-            [self.control(name) for name in ("step", "online", "stretch")],
+            [*map(self.control, ("step", "online", "stretch")), self.units.control("scale")],
             [self.setup.redraw_button(), reset],
             [self.paths()],
             [self.endings(), self.distances(), section(Text(_EXPLANATION))],

@@ -1,7 +1,7 @@
 """Estimators race on the same stream of samples."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -65,6 +65,9 @@ class LawRace:
         warms = self.against == "samples" and any(track.warm_up for track in self.tracks.values())
         lead = _WARM_FRAMES if warms else 0
         now = float(np.geomspace(*self.span, _FRAMES - lead)[max(frame - lead, 0)])
+        if self.against == "samples" and self.span[0] == 1:
+            # Single samples are counted from none, so that the start is seen before its first step.
+            now = round(float(np.geomspace(1, self.span[1] + 1, _FRAMES)[frame])) - 1
         states = {}
         for key, track in self.tracks.items():
             states[key] = state_at(self.clock(track), now)
@@ -95,8 +98,8 @@ class Race(View):
     name, tab, order = "estimate.race", "Race", 1
     title = "Can an estimate keep up with a stream?"
     lead = (
-        "Each sample nudges the estimate once. Drag the truth or the start, or click to throw an "
-        "outlier."
+        "Each sample nudges the estimate once. Drag the start, slide the gain, or click to throw "
+        "an outlier."
     )
 
     setup = Shared(Setup)
@@ -106,10 +109,15 @@ class Race(View):
     recording = Task[LawRace](
         "Estimating",
         _record,
-        *("setup.problem", "setup.stepping", "estimators", "against"),
+        *("setup.problem", "stepping", "estimators", "against"),
         quiet=True,
         coalesce=True,
     )
+
+    @property
+    def stepping(self) -> lab.StepSettings:
+        """A warm start would reach the truth at once, so a race has none unless it is asked for."""
+        return self.setup.step_settings(usually_warm=False)
 
     @property
     def race(self) -> LawRace:
@@ -139,6 +147,14 @@ class Race(View):
     def beta(self) -> Block:
         return self.setup.beta_slider()
 
+    @control
+    def gain(self) -> Block:
+        return self.setup.gain_slider()
+
+    @control
+    def warm(self) -> Block:
+        return self.setup.warm_start_box(usually_warm=False)
+
     @figure
     def cloud(self) -> Figure:
         problem, (states, seen, _) = self.setup.problem, self.moment
@@ -155,7 +171,7 @@ class Race(View):
             trail = [track.law(int(k)).ellipse(0.5, problem.axes) for k in past[past < at]]
             layers += [
                 Lines(trail, COLOURS[key], alpha=0.22),
-                Lines([track.estimates.loc[: at + 1, axes]], COLOURS[key], alpha=0.7),
+                Lines([track.estimates.loc[: at + 1, axes]], COLOURS[key], width=2, alpha=0.8),
                 *ellipses(track.law(at), problem.axes, COLOURS[key], 2.6),
                 Dots(track.estimates.loc[[at]][:, axes], COLOURS[key], radius=4),
             ]
@@ -212,7 +228,7 @@ class Race(View):
         plot = self._chart(
             "errors", "Each estimate's error", lambda track: track.errors, log, y_range, guides
         )
-        return self._figure(plot, "Squared error, d²")
+        return self._figure(plot, "Squared error, d² (Fisher metric)")
 
     @figure
     def shapes(self) -> Figure:
@@ -271,6 +287,8 @@ class Race(View):
     def layout(self) -> Layout:
         setup = self.setup
         menu = estimators_menu(lab.ESTIMATORS, self.estimators, self.setter("estimators"))
+        menu = replace(menu, children=[*menu.children, self.control("against")])
+        steps = setup.step_menu(None, usually_warm=False)
         throw = Button(
             "throw",
             "Throw outliers",
@@ -278,7 +296,7 @@ class Race(View):
             hint="Or click in the figure to throw one there",
         )
         return self.arrange(
-            [*setup.problem_controls(), menu, self.control("against"), setup.step_menu()],
+            [*setup.problem_controls(), menu, self.gain(), steps],
             [throw, setup.redraw_button(), setup.reset_button()],
             [self.cloud(), Text(_LEGEND, "legend"), self._player()],
             [self.errors(), Group("row short", [self.shapes(), self.tails()]), self.standings()],

@@ -17,13 +17,14 @@ from raolab.viz.runtime.fields import (
     Integer,
     ListOf,
     MapOf,
+    Maybe,
     Number,
     Option,
     Record,
 )
 from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Block, Blocks, Plot, Span
-from raolab.viz.scene.controls import Button, Menu, Slider, axis_choices
+from raolab.viz.scene.controls import Button, Menu, Slider, Toggle, axis_choices
 from raolab.viz.scene.layers import Box, Drag, Handle, Layer, Lines
 from raolab.viz.views.common.elliptical import (
     FAMILY_OPTIONS,
@@ -79,11 +80,8 @@ class Setup(State):
     safeguards = Flag(
         True, label="Safeguards", hint="A warm start, a trust radius and a clipped step in β"
     )
-    warm_start = Flag(
-        True,
-        label="Warm start",
-        hint="Fit the first samples offline, so that the start hardly matters",
-    )
+    #: None leaves it to the view: a race starts cold, and an average over many runs starts warm.
+    warm_start = Maybe(Flag(True))
 
     _problem: Problem | None = None
 
@@ -113,9 +111,13 @@ class Setup(State):
 
     @property
     def stepping(self) -> lab.StepSettings:
+        return self.step_settings(usually_warm=True)
+
+    def step_settings(self, usually_warm: bool) -> lab.StepSettings:
         rule = lab.STEP_RULES[self.rule]
         gain = float(np.clip(self.gains.get(self.rule, rule.default_gain), *rule.gain_range))
-        return lab.StepSettings(self.rule, gain, self.safeguards, self.warm_start)
+        warm = usually_warm if self.warm_start is None else self.warm_start
+        return lab.StepSettings(self.rule, gain, self.safeguards, warm)
 
     def set_gain(self, gain: float) -> None:
         self.put("gains", self.rule, gain)
@@ -147,15 +149,25 @@ class Setup(State):
             "gain", rule.gain_label, gain, rule.gain_range, 0.01, self.set_gain, marks, log=True
         )
 
-    def step_controls(self, gain: Block | None) -> Blocks:
-        warm_start = self.control("warm_start") if self.safeguards else None
+    def warm_start_box(self, usually_warm: bool) -> Block:
+        """A return to one view's usual start gives the other views theirs back, too."""
+
+        def tick(warm: bool) -> None:
+            self.warm_start = None if warm == usually_warm else bool(warm)
+
+        hint = "Fit the first samples offline, so that the start hardly matters"
+        warm = self.step_settings(usually_warm).warm_start
+        return Toggle("warm_start", "Warm start", warm, tick, hint=hint)
+
+    def step_controls(self, gain: Block | None, usually_warm: bool = True) -> Blocks:
+        warm_start = self.warm_start_box(usually_warm) if self.safeguards else None
         return [self.control("rule"), gain, self.control("safeguards"), warm_start]
 
-    def step_menu(self) -> Block:
+    def step_menu(self, gain: Block | None, usually_warm: bool = True) -> Block:
         """Its label says whether any setting differs from the default."""
         changed = "Steps: changed" if self.safeguards else "Steps: unguarded"
-        label = "Steps" if self.stepping == lab.StepSettings() else changed
-        return Menu("steps", label, self.step_controls(self.gain_slider()))
+        usual = self.step_settings(usually_warm) == lab.StepSettings(warm_start=usually_warm)
+        return Menu("steps", "Steps" if usual else changed, self.step_controls(gain, usually_warm))
 
     def redraw_button(self) -> Block:
         return Button("redraw", "New draw", partial(self.setter("seed"), self.seed + 1))

@@ -68,8 +68,8 @@ class StepSize(View):
     @figure
     def band(self) -> Figure:
         setup, ensemble, colour = self.setup, self.runs.latest, COLOURS[self.estimator]
-        problem = setup.problem
-        ends = np.array([100.0 if setup.safeguards and setup.warm_start else 1.0, problem.size])
+        problem, warm = setup.problem, setup.safeguards and setup.stepping.warm_start
+        ends = np.array([100.0 if warm else 1.0, problem.size])
         bound = np.column_stack([ends, lab.cramer_rao(problem, ends)])
         floor = bound[1, 1] / 5
         layers: Marks = [Lines([bound], "ink", dash=(6, 4))]
@@ -89,7 +89,7 @@ class StepSize(View):
         layers.append(
             Label(bound[1], "Cramér–Rao bound: slope −1", "ink", offset=(-40, 14), align="right")
         )
-        x, y = Axis("samples seen, n", "log"), Axis("squared error, d²", "log")
+        x, y = Axis("samples seen, n", "log"), Axis("squared error, d² (Fisher metric)", "log")
         plot = line_chart(
             "band",
             "The error of many runs",

@@ -9,6 +9,7 @@ from raolab.core.arrays import Floats
 from raolab.core.geometry.charts import arcs
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.halfplane import geodesic
+from raolab.core.geometry.scales import to_scale
 from raolab.core.simulations.centre_descent import ARRIVED, CentreSearch, Descent, DescentOutcome
 from raolab.viz.runtime.fields import NORMALS, Array, Flag, Integer, MapOf, Maybe, Number
 from raolab.viz.runtime.state import Shared
@@ -20,6 +21,7 @@ from raolab.viz.scene.layers import Box, Dots, Drag, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count, number
 from raolab.viz.views.common.halfplane.stage import Map, Stage, rounded
+from raolab.viz.views.common.halfplane.units import Units
 
 _MAX_STEPS = 40
 _FRAMES_A_STEP = 24
@@ -53,6 +55,7 @@ class CentreOfMass(View):
     lead = "Each step moves λ times the mean pull of the points. Drag the start, then raise λ."
 
     map = Shared(Map)
+    units = Shared(Units)
     step = Number(0.4, (0.05, 2.5), label="Step size, λ")
     newton = Flag(
         False, label="Draw Newton's path too", hint="raolab's default, which needs no step size"
@@ -92,6 +95,7 @@ class CentreOfMass(View):
                 self.show("newton"),
                 self.redraw(),
                 self.map.control("geometry"),
+                self.units.control("scale"),
             ],
             [Button("reset", "Reset", reset)],
             [self.plane()],
@@ -144,8 +148,8 @@ class CentreOfMass(View):
         run, newton, *_ = self.descents
         player = self._player(run)
         return Figure(
-            _error_plot(run, newton, player.frame / _FRAMES_A_STEP),
-            "Distance from the centre of mass, d",
+            _error_plot(run, newton, player.frame / _FRAMES_A_STEP, self.units.scale),
+            self.units.label("Distance from the centre of mass, d"),
             legend=LEGEND,
             player=player,
             hidden=("title", "player"),
@@ -199,11 +203,9 @@ def _route(stage: Stage, run: Descent, time: float, colour: int) -> list[Layer]:
     ]
 
 
-def _error_plot(run: Descent, newton: Descent, time: float) -> Plot:
-    ours, theirs = (
-        np.column_stack([np.arange(len(each.errors)), each.errors.clip(ARRIVED / 100)])
-        for each in (newton, run)
-    )
+def _error_plot(run: Descent, newton: Descent, time: float, scale: str) -> Plot:
+    errors = (to_scale(each.errors, scale).clip(ARRIVED / 100) for each in (newton, run))
+    ours, theirs = (np.column_stack([np.arange(len(each)), each]) for each in errors)
     layers: list[Layer] = [
         Lines([ours], _NEWTON, width=1.5),
         Lines([theirs], _CONSTANT, alpha=0.3),

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from raolab.core.arrays import Floats
+from raolab.core.arrays import Floats, Indices
 from raolab.core.geometry.charts import on_circle
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.halfplane import distance, log_map, pair
@@ -19,6 +19,7 @@ from raolab.viz.scene.numbers import count, mean_and_sd, number, percent
 from raolab.viz.views.common.halfplane.bells import bell_among
 from raolab.viz.views.common.halfplane.decisions import RULE_OPTIONS, RULE_TEXTS
 from raolab.viz.views.common.halfplane.stage import Map, Stage, rounded
+from raolab.viz.views.common.halfplane.units import Units
 from raolab.viz.views.plane.arrangement import MADE_UP, RIM_MASS, Arrangement
 from raolab.viz.views.plane.edits import Edited, Edits
 from raolab.viz.views.plane.presets import PRESETS, Preset
@@ -30,12 +31,28 @@ _RIM_ANGLE = 0.675
 _LAYERS = ("populations", "centres", "contours", "density", "geodesics", "circles", "probe")
 
 
+def _tested(now: Arrangement, rules: list[str], point: Floats) -> tuple[Floats, list[Floats]]:
+    """A point's distance from each centre, and its posteriors under each rule."""
+    return distance(point, now.centres), [now.rule(rule).posteriors(point[None]) for rule in rules]
+
+
+def _scored(now: Arrangement, rules: list[str]) -> tuple[list[Indices], list[list[float | None]]]:
+    """Each rule's decisions, and its accuracy on the training and on the held-out populations."""
+    decided = [now.rule(rule).decide(now.points[:, None]) for rule in rules]
+    parts = ~now.held_out, now.held_out
+    return decided, [
+        [float(right[part].mean()) if part.any() else None for part in parts]
+        for right in np.equal(decided, now.labels)
+    ]
+
+
 class Classify(View):
     name, tab, order = "plane.classify", "Classify", 1
     title = "Where does one class end?"
     lead = "Each dot is a normal population. Drag a centre, a rim or a dot."
 
     map = Shared(Map)
+    units = Shared(Units)
     preset_name = Option(list(PRESETS), label="Scene")
     rule = Option(RULE_OPTIONS, label="Rule")
     rival = Option[str | None]({"Nothing": None, **RULE_OPTIONS}, label="Compare with")
@@ -226,11 +243,12 @@ class Classify(View):
             self.show("regions", style="segments"),
         ]
         controls = [self.scene(), self.show("rule"), self.show("rival")]
+        controls += [Menu("layers", "Layers", layers), self.map.control("geometry")]
         refit = Button("refit", "Fit again", partial(self._edit, "refit"))
         return Layout(
             words.title,
             words.lead,
-            [*controls, Menu("layers", "Layers", layers), self.map.control("geometry")],
+            [*controls, self.units.control("scale")],
             [
                 self.show("editing", style="button"),
                 Button("reset", "Reset", self._reset_preset, hint="Return to this scene's start"),
@@ -310,7 +328,10 @@ class Classify(View):
         if self.regions == "posterior":
             spans.append(Span("shades: posterior above 50, 75, 90 and 99 %"))
         if self.circles:
-            spans.append(Span(f"grey circles: radius d = {stage.equal_circles()[1]:g}"))
+            radius = self.units.shown(stage.equal_circles()[1])
+            spans.append(Span(self.units.label(f"grey circles: radius d = {radius:.3g}")))
+        elif self.probe and not self.rival and self.rule != "euclidean":
+            spans.append(Span(self.units.note("d")))
         return spans
 
     def _cautions(self) -> list[str]:
@@ -346,25 +367,25 @@ class Classify(View):
         )
 
     @readout
-    def classes(self) -> Table:
-        now, rules = self.now, self._rules
+    def classes(self) -> Block:
+        now, rules, shown = self.now, self._rules, self.units.shown
         header = ["Class"]
         rows: list[list[str | Span]] = [[Span(k.name, k.colour, swatch="dot")] for k in now.kinds]
         if not (self.rival and self.probe):
             header.append("γ")
             for label, row in enumerate(rows):
-                row.append(number(now.prior(label).gamma, 2))
+                row.append(number(shown(now.prior(label).gamma), 2))
         if self.probe:
             header += ["d", *(RULE_TEXTS[r].short if self.rival else "posterior" for r in rules)]
-            posteriors = [now.rule(rule).posteriors(self.test_point[None]) for rule in rules]
-            distances = distance(self.test_point, now.centres)
+            distances, posteriors = self.kept(_tested, now, rules, self.test_point)
             for label, (row, kind) in enumerate(zip(rows, now.kinds, strict=True)):
-                row.append(f"{distances[label]:.2f}")
+                row.append(f"{shown(distances[label]):.2f}")
                 row += [
                     Span(percent(by[label]), kind.colour, bar=by[label], bold=by.argmax() == label)
                     for by in posteriors
                 ]
-        return Table("classes", header, rows)
+        unit = Text(self.units.note(*(name for name in header if name in ("γ", "d"))), "note")
+        return section(Table("classes", header, rows), unit)
 
     @readout
     def explanation(self) -> Block:
@@ -375,17 +396,13 @@ class Classify(View):
     @readout
     def accuracy(self) -> Block:
         now, notes = self.now, self._cautions()
-        decided = [now.rule(rule).decide(now.points[:, None]) for rule in self._rules]
-        parts = {"training": ~now.held_out, "held-out": now.held_out}
+        decided, accuracies = self.kept(_scored, now, self._rules)
         rows = [
-            [
-                RULE_TEXTS[rule].short,
-                *(percent(right[part].mean()) if part.any() else "–" for part in parts.values()),
-            ]
-            for rule, right in zip(self._rules, np.equal(decided, now.labels), strict=True)
+            [RULE_TEXTS[rule].short, *("–" if each is None else percent(each) for each in shares)]
+            for rule, shares in zip(self._rules, accuracies, strict=True)
         ]
         if self.rival:
             differing, total = np.count_nonzero(decided[0] != decided[1]), len(now.points)
             notes.insert(0, f"They disagree on {differing:,} of {count(total, 'population')}.")
-        table = Table("accuracy", ["Accuracy", *parts], rows)
+        table = Table("accuracy", ["Accuracy", "training", "held-out"], rows)
         return section(table, *(Text(note, "note") for note in notes))

@@ -153,7 +153,8 @@ class RulePlot:
             lines = [Lines([stage.place(ruler)], "ink", width=1.8)]
         else:
             ways = stage.place(arcs(probe, self.centres))
-            away = f"d = {distance(probe, self.centres[winner]):.2f}"
+            apart = float(distance(probe, self.centres[winner]))
+            away = f"d = {self.state.units.shown(apart):.2f}"
             middle = ways[winner, ways.shape[1] // 2]
             falling = np.prod(ways[winner, -1] - ways[winner, 0]) < 0
             lines = [

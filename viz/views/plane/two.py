@@ -6,7 +6,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.geometry import paths
-from raolab.core.geometry.halfplane import SQRT2, distance, geodesic
+from raolab.core.geometry.halfplane import distance, geodesic
 from raolab.core.geometry.normal import bell_curve, kl_divergence
 from raolab.viz.runtime.fields import NORMALS, Array, Flag, Integer, Option
 from raolab.viz.runtime.state import Shared
@@ -21,6 +21,7 @@ from raolab.viz.scene.numbers import mean_and_sd, number
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.halfplane.bells import bell_among, box_around
 from raolab.viz.views.common.halfplane.stage import Map, Stage, row_setter
+from raolab.viz.views.common.halfplane.units import Units
 
 _START = np.array([[-3.0, 0.5], [3.0, 2.2]])
 _FRAMES = 201
@@ -50,12 +51,22 @@ def end_handles(view: View, stage: Stage) -> list[Handle]:
     ]
 
 
+def _lengths(ends: Floats) -> dict[str, float]:
+    return {key: paths.length(path, ends[0], ends[1]) for key, path in paths.PATHS.items()}
+
+
+def _measures(ends: Floats) -> tuple[float, float, float]:
+    a, b = ends
+    return float(distance(a, b)), float(kl_divergence(a, b)), float(kl_divergence(b, a))
+
+
 class TwoNormals(View):
     name, tab, order = "plane.two", "Two normals", 2
     title = "How far apart are two normals?"
     lead = "Drag A and B. The shortest way between two bell curves is not the straight one."
 
     map = Shared(Map)
+    units = Shared(Units)
     path = Option({text[0]: key for key, text in _PATHS.items()}, label="Path")
     circles = Flag(False, label="Equal circles", hint="Circles of one hyperbolic size")
     ends = Array(_START, NORMALS)
@@ -87,6 +98,7 @@ class TwoNormals(View):
                 self.show("path", style="segments"),
                 self.show("circles"),
                 self.map.control("geometry"),
+                self.units.control("scale"),
             ],
             [Button("reset", "Reset", partial(self.reset, "ends"))],
             [self.plane()],
@@ -145,26 +157,26 @@ class TwoNormals(View):
         ]
         return Table("points", [], rows)
 
+    def _length(self, path: str) -> float:
+        return self.units.shown(self.kept(_lengths, self.ends)[path])
+
     @readout
     def lengths(self) -> Table:
-        a, b = self.ends
         rows: list[list[str | Span]] = [
             [
                 Span(name, tint, swatch="line", bold=key == self.path),
-                number(paths.length(paths.PATHS[key], a, b)),
+                number(self._length(key)),
             ]
             for key, (name, tint, _) in _PATHS.items()
         ]
-        return Table("lengths", ["Path", "its hyperbolic length"], rows)
+        return Table("lengths", ["Path", self.units.label("its length")], rows)
 
     @readout
     def measures(self) -> Table:
-        a, b = self.ends
-        apart = float(distance(a, b))
+        apart, kl_ab, kl_ba = self.kept(_measures, self.ends)
         rows = [
-            ["Distance, d", number(apart)],
-            ["In Fisher's units, √2·d", number(SQRT2 * apart)],
-            ["KL(A ‖ B)", number(float(kl_divergence(a, b)))],
-            ["KL(B ‖ A)", number(float(kl_divergence(b, a)))],
+            [self.units.label("Distance, d"), number(self.units.shown(apart))],
+            ["KL(A ‖ B)", number(kl_ab)],
+            ["KL(B ‖ A)", number(kl_ba)],
         ]
         return Table("measures", ["From A to B", ""], rows)
