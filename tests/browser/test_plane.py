@@ -171,7 +171,8 @@ def test_two_rules_stand_side_by_side_and_move_together(visit):
 def test_two_normals_morph_and_measure(visit):
     visitor = visit()
     visitor.press("Two normals")
-    apart, bell = figure(visitor.table("measures")["Distance, d"][0]), visitor.picture("morphing")
+    row = "Distance, d (Fisher–Rao)"
+    apart, bell = figure(visitor.table("measures")[row][0]), visitor.picture("morphing")
     visitor.page.get_by_role("button", name="Play").click()
     visitor.page.wait_for_function(
         "count => paints.length > count", arg=visitor.page.evaluate("paints.length + 5")
@@ -179,7 +180,7 @@ def test_two_normals_morph_and_measure(visit):
     visitor.press("Pause")
     assert visitor.picture("morphing") != bell
     visitor.drag("A", 150, -150)
-    assert figure(visitor.table("measures")["Distance, d"][0]) < apart
+    assert figure(visitor.table("measures")[row][0]) < apart
     lengths = {name: figure(cells[0]) for name, cells in visitor.table("lengths").items()}
     assert min(lengths, key=lengths.get) == "Fisher–Rao"
 

@@ -23,6 +23,10 @@ def classify(tmp_path, monkeypatch, capsys):
     return run
 
 
+def test_saved_parameters_are_said_to_keep_the_papers_scale(classify):
+    assert "2014 paper's scale" in classify(batches(), *COLUMNS, "--parameters", "fit.csv")
+
+
 def test_json_has_the_counts_and_a_cross_validated_accuracy(classify):
     result = classify(batches(), *COLUMNS, "--json")
     assert (result["populations"], set(result["classes"]), result["accuracy"]) == (

@@ -112,6 +112,10 @@ class View(State):
         """A `Layout` under its own title and lead."""
         return Layout(self.title, self.lead, controls, actions, figure, side, **how)
 
+    def quantities(self) -> Mapping[str, float | str | None]:
+        """What a lesson's prose and goals can read. A value is None while it is worked out."""
+        return {}
+
     def advance(self) -> None:
         """Before each scene of which it is the tab: take a task's result into the fields."""
 

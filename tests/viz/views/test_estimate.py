@@ -7,6 +7,7 @@ import pytest
 
 from raolab.viz.runtime.workspace import to_fragment
 from support.monkey import run_monkey
+from support.scenes import nodes
 from support.shared import link, picture, released, reopened, shared
 from support.tables import as_csv, two_sheets
 
@@ -27,6 +28,72 @@ def test_the_race_starts_far_off_and_ends_near_the_cramer_rao_level():
     remote.send("race", "seek", 0)
     assert figure(remote.rows("standings")[0][1]) > 0.5
     assert [row[3] for row in remote.rows("standings")] == ["running"] * 2
+
+
+def cig_by_frame(remote):
+    """CIG's centre and its squared error at each frame of the player."""
+    race, frames = remote.view.race, remote.find("race")["frames"]
+    track = race.tracks["online-cig"]
+    states = [race.moment(frame)[0]["online-cig"] for frame in range(frames)]
+    return track.estimates.loc[states], track.errors[states]
+
+
+def cig_alone():
+    remote = opened()
+    remote.send("enter-online-full", "set", False)
+    return remote
+
+
+def test_cig_is_seen_to_travel_from_the_start_to_the_truth_in_every_draw():
+    remote = cig_alone()
+    for _ in range(20):
+        centres, errors = cig_by_frame(remote)
+        away = np.linalg.norm(centres - [1, 0.5], axis=1)
+        assert (centres[:10] == [-3, -1.5]).all()
+        assert (away > 1).mean() > 0.17
+        assert (errors > 0.2).mean() > 0.25
+        assert away[-1] < 0.1
+        assert errors[-1] < 0.06
+        remote.send("redraw", "press")
+
+
+@pytest.mark.parametrize("place", [[-4, 3], [5.5, -3], [5, 4], [1, -3], [-8, 6]])
+def test_dragging_the_start_changes_cigs_path_and_it_still_arrives(place):
+    remote = cig_alone()
+    usual, _ = cig_by_frame(remote)
+    remote.send("start", "drag", {"place": place, "gesture": 1})
+    centres, errors = cig_by_frame(remote)
+    assert (np.linalg.norm(centres - usual, axis=1) > 0.5).mean() > 0.2
+    assert errors[-1] < 0.06
+
+
+def test_a_gain_that_is_too_small_or_too_large_does_worse():
+    remote = cig_alone()
+    for _ in range(3):
+        late = {}
+        for gain in (0.1, 1, 30):
+            remote.send("gain", "set", gain)
+            late[gain] = cig_by_frame(remote)[1][165:].mean()
+        assert min(late[0.1], late[30]) > 5 * late[1]
+        remote.send("redraw", "press")
+
+
+def test_only_the_race_starts_cold_and_its_warm_start_leaves_the_other_tabs_alone():
+    remote = opened()
+    assert remote.find("steps")["label"] == "Steps"
+    assert "gain" not in [node.get("id") for node in nodes(remote.find("steps"))]
+    for warm in (True, False):
+        remote.send("warm_start", "set", warm)
+        assert bool(remote.view.race.tracks["online-cig"].warm_up) == warm
+        assert remote.view.setup.stepping.warm_start
+    assert not remote.page.is_changed()
+
+
+@pytest.mark.parametrize(("stored", "warm"), [({}, True), ({"warm_start": False}, False)])
+def test_format_1_keeps_its_warm_start_in_every_tab(stored, warm):
+    remote = shared("estimate", to_fragment(stored).replace("v2=", "v1=", 1))
+    assert bool(remote.view.race.tracks["online-cig"].warm_up) == warm
+    assert remote.view.setup.stepping.warm_start == warm
 
 
 def test_the_menu_counts_the_estimators_and_an_empty_race_says_so():
@@ -50,6 +117,7 @@ def test_the_information_gradient_ignores_the_unit_and_plain_gradient_does_not()
 
 def test_outliers_wreck_the_moments_and_a_run_without_safeguards():
     remote = opened()
+    remote.send("warm_start", "set", True)
     remote.send("enter-online-cig", "set", False)
     remote.send("enter-moments", "set", True)
     remote.send("throw", "press")

@@ -1,6 +1,6 @@
 """Estimators and baselines on the same pair."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -53,6 +53,12 @@ def _try_each(
         entries += (Rival(name, bitmap, trial.seconds, trial.scores, trial.transfer.clipped),)
         yield entries
     return entries
+
+
+def _winners(entries: tuple[Rival, ...]) -> tuple[Rival, Rival]:
+    """The best by palette, and the best by structure."""
+    nearest = min(entries, key=lambda entry: entry.scores.palette)
+    return nearest, max(entries, key=lambda entry: entry.scores.structure)
 
 
 class CompareMaps(View):
@@ -117,14 +123,18 @@ class CompareMaps(View):
 
     @readout.of("entries.result")
     def verdict(self, entries: tuple[Rival, ...]) -> Block:
-        nearest = min(entries, key=lambda entry: entry.scores.palette)
-        truest = max(entries, key=lambda entry: entry.scores.structure)
+        nearest, truest = _winners(entries)
         other = "" if truest is nearest else f"“{truest.name}” "
         return Text(
             f"On this pair, “{nearest.name}” comes closest to the reference's palette, and "
             f"{other}keeps the structure best.",
             id="verdict",
         )
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        entries = self.entries.result
+        nearest, truest = (each.name for each in _winners(entries)) if entries else (None, None)
+        return {"best_palette": nearest, "best_structure": truest}
 
     def layout(self) -> Layout:
         # Empty cells keep the pictures in place while the others arrive.

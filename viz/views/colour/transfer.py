@@ -1,6 +1,6 @@
 """The picture before and after, with a loupe, the colour clouds and the radial histograms."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePath
@@ -72,6 +72,11 @@ def _recolour(
     return replace(result, previews=previews, full=full)
 
 
+def _score(result: Result, reference: Photo) -> colour.TransferScores:
+    assert result.full is not None
+    return colour.score(result.photo.picture.rgb, reference.picture.rgb, result.full)
+
+
 def _file(result: Result, strength: float, suffix: str) -> bytes:
     picture, last = result.photo.picture, result.states[-1]
     if suffix == ".cube":
@@ -104,6 +109,14 @@ class TransferView(View, Replay):
         _recolour,
         *("state.loaded_photo", "state.loaded_reference"),
         *("state.mode", "state.estimator", "state.family"),
+        public="state.of_samples",
+    )
+    _scores = Task[colour.TransferScores](
+        "Scoring",
+        _score,
+        "recolouring",
+        "state.loaded_reference",
+        quiet=True,
         public="state.of_samples",
     )
 
@@ -282,6 +295,14 @@ class TransferView(View, Replay):
             Text("Full size, at the present strength." if has_table else NO_TABLE, "note"),
         ]
         return Menu("download", "Download", saves)
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        """The scores are those of the finished map, at full strength."""
+        scores = self._scores.result
+        return {
+            "palette": scores.palette if scores else None,
+            "structure": scores.structure if scores else None,
+        }
 
     def layout(self) -> Layout:
         side: Blocks = []

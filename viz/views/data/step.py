@@ -1,6 +1,6 @@
 """What the Data page's tabs have in common: the welcome, the toolbar and the half-plane."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import PurePath
 from typing import ClassVar
@@ -105,6 +105,15 @@ class Step(View):
 
     def drawer(self) -> Blocks:
         return []
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        findings = None if self.analysis.working else self.analysis.findings
+        study = findings.study if findings else None
+        return {
+            "populations": len(study.populations) if study else None,
+            "classes": len(study.classes) if study else None,
+            "bands": len(study.populations.bands) if study else None,
+        }
 
     def layout(self) -> Layout:
         analysis, findings = self.analysis, self.analysis.findings

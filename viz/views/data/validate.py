@@ -1,5 +1,6 @@
 """The tab that compares the rules by cross-validation."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -83,6 +84,11 @@ class Validate(Step):
         counts, classes = validation.confusion(analysis.rule), contest.study.classes
         matrix = confusion_matrix(counts, classes, selection.cell, pick, title)
         return Group("column", [Text(title, "heading"), *matrix])
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        validation = self.validation.result
+        accuracy = validation.mean(self.analysis.rule) if validation else None
+        return {**super().quantities(), "accuracy": accuracy}
 
     def columns_for(self, findings: Findings) -> Blocks:
         selection = self.analysis.file.selection

@@ -1,6 +1,6 @@
 """The histogram of n·d² over many runs, under the χ² law of an efficient estimator."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -66,6 +66,10 @@ class ChiSquare(View):
         """Those of them that did not diverge."""
         return self.drawn[np.isfinite(self.drawn)]
 
+    @property
+    def _mean(self) -> float | None:
+        return float(errors.mean()) if len(errors := self.errors) else None
+
     @control
     def gain(self) -> Block:
         return self.setup.gain_slider()
@@ -100,12 +104,19 @@ class ChiSquare(View):
         problem, runs, errors = self.setup.problem, len(self.drawn), self.errors
         rows = [
             ["runs", f"{runs:,}"],
-            ["their mean n·d²", number(float(errors.mean())) if len(errors) else "–"],
+            ["their mean n·d²", "–" if (mean := self._mean) is None else number(mean)],
             ["unknowns, the mean of χ²", str(problem.unknowns)],
             ["off the right edge", f"{lab.histogram(errors, problem, _RUNS)[1]:,}"],
             ["diverged", f"{runs - len(errors):,}"],
         ]
         return Group("section wide-names", [Table("tally", [], rows)])
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        return {
+            "gain": self.setup.stepping.gain,
+            "mean": None if self.runs.result is None else self._mean,
+            "unknowns": self.setup.problem.unknowns,
+        }
 
     def layout(self) -> Layout:
         setup = self.setup

@@ -1,5 +1,6 @@
 """For one normal, both gradients' paths in the half-plane."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -116,6 +117,11 @@ class OneDimension(View):
             for key, ascent in self.ascents.items()
         ]
         return Group("section wide-names", [Table("endings", [], rows)])
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        errors = self._errors(self._player().frame)
+        distances = {f"{key}_distance": float(each[-1]) for key, each in errors.items()}
+        return {"step_size": self.step, **distances}
 
     def layout(self) -> Layout:
         ends = "truth", "start"

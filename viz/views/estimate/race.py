@@ -1,6 +1,6 @@
 """Estimators race on the same stream of samples."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -283,6 +283,20 @@ class Race(View):
             Text(note if self.estimators else NO_ESTIMATORS, "note"),
         ]
         return Group("section wide-names", blocks)
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        problem, (states, seen, _) = self.setup.problem, self.moment
+        race, first = self.recording.result, next(iter(self.estimators), "")
+        track = race.tracks.get(first) if race else None
+        theory = self.kept(lab.theory, problem, "online-cig")
+        return {
+            "beta": problem.beta,
+            "gain": self.stepping.gain,
+            "seen": seen if race else None,
+            "error": float(track.errors[states[first]]) if track else None,
+            "eigenvalue": theory.eigenvalue if theory else None,
+            "threshold": theory.threshold if theory else None,
+        }
 
     def layout(self) -> Layout:
         setup = self.setup

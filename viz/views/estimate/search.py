@@ -1,5 +1,7 @@
 """Offline CIG, one trial of Armijo's line search at a time."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from raolab.core.simulations import lab
@@ -115,6 +117,14 @@ class LineSearch(View):
         ]
         header, pick = ["iteration", "moves", "step", "cost", ""], self.setter("frame")
         return Table("trial-list", header, rows, style="sheet", marked=[self.at], on_pick=pick)
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        trial = self.trials[self.at] if self.search.result and self.trials else None
+        return {
+            "step_size": trial.step if trial else None,
+            "cost": trial.cost if trial else None,
+            "verdict": _VERDICTS[trial.accepted].text if trial else None,
+        }
 
     def layout(self) -> Layout:
         setup = self.setup

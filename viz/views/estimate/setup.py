@@ -164,9 +164,11 @@ class Setup(State):
         return [self.control("rule"), gain, self.control("safeguards"), warm_start]
 
     def step_menu(self, gain: Block | None, usually_warm: bool = True) -> Block:
-        """Its label says whether any setting differs from the default."""
+        """Its label says whether any setting in it differs from the default."""
         changed = "Steps: changed" if self.safeguards else "Steps: unguarded"
-        usual = self.step_settings(usually_warm) == lab.StepSettings(warm_start=usually_warm)
+        now = self.step_settings(usually_warm)
+        default = lab.StepSettings(warm_start=usually_warm)
+        usual = now == (default if gain else replace(default, gain=now.gain))
         return Menu("steps", "Steps" if usual else changed, self.step_controls(gain, usually_warm))
 
     def redraw_button(self) -> Block:

@@ -1,6 +1,6 @@
 """What the step size does to the error of many runs."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 
 import numpy as np
 
@@ -155,6 +155,14 @@ class StepSize(View):
                     "a does worse here than a = 1."
                 )
         return section(Text(verdict, id="verdict"))
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        ensemble = self.runs.result
+        return {
+            "gain": self.setup.stepping.gain,
+            "slope": ensemble.slope if ensemble else None,
+            "predicted_slope": ensemble.predicted_slope if ensemble else None,
+        }
 
     def layout(self) -> Layout:
         setup, theory = self.setup, self.theory

@@ -3,6 +3,7 @@
 The modules that need pandas are imported on first use, since the other tabs do without it.
 """
 
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -145,6 +146,13 @@ class OwnTable(View):
         name = f"{PurePath(self.source.file.file.name).stem}-fits.csv"
         found = self.comparison.result
         return Download(name, to_csv(comparison_table(found))) if found else None
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        found = self.comparison.result
+        return {
+            "rows": len(found.rows) if found else None,
+            "best_family": found.fits[found.best].name if found else None,
+        }
 
     def layout(self) -> Layout:
         source, name = self.source, self.source.file.file.name

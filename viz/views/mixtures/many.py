@@ -139,6 +139,9 @@ class ManyProblems(View):
         ]
         return Table("correct", ["Correct fits", *header, "time a fit", "published"], rows)
 
+    def quantities(self) -> Mapping[str, float | str | None]:
+        return {"tried": _tried(self.results.get(self._key, {}))}
+
     def layout(self) -> Layout:
         return self.arrange(
             [self.control("start", self._stop), self.control("problems", self._stop), self.run()],

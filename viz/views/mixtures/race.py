@@ -1,6 +1,6 @@
 """Estimators of a mixture race from the same start."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
@@ -357,6 +357,18 @@ class MixturesRace(View):
             return [drop, clear, self.restore()]
         redraw = Button("redraw", "New draw", partial(setup.setter("seed"), setup.seed + 1))
         return [drop, redraw, self.restore()]
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        """They are of the estimator in the large figure, at the player's frame."""
+        race = self.race if self.recording.result else None
+        track = race.tracks.get(self.shown) if race else None
+        if track is None:
+            return dict.fromkeys(("iteration", "log_likelihood"))
+        at = self.moment[1][self.shown]
+        return {
+            "iteration": int(track.iterations[at]),
+            "log_likelihood": float(track.log_likelihoods[at]),
+        }
 
     def layout(self) -> Layout:
         setup, table, own = self.setup, self.setup.table, self.setup.source == "table"

@@ -1,5 +1,6 @@
 """The view in which a gradient descent looks for the centre of mass."""
 
+from collections.abc import Mapping
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -79,6 +80,17 @@ class CentreOfMass(View):
 
     def _move_point(self, stage: Stage, drag: Drag) -> None:
         self.put("moved", str(drag.item), rounded(stage.point(drag.place)))
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        run, newton, centre, limit = self.descents
+        return {
+            "mu": float(centre[0]),
+            "sigma": float(centre[1]),
+            "limit": limit,
+            "steps": len(run.path) - 1,
+            "newton_steps": len(newton.path) - 1,
+            "outcome": self.verdict()[0].lower(),
+        }
 
     def layout(self) -> Layout:
         limit, newton_steps = self.descents.limit, len(self.descents.newton.path) - 1

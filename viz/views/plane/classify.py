@@ -1,5 +1,6 @@
 """The view in which classes of populations are fitted, dragged and told apart."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -235,6 +236,22 @@ class Classify(View):
 
     # What is shown.
 
+    def quantities(self) -> Mapping[str, float | str | None]:
+        now, point = self.now, self.test_point
+        distances, (posteriors, *_) = self.kept(_tested, now, self._rules, point)
+        training, held_out = self.kept(_scored, now, self._rules)[1][0]
+        winner = int(posteriors.argmax())
+        return {
+            "winner": now.kinds[winner].name,
+            "posterior": float(posteriors[winner]),
+            "distance": self.units.shown(distances[winner]),
+            "gamma": self.units.shown(now.prior(winner).gamma),
+            "mu": float(point[0]),
+            "sigma": float(point[1]),
+            "training_accuracy": training,
+            "held_out_accuracy": held_out,
+        }
+
     def layout(self) -> Layout:
         words = self.preset if self._is_preset else self
         layers = [
@@ -331,7 +348,7 @@ class Classify(View):
             radius = self.units.shown(stage.equal_circles()[1])
             spans.append(Span(self.units.label(f"grey circles: radius d = {radius:.3g}")))
         elif self.probe and not self.rival and self.rule != "euclidean":
-            spans.append(Span(self.units.note("d")))
+            spans.append(Span(self.units.label("d: distance")))
         return spans
 
     def _cautions(self) -> list[str]:

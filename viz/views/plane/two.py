@@ -1,5 +1,6 @@
 """The view of two normal distributions and the ways between them."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -89,6 +90,19 @@ class TwoNormals(View):
 
     def _recentre(self) -> None:
         self.origin = geodesic(self.ends[0], self.ends[1], 0.5)
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        apart, kl_ab, kl_ba = self.kept(_measures, self.ends)
+        return {
+            "distance": self.units.shown(apart),
+            "kl_ab": kl_ab,
+            "kl_ba": kl_ba,
+            **dict(
+                zip(("mu_a", "sigma_a", "mu_b", "sigma_b"), self.ends.ravel().tolist(), strict=True)
+            ),
+            "length": self._length(self.path),
+            "t": self._time,
+        }
 
     def layout(self) -> Layout:
         name, _, explanation = _PATHS[self.path]

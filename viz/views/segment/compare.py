@@ -1,6 +1,6 @@
 """The two tabs that compare segmentations side by side: by the estimator, and by the stage."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from itertools import groupby
 
 from raolab.core.imaging.segmentation import run_segmentation
@@ -74,6 +74,12 @@ class CompareSegmenters(View):
         words = f"Here a simpler baseline, {COMPARED[best]}, does as well as any."
         return Text(words, id="baseline")
 
+    def quantities(self) -> Mapping[str, float | str | None]:
+        shots = (self.rivals.result or {}).items()
+        scores = {method: shot.accuracy for method, shot in shots if shot.accuracy is not None}
+        best = max(scores, key=scores.__getitem__, default="")
+        return {"winner": COMPARED.get(best), "accuracy": scores.get(best)}
+
     def layout(self) -> Layout:
         remarks = Group("section", [self.verdict(), Text(_FAIR, "note")])
         grid = Group("panels", [self.pictures(), remarks], columns=4)
@@ -111,6 +117,10 @@ class Stages(View):
         return Tiles(
             panels, title, captions, legend=state.legend, note=state.note, style="column unboxed"
         )
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        film = self.state.finished
+        return {"accuracy": film.shots[-1].accuracy if film else None}
 
     def layout(self) -> Layout:
         # As many columns as the finished run needs, so that the panels stay put while it runs.

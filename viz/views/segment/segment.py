@@ -1,5 +1,6 @@
 """The regions as they form, and the brush that corrects them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -178,6 +179,13 @@ class Segment(View, Replay):
             "mean, paint a stroke in each region.",
             "hint",
         )
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        moment = self.moment if self.state.finished else None
+        return {
+            "accuracy": moment.shot.accuracy if moment else None,
+            "regions": moment.shot.frame.count if moment else None,
+        }
 
     def layout(self) -> Layout:
         state = self.state

@@ -1,6 +1,6 @@
 """The Monte Carlo experiment, as it runs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -155,6 +155,13 @@ class Experiment(TexturesView):
             Group("column", [Text(title, "heading", "splits-done"), *matrix]),
             Group("column", [*mistakes, Text(_LEARNING, "heading"), *curve]),
         ]
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        outcome = self.state.protocol.result
+        return {
+            "accuracy": outcome.mean(self.method) if outcome else None,
+            "winner": METHODS[max(outcome.accuracies, key=outcome.mean)] if outcome else None,
+        }
 
     def layout(self) -> Layout:
         columns = self._columns(bench) if (bench := self.state.bench) else []

@@ -240,6 +240,12 @@ class Method(TexturesView):
             for k in (now.label, *others)
         ]
 
+    def quantities(self) -> Mapping[str, float | str | None]:
+        if (now := self._followed) is None:
+            return dict.fromkeys(("texture", "mu", "sigma"))
+        mu, sigma = now.bench.features.points[now.tile, self._band].tolist()
+        return {"texture": now.bench.tiles.classes[now.label], "mu": mu, "sigma": sigma}
+
     def layout(self) -> Layout:
         steps: list[Blocks] = []
         if (now := self._followed) and (histogram := self.histogram()):

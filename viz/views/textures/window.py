@@ -1,11 +1,12 @@
 """A window that is dragged over a picture, and what the classifier makes of it."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 
 from raolab.core.errors import InputError
-from raolab.core.imaging.recognition import Judgement
+from raolab.core.imaging.recognition import Judgement, Recogniser
 from raolab.viz.runtime.fields import Array, Integer
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.state import Part
@@ -28,6 +29,13 @@ _RUNNERS_UP = 3
 _BANDS_FOR, _BANDS_AGAINST = 6, 2
 _FAMILIAR = "The classifier learnt from these very pixels."
 _UNFAMILIAR = "A window that is unlike every class gets nearly equal posteriors."
+
+
+def _judge(
+    bench: Bench, recogniser: Recogniser, picture: Shown, window: tuple[slice, slice]
+) -> Judgement:
+    levels, alpha = bench.levels(picture, window), picture.picture.alpha
+    return recogniser.judge(levels, 0, 0, None if alpha is None else alpha[window])
 
 
 class Window(TexturesView):
@@ -67,33 +75,32 @@ class Window(TexturesView):
         chosen = album.files.index(album.source) if album.source else own + place
         return Choice("subject", "Picture", names, chosen, pick)
 
-    def _judged(self) -> tuple[Figure | None, Blocks]:
-        """The picture with its window, and the verdict on that window."""
+    def _judged(self) -> tuple[Figure | None, Blocks, Judgement | None]:
+        """The picture with its window, and the verdict on that window: as blocks, and as it is."""
         bench, recogniser = self.state.bench, self.state.recogniser
         if not (bench and recogniser):
-            return None, []
+            return None, [], None
         pictures, place = self._textures(bench)
         if (picture := self._opened.result if self.album.source else pictures[place]) is None:
-            return None, []
+            return None, [], None
         extent, size = np.array(picture.rgb.shape[:2]), bench.tiles.size
         plot = partial(picture.plot, "subject-picture", picture.name)
         note = "" if self.album.source else _FAMILIAR
         try:
             row, column = recogniser.corner(picture.rgb, *(self.middle * extent - size / 2))
         except InputError as refusal:
-            return uncaptioned(plot(), note=note), [Text(str(refusal), "alert")]
+            return uncaptioned(plot(), note=note), [Text(str(refusal), "alert")], None
         colour: Colour
-        window, alpha = np.s_[row : row + size, column : column + size], picture.picture.alpha
+        window = np.s_[row : row + size, column : column + size]
         try:
-            levels = bench.levels(picture, window)
-            judgement = recogniser.judge(levels, 0, 0, None if alpha is None else alpha[window])
+            found = self.kept(_judge, bench, recogniser, picture, window)
         except InputError as refusal:
-            colour, caption = "ink", ""
+            colour, caption, judgement = "ink", "", None
             side: Blocks = [Text(str(refusal), "alert", "no-verdict")]
         else:
-            colour = int(judgement.ranking[0])
+            colour, judgement = int(found.ranking[0]), found
             caption = bench.tiles.classes[colour]
-            side = _verdict(bench, judgement, Bitmap.photo(picture.rgb[window]))
+            side = _verdict(bench, found, Bitmap.photo(picture.rgb[window]))
 
         def move(drag: Drag) -> None:
             self.middle = (np.array([-drag.place[1], drag.place[0]]) / extent).round(5)
@@ -108,7 +115,7 @@ class Window(TexturesView):
         ]
         key = Span("the window" + f", taken for {caption}" * bool(caption), colour, swatch="line")
         shown = plot(over, on_drag=move, cursor="crosshair")
-        return uncaptioned(shown, legend=[key], note=note), side
+        return uncaptioned(shown, legend=[key], note=note), side, judgement
 
     @figure
     def picture(self) -> Figure | None:
@@ -118,8 +125,15 @@ class Window(TexturesView):
     def verdict(self) -> Block:
         return Group("side", self._judged()[1])
 
+    def quantities(self) -> Mapping[str, float | str | None]:
+        bench, judgement = self.state.bench, self._judged()[2]
+        if not (bench and judgement):
+            return dict.fromkeys(("winner", "posterior"))
+        best = int(judgement.ranking[0])
+        return {"winner": bench.tiles.classes[best], "posterior": float(judgement.posteriors[best])}
+
     def layout(self) -> Layout:
-        picture, verdict = self._judged()
+        picture, verdict, _ = self._judged()
         fair = Text(f"{_FAMILIAR} Drop another picture for a fair test.", "hint")
         note = Text(_UNFAMILIAR, "note") if self.album.source else fair
         foot = Group("toolbar", [self.subject(), self.album.back_button(), note])
