@@ -13,7 +13,10 @@ from raolab.assets import ROOT
 from raolab.viz.scene.palette import theme_css
 
 _HERE = Path(__file__).parent
-_SHEETS = ("layout", "arrangements", "narrow", "blocks", "tables", "controls", "plot", "lessons")
+_SHEETS = (
+    *("layout", "arrangements", "narrow", "blocks", "tables", "controls", "plot"),
+    *("sharing", "lessons", "present"),
+)
 _SHELL = (ROOT / "style" / "shell.css").read_text("utf-8")
 
 
