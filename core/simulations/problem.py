@@ -18,6 +18,8 @@ Place: TypeAlias = tuple[float, float]
 _SHORTEST, _LONGEST, _FARTHEST = 0.02, 2e3, 1e4
 #: What a slider offers: well inside the bounds that an estimated β is kept in.
 BETA_RANGES = {"mggd": (0.25, 4.0), "student-t": (1.0, 30.0)}
+#: The lengths that a pose's semi-axes may have.
+AXIS_RANGE = (_SHORTEST, _LONGEST)
 
 _UNKNOWN = ("scatter", "loc,scatter", "all")
 # Each further coordinate of the truth leans this much on the one before it.
@@ -64,6 +66,16 @@ class Pose:
     def side(self) -> Place:
         """The tip of the other axis."""
         return _point(self.semi_axes[:, 1] + self.centre)
+
+    @property
+    def first_axis(self) -> tuple[float, float]:
+        """The length of the semi-axis that ends at the tip, and its angle in degrees."""
+        x, y = np.subtract(self.tip, self.centre)
+        return float(np.hypot(x, y)), round(float(np.degrees(np.arctan2(y, x))), 10)
+
+    def with_first_axis(self, length: float, degrees: float) -> Self:
+        angle = np.radians(degrees)
+        return self.with_tip(length * np.array([np.cos(angle), np.sin(angle)]) + self.centre)
 
     def moved_to(self, place: ArrayLike) -> Self:
         centre = _point(place)

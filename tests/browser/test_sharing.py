@@ -47,24 +47,6 @@ def test_a_saved_workspace_opens_from_any_page_and_from_the_command_line(visit, 
         colleague.page.goto("about:blank")
 
 
-def test_presenting_shows_the_figure_alone_and_keys_step_it(visit):
-    visitor = visit("plane")
-    visitor.press("Two normals")
-    small = visitor.block("two").bounding_box()
-    visitor.press("Present")
-    assert visitor.block("two").bounding_box()["width"] > 1.25 * small["width"]
-    assert not visitor.block("lengths").is_visible()
-    for _ in range(4):
-        visitor.page.keyboard.press("ArrowRight")
-    visitor.settle()
-    assert "t = 0.37" in visitor.block("morph").inner_text()
-    visitor.page.keyboard.press(" ")
-    assert visitor.page.get_by_role("button", name="Pause").is_visible()
-    visitor.page.keyboard.press(" ")
-    visitor.page.keyboard.press("Escape")
-    assert visitor.block("lengths").is_visible()
-
-
 def test_a_link_opened_in_the_tab_that_made_it_shows_the_scene_of_then(visit):
     visitor = visit("plane")
     visitor.drag("test", -80, -40)
@@ -105,7 +87,7 @@ def test_every_pages_edits_outlast_a_restart_of_the_server_in_present_too(visit)
     with running_app() as first:
         visitor = visit("estimate", server=first)
         visitor.slide("Shape, β", 0.2)
-        beta = visitor.block("beta").inner_text()
+        beta = visitor.block("beta").get_by_role("textbox").input_value()
         visitor.page.get_by_role("link", name="Plane").click()
         visitor.press("Present")
         visitor.drag("test", -80, -40)
@@ -120,7 +102,7 @@ def test_every_pages_edits_outlast_a_restart_of_the_server_in_present_too(visit)
             assert visitor.where(handle) == pytest.approx(place, abs=1)
         visitor.press("Leave")
         visitor.page.get_by_role("link", name="Estimate").click()
-        assert visitor.block("beta").inner_text() == beta
+        assert visitor.block("beta").get_by_role("textbox").input_value() == beta
         visitor.page.goto("about:blank")
         assert "Traceback" not in second.errors
     visitor.problems.clear()

@@ -16,6 +16,7 @@ from raolab.core.errors import InputError
 from raolab.viz.runtime.files import Source
 from raolab.viz.scene.blocks import Block
 from raolab.viz.scene.controls import Count, Picks, Slider, Toggle, choose
+from raolab.viz.scene.exact import in_full
 
 if TYPE_CHECKING:
     from raolab.viz.runtime.state import State
@@ -53,6 +54,8 @@ class Field(Generic[Value]):
         return self if state is None else state.values[self.name]
 
     def __set__(self, state: "State", value: Value) -> None:
+        if not state.root.clips and (bounds := getattr(self, "bounds", None)):
+            _refuse_outside(value, *bounds)
         state.values[self.name] = self.within_bounds(value)
 
     def within_bounds(self, value: Value) -> Value:
@@ -77,6 +80,14 @@ REFUSALS = (ValueError, TypeError, LookupError, AttributeError, OverflowError)
 def _require(condition: object) -> None:
     if not condition:
         raise InputError("That value is out of range.")
+
+
+def _refuse_outside(values: Any, lows: ArrayLike, highs: ArrayLike) -> None:
+    columns = (each.flat for each in np.broadcast_arrays(values, lows, highs))
+    for value, low, high in zip(*columns, strict=True):
+        if not low <= value <= high:
+            allowed = f"from {in_full(low)} to {in_full(high)}"
+            raise InputError(f"“{in_full(value)}” is out of range. It must be a number {allowed}.")
 
 
 class Flag(Field[bool]):
@@ -131,9 +142,8 @@ class Integer(Field[int]):
         """A slider or, with `typed`, a box to type in."""
         if options.pop("typed", False):
             return Count(self.name, self.label, value, self.bounds, change)
-        return Slider(
-            self.name, self.label, value, self.bounds, 1, change, hint=self.hint, **options
-        )
+        options = {"hint": self.hint, "whole": True, **options}
+        return Slider(self.name, self.label, value, self.bounds, 1, change, **options)
 
 
 class Option(Field[Value]):

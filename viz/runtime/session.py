@@ -11,6 +11,7 @@ import numpy as np
 from raolab.core.errors import InputError
 from raolab.core.prose import listed
 from raolab.viz.runtime import workspace as storage
+from raolab.viz.runtime.exact import nudge, snap, take_typed
 from raolab.viz.runtime.exports import ExportMenu
 from raolab.viz.runtime.files import Download, FileDrop, Receiver, Source
 from raolab.viz.runtime.page import WITHOUT_FILES, Page
@@ -118,6 +119,15 @@ class Session:
                 if callback is None:
                     raise InputError("The upload stopped, because the page changed. Try it again.")
                 self.act(self._receiver.take(block, value))
+            elif action == "type":
+                with self.page.refusing_to_clip():
+                    take_typed(block, value)
+            elif action in ("snap", "nudge") and getattr(block, "exact", None):
+                pixel = np.array(value["pixel"], float)
+                if action == "snap":
+                    snap(block.exact, np.array(value["place"], float), pixel)
+                else:
+                    nudge(block.exact, block.place, pixel, np.array(value["towards"], float))
             elif callback:
                 if action == "drag":
                     place = np.array(value["place"], float)

@@ -50,6 +50,9 @@ class State:
     is neither stored nor undone.
     """
 
+    #: Whether the fields under this root clip a value to their bounds, as a drag needs.
+    clips = True
+
     def __init__(self, parent: "State | None" = None, start: Stored = _NOTHING) -> None:
         """`start` gives some fields, by their dotted names, another value to begin with."""
         self.root: State = parent.root if parent else self
@@ -123,6 +126,15 @@ class State:
 
     def snapshot(self) -> Snapshot:
         return {state: dict(state.values) for _, state in self.walk()}
+
+    @contextmanager
+    def refusing_to_clip(self) -> Iterator[None]:
+        """Meanwhile, a value outside its field's bounds raises an `InputError`."""
+        self.root.clips = False
+        try:
+            yield
+        finally:
+            self.root.clips = True
 
     def setter(self, name: str) -> Callable[[Any], None]:
         return partial(setattr, self, name)

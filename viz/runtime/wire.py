@@ -8,7 +8,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from raolab.viz.scene.blocks import Block, Group
+from raolab.viz.runtime.exact import with_exact_values
+from raolab.viz.scene.blocks import Block, Group, Plot
+from raolab.viz.scene.exact import ExactValues
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.pictures import Bitmap
 
@@ -74,7 +76,9 @@ class Packet:
                 return self._store("i", value.encoded)
             if isinstance(value, Figure):
                 return self._plain_node(Group(value.style, value.children))
-            return self._plain_node(value)
+            if isinstance(value, ExactValues):
+                return value.quantities
+            return self._plain_node(with_exact_values(value) if isinstance(value, Plot) else value)
         if isinstance(value, np.ndarray):
             # Doubles, because a mean of 1e9 with a spread of 3 must still draw.
             return self._store("f", value.astype("<f8", copy=False).tobytes())

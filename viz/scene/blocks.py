@@ -43,6 +43,8 @@ class Span:
     shares: tuple[float, ...] = ()
     #: A small tag on a line of its own, under the text.
     tag: str = ""
+    #: Present leaves it out.
+    aside: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,10 @@ class Text(Block):
     """Words, which are never read as markup."""
 
     spans: str | Sequence[str | Span]
-    #: A lead or a hint may ask the reader to act, so a saved file leaves it out.
+    #: A lead or a hint may ask the reader to act, so a saved file leaves it out. Present
+    #: leaves out notes as well. A label looks like a note, but Present keeps it.
     role: Literal[
-        "title", "lead", "heading", "body", "note", "hint", "formula", "legend", "alert"
+        "title", "lead", "heading", "body", "note", "label", "hint", "formula", "legend", "alert"
     ] = "body"
     id: str = ""
 

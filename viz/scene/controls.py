@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 from raolab.viz.scene.blocks import Block, Blocks
+from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.layers import Box
 
 
@@ -64,6 +65,8 @@ class Slider(Block):
     hint: str = ""
     #: Even in the logarithm, and rounded to two or three digits; `step` is then unused.
     log: bool = False
+    #: Only whole numbers may be typed. Otherwise any within the bounds may, whatever the `step`.
+    whole: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,9 @@ class Player(Block):
     bounce: bool = False
     #: When this changes, and is not empty, play starts from the beginning.
     autoplay: str = ""
+    #: The frames at which a remote halts, besides the two ends. By default they are the quarters.
+    stops: Sequence[int] | None = None
+    timeline: Timeline = Timeline()  # noqa: RUF009
 
 
 @dataclass(frozen=True)

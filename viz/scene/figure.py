@@ -66,7 +66,7 @@ class Figure(Block):
         key = [
             *(() if "legend" in self.hidden else self.legend),
             *([Span(self.note, bold=True)] if self.note and "note" not in self.hidden else ()),
-            *([Span(self.hint)] if self.hint else ()),
+            *([Span(self.hint, aside=True)] if self.hint else ()),
         ]
         return [
             Text(self.title, "heading") if self.title and "title" not in self.hidden else None,

@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from raolab.core.arrays import Floats, Indices, Mask
+from raolab.viz.scene.exact import ExactValues
 from raolab.viz.scene.palette import Colour
 from raolab.viz.scene.pictures import Bitmap
 
@@ -98,7 +99,7 @@ class Label:
 
 @dataclass(frozen=True)
 class Handle:
-    """A focusable mark that follows the pointer and the arrow keys."""
+    """A focusable mark that follows the pointer and the arrow keys. Its place can be typed."""
 
     id: str
     place: Floats
@@ -110,6 +111,8 @@ class Handle:
     shape: Literal["disc", "knob", "diamond", "ring", "lens"] = "disc"
     caption: str = ""
     on_delete: Callable[[], None] | None = None
+    #: What is typed, and what a drag snaps. By default it is the place, along the plot's axes.
+    exact: ExactValues | None = None
 
 
 Layer: TypeAlias = Dots | Lines | Area | Raster | Label | Handle

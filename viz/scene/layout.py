@@ -1,11 +1,11 @@
 """Arrangements that every page uses."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from raolab.core.prose import shortened
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text
-from raolab.viz.scene.controls import Button
+from raolab.viz.scene.controls import Button, Toggle
 
 
 def back_to(name: str, go: Callable[[], object]) -> Button:
@@ -17,6 +17,14 @@ def section(*blocks: Block | None) -> Block:
     return Group("section", blocks)
 
 
+def aside(block: Block | None) -> Block | None:
+    """A block that Present leaves out, as it does leads, notes and hints. It keeps all else."""
+    if isinstance(block, Group):
+        return replace(block, style=f"{block.style} aside")
+    id = getattr(block, "id", "")
+    return block and Group("column unboxed aside", [block], id and f"{id}-aside")
+
+
 @dataclass(frozen=True)
 class Layout:
     """One tab of a page: a figure, with its controls above and its readouts beside it."""
@@ -25,7 +33,7 @@ class Layout:
     lead: str
     #: At the start of the toolbar.
     controls: Blocks
-    #: At its end. With neither, there is no toolbar.
+    #: At its end. With neither, there is no toolbar. Present keeps only the plain buttons.
     actions: Blocks
     figure: Blocks
     #: With none, each block of `figure` is a column of the stage.
@@ -48,7 +56,10 @@ class Layout:
             side = Group("column" if self.style == "broad" else "side", self.side)
             stage = [Group("column", self.figure), side]
         headline = Group("headline", [Text(self.title, "title"), Text(self.lead, "lead")])
-        tools = [*self.controls, Group("cluster end", self.actions)]
+        actions = [
+            each if isinstance(each, Button | Toggle) else aside(each) for each in self.actions
+        ]
+        tools = [*self.controls, Group("cluster end", actions)]
         return Group(
             "page",
             [

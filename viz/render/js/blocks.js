@@ -21,6 +21,7 @@ export function spanNode(span, theme) {
   if (typeof span === "string") return span;
   const node = element("span", { className: span.bold ? "span bold" : "span" }, span.text);
   if (span.colour !== null) node.style.setProperty("--colour", theme.css(span.colour));
+  if (span.aside) node.classList.add("aside");
   if (span.swatch) node.prepend(element("i", { className: `swatch ${span.swatch}` }));
   for (const [colour, share] of span.shares.entries()) {
     node.classList.add("shares");

@@ -2,6 +2,16 @@ import { clamp } from "raolab/dom.js";
 
 const MAX_ZOOM = 1e4;
 
+/** A box that also holds a place, with some room round it. */
+export function widened([left, right, bottom, top], [x, y], floor) {
+  const along = (low, high, value) => {
+    const room = 0.12 * (Math.max(high, value) - Math.min(low, value));
+    return [value < low ? value - room : low, value > high ? value + room : high];
+  };
+  const [lowest, highest] = along(bottom, top, y);
+  return [...along(left, right, x), Math.max(lowest, floor ?? -Infinity), highest];
+}
+
 /** Maps a box of data onto a rectangle of pixels. */
 export class Projection {
   constructor(box, area, { x, y }) {
@@ -14,7 +24,17 @@ export class Projection {
     this.area = area;
     this.x = (value) => area.left + (warpX(value) - left) * perX;
     this.y = (value) => area.bottom - (warpY(value) - bottom) * perY;
-    this.place = (px, py) => [left + (px - area.left) / perX, bottom + (area.bottom - py) / perY];
+    const unwarp = (axis, value) => (axis?.scale === "log" ? 10 ** value : value);
+    this.place = (px, py) => [
+      unwarp(x, left + (px - area.left) / perX),
+      unwarp(y, bottom + (area.bottom - py) / perY),
+    ];
+  }
+
+  /** How far the data go over one pixel to the right, and over one upwards. */
+  pixelAt(px, py) {
+    const here = this.place(px, py);
+    return this.place(px + 1, py - 1).map((there, axis) => there - here[axis]);
   }
 
   contains(px, py, slack = 0) {
@@ -32,7 +52,8 @@ export class Camera {
 
   /** The box to show in `area`. It stays put while the data move, until told to fit again. */
   look(plot, area) {
-    const { camera: spec, box: home } = plot.block;
+    const { camera: spec } = plot.block;
+    const home = plot.home();
     // Plots that share a camera may differ by a pixel, so one of them decides for all.
     if (this.box && plot !== this.plots()[0]) return this.box;
     if (spec.subject !== this.spec?.subject || this.wantsFit || spec.locked) {
@@ -76,6 +97,13 @@ export class Camera {
 
   fit() {
     this.wantsFit = true;
+    this.redraw();
+  }
+
+  /** Zoom out until a place is in view. */
+  include(place) {
+    this.frame(widened(this.box, place, this.spec.floor));
+    this.moved = true;
     this.redraw();
   }
 

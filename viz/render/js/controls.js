@@ -1,4 +1,4 @@
-import { clamp, element, nextGesture, whenChanged } from "raolab/dom.js";
+import { element, isTyping, whenChanged } from "raolab/dom.js";
 
 // A control shows the user's choice at once. It takes its value from a scene only once that
 // scene has caught up, or an answer to an older request would flick it back.
@@ -64,57 +64,13 @@ export function ToggleView(figure, { id, label, style, hint, value }) {
   };
 }
 
-export function SliderView(figure, { id, label, hint, step, log }) {
-  const input = element("input", { type: "range", step: log ? 0.01 : step, ariaLabel: label });
-  const output = element("output");
-  const marks = element("span", { className: "marks" });
-  const along = (value) => (log ? Math.log10(value) : value);
-  const decimals = Math.max(0, Math.ceil(-Math.log10(step)));
-  const text = (value) => (log ? String(Number(value.toPrecision(3))) : value.toFixed(decimals));
-  const show = whenChanged((value) => {
-    input.ariaValueText = output.textContent = text(value);
-  });
-  let bounds;
-  let gesture = nextGesture();
-  input.onchange = () => {
-    gesture = nextGesture();
-  };
-  input.oninput = () => {
-    const value = log ? Number((10 ** input.valueAsNumber).toPrecision(2)) : input.valueAsNumber;
-    show(clamp(value, ...bounds));
-    figure.send(id, "set", clamp(value, ...bounds), { gesture });
-  };
-  const layOut = whenChanged((block) => {
-    const [min, max] = block.bounds.map(along);
-    Object.assign(input, { min, max });
-    const mark = ([at, name]) =>
-      element("span", { style: `left: ${(100 * (along(at) - min)) / (max - min)}%` }, name);
-    const inRange = ([at]) => at >= block.bounds[0] && at <= block.bounds[1];
-    marks.replaceChildren(...block.marks.filter(inRange).map(mark));
-  });
-  const name = element("span", {}, label);
-  const track = element("span", { className: "track" }, input, marks);
-  return {
-    element: element("div", { className: "field", title: hint }, name, track, output),
-    update(block) {
-      const fresh = String(bounds) !== String(block.bounds);
-      bounds = block.bounds;
-      layOut({ bounds, marks: block.marks });
-      if (name.textContent !== block.label) input.ariaLabel = name.textContent = block.label;
-      if (!figure.settled && !fresh) return;
-      if (!input.matches(":active")) input.value = along(block.value);
-      show(block.value);
-    },
-  };
-}
-
 export function ButtonView(figure, { id, shortcut, primary }) {
   const button = element("button", { onclick: () => figure.send(id, "press") });
   button.classList.toggle("primary", primary);
   const onKey = (event) => {
     const letter = event.shiftKey ? event.key.toUpperCase() : event.key.toLowerCase();
     if (!(event.ctrlKey || event.metaKey) || letter !== shortcut) return;
-    if (event.composedPath()[0].matches("input[type=number]")) return;
+    if (isTyping(event.composedPath()[0])) return;
     event.preventDefault();
     button.click();
   };

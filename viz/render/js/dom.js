@@ -1,3 +1,5 @@
+export const STILL = matchMedia("(prefers-reduced-motion: reduce)");
+
 /** An element with properties and children. Strings become text, never markup. */
 export function element(tag, properties = {}, ...children) {
   const created = Object.assign(document.createElement(tag), properties);
@@ -16,6 +18,11 @@ export function svgElement(tag, attributes = {}, ...children) {
 export function iconButton(label, outline, onclick) {
   const svg = svgElement("svg", { viewBox: "0 0 16 16" }, svgElement("path", { d: outline }));
   return element("button", { className: "icon", ariaLabel: label, title: label, onclick }, svg);
+}
+
+/** Whether an element takes letters, and Ctrl-Z, for itself. */
+export function isTyping(focused) {
+  return focused.matches(":read-write");
 }
 
 export function clamp(value, low, high) {

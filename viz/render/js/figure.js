@@ -24,6 +24,7 @@ export function mount(host, transport, { tab, scope = window } = {}) {
   let frame = 0;
   let noticeTimer = 0;
   let connected = true;
+  let busy = false;
 
   function say(text) {
     notice.textContent = text;
@@ -43,7 +44,7 @@ export function mount(host, transport, { tab, scope = window } = {}) {
     const plots = [...figure.plots].filter((plot) => stale.has(plot));
     stale.clear();
     for (const plot of plots) plot.draw();
-    root.ariaBusy = !channel.idle || Boolean(root.querySelector(".progress"));
+    root.ariaBusy = busy || !channel.idle || Boolean(root.querySelector(".progress"));
     if (fresh) {
       const detail = { inputAt: fresh.inputAt, settled: channel.idle };
       window.dispatchEvent(new CustomEvent("raolab:painted", { detail }));
@@ -83,6 +84,8 @@ export function mount(host, transport, { tab, scope = window } = {}) {
     /** A view from a link stays at its frame until the user acts. */
     holdsStill: Boolean(location.hash),
     plots: new Set(),
+    /** What steers each player, by its element. */
+    players: new WeakMap(),
     /** Whether the scene on screen has taken in every event so far. */
     settled: true,
     removed: removed.signal,
@@ -93,11 +96,28 @@ export function mount(host, transport, { tab, scope = window } = {}) {
     },
     reconcile: (parent, blocks) => reconcile(parent, blocks, figure),
     send(target, action, value, more) {
-      if (["choose", "press"].includes(action) && connected) say("");
+      if (["choose", "press", "type"].includes(action) && connected) say("");
       if (["choose", "press"].includes(action)) figure.holdsStill = false;
       figure.settled = false;
       root.ariaBusy = true;
       return channel.send({ target, action, value, ...more });
+    },
+    /** Resolves once a scene is on the screen for which `isAwaited` holds. */
+    painted(isAwaited = () => true) {
+      return new Promise((resolve) => {
+        const check = ({ detail }) => {
+          if (!isAwaited(detail)) return;
+          window.removeEventListener("raolab:painted", check);
+          resolve();
+        };
+        window.addEventListener("raolab:painted", check);
+      });
+    },
+    /** Mark the figure as busy with something that the browser itself does. */
+    setBusy(isBusy) {
+      busy = isBusy;
+      if (busy) root.ariaBusy = true;
+      else schedule();
     },
     poll() {
       if (!channel.idle) return;

@@ -1,6 +1,7 @@
 import { dataArea, drawAxes } from "raolab/axes.js";
-import { Camera, Projection } from "raolab/camera.js";
+import { Camera, Projection, widened } from "raolab/camera.js";
 import { clamp, element, iconButton, whenChanged } from "raolab/dom.js";
+import { snapping } from "raolab/exact.js";
 import { Handle, separateCaptions } from "raolab/handles.js";
 import { Lasso } from "raolab/lasso.js";
 import { drawLayers, findTarget } from "raolab/layers.js";
@@ -8,6 +9,10 @@ import { listen } from "raolab/pointer.js";
 
 const COMPACT_PIXELS = 380;
 const POPUP_GAP = 16;
+const MAGNET = "M3 2.5h3V8a2 2 0 0 0 4 0V2.5h3V8A5 5 0 0 1 3 8zM3 5.2h3M10 5.2h3";
+const TIP = matchMedia("(pointer: coarse)").matches
+  ? "Tap a handle to type its values."
+  : "Double-click a handle to type its values. Shift snaps a drag.";
 
 export function PlotView(figure) {
   return new Plot(figure);
@@ -21,6 +26,10 @@ class Plot {
     this.context = this.canvas.getContext("2d");
     this.popup = element("div", { className: "popup", hidden: true });
     this.lasso = new Lasso(this);
+    this.magnet = iconButton("Snap to round values (or drag with Shift)", MAGNET, () =>
+      snapping.set(figure, !snapping.on),
+    );
+    this.tip = element("p", { className: "tip", hidden: true }, TIP);
     this.tools = element(
       "div",
       { className: "camera-tools" },
@@ -28,12 +37,14 @@ class Plot {
       iconButton("Zoom out", "M3 8h10", () => this.camera.zoom(1 / 1.5)),
       iconButton("Fit to data", "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4", () => this.fit()),
       this.lasso.button,
+      this.magnet,
     );
     this.element = element(
       "div",
       { className: "plot" },
       this.canvas,
       this.lasso.trace,
+      this.tip,
       this.tools,
       this.popup,
     );
@@ -74,6 +85,25 @@ class Plot {
     this.camera.fit();
   }
 
+  /** The plot's box. Where the user cannot zoom, it is widened for a handle typed beyond it. */
+  home() {
+    const { box, layers, camera } = this.block;
+    const place = layers.find(({ id }) => id === this.sought?.id && id)?.place;
+    const isBeyond = place && String(widened(box, place)) !== String(box);
+    if (!isBeyond && !this.handles.get(this.sought?.id)?.held) this.sought = null;
+    if (!this.sought) return box;
+    const floor = this.block.y?.scale === "log" ? this.sought.place[1] / 2 : camera?.floor;
+    return widened(box, this.sought.place, floor);
+  }
+
+  /** Bring a handle into view. */
+  reveal({ element: { hidden }, layer: { id, place } }) {
+    if (!hidden) return;
+    if (this.movable) return this.camera.include(place);
+    this.sought = { id, place };
+    this.figure.redraw(this);
+  }
+
   pixelOf(event) {
     const { left, top } = this.canvas.getBoundingClientRect();
     return [event.clientX - left, event.clientY - top];
@@ -91,7 +121,7 @@ class Plot {
     const compact = this.size[0] < COMPACT_PIXELS;
     const area = dataArea(block, ...this.size, compact, theme.scale);
     if (!this.element.isConnected || area.width < 4 || area.height < 4) return;
-    const box = this.camera?.look(this, area) ?? block.box;
+    const box = this.camera?.look(this, area) ?? this.home();
     this.projection = new Projection(box, area, block);
     this.drawing = { arrays, projection: this.projection, theme, compact };
     const { layers, x, y, disk } = block;
@@ -144,6 +174,10 @@ class Plot {
       this.handles.get(layer.id).update(layer);
     }
     separateCaptions([...this.handles.values()]);
+    this.tip.hidden = this.magnet.hidden = !layers.length;
+    if (!layers.length) return;
+    this.magnet.ariaPressed = snapping.on;
+    this.tip.style.left = `${this.projection.area.left}px`;
   }
 
   placePopup() {

@@ -8,7 +8,7 @@ const SCROLL_KEYS = {
   Home: -100,
 };
 /** These use the keys themselves. */
-const KEY_TAKERS = "input, select, summary, [popover] *";
+const KEY_TAKERS = "input, textarea, select, option, summary, [popover] *";
 
 /** How many of an element's rows of pixels are on the screen. */
 export function inSight(element) {
@@ -22,13 +22,19 @@ export function mostInSight(root, selector) {
   return shown.sort((a, b) => inSight(b) - inSight(a))[0];
 }
 
+/** The exhibit of which more than half is on the screen, if there is one. */
+export function watchedExhibit(root) {
+  const exhibit = mostInSight(root, ".exhibit:not(.waiting)");
+  return exhibit && inSight(exhibit) > exhibit.offsetHeight / 2 ? exhibit : null;
+}
+
 /** Run a change of layout, and stay at the figure, or else the paragraph, that the reader is at. */
 export function keepingPlace(root, change) {
-  const exhibit = mostInSight(root, ".exhibit");
-  const watched = exhibit && inSight(exhibit) > exhibit.offsetHeight / 2;
-  const anchor = watched ? exhibit : [...root.querySelectorAll(".prose > *")].find(inSight);
+  const watched = watchedExhibit(root);
+  const anchor = watched ?? [...root.querySelectorAll(".prose > *")].find(inSight);
+  const isAtTop = !root.querySelector(".article")?.scrollTop;
   change();
-  anchor?.scrollIntoView({ block: watched ? "center" : "start" });
+  if (!isAtTop) anchor?.scrollIntoView({ block: watched ? "center" : "start" });
 }
 
 /** An article scrolls inside the page, so the browser gives it neither keys nor its old place. */

@@ -1,5 +1,5 @@
 import { element, whenChanged } from "raolab/dom.js";
-import { keepingPlace, mostInSight } from "raolab/reading.js";
+import { mostInSight } from "raolab/reading.js";
 
 /** The address waits for a pause, as at the end of a drag. */
 const PAUSE_MILLISECONDS = 150;
@@ -91,46 +91,4 @@ export function CopyLinkView(figure) {
       fragment = block.fragment;
     },
   };
-}
-
-const PLAYER_KEYS = {
-  " ": ".play",
-  ArrowRight: '[title="Step forward"]',
-  PageDown: '[title="Step forward"]',
-  ArrowLeft: '[title="Step back"]',
-  PageUp: '[title="Step back"]',
-};
-
-/** The figure alone, in large type. Page Up and Down are what a presenter's remote sends. */
-export function PresenterView(figure) {
-  const { dataset } = document.documentElement;
-  const title = "The figure alone. Space plays, the arrow keys step, and Esc leaves";
-  const button = element("button", { title, className: "presents" }, "Present");
-  const present = (on) => {
-    keepingPlace(figure.root, () => {
-      figure.root.classList.toggle("presenting", on);
-      if (on) dataset.presenting = "";
-      else delete dataset.presenting;
-    });
-    button.textContent = on ? "Leave" : "Present";
-    button.blur();
-    const plays = figure.root.querySelector(".player");
-    figure.say(on ? `${plays ? "Space plays, the arrow keys step, and " : ""}Esc leaves.` : "");
-  };
-  button.onclick = () => present(!("presenting" in dataset));
-  const onKey = (event) => {
-    if (!("presenting" in dataset)) return;
-    if (event.key === "Escape") return present(false);
-    const [focused] = event.composedPath();
-    const steered = event.key.startsWith("Arrow") && focused.matches(".handle, canvas");
-    if (steered || focused.matches("input, select") || !PLAYER_KEYS[event.key]) return;
-    // A remote's Page keys must be able to leave a lesson's figure.
-    if (event.key.startsWith("Page") && figure.root.querySelector(".article")) return;
-    const control = mostInSight(figure.root, ".player")?.querySelector(PLAYER_KEYS[event.key]);
-    if (!control) return;
-    event.preventDefault();
-    control.click();
-  };
-  window.addEventListener("keydown", onKey, { capture: true, signal: figure.removed });
-  return { element: button, update() {} };
 }

@@ -5,13 +5,14 @@ import {
   CountView,
   MenuView,
   PicksView,
-  SliderView,
   ToggleView,
 } from "raolab/controls.js";
 import { FileDropView } from "raolab/files.js";
 import { PlayerView } from "raolab/player.js";
 import { PlotView } from "raolab/plot.js";
-import { AddressView, CopyLinkView, PresenterView } from "raolab/sharing.js";
+import { PresenterView } from "raolab/present.js";
+import { AddressView, CopyLinkView } from "raolab/sharing.js";
+import { SliderView } from "raolab/slider.js";
 import { MatrixView, TableView } from "raolab/tables.js";
 
 const viewsByParent = new WeakMap();

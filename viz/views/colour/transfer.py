@@ -20,9 +20,10 @@ from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Text, Thumbnail
 from raolab.viz.scene.chart import Marks, along, line_chart, line_legend
 from raolab.viz.scene.controls import Button, Menu, Player, choose
+from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure, Panel, Tiles
 from raolab.viz.scene.layers import Area, Dots, Drag, Handle, Label, Layer, Lines, Raster
-from raolab.viz.scene.layout import Layout
+from raolab.viz.scene.layout import Layout, aside
 from raolab.viz.scene.numbers import number
 from raolab.viz.scene.palette import own_colours
 from raolab.viz.scene.pictures import Bitmap
@@ -135,6 +136,17 @@ class TransferView(View, Replay):
         def look(drag: Drag) -> None:
             self.loupe = (drag.place / extent).round(5)
 
+        across = ExactValues(
+            [Quantity("across, %", 100 * self.divider, (0, 100))],
+            lambda typed: self.setter("divider")(typed[0] / 100),
+            lambda place: 100 * place[:1] / box.right,
+        )
+        shares = zip(("across, %", "down, %"), 100 * self.loupe, strict=True)
+        spot = ExactValues(
+            [Quantity(name, share, (0, 100)) for name, share in shares],
+            lambda typed: self.setter("loupe")(typed / 100),
+            lambda place: 100 * place / extent,
+        )
         over: list[Layer] = []
         player, note, final = None, "", False
         if moment := self._moment:
@@ -150,9 +162,14 @@ class TransferView(View, Replay):
             Label(top, "before", "ink", offset=(-10, 16), align="right", bold=True),
             Label(top, after, "ink", offset=(10, 16), align="left", bold=True),
             Handle(
-                "divider", middle, "The divider between before and after", divide, colour="accent"
+                "divider",
+                middle,
+                "The divider between before and after",
+                divide,
+                colour="accent",
+                exact=across,
             ),
-            Handle("loupe", self.loupe * extent, "The loupe", look, shape="lens"),
+            Handle("loupe", self.loupe * extent, "The loupe", look, shape="lens", exact=spot),
         ]
         title = "The picture before and after"
         return Figure(
@@ -189,7 +206,7 @@ class TransferView(View, Replay):
         return Tiles(
             panels,
             "The two clouds of colours, in CIE Lab",
-            [Text(panel.title, "note") for panel in panels],
+            [Text(panel.title, "label") for panel in panels],
             legend=_LAWS,
             player=moment.player,
             style="row",
@@ -244,7 +261,7 @@ class TransferView(View, Replay):
         photos = [*reversed(numbered[samples:]), *numbered[:samples]]
         cells: list[Block] = []
         for role, name in ROLES.items():
-            cells.append(Text(name, "note"))
+            cells.append(Text(name, "label"))
             cells += [
                 Thumbnail(
                     thumbnails.get(source, _UNREAD),
@@ -296,7 +313,7 @@ class TransferView(View, Replay):
         return self.arrange(
             [self.state.control("mode"), self.fitting(), self.control("strength")],
             [*self.state.actions(), self._downloads()],
-            [self.picture() or Group("column grows", []), self.gallery()],
+            [self.picture() or Group("column grows", []), aside(self.gallery())],
             side,
             style="broad",
         )

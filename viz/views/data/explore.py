@@ -9,7 +9,7 @@ from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure, uncaptioned
-from raolab.viz.scene.layout import section
+from raolab.viz.scene.layout import aside, section
 from raolab.viz.scene.numbers import count, mean_and_sd, mean_like, number, p_value, probability
 from raolab.viz.views.common.halfplane.decisions import RULE_TEXTS
 from raolab.viz.views.data.analysis import Analysis
@@ -48,7 +48,7 @@ class Explore(Step):
         table = self.analysis.file.selection.listing(findings, self.analysis.band)
         return [
             Group("column", [Group("row", [strip, Group("column", [self.plane()])])]),
-            Group("column", [self.details(), Group("lower tall", table)]),
+            Group("column", [self.details(), aside(Group("lower tall", table))]),
         ]
 
 
@@ -79,7 +79,7 @@ def _classes(analysis: Analysis, findings: Findings) -> Blocks:
     notes = [Text(note, "note") for note in reports.cautions(study)]
     return [
         section(Text(heading, "heading"), table, more, hint),
-        section(*_method(findings), *notes, *omissions),
+        aside(section(*_method(findings), *notes, *omissions)),
     ]
 
 
@@ -144,6 +144,6 @@ def _population(analysis: Analysis, portrait: Portrait) -> Blocks:
         Table("neighbours", ["Nearest neighbours", "d"], others, on_pick=pick),
     ]
     return [
-        section(heading, Text(facts, "note"), histogram, *flags, note),
+        section(heading, Text(facts, "label"), histogram, *flags, note),
         Group("section wide-names", tables),
     ]

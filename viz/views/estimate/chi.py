@@ -13,9 +13,10 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Table, Text
+from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
-from raolab.viz.scene.layout import Layout, section
+from raolab.viz.scene.layout import Layout, aside, section
 from raolab.viz.scene.numbers import number
 from raolab.viz.views.common.elliptical import SIMULATED
 from raolab.viz.views.estimate.setup import COLOURS, ONLINE, Setup
@@ -90,7 +91,14 @@ class ChiSquare(View):
         ]
         caption, autoplay = f"{len(self.drawn):,} runs", f"draw {self.setup.seed}"
         player = self.player(
-            "frame", "runs", _RUNS, caption, frames_per_second=100, autoplay=autoplay
+            "frame",
+            "runs",
+            _RUNS,
+            caption,
+            frames_per_second=100,
+            autoplay=autoplay,
+            stops=(9, 99, 299),
+            timeline=Timeline("runs"),
         )
         plot = Plot("histogram", title, box, layers, x=x, y=y)
         return uncaptioned(plot, legend=legend, note=SIMULATED, player=player)
@@ -110,5 +118,5 @@ class ChiSquare(View):
     def layout(self) -> Layout:
         setup = self.setup
         controls = [*setup.problem_controls(), self.control("estimator"), setup.step_menu()]
-        side = [self.tally(), section(Text(_EXPLANATION))]
+        side = [self.tally(), aside(section(Text(_EXPLANATION)))]
         return self.arrange(controls, [setup.redraw_button()], [self.histogram()], side)

@@ -12,9 +12,10 @@ from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Group, Span, Table, Text
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import Button, Player
+from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Layer, Lines
-from raolab.viz.scene.layout import Layout, section
+from raolab.viz.scene.layout import Layout, aside, section
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.elliptical import SIMULATED, race_figure, status
 from raolab.viz.views.common.halfplane.stage import Stage
@@ -53,7 +54,15 @@ class OneDimension(View):
     def _player(self) -> Player:
         frames = max(len(ascent.points) for ascent in self.ascents.values())
         caption, pace = f"step {self.frame_at('frame', frames)}", max(frames / 6, 4)
-        return self.player("frame", "steps", frames, caption, frames_per_second=pace)
+        return self.player(
+            "frame",
+            "steps",
+            frames,
+            caption,
+            frames_per_second=pace,
+            stops=(1, 3, 10, 30),
+            timeline=Timeline("step", 0),
+        )
 
     @figure
     def paths(self) -> Figure:
@@ -115,5 +124,5 @@ class OneDimension(View):
             [self.control(name) for name in ("step", "online", "stretch")],
             [self.setup.redraw_button(), reset],
             [self.paths()],
-            [self.endings(), self.distances(), section(Text(_EXPLANATION))],
+            [self.endings(), self.distances(), aside(section(Text(_EXPLANATION)))],
         )

@@ -11,6 +11,7 @@ from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.chart import Marks, Series, line_chart, line_legend
 from raolab.viz.scene.controls import Player
+from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout
@@ -64,7 +65,15 @@ class LineSearch(View):
         if not (frames := len(self.trials)):
             return None
         caption = f"trial {self.at + 1} of {frames}"
-        return self.player("frame", "trials", frames, caption, frames_per_second=1.5)
+        return self.player(
+            "frame",
+            "trials",
+            frames,
+            caption,
+            frames_per_second=1.5,
+            stops=range(5),
+            timeline=Timeline("trial"),
+        )
 
     @figure
     def cloud(self) -> Figure:
@@ -105,7 +114,7 @@ class LineSearch(View):
         title = f"The cost along the direction for {trial.block}"
         legend = [*_LEGEND[1:], Span(_ARMIJO)]
         chart = race_figure(plot, title, legend, SIMULATED, self._player(), titled=False)
-        return Group("column grows", [Text(title, "heading"), Text(_ARMIJO, "note"), chart])
+        return Group("column grows", [Text(title, "heading"), Text(_ARMIJO, "label"), chart])
 
     @readout
     def trial_list(self) -> Block:

@@ -9,7 +9,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.simulations import lab
-from raolab.core.simulations.problem import BETA_RANGES, Pose, Problem
+from raolab.core.simulations.problem import AXIS_RANGE, BETA_RANGES, Pose, Problem
 from raolab.viz.runtime.fields import (
     Array,
     Field,
@@ -24,6 +24,7 @@ from raolab.viz.runtime.fields import (
 from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Block, Blocks, Plot, Span
 from raolab.viz.scene.controls import Button, Menu, Slider, axis_choices
+from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.layers import Box, Drag, Handle, Layer, Lines
 from raolab.viz.views.common.elliptical import (
     FAMILY_OPTIONS,
@@ -204,12 +205,46 @@ class Setup(State):
             place = np.clip(drag.place - shift, -_REACH, _REACH)
             setattr(self, which, change(getattr(self, which), place))
 
+        def set_pose(change: Callable[..., Pose], values: Floats) -> None:
+            setattr(self, which, change(pose, *values))
+
+        def axis_at(place: Floats) -> tuple[float, float]:
+            return pose.with_tip(place - shift).first_axis
+
+        length, angle = pose.first_axis
+        turn = Quantity("angle, °", angle, (-180, 180), step=15)
+        tip = ExactValues(
+            [Quantity("semi-axis", length, AXIS_RANGE), turn],
+            partial(set_pose, Pose.with_first_axis),
+            axis_at,
+        )
+        side = ExactValues(
+            [Quantity("semi-axis", pose.width, AXIS_RANGE)],
+            partial(set_pose, lambda old, width: replace(old, width=width)),
+            lambda place: [pose.with_side(place - shift).width],
+        )
+        middle = ExactValues(
+            [
+                Quantity(f"coordinate {axis + 1}", value, (-_REACH, _REACH))
+                for axis, value in zip(
+                    axes_within(self.axes, self.dimension), pose.centre, strict=True
+                )
+            ],
+            lambda place: setattr(self, which, pose.moved_to(place)),
+        )
         handle = partial(Handle, colour="ink" if which == "truth" else "muted")
         knob = partial(handle, label=f"Stretch and turn the {which}", shape="knob")
         knobs = [
-            knob(f"{which}-tip", shift + pose.tip, on_drag=partial(move, Pose.with_tip)),
-            knob(f"{which}-side", shift + pose.side, on_drag=partial(move, Pose.with_side)),
+            knob(f"{which}-tip", shift + pose.tip, on_drag=partial(move, Pose.with_tip), exact=tip),
+            knob(
+                f"{which}-side",
+                shift + pose.side,
+                on_drag=partial(move, Pose.with_side),
+                exact=side,
+            ),
         ]
         shove = partial(move, Pose.moved_to)
-        centre = handle(which, np.array(pose.centre), f"Move the {which}", shove, caption=which)
+        centre = handle(
+            which, np.array(pose.centre), f"Move the {which}", shove, caption=which, exact=middle
+        )
         return knobs if pinned else [centre, *knobs]

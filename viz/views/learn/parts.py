@@ -12,6 +12,7 @@ from raolab.viz.runtime.fields import Array
 from raolab.viz.runtime.state import State
 from raolab.viz.runtime.workspace import link_to
 from raolab.viz.scene.blocks import Axis, Camera, Plot
+from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.layers import Area, Box, Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.halfplane.stage import row_setter
@@ -57,8 +58,18 @@ class Pins(Array):
         places, layers = getattr(lesson, self.name) if shown is None else shown, list(layers)
         for at, letter in enumerate(self._letters):
             key, label, colour = f"{self.name}-{letter}", f"Normal {letter}", (0, 1, 4)[at]
+            quantities = list(map(Quantity, "μσ", places[at], np.array(self.bounds).T))
+            exact = ExactValues(quantities, row_setter(lesson, self.name, at))
             layers.append(
-                Handle(key, places[at], label, partial(move, at), colour=colour, caption=letter)
+                Handle(
+                    key,
+                    places[at],
+                    label,
+                    partial(move, at),
+                    colour=colour,
+                    caption=letter,
+                    exact=exact,
+                )
             )
         x, y = Axis("mean, μ"), Axis("standard deviation, σ")
         camera = Camera(id, id, aspect, 0, locked=True)

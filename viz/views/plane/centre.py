@@ -15,6 +15,7 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Plot, Span, Text
 from raolab.viz.scene.controls import Button, Player
+from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Box, Dots, Drag, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
@@ -97,7 +98,7 @@ class CentreOfMass(View):
             [self.plane()],
             [
                 self.outcome(),
-                section(Text(errors.title, "note"), errors),
+                section(Text(errors.title, "label"), errors),
                 section(Text("z ← exp(z, λ · mean log(z, zᵢ))", "formula"), Text(credit, "note")),
             ],
         )
@@ -111,7 +112,14 @@ class CentreOfMass(View):
         frames = steps * _FRAMES_A_STEP + 1
         caption = f"step {self.frame_at('frame', frames) // _FRAMES_A_STEP} of {steps}"
         return self.player(
-            "frame", "descent", frames, caption, frames_per_second=48, stride=_FRAMES_A_STEP
+            "frame",
+            "descent",
+            frames,
+            caption,
+            frames_per_second=48,
+            stride=_FRAMES_A_STEP,
+            stops=[step * _FRAMES_A_STEP for step in (1, 2, 3)],
+            timeline=Timeline("step", 0, _FRAMES_A_STEP),
         )
 
     @figure

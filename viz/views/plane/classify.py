@@ -13,8 +13,9 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Menu, Toggle, choose
+from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure, Panel, uncaptioned
-from raolab.viz.scene.layout import Layout, section
+from raolab.viz.scene.layout import Layout, aside, section
 from raolab.viz.scene.numbers import count, mean_and_sd, number, percent
 from raolab.viz.views.common.halfplane.bells import bell_among
 from raolab.viz.views.common.halfplane.decisions import RULE_OPTIONS, RULE_TEXTS
@@ -130,6 +131,7 @@ class Classify(View):
             np.vstack([self.now.points, self.test_point, self.rims()]),
             self.viewports,
             self.preset.quantity,
+            rounds=True,
         )
 
     # What the user's acts do.
@@ -159,30 +161,48 @@ class Classify(View):
     def move_centre(self, label: int, point: Floats) -> None:
         if label < len(self.now.kinds):
             self.label = label
-            self._edit("centre", label, rounded(point).tolist(), self._carry)
+            self._edit("centre", label, point.tolist(), self._carry)
 
     def move_rim(self, label: int, point: Floats) -> None:
         if label < len(self.now.kinds):
-            self.label, centre = label, self.now.centres[label]
-            radius = max(float(distance(centre, point)), _GAMMA_RANGE[0])
-            gamma = RiemannianGaussian.enclosing(centre, radius, RIM_MASS).gamma
-            across, up = log_map(centre, point)
+            across, up = log_map(self.now.centres[label], point)
             angle = round(float(np.arctan2(up, across)), 4)
             self.put("rim_angles", str(self.now.kinds[label].colour), angle)
-            self._edit("gamma", label, round(float(np.clip(gamma, *_GAMMA_RANGE)), 5), self._carry)
+            gamma = np.clip(self._gamma_with_rim_at(label, point), *_GAMMA_RANGE)
+            self._set_gamma(label, round(float(gamma), 5))
+
+    def _gamma_with_rim_at(self, label: int, point: Floats) -> float:
+        centre = self.now.centres[label]
+        radius = max(float(distance(centre, point)), _GAMMA_RANGE[0])
+        return RiemannianGaussian.enclosing(centre, radius, RIM_MASS).gamma
+
+    def _set_gamma(self, label: int, gamma: float) -> None:
+        if label < len(self.now.kinds):
+            self.label = label
+            self._edit("gamma", label, gamma, self._carry)
+
+    def rim_values(self, label: int, stage: Stage) -> ExactValues:
+        """A rim is typed, and snaps, as its class's γ."""
+        unit = 1.0  # The γ that the page shows for a stored γ of 1.
+        low, high = _GAMMA_RANGE
+        return ExactValues(
+            [Quantity("γ", unit * self.now.prior(label).gamma, (unit * low, unit * high))],
+            lambda typed: self._set_gamma(label, float(typed[0]) / unit),
+            lambda place: [unit * self._gamma_with_rim_at(label, stage.point(place))],
+        )
 
     def move_probe(self, point: Floats) -> None:
         self.hovered = None
-        self._keep("test_points", rounded(point))
+        self._keep("test_points", point)
 
     def move_population(self, index: int, point: Floats) -> None:
         if index < len(self.now.points):
             hovered = self.hovered
-            self._edit("move", index, rounded(point).tolist())
+            self._edit("move", index, point.tolist())
             self.hovered, self.selected = hovered, index
 
     def add_population(self, point: Floats) -> None:
-        self._edit("add", self._class, rounded(point).tolist())
+        self._edit("add", self._class, point.tolist())
 
     def delete_population(self, index: int) -> None:
         if index < len(self.now.points):
@@ -232,13 +252,13 @@ class Classify(View):
             words.lead,
             [*controls, Menu("layers", "Layers", layers), self.map.control("geometry")],
             [
-                self.show("editing", style="button"),
+                aside(self.show("editing", style="button")),
                 Button("reset", "Reset", self._reset_preset, hint="Return to this scene's start"),
             ],
             [self.plane()],
             [
                 section(*(self._test_population() if self.probe else [None] * 2), self.classes()),
-                None if self.rival else self.explanation(),
+                None if self.rival else aside(self.explanation()),
                 self.accuracy(),
                 Group("cluster", [refit]) if any(k.by_hand for k in self.now.kinds) else None,
             ],
@@ -388,4 +408,4 @@ class Classify(View):
             differing, total = np.count_nonzero(decided[0] != decided[1]), len(now.points)
             notes.insert(0, f"They disagree on {differing:,} of {count(total, 'population')}.")
         table = Table("accuracy", ["Accuracy", *parts], rows)
-        return section(table, *(Text(note, "note") for note in notes))
+        return section(table, *(Text(note, "label") for note in notes))

@@ -140,7 +140,8 @@ class RulePlot:
         for label, (kind, point) in enumerate(zip(self.now.kinds, state.rims(), strict=True)):
             id, move = f"rim-{kind.colour}{self.side}", partial(state.move_rim, label)
             words = f"Rim of {kind.name}: drag to change its dispersion γ"
-            rim = stage.handle(id, point, words, move, kind.colour, shape="knob")
+            gamma = state.rim_values(label, stage)
+            rim = stage.handle(id, point, words, move, kind.colour, shape="knob", exact=gamma)
             rims.append(None if self.now.fit.borrowed[label, 0] else rim)
         return rims
 

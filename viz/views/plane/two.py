@@ -14,6 +14,7 @@ from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene.blocks import Span, Table, Text
 from raolab.viz.scene.chart import line_legend
 from raolab.viz.scene.controls import Button, Player
+from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Handle, Lines
 from raolab.viz.scene.layout import Layout, section
@@ -50,6 +51,12 @@ def end_handles(view: View, stage: Stage) -> list[Handle]:
     ]
 
 
+def _divergence(p: Floats, q: Floats) -> str:
+    """To three decimals at ordinary sizes, as a textbook gives it."""
+    value = float(kl_divergence(p, q))
+    return number(value, 4 if 1 <= value < 10 else 3)
+
+
 class TwoNormals(View):
     name, tab, order = "plane.two", "Two normals", 2
     title = "How far apart are two normals?"
@@ -74,7 +81,8 @@ class TwoNormals(View):
         def seek(frame: int | None) -> None:
             self.frame = _FRAMES - 1 if frame is None else frame
 
-        return Player("morph", _FRAMES, self.frame, f"t = {self._time:.2f}", seek, bounce=True)
+        caption, timeline = f"t = {self._time:.2f}", Timeline("t", 0, _FRAMES - 1)
+        return Player("morph", _FRAMES, self.frame, caption, seek, bounce=True, timeline=timeline)
 
     def _recentre(self) -> None:
         self.origin = geodesic(self.ends[0], self.ends[1], 0.5)
@@ -164,7 +172,7 @@ class TwoNormals(View):
         rows = [
             ["Distance, d", number(apart)],
             ["In Fisher's units, √2·d", number(SQRT2 * apart)],
-            ["KL(A ‖ B)", number(float(kl_divergence(a, b)))],
-            ["KL(B ‖ A)", number(float(kl_divergence(b, a)))],
+            ["KL(A ‖ B)", _divergence(a, b)],
+            ["KL(B ‖ A)", _divergence(b, a)],
         ]
         return Table("measures", ["From A to B", ""], rows)

@@ -1,6 +1,7 @@
 """The regions as they form, and the brush that corrects them."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +65,10 @@ class Segment(View, Replay):
         )
         shot = film.shots[player.frame]
         done = film is state.finished and shot is film.shots[-1]
-        return Moment(film, replace(player, caption=_DONE if done else shot.frame.stage), shot)
+        stages = pairwise(each.frame.stage for each in film.shots)
+        stops = [at for at, (stage, following) in enumerate(stages) if stage != following]
+        caption = _DONE if done else shot.frame.stage
+        return Moment(film, replace(player, caption=caption, stops=stops), shot)
 
     def _paint(self, drag: Drag) -> None:
         if (subject := self.state.subject) is None or drag.trail is None:

@@ -18,7 +18,7 @@ from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Span, Table, Text, Thumbnail
 from raolab.viz.scene.chart import Series, confusion_matrix, line_chart
 from raolab.viz.scene.figure import Figure, uncaptioned
-from raolab.viz.scene.layout import Layout
+from raolab.viz.scene.layout import Layout, aside
 from raolab.viz.scene.numbers import count
 from raolab.viz.views.textures.bench import Bench
 from raolab.viz.views.textures.state import TexturesView
@@ -135,7 +135,7 @@ class Experiment(TexturesView):
         best = max(outcome.accuracies, key=outcome.mean)
         leader = f"A baseline, {METHODS[best]}, leads here. " if best in BASELINES else ""
         footnote = "*The published figures are for 40 other pictures and other filters."
-        scheme = Text(f"{leader}{outcome.scheme} {footnote}", "note")
+        scheme = Text(f"{leader}{outcome.scheme}", "note")
 
         def pick(true: int, given: int) -> None:
             state.cell = true, given
@@ -151,9 +151,9 @@ class Experiment(TexturesView):
         curve = [chart, Text(_DIP, "note")] if (chart := self.learning()) else [awaited]
         mistakes = self._mistakes(bench, outcome, cell)
         return [
-            Group("column", [self.accuracies(), scheme, self.settling()]),
+            Group("column", [self.accuracies(), Text(footnote, "label"), scheme, self.settling()]),
             Group("column", [Text(title, "heading", "splits-done"), *matrix]),
-            Group("column", [*mistakes, Text(_LEARNING, "heading"), *curve]),
+            Group("column", [*map(aside, mistakes), Text(_LEARNING, "heading"), *curve]),
         ]
 
     def layout(self) -> Layout:

@@ -153,9 +153,9 @@ class Method(TexturesView):
         rows = [row for row in now.rows if bands[row[0]].channel == bands[band].channel]
         width, cells, above = max(map(len, rows)), list[Block | None](), None
         for row in rows:
-            blanks = [Text("", "note")] * (width - len(row))
+            blanks = [Text("", "label")] * (width - len(row))
             if (names := [bands[b].column for b in row]) != above and any(names):
-                cells += [*(Text(name, "note") for name in ("", *names)), *blanks]
+                cells += [*(Text(name, "label") for name in ("", *names)), *blanks]
             above = names
             thumbnails = [
                 Thumbnail(
@@ -167,7 +167,7 @@ class Method(TexturesView):
                 )
                 for b, bitmap in zip(row, now.bitmaps(row), strict=True)
             ]
-            cells += [Text(bands[row[0]].row, "note"), *thumbnails, *blanks]
+            cells += [Text(bands[row[0]].row, "label"), *thumbnails, *blanks]
         firsts: dict[str, int] = {}
         for b, each in enumerate(bands):
             firsts.setdefault(each.channel, b)
@@ -253,7 +253,7 @@ class Method(TexturesView):
             ]
             fit = [
                 Text("3. Fit a normal to each band", "heading"),
-                Text(histogram.title, "note", "band-point"),
+                Text(histogram.title, "label", "band-point"),
                 histogram,
             ]
             heading = Text("4. Each tile is a point, and each texture a prior", "heading")

@@ -13,6 +13,7 @@ from raolab.viz.runtime.tasks import Job, Task
 from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text, Thumbnail
 from raolab.viz.scene.controls import Choice
+from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
@@ -98,13 +99,23 @@ class Window(TexturesView):
         def move(drag: Drag) -> None:
             self.middle = (np.array([-drag.place[1], drag.place[0]]) / extent).round(5)
 
+        corner = ExactValues(
+            [
+                Quantity("left, px", column, (0, extent[1] - size), whole=True),
+                Quantity("top, px", row, (0, extent[0] - size), whole=True),
+            ],
+            lambda typed: self.setter("middle")((typed[::-1] + size / 2) / extent),
+            lambda place: place * [1, -1] - size / 2,
+        )
         outline = [square(row, column, size)]
         middle = np.array([column + size / 2, -row - size / 2])
         over: list[Layer] = [
             *(_patch_names(bench) if picture is bench.patchwork else []),
             Lines(outline, "panel", width=7),
             Lines(outline, colour, width=3.5),
-            Handle("window", middle, "The window", move, colour=colour, caption=caption),
+            Handle(
+                "window", middle, "The window", move, colour=colour, caption=caption, exact=corner
+            ),
         ]
         key = Span("the window" + f", taken for {caption}" * bool(caption), colour, swatch="line")
         shown = plot(over, on_drag=move, cursor="crosshair")

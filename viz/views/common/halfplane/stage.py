@@ -14,6 +14,7 @@ from raolab.core.geometry.regions import ContourGrid
 from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Axis, Camera, Plot, Viewport
+from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.layers import Box, Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.numbers import round_below
 from raolab.viz.scene.palette import Colour
@@ -23,6 +24,8 @@ GEOMETRIES = {"Half-plane": "half-plane", "Poincaré disk": "poincare", "Klein d
 _WHOLE_DISK = Box(-1.03, 1.03, -1.03, 1.03)
 # A drag stops this far from the origin, in d, which keeps every later step within a float.
 _REACH = 20.0
+# A typed σ may be this many times the origin's, or that part of it, and μ as far from the origin's.
+_TYPED_REACH = 1e4
 _CELL_PIXELS = 8
 _MAX_CELLS = 220
 # On each axis, shared among all the small details.
@@ -45,6 +48,8 @@ class Stage:
     quantity: str = ""
     #: A small picture with no axes, which cannot be moved.
     locked: bool = False
+    #: Round the points under the pointer, to keep links short. Typed ones stay as they are.
+    rounds: bool = False
 
     @property
     def is_disk(self) -> bool:
@@ -65,11 +70,23 @@ class Stage:
 
     def point(self, place: Floats) -> Floats:
         """The normal distribution under the pointer, or the nearest one that can be shown."""
+        point = self._unrounded(place)
+        return rounded(point) if self.rounds else point
+
+    def _unrounded(self, place: Floats) -> Floats:
         if self.is_disk:
             place = charts.within_disk(place, 0.99 if self.geometry == "poincare" else 0.999)
         else:
             place = np.array([place[0], max(place[1], self.view.box.top / self.view.height / 1e4)])
         return charts.within_reach(self.chart.unproject(place), self.origin, _REACH)
+
+    @cached_property
+    def _typed_bounds(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        """Those of μ and of σ, as round numbers."""
+        power = round(float(np.log10(self.origin[1])))
+        reach = _TYPED_REACH * 10.0**power
+        middle = reach / 10 * round(10 * self.origin[0] / reach)
+        return (middle - reach, middle + reach), (10.0**power / _TYPED_REACH, reach)
 
     def handle(
         self,
@@ -81,11 +98,15 @@ class Stage:
         caption: str = "",
         **how: Any,
     ) -> Handle:
-        """A handle on a normal distribution. `move` gets the one that it is dragged to."""
+        """A handle on a normal distribution. `move` gets the one that it is dragged or typed to."""
 
         def drag(to: Drag) -> None:
             move(self.point(to.place))
 
+        # A fitted mean of 0 is 0 only to the precision of the fit.
+        mean = point[0] if abs(point[0]) > 1e-9 * point[1] else 0.0
+        quantities = list(map(Quantity, "μσ", (mean, point[1]), self._typed_bounds))
+        how.setdefault("exact", ExactValues(quantities, move, self._unrounded))
         return Handle(id, self.place(point), label, drag, colour=colour, caption=caption, **how)
 
     def inner_points(self) -> Floats:
