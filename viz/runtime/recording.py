@@ -114,7 +114,7 @@ class Recording:
                 title = Text(button.label, "note")
                 return self._inert(replace(block, children=[title, *others]), at)
             # Pictures to choose from are controls, and may be others of the user's own.
-            case Group() if "choices" not in block.style:
+            case Group() if block.style != "choices":
                 children = [self._inert(child, at) for child in block.children]
                 return replace(block, children=children) if any(children) else None
             case Plot():

@@ -77,11 +77,21 @@ export function openCard(figure, anchor, { id, title, quantities, extras = [], o
 
 /** Whether drags snap to round values. It holds for every figure of a browser tab. */
 export const snapping = {
-  get on() {
-    return sessionStorage.raolabSnaps === "true";
-  },
+  on: false,
   set(figure, on) {
-    sessionStorage.raolabSnaps = on;
+    this.on = on;
     figure.plots.forEach(figure.redraw);
+    withStorage((storage) => storage.setItem("raolabSnaps", on));
   },
 };
+
+/** A notebook's frame may be denied the storage. */
+function withStorage(use) {
+  try {
+    return use(sessionStorage);
+  } catch {
+    return null;
+  }
+}
+
+snapping.on = withStorage((storage) => storage.raolabSnaps) === "true";

@@ -170,7 +170,7 @@ export class Remote {
     const { article } = this;
     if (!article) return;
     this.cursor = { article, scrollTop: article.scrollTop };
-    hideCutExhibits(article, 0, watchedExhibit(article));
+    hideCutExhibits(article, 0, article.scrollTop ? watchedExhibit(article) : null);
   }
 
   /** Leave the article to the reader. */

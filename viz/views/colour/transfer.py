@@ -23,7 +23,7 @@ from raolab.viz.scene.controls import Button, Menu, Player, choose
 from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure, Panel, Tiles
 from raolab.viz.scene.layers import Area, Dots, Drag, Handle, Label, Layer, Lines, Raster
-from raolab.viz.scene.layout import Layout, aside
+from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import number
 from raolab.viz.scene.palette import own_colours
 from raolab.viz.scene.pictures import Bitmap
@@ -313,7 +313,7 @@ class TransferView(View, Replay):
         return self.arrange(
             [self.state.control("mode"), self.fitting(), self.control("strength")],
             [*self.state.actions(), self._downloads()],
-            [self.picture() or Group("column grows", []), aside(self.gallery())],
+            [self.picture() or Group("column grows", []), self.gallery()],
             side,
             style="broad",
         )

@@ -11,7 +11,7 @@ from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, readout
 from raolab.viz.scene.blocks import Block, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button
-from raolab.viz.scene.layout import Layout, section
+from raolab.viz.scene.layout import Layout, aside, section
 from raolab.viz.scene.numbers import count
 from raolab.viz.views.common.elliptical import FAMILY_OPTIONS
 from raolab.viz.views.mixtures.race import COLOURS, NAMES
@@ -144,6 +144,6 @@ class ManyProblems(View):
             [self.control("start", self._stop), self.control("problems", self._stop), self.run()],
             [],
             [Group("roomy wide-names", [self.correct()])],
-            [section(Text(_METHOD)), section(Text(_CAUTION, "note"))],
+            [aside(section(Text(_METHOD))), section(Text(_CAUTION, "note"))],
             style="wider-side",
         )
