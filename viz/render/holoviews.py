@@ -113,7 +113,8 @@ class LayerArtists:
         before, self._drawn = self._drawn, {}
         size = 96 * np.array(self._axes.bbox.size) / self._axes.figure.dpi
         for at, layer in enumerate(_in_drawing_order(plot, size)):
-            key = pickle.dumps([at, *(part for part in vars(layer).values() if not callable(part))])
+            drawn = (part for name, part in vars(layer).items() if name != "exact")
+            key = pickle.dumps([at, *(part for part in drawn if not callable(part))])
             self._drawn[key] = before.pop(key, []) or list(self._artists(plot, layer))
         for artist in (artist for stale in before.values() for artist in stale):
             artist.remove()
