@@ -13,9 +13,9 @@ from urllib.request import ProxyHandler, build_opener
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
+from raolab.viz.course.folder import built_in
 from raolab.viz.runtime.page import PAGES
 from raolab.viz.runtime.workspace import to_fragment
-from raolab.viz.views.learn import LESSONS
 from support.scenes import Remote
 from support.shared import shared
 
@@ -47,7 +47,7 @@ def check_pages() -> None:
         if path == "data":
             remote.send("sample", "press")
         check_scene(remote, name)
-    for lesson in LESSONS:
+    for lesson in built_in().read().lessons:
         check_scene(shared("learn", to_fragment({"view": lesson})), lesson)
     assert b"<svg" in shared("plane").download("export-svg")[1]
 
@@ -71,4 +71,4 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as serv
         check_server(server.stdout.readline())
     finally:
         server.kill()
-print(f"The install has every file, and opens {len(PAGES)} pages and {len(LESSONS)} lessons.")
+print(f"The install has every file, and opens {len(PAGES)} pages and its course.")

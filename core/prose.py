@@ -1,12 +1,21 @@
 """Parts of the sentences that users read."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
 
 
 def listed(names: Sequence[str], most: int) -> str:
     """The first `most` names, and how many are left, as in "a, b and 3 more"."""
     more = len(names) - most
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def unknown(kind: str, name: str, known: Collection[str]) -> str:
+    """Says that there is no such name, and gives the nearest that there is, or else the choice."""
+    opening = f"There is no {kind} called {shortened(name, 60)!r}."
+    if near := get_close_matches(name, list(known), 1, 0.75):
+        return f"{opening} Did you mean {near[0]}?"
+    return f"{opening} Choose from: {listed(list(known), 40)}." if known else opening
 
 
 def shortened(name: str, most: int) -> str:

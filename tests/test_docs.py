@@ -95,8 +95,11 @@ def test_commands_run(example, named_files, capsys):
     command, *alternatives = readings(example)
     for alternative in alternatives:
         make_parser().parse_args(alternative)
-    if command[:1] in ([], ["open"]):
-        with running_app(*(str(Path(w).resolve()) if w == "TABLE" else w for w in command)) as app:
+    if "COURSE" in command and "new" not in command:
+        main(["course", "new", "COURSE"])
+    if command[:1] in ([], ["open"], ["--course"]):
+        words = (str(Path(w).resolve()) if w in ("TABLE", "COURSE") else w for w in command)
+        with running_app(*words) as app:
             assert b"raolab" in build_opener(ProxyHandler({})).open(app.url).read()
     else:
         main([*command, "--quick"] if command[0] == "reproduce" else command)

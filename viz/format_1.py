@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from raolab.core.errors import InputError
+from raolab.core.geometry.scales import to_scale
 from raolab.core.io.options import ReadOptions
 from raolab.viz.runtime.fields import IndexSet, Integer, ListOf
 from raolab.viz.runtime.files import Source
@@ -21,7 +22,52 @@ _EDITS = "classify.edits of "
 _MAX_POPULATIONS = 10**7
 _TEXTURES, _LAYOUT, _REGIONS = ("ballast", "lawn", "sandstone", "soil"), "wavy", 4
 _PHOTOS = ("sunset", "dandelions", "autumn-hills", "brushes", "mountain-path", "stream")
-_CAMERAS = {"averaging-descent": "averaging-centre-centre"}
+#: For each lesson, where its fields are today: in the view block of some name.
+_LESSON_NAMES = {
+    "points": {"one": "point.one", "two": "ruler.two"}
+    | {
+        f"{g}.{name}": f"game.{g}.{name}"
+        for g in ("narrow", "wide")
+        for name in ("guesses", "seed")
+    },
+    "metric": {
+        "centre": "circle.centre",
+        "ends": "geodesic.ends",
+        "mapped": "maps.mapped",
+        "coordinates": "maps.coordinates",
+        "fit": "descent.fit",
+        "descent_coordinates": "descent.coordinates",
+    },
+    "lines": {
+        "pair": "divergence.pair",
+        "ends": "blends.ends",
+        "share": "blends.share",
+        "corners": "triangle.corners",
+        "square": "triangle.square",
+    },
+    "averaging": {"ends": "pair.ends", "guess": "centre.guess"},
+    "gaussian": {"gamma": "cloud.gamma", "centre": "cloud.centre", "breadth": "room.gamma"}
+    | {name: f"fit.{name}" for name in ("truth", "size", "seed")},
+    "deciding": {"gamma": "island.gamma", "spread": "priors.gamma", "size": "small.size"},
+    "gradient": {"share": "bowl.share"},
+}
+#: Those that held a γ of the paper's scale, where a lesson's slider now has Fisher–Rao units.
+_DISPERSIONS = ("gamma", "breadth", "truth", "spread")
+_CAMERAS = {
+    "averaging-descent": "averaging-centre-centre",
+    "averaging-pull": "averaging-centre-pull",
+    **{
+        x: f"{x}-plane"
+        for x in ("averaging-pair", "gaussian-cloud", "gaussian-fit", "deciding-small")
+    },
+}
+
+#: What each page did in format 1, where it now starts in another way.
+_FORMER_DEFAULTS: dict[str, Fields] = {
+    "plane": {"scale": "paper"},
+    "data": {"scale": "paper"},
+    "estimate": {"scale": "paper", "warm_start": True},
+}
 
 
 def _under(part: str, *names: str) -> dict[str, str]:
@@ -52,7 +98,8 @@ _NAMES = {
 
 def upgrade(path: str, stored: Fields) -> Fields:
     """The page's own function may change its copy of the fields, which are then renamed."""
-    return _renamed(_UPGRADES[path](dict(stored)), {"tab": "view", **_NAMES.get(path, {})})
+    page = _renamed(_UPGRADES[path](dict(stored)), {"tab": "view", **_NAMES.get(path, {})})
+    return _FORMER_DEFAULTS.get(path, {}) | page
 
 
 def _renamed(stored: Fields, names: dict[str, str]) -> Fields:
@@ -236,9 +283,9 @@ def _colour(page: Fields) -> Fields:
     return page | {role: pictures.get(page[role]) for role in page.keys() & {"photo", "reference"}}
 
 
-def _estimation_lesson(lesson: str, fields: Fields) -> Fields:
+def _embedded_pages(lesson: str, fields: Fields) -> Fields:
     """Lessons 7 and 8 stored some of the fields of the pages that they show."""
-    new: Fields = {}
+    new = {name: value for name, value in fields.items() if "." not in name}
     for figure in {name.partition(".")[0] for name in fields if "." in name}:
         own = {n.partition(".")[2]: x for n, x in fields.items() if n.startswith(f"{figure}.")}
         if lesson == "gradient":
@@ -248,24 +295,27 @@ def _estimation_lesson(lesson: str, fields: Fields) -> Fields:
             own = _mixtures(own)
         elif figure == "colour":
             own = _colour(own)
-        new |= {f"{lesson}.{figure}.{name}": value for name, value in own.items()}
-    return new | {f"{lesson}.{name}": value for name, value in fields.items() if "." not in name}
+        new |= {f"{figure}.{name}": value for name, value in own.items()}
+    return new
 
 
 def _learn(stored: Fields) -> Fields:
     """Format 1 stored the open lesson alone. Today each field's name starts with its lesson's."""
     lesson = stored.get("lesson", "points")
     new = {name: value for name, value in stored.items() if name.startswith("$")}
-    fields = {name: stored[name] for name in stored if name not in (*new, "lesson")}
+    # Lessons 1 to 3 had their own name on their points already.
+    fields = {
+        n.removeprefix(f"{lesson}."): x for n, x in stored.items() if n not in (*new, "lesson")
+    }
     if isinstance(cameras := new.get("$cameras"), dict):
         new["$cameras"] = _renamed(cameras, _CAMERAS)
-    if "lesson" in stored:
-        new["view"] = lesson
-    if lesson in ("gradient", "mixtures"):
-        return new | _estimation_lesson(lesson, fields)
-    # Lessons 1 to 3 had the prefix on their points already.
-    prefix = f"{lesson}."
-    return new | {prefix + name.removeprefix(prefix): x for name, x in _centre(fields).items()}
+    fields = (
+        _embedded_pages(lesson, fields) if lesson in ("gradient", "mixtures") else _centre(fields)
+    )
+    for name in fields.keys() & _DISPERSIONS:
+        fields[name] = float(to_scale(fields[name], "fisher-rao"))
+    fields = _renamed(fields, _LESSON_NAMES.get(lesson, {}))
+    return new | {"view": lesson} | {f"{lesson}.{name}": value for name, value in fields.items()}
 
 
 _UPGRADES = {

@@ -2,8 +2,12 @@
 
 import csv
 import re
+from collections.abc import Iterable, Sequence
+from io import StringIO
+from typing import TYPE_CHECKING
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -11,11 +15,13 @@ _NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _CELLS_A_CALL = 20_000
 
 
-def to_csv(frame: pd.DataFrame) -> bytes:
+def to_csv(frame: "pd.DataFrame") -> bytes:
     """UTF-8 with a BOM, without the index. Text that could run gets an apostrophe in front."""
+    from pandas.api.types import is_numeric_dtype
+
     safe = frame.reset_index(drop=True).set_axis(range(frame.shape[1]), axis=1)
     for place in safe:
-        if not pd.api.types.is_numeric_dtype(safe[place]):
+        if not is_numeric_dtype(safe[place]):
             safe[place] = safe[place].astype(object).map(_defused, na_action="ignore")
     # All text is quoted, so that no separator inside a name can start a cell of its own.
     text = safe.to_csv(
@@ -26,6 +32,15 @@ def to_csv(frame: pd.DataFrame) -> bytes:
         chunksize=max(_CELLS_A_CALL // frame.shape[1], 1),
     )
     return text.encode("utf-8-sig")
+
+
+def rows_to_csv(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> bytes:
+    """As `to_csv`, for a few rows, and where pandas is not at hand."""
+    writer = csv.writer(text := StringIO(), quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(
+        [_defused(x) if isinstance(x, str) else x for x in row] for row in (header, *rows)
+    )
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _defused(text: str) -> str:

@@ -54,24 +54,24 @@ def test_a_lesson_outlasts_a_trip_to_another_page_and_back_turns_the_page(visit)
         return page.locator(".live").all_inner_texts()
 
     untouched = said()
-    visitor.handle("one-A").press("Shift+ArrowUp")
-    visitor.block("wide-A").click()
+    visitor.handle("points-point-one-A").press("Shift+ArrowUp")
+    visitor.block("points-game-wide-A").click()
     first = said()
     assert first[:2] != untouched[:2]
     visitor.press("2. The Fisher metric")
-    visitor.handle("centre-A").press("Shift+ArrowUp")
+    visitor.handle("metric-circle-centre-A").press("Shift+ArrowUp")
     second = said()
     page.get_by_role("link", name="Plane", exact=True).click()
     visitor.block("accuracy").wait_for()
     page.get_by_role("link", name="Learn", exact=True).click()
-    visitor.handle("centre-A").wait_for()
+    visitor.handle("metric-circle-centre-A").wait_for()
     assert said() == second
     visitor.press("1. A distribution is a point")
     assert said() == first
-    assert "of 1." in visitor.block("wide-score").inner_text()
+    assert "of 1." in visitor.block("points-game-wide-score").inner_text()
     page.go_back()
-    visitor.handle("centre-A").wait_for()
+    visitor.handle("metric-circle-centre-A").wait_for()
     assert said() == second
     page.go_forward()
-    visitor.handle("one-A").wait_for()
+    visitor.handle("points-point-one-A").wait_for()
     assert said() == first

@@ -63,7 +63,7 @@ def run_monkey(remote, seed, moves, avoid=()):
             if field.startswith("on_")
             and offered
             and node.get("enabled", True)
-            and field != "on_upload"
+            and field not in ("on_upload", "on_follow")
         ]
         node, action = possible[generator.integers(len(possible))]
         move = (node["id"], action, *_value(remote, node, action, generator))

@@ -5,6 +5,7 @@ from itertools import count
 
 import numpy as np
 
+from raolab.viz.runtime.session import Session
 from raolab.viz.runtime.workspace import to_fragment
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Lines
@@ -28,7 +29,12 @@ class Reader(Remote):
         self.wait()
 
     def says(self, name):
-        return dict(self.all("Prose")[0]["numbers"])[name]
+        """The text of a live value, such as "pair.distance", where the prose shows it."""
+        values = [value for prose in self.all("Prose") for value in prose["values"]]
+        return next(text for key, text in values if key.partition(":")[0] == name)
+
+    def __getitem__(self, name):
+        return self.view.exhibits[name].view
 
     def numbers(self, name):
         said = self.says(name).replace("−", "-")
@@ -60,9 +66,12 @@ class Reader(Remote):
         lines = self.layers(plot, Lines)
         return next(np.asarray(each.paths[0]) for each in lines if each.colour == colour)
 
-    def follow(self, link):
-        """The page that a link opens."""
-        opened = shared(*dict(self.all("Prose")[0]["links"])[link].split("#"))
+    def follow(self, name):
+        """The page that the link `view:name` opens."""
+        number = [link.target for link in self.view.script.links].index(name)
+        assert self.send("prose-0", "follow", number) == ""
+        workspace = self.session.workspace
+        opened = Remote(Session(workspace.page(self.find("address")["destination"]), workspace))
         assert complaint(opened) == ""
         return opened.page
 

@@ -29,7 +29,7 @@ def shared(path, fragment="", patient=True, store=None, **said):
 
 def link(remote):
     remote.ask()  # as the browser does after a pause
-    return remote.find("copy-link")["fragment"]
+    return remote.find("copy-link")["text"]
 
 
 def reopened(remote):
@@ -69,6 +69,6 @@ def released(path, kind):
         remote.upload("open-workspace", (file.name, file.read_bytes()))
         stored = workspace.unpack(Source(file.name, file))[1][path]
     assert complaint(remote) == ""
-    now = remote.page.stored()
+    now = remote.page.dump() | remote.page.stored()
     assert _comparable({name: now.get(name, "lost") for name in stored}) == _comparable(stored)
     return remote

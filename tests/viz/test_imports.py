@@ -3,12 +3,13 @@
 import subprocess
 import sys
 
+from raolab.viz.runtime.view import all_views
+
 VIEWS = [
     *(f"plane.{key}" for key in ("classify", "two", "centre")),
     *(f"estimate.{key}" for key in ("race", "steps", "chi", "search", "one")),
     *(f"mixtures.{key}" for key in ("race", "many")),
-    *(f"learn.{key}" for key in ("points", "metric", "lines", "averaging", "gaussian")),
-    *(f"learn.{key}" for key in ("deciding", "gradient")),
+    *(name for name in all_views() if name.startswith("learn.")),
 ]
 ABSENT = ("pandas", "pyarrow", "sklearn", "skimage", "PIL", "tifffile", "scipy.stats", "panel")
 

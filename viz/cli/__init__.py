@@ -11,6 +11,7 @@ from raolab.core.errors import InputError
 from raolab.viz.cli import app
 
 _COMMANDS = {
+    "course": "start or check a course of your own, written in Markdown",
     "classify": "fit, validate and apply a classifier of populations",
     "textures": "compare the rules on a folder of textures",
     "fit": "fit Gaussian, MGGD and Student-t distributions to a table's columns",

@@ -2,6 +2,7 @@
 
 import argparse
 from functools import partial
+from pathlib import Path
 
 from raolab.viz.cli.common import existing
 
@@ -14,6 +15,7 @@ def register(
     for each in (parser, opener):
         # Without defaults of its own, `open` keeps options that were given before it.
         group = each.add_argument_group("the app", argument_default=argparse.SUPPRESS)
+        group.add_argument("--course", type=Path, metavar="FOLDER", help="serve your own course")
         group.add_argument("--port", type=_port, help="default: 5006, or a free port")
         group.add_argument("--host", help="the address to listen on; default: 127.0.0.1")
         group.add_argument("--no-browser", action="store_true", help="only print the link")
@@ -29,6 +31,7 @@ def register(
     parser.set_defaults(
         run=run,
         paths=[],
+        course=None,
         port=None,
         host="127.0.0.1",
         no_browser=False,
@@ -44,8 +47,11 @@ def _port(text: str) -> int:
 
 
 def run(options: argparse.Namespace) -> None:
-    from raolab.viz.hosts.server import serve, what_to_open
+    from raolab.viz.hosts.server import serve, what_to_open, with_course
     from raolab.viz.hosts.window import show
 
     opener = None if options.no_browser else partial(show, own_window=options.own_window)
-    serve(options.host, options.port, opener, what_to_open(options.paths), options.token)
+    opened = what_to_open(options.paths)
+    if options.course:
+        opened = with_course(opened, options.course)
+    serve(options.host, options.port, opener, opened, options.token)

@@ -10,6 +10,7 @@ import socket
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
@@ -68,6 +69,23 @@ def what_to_open(paths: Sequence[Path]) -> Opened:
     return Opened(path, pages=pages)
 
 
+def with_course(opened: Opened, folder: Path) -> Opened:
+    """The Learn page shows the course in a folder, and the app opens on that page."""
+    from raolab.viz.course.folder import CourseFolder
+    from raolab.viz.course.page import CoursePage
+
+    read = CourseFolder(folder).read
+    if not (first := read()).lessons:
+        raise InputError(f"{folder} cannot be served. {first.mistakes[0]}")
+
+    def make_page(path: str, scheduler: Scheduler) -> Page:
+        if path != "learn":
+            return Page.at(path, scheduler)
+        return CoursePage(scheduler, read, watching=True)
+
+    return replace(opened, path=opened.path or "learn", make_page=make_page)
+
+
 def serve(
     host: str, port: int | None, show: Callable[[str], None] | None, opened: Opened, token: bool
 ) -> None:
@@ -77,23 +95,24 @@ def serve(
     sys.setswitchinterval(2e-4)
     remove_abandoned()
     store = SessionStore(ThreadScheduler(), opened)
+    home = "learn" if opened.path == "learn" else "plane"
     try:
         access = TokenAccess() if token or not is_loopback(host) else None
-        server = _listen(host, DEFAULT_PORT if port is None else port, store, access)
+        server = _listen(host, DEFAULT_PORT if port is None else port, store, access, home)
     except OSError as error:
         # Windows refuses ports that it has reserved, which may include the default.
         if port is not None or error.errno not in (errno.EADDRINUSE, errno.EACCES):
             raise InputError(f"Cannot listen on {host}: {error.strerror}.") from error
-        server = _listen(host, 0, store, access)
+        server = _listen(host, 0, store, access, home)
     if access:
         access.hide_from_logs()
-        _load_every_view()
+        _load_every_view(opened)
     _keep_small(store)
     _stop_at_signals()
     url = f"http://{_name_in_links(host)}:{server.port}/{opened.path}{_query(access)}"
     print(f"raolab is running at {url} (Ctrl-C stops it)", flush=True)
     if access:
-        sees = ", and sees the files that you opened" if opened.path else ""
+        sees = ", and sees the files that you opened" if opened.sources or opened.pages else ""
         print(f"Hand out that link. Whoever has it can use the app{sees}.", flush=True)
     if show:
         # Some browsers' launchers return only when the browser closes.
@@ -153,11 +172,13 @@ def _framed(path: str, query: str) -> pn.Template:
     return template
 
 
-def _listen(host: str, port: int, store: SessionStore, access: TokenAccess | None) -> Server:
+def _listen(
+    host: str, port: int, store: SessionStore, access: TokenAccess | None, home: str
+) -> Server:
     def page(path: str) -> Callable[[], pn.Template]:
         return lambda: _framed(path, _query(access))
 
-    routes: dict[str, Any] = {f"/{path}": page(path) for path in PAGES} | {"/": page("plane")}
+    routes: dict[str, Any] = {f"/{path}": page(path) for path in PAGES} | {"/": page(home)}
     server = get_server(
         routes,
         port=port,
@@ -181,12 +202,12 @@ def _listen(host: str, port: int, store: SessionStore, access: TokenAccess | Non
     return server
 
 
-def _load_every_view() -> None:
+def _load_every_view(opened: Opened) -> None:
     """On its first visit, a page's or a lesson's libraries would stall a class for a second."""
     for path in PAGES:
-        page = Page.at(path, Scheduler())
+        page = opened.make_page(path, Scheduler())
         for key in page.tabs().values():
-            page.kind_at(key)
+            page.view_at(key)
 
 
 def _keep_small(store: SessionStore) -> None:

@@ -18,6 +18,8 @@ from raolab.viz.scene.figure import Figure
 class ExportMenu:
     def __init__(self, page: Page) -> None:
         self._page, self._chosen = page, ""
+        #: The id of the figure that it offers.
+        self.figure = ""
         #: Animations yet to be recorded, each with its file's suffix.
         self._orders: list[tuple[Recorder, str]] = []
         self.progress: Progress | None = None
@@ -29,8 +31,10 @@ class ExportMenu:
         self.progress = self._record(scene)
         figures = {figure.id: figure for figure in blocks_in(scene, Figure)}
         if not figures:
+            self.figure = ""
             return []
         figure = figures.get(self._chosen) or max(figures.values(), key=_is_main)
+        self.figure = figure.id
         some_still = not all(map(_moves, figures.values()))
         names = [
             ("▶ " * (some_still and _moves(each)) + _name(each), id) for id, each in figures.items()

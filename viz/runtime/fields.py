@@ -4,8 +4,10 @@ A field says once what a value may be. Its control, its place in links and works
 follow from that. Values are never changed in place: an edit assigns a new one.
 """
 
+import json
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Generic, Self, TypedDict, TypeVar, Unpack, overload
 
 import numpy as np
@@ -16,6 +18,7 @@ from raolab.core.errors import InputError
 from raolab.viz.runtime.files import Source
 from raolab.viz.scene.blocks import Block
 from raolab.viz.scene.controls import Count, Picks, Slider, Toggle, choose
+from raolab.viz.scene.exact import in_full
 
 if TYPE_CHECKING:
     from raolab.viz.runtime.state import State
@@ -53,6 +56,8 @@ class Field(Generic[Value]):
         return self if state is None else state.values[self.name]
 
     def __set__(self, state: "State", value: Value) -> None:
+        if not state.root.clips and (bounds := getattr(self, "bounds", None)):
+            _refuse_outside(value, *bounds)
         state.values[self.name] = self.within_bounds(value)
 
     def within_bounds(self, value: Value) -> Value:
@@ -65,6 +70,15 @@ class Field(Generic[Value]):
     def load(self, stored: Any) -> Value:
         """The reverse of `dump`. It trusts nothing, and raises an exception of `REFUSALS`."""
         raise NotImplementedError
+
+    def parse(self, written: Any) -> Value:
+        """As `load`, for a value in a lesson, which may give an option by its name on screen."""
+        return self.load(written)
+
+    @property
+    def expects(self) -> str:
+        """What a lesson may write for it, in words."""
+        return "what Copy as Markdown writes"
 
     def control(self, value: Value, change: Callable[[Any], None], **options: Any) -> Block:
         raise NotImplementedError(f"{self.name} has no control of its own.")
@@ -79,7 +93,17 @@ def _require(condition: object) -> None:
         raise InputError("That value is out of range.")
 
 
+def _refuse_outside(values: Any, lows: ArrayLike, highs: ArrayLike) -> None:
+    columns = (each.flat for each in np.broadcast_arrays(values, lows, highs))
+    for value, low, high in zip(*columns, strict=True):
+        if not low <= value <= high:
+            allowed = f"from {in_full(low)} to {in_full(high)}"
+            raise InputError(f"“{in_full(value)}” is out of range. It must be a number {allowed}.")
+
+
 class Flag(Field[bool]):
+    expects = "true or false"
+
     def load(self, stored: Any) -> bool:
         _require(isinstance(stored, bool))
         return bool(stored)
@@ -108,6 +132,10 @@ class Number(Field[float]):
         _require(math.isfinite(stored) and self.bounds[0] <= stored <= self.bounds[1])
         return float(stored)
 
+    @property
+    def expects(self) -> str:
+        return "a number from {:g} to {:g}".format(*self.bounds)
+
     def control(self, value: float, change: Callable[[Any], None], **options: Any) -> Block:
         options = {"hint": self.hint, "log": self.log, **options}
         return Slider(self.name, self.label, value, self.bounds, self.step, change, **options)
@@ -127,13 +155,16 @@ class Integer(Field[int]):
         _require(stored == int(stored) and self.bounds[0] <= stored <= self.bounds[1])
         return int(stored)
 
+    @property
+    def expects(self) -> str:
+        return "a whole number from {} to {}".format(*self.bounds)
+
     def control(self, value: int, change: Callable[[Any], None], **options: Any) -> Block:
         """A slider or, with `typed`, a box to type in."""
         if options.pop("typed", False):
             return Count(self.name, self.label, value, self.bounds, change)
-        return Slider(
-            self.name, self.label, value, self.bounds, 1, change, hint=self.hint, **options
-        )
+        options = {"hint": self.hint, "whole": True, **options}
+        return Slider(self.name, self.label, value, self.bounds, 1, change, **options)
 
 
 class Option(Field[Value]):
@@ -160,6 +191,19 @@ class Option(Field[Value]):
         _require(found)
         return found[0]
 
+    def parse(self, written: Any) -> Value:
+        with suppress(InputError):
+            return self.load(written)
+        return {name.lower(): each for name, each in self.options.items()}[str(written).lower()]
+
+    @property
+    def expects(self) -> str:
+        written = {name: json.dumps(x, ensure_ascii=False) for name, x in self.options.items()}
+        return "one of " + ", ".join(
+            x.strip('"') + ("" if x.strip('"') == name.lower() or name in x else f" ({name})")
+            for name, x in written.items()
+        )
+
     def control(self, value: Value, change: Callable[[Any], None], **options: Any) -> Block:
         """`among` offers only some of the options, or calls them by other names."""
         among = options.pop("among", self.options)
@@ -184,6 +228,10 @@ class Subset(Field[tuple[Value, ...]]):
         _require(isinstance(stored, list | tuple))
         return tuple(dict.fromkeys(map(self._one.load, stored)))
 
+    @property
+    def expects(self) -> str:
+        return f"a list, each item {self._one.expects}"
+
     def control(self, value: tuple[Value, ...], change: Callable[[Any], None], **_: Any) -> Block:
         names, values = zip(*self._one.options.items(), strict=True)
         picked = [values.index(each) for each in value]
@@ -193,6 +241,8 @@ class Subset(Field[tuple[Value, ...]]):
 
 
 class String(Field[str]):
+    expects = "some text"
+
     def __init__(self, default: str = "", **traits: Unpack[Traits]) -> None:
         super().__init__(default, **traits)
 
@@ -238,6 +288,15 @@ class Array(Field[Floats]):
         _require(np.array_equal(array, self.within_bounds(array)))
         return array
 
+    @property
+    def expects(self) -> str:
+        low, high = (
+            np.array2string(np.asarray(x), separator=", ", formatter={"all": "{:g}".format})
+            for x in self.bounds
+        )
+        size = " × ".join(str(length or "n") for length in self.shape)
+        return f"{size} numbers in square brackets, from {low} to {high}"
+
 
 #: The bounds of an `Array` of points (μ, σ).
 NORMALS = ((-1e30, 1e-30), (1e30, 1e30))
@@ -270,6 +329,10 @@ class File(Field[Source]):
         # Only a workspace's own unpacking makes a Source, so no link can name a path.
         return stored if isinstance(stored, Source) else self._samples[stored]
 
+    @property
+    def expects(self) -> str:
+        return f"one of the samples {', '.join(self._samples)}"
+
 
 class Maybe(Field[Value | None]):
     """A value or, at first, None."""
@@ -283,6 +346,10 @@ class Maybe(Field[Value | None]):
 
     def load(self, stored: Any) -> Value | None:
         return None if stored is None else self._field.load(stored)
+
+    @property
+    def expects(self) -> str:
+        return f"null, or {self._field.expects}"
 
 
 class ListOf(Field[tuple[Value, ...]]):
@@ -304,6 +371,10 @@ class ListOf(Field[tuple[Value, ...]]):
         _require(isinstance(stored, list | tuple) and len(stored) <= self._max_length)
         return tuple(map(self._field.load, stored))
 
+    @property
+    def expects(self) -> str:
+        return f"a list, each item {self._field.expects}"
+
 
 class MapOf(Field[Mapping[str, Value]]):
     """A value for each of some names, so that each scene, sheet or rule keeps its own."""
@@ -317,6 +388,10 @@ class MapOf(Field[Mapping[str, Value]]):
 
     def load(self, stored: Any) -> Mapping[str, Value]:
         return {String().load(name): self._field.load(each) for name, each in stored.items()}
+
+    @property
+    def expects(self) -> str:
+        return f"{{name: value, …}}, each value {self._field.expects}"
 
 
 class Record(Field[Value]):
@@ -339,3 +414,7 @@ class Record(Field[Value]):
         """A part that is not stored keeps the default of `make`."""
         known = [name for name in stored.keys() if name in self._fields]  # noqa: SIM118
         return self._make(**{name: self._fields[name].load(stored[name]) for name in known})
+
+    @property
+    def expects(self) -> str:
+        return "{" + "; ".join(f"{name}: {x.expects}" for name, x in self._fields.items()) + "}"

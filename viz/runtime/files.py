@@ -9,7 +9,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 from weakref import WeakValueDictionary
 
 from raolab.core.errors import InputError
@@ -47,11 +47,26 @@ class Source:
             return self.path.stat().st_size
         return 0
 
+    def read(self) -> bytes:
+        try:
+            return self.path.read_bytes()
+        except OSError as error:
+            raise InputError(f"Cannot read {self.name}: {error.strerror}.") from None
+
     def parsed(self, read: Callable[[Self], Parsed]) -> Parsed:
         """What `read` makes of the file. It is not read again while that is in use anywhere."""
         if (found := self._parsed.get(read)) is None:
             found = self._parsed[read] = read(self)
         return found
+
+
+class FileSlot(NamedTuple):
+    """A place for a table or a picture, which a lesson can fill from its course's folder."""
+
+    #: The user's file that is there now, if any.
+    source: Source | None
+    #: Puts a file there, and forgets all others.
+    fill: Callable[[Source], None]
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 from raolab.core.errors import InputError
-from raolab.viz.runtime.fields import REFUSALS, Array, MapOf, Option
+from raolab.viz.runtime.fields import REFUSALS, Array, Option
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.state import History, Snapshot, State, Stored, edited_since
 from raolab.viz.runtime.tasks import Job, Runs, Scheduler
@@ -61,11 +61,15 @@ def _pruned(stored: Any) -> Any:
     return stored
 
 
-class Page(State):
-    """Its views are tabs. A topic's package may hold a subclass, as its attribute `PAGE`."""
+def camera_box(stored: Any) -> Box:
+    box = Array([0] * 4, (-1e100, 1e100)).load(stored)
+    if (box[1::2] <= box[::2]).any():
+        raise InputError("A box is empty.")
+    return Box(*box.tolist())
 
-    #: Whether a view is made only when it is first shown, and a link holds that view alone.
-    lazy: ClassVar[bool] = False
+
+class Page(State):
+    """Its views are tabs. A topic's package may make a subclass, by its function `make_page`."""
 
     def __init__(self, path: str, scheduler: Scheduler, views: Sequence[type[View]] = ()) -> None:
         super().__init__()
@@ -76,6 +80,9 @@ class Page(State):
         self.openings = 0
         self.jobs = deque[Job]()
         self.message = ""
+        #: The targets of the events that the present scene answers, and whether more will follow.
+        self.touched: Sequence[str] = ()
+        self.moving = False
         #: The work that links and workspaces replaced, with what it waited for. The latest is last.
         self.displaced: list[tuple[Snapshot, dict[str, Any]]] = []
         #: The stored fields that wait for missing files.
@@ -83,13 +90,9 @@ class Page(State):
         self.views: dict[str, View] = {}
         self._shared: dict[type[State], State] = {}
         self._kinds = {kind.name.partition(".")[2]: kind for kind in views}
-        self.fields["view"] = field = Option(
-            self.tabs(), label="Lessons" if self.lazy else "View", undo=False
-        )
-        field.name = "view"
-        self.values["view"] = self._start["view"] = field.default
-        for key in () if self.lazy else self._kinds:
-            self.view_at(key)
+        self.offer_tabs("View")
+        for key, kind in self._kinds.items():
+            self.add_view(key, kind(self))
 
     @staticmethod
     def at(path: str, scheduler: Scheduler) -> "Page":
@@ -98,21 +101,36 @@ class Page(State):
             raise InputError(
                 f"The pages are {', '.join(PAGES)}, and {path[:40]!r} is none of them."
             )
-        kind: type[Page] = getattr(import_module(f"raolab.viz.views.{path}"), "PAGE", Page)
-        return kind(path, scheduler, () if kind.lazy else views_of(path))
+        if make := getattr(import_module(f"raolab.viz.views.{path}"), "make_page", None):
+            page: Page = make(scheduler)
+            return page
+        return Page(path, scheduler, views_of(path))
 
     def tabs(self) -> Mapping[str, str]:
         """Each view's key, by its tab's name."""
         return {kind.tab: key for key, kind in self._kinds.items()}
 
-    def kind_at(self, key: str) -> type[View]:
-        return self._kinds[key]
+    def offer_tabs(self, label: str) -> None:
+        self.fields["view"] = field = Option(self.tabs(), label=label, undo=False)
+        field.name, self._start["view"] = "view", field.default
+        if self.values.get("view") not in field.options.values():
+            self.values["view"] = field.default
+
+    def add_view(self, key: str, view: View) -> None:
+        self.views[key] = view
+        self.parts = [(prefix, part) for prefix, part in self.parts if prefix != f"{key}."]
+        self.parts.append((f"{key}.", view))
 
     def view_at(self, key: str) -> View:
-        if key not in self.views:
-            self.views[key] = self.kind_at(key)(self)
-            self.parts.append((f"{key}.", self.views[key]))
         return self.views[key]
+
+    def advance(self) -> None:
+        """Before each scene: take in whatever has been worked out since the last."""
+        self.view_at(self.view).advance()
+
+    def view_of(self, figure: str) -> View | None:
+        """The view that draws a figure which is on show."""
+        return self.view_at(self.view)
 
     @property
     def view(self) -> str:
@@ -141,15 +159,20 @@ class Page(State):
         # A user who has opened another file in the place of a missing one is working on that.
         missed = [name for name, value in self.waiting.items() if any(leaves(value, MissingFile))]
         waiting = {} if missed and self.is_changed(*missed) else self.waiting
-        return self.dump() | waiting | ({CAMERAS: cameras} if cameras else {})
+        return self.stored_fields() | waiting | ({CAMERAS: cameras} if cameras else {})
+
+    def stored_fields(self) -> dict[str, Any]:
+        return self.dump()
 
     def public(self, stored: Stored) -> dict[str, Any]:
         """What of that a link may hold. If it leaves files out, it says so."""
-        others = tuple(f"{key}." for key in self.views if self.lazy and key != self.view)
-        view = {name: value for name, value in stored.items() if not name.startswith(others)}
-        if not (private := self._telling_of(view, (Source, MissingFile))):
-            return view
-        return {name: view[name] for name in view.keys() - private} | {WITHOUT_FILES: True}
+        if not (private := self._telling_of(stored, (Source, MissingFile))):
+            return dict(stored)
+        return {name: stored[name] for name in stored.keys() - private} | {WITHOUT_FILES: True}
+
+    def replaced_by(self, stored: Stored) -> Sequence[State]:
+        """The states that start afresh when a stored page is opened."""
+        return [self]
 
     def _telling_of(self, stored: Stored, kind: Any) -> set[str]:
         """If there are files of a kind: the fields that hold them, and all that are private."""
@@ -159,10 +182,7 @@ class Page(State):
 
     def open(self, stored: Stored, *, resuming: bool = False) -> None:
         """Show a stored page. Unless it is this tab's own, that is one step to undo."""
-        keys = [key for key in self.tabs().values() if any(n.startswith(f"{key}.") for n in stored)]
-        for key in keys:
-            self.view_at(key)
-        replaced: list[State] = [self.views[key] for key in keys] if self.lazy else [self]
+        replaced = self.replaced_by(stored)
         # The work that gives way may have come from this workspace, and be waiting for its files.
         self.supply(list(leaves(dict(stored), Source)))
         before, had_work = self.snapshot(), any(state.is_edited for state in replaced)
@@ -190,10 +210,7 @@ class Page(State):
         self.openings += 1
         self.history.go_to(self.snapshot())
         try:
-            boxes = MapOf(Array([0] * 4, (-1e100, 1e100))).load(stored.get(CAMERAS, {}))
-            if any((box[1::2] <= box[::2]).any() for box in boxes.values()):
-                raise InputError("A box is empty.")
-            self.framings = {id: Box(*box.tolist()) for id, box in boxes.items()}
+            self.framings = {id: camera_box(box) for id, box in stored.get(CAMERAS, {}).items()}
         except REFUSALS:
             refused.append("zoom")
         lacking = (

@@ -11,15 +11,18 @@ import numpy as np
 from raolab.core.errors import InputError
 from raolab.core.prose import listed
 from raolab.viz.runtime import workspace as storage
+from raolab.viz.runtime.embedding import as_markdown
+from raolab.viz.runtime.exact import nudge, snap, take_typed
 from raolab.viz.runtime.exports import ExportMenu
 from raolab.viz.runtime.files import Download, FileDrop, Receiver, Source
 from raolab.viz.runtime.page import WITHOUT_FILES, Page
 from raolab.viz.runtime.state import Stored
 from raolab.viz.runtime.tasks import INTERNAL_ERROR, Job, Run
+from raolab.viz.runtime.view import Visit
 from raolab.viz.runtime.wire import Packet
 from raolab.viz.runtime.workspace import Workspace
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Viewport, blocks_in
-from raolab.viz.scene.controls import Address, Button, CopyLink, Menu, Presenter
+from raolab.viz.scene.controls import Address, Button, Copy, Menu, Presenter
 from raolab.viz.scene.layers import Box, Drag
 
 logger = logging.getLogger(__name__)
@@ -34,7 +37,7 @@ class Session:
         self.page, self.workspace = page, workspace
         self._shown = Packet(Group("page", []))
         self._serial = self._last_event = 0
-        self._notice = self._destination = ""
+        self._notice = self._destination = self._markdown = ""
         self._receiver, self._exports = Receiver(), ExportMenu(page)
         self._downloads: list[Download] = []
         #: Events from before a restart, which wait until the page has their targets again.
@@ -61,6 +64,7 @@ class Session:
         for event in events:
             self._apply(event)
         moving = any(event["action"] in _MOTIONS or "gesture" in event for event in events)
+        self.page.touched = [event["target"] for event in events]
         known = self._shown.array_names if received else frozenset()
         self._serial += 1
         with self._guarded():
@@ -75,6 +79,13 @@ class Session:
             serial=self._serial,
             notice=self._notice,
         )
+
+    def settle(self) -> str:
+        """Make scenes, with no browser, until all work has ended. Returns any notice of failure."""
+        while True:
+            self.answer({"events": [], "holding": self._serial})
+            if self._notice or not self.page.runs.progress():
+                return self._notice
 
     @property
     def is_transferring(self) -> bool:
@@ -118,6 +129,15 @@ class Session:
                 if callback is None:
                     raise InputError("The upload stopped, because the page changed. Try it again.")
                 self.act(self._receiver.take(block, value))
+            elif action == "type":
+                with self.page.refusing_to_clip():
+                    take_typed(block, value)
+            elif action in ("snap", "nudge") and getattr(block, "exact", None):
+                pixel = np.array(value["pixel"], float)
+                if action == "snap":
+                    snap(block.exact, np.array(value["place"], float), pixel)
+                else:
+                    nudge(block.exact, block.place, pixel, np.array(value["towards"], float))
             elif callback:
                 if action == "drag":
                     place = np.array(value["place"], float)
@@ -134,6 +154,17 @@ class Session:
             self._downloads.append(outcome)
         elif isinstance(outcome, Job):
             self.page.jobs.append(outcome)
+        elif isinstance(outcome, Visit):
+            self._go(outcome.path, {} if outcome.stored is None else {outcome.path: outcome.stored})
+
+    def _go(self, path: str, pages: Mapping[str, Stored]) -> None:
+        """Open some stored pages, and send the browser to the page at `path`."""
+        if self.workspace is None:
+            raise InputError("Other pages open only in the app. Start it with the command raolab.")
+        self.workspace.open(pages)
+        self.workspace.page(self.page.path)
+        self._backups |= {other: storage.to_backup(each) for other, each in pages.items()}
+        self._destination = "" if path == self.page.path else path
 
     def _advance_jobs(self) -> list[Job]:
         """One after another. Returns those that ended, whose runs a task may take over."""
@@ -157,10 +188,11 @@ class Session:
 
     def _scene(self, moving: bool) -> Block:
         page = self.page
+        page.moving = moving
         page.runs.begin_scene()
         _ended = self._advance_jobs()
         with page.history.step():
-            page.view_at(page.view).advance()
+            page.advance()
         page.runs.outcomes = {}
         scene = page.scene()
         errors, history = page.runs.unseen_errors(), page.history
@@ -258,11 +290,17 @@ class Session:
             "The link will not carry your files, nor choices that tell of them. A workspace does."
         )
         label = "Copy a link, without your files" if lacks_files else "Copy a link to this view"
+        exports = self._exports.blocks(scene, lacks_files)
+        if not stale:
+            self._markdown = as_markdown(page, scene, self._exports.figure)
         menu = [
-            CopyLink("copy-link", label, fragment),
+            Copy("copy-link", label, fragment, "link"),
             Text(caution, "note", "link-note") if lacks_files else None,
+            Copy("copy-markdown", "Copy as Markdown", self._markdown, "block")
+            if self._markdown
+            else None,
             Group("cluster", [Button("save-workspace", "Save a workspace", self._saving), opener]),
-            *self._exports.blocks(scene, lacks_files),
+            *exports,
         ]
         address = Address(
             "address",
@@ -285,12 +323,6 @@ class Session:
         return Job("Making the file", storage.pack, path, pages, then=partial(Download, name))
 
     def _opening(self, source: Source) -> Job:
-        def take(found: tuple[str, dict[str, Stored]]) -> None:
-            assert self.workspace
-            path, pages = found
-            self.workspace.open(pages)
-            self.workspace.page(self.page.path)
-            self._backups |= {other: storage.to_backup(each) for other, each in pages.items()}
-            self._destination = "" if path == self.page.path else path
-
-        return Job("Opening the workspace", storage.unpack, source, then=take)
+        return Job(
+            "Opening the workspace", storage.unpack, source, then=lambda found: self._go(*found)
+        )

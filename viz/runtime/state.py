@@ -9,6 +9,7 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar, overload
 import numpy as np
 
 from raolab.viz.runtime.fields import REFUSALS, Field
+from raolab.viz.runtime.files import FileSlot
 from raolab.viz.scene.blocks import Block
 from raolab.viz.scene.controls import Player
 
@@ -50,6 +51,9 @@ class State:
     is neither stored nor undone.
     """
 
+    #: Whether the fields under this root clip a value to their bounds, as a drag needs.
+    clips = True
+
     def __init__(self, parent: "State | None" = None, start: Stored = _NOTHING) -> None:
         """`start` gives some fields, by their dotted names, another value to begin with."""
         self.root: State = parent.root if parent else self
@@ -81,15 +85,33 @@ class State:
             yield from part.walk(prefix + name)
 
     def named_fields(self) -> dict[str, tuple["State", Field[Any]]]:
-        return {
-            prefix + name: (state, field)
-            for prefix, state in self.walk()
-            for name, field in state.fields.items()
-        }
+        """A state's own field hides one of the same name in a shared part."""
+        named: dict[str, tuple[State, Field[Any]]] = {}
+        for prefix, state in self.walk():
+            for name, field in state.fields.items():
+                named.setdefault(prefix + name, (state, field))
+        return named
+
+    def file_slots(self) -> dict[str, FileSlot]:
+        """By kind, such as "table" or "picture". By default they are those of its parts."""
+        return {kind: x for _, part in self.parts for kind, x in part.file_slots().items()}
 
     def dump(self) -> dict[str, Any]:
         named = self.named_fields().items()
         return {name: field.dump(state.values[field.name]) for name, (state, field) in named}
+
+    def changes(self) -> dict[str, Any]:
+        """As `dump`, but only the fields that differ from their starting values."""
+        return {
+            name: field.dump(state.values[field.name])
+            for name, (state, field) in self.named_fields().items()
+            if not same(state.values[field.name], state._start[field.name])
+        }
+
+    def start_here(self) -> None:
+        """Make the present values the starting ones."""
+        for _, state in self.walk():
+            state._start = dict(state.values)
 
     def load(self, stored: Stored) -> list[str]:
         """Set the fields that are stored, and return the names of those that could not be."""
@@ -123,6 +145,15 @@ class State:
 
     def snapshot(self) -> Snapshot:
         return {state: dict(state.values) for _, state in self.walk()}
+
+    @contextmanager
+    def refusing_to_clip(self) -> Iterator[None]:
+        """Meanwhile, a value outside its field's bounds raises an `InputError`."""
+        self.root.clips = False
+        try:
+            yield
+        finally:
+            self.root.clips = True
 
     def setter(self, name: str) -> Callable[[Any], None]:
         return partial(setattr, self, name)

@@ -1,12 +1,12 @@
 """Finds a browser tab's work again, after a reload, a cut connection or a trip to another page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
 
 from raolab.viz.runtime.files import Source
-from raolab.viz.runtime.page import leaves
+from raolab.viz.runtime.page import Page, leaves
 from raolab.viz.runtime.session import Session
 from raolab.viz.runtime.state import Stored
 from raolab.viz.runtime.tasks import Scheduler
@@ -23,6 +23,8 @@ class Opened:
     path: str = ""
     sources: Sequence[Source] = ()
     pages: Mapping[str, Stored] = field(default_factory=dict)
+    #: A lecturer's own course takes the place of the built-in one through this.
+    make_page: Callable[[str, Scheduler], Page] = Page.at
 
 
 @dataclass
@@ -63,9 +65,11 @@ class SessionStore:
 
     def _new_tab(self, hello: Mapping[str, Any]) -> _Tab:
         if original := self._tabs.get(hello["copies"]):
-            return _Tab(Workspace(self._scheduler, original.workspace.stored()), original.sources)
-        earlier = {**self._opened.pages, **from_backups(hello["backups"])}
-        return _Tab(Workspace(self._scheduler, earlier), self._opened.sources)
+            earlier, sources = original.workspace.stored(), original.sources
+        else:
+            earlier = {**self._opened.pages, **from_backups(hello["backups"])}
+            sources = self._opened.sources
+        return _Tab(Workspace(self._scheduler, earlier, self._opened.make_page), sources)
 
     def disconnect(self, name: str) -> None:
         tab = self._tabs[name]

@@ -151,6 +151,11 @@ class Runs:
         # A whole class that asked at full pace would leave no time for the work itself.
         return Progress(run.label, run.share, run.quiet, min(0.06 * self.scheduler.crowding, 1))
 
+    def outcomes_of(self, state: State) -> "list[Outcome[Any]]":
+        """Those that this scene has asked of a state and its parts."""
+        states = {part for _, part in state.walk()}
+        return [outcome for (owner, _), outcome in self.outcomes.items() if owner in states]
+
     def unseen_errors(self) -> list[str]:
         """Of this scene's tasks, those that no view has looked at, and so shows itself."""
         return list(dict.fromkeys(str(o.unseen) for o in self.outcomes.values() if o.unseen))

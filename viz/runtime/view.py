@@ -5,12 +5,13 @@ from functools import cache, wraps
 from importlib import import_module
 from operator import attrgetter
 from pkgutil import iter_modules
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from raolab.core.errors import InputError
+from raolab.core.prose import unknown
 from raolab.viz.runtime.files import Source
-from raolab.viz.runtime.state import State, declared
-from raolab.viz.scene.blocks import Block, Blocks, Viewport, scoped
+from raolab.viz.runtime.state import State, Stored, declared
+from raolab.viz.scene.blocks import Block, Blocks, Plot, Viewport, blocks_in, scoped
 from raolab.viz.scene.layout import Layout
 
 Method = TypeVar("Method", bound=Callable[..., Block | None])
@@ -18,6 +19,13 @@ Made = TypeVar("Made", bound=Block | None)
 
 #: Every view that has been imported, by a name such as "plane.two".
 VIEWS: dict[str, type["View"]] = {}
+
+
+class Visit(NamedTuple):
+    """What a callback returns to take the browser to a page, and to open `stored` there."""
+
+    path: str
+    stored: Stored | None = None
 
 
 class _Role:
@@ -58,6 +66,8 @@ class View(State):
     #: Tabs stand in this order, and then by name.
     order: ClassVar[int] = 100
     title = lead = ""
+    #: The names of the parts that a lesson shows by default. Empty stands for all that it offers.
+    essentials: ClassVar[str] = ""
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):
@@ -90,12 +100,42 @@ class View(State):
             if getattr(member, "role", "control" if getattr(member, "label", "") else "") == role
         ]
 
+    def roles(self) -> dict[str, str]:
+        """The role of all that `show` takes, the labelled fields of its parts included."""
+        labelled = [name for name, (_, field) in self.named_fields().items() if field.label]
+        own = {
+            name: role for role in ("figure", "control", "readout") for name in self.offers(role)
+        }
+        return own | {name: "control" for name in labelled if name not in own}
+
+    def cameras(self) -> set[str]:
+        """The ids of those that its figures let the user move."""
+        plots = (
+            plot for name in self.offers("figure") for plot in blocks_in(self.show(name), Plot)
+        )
+        cameras = (plot.camera for plot in plots)
+        return {x.id.removeprefix(self.scope) for x in cameras if x and not x.locked}
+
+    def usual_parts(self) -> Sequence[str]:
+        roles = ("figure", "control", "readout")
+        return self.essentials.split() or [name for role in roles for name in self.offers(role)]
+
+    def visit(self) -> "Visit | None":
+        """From a lesson, the way to the same scene on a page, if there is such a page."""
+        if not (tabs := [vars(kind) for kind in type(self).__mro__ if vars(kind).get("tab")]):
+            return None
+        path, _, key = tabs[0]["name"].partition(".")
+        shared = {name for prefix, part in self.parts if not prefix for name in part.named_fields()}
+        shared -= self.fields.keys()
+        stored = {name if name in shared else f"{key}.{name}": x for name, x in self.dump().items()}
+        return Visit(path, {"view": key, **stored})
+
     def show(self, name: str, **options: Any) -> Block | None:
         """A figure, control or readout by name. The field of a part has a dotted name."""
-        if name not in (fields := self.named_fields()):
+        if hasattr(getattr(type(self), name, None), "role"):
             block: Block | None = getattr(self, name)()
             return block
-        state, field = fields[name]
+        state, field = self.named_fields()[name]
         return scoped(state.control(field.name, **options), self.scope)
 
     def layout(self) -> Layout:
@@ -111,6 +151,10 @@ class View(State):
     ) -> Layout:
         """A `Layout` under its own title and lead."""
         return Layout(self.title, self.lead, controls, actions, figure, side, **how)
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        """What a lesson's prose and goals can read. A value is None while it is worked out."""
+        return {}
 
     def advance(self) -> None:
         """Before each scene of which it is the tab: take a task's result into the fields."""
@@ -138,8 +182,14 @@ def view_named(name: str) -> type[View]:
         if name not in VIEWS:
             views_of(topic)
     if name not in VIEWS:
-        raise InputError(f"There is no view called {name[:60]!r}.")
+        raise InputError(unknown("view", name, all_views()))
     return VIEWS[name]
+
+
+def all_views() -> dict[str, type[View]]:
+    for topic in _modules_of("raolab.viz.views"):
+        views_of(topic)
+    return dict(sorted(VIEWS.items()))
 
 
 def _modules_of(package: str) -> list[str]:

@@ -3,12 +3,14 @@
 import json
 import zlib
 from dataclasses import fields, replace
-from functools import cache
+from functools import cache, lru_cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
 
-from raolab.viz.scene.blocks import Block, Group
+from raolab.viz.runtime.exact import with_exact_values
+from raolab.viz.scene.blocks import Block, Group, Plot
+from raolab.viz.scene.exact import ExactValues
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.pictures import Bitmap
 
@@ -74,7 +76,12 @@ class Packet:
                 return self._store("i", value.encoded)
             if isinstance(value, Figure):
                 return self._plain_node(Group(value.style, value.children))
-            return self._plain_node(value)
+            if isinstance(value, ExactValues):
+                return value.quantities
+            return self._plain_node(with_exact_values(value) if isinstance(value, Plot) else value)
+        if isinstance(value, bytes):
+            self._arrays[name := _text_name(value)] = value
+            return name
         if isinstance(value, np.ndarray):
             # Doubles, because a mean of 1e9 with a spread of 3 must still draw.
             return self._store("f", value.astype("<f8", copy=False).tobytes())
@@ -95,10 +102,17 @@ class Packet:
         return plain
 
     def _store(self, kind: str, data: bytes) -> str:
-        # In a browser's Python, `hash` alone has only 32 bits.
-        name = f"{kind}{len(data):x}-{zlib.crc32(data):x}-{hash(data):x}"
-        self._arrays[name] = data
+        self._arrays[name := _name(kind, data)] = data
         return name
+
+
+def _name(kind: str, data: bytes) -> str:
+    # In a browser's Python, `hash` alone has only 32 bits.
+    return f"{kind}{len(data):x}-{zlib.crc32(data):x}-{hash(data):x}"
+
+
+#: A lesson's prose may hold large pictures, and is the same in every scene.
+_text_name = lru_cache(maxsize=256)(partial(_name, "t"))
 
 
 @cache

@@ -10,7 +10,7 @@ import shutil
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from io import BytesIO
 from typing import Any
@@ -32,15 +32,20 @@ _MAX_LINK_BYTES, _MAX_MANIFEST_BYTES, _MAX_FILES = 5_000_000, 50_000_000, 25_000
 class Workspace:
     """Pages are made at their first visit, and take in then what was stored for them."""
 
-    def __init__(self, scheduler: Scheduler, earlier: Mapping[str, Stored] = {}) -> None:
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        earlier: Mapping[str, Stored] = {},
+        make_page: Callable[[str, Scheduler], Page] = Page.at,
+    ) -> None:
         """`earlier` is the same tab's work, from another server or from the tab that it copies."""
-        self._scheduler, self._earlier = scheduler, dict(earlier)
+        self._scheduler, self._earlier, self._make_page = scheduler, dict(earlier), make_page
         self.pages: dict[str, Page] = {}
         self._opened: defaultdict[str, list[Stored]] = defaultdict(list)
 
     def page(self, path: str) -> Page:
         if path not in self.pages:
-            self.pages[path] = Page.at(path, self._scheduler)
+            self.pages[path] = self._make_page(path, self._scheduler)
             if path in self._earlier:
                 self.pages[path].open(self._earlier.pop(path), resuming=True)
         for stored in self._opened.pop(path, ()):
@@ -80,11 +85,6 @@ def to_fragment(stored: Stored) -> str:
     """A page as the part of a link after the #, which a browser never sends over the network."""
     packed = zlib.compress(_as_text(stored).encode(), 9)
     return f"v{FORMAT}={base64.urlsafe_b64encode(packed).decode().rstrip('=')}"
-
-
-def link_to(path: str, stored: Stored) -> str:
-    """A relative link to a page. Fields that are not stored keep their defaults."""
-    return f"{path}#{to_fragment(stored)}"
 
 
 def from_fragment(path: str, fragment: str) -> Stored:

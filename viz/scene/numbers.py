@@ -1,6 +1,7 @@
 """Numbers as they are shown."""
 
 import math
+from numbers import Integral
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -11,6 +12,20 @@ def number(value: float, digits: int = 3) -> str:
     plain = -4 <= magnitude < 9
     text = f"{value:,.{max(digits - 1 - magnitude, 0)}f}" if plain else f"{value:.{digits - 1}e}"
     return text.replace("-", "−")
+
+
+def formatted(value: float | str | None, format: str = "") -> str:
+    """A live value of a lesson. `format` is empty, "g", or as in ".2f", ".3g" and ".1%"."""
+    if value is None or isinstance(value, str):
+        return "…" if value is None else value
+    if not math.isfinite(value) or (format[-1:] in ("", "g") and format != "g"):
+        whole = isinstance(value, Integral) and not format
+        return (
+            f"{value:,}".replace("-", "−")
+            if whole
+            else number(value, max(int(format[1:2] or 3), 1))
+        )
+    return f"{value:z{format}}".replace("-", "−").replace("%", "\u00a0%")
 
 
 def mean_like(mean: float, sd: float) -> str:

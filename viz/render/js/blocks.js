@@ -21,6 +21,7 @@ export function spanNode(span, theme) {
   if (typeof span === "string") return span;
   const node = element("span", { className: span.bold ? "span bold" : "span" }, span.text);
   if (span.colour !== null) node.style.setProperty("--colour", theme.css(span.colour));
+  if (span.aside) node.classList.add("aside");
   if (span.swatch) node.prepend(element("i", { className: `swatch ${span.swatch}` }));
   for (const [colour, share] of span.shares.entries()) {
     node.classList.add("shares");
@@ -37,28 +38,11 @@ export function spanNode(span, theme) {
 
 export function TextView({ theme }, { role }) {
   const text = element({ title: "h1", heading: "h2" }[role] ?? "p", { className: role });
+  if (role === "status") text.role = role;
   const update = whenChanged(({ spans }) =>
     text.replaceChildren(...[spans].flat().map((span) => spanNode(span, theme))),
   );
   return { element: text, update };
-}
-
-export function ProseView() {
-  const prose = element("div", { className: "prose" });
-  const fill = whenChanged((markup) => {
-    prose.innerHTML = markup;
-  });
-  function update(block) {
-    fill(block.html);
-    const [numbers, links] = [new Map(block.numbers), new Map(block.links)];
-    for (const live of prose.querySelectorAll("[data-value]")) {
-      const text = numbers.get(live.dataset.value) ?? `{{${live.dataset.value}}}`;
-      if (live.textContent !== text) live.textContent = text;
-    }
-    for (const link of prose.querySelectorAll("[data-link]"))
-      link.href = links.get(link.dataset.link)?.replace("#", `${location.search}#`);
-  }
-  return { element: prose, update };
 }
 
 export function ProgressView(figure) {

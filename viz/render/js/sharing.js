@@ -1,5 +1,5 @@
 import { element, whenChanged } from "raolab/dom.js";
-import { keepingPlace, mostInSight } from "raolab/reading.js";
+import { mostInSight } from "raolab/reading.js";
 
 /** The address waits for a pause, as at the end of a drag. */
 const PAUSE_MILLISECONDS = 150;
@@ -67,70 +67,29 @@ export function AddressView(figure, { id }) {
   };
 }
 
-export function CopyLinkView(figure) {
+export function CopyView(figure, { kind }) {
   const button = element("button");
-  const field = element("input", { readOnly: true, hidden: true, ariaLabel: "The link" });
-  let fragment = "";
+  const field = element(kind === "link" ? "input" : "textarea", { readOnly: true, hidden: true });
+  field.ariaLabel = `The ${kind}`;
+  let text = "";
   button.onclick = async () => {
-    field.value = withFragment(fragment);
+    field.value = kind === "link" ? withFragment(text) : text;
     field.hidden = false;
     field.select();
     try {
       await navigator.clipboard.writeText(field.value);
-      figure.say("The link is copied.");
+      figure.say(`The ${kind} is copied.`);
     } catch {
       // Browsers offer the clipboard only to loopback and HTTPS pages.
-      figure.say("The link is selected: press Ctrl-C to copy it.");
+      figure.say(`The ${kind} is selected: press Ctrl-C to copy it.`);
     }
   };
   return {
     element: element("div", { className: "copy-link" }, button, field),
     update(block) {
-      if (block.fragment !== fragment) field.hidden = true;
+      if (block.text !== text) field.hidden = true;
       if (button.textContent !== block.label) button.textContent = block.label;
-      fragment = block.fragment;
+      text = block.text;
     },
   };
-}
-
-const PLAYER_KEYS = {
-  " ": ".play",
-  ArrowRight: '[title="Step forward"]',
-  PageDown: '[title="Step forward"]',
-  ArrowLeft: '[title="Step back"]',
-  PageUp: '[title="Step back"]',
-};
-
-/** The figure alone, in large type. Page Up and Down are what a presenter's remote sends. */
-export function PresenterView(figure) {
-  const { dataset } = document.documentElement;
-  const title = "The figure alone. Space plays, the arrow keys step, and Esc leaves";
-  const button = element("button", { title, className: "presents" }, "Present");
-  const present = (on) => {
-    keepingPlace(figure.root, () => {
-      figure.root.classList.toggle("presenting", on);
-      if (on) dataset.presenting = "";
-      else delete dataset.presenting;
-    });
-    button.textContent = on ? "Leave" : "Present";
-    button.blur();
-    const plays = figure.root.querySelector(".player");
-    figure.say(on ? `${plays ? "Space plays, the arrow keys step, and " : ""}Esc leaves.` : "");
-  };
-  button.onclick = () => present(!("presenting" in dataset));
-  const onKey = (event) => {
-    if (!("presenting" in dataset)) return;
-    if (event.key === "Escape") return present(false);
-    const [focused] = event.composedPath();
-    const steered = event.key.startsWith("Arrow") && focused.matches(".handle, canvas");
-    if (steered || focused.matches("input, select") || !PLAYER_KEYS[event.key]) return;
-    // A remote's Page keys must be able to leave a lesson's figure.
-    if (event.key.startsWith("Page") && figure.root.querySelector(".article")) return;
-    const control = mostInSight(figure.root, ".player")?.querySelector(PLAYER_KEYS[event.key]);
-    if (!control) return;
-    event.preventDefault();
-    control.click();
-  };
-  window.addEventListener("keydown", onKey, { capture: true, signal: figure.removed });
-  return { element: button, update() {} };
 }

@@ -1,17 +1,26 @@
-import { GroupView, ProgressView, ProseView, TextView, ThumbnailView } from "raolab/blocks.js";
+import { GroupView, ProgressView, TextView, ThumbnailView } from "raolab/blocks.js";
 import {
   ButtonView,
   ChoiceView,
   CountView,
   MenuView,
   PicksView,
-  SliderView,
   ToggleView,
 } from "raolab/controls.js";
 import { FileDropView } from "raolab/files.js";
+import {
+  EntryView,
+  JumpView,
+  KeeperView,
+  OptionsView,
+  ProseView,
+  WatchView,
+} from "raolab/lesson.js";
 import { PlayerView } from "raolab/player.js";
 import { PlotView } from "raolab/plot.js";
-import { AddressView, CopyLinkView, PresenterView } from "raolab/sharing.js";
+import { PresenterView } from "raolab/present.js";
+import { AddressView, CopyView } from "raolab/sharing.js";
+import { SliderView } from "raolab/slider.js";
 import { MatrixView, TableView } from "raolab/tables.js";
 
 const viewsByParent = new WeakMap();
@@ -23,7 +32,12 @@ const viewsByParent = new WeakMap();
 function makeView(block, figure) {
   const views = {
     Address: AddressView,
-    CopyLink: CopyLinkView,
+    Copy: CopyView,
+    Entry: EntryView,
+    Jump: JumpView,
+    Keeper: KeeperView,
+    Options: OptionsView,
+    Watch: WatchView,
     Presenter: PresenterView,
     Prose: ProseView,
     Button: ButtonView,

@@ -12,7 +12,7 @@ from raolab.core.imaging import transfer as colour
 from raolab.core.imaging.transfer.pixels import resized
 from raolab.core.io.images import Picture
 from raolab.viz.runtime.fields import File, ListOf, Option
-from raolab.viz.runtime.files import Source
+from raolab.viz.runtime.files import FileSlot, Source
 from raolab.viz.runtime.state import State
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.scene.blocks import Block, Blocks, Span
@@ -112,6 +112,16 @@ class ColourState(State):
     def _admit(self, role: str, source: Source) -> None:
         self.own = (*self.own, source)
         setattr(self, role, source)
+
+    def file_slots(self) -> dict[str, FileSlot]:
+        def own(role: str) -> Source | None:
+            return None if self.values[role] in SAMPLES.values() else self.values[role]
+
+        def fill(role: str, source: Source) -> None:
+            setattr(self, role, source)
+            self.own = tuple(dict.fromkeys(filter(None, map(own, ROLES))))
+
+        return {x.lower(): FileSlot(own(role), partial(fill, role)) for role, x in ROLES.items()}
 
     def actions(self) -> Blocks:
         def drop(role: str, label: str, invitation: str) -> Block:

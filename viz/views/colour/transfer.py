@@ -1,6 +1,6 @@
 """The picture before and after, with a loupe, the colour clouds and the radial histograms."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Text, Thumbnail
 from raolab.viz.scene.chart import Marks, along, line_chart, line_legend
 from raolab.viz.scene.controls import Button, Menu, Player, choose
+from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure, Panel, Tiles
 from raolab.viz.scene.layers import Area, Dots, Drag, Handle, Label, Layer, Lines, Raster
 from raolab.viz.scene.layout import Layout
@@ -70,6 +71,11 @@ def _recolour(
     return replace(result, previews=previews, full=full)
 
 
+def _score(result: Result, reference: Photo) -> colour.TransferScores:
+    assert result.full is not None
+    return colour.score(result.photo.picture.rgb, reference.picture.rgb, result.full)
+
+
 def _file(result: Result, strength: float, suffix: str) -> bytes:
     picture, last = result.photo.picture, result.states[-1]
     if suffix == ".cube":
@@ -85,6 +91,7 @@ class TransferView(View, Replay):
         "Fit a law to each cloud of colours, and carry one onto the other. Drag the divider "
         "and the loupe."
     )
+    essentials = "picture clouds magnified mode strength"
 
     state = Shared(ColourState)
     strength = Number(1.0, (0, 1), label="Strength")
@@ -102,6 +109,14 @@ class TransferView(View, Replay):
         _recolour,
         *("state.loaded_photo", "state.loaded_reference"),
         *("state.mode", "state.estimator", "state.family"),
+        public="state.of_samples",
+    )
+    _scores = Task[colour.TransferScores](
+        "Scoring",
+        _score,
+        "recolouring",
+        "state.loaded_reference",
+        quiet=True,
         public="state.of_samples",
     )
 
@@ -133,6 +148,17 @@ class TransferView(View, Replay):
         def look(drag: Drag) -> None:
             self.loupe = (drag.place / extent).round(5)
 
+        across = ExactValues(
+            [Quantity("across, %", 100 * self.divider, (0, 100))],
+            lambda typed: self.setter("divider")(typed[0] / 100),
+            lambda place: 100 * place[:1] / box.right,
+        )
+        shares = zip(("across, %", "down, %"), 100 * self.loupe, strict=True)
+        spot = ExactValues(
+            [Quantity(name, share, (0, 100)) for name, share in shares],
+            lambda typed: self.setter("loupe")(typed / 100),
+            lambda place: 100 * place / extent,
+        )
         over: list[Layer] = []
         player, note, final = None, "", False
         if moment := self._moment:
@@ -148,9 +174,14 @@ class TransferView(View, Replay):
             Label(top, "before", "ink", offset=(-10, 16), align="right", bold=True),
             Label(top, after, "ink", offset=(10, 16), align="left", bold=True),
             Handle(
-                "divider", middle, "The divider between before and after", divide, colour="accent"
+                "divider",
+                middle,
+                "The divider between before and after",
+                divide,
+                colour="accent",
+                exact=across,
             ),
-            Handle("loupe", self.loupe * extent, "The loupe", look, shape="lens"),
+            Handle("loupe", self.loupe * extent, "The loupe", look, shape="lens", exact=spot),
         ]
         title = "The picture before and after"
         return Figure(
@@ -187,7 +218,7 @@ class TransferView(View, Replay):
         return Tiles(
             panels,
             "The two clouds of colours, in CIE Lab",
-            [Text(panel.title, "note") for panel in panels],
+            [Text(panel.title, "label") for panel in panels],
             legend=_LAWS,
             player=moment.player,
             style="row",
@@ -242,7 +273,7 @@ class TransferView(View, Replay):
         photos = [*reversed(numbered[samples:]), *numbered[:samples]]
         cells: list[Block] = []
         for role, name in ROLES.items():
-            cells.append(Text(name, "note"))
+            cells.append(Text(name, "label"))
             cells += [
                 Thumbnail(
                     thumbnails.get(source, _UNREAD),
@@ -281,6 +312,14 @@ class TransferView(View, Replay):
             Text("Full size, at the present strength." if has_table else NO_TABLE, "note"),
         ]
         return Menu("download", "Download", saves)
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        """The scores are those of the finished map, at full strength."""
+        scores = self._scores.result
+        return {
+            "palette": scores.palette if scores else None,
+            "structure": scores.structure if scores else None,
+        }
 
     def layout(self) -> Layout:
         side: Blocks = []

@@ -24,7 +24,7 @@ from raolab.viz.runtime.fields import (
     Record,
     String,
 )
-from raolab.viz.runtime.files import FileDrop, Source
+from raolab.viz.runtime.files import FileDrop, FileSlot, Source
 from raolab.viz.runtime.state import State
 from raolab.viz.runtime.tasks import Job, Task
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text
@@ -251,6 +251,12 @@ class NumericTable(State):
 
     def restored(self) -> None:
         self._refused = None
+
+    def file_slots(self) -> dict[str, FileSlot]:
+        def fill(source: Source) -> None:
+            self.file, self.other = replace(self.file, file=source), None
+
+        return {"table": FileSlot(None if self.file.file is PENGUINS else self.file.file, fill)}
 
     def drop(self, min_columns: int = 1, then: Callable[[], None] | None = None) -> FileDrop:
         """`then` makes further changes once a file has been accepted."""

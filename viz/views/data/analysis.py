@@ -14,7 +14,7 @@ from raolab.core.io.tables import Table
 from raolab.core.populations.population_set import PopulationSet
 from raolab.core.populations.study import ModelOptions
 from raolab.viz.runtime.fields import Flag, Integer, ListOf, MapOf, Maybe, Option, Record, String
-from raolab.viz.runtime.files import Source
+from raolab.viz.runtime.files import FileSlot, Source
 from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.scene.blocks import Block, Blocks
@@ -256,6 +256,15 @@ class Analysis(State):
     def portrait(self) -> Portrait | None:
         last = None if self.focus is None else self.portraying.latest
         return last if last and last.findings is self.findings and last.band == self.band else None
+
+    def file_slots(self) -> dict[str, FileSlot]:
+        def fill(source: Source) -> None:
+            self.earlier.reset()
+            self.file.new.reset()
+            self.file.reading = replace(self.file.reading or TableFile(source), file=source)
+
+        own = self.file.reading.file if self.file.reading else None
+        return {"table": FileSlot(None if own is SAMPLE else own, fill)}
 
     def take_file(self, reading: TableFile) -> None:
         self.incoming = TrainingFile(self, {"reading": reading})

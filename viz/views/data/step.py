@@ -1,6 +1,6 @@
 """What the Data page's tabs have in common: the welcome, the toolbar and the half-plane."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -17,6 +17,7 @@ from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Viewport
 from raolab.viz.scene.controls import Button, Menu, choose
 from raolab.viz.scene.layout import Layout, section
+from raolab.viz.views.common.halfplane.units import Units
 from raolab.viz.views.common.tables import TableFile, table_drop
 from raolab.viz.views.data.analysis import SAMPLE, Analysis, DataFile
 from raolab.viz.views.data.findings import Findings
@@ -37,6 +38,7 @@ class Step(View):
     style: ClassVar[str]
 
     analysis = Shared(Analysis)
+    units = Shared(Units)
     backdrop = Task[Backdrop](
         "Drawing the regions",
         Backdrop,
@@ -61,7 +63,7 @@ class Step(View):
         self.turn_to(self.analysis.advance())
 
     def turn_to(self, key: str | None) -> None:
-        if key and isinstance(self.root, Page) and key in self.root.tabs().values():
+        if key and isinstance(self.root, Page) and not self.scope and key in self.root.views:
             self.root.view = key
 
     @property
@@ -100,6 +102,15 @@ class Step(View):
 
     def drawer(self) -> Blocks:
         return []
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        findings = None if self.analysis.working else self.analysis.findings
+        study = findings.study if findings else None
+        return {
+            "populations": len(study.populations) if study else None,
+            "classes": len(study.classes) if study else None,
+            "bands": len(study.populations.bands) if study else None,
+        }
 
     def layout(self) -> Layout:
         analysis, findings = self.analysis, self.analysis.findings
@@ -171,9 +182,10 @@ class Step(View):
         def save(name: str) -> Job:
             return saving(file.name, f"{name}.csv", lambda: to_csv(tables[name]()))
 
+        scale = Text(reports.PARAMETERS_SCALE, "note", "csv-scale")
         button = partial(Button, enabled=not self.analysis.working)
         buttons = [button(prefix + name, name.capitalize(), partial(save, name)) for name in tables]
-        return [Text(f"For {file.name}, as CSV", "note"), *buttons]
+        return [Text(f"For {file.name}, as CSV", "note"), *buttons, None if prefix else scale]
 
     def _insist(self) -> None:
         self.analysis.admit()

@@ -1,6 +1,6 @@
 """The histogram of n·d² over many runs, under the χ² law of an efficient estimator."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +13,10 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Table, Text
+from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
-from raolab.viz.scene.layout import Layout, section
+from raolab.viz.scene.layout import Layout, aside, section
 from raolab.viz.scene.numbers import number
 from raolab.viz.views.common.elliptical import SIMULATED
 from raolab.viz.views.estimate.setup import COLOURS, ONLINE, Setup
@@ -66,6 +67,10 @@ class ChiSquare(View):
         """Those of them that did not diverge."""
         return self.drawn[np.isfinite(self.drawn)]
 
+    @property
+    def _mean(self) -> float | None:
+        return float(errors.mean()) if len(errors := self.errors) else None
+
     @control
     def gain(self) -> Block:
         return self.setup.gain_slider()
@@ -90,7 +95,14 @@ class ChiSquare(View):
         ]
         caption, autoplay = f"{len(self.drawn):,} runs", f"draw {self.setup.seed}"
         player = self.player(
-            "frame", "runs", _RUNS, caption, frames_per_second=100, autoplay=autoplay
+            "frame",
+            "runs",
+            _RUNS,
+            caption,
+            frames_per_second=100,
+            autoplay=autoplay,
+            stops=(9, 99, 299),
+            timeline=Timeline("runs"),
         )
         plot = Plot("histogram", title, box, layers, x=x, y=y)
         return uncaptioned(plot, legend=legend, note=SIMULATED, player=player)
@@ -100,15 +112,23 @@ class ChiSquare(View):
         problem, runs, errors = self.setup.problem, len(self.drawn), self.errors
         rows = [
             ["runs", f"{runs:,}"],
-            ["their mean n·d²", number(float(errors.mean())) if len(errors) else "–"],
+            ["their mean n·d²", "–" if (mean := self._mean) is None else number(mean)],
             ["unknowns, the mean of χ²", str(problem.unknowns)],
             ["off the right edge", f"{lab.histogram(errors, problem, _RUNS)[1]:,}"],
             ["diverged", f"{runs - len(errors):,}"],
         ]
         return Group("section wide-names", [Table("tally", [], rows)])
 
+    def quantities(self) -> Mapping[str, float | str | None]:
+        return {
+            "gain": self.setup.stepping.gain,
+            "mean": None if self.runs.result is None else self._mean,
+            "unknowns": self.setup.problem.unknowns,
+        }
+
     def layout(self) -> Layout:
         setup = self.setup
-        controls = [*setup.problem_controls(), self.control("estimator"), setup.step_menu()]
-        side = [self.tally(), section(Text(_EXPLANATION))]
+        steps = setup.step_menu(self.gain())
+        controls = [*setup.problem_controls(), self.control("estimator"), steps]
+        side = [self.tally(), aside(section(Text(_EXPLANATION)))]
         return self.arrange(controls, [setup.redraw_button()], [self.histogram()], side)

@@ -1,10 +1,13 @@
 """For one normal, both gradients' paths in the half-plane."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
 
+from raolab.core.arrays import Floats
+from raolab.core.geometry.scales import to_scale
 from raolab.core.simulations.one_normal import Ascent, one_dimension
 from raolab.viz.runtime.fields import NORMALS, Array, Integer, Maybe, Number, Option
 from raolab.viz.runtime.state import Shared
@@ -12,12 +15,14 @@ from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Group, Span, Table, Text
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import Button, Player
+from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Layer, Lines
-from raolab.viz.scene.layout import Layout, section
+from raolab.viz.scene.layout import Layout, aside, section
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.elliptical import SIMULATED, run_figure, status
 from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.common.halfplane.units import Units
 from raolab.viz.views.estimate.setup import Setup, stretch_field
 
 _COLOURS = {"natural": 0, "euclidean": 4}
@@ -38,6 +43,7 @@ class OneDimension(View):
     lead = "Two gradient ascents on the likelihood of one normal. Drag the start and the truth."
 
     setup = Shared(Setup)
+    units = Shared(Units)
     step = Number(0.1, (0.01, 2), log=True, label="Step size")
     online = Option[bool]({"All the samples": False, "One sample": True}, label="Each step sees")
     stretch = stretch_field()
@@ -50,10 +56,23 @@ class OneDimension(View):
         ends = tuple(self.truth), tuple(self.start)
         return _ascents(*ends, self.step, self.online, self.setup.seed, self.stretch)
 
+    def _errors(self, frame: int) -> dict[str, Floats]:
+        """Each ascent's distances from the truth up to a frame, in the unit on show."""
+        scale = self.units.scale
+        return {key: to_scale(way.errors[: frame + 1], scale) for key, way in self.ascents.items()}
+
     def _player(self) -> Player:
         frames = max(len(ascent.points) for ascent in self.ascents.values())
         caption, pace = f"step {self.frame_at('frame', frames)}", max(frames / 6, 4)
-        return self.player("frame", "steps", frames, caption, frames_per_second=pace)
+        return self.player(
+            "frame",
+            "steps",
+            frames,
+            caption,
+            frames_per_second=pace,
+            stops=(1, 3, 10, 30),
+            timeline=Timeline("step", 0),
+        )
 
     @figure
     def paths(self) -> Figure:
@@ -81,7 +100,7 @@ class OneDimension(View):
     @figure
     def distances(self) -> Figure:
         player = self._player()
-        errors = {key: ascent.errors[: player.frame + 1] for key, ascent in self.ascents.items()}
+        errors = self._errors(player.frame)
         series = [
             Series(np.arange(len(y), dtype=float), y, _COLOURS[k], 2) for k, y in errors.items()
         ]
@@ -95,7 +114,7 @@ class OneDimension(View):
             x_range=steps,
             y_range=(1e-3, 30),
         )
-        title = "Distance from the truth, d"
+        title = self.units.label("Distance from the truth, d")
         chart = run_figure(plot, title, [*_NAMES.values()], SIMULATED, player)
         return replace(chart, style="section tall")
 
@@ -108,12 +127,17 @@ class OneDimension(View):
         ]
         return Group("section wide-names", [Table("endings", [], rows)])
 
+    def quantities(self) -> Mapping[str, float | str | None]:
+        errors = self._errors(self._player().frame)
+        distances = {f"{key}_distance": float(each[-1]) for key, each in errors.items()}
+        return {"step_size": self.step, **distances}
+
     def layout(self) -> Layout:
         ends = "truth", "start"
         reset = Button("reset", "Reset", partial(self.reset, *ends), enabled=self.is_changed(*ends))
         return self.arrange(
-            [self.control(name) for name in ("step", "online", "stretch")],
+            [*map(self.control, ("step", "online", "stretch")), self.units.control("scale")],
             [self.setup.redraw_button(), reset],
             [self.paths()],
-            [self.endings(), self.distances(), section(Text(_EXPLANATION))],
+            [self.endings(), self.distances(), aside(section(Text(_EXPLANATION)))],
         )

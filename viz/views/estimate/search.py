@@ -1,5 +1,7 @@
 """Offline CIG, one trial of Armijo's line search at a time."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from raolab.core.simulations import lab
@@ -11,6 +13,7 @@ from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.chart import Marks, Series, line_chart, line_legend
 from raolab.viz.scene.controls import Player
+from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout
@@ -64,7 +67,15 @@ class LineSearch(View):
         if not (frames := len(self.trials)):
             return None
         caption = f"trial {self.at + 1} of {frames}"
-        return self.player("frame", "trials", frames, caption, frames_per_second=1.5)
+        return self.player(
+            "frame",
+            "trials",
+            frames,
+            caption,
+            frames_per_second=1.5,
+            stops=range(5),
+            timeline=Timeline("trial"),
+        )
 
     @figure
     def cloud(self) -> Figure:
@@ -105,7 +116,7 @@ class LineSearch(View):
         title = f"The cost along the direction for {trial.block}"
         legend = [*_LEGEND[1:], Span(_ARMIJO)]
         chart = run_figure(plot, title, legend, SIMULATED, self._player(), titled=False)
-        return Group("column grows", [Text(title, "heading"), Text(_ARMIJO, "note"), chart])
+        return Group("column grows", [Text(title, "heading"), Text(_ARMIJO, "label"), chart])
 
     @readout
     def trial_list(self) -> Block:
@@ -115,6 +126,14 @@ class LineSearch(View):
         ]
         header, pick = ["iteration", "moves", "step", "cost", ""], self.setter("frame")
         return Table("trial-list", header, rows, style="sheet", marked=[self.at], on_pick=pick)
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        trial = self.trials[self.at] if self.search.result and self.trials else None
+        return {
+            "step_size": trial.step if trial else None,
+            "cost": trial.cost if trial else None,
+            "verdict": _VERDICTS[trial.accepted].text if trial else None,
+        }
 
     def layout(self) -> Layout:
         setup = self.setup

@@ -9,11 +9,22 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.simulations import lab
-from raolab.core.simulations.problem import BETA_RANGES, Pose, Problem
-from raolab.viz.runtime.fields import Array, Flag, Integer, ListOf, MapOf, Number, Option, Record
+from raolab.core.simulations.problem import AXIS_RANGE, BETA_RANGES, Pose, Problem
+from raolab.viz.runtime.fields import (
+    Array,
+    Flag,
+    Integer,
+    ListOf,
+    MapOf,
+    Maybe,
+    Number,
+    Option,
+    Record,
+)
 from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Block, Blocks, Plot, Span
-from raolab.viz.scene.controls import Button, Menu, Slider, axis_choices
+from raolab.viz.scene.controls import Button, Menu, Slider, Toggle, axis_choices
+from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.layers import Box, Drag, Handle, Layer, Lines
 from raolab.viz.views.common.elliptical import FAMILY_OPTIONS, axes_within, cloud_plot, ellipses
 
@@ -63,11 +74,8 @@ class Setup(State):
     safeguards = Flag(
         True, label="Safeguards", hint="A warm start, a trust radius and a clipped step in β"
     )
-    warm_start = Flag(
-        True,
-        label="Warm start",
-        hint="Fit the first samples offline, so that the start hardly matters",
-    )
+    #: None leaves it to the view: a race starts cold, and an average over many runs starts warm.
+    warm_start = Maybe(Flag(True))
 
     _problem: Problem | None = None
 
@@ -97,9 +105,13 @@ class Setup(State):
 
     @property
     def stepping(self) -> lab.StepSettings:
+        return self.step_settings(usually_warm=True)
+
+    def step_settings(self, usually_warm: bool) -> lab.StepSettings:
         rule = lab.STEP_RULES[self.rule]
         gain = float(np.clip(self.gains.get(self.rule, rule.default_gain), *rule.gain_range))
-        return lab.StepSettings(self.rule, gain, self.safeguards, self.warm_start)
+        warm = usually_warm if self.warm_start is None else self.warm_start
+        return lab.StepSettings(self.rule, gain, self.safeguards, warm)
 
     def set_gain(self, gain: float) -> None:
         self.put("gains", self.rule, gain)
@@ -131,15 +143,27 @@ class Setup(State):
             "gain", rule.gain_label, gain, rule.gain_range, 0.01, self.set_gain, marks, log=True
         )
 
-    def step_controls(self, gain: Block | None) -> Blocks:
-        warm_start = self.control("warm_start") if self.safeguards else None
+    def warm_start_box(self, usually_warm: bool) -> Block:
+        """A return to one view's usual start gives the other views theirs back, too."""
+
+        def tick(warm: bool) -> None:
+            self.warm_start = None if warm == usually_warm else bool(warm)
+
+        hint = "Fit the first samples offline, so that the start hardly matters"
+        warm = self.step_settings(usually_warm).warm_start
+        return Toggle("warm_start", "Warm start", warm, tick, hint=hint)
+
+    def step_controls(self, gain: Block | None, usually_warm: bool = True) -> Blocks:
+        warm_start = self.warm_start_box(usually_warm) if self.safeguards else None
         return [self.control("rule"), gain, self.control("safeguards"), warm_start]
 
-    def step_menu(self) -> Block:
-        """Its label says whether any setting differs from the default."""
+    def step_menu(self, gain: Block | None, usually_warm: bool = True) -> Block:
+        """Its label says whether any setting in it differs from the default."""
         changed = "Steps: changed" if self.safeguards else "Steps: unguarded"
-        label = "Steps" if self.stepping == lab.StepSettings() else changed
-        return Menu("steps", label, self.step_controls(self.gain_slider()))
+        now = self.step_settings(usually_warm)
+        default = lab.StepSettings(warm_start=usually_warm)
+        usual = now == (default if gain else replace(default, gain=now.gain))
+        return Menu("steps", "Steps" if usual else changed, self.step_controls(gain, usually_warm))
 
     def redraw_button(self) -> Block:
         return Button("redraw", "New draw", partial(self.setter("seed"), self.seed + 1))
@@ -188,12 +212,46 @@ class Setup(State):
             place = np.clip(drag.place - shift, -_REACH, _REACH)
             setattr(self, which, change(getattr(self, which), place))
 
+        def set_pose(change: Callable[..., Pose], values: Floats) -> None:
+            setattr(self, which, change(pose, *values))
+
+        def axis_at(place: Floats) -> tuple[float, float]:
+            return pose.with_tip(place - shift).first_axis
+
+        length, angle = pose.first_axis
+        turn = Quantity("angle, °", angle, (-180, 180), step=15)
+        tip = ExactValues(
+            [Quantity("semi-axis", length, AXIS_RANGE), turn],
+            partial(set_pose, Pose.with_first_axis),
+            axis_at,
+        )
+        side = ExactValues(
+            [Quantity("semi-axis", pose.width, AXIS_RANGE)],
+            partial(set_pose, lambda old, width: replace(old, width=width)),
+            lambda place: [pose.with_side(place - shift).width],
+        )
+        middle = ExactValues(
+            [
+                Quantity(f"coordinate {axis + 1}", value, (-_REACH, _REACH))
+                for axis, value in zip(
+                    axes_within(self.axes, self.dimension), pose.centre, strict=True
+                )
+            ],
+            lambda place: setattr(self, which, pose.moved_to(place)),
+        )
         handle = partial(Handle, colour="ink" if which == "truth" else "muted")
         knob = partial(handle, label=f"Stretch and turn the {which}", shape="knob")
         knobs = [
-            knob(f"{which}-tip", shift + pose.tip, on_drag=partial(move, Pose.with_tip)),
-            knob(f"{which}-side", shift + pose.side, on_drag=partial(move, Pose.with_side)),
+            knob(f"{which}-tip", shift + pose.tip, on_drag=partial(move, Pose.with_tip), exact=tip),
+            knob(
+                f"{which}-side",
+                shift + pose.side,
+                on_drag=partial(move, Pose.with_side),
+                exact=side,
+            ),
         ]
         shove = partial(move, Pose.moved_to)
-        centre = handle(which, np.array(pose.centre), f"Move the {which}", shove, caption=which)
+        centre = handle(
+            which, np.array(pose.centre), f"Move the {which}", shove, caption=which, exact=middle
+        )
         return knobs if pinned else [centre, *knobs]

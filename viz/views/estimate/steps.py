@@ -1,6 +1,6 @@
 """What the step size does to the error of many runs."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 
 import numpy as np
 
@@ -68,8 +68,8 @@ class StepSize(View):
     @figure
     def band(self) -> Figure:
         setup, ensemble, colour = self.setup, self.runs.latest, COLOURS[self.estimator]
-        problem = setup.problem
-        ends = np.array([100.0 if setup.safeguards and setup.warm_start else 1.0, problem.size])
+        problem, warm = setup.problem, setup.safeguards and setup.stepping.warm_start
+        ends = np.array([100.0 if warm else 1.0, problem.size])
         bound = np.column_stack([ends, lab.cramer_rao(problem, ends)])
         floor = bound[1, 1] / 5
         layers: Marks = [Lines([bound], "ink", dash=(6, 4))]
@@ -89,7 +89,7 @@ class StepSize(View):
         layers.append(
             Label(bound[1], "Cramér–Rao bound: slope −1", "ink", offset=(-40, 14), align="right")
         )
-        x, y = Axis("samples seen, n", "log"), Axis("squared error, d²", "log")
+        x, y = Axis("samples seen, n", "log"), Axis("squared error, d² (Fisher metric)", "log")
         plot = line_chart(
             "band",
             "The error of many runs",
@@ -155,6 +155,14 @@ class StepSize(View):
                     "a does worse here than a = 1."
                 )
         return section(Text(verdict, id="verdict"))
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        ensemble = self.runs.result
+        return {
+            "gain": self.setup.stepping.gain,
+            "slope": ensemble.slope if ensemble else None,
+            "predicted_slope": ensemble.predicted_slope if ensemble else None,
+        }
 
     def layout(self) -> Layout:
         setup, theory = self.setup, self.theory

@@ -3,6 +3,7 @@
 The modules that need pandas are imported on first use, since the other tabs do without it.
 """
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -136,6 +137,13 @@ class OwnTable(View):
 
         name, found = self.source.file.file.name, self.comparison.result
         return saving(name, "fits.csv", lambda: to_csv(comparison_table(found))) if found else None
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        found = self.comparison.result
+        return {
+            "rows": len(found.rows) if found else None,
+            "best_family": found.fits[found.best].name if found else None,
+        }
 
     def layout(self) -> Layout:
         source, name = self.source, self.source.file.file.name

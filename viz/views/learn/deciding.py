@@ -1,4 +1,4 @@
-"""Lesson 6: giving a population to a class, on cut-down scenes of the Classify view."""
+"""Giving a population to a class, on cut-down scenes of the Classify view."""
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
@@ -11,20 +11,19 @@ from raolab.core.arrays import Floats
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.halfplane import circle, distance
 from raolab.core.simulations.small_populations import TRUTH, MeasuredClass, trial
-from raolab.viz.course import Lesson, exhibit, untitled
 from raolab.viz.runtime.fields import NORMALS, Array, Integer, Number
-from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.tasks import Task
-from raolab.viz.runtime.view import figure
-from raolab.viz.scene.blocks import Axis, Block, Plot, Span
-from raolab.viz.scene.chart import Marks, Series, line_chart, line_legend
-from raolab.viz.scene.figure import Figure, Panel
+from raolab.viz.runtime.view import View, Visit, figure
+from raolab.viz.scene.blocks import Axis, Plot, Span
+from raolab.viz.scene.chart import Series, line_chart, line_legend
+from raolab.viz.scene.figure import Figure, Panel, uncaptioned
 from raolab.viz.scene.layers import Dots, Layer, Lines
-from raolab.viz.scene.numbers import number, probability
+from raolab.viz.scene.numbers import probability
 from raolab.viz.views.common.halfplane.decisions import Decisions
 from raolab.viz.views.common.halfplane.stage import Stage, row_setter
+from raolab.viz.views.learn.parts import fisher_rao, in_papers_scale
 from raolab.viz.views.plane.arrangement import RIM_MASS, Arrangement, Kind
-from raolab.viz.views.plane.edits import Edit, link_to_scene
+from raolab.viz.views.plane.edits import Edit, visit_scene
 from raolab.viz.views.plane.presets import PRESETS
 
 _ORIGIN = np.array([0.0, 2.0])
@@ -32,6 +31,10 @@ _ORIGIN = np.array([0.0, 2.0])
 _SIZES = (4, 5, 7, 10, 15, 25, 50, 100)
 _SMALL_FRAME = np.array([[-1.6, 0.1], [1.6, 2.3]])
 _SHORTCUT, _EXACT = 1, 0  # colours
+_FITS = (
+    Span("truth", "ink", swatch="dashes"),
+    *line_legend(("shortcut", _SHORTCUT), ("exact", _EXACT)),
+)
 
 
 def _fields(preset: str) -> tuple[Array, Array]:
@@ -39,17 +42,16 @@ def _fields(preset: str) -> tuple[Array, Array]:
     return Array(scene.arrangement.centres, NORMALS), Array(scene.probe, NORMALS)
 
 
-class Board(State):
-    id: ClassVar[str]
+class Board(View):
     preset: ClassVar[str]
     #: What the lesson calls the classes.
     names: ClassVar[Sequence[str]]
     framed: ClassVar[Floats]
     centres = probe = Array()
 
-    def __init__(self, lesson: Any, *start: Any) -> None:
-        super().__init__(lesson, *start)
-        self._lesson, self._first = lesson, PRESETS[self.preset]().arrangement
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._first = PRESETS[self.preset]().arrangement
         self._grounds: dict[str, tuple[object, Sequence[Layer]]] = {}
 
     @property
@@ -65,7 +67,7 @@ class Board(State):
         priors = map(RiemannianGaussian, centres, gammas)
         return replace(self._first, kinds=tuple(map(Kind, self.names, count(), priors)))
 
-    def link(self, **fields: object) -> str:
+    def _visit(self, **fields: object) -> Visit:
         edits: list[Edit] = []
         for label, name in enumerate(self.names):
             edits += [
@@ -73,20 +75,20 @@ class Board(State):
                 ["centre", label, self.centres[label].tolist(), False],
                 ["gamma", label, float(self.gammas[label]), False],
             ]
-        return link_to_scene(self.preset, edits, self.probe, populations=False, **fields)
+        return visit_scene(self.preset, edits, self.probe, populations=False, **fields)
 
     def plot(
         self,
-        name: str,
+        id: str,
         rule: str,
         extras: Callable[[Decisions], Sequence[Layer]] = lambda _: (),
         geometry: str = "half-plane",
         probe: bool = True,
     ) -> Plot:
         """A rule's regions, with `extras` over them. Those may depend on the classes alone."""
-        id, classes = f"{self.id}-{name}", self.classes
-        stage = Stage(f"deciding-{id}", "", geometry, _ORIGIN, self.framed, self._lesson.viewports)
-        # Every drag in the lesson asks for every figure, and regions are the costly part.
+        classes = self.classes
+        stage = Stage(id, "", geometry, _ORIGIN, self.framed, self.viewports)
+        # The regions are the costly part, and a drag of the new population leaves them alone.
         key = (classes, rule, stage.view)
         if id not in self._grounds or self._grounds[id][0] != key:
             decisions = Decisions(stage, classes.rule(rule), [k.colour for k in classes.kinds])
@@ -103,30 +105,102 @@ class Board(State):
         return stage.plot(id, "The region that each class wins", layers)
 
 
-class Cells(Board):
-    id, preset, names = "cells", "Equal γ: Voronoi", "ABCDE"
+class Voronoi(Board):
+    name, title = "learn.voronoi", "The cells of the nearest centre"
+    preset, names = "Equal γ: Voronoi", "ABCDE"
     framed = np.array([[-6.5, 0.1], [6.5, 5]])
     centres, probe = _fields(preset)
 
+    def quantities(self) -> dict[str, float | str]:
+        away = distance(self.probe, self.centres)
+        return {"nearest": self.names[away.argmin()], "distance": fisher_rao(away.min())}
+
+    def visit(self) -> Visit:
+        return self._visit(rule="nearest", contours=False)
+
+    @figure
+    def cells(self) -> Figure:
+        panels = [
+            Panel("The half-plane", self.plot("plane", "nearest")),
+            Panel(
+                "The same cells in the Klein disk", self.plot("disk", "nearest", geometry="klein")
+            ),
+        ]
+        return Figure(panels, self.title, hidden=("title",))
+
 
 class Island(Board):
-    id, preset, names = "island", "An island", ("first", "second")
+    name, title = "learn.island", "Two classes, of which one can be made tight"
+    preset, names = "An island", ("first", "second")
     framed = np.array([[-4, 0.1], [6, 4.2]])
     centres, probe = _fields(preset)
 
+    gamma = Number(float(fisher_rao(0.45)), (0.05, 1.2), label="γ of the second class")
+
     @property
     def gammas(self) -> Floats:
-        return np.array([super().gammas[0], self._lesson.gamma])
+        return np.array([super().gammas[0], in_papers_scale(self.gamma)])
+
+    def quantities(self) -> dict[str, float | str]:
+        first, second = fisher_rao(distance(self.probe, self.centres))
+        chances = self.classes.rule("riemannian").posteriors(self.probe[None])
+        winner = {"winner": self.names[chances.argmax()], "chance": probability(chances.max())}
+        return {"to_first": first, "to_second": second, **winner}
+
+    def visit(self) -> Visit:
+        return self._visit()
+
+    @figure
+    def plane(self) -> Figure:
+        return uncaptioned(self.plot("plane", "riemannian", Decisions.contours))
 
 
 class Priors(Board):
-    id, preset, names = "priors", "Euclid gets it wrong", "ABC"
+    name, title = "learn.priors", "Two priors for the same classes"
+    preset, names = "Euclid gets it wrong", "ABC"
     framed = np.array([[-2.4, 0.1], [2.4, 3]])
     centres, probe = _fields(preset)
 
+    gamma = Number(0.7, (0.1, 1.5), label="γ of every class")
+
     @property
     def gammas(self) -> Floats:
-        return np.full(len(self.names), self._lesson.spread)
+        return np.full(len(self.names), in_papers_scale(self.gamma))
+
+    def quantities(self) -> dict[str, int]:
+        classes = self.classes
+        fresh, labels = classes.followed[classes.held_out, None], classes.labels[classes.held_out]
+        ours, theirs = (classes.rule(name).decide(fresh) for name in ("riemannian", "conjugate"))
+        return {
+            "fresh": len(labels),
+            "differ": int(np.count_nonzero(ours != theirs)),
+            "riemannian": int(np.count_nonzero(ours == labels)),
+            "conjugate": int(np.count_nonzero(theirs == labels)),
+        }
+
+    def visit(self) -> Visit:
+        return self._visit(rival="conjugate")
+
+    @figure
+    def rivals(self) -> Figure:
+        classes = self.classes
+
+        def extras(decisions: Decisions) -> list[Layer]:
+            dots = Dots(classes.followed, classes.labels, radius=1.8, alpha=0.6)
+            return [*decisions.contours(), dots]
+
+        def with_hatching(decisions: Decisions) -> list[Layer]:
+            return [decisions.disagreement(classes.rule("riemannian")), *extras(decisions)]
+
+        panels = [
+            Panel(title, self.plot(rule, rule, layers, probe=False))
+            for title, rule, layers in (
+                ("Riemannian prior", "riemannian", extras),
+                ("Conjugate prior, hatched where it differs", "conjugate", with_hatching),
+            )
+        ]
+        note = "The populations are made up: they were drawn from G."
+        return Figure(panels, self.title, note=note, hidden=("title",))
 
 
 def _trials() -> Generator[None, None, list[MeasuredClass]]:
@@ -137,133 +211,49 @@ def _trials() -> Generator[None, None, list[MeasuredClass]]:
     return trials
 
 
-class DecidingLesson(Lesson):
-    name = "learn.deciding"
+class SmallPopulations(View):
+    name, title = "learn.small", "The Laplace shortcut and the exact fit, on small populations"
 
-    gamma = Number(0.45, (0.05, 0.8), label="γ of the second class")
-    spread = Number(0.5, (0.1, 1.0), label="γ of every class")
     size = Integer(5, (_SIZES[0], _SIZES[-1]), label="Measurements, n")
-    cells, island, priors = Part(Cells), Part(Island), Part(Priors)
-
     fitted = Task[MeasuredClass]("Fitting", trial, "size", quiet=True, coalesce=True)
     charted = Task[list[MeasuredClass]]("Fitting", _trials, quiet=True)
 
-    def numbers(self) -> dict[str, str]:
-        return self._probes() | self._agreement() | self._fits()
-
-    def links(self) -> dict[str, str]:
+    def quantities(self) -> dict[str, float | None]:
+        now = self.fitted.latest
         return {
-            "cells": self.cells.link(rule="nearest", contours=False),
-            "island": self.island.link(),
-            "priors": self.priors.link(rival="conjugate"),
+            "size": now.size if now else None,
+            "truth": fisher_rao(TRUTH.gamma),
+            "shortcut": fisher_rao(now.shortcut.gamma) if now else None,
+            "exact": fisher_rao(now.exact.gamma) if now else None,
         }
 
-    def _probes(self) -> dict[str, str]:
-        to_cells = distance(self.cells.probe, self.cells.centres)
-        to_two = distance(self.island.probe, self.island.centres)
-        chances = self.island.classes.rule("riemannian").posteriors(self.island.probe[None])
-        return {
-            "nearest": self.cells.classes.kinds[to_cells.argmin()].name,
-            "nearest_distance": number(to_cells.min()),
-            "to_first": number(to_two[0]),
-            "to_second": number(to_two[1]),
-            "winner": self.island.classes.kinds[chances.argmax()].name,
-            "chance": probability(chances.max()),
-        }
-
-    def _agreement(self) -> dict[str, str]:
-        classes = self.priors.classes
-        fresh, labels = classes.followed[classes.held_out, None], classes.labels[classes.held_out]
-        ours, theirs = (classes.rule(name).decide(fresh) for name in ("riemannian", "conjugate"))
-        return {
-            "fresh": str(len(labels)),
-            "differ": str(np.count_nonzero(ours != theirs)),
-            "riemannian": str(np.count_nonzero(ours == labels)),
-            "conjugate": str(np.count_nonzero(theirs == labels)),
-        }
-
-    def _fits(self) -> dict[str, str]:
-        if (now := self.fitted.latest) is None:
-            return dict.fromkeys(("size", "shortcut", "exact"), "…")
-        gammas = {"shortcut": f"{now.shortcut.gamma:.2f}", "exact": f"{now.exact.gamma:.2f}"}
-        return {"size": str(now.size), **gammas}
-
     @figure
-    def voronoi(self) -> Block:
-        disk = self.cells.plot("disk", "nearest", geometry="klein")
-        panels = [
-            Panel("The half-plane", self.cells.plot("plane", "nearest")),
-            Panel("The same cells in the Klein disk", disk),
-        ]
-        cells = Figure(panels, "The cells of the nearest centre", hidden=("title",))
-        task = "drag a centre in either map. In the disk, the borders stay straight."
-        return exhibit("cells", [cells], try_this=task)
-
-    @figure
-    def dispersions(self) -> Block:
-        plot = self.island.plot("plane", "riemannian", Decisions.contours)
-        task = "lower γ to 0.12, then drag the diamond through the second class's centre."
-        return exhibit("island", [untitled(plot)], [self.show("gamma")], try_this=task)
-
-    @figure
-    def rivals(self) -> Block:
-        classes = self.priors.classes
-
-        def extras(decisions: Decisions) -> list[Layer]:
-            dots = Dots(classes.followed, classes.labels, radius=1.8, alpha=0.6)
-            return [*decisions.contours(), dots]
-
-        def with_hatching(decisions: Decisions) -> list[Layer]:
-            return [decisions.disagreement(classes.rule("riemannian")), *extras(decisions)]
-
-        panels = [
-            Panel(title, self.priors.plot(rule, rule, layers, probe=False))
-            for title, rule, layers in (
-                ("Riemannian prior", "riemannian", extras),
-                ("Conjugate prior, hatched where it differs", "conjugate", with_hatching),
-            )
-        ]
-        note = "The populations are made up: they were drawn from G."
-        both = Figure(
-            panels, "Two priors for the same classes", note=note, hidden=("title", "note")
-        )
-        task = "lower γ to 0.1, and the contours become alike. Then raise it to 1."
-        return exhibit("priors", [both], [self.show("spread")], try_this=task)
-
-    @figure
-    def small(self) -> Block:
-        layers, marks = list[Layer](), list[Layer]()
+    def plane(self) -> Figure:
+        layers: list[Layer] = []
         if now := self.fitted.latest:
             layers.append(Dots(now.points, "muted", radius=2, alpha=0.5))
             for law, colour in ((now.shortcut, _SHORTCUT), (now.exact, _EXACT)):
                 layers.append(Lines([circle(law.centre, law.radius(RIM_MASS))], colour, width=2))
-                marks.append(Dots(np.array([[now.size, law.gamma]]), colour, radius=5))
         layers.append(Lines([circle(TRUTH.centre, TRUTH.radius(RIM_MASS))], width=1.5, dash=(4, 4)))
-        stage = Stage(
-            "deciding-small", "", "half-plane", TRUTH.centre, _SMALL_FRAME, self.viewports
-        )
-        plane = stage.plot("small-plane", "Measured points, and the G fitted to them", layers)
+        stage = Stage("plane", "", "half-plane", TRUTH.centre, _SMALL_FRAME, self.viewports)
+        plane = stage.plot("plane", "Measured points, and the G fitted to them", layers)
         title, note = "Measured points and 90 % circles", "The points are simulated."
-        plots = [
-            Figure(plane, title, note=note, hidden=("note",)),
-            Figure(_chart(self.charted.result or [], marks), "Fitted dispersion"),
-        ]
-        legend = [
-            Span("truth", "ink", swatch="dashes"),
-            *line_legend(("shortcut", _SHORTCUT), ("exact", _EXACT)),
-        ]
-        task = "raise n until the three circles agree."
-        return exhibit("small", plots, [self.show("size")], legend=legend, try_this=task)
+        return Figure(plane, title, legend=_FITS, note=note)
 
-
-def _chart(trials: list[MeasuredClass], marks: list[Layer]) -> Plot:
-    sizes = np.array([each.size for each in trials], np.float64)
-    layers: Marks = [
-        Series(sizes, np.full(len(sizes), TRUTH.gamma), "ink", dash=(4, 4)),
-        Series(sizes, np.array([each.shortcut.gamma for each in trials]), _SHORTCUT, 2),
-        Series(sizes, np.array([each.exact.gamma for each in trials]), _EXACT, 2),
-        *marks,
-    ]
-    description = "The fitted dispersion against the populations' size"
-    x, y = Axis("measurements in each population, n", "log"), Axis("γ")
-    return line_chart("bias", description, layers, x, y, x_range=(3.5, 115), y_range=(0, 0.6))
+    @figure
+    def bias(self) -> Figure:
+        trials, now = self.charted.result or [], self.fitted.latest
+        sizes = np.array([each.size for each in trials], np.float64)
+        layers: list[Series | Layer] = [
+            Series(sizes, np.full(len(sizes), fisher_rao(TRUTH.gamma)), "ink", dash=(4, 4))
+        ]
+        for name, colour in (("shortcut", _SHORTCUT), ("exact", _EXACT)):
+            gammas = fisher_rao([getattr(each, name).gamma for each in trials])
+            layers.append(Series(sizes, gammas, colour, 2))
+            if now:
+                place = [[now.size, fisher_rao(getattr(now, name).gamma)]]
+                layers.append(Dots(np.array(place), colour, radius=5))
+        description = "The fitted dispersion against the populations' size"
+        x, y = Axis("measurements in each population, n", "log"), Axis("γ")
+        chart = line_chart("bias", description, layers, x, y, x_range=(3.5, 115), y_range=(0, 0.85))
+        return Figure(chart, "Fitted dispersion", legend=_FITS)

@@ -1,4 +1,4 @@
-"""Lesson 2: the Fisher metric, its circles and its geodesics."""
+"""The Fisher metric, its circles and its geodesics."""
 
 from functools import lru_cache
 
@@ -9,17 +9,25 @@ from raolab.core.geometry import paths
 from raolab.core.geometry.charts import lattice_rows
 from raolab.core.geometry.coordinates import COORDINATES
 from raolab.core.geometry.halfplane import circle, distance, exp_map, geodesic, pair
-from raolab.viz.course import Lesson, exhibit, untitled
 from raolab.viz.runtime.fields import Option
-from raolab.viz.runtime.view import figure
+from raolab.viz.runtime.view import View, Visit, control, figure
 from raolab.viz.scene.blocks import Axis, Block
 from raolab.viz.scene.chart import Marks, along, line_chart, line_legend
-from raolab.viz.scene.figure import Figure, Panel
+from raolab.viz.scene.figure import Figure, Panel, uncaptioned
 from raolab.viz.scene.layers import Area, Dots, Label, Layer, Lines
-from raolab.viz.scene.numbers import number
-from raolab.viz.views.learn.parts import EUCLID, FISHER, WIDE, Pins, bell, bells, link_to_pair
+from raolab.viz.views.learn.parts import (
+    EUCLID,
+    FISHER,
+    WIDE,
+    Pins,
+    bell,
+    bells,
+    fisher_rao,
+    in_papers_scale,
+    visit_pair,
+)
 
-_RADIUS = 0.5
+_RADIUS = in_papers_scale(1)
 _COMPASS = _RADIUS * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
 _TENTHS = np.linspace(0.1, 0.9, 9)
 _CENTRES = lattice_rows(0.15, (-8, 8), (0.3, 4.5), np.array([0.0, 1.0]))
@@ -44,54 +52,52 @@ def _descent(key: str, natural: bool, ends: tuple[float, ...]) -> Floats:
     return COORDINATES[key].descent(np.array(ends[:2]), np.array(ends[2:]), natural)
 
 
-class MetricLesson(Lesson):
-    name = "learn.metric"
+class Circle(View):
+    name, title = "learn.circle", "All normals at distance 1 from one"
 
-    coordinates = Option(NAMES, label="Coordinates")
-    descent_coordinates = Option(NAMES, label="Coordinates")
     centre = Pins("A", [[0, 1.5]])
-    ends = Pins("AB", [[-2.5, 0.5], [2.5, 0.5]], WIDE)
-    mapped = Pins("AB", [[-2, 0.8], [2, 2.5]])
-    fit = Pins("ST", [[-2, 2.5], [2, 0.8]], WIDE)
 
-    def numbers(self) -> dict[str, str]:
-        a, b = self.ends
+    def quantities(self) -> dict[str, float]:
         ring = circle(self.centre[0], _RADIUS)
-        system, (p, q) = COORDINATES[self.coordinates], self.mapped
-        return {
-            "ring_low": number(ring[:, 1].min()),
-            "ring_high": number(ring[:, 1].max()),
-            "straight": number(paths.length(paths.euclidean_path, a, b)),
-            "shortest": number(float(distance(a, b))),
-            "summit": number(geodesic(a, b, np.linspace(0, 1, 1001))[:, 1].max()),
-            "euclid": number(system.euclidean_distance(p, q)),
-            "fisher": number(system.length(geodesic(p, q, np.linspace(0, 1, 1001)))),
-        }
-
-    def links(self) -> dict[str, str]:
-        return {"plane": link_to_pair(self.ends, circles=True)}
+        return {"lowest": ring[:, 1].min(), "highest": ring[:, 1].max()}
 
     @figure
-    def circles(self) -> Block:
-        centre = self.centre[0]
-        ring, rim = circle(centre, _RADIUS), exp_map(centre, _COMPASS)
+    def plane(self) -> Figure:
+        ring = circle(self.centre[0], _RADIUS)
         layers: list[Layer] = [
             Area([ring], FISHER, alpha=0.1),
             Lines([ring], FISHER, width=2),
-            Dots(rim, FISHER, radius=4.5, id="rim"),
+            Dots(exp_map(self.centre[0], _COMPASS), FISHER, radius=4.5, id="rim"),
         ]
-        curves = [layer for point in rim for layer in bell(point, FISHER)]
-        curves += bell(centre, 0, "A", filled=True)
-        plane = MetricLesson.centre.plane(self, "metric-circle", "A circle", layers)
-        plots = [
-            Figure(plane, "All normals at d = 0.5 from A"),
-            Figure(bells("rim-bells", rim, curves), "A, and the four dots on its circle"),
-        ]
-        task = "drag A down. The circle shrinks, yet the bells overlap as before."
-        return exhibit("circles", plots, try_this=task)
+        plane = Circle.centre.plane(self, "plane", "A circle", layers)
+        return Figure(plane, "All normals at d = 1 from A")
 
     @figure
-    def geodesic(self) -> Block:
+    def rim(self) -> Figure:
+        rim = exp_map(self.centre[0], _COMPASS)
+        curves = [layer for point in rim for layer in bell(point, FISHER)]
+        curves += bell(self.centre[0], 0, "A", filled=True)
+        return Figure(bells("bells", rim, curves), "A, and the four dots on its circle")
+
+
+class Geodesic(View):
+    name, title = "learn.geodesic", "The straight way and the shortest way"
+
+    ends = Pins("AB", [[-2.5, 0.5], [2.5, 0.5]], WIDE)
+
+    def quantities(self) -> dict[str, float]:
+        a, b = self.ends
+        return {
+            "straight": fisher_rao(paths.length(paths.euclidean_path, a, b)),
+            "distance": fisher_rao(distance(a, b)),
+            "summit": geodesic(a, b, np.linspace(0, 1, 1001))[:, 1].max(),
+        }
+
+    def visit(self) -> Visit:
+        return visit_pair(self.ends, circles=True)
+
+    @figure
+    def plane(self) -> Figure:
         a, b = self.ends
         layers: list[Layer] = [
             _SMALL_CIRCLES,
@@ -99,17 +105,31 @@ class MetricLesson(Lesson):
             Lines([paths.trace(geodesic, a, b, 50)], FISHER, width=3),
             Dots(geodesic(a, b, _TENTHS), FISHER, radius=4.5, id="tenths"),
         ]
-        description = "The straight way and the shortest way"
-        plot = MetricLesson.ends.plane(self, "metric-geodesic", description, layers)
-        return exhibit(
-            "geodesic",
-            [untitled(plot)],
-            legend=line_legend(("straight", EUCLID), ("shortest, in ten equal steps", FISHER)),
-            try_this="count the circles along each route. Then put B directly above A.",
-        )
+        legend = line_legend(("straight", EUCLID), ("shortest, in ten equal steps", FISHER))
+        return uncaptioned(Geodesic.ends.plane(self, "plane", self.title, layers), legend=legend)
+
+
+class InCoordinates(View):
+    coordinates = Option(NAMES, label="Coordinates")
+
+    @control
+    def systems(self) -> Block:
+        return self.control("coordinates", style="segments")
+
+
+class Coordinates(InCoordinates):
+    name, title = "learn.coordinates", "Two routes on two maps"
+    essentials = "maps systems"
+
+    mapped = Pins("AB", [[-2, 0.8], [2, 2.5]])
+
+    def quantities(self) -> dict[str, float]:
+        system, (a, b) = COORDINATES[self.coordinates], self.mapped
+        length = system.length(geodesic(a, b, np.linspace(0, 1, 1001)))
+        return {"euclid": system.euclidean_distance(a, b), "fisher": fisher_rao(length)}
 
     @figure
-    def maps(self) -> Block:
+    def maps(self) -> Figure:
         key, (a, b) = self.coordinates, self.mapped
         system = COORDINATES[key]
         straight, shortest = system.straight(a, b), geodesic(a, b, np.linspace(0, 1, 101))
@@ -127,35 +147,28 @@ class MetricLesson(Lesson):
         ]
         description, (x, y) = "The same two routes in the chosen coordinates", _AXES[key]
         mapped = line_chart("mapped", description, marks, Axis(x), Axis(y))
-        routed = MetricLesson.mapped.plane(self, "metric-map", "Two routes", layers)
         panels = [
-            Panel("The half-plane", routed),
+            Panel("The half-plane", Coordinates.mapped.plane(self, "plane", "Two routes", layers)),
             Panel("The same, in the chosen coordinates", mapped),
         ]
-        return exhibit(
-            "maps",
-            [Figure(panels, "Two routes on two maps", hidden=("title",))],
-            [self.show("coordinates", style="segments")],
-            legend=line_legend(
-                ("straight in these coordinates", EUCLID), ("Fisher's geodesic", FISHER)
-            ),
-            try_this="switch coordinates and watch the left plot. Which route stays where it is?",
+        legend = line_legend(
+            ("straight in these coordinates", EUCLID), ("Fisher's geodesic", FISHER)
         )
+        return Figure(panels, self.title, legend=legend, hidden=("title",))
+
+
+class Gradients(InCoordinates):
+    name, title = "learn.gradients", "Two gradient paths from S to T"
+    essentials = "plane systems"
+
+    fit = Pins("ST", [[-2, 2.5], [2, 0.8]], WIDE)
 
     @figure
-    def descent(self) -> Block:
-        key, ends = self.descent_coordinates, tuple(self.fit.ravel())
+    def plane(self) -> Figure:
+        key, ends = self.coordinates, tuple(self.fit.ravel())
         layers: list[Layer] = [
             Lines([_descent(key, False, ends)], EUCLID, width=2.5),
             Lines([_descent(key, True, ends)], FISHER, width=2.5),
         ]
-        plot = MetricLesson.fit.plane(
-            self, "metric-descent", "Two gradient paths from S to T", layers
-        )
-        return exhibit(
-            "descent",
-            [untitled(plot)],
-            [self.show("descent_coordinates", style="segments")],
-            legend=line_legend(("ordinary gradient", EUCLID), ("natural gradient", FISHER)),
-            try_this="go through all four coordinates. Then drag the start S and go through again.",
-        )
+        legend = line_legend(("ordinary gradient", EUCLID), ("natural gradient", FISHER))
+        return uncaptioned(Gradients.fit.plane(self, "plane", self.title, layers), legend=legend)

@@ -1,17 +1,21 @@
-"""What the first three lessons share: a half-plane that stays put, and points to drag on it."""
+"""What the lessons' views share: a half-plane that stays put, points to drag, and the unit."""
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Mask
 from raolab.core.geometry.halfplane import SQRT2, geodesic
 from raolab.core.geometry.normal import bell_curve
+from raolab.core.geometry.scales import from_scale, to_scale
 from raolab.viz.runtime.fields import Array
 from raolab.viz.runtime.state import State
-from raolab.viz.runtime.workspace import link_to
+from raolab.viz.runtime.view import Visit
 from raolab.viz.scene.blocks import Axis, Camera, Plot
+from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.layers import Area, Box, Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.halfplane.stage import row_setter
@@ -57,18 +61,37 @@ class Pins(Array):
         places, layers = getattr(lesson, self.name) if shown is None else shown, list(layers)
         for at, letter in enumerate(self._letters):
             key, label, colour = f"{self.name}-{letter}", f"Normal {letter}", (0, 1, 4)[at]
+            quantities = list(map(Quantity, "μσ", places[at], np.array(self.bounds).T))
+            exact = ExactValues(quantities, row_setter(lesson, self.name, at))
             layers.append(
-                Handle(key, places[at], label, partial(move, at), colour=colour, caption=letter)
+                Handle(
+                    key,
+                    places[at],
+                    label,
+                    partial(move, at),
+                    colour=colour,
+                    caption=letter,
+                    exact=exact,
+                )
             )
         x, y = Axis("mean, μ"), Axis("standard deviation, σ")
         camera = Camera(id, id, aspect, 0, locked=True)
         return Plot(id, description, self._window, layers, x=x, y=y, camera=camera)
 
 
-def link_to_pair(ends: Floats, **fields: object) -> str:
+def visit_pair(ends: Floats, **fields: object) -> Visit:
     """Two normals on the Plane page."""
     view = {"ends": ends.tolist(), "origin": geodesic(ends[0], ends[1], 0.5).tolist(), **fields}
-    return link_to("plane", {"view": "two", **{f"two.{key}": view[key] for key in view}})
+    return Visit("plane", {"view": "two", **{f"two.{key}": view[key] for key in view}})
+
+
+def fisher_rao(length: ArrayLike, power: int = 1) -> Any:
+    """A length of the paper's scale, or its `power`, in the unit that these views use."""
+    return to_scale(length, "fisher-rao", power)[()]
+
+
+def in_papers_scale(length: float) -> float:
+    return float(from_scale(length, "fisher-rao"))
 
 
 def bell(point: Floats, colour: Colour, name: str = "", filled: bool = False) -> list[Layer]:

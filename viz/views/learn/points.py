@@ -1,4 +1,4 @@
-"""Lesson 1: a distribution is a point, and Euclid measures it badly."""
+"""A distribution is a point, and Euclid measures it badly."""
 
 from functools import lru_cache, partial
 from typing import ClassVar
@@ -9,16 +9,14 @@ from raolab.core.arrays import Floats
 from raolab.core.geometry import normal
 from raolab.core.geometry.coordinates import COORDINATES
 from raolab.core.geometry.halfplane import pair
-from raolab.viz.course import Lesson, exhibit
 from raolab.viz.runtime.fields import Integer, ListOf
 from raolab.viz.runtime.state import Part, State
-from raolab.viz.runtime.view import figure
+from raolab.viz.runtime.view import View, Visit, control, figure
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Text
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Lines
-from raolab.viz.scene.numbers import number, percent
-from raolab.viz.views.learn.parts import EUCLID, Pins, bell, bells, link_to_pair
+from raolab.viz.views.learn.parts import EUCLID, Pins, bell, bells, visit_pair
 
 _TALL = Box(-4, 4, 0, 6.4)
 _SIZE, _ROUNDS = 3, 20
@@ -108,62 +106,83 @@ class WideGame(Game):
     id = "wide"
 
 
-class PointsLesson(Lesson):
-    name = "learn.points"
+class Games(View):
+    name, title = "learn.game", "Guess which of two normals gave a sample"
 
-    one = Pins("A", [[1, 1]])
-    two = Pins("AB", [[-1, 1], [1, 1.5]], _TALL)
     narrow, wide = Part(NarrowGame), Part(WideGame)
 
-    def numbers(self) -> dict[str, str]:
-        (mu, sigma), (a, b) = self.one[0], self.two
-        numbers = {
-            "mu": number(mu, 2),
-            "sigma": number(sigma, 2),
-            "euclid": number(COORDINATES["sd"].euclidean_distance(a, b)),
-            "accuracy": percent(normal.bayes_accuracy(a, b)),
-        }
+    def quantities(self) -> dict[str, float]:
+        found: dict[str, float] = {}
         for game in (self.narrow, self.wide):
-            yours, rule = game.scores()
-            numbers[f"{game.id}_yours"] = f"{yours} of {len(game.guesses)}"
-            numbers[f"{game.id}_rule"] = f"{rule} of {len(game.guesses)}"
-            numbers[f"{game.id}_ceiling"] = f"{100 * game.ceiling:.2f}\u00a0%"
-        return numbers
-
-    def links(self) -> dict[str, str]:
-        return {"plane": link_to_pair(self.two, path="euclidean")}
+            scores = *game.scores(), len(game.guesses), game.ceiling
+            names = (f"{game.id}_{name}" for name in ("yours", "rule", "rounds", "ceiling"))
+            found |= dict(zip(names, scores, strict=True))
+        return found
 
     @figure
-    def game(self) -> Block:
-        task = "play ten rounds on each side. Each guess deals three new dots."
-        return exhibit("game", [self.narrow.block(), self.wide.block()], try_this=task)
+    def narrow_pair(self) -> Block:
+        return self.narrow.block()
 
     @figure
-    def point(self) -> Block:
-        curve = bells("one-bell", self.one, bell(self.one[0], 0, "A", True), 2.2)
-        plane = PointsLesson.one.plane(self, "points-one", "One normal", aspect=1)
-        plots = [Figure(plane, "A point"), Figure(curve, "The distribution that it stands for")]
-        task = "drag A sideways, then down towards the edge σ = 0."
-        return exhibit("point", plots, try_this=task, short=True)
+    def wide_pair(self) -> Block:
+        return self.wide.block()
+
+
+class Point(View):
+    name, title = "learn.point", "One normal, as a point and as a bell"
+
+    one = Pins("A", [[1, 1]])
+
+    def quantities(self) -> dict[str, float]:
+        return {"mu": self.one[0, 0], "sigma": self.one[0, 1]}
 
     @figure
-    def ruler(self) -> Block:
+    def plane(self) -> Figure:
+        return Figure(Point.one.plane(self, "plane", "One normal", aspect=1), "A point")
+
+    @figure
+    def curve(self) -> Figure:
+        curve = bells("bell", self.one, bell(self.one[0], 0, "A", True), 2.2)
+        return Figure(curve, "The distribution that it stands for")
+
+
+class Ruler(View):
+    name, title = "learn.ruler", "Euclid's distance, beside the area that two bells share"
+
+    two = Pins("AB", [[-1, 1], [1, 1.5]], _TALL)
+
+    def quantities(self) -> dict[str, float]:
+        a, b = self.two
+        euclid = COORDINATES["sd"].euclidean_distance(a, b)
+        return {"euclid": euclid, "accuracy": normal.bayes_accuracy(a, b)}
+
+    def visit(self) -> Visit:
+        return visit_pair(self.two, path="euclidean")
+
+    @figure
+    def plane(self) -> Figure:
+        ruler = Lines([self.two], EUCLID, width=2)
+        plane = Ruler.two.plane(self, "plane", "Two normals", [ruler], aspect=1)
+        return Figure(plane, "What the ruler sees")
+
+    @figure
+    def overlap(self) -> Figure:
         points = self.two
-        ruler = Lines([points], EUCLID, width=2)
-        plane = PointsLesson.two.plane(self, "points-two", "Two normals", [ruler], aspect=1)
         shared = Area([normal.overlap(*points)], "muted", alpha=0.35)
         curves = [shared, *bell(points[0], 0, "A"), *bell(points[1], 1, "B")]
-        plots = [
-            Figure(plane, "What the ruler sees"),
-            Figure(bells("two-bells", points, curves), "What the measurements see"),
-        ]
-        buttons = [self._rescaler("halve", 0.5), self._rescaler("double", 2.0)]
-        task = "take both points to the top, then to the bottom, keeping their means."
-        return exhibit("ruler", plots, buttons, try_this=task)
+        return Figure(bells("bells", points, curves), "What the measurements see")
+
+    @control
+    def halve(self) -> Button:
+        return self._rescaler("halve", 0.5)
+
+    @control
+    def double(self) -> Button:
+        return self._rescaler("double", 2.0)
 
     def _rescaler(self, verb: str, factor: float) -> Button:
         def fits() -> bool:
-            return bool(PointsLesson.two.reachable(factor * self.two).all())
+            return bool(Ruler.two.reachable(factor * self.two).all())
 
         def rescale() -> None:
             if fits():

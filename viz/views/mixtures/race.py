@@ -1,6 +1,6 @@
 """Estimators of a mixture race from the same start."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
@@ -139,13 +139,16 @@ def _bic_verdict(bic: dict[int, float]) -> str:
 class MixturesRace(View):
     name, tab, order = "mixtures.race", "Race", 1
     title = "Who finds the lumps first?"
+    essentials = "cloud log_likelihoods standings restore"
 
     setup = Shared(MixtureSetup)
     estimators = Subset(
         {key: key for key in ESTIMATORS}, ("em", "sg", "cig-ds", "cig-ob", "cig-as")
     )
     against = Option({"Iterations": "iterations", "Time": "time"}, label="Against")
-    focus = Option(list(ESTIMATORS), "cig-ds", undo=False)
+    focus = Option(
+        {name: key for key, name in ESTIMATORS.items()}, "cig-ds", label="Show", undo=False
+    )
     frame = Maybe(Integer(), undo=False)
     recording = Task[MixtureRace](
         "Racing",
@@ -357,6 +360,18 @@ class MixturesRace(View):
             return [drop, clear, self.restore()]
         redraw = Button("redraw", "New draw", partial(setup.setter("seed"), setup.seed + 1))
         return [drop, redraw, self.restore()]
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        """They are of the estimator in the large figure, at the player's frame."""
+        race = self.race if self.recording.result else None
+        track = race.tracks.get(self.shown) if race else None
+        if track is None:
+            return dict.fromkeys(("iteration", "log_likelihood"))
+        at = self.moment[1][self.shown]
+        return {
+            "iteration": int(track.iterations[at]),
+            "log_likelihood": float(track.log_likelihoods[at]),
+        }
 
     def layout(self) -> Layout:
         setup, table, own = self.setup, self.setup.table, self.setup.source == "table"

@@ -13,6 +13,7 @@ from raolab.core.errors import InputError
 from raolab.core.simulations import mixture_race as lab
 from raolab.core.steps import Steps
 from raolab.viz.runtime.fields import Array, Integer, MapOf, Option
+from raolab.viz.runtime.files import FileSlot, Source
 from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.scene.blocks import Blocks
@@ -191,6 +192,15 @@ class MixtureSetup(State):
         reading = self.rows.error if self.source == "table" else None
         choosing = self.bics.error if self.size is None else None
         return reading or choosing or (self.default_start.error if self.start is None else None)
+
+    def file_slots(self) -> dict[str, FileSlot]:
+        table = self.table.file_slots()["table"]
+
+        def fill(source: Source) -> None:
+            table.fill(source)
+            self.source = "table"
+
+        return {"table": FileSlot(table.source if self.source == "table" else None, fill)}
 
     def move_start(self, component: int, drag: Drag) -> None:
         if (start := self.start) is not None and component < len(start):

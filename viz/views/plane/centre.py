@@ -1,5 +1,6 @@
 """The view in which a gradient descent looks for the centre of mass."""
 
+from collections.abc import Mapping
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -9,17 +10,20 @@ from raolab.core.arrays import Floats
 from raolab.core.geometry.charts import arcs
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.halfplane import geodesic
+from raolab.core.geometry.scales import to_scale
 from raolab.core.simulations.centre_descent import ARRIVED, CentreSearch, Descent, DescentOutcome
 from raolab.viz.runtime.fields import NORMALS, Array, Flag, Integer, MapOf, Maybe, Number
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Plot, Span, Text
 from raolab.viz.scene.controls import Button, Player
+from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Box, Dots, Drag, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count, number
 from raolab.viz.views.common.halfplane.stage import Map, Stage, rounded
+from raolab.viz.views.common.halfplane.units import Units
 
 _MAX_STEPS = 40
 _FRAMES_A_STEP = 24
@@ -51,8 +55,10 @@ class CentreOfMass(View):
     name, tab, order = "plane.centre", "Centre of mass", 3
     title = "What is the average of many normals?"
     lead = "Each step moves λ times the mean pull of the points. Drag the start, then raise λ."
+    essentials = "plane errors outcome step newton"
 
     map = Shared(Map)
+    units = Shared(Units)
     step = Number(0.4, (0.05, 2.5), label="Step size, λ")
     newton = Flag(
         False, label="Draw Newton's path too", hint="raolab's default, which needs no step size"
@@ -77,6 +83,17 @@ class CentreOfMass(View):
     def _move_point(self, stage: Stage, drag: Drag) -> None:
         self.put("moved", str(drag.item), rounded(stage.point(drag.place)))
 
+    def quantities(self) -> Mapping[str, float | str | None]:
+        run, newton, centre, limit = self.descents
+        return {
+            "mu": float(centre[0]),
+            "sigma": float(centre[1]),
+            "limit": limit,
+            "steps": len(run.path) - 1,
+            "newton_steps": len(newton.path) - 1,
+            "outcome": self.verdict()[0].lower(),
+        }
+
     def layout(self) -> Layout:
         limit, newton_steps = self.descents.limit, len(self.descents.newton.path) - 1
         credit = (
@@ -92,12 +109,13 @@ class CentreOfMass(View):
                 self.show("newton"),
                 self.redraw(),
                 self.map.control("geometry"),
+                self.units.control("scale"),
             ],
             [Button("reset", "Reset", reset)],
             [self.plane()],
             [
                 self.outcome(),
-                section(Text(errors.title, "note"), errors),
+                section(Text(errors.title, "label"), errors),
                 section(Text("z ← exp(z, λ · mean log(z, zᵢ))", "formula"), Text(credit, "note")),
             ],
         )
@@ -111,7 +129,14 @@ class CentreOfMass(View):
         frames = steps * _FRAMES_A_STEP + 1
         caption = f"step {self.frame_at('frame', frames) // _FRAMES_A_STEP} of {steps}"
         return self.player(
-            "frame", "descent", frames, caption, frames_per_second=48, stride=_FRAMES_A_STEP
+            "frame",
+            "descent",
+            frames,
+            caption,
+            frames_per_second=48,
+            stride=_FRAMES_A_STEP,
+            stops=[step * _FRAMES_A_STEP for step in (1, 2, 3)],
+            timeline=Timeline("step", 0, _FRAMES_A_STEP),
         )
 
     @figure
@@ -144,8 +169,8 @@ class CentreOfMass(View):
         run, newton, *_ = self.descents
         player = self._player(run)
         return Figure(
-            _error_plot(run, newton, player.frame / _FRAMES_A_STEP),
-            "Distance from the centre of mass, d",
+            _error_plot(run, newton, player.frame / _FRAMES_A_STEP, self.units.scale),
+            self.units.label("Distance from the centre of mass, d"),
             legend=LEGEND,
             player=player,
             hidden=("title", "player"),
@@ -199,11 +224,9 @@ def _route(stage: Stage, run: Descent, time: float, colour: int) -> list[Layer]:
     ]
 
 
-def _error_plot(run: Descent, newton: Descent, time: float) -> Plot:
-    ours, theirs = (
-        np.column_stack([np.arange(len(each.errors)), each.errors.clip(ARRIVED / 100)])
-        for each in (newton, run)
-    )
+def _error_plot(run: Descent, newton: Descent, time: float, scale: str) -> Plot:
+    errors = (to_scale(each.errors, scale).clip(ARRIVED / 100) for each in (newton, run))
+    ours, theirs = (np.column_stack([np.arange(len(each)), each]) for each in errors)
     layers: list[Layer] = [
         Lines([ours], _NEWTON, width=1.5),
         Lines([theirs], _CONSTANT, alpha=0.3),

@@ -1,10 +1,11 @@
 """The view in which classes of populations are fitted, dragged and told apart."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 
-from raolab.core.arrays import Floats
+from raolab.core.arrays import Floats, Indices
 from raolab.core.geometry.charts import on_circle
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.halfplane import distance, log_map, pair
@@ -13,12 +14,14 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Menu, Toggle, choose
+from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure, Panel, uncaptioned
-from raolab.viz.scene.layout import Layout, section
+from raolab.viz.scene.layout import Layout, aside, section
 from raolab.viz.scene.numbers import count, mean_and_sd, number, percent
 from raolab.viz.views.common.halfplane.bells import bell_among
 from raolab.viz.views.common.halfplane.decisions import RULE_OPTIONS, RULE_TEXTS
 from raolab.viz.views.common.halfplane.stage import Map, Stage, rounded
+from raolab.viz.views.common.halfplane.units import Units
 from raolab.viz.views.plane.arrangement import MADE_UP, RIM_MASS, Arrangement
 from raolab.viz.views.plane.edits import Edited, Edits
 from raolab.viz.views.plane.presets import PRESETS, Preset
@@ -30,12 +33,29 @@ _RIM_ANGLE = 0.675
 _LAYERS = ("populations", "centres", "contours", "density", "geodesics", "circles", "probe")
 
 
+def _tested(now: Arrangement, rules: list[str], point: Floats) -> tuple[Floats, list[Floats]]:
+    """A point's distance from each centre, and its posteriors under each rule."""
+    return distance(point, now.centres), [now.rule(rule).posteriors(point[None]) for rule in rules]
+
+
+def _scored(now: Arrangement, rules: list[str]) -> tuple[list[Indices], list[list[float | None]]]:
+    """Each rule's decisions, and its accuracy on the training and on the held-out populations."""
+    decided = [now.rule(rule).decide(now.points[:, None]) for rule in rules]
+    parts = ~now.held_out, now.held_out
+    return decided, [
+        [float(right[part].mean()) if part.any() else None for part in parts]
+        for right in np.equal(decided, now.labels)
+    ]
+
+
 class Classify(View):
     name, tab, order = "plane.classify", "Classify", 1
     title = "Where does one class end?"
     lead = "Each dot is a normal population. Drag a centre, a rim or a dot."
+    essentials = "plane bells classes rule"
 
     map = Shared(Map)
+    units = Shared(Units)
     preset_name = Option(list(PRESETS), label="Scene")
     rule = Option(RULE_OPTIONS, label="Rule")
     rival = Option[str | None]({"Nothing": None, **RULE_OPTIONS}, label="Compare with")
@@ -130,6 +150,7 @@ class Classify(View):
             np.vstack([self.now.points, self.test_point, self.rims()]),
             self.viewports,
             self.preset.quantity,
+            rounds=True,
         )
 
     # What the user's acts do.
@@ -159,30 +180,48 @@ class Classify(View):
     def move_centre(self, label: int, point: Floats) -> None:
         if label < len(self.now.kinds):
             self.label = label
-            self._edit("centre", label, rounded(point).tolist(), self._carry)
+            self._edit("centre", label, point.tolist(), self._carry)
 
     def move_rim(self, label: int, point: Floats) -> None:
         if label < len(self.now.kinds):
-            self.label, centre = label, self.now.centres[label]
-            radius = max(float(distance(centre, point)), _GAMMA_RANGE[0])
-            gamma = RiemannianGaussian.enclosing(centre, radius, RIM_MASS).gamma
-            across, up = log_map(centre, point)
+            across, up = log_map(self.now.centres[label], point)
             angle = round(float(np.arctan2(up, across)), 4)
             self.put("rim_angles", str(self.now.kinds[label].colour), angle)
-            self._edit("gamma", label, round(float(np.clip(gamma, *_GAMMA_RANGE)), 5), self._carry)
+            gamma = np.clip(self._gamma_with_rim_at(label, point), *_GAMMA_RANGE)
+            self._set_gamma(label, round(float(gamma), 5))
+
+    def _gamma_with_rim_at(self, label: int, point: Floats) -> float:
+        centre = self.now.centres[label]
+        radius = max(float(distance(centre, point)), _GAMMA_RANGE[0])
+        return RiemannianGaussian.enclosing(centre, radius, RIM_MASS).gamma
+
+    def _set_gamma(self, label: int, gamma: float) -> None:
+        if label < len(self.now.kinds):
+            self.label = label
+            self._edit("gamma", label, gamma, self._carry)
+
+    def rim_values(self, label: int, stage: Stage) -> ExactValues:
+        """A rim is typed, and snaps, as its class's γ."""
+        unit = self.units.shown(1)  # The γ that the page shows for a stored γ of 1.
+        low, high = _GAMMA_RANGE
+        return ExactValues(
+            [Quantity("γ", unit * self.now.prior(label).gamma, (unit * low, unit * high))],
+            lambda typed: self._set_gamma(label, float(typed[0]) / unit),
+            lambda place: [unit * self._gamma_with_rim_at(label, stage.point(place))],
+        )
 
     def move_probe(self, point: Floats) -> None:
         self.hovered = None
-        self._keep("test_points", rounded(point))
+        self._keep("test_points", point)
 
     def move_population(self, index: int, point: Floats) -> None:
         if index < len(self.now.points):
             hovered = self.hovered
-            self._edit("move", index, rounded(point).tolist())
+            self._edit("move", index, point.tolist())
             self.hovered, self.selected = hovered, index
 
     def add_population(self, point: Floats) -> None:
-        self._edit("add", self._class, rounded(point).tolist())
+        self._edit("add", self._class, point.tolist())
 
     def delete_population(self, index: int) -> None:
         if index < len(self.now.points):
@@ -218,6 +257,22 @@ class Classify(View):
 
     # What is shown.
 
+    def quantities(self) -> Mapping[str, float | str | None]:
+        now, point = self.now, self.test_point
+        distances, (posteriors, *_) = self.kept(_tested, now, self._rules, point)
+        training, held_out = self.kept(_scored, now, self._rules)[1][0]
+        winner = int(posteriors.argmax())
+        return {
+            "winner": now.kinds[winner].name,
+            "posterior": float(posteriors[winner]),
+            "distance": self.units.shown(distances[winner]),
+            "gamma": self.units.shown(now.prior(winner).gamma),
+            "mu": float(point[0]),
+            "sigma": float(point[1]),
+            "training_accuracy": training,
+            "held_out_accuracy": held_out,
+        }
+
     def layout(self) -> Layout:
         words = self.preset if self._is_preset else self
         layers = [
@@ -226,19 +281,20 @@ class Classify(View):
             self.show("regions", style="segments"),
         ]
         controls = [self.scene(), self.show("rule"), self.show("rival")]
+        controls += [Menu("layers", "Layers", layers), self.map.control("geometry")]
         refit = Button("refit", "Fit again", partial(self._edit, "refit"))
         return Layout(
             words.title,
             words.lead,
-            [*controls, Menu("layers", "Layers", layers), self.map.control("geometry")],
+            [*controls, self.units.control("scale")],
             [
-                self.show("editing", style="button"),
+                aside(self.show("editing", style="button")),
                 Button("reset", "Reset", self._reset_preset, hint="Return to this scene's start"),
             ],
             [self.plane()],
             [
                 section(*(self._test_population() if self.probe else [None] * 2), self.classes()),
-                None if self.rival else self.explanation(),
+                None if self.rival else aside(self.explanation()),
                 self.accuracy(),
                 Group("cluster", [refit]) if any(k.by_hand for k in self.now.kinds) else None,
             ],
@@ -310,7 +366,10 @@ class Classify(View):
         if self.regions == "posterior":
             spans.append(Span("shades: posterior above 50, 75, 90 and 99 %"))
         if self.circles:
-            spans.append(Span(f"grey circles: radius d = {stage.equal_circles()[1]:g}"))
+            radius = self.units.shown(stage.equal_circles()[1])
+            spans.append(Span(self.units.label(f"grey circles: radius d = {radius:.3g}")))
+        elif self.probe and not self.rival and self.rule != "euclidean":
+            spans.append(Span(self.units.label("d: distance")))
         return spans
 
     def _cautions(self) -> list[str]:
@@ -346,25 +405,25 @@ class Classify(View):
         )
 
     @readout
-    def classes(self) -> Table:
-        now, rules = self.now, self._rules
+    def classes(self) -> Block:
+        now, rules, shown = self.now, self._rules, self.units.shown
         header = ["Class"]
         rows: list[list[str | Span]] = [[Span(k.name, k.colour, swatch="dot")] for k in now.kinds]
         if not (self.rival and self.probe):
             header.append("γ")
             for label, row in enumerate(rows):
-                row.append(number(now.prior(label).gamma, 2))
+                row.append(number(shown(now.prior(label).gamma), 2))
         if self.probe:
             header += ["d", *(RULE_TEXTS[r].short if self.rival else "posterior" for r in rules)]
-            posteriors = [now.rule(rule).posteriors(self.test_point[None]) for rule in rules]
-            distances = distance(self.test_point, now.centres)
+            distances, posteriors = self.kept(_tested, now, rules, self.test_point)
             for label, (row, kind) in enumerate(zip(rows, now.kinds, strict=True)):
-                row.append(f"{distances[label]:.2f}")
+                row.append(f"{shown(distances[label]):.2f}")
                 row += [
                     Span(percent(by[label]), kind.colour, bar=by[label], bold=by.argmax() == label)
                     for by in posteriors
                 ]
-        return Table("classes", header, rows)
+        unit = Text(self.units.note(*(name for name in header if name in ("γ", "d"))), "note")
+        return section(Table("classes", header, rows), unit)
 
     @readout
     def explanation(self) -> Block:
@@ -375,17 +434,13 @@ class Classify(View):
     @readout
     def accuracy(self) -> Block:
         now, notes = self.now, self._cautions()
-        decided = [now.rule(rule).decide(now.points[:, None]) for rule in self._rules]
-        parts = {"training": ~now.held_out, "held-out": now.held_out}
+        decided, accuracies = self.kept(_scored, now, self._rules)
         rows = [
-            [
-                RULE_TEXTS[rule].short,
-                *(percent(right[part].mean()) if part.any() else "–" for part in parts.values()),
-            ]
-            for rule, right in zip(self._rules, np.equal(decided, now.labels), strict=True)
+            [RULE_TEXTS[rule].short, *("–" if each is None else percent(each) for each in shares)]
+            for rule, shares in zip(self._rules, accuracies, strict=True)
         ]
         if self.rival:
             differing, total = np.count_nonzero(decided[0] != decided[1]), len(now.points)
             notes.insert(0, f"They disagree on {differing:,} of {count(total, 'population')}.")
-        table = Table("accuracy", ["Accuracy", *parts], rows)
-        return section(table, *(Text(note, "note") for note in notes))
+        table = Table("accuracy", ["Accuracy", "training", "held-out"], rows)
+        return section(table, *(Text(note, "label") for note in notes))

@@ -12,7 +12,7 @@ from typing import Any, Self, TypeAlias
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
 from raolab.viz.runtime.fields import NORMALS, Array, Field, Flag, Integer, ListOf, Number, String
-from raolab.viz.runtime.workspace import link_to
+from raolab.viz.runtime.view import Visit
 from raolab.viz.scene.palette import CLASS_COLOURS
 from raolab.viz.views.plane.arrangement import MADE_UP, MAX_DRAWS, MAX_POPULATIONS, Arrangement
 from raolab.viz.views.plane.presets import PRESETS
@@ -116,8 +116,8 @@ class Edits(Field[Mapping[str, Edited]]):
         return scenes
 
 
-def link_to_scene(preset: str, edits: Sequence[Edit], test_point: Floats, **fields: object) -> str:
-    """A link to the Classify view, with an edited preset and any of the view's other fields."""
+def visit_scene(preset: str, edits: Sequence[Edit], test_point: Floats, **fields: object) -> Visit:
+    """The way to the Classify view, with an edited preset and any of the view's other fields."""
     scene = {"edits": {preset: edits}, "test_points": {preset: test_point.tolist()}}
     view = {"preset_name": preset, **scene, **fields}
-    return link_to("plane", {f"classify.{name}": value for name, value in view.items()})
+    return Visit("plane", {f"classify.{name}": value for name, value in view.items()})

@@ -140,7 +140,8 @@ class RulePlot:
         for label, (kind, point) in enumerate(zip(self.now.kinds, state.rims(), strict=True)):
             id, move = f"rim-{kind.colour}{self.side}", partial(state.move_rim, label)
             words = f"Rim of {kind.name}: drag to change its dispersion γ"
-            rim = stage.handle(id, point, words, move, kind.colour, shape="knob")
+            gamma = state.rim_values(label, stage)
+            rim = stage.handle(id, point, words, move, kind.colour, shape="knob", exact=gamma)
             rims.append(None if self.now.fit.borrowed[label, 0] else rim)
         return rims
 
@@ -153,7 +154,8 @@ class RulePlot:
             lines = [Lines([stage.place(ruler)], "ink", width=1.8)]
         else:
             ways = stage.place(arcs(probe, self.centres))
-            away = f"d = {distance(probe, self.centres[winner]):.2f}"
+            apart = float(distance(probe, self.centres[winner]))
+            away = f"d = {self.state.units.shown(apart):.2f}"
             middle = ways[winner, ways.shape[1] // 2]
             falling = np.prod(ways[winner, -1] - ways[winner, 0]) < 0
             lines = [

@@ -1,12 +1,13 @@
 """The view of two normal distributions and the ways between them."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.geometry import paths
-from raolab.core.geometry.halfplane import SQRT2, distance, geodesic
+from raolab.core.geometry.halfplane import distance, geodesic
 from raolab.core.geometry.normal import bell_curve, kl_divergence
 from raolab.viz.runtime.fields import NORMALS, Array, Flag, Integer, Option
 from raolab.viz.runtime.state import Shared
@@ -14,6 +15,7 @@ from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene.blocks import Span, Table, Text
 from raolab.viz.scene.chart import line_legend
 from raolab.viz.scene.controls import Button, Player
+from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Handle, Lines
 from raolab.viz.scene.layout import Layout, section
@@ -21,6 +23,7 @@ from raolab.viz.scene.numbers import mean_and_sd, number
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.halfplane.bells import bell_among, box_around
 from raolab.viz.views.common.halfplane.stage import Map, Stage, row_setter
+from raolab.viz.views.common.halfplane.units import Units
 
 _START = np.array([[-3.0, 0.5], [3.0, 2.2]])
 _FRAMES = 201
@@ -50,12 +53,28 @@ def end_handles(view: View, stage: Stage) -> list[Handle]:
     ]
 
 
+def _lengths(ends: Floats) -> dict[str, float]:
+    return {key: paths.length(path, ends[0], ends[1]) for key, path in paths.PATHS.items()}
+
+
+def _measures(ends: Floats) -> tuple[float, float, float]:
+    a, b = ends
+    return float(distance(a, b)), float(kl_divergence(a, b)), float(kl_divergence(b, a))
+
+
+def _divergence(value: float) -> str:
+    """To three decimals at ordinary sizes, as a textbook gives it."""
+    return number(value, 4 if 1 <= value < 10 else 3)
+
+
 class TwoNormals(View):
     name, tab, order = "plane.two", "Two normals", 2
     title = "How far apart are two normals?"
     lead = "Drag A and B. The shortest way between two bell curves is not the straight one."
+    essentials = "plane bells measures path"
 
     map = Shared(Map)
+    units = Shared(Units)
     path = Option({text[0]: key for key, text in _PATHS.items()}, label="Path")
     circles = Flag(False, label="Equal circles", hint="Circles of one hyperbolic size")
     ends = Array(_START, NORMALS)
@@ -74,10 +93,24 @@ class TwoNormals(View):
         def seek(frame: int | None) -> None:
             self.frame = _FRAMES - 1 if frame is None else frame
 
-        return Player("morph", _FRAMES, self.frame, f"t = {self._time:.2f}", seek, bounce=True)
+        caption, timeline = f"t = {self._time:.2f}", Timeline("t", 0, _FRAMES - 1)
+        return Player("morph", _FRAMES, self.frame, caption, seek, bounce=True, timeline=timeline)
 
     def _recentre(self) -> None:
         self.origin = geodesic(self.ends[0], self.ends[1], 0.5)
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        apart, kl_ab, kl_ba = self.kept(_measures, self.ends)
+        return {
+            "distance": self.units.shown(apart),
+            "kl_ab": kl_ab,
+            "kl_ba": kl_ba,
+            **dict(
+                zip(("mu_a", "sigma_a", "mu_b", "sigma_b"), self.ends.ravel().tolist(), strict=True)
+            ),
+            "length": self._length(self.path),
+            "t": self._time,
+        }
 
     def layout(self) -> Layout:
         name, _, explanation = _PATHS[self.path]
@@ -87,6 +120,7 @@ class TwoNormals(View):
                 self.show("path", style="segments"),
                 self.show("circles"),
                 self.map.control("geometry"),
+                self.units.control("scale"),
             ],
             [Button("reset", "Reset", partial(self.reset, "ends"))],
             [self.plane()],
@@ -145,26 +179,26 @@ class TwoNormals(View):
         ]
         return Table("points", [], rows)
 
+    def _length(self, path: str) -> float:
+        return self.units.shown(self.kept(_lengths, self.ends)[path])
+
     @readout
     def lengths(self) -> Table:
-        a, b = self.ends
         rows: list[list[str | Span]] = [
             [
                 Span(name, tint, swatch="line", bold=key == self.path),
-                number(paths.length(paths.PATHS[key], a, b)),
+                number(self._length(key)),
             ]
             for key, (name, tint, _) in _PATHS.items()
         ]
-        return Table("lengths", ["Path", "its hyperbolic length"], rows)
+        return Table("lengths", ["Path", self.units.label("its length")], rows)
 
     @readout
     def measures(self) -> Table:
-        a, b = self.ends
-        apart = float(distance(a, b))
+        apart, kl_ab, kl_ba = self.kept(_measures, self.ends)
         rows = [
-            ["Distance, d", number(apart)],
-            ["In Fisher's units, √2·d", number(SQRT2 * apart)],
-            ["KL(A ‖ B)", number(float(kl_divergence(a, b)))],
-            ["KL(B ‖ A)", number(float(kl_divergence(b, a)))],
+            [self.units.label("Distance, d"), number(self.units.shown(apart))],
+            ["KL(A ‖ B)", _divergence(kl_ab)],
+            ["KL(B ‖ A)", _divergence(kl_ba)],
         ]
         return Table("measures", ["From A to B", ""], rows)

@@ -1,6 +1,8 @@
 """The regions as they form, and the brush that corrects them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +42,7 @@ class Segment(View, Replay):
     lead = (
         "A mixture learns the picture's textures with no labels. Replay it, or paint to correct it."
     )
+    essentials = "picture cells method"
 
     state = Shared(SegmentState)
     painting = Flag(
@@ -64,7 +67,10 @@ class Segment(View, Replay):
         )
         shot = film.shots[player.frame]
         done = film is state.finished and shot is film.shots[-1]
-        return Moment(film, replace(player, caption=_DONE if done else shot.frame.stage), shot)
+        stages = pairwise(each.frame.stage for each in film.shots)
+        stops = [at for at, (stage, following) in enumerate(stages) if stage != following]
+        caption = _DONE if done else shot.frame.stage
+        return Moment(film, replace(player, caption=caption, stops=stops), shot)
 
     def _paint(self, drag: Drag) -> None:
         if (subject := self.state.subject) is None or drag.trail is None:
@@ -167,6 +173,13 @@ class Segment(View, Replay):
             "mean, paint a stroke in each region.",
             "hint",
         )
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        moment = self.moment if self.state.finished else None
+        return {
+            "accuracy": moment.shot.accuracy if moment else None,
+            "regions": moment.shot.frame.count if moment else None,
+        }
 
     def layout(self) -> Layout:
         state = self.state

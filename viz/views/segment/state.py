@@ -17,7 +17,7 @@ from raolab.viz.runtime.fields import (
     Record,
     Subset,
 )
-from raolab.viz.runtime.files import Source
+from raolab.viz.runtime.files import FileSlot, Source
 from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.tasks import Job, Outcome, Task, saving
 from raolab.viz.scene.blocks import Blocks, Span
@@ -155,6 +155,15 @@ class SegmentState(State):
         regions = self.guidance.regions
         self.album.add(source)
         self.guide(regions, ())
+
+    def file_slots(self) -> dict[str, FileSlot]:
+        picture = self.album.file_slots()["picture"]
+
+        def fill(source: Source) -> None:
+            self.own = {"0": self.guidance}
+            picture.fill(source)
+
+        return {"picture": FileSlot(picture.source, fill)}
 
     def _fit_regions_to_textures(self) -> None:
         if 2 <= len(self.textures) <= MAX_TEXTURES:

@@ -1,42 +1,37 @@
-import re
-
 import pytest
 
-from raolab.viz.course import PROSE, _parsed
+from raolab.viz.course.check import mistakes_of
+from raolab.viz.course.folder import built_in
+from raolab.viz.course.script import Passage
 from raolab.viz.runtime.workspace import to_fragment
 from raolab.viz.scene.blocks import Plot, blocks_in
 from raolab.viz.scene.figure import Figure
-from raolab.viz.views.learn import LESSONS
+from support.reader import Reader
 from support.shared import complaint, link, picture, released, shared
+
+LESSONS = list(built_in().read().lessons)
 
 
 def format_1(stored):
     return to_fragment(stored).replace("v2=", "v1=", 1)
 
 
+def test_the_built_in_course_passes_the_check_that_any_course_gets():
+    assert mistakes_of(built_in().read()) == []
+
+
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lesson_has_every_part_and_its_links_open(name):
-    remote = shared("learn", to_fragment({"view": name}))
-    lesson, source = remote.view, (PROSE / f"{name}.md").read_text("utf-8")
-    assert set(re.findall(r"\{\{figure (\w+)\}\}", source)) == set(lesson.offers("figure")) != set()
-    assert set(lesson.numbers()) >= set(re.findall(r"\{\{(\w+)\}\}", source)) != set()
-    assert set(re.findall(r"\(page:(\w+)\)", source)) == set(lesson.links()) != set()
-    html = "".join(block["html"] for block in remote.all("Prose"))
-    assert all(part in html for part in ('class="question"', "<details>", "<math", "<hr"))
-    assert "$" not in html
-    assert "\\" not in html  # a command that the typesetter did not know
-    scene = remote.page.scene()
+    reader = Reader(name)
+    passages = [part for part in reader.view.script.parts if isinstance(part, Passage)]
+    html = b"".join(passage.html for passage in passages).decode()
+    assert all(part in html for part in ("is-question", "<details", "<math", "<hr"))
+    assert not {"$", "\\"} & set(html)
+    scene = reader.page.scene()
     figures = list(blocks_in(scene, Figure))
     assert all(figure.title for figure in figures)
     assert sum(len(figure.panels) for figure in figures) == len(list(blocks_in(scene, Plot)))
-    for address in lesson.links().values():
-        assert complaint(shared(*address.split("#"))) == ""
-
-
-def test_prose_cannot_hold_a_script():
-    (html,) = _parsed("# T\n\n<script>x</script> [a](javascript:x)").parts
-    assert "<script" not in html
-    assert "href" not in html
+    assert {reader.follow(each.target).path for each in reader.view.script.links} - {"learn"}
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -53,32 +48,37 @@ def test_a_link_restores_what_the_reader_dragged(name):
 
 def test_the_released_link_opens_its_lesson():
     remote = released("learn", "link")
-    assert (remote.page.view, remote.view.size) == ("deciding", 5)
+    assert (remote.page.view, remote.view.exhibits["small"].view.size) == ("deciding", 5)
 
 
 @pytest.mark.parametrize(
-    ("lesson", "stored", "handle", "control"),
+    ("lesson", "stored", "handle", "slider"),
     [
-        ("points", {"points.one": [[1.5, 2]]}, "one-A", None),
-        ("metric", {"metric.fit": [[1.5, 2], [0, 1]]}, "fit-S", None),
-        ("lines", {"lines.pair": [[1.5, 2], [0, 1]], "share": 0.7}, "pair-A", "share"),
+        ("points", {"points.one": [[1.5, 2]]}, "points-point-one-A", None),
+        ("metric", {"metric.fit": [[1.5, 2], [0, 1]]}, "metric-descent-fit-S", None),
+        ("lines", {"lines.pair": [[1.5, 2], [0, 1]], "share": 0.7}, "lines-divergence-pair-A", 0.7),
         (
             "averaging",
             {"centre.problem": {"points": [[0, 1]] * 30, "start": [1.5, 2]}, "centre.step": 0.7},
             "averaging-centre-start",
-            "averaging-centre-step",
+            0.7,
         ),
-        ("gaussian", {"centre": [1.5, 2], "truth": 0.7}, "centre", "truth"),
-        ("deciding", {"island.probe": [1.5, 2], "spread": 0.7}, "island-plane-probe", "spread"),
+        ("gaussian", {"centre": [1.5, 2], "truth": 0.7}, "gaussian-cloud-centre", 0.7 * 2**0.5),
+        (
+            "deciding",
+            {"island.probe": [1.5, 2], "spread": 0.7},
+            "deciding-island-plane-probe",
+            0.7 * 2**0.5,
+        ),
     ],
 )
-def test_a_lesson_of_format_1_opens_as_it_was_left(lesson, stored, handle, control):
+def test_a_lesson_of_format_1_opens_as_it_was_left(lesson, stored, handle, slider):
     remote = shared("learn", format_1({"lesson": lesson, **stored}))
     assert complaint(remote) == ""
     assert remote.find(handle)["place"] == [1.5, 2]
-    assert control is None or remote.find(control)["value"] == 0.7
+    assert slider is None or pytest.approx(slider) in [x["value"] for x in remote.all("Slider")]
 
 
 def test_a_game_of_format_1_goes_on():
     remote = shared("learn", format_1({"lesson": "points", "wide.guesses": [0, 1, 1]}))
-    assert "of 3." in remote.text("wide-score")
+    assert "of 3." in remote.text("points-game-wide-score")

@@ -13,7 +13,7 @@ from raolab.core.elliptical.online import Batching, Online
 from raolab.core.elliptical.states import last
 from raolab.core.simulations import lab
 from raolab.core.simulations.problem import Problem
-from raolab.viz.format_1 import _estimation_lesson
+from raolab.viz.format_1 import upgrade
 from raolab.viz.runtime.workspace import to_fragment
 from raolab.viz.scene.layers import Lines
 from support.reader import Reader
@@ -32,7 +32,7 @@ def curves(remote, plot):
 
 def test_the_estimates_ellipses_end_round_50_and_90_percent_of_the_samples(remote):
     rings = curves(remote, "gradient-stream-cloud")[-2:]
-    samples = remote.view.stream.setup.problem.samples
+    samples = remote["stream"].setup.problem.samples
     held = [Path(ring).contains_points(samples).mean() for ring in rings]
     assert held == pytest.approx([0.5, 0.9], abs=0.02)
 
@@ -42,18 +42,18 @@ def test_the_tails_are_heavier_than_a_gaussians_until_beta_is_1(remote):
     assert true[-1, 1] > 100 * grey[-1, 1]
     remote.send("gradient-stream-beta", "set", 1)
     np.testing.assert_allclose(*curves(remote, "gradient-stream-tails"))
-    assert remote.number("beta") == 1
+    assert remote.number("stream.beta") == 1
 
 
 def test_only_the_geodesic_is_always_convex(remote):
-    assert remote.says("straight") == "not convex"
+    assert remote.says("bowl.straight") == "not convex"
     seen = set()
     for gesture, place in enumerate(np.random.default_rng(0).uniform(-6, 7, (8, 2)).tolist()):
         knob = f"gradient-bowl-start-{('tip', 'side')[gesture % 2]}"
         remote.drag(knob, place)
-        _, geodesic = curves(remote, "costs")
+        _, geodesic = curves(remote, "gradient-bowl-costs")
         assert (np.diff(geodesic[:, 1], 2) > 0).all()
-        assert remote.says("geodesic") == "convex"
+        assert remote.says("bowl.geodesic") == "convex"
         seen.add(geodesic[0, 1])
     assert len(seen) == 8
 
@@ -76,9 +76,11 @@ def test_short_steps_lose_the_rate_and_long_ones_only_the_bound(remote):
     found = {}
     for gain in (1, 0.2, 4):
         remote.send("gradient-steps-gain", "set", gain)
-        found[gain] = remote.view.steps.runs.result.scaled_errors.mean()
-        assert remote.number("predicted") == -min(2 * gain, 1)
-        assert remote.number("slope") == pytest.approx(remote.number("predicted"), abs=0.11)
+        found[gain] = remote["steps"].runs.result.scaled_errors.mean()
+        assert remote.number("steps.predicted_slope") == -min(2 * gain, 1)
+        assert remote.number("steps.slope") == pytest.approx(
+            remote.number("steps.predicted_slope"), abs=0.11
+        )
     assert found[1] == pytest.approx(6, rel=0.1)
     assert found[0.2] > 10 * found[1]
     assert found[4] > 2 * found[1]
@@ -86,11 +88,11 @@ def test_short_steps_lose_the_rate_and_long_ones_only_the_bound(remote):
 
 
 def test_the_errors_follow_chi_square_only_at_gain_1(remote):
-    assert stats.kstest(remote.view.chi.drawn, stats.chi2(6).cdf).statistic < 0.05
-    assert remote.number("mean") == pytest.approx(6, abs=0.3)
+    assert stats.kstest(remote["chi"].drawn, stats.chi2(6).cdf).statistic < 0.05
+    assert remote.number("chi.mean") == pytest.approx(6, abs=0.3)
     for gain in (0.5, 3):
         remote.send("gradient-chi-gain", "set", gain)
-        assert remote.number("mean") > 9
+        assert remote.number("chi.mean") > 9
 
 
 def test_one_pass_is_as_accurate_as_the_least_cost():
@@ -113,12 +115,12 @@ def test_cig_loses_nothing_if_beta_is_known():
 
 
 def test_a_gain_above_cigs_threshold_is_no_cure(remote):
-    problem = remote.view.rivals.setup.problem
-    assert cig_error(problem, 1.1 * remote.number("threshold")) > 2 * cig_error(problem, 1)
+    problem = remote["rivals"].setup.problem
+    assert cig_error(problem, 1.1 * remote.number("rivals.threshold")) > 2 * cig_error(problem, 1)
 
 
 def test_the_valley_runs_where_scale_and_beta_rise_together(remote):
-    valley, circle = curves(remote, "gradient-valley")
+    valley, circle = curves(remote, "gradient-rivals-valley")
     np.testing.assert_allclose(np.hypot(*circle.T), 1)
     assert np.abs(valley.sum(axis=1)).max() > 5 * np.abs(np.diff(valley)).max()
 
@@ -128,18 +130,19 @@ def test_cig_stalls_in_a_long_valley_and_keeps_up_in_a_short_one(remote):
         *_, exact, published = curves(remote, "gradient-rivals-errors")
         return published[-1, 1] / exact[-1, 1]
 
-    assert remote.number("threshold") > 20
+    assert remote.number("rivals.threshold") > 20
     assert lag() > 10
     remote.choose("gradient-rivals-family", "Student-t")
-    assert remote.number("eigenvalue") > 0.4
+    assert remote.number("rivals.eigenvalue") > 0.4
     assert lag() < 2
 
 
 def test_links_carry_the_readers_settings(remote):
     remote.send("gradient-steps-gain", "set", 0.3)
     page, lesson = remote.follow("steps"), shared("learn", link(remote)).view
+    again = lesson.exhibits["steps"].view.setup.stepping.gain
     assert page.view == "steps"
-    assert page.views["steps"].setup.stepping.gain == lesson.steps.setup.stepping.gain == 0.3
+    assert page.views["steps"].setup.stepping.gain == again == 0.3
     assert remote.follow("stream").views["race"].estimators == ("online-full",)
     assert len(link(remote)) < 2000
 
@@ -160,15 +163,15 @@ def test_format_1_opens_whole():
         "rivals.beta of mggd": 1.0,
         "rivals.beta of student-t": 5.0,
     }
-    new = _estimation_lesson("gradient", old)
-    remote = shared("learn", to_fragment({"view": "gradient", **new}), patient=False)
+    new = upgrade("learn", {"lesson": "gradient", **old})
+    remote = shared("learn", to_fragment(new), patient=False)
     assert complaint(remote) == ""
-    assert {name: remote.page.stored()[name] for name in new} == new
+    assert {name: remote.page.dump()[name] for name in new} == new
     sliders = [slider["value"] for slider in remote.all("Slider")]
     assert sliders == [2, 0.25, 0.5, 3, 5]
-    assert [player["frame"] for player in remote.all("Player")] == [7, 9]
+    assert [player["frame"] for player in remote.all("Player")] == [7, 9, 329]
     assert remote.find("gradient-stream-truth-tip")["place"] == [3, 3]
-    assert remote.view.bowl.start.width == 2
+    assert remote.view.exhibits["bowl"].view.setup.start.width == 2
 
 
 def test_a_monkey_breaks_nothing(remote):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
-from raolab.viz.format_1 import _estimation_lesson
+from raolab.viz.format_1 import upgrade
 from raolab.viz.runtime.workspace import to_fragment
 from support.reader import Reader
 from support.shared import complaint, link, shared
@@ -29,12 +29,12 @@ def cloud(remote):
 
 def rings(remote, method):
     """The ellipses drawn round half of each component."""
-    remote.choose("focus", method)
+    remote.choose("mixtures-plane-focus", method)
     return [each.paths[0] for each in cloud(remote).layers if getattr(each, "width", 0) == 2.6]
 
 
 def test_the_ellipses_set_out_from_the_diamonds_and_find_their_lumps(remote):
-    problem = remote.view.plane.setup
+    problem = remote["plane"].setup
     for frame, centres in ((0, problem.start), (10**6, problem.data.sample.truth.centres)):
         remote.send("mixtures-plane-race", "seek", frame)
         middles = [ring[:-1].mean(axis=0) for ring in rings(remote, "CIG-DS")]
@@ -43,27 +43,25 @@ def test_the_ellipses_set_out_from_the_diamonds_and_find_their_lumps(remote):
 
 def test_a_point_has_its_components_colour_and_is_hollow_if_unsure(remote):
     dots = cloud(remote).layers[0]
-    shares = remote.view.plane.setup.data.sample.truth.responsibilities(dots.places)
+    shares = remote["plane"].setup.data.sample.truth.responsibilities(dots.places)
     assert (dots.colour == shares.argmax(axis=1)).mean() > 0.995
     assert dots.hollow[shares.max(axis=1) < 0.7].all()
     assert not dots.hollow[shares.max(axis=1) > 0.99].any()
 
 
 def test_em_ends_as_high_as_cig(remote):
-    remote.choose("source", "Well separated")
+    remote.choose("mixtures-plane-source", "Well separated")
     found = likelihoods(remote)
     assert found["EM-FP"] == pytest.approx(found["CIG-DS"], abs=0.005)
-    assert found["EM-FP"] == pytest.approx(
-        remote.view.plane.setup.data.true_log_likelihood, abs=0.02
-    )
+    assert found["EM-FP"] == pytest.approx(remote["plane"].setup.data.true_log_likelihood, abs=0.02)
 
 
 def test_outliers_swell_only_the_gaussians(remote):
-    remote.choose("source", "With outliers")
+    remote.choose("mixtures-plane-source", "Tails and outliers")
     heavy = max(area(ring) for method in ("CIG-DS", "EM-FP") for ring in rings(remote, method))
     assert heavy < 8
     assert max(map(area, rings(remote, "Gaussian mixture"))) > 10 * heavy
-    lumps = remote.view.plane.setup.data.sample.truth.centres
+    lumps = remote["plane"].setup.data.sample.truth.centres
     _, middling, _ = sorted(rings(remote, "Gaussian mixture"), key=area)
     assert Path(middling).contains_points(lumps).sum() == 2
     for method in ("CIG-DS", "EM-FP"):
@@ -74,8 +72,8 @@ def test_outliers_swell_only_the_gaussians(remote):
 
 
 def test_a_bad_start_traps_all_three_until_the_diamonds_are_moved(remote):
-    remote.choose("source", "A bad start")
-    data = remote.view.plane.setup.data
+    remote.choose("mixtures-plane-source", "A bad start")
+    data = remote["plane"].setup.data
     assert max(likelihoods(remote).values()) < data.true_log_likelihood - 0.5
     for k, law in enumerate(data.sample.truth.components):
         remote.drag(f"mixtures-plane-start-{k}", law.loc + 0.4)
@@ -85,25 +83,25 @@ def test_a_bad_start_traps_all_three_until_the_diamonds_are_moved(remote):
 def test_k_means_is_slightly_ahead_and_the_full_pipeline_levels_all(remote):
     def accuracies():
         for at in range(3):
-            remote.send("method", "choose", at)
-            yield remote.number("accuracy")
+            remote.send("mixtures-textures-method", "choose", at)
+            yield remote.number("textures.accuracy")
 
     mixture, _, k_means = accuracies()
     assert 0 < k_means - mixture < 1.5
-    remote.choose("pipeline", "Full: merge and refine")
+    remote.choose("mixtures-textures-pipeline", "Full: merge and refine")
     full = list(accuracies())
     assert min(full) > 99
     assert np.ptp(full) < 0.25
-    first, *_, last = (shot.frame.count for shot in remote.view.textures.state.film.shots)
+    first, *_, last = (shot.frame.count for shot in remote["textures"].state.film.shots)
     assert first > last == 4
 
 
 def test_the_mixture_comes_nearest_to_the_palette(remote):
-    mixture, others = remote.number("palette"), {}
+    mixture, others = remote.number("colour.palette"), {}
     for name in ("One law", "MKL", "Reinhard"):
-        remote.choose("mode", name)
-        others[name] = remote.number("palette")
-        assert 0.7 < remote.number("structure") < 1
+        remote.choose("mixtures-colour-mode", name)
+        others[name] = remote.number("colour.palette")
+        assert 0.7 < remote.number("colour.structure") < 1
     assert min(others.values()) > 1.5 * mixture
     assert others["One law"] == pytest.approx(others["MKL"], rel=0.1)
 
@@ -113,16 +111,17 @@ def test_the_colours_flow_with_the_strength(remote):
         return remote.part("mixtures-colour-flow").layers[1].places
 
     before = colours()
-    remote.send("strength", "set", 0)
+    remote.send("mixtures-colour-strength", "set", 0)
     assert np.abs(colours() - before).mean() > 3
 
 
 def test_links_open_the_pages_as_the_lesson_has_them(remote):
-    lesson = remote.view
-    race = remote.follow("mixtures").views["race"]
-    np.testing.assert_array_equal(race.setup.start, lesson.plane.setup.start)
-    assert remote.follow("segment").views["segment"].state.method == lesson.textures.state.method
-    assert remote.follow("colour").views["transfer"].strength == lesson.colour.strength
+    race = remote.follow("plane").views["race"]
+    np.testing.assert_array_equal(race.setup.start, remote["plane"].setup.start)
+    assert (
+        remote.follow("textures").views["segment"].state.method == remote["textures"].state.method
+    )
+    assert remote.follow("colour").views["transfer"].strength == remote["colour"].strength
     assert len(link(remote)) < 2000
 
 
@@ -141,12 +140,12 @@ def test_format_1_opens_whole():
         "colour.divider": 0.25,
         "colour.reference": 3,
     }
-    new = _estimation_lesson("mixtures", old)
-    remote = shared("learn", to_fragment({"view": "mixtures", **new}))
+    new = upgrade("learn", {"lesson": "mixtures", **old})
+    remote = shared("learn", to_fragment(new))
     assert complaint(remote) == ""
-    assert {name: remote.page.stored()[name] for name in new} == new
+    assert {name: remote.page.dump()[name] for name in new} == new
     assert [handle["place"] for handle in remote.all("Handle")[:3]] == start
-    assert [player["frame"] for player in remote.all("Player")] == [9, 0]
+    assert [player["frame"] for player in remote.all("Player")] == [9, 0, 0]
     assert "Reference: brushes" in remote.text()
 
 

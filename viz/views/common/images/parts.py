@@ -10,7 +10,7 @@ from raolab.assets import ROOT
 from raolab.core.arrays import Floats
 from raolab.core.io.images import MAX_BYTES, SUFFIXES, Picture, read_image
 from raolab.viz.runtime.fields import File, Integer, ListOf, Maybe
-from raolab.viz.runtime.files import FileDrop, Source
+from raolab.viz.runtime.files import FileDrop, FileSlot, Source
 from raolab.viz.runtime.state import State
 from raolab.viz.runtime.tasks import Job
 from raolab.viz.scene.blocks import Camera, Plot
@@ -104,6 +104,12 @@ class Album(State):
         if self.source and place != self.shown:
             self.displaced = self.shown
         self.shown = place
+
+    def file_slots(self) -> dict[str, FileSlot]:
+        def fill(source: Source) -> None:
+            self.files, self.shown, self.displaced = (source,), 0, None
+
+        return {"picture": FileSlot(self.source, fill)}
 
     def back_button(self) -> Button | None:
         earlier = self._file(self.displaced)

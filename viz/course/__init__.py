@@ -1,0 +1,1 @@
+"""Courses: a folder of Markdown files, read as lessons and shown as the Learn page."""

@@ -1,0 +1,85 @@
+"""LaTeX as MathML that holds nothing but mathematics."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.commands import MATRICES
+from latex2mathml.converter import Converter
+
+from raolab.core.errors import InputError
+
+#: The typesetter also passes on what `\href`, `\style` and `\class` are given. That is dropped.
+_ATTRIBUTES = frozenset(
+    "accent accentunder columnalign columnspacing depth display displaystyle fence form height "  # noqa: SIM905
+    "largeop linethickness lspace mathbackground mathcolor mathsize mathvariant maxsize minsize "
+    "movablelimits notation rspace scriptlevel separator stretchy symmetric voffset width".split()
+)
+#: Environments that the typesetter lacks, with the opening and closing of one that it has.
+_ENVIRONMENTS = {
+    "aligned": (r"\begin{align*}", r"\end{align*}"),
+    **dict.fromkeys(("gather", "gather*", "gathered"), (r"\begin{array}{c}", r"\end{array}")),
+    **dict.fromkeys(("equation", "equation*"), ("", "")),
+}
+# The typesetter leaves out the thin space that TeX puts round a function's name.
+_FUNCTION = r"\\(?:ln|log|exp|sinh?|cosh?|tanh?|coth|det)(?![a-z])"
+_GAPS = re.compile(rf"{_FUNCTION}(?= [A-Za-z]| ?\\(?!left|big)[a-z])|[\d)](?= *{_FUNCTION})")
+#: Stands in a formula, with a number after it, for a live value.
+SLOT = "\ue000"
+
+
+class Typesetter:
+    """One lesson's formulas, which share their `\\newcommand`s and their equations' numbers."""
+
+    def __init__(self) -> None:
+        self._converter = Converter()
+
+    def mathml(self, latex: str, display: bool, slots: Sequence[str] = ()) -> str:
+        """`slots` are the keys of the live values that the formula refers to by number."""
+        latex = re.sub(r"\\(begin|end)\{([^}]*)\}", self._environment, latex)
+        latex = _GAPS.sub(r"\g<0>\\,", re.sub(r"\\label\{[^}]*\}", "", latex))
+        # It would also set a single capital in \mathrm in italics.
+        latex = re.sub(r"\\mathrm\{([A-Z])\}", r"\\text{\1}", latex)
+        self._converter.display = "block" if display else "inline"
+        if (bare := re.sub(r"\\.", "", latex)).count("{") != bare.count("}"):
+            raise InputError("This formula's curly brackets do not match.")
+        try:
+            tree = self._converter.convert_to_element(latex)
+        except Exception:  # Its errors share no base class, and carry no message.
+            raise InputError("This formula is unfinished, or is not LaTeX.") from None
+        for element in tree.iter():
+            _clean(element, slots)
+        return tostring(tree, encoding="unicode", method="html")
+
+    def _environment(self, found: re.Match[str]) -> str:
+        if found[2] in _ENVIRONMENTS:
+            return _ENVIRONMENTS[found[2]][found[1] == "end"]
+        if f"\\{found[2]}" not in MATRICES and found[0] not in self._converter.macros:
+            raise InputError(f"The environment {found[2]} is not known. Try aligned or cases.")
+        return found[0]
+
+
+def _clean(element: Element, slots: Sequence[str]) -> None:
+    element.attrib = {name: x for name, x in element.attrib.items() if name in _ATTRIBUTES}
+    text = html.unescape(element.text or "")
+    if re.fullmatch(r"\\[A-Za-z]+", text) and element.tag != "mtext":
+        raise InputError(f"The command {text} is not known.")
+    if text in (numbered := {f"{SLOT}{at}": key for at, key in enumerate(slots)}):
+        element.set("data-value", numbered[text])
+        text = "…"
+    if variant := element.get("mathvariant"):
+        text = "".join(_styled(letter, variant) for letter in text)
+    element.text = text
+
+
+def _styled(letter: str, variant: str) -> str:
+    """Chromium ignores `mathvariant`, so a script or bold letter needs a character of its own."""
+    name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
+    style = variant.upper().replace("BOLD-", "BOLD ")
+    for candidate in (f"MATHEMATICAL {style} {name}", f"{style} {name}"):
+        with suppress(KeyError):
+            return unicodedata.lookup(candidate)
+    return letter

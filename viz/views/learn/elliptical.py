@@ -1,0 +1,99 @@
+"""The cost of an elliptical law: convex along geodesics, and with a valley that CIG misses."""
+
+from functools import lru_cache, partial
+
+import numpy as np
+
+from raolab.core.simulations import lab
+from raolab.core.simulations.landscapes import ScatterPath, scatter_paths, valley
+from raolab.core.simulations.problem import Pose, Problem
+from raolab.viz.runtime.fields import Number
+from raolab.viz.runtime.state import Shared
+from raolab.viz.runtime.view import View, figure
+from raolab.viz.scene.blocks import Axis, Camera, Plot
+from raolab.viz.scene.chart import Series, line_chart, line_legend
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
+from raolab.viz.views.common.elliptical import SIMULATED
+from raolab.viz.views.estimate.race import Race
+from raolab.viz.views.estimate.setup import COLOURS, Setup
+
+_WAYS = {"straight": ("straight line", 4), "geodesic": ("geodesic", 0)}
+_WIDE_START = Pose((1.0, 0.5), (-3.5, 4.5), 4.5)
+_SAMPLES = 600
+_FULL, _PUBLISHED = COLOURS["online-full"], COLOURS["online-cig"]
+
+
+@lru_cache(maxsize=4)
+def _ways(problem: Problem) -> dict[str, ScatterPath]:
+    return scatter_paths(problem.start_law, problem.true_law, problem.samples[:_SAMPLES])
+
+
+def _axes(id: str, description: str, box: Box, layers: list[Layer], x: str, y: str) -> Plot:
+    camera = Camera(id, "", locked=True)
+    return Plot(id, description, box, layers, x=Axis(x), y=Axis(y), camera=camera)
+
+
+class Convexity(View):
+    name, title = "learn.convexity", "The cost along a straight line and along a geodesic"
+
+    share = Number(0.5, (0, 1), step=0.025, label="Along the way, t")
+    setup = Shared(Setup, {"unknown": "scatter", "start": _WIDE_START})
+
+    def quantities(self) -> dict[str, str]:
+        ways = _ways(self.setup.problem).items()
+        return {key: "convex" if way.is_convex else "not convex" for key, way in ways}
+
+    def _stops(self) -> list[tuple[ScatterPath, int, int]]:
+        """Each way, with its colour and the index of its law at t."""
+        return [
+            (way, _WAYS[key][1], int(np.abs(way.shares - self.share).argmin()))
+            for key, way in _ways(self.setup.problem).items()
+        ]
+
+    @figure
+    def scatters(self) -> Figure:
+        problem = self.setup.problem
+        layers: list[Layer] = [
+            Dots(problem.samples[:_SAMPLES, :2], "faint", radius=1.8, alpha=0.6),
+            Lines([problem.start_law.ellipse(0.5)], "muted", dash=(2, 3)),
+            Lines([problem.true_law.ellipse(0.5)], "ink", width=1.6, dash=(6, 4)),
+            *(Lines([way.laws[at].ellipse(0.5)], x, width=2.4) for way, x, at in self._stops()),
+            *self.setup.handles("start"),
+        ]
+        description, box = "Scatters on the way to the truth", Box(-6, 8, -6, 7)
+        cloud = _axes("ways", description, box, layers, "coordinate 1", "coordinate 2")
+        title = "From the dotted start to the dashed truth"
+        return Figure(cloud, title, legend=line_legend(*_WAYS.values()), note=SIMULATED)
+
+    @figure
+    def costs(self) -> Figure:
+        marks: list[Series | Layer] = []
+        for way, colour, at in self._stops():
+            place = np.array([[way.shares[at], way.costs[at]]])
+            marks += [Series(way.shares, way.costs, colour, 2.4), Dots(place, colour, radius=5)]
+        x = Axis("t, from the start to the truth")
+        chart = line_chart("costs", "The cost along each way", marks, x, Axis())
+        return Figure(chart, "Cost", legend=line_legend(*_WAYS.values()), note=SIMULATED)
+
+
+class Valley(Race):
+    """The Race view, with a figure for the reason why CIG falls behind."""
+
+    name, tab, title = "learn.valley", "", "Errors of equal cost"
+    essentials = "valley errors family beta"
+
+    @figure
+    def valley(self) -> Figure | None:
+        if (theory := lab.theory(self.setup.problem, "online-cig")) is None:
+            return None
+        exact, label = valley(theory.eigenvalue), partial(Label, align="left", bold=True)
+        layers: list[Layer] = [
+            Area([exact], _FULL, alpha=0.2),
+            Lines([exact], _FULL, width=2.2),
+            Lines([valley(1)], _PUBLISHED, width=2.2),
+            label(np.array([1.0, -1.0]), "as CIG sees it", _PUBLISHED),
+            label(np.minimum(exact[0], 4), "as it is", _FULL, offset=(-16, -14), align="right"),
+        ]
+        names = "error in log scale", "error in log β"
+        return Figure(_axes("valley", self.title, Box(-6, 6, -6, 6), layers, *names), self.title)
