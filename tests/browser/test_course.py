@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import signal
 from pathlib import Path
 
 import pytest
@@ -44,7 +45,8 @@ def served(browser, folder):
 _ON_SCREEN = """article => {
   const whole = (each) => {
     const { top, bottom } = each.getBoundingClientRect();
-    return top >= 0 && bottom <= innerHeight + 1 && each.checkVisibility({ visibilityProperty: true });
+    const fits = top >= 0 && bottom <= innerHeight + 1;
+    return fits && each.checkVisibility({ visibilityProperty: true });
   };
   const texts = (selector) => [...article.querySelectorAll(selector)].filter(whole);
   return [
@@ -86,6 +88,35 @@ def test_it_passes_its_check_and_is_given_with_two_keys(visit, folder, served, c
     )
     backwards = [text for screen in walk("PageUp", "start of the course") for text in screen]
     assert backwards.index("c-figure1") < backwards.index("b-crates") < backwards.index("a-pair")
+
+
+def test_figures_keep_their_room_and_a_slow_lesson_is_not_skipped(visit, folder, tmp_path):
+    (tmp_path / "bottles.csv").write_bytes((folder / "bottles.csv").read_bytes())
+    crowded = TABLE.replace("explore", "validate\nshow: [plane, confusion, accuracies]")
+    write(tmp_path, a="# A", b=f"# B\n\n{crowded}\n{PAIR}")
+    with running_app("--course", str(tmp_path)) as server:
+        visitor = visit(server=server)
+        page = visitor.page
+        page.keyboard.press("p")
+        visitor.settle()
+        server.process.send_signal(signal.SIGSTOP)
+        try:
+            page.keyboard.press("PageDown")
+            page.locator(".notice", has_text="Opening").wait_for()
+            page.wait_for_timeout(100)
+            page.keyboard.press("PageDown")
+        finally:
+            server.process.send_signal(signal.SIGCONT)
+        page.get_by_text("Click a rule").wait_for()
+        visitor.settle()
+        assert page.locator(".article").evaluate("article => article.scrollTop") == 0
+        assert page.locator(".third canvas").first.bounding_box()["height"] > 150
+        page.keyboard.press("p")
+        page.set_viewport_size({"width": 390, "height": 800})
+        visitor.settle()
+        player = page.locator(".player").bounding_box()
+        assert 0 <= player["x"] <= 390 - player["width"]
+        page.goto("about:blank")
 
 
 def test_a_student_answers_and_keeps_that_across_tabs_and_visits(visit, served):

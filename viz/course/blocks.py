@@ -15,6 +15,7 @@ from raolab.viz.course.settings import LineError, Settings, at_line
 from raolab.viz.runtime.files import Source
 
 _FILES = ("table", "picture", "reference")
+_SETTINGS = ("name", "show", "set", *_FILES, "zoom", "try", "size")
 _SIZES = ("short", "medium", "tall")
 _MAX_VALUES = 1000
 
@@ -34,7 +35,7 @@ def embed(
     """`info` is what follows the fence's opening, and `earlier` the lesson's parts so far."""
     if len(words := info.split()) != 2:
         raise InputError("Name one view after the word view, as in ```view plane.two.")
-    settings = Settings(text, line + 1, ("name", "show", "set", *_FILES, "zoom", "try", "size"))
+    settings = Settings(text, line + 1, _SETTINGS, " The view's own settings go under set:.")
     others = [each for each in earlier if isinstance(each, Embed)]
     name = _name(settings.text("name", f"figure{len(others) + 1}"), settings.line("name"))
     first = next((each for each in others if each.name == name), None)
@@ -81,7 +82,8 @@ def marked_by(settings: Settings, exercise: Exercise, earlier: Sequence[object])
     if ("answer" in settings) + ("goal" in settings) + bool(exercise.options) != 1:
         raise InputError(
             "An exercise needs exactly one of these: an answer or a goal in a check block, or a "
-            "list of options that start with [ ] or [x]."
+            "list of options that start with [ ] or [x]. For a question that is not marked, use "
+            "::: question and ::: answer."
         )
     if exercise.options and not exercise.correct:
         raise InputError("Mark the right option with [x].")
@@ -108,6 +110,8 @@ def marked_by(settings: Settings, exercise: Exercise, earlier: Sequence[object])
     with at_line(exercise.line):
         if not (exercise.formulas or exercise.options):
             raise InputError("Give the answer, or the goal.")
+        if any(re.fullmatch(r"[-−]?\d+,\d+", each) for each in exercise.formulas):
+            raise InputError("Write a number with a decimal point, and with no comma.")
         for name in set().union(*map(names_in, exercise.formulas)) - exercise.variables.keys():
             if "." not in name:
                 raise InputError(

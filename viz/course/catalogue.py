@@ -3,6 +3,7 @@
 from raolab.viz.course.exhibit import single_settings
 from raolab.viz.course.page import CoursePage
 from raolab.viz.course.script import Course, Embed, Script
+from raolab.viz.runtime.embedding import range_of, slider_of
 from raolab.viz.runtime.tasks import Scheduler
 from raolab.viz.runtime.view import view_named
 
@@ -22,7 +23,8 @@ def described(name: str) -> dict[str, list[str]]:
         "show": [f"{kind}: {', '.join(names)}" for kind, names in parts.items() if names],
         "files": list(view.file_slots()),
         "live values": [", ".join(x for x in values if not x.startswith("earlier."))],
-        "set": [
+        "set": [f"{name}: {range_of(x)}" for name in roles if (x := slider_of(view, name))]
+        + [
             f"{setting}: {field.expects}"
             for setting, (_, field) in fields.items()
             if not setting.startswith("earlier.")

@@ -21,6 +21,9 @@ from raolab.viz.scene.layers import Box
 #: Called with a line and an `InputError`, for the lesson to report.
 Complain = Callable[[int, InputError], None]
 
+#: Longer readouts would leave a side figure no room, so they get a column of their own.
+_MAX_LINES_UNDER_A_FIGURE = 8
+
 
 class Exhibit:
     """One view of a lesson, which one or more blocks show."""
@@ -29,9 +32,12 @@ class Exhibit:
         self.embed, self._complain = embed, complain
         self.view: View = view_named(embed.view)(lesson)
         self.framings: dict[str, Box] = {}
+        # A slider's range may depend on the fields, so they come first.
+        fields = self.view.named_fields()
+        starts = dict(sorted(embed.set.items(), key=lambda each: each[0] not in fields))
         for settings, apply in (
             (embed.files, self._fill),
-            (embed.set, partial(set_field, self.view)),
+            (starts, partial(set_field, self.view)),
             (embed.zoom, self._frame),
         ):
             for name, (value, line) in settings.items():
@@ -44,6 +50,8 @@ class Exhibit:
         self._made: dict[object, Any] = {}
         self._signs: list[object] = []
         self._is_working = False
+        #: The lines of the blocks whose readouts have once been long, so that none jumps back.
+        self._crowded: set[int] = set()
 
     def _fill(self, kind: str, source: Any) -> None:
         if kind not in (slots := self.view.file_slots()):
@@ -129,6 +137,10 @@ class Exhibit:
         beside = parts["readout"]
         is_split = main is not None and (bool(beside) or len(others) > 1)
         row = [main, Group("column beside", [*others, *beside])] if is_split else [main, *others]
+        if sum(map(_lines, beside)) > _MAX_LINES_UNDER_A_FIGURE:
+            self._crowded.add(embed.line)
+        if others and embed.line in self._crowded:
+            row = [main, *(Group("column beside third", each) for each in (others, beside))]
         spans = [span for figure in figures for span in figure.legend]
         spans += [Span(figure.note) for figure in figures if figure.note]
         legend = list({(span.text, span.colour): span for span in spans}.values())
@@ -185,6 +197,11 @@ def _ids(block: Block) -> set[str]:
     return {getattr(each, "id", "") for each in blocks_in(block, Block)} - {""}
 
 
+def _lines(readout: Block) -> int:
+    texts = sum(each.role not in ("note", "hint") for each in blocks_in(readout, Text))
+    return texts + sum(len(each.rows) for each in blocks_in(readout, Table))
+
+
 def _words(block: Block) -> Iterator[str]:
     def plain(spans: str | Sequence[str | Span], gap: str = "") -> str:
         spans = [spans] if isinstance(spans, str) else spans
@@ -228,7 +245,12 @@ def _among(menu: Choice, names: Sequence[str]) -> Choice:
 def _bare(block: Block | None, titled: bool) -> Block | None:
     """A figure without what the exhibit shows once for all. Among others it needs its title."""
     if isinstance(block, Group):
-        kept = (x for x in block.children if not (isinstance(x, Text) and x.role == "legend"))
+        said = [span.text for figure in blocks_in(block, Figure) for span in figure.legend]
+        kept = (
+            x
+            for x in block.children
+            if not (isinstance(x, Text) and (x.role == "legend" or x.spans in said))
+        )
         style = block.style.replace("unboxed", "grows")
         return replace(block, style=style, children=[_bare(each, False) for each in kept])
     if not isinstance(block, Figure):

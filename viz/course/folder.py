@@ -2,6 +2,8 @@
 
 import os
 import re
+from contextlib import suppress
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path, PurePosixPath
 
@@ -30,6 +32,19 @@ def _in_number_order(name: str) -> list[str]:
     return [
         part.zfill(9) if part.isdecimal() else part for part in re.split(r"(\d+)", name.lower())
     ]
+
+
+def _near(missing: Path) -> str:
+    with suppress(OSError):
+        names = {
+            path.name.lower(): path.name for path in missing.parent.iterdir() if path.is_file()
+        }
+        wanted = missing.name.lower()
+        for name in [x for x in names if Path(x).stem == wanted] or get_close_matches(
+            wanted, names, 1, 0.85
+        ):
+            return f" Did you mean {names[name]}?"
+    return ""
 
 
 @cache
@@ -61,7 +76,8 @@ class CourseFolder:
             raise InputError(f"{path} lies outside the course's folder. Copy it into the folder.")
         stamps[named] = stamp = _stamp(named)
         if stamp is None or not real.is_file():
-            raise InputError(f"There is no file {path} beside {beside or MANIFEST}.")
+            near = _near(real) if real != self.root else ""
+            raise InputError(f"There is no file {path} beside {beside or MANIFEST}.{near}")
         # A file that is as it was stays one object, so that the figures that show it go on.
         return self._sources.setdefault((real, stamp), Source(named.name, real))
 
@@ -119,6 +135,8 @@ class CourseFolder:
                 lessons[key] = self._script(path)
             except InputError as error:
                 mistakes.append(Mistake(MANIFEST if line else path, line or 1, str(error)))
+        if (self.root / "course.yml").exists() and not (self.root / MANIFEST).exists():
+            mistakes.append(Mistake("course.yml", 1, f"This is not read. Rename it {MANIFEST}."))
         if not lessons:
             mistake = Mistake(MANIFEST, 1, "The folder holds no lesson: no file ends in .md.")
             return Course(title, self._course.lessons, [mistake])

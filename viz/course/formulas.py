@@ -26,7 +26,20 @@ _ENVIRONMENTS = {
 }
 # The typesetter leaves out the thin space that TeX puts round a function's name.
 _FUNCTION = r"\\(?:ln|log|exp|sinh?|cosh?|tanh?|coth|det)(?![a-z])"
-_GAPS = re.compile(rf"{_FUNCTION}(?= [A-Za-z]| ?\\(?!left|big)[a-z])|[\d)](?= *{_FUNCTION})")
+_GAPS = re.compile(rf"{_FUNCTION}(?= [A-Za-z]| ?\\(?!left|big)[a-z])|[A-Za-z\d)](?= *{_FUNCTION})")
+#: Commands that it lacks or sets badly, with what it takes in their place.
+_REWRITTEN = {
+    r"\\(?:renew|provide)command\b\*?|\\newcommand\*": r"\\newcommand",
+    r"\\DeclareMathOperator\*": r"\\DeclareMathOperator",
+    r"\\(?:mathbbm|mathds|mathbb) *(?:\{1\}|1)": r"\\text{𝟙}",
+    r"\\(?:mathbbm|mathds)\b": r"\\mathbb",
+    r"\\tag\b": r"\\qquad\\tag",
+    r"\\label\{[^}]*\}": "",
+    r"\\mathrm\{([A-Za-z])\}": r"\\text{\1}",
+}
+_RAISED = dict(zip("0123456789+−niT⊤′*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵀᵀ′*", strict=True))
+_LOWERED = dict(zip("0123456789+−nijkt", "₀₁₂₃₄₅₆₇₈₉₊₋ₙᵢⱼₖₜ", strict=True))
+_ACCENTS = {"^": "\u0302", "~": "\u0303", "¯": "\u0304", "―": "\u0304", "˙": "\u0307"}
 #: Stands in a formula, with a number after it, for a live value.
 SLOT = "\ue000"
 
@@ -38,11 +51,23 @@ class Typesetter:
         self._converter = Converter()
 
     def mathml(self, latex: str, display: bool, slots: Sequence[str] = ()) -> str:
-        """`slots` are the keys of the live values that the formula refers to by number."""
+        """`slots` are the keys of the live values that the formula refers to by number.
+
+        A formula that only defines macros gives nothing.
+        """
+        tree = self._tree(latex, display, slots)
+        is_empty = all(each.tag in ("math", "mrow") for each in tree.iter())
+        return "" if is_empty else tostring(tree, encoding="unicode", method="html")
+
+    def text(self, latex: str) -> str:
+        """The formula as one line of characters, such as N(μ, σ²)."""
+        return " ".join(_as_text(self._tree(latex, False, ())).split())
+
+    def _tree(self, latex: str, display: bool, slots: Sequence[str]) -> Element:
         latex = re.sub(r"\\(begin|end)\{([^}]*)\}", self._environment, latex)
-        latex = _GAPS.sub(r"\g<0>\\,", re.sub(r"\\label\{[^}]*\}", "", latex))
-        # It would also set a single capital in \mathrm in italics.
-        latex = re.sub(r"\\mathrm\{([A-Z])\}", r"\\text{\1}", latex)
+        for written, taken in _REWRITTEN.items():
+            latex = re.sub(written, taken, latex)
+        latex = _GAPS.sub(r"\g<0>\\,", latex)
         self._converter.display = "block" if display else "inline"
         if (bare := re.sub(r"\\.", "", latex)).count("{") != bare.count("}"):
             raise InputError("This formula's curly brackets do not match.")
@@ -52,7 +77,7 @@ class Typesetter:
             raise InputError("This formula is unfinished, or is not LaTeX.") from None
         for element in tree.iter():
             _clean(element, slots)
-        return tostring(tree, encoding="unicode", method="html")
+        return tree
 
     def _environment(self, found: re.Match[str]) -> str:
         if found[2] in _ENVIRONMENTS:
@@ -70,9 +95,41 @@ def _clean(element: Element, slots: Sequence[str]) -> None:
     if text in (numbered := {f"{SLOT}{at}": key for at, key in enumerate(slots)}):
         element.set("data-value", numbered[text])
         text = "…"
+    if element.tag == "mi" and text in ("∼", ";"):  # which need the space of an operator
+        element.tag = "mo"
     if variant := element.get("mathvariant"):
         text = "".join(_styled(letter, variant) for letter in text)
     element.text = text
+
+
+def _as_text(element: Element) -> str:
+    def whole(text: str) -> str:
+        return text if re.fullmatch(r"\w+", text) else f"({text})"
+
+    def script(text: str, small: dict[str, str], sign: str) -> str:
+        return "".join(small[x] for x in text) if set(text) <= small.keys() else sign + whole(text)
+
+    text = element.text or ""
+    match element.tag, [_as_text(each) for each in element]:
+        case "mfrac", [above, below]:
+            return f"{whole(above)}/{whole(below)}"
+        case "msqrt", parts:
+            return f"√{whole(''.join(parts))}"
+        case "mover", [base, accent] if accent in _ACCENTS:
+            return base + _ACCENTS[accent]
+        case "msup" | "mover", [base, above]:
+            return base + script(above, _RAISED, "^")
+        case "msub" | "munder", [base, below]:
+            return base + script(below, _LOWERED, "_")
+        case "msubsup" | "munderover", [base, below, above]:
+            return base + script(below, _LOWERED, "_") + script(above, _RAISED, "^")
+        case "mspace", _:
+            return " "
+        case _, [] if element.tag != "mtext" and text in set("=<>≤≥≠≈∼→+∈∥"):
+            return f" {text} "
+        case _, parts:
+            return (", " if text == "," else text) + "".join(parts)
+    return text
 
 
 def _styled(letter: str, variant: str) -> str:

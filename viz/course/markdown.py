@@ -15,15 +15,8 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.anchors import anchors_plugin
-from mdit_py_plugins.container import container_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.front_matter import front_matter_plugin
 
 from raolab.core.errors import InputError
 from raolab.core.prose import unknown
@@ -31,6 +24,7 @@ from raolab.viz.course import blocks
 from raolab.viz.course.formulas import SLOT, Typesetter
 from raolab.viz.course.script import Embed, Exercise, Link, LiveValue, Mistake, Passage, Script
 from raolab.viz.course.settings import LineError, Settings
+from raolab.viz.course.syntax import COMMENT, FORMULA, PARSER, VALUE, parse, slip_in
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.page import PAGES
 
@@ -41,35 +35,17 @@ _PICTURES = {".jpg": "jpeg", ".svg": "svg+xml"} | {
     f".{kind}": kind for kind in ("png", "jpeg", "gif", "webp", "avif")
 }
 _MAX_PICTURE_BYTES, _MAX_HANDOUT_BYTES = 10**7, 10**8
-_VALUE = re.compile(r"\{\{ *([^\W\d][\w.]*) *(?:: *([^{}\s]*) *)?\}\}")
 _FORMAT = re.compile(r"(\.\d[fg%])?")
 _TICK = re.compile(r"\[([ xX])\] +")
-
-
-def _live_value(state: StateInline, silent: bool) -> bool:
-    if not (found := _VALUE.match(state.src, state.pos, state.posMax)):
-        return False
-    if not silent:
-        state.push("live", "", 0).content = found[0]
-    state.pos = found.end()
-    return True
-
-
-def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False, "typographer": True})
-    parser.enable(["table", "strikethrough", "smartquotes"])
-    parser.use(front_matter_plugin).use(amsmath_plugin).use(anchors_plugin, max_level=6)
-    # As in Pandoc, a formula hugs its dollar signs, so that prices stay text.
-    strict = {"allow_space": False, "allow_digits": False, "allow_labels": False}
-    parser.use(dollarmath_plugin, double_inline=True, **strict)
-    parser.use(container_plugin, "block", validate=lambda words, *_: bool(words.strip()))
-    parser.inline.ruler.push("live", _live_value)
-    # Every link is judged below, where a bad one can be reported.
-    parser.validateLink = lambda url: True  # type: ignore[method-assign]
-    return parser
-
-
-_PARSER = _parser()
+_WIDTH = re.compile(r'\{ *width *= *"?(\d+%?)(?:px)?"? *\}')
+_SECTION = re.compile(
+    r"(?:(hint)s?|(?:worked |model )?(?:solution|answer)s?)(?: \d+)?(?: *[:.] *(.*))?"
+)
+_ELSEWHERE = {
+    word: f"In an exercise, start this with the heading ### {word.capitalize()}. Elsewhere, "
+    "::: answer folds a block away."
+    for word in ("hint", "solution")
+}
 
 
 def lesson_key(path: str) -> str:
@@ -94,6 +70,11 @@ def _is_fence(node: Node, word: str) -> bool:
     return node.type == "fence" and node.info.split()[:1] == [word]
 
 
+def _is_meant_as_view(info: str) -> bool:
+    words = re.findall(r"[\w.]+", info.lower())
+    return any(each.partition(".")[0] in PAGES and "." in each for each in words[:2])
+
+
 def _is_exercise(node: Node) -> bool:
     return node.type == "container_block" and node.info.split()[0].lower() == "exercise"
 
@@ -101,10 +82,11 @@ def _is_exercise(node: Node) -> bool:
 class _Reader:
     def __init__(self, file: str, text: str, find: Callable[[str], Source]) -> None:
         self._file, self._lines, self._find = file, text.split("\n"), find
-        self._root = Node(_PARSER.parse(text))
+        self._root = Node(parse(text))
         self._typesetter, self._numbers = Typesetter(), Counter[str]()
         self._mistakes: list[Mistake] = []
         self._links: list[Link] = []
+        self._footnotes: dict[str, int] = {}
         self._handouts: dict[str, Source] = {}
         #: Of the passage that is being read: its live values, and its exercise's variables.
         self._values: list[LiveValue] = []
@@ -130,18 +112,45 @@ class _Reader:
             parts += [self._passage(prose)] if prose else []
             prose = []
             if node is not None:
-                with self._noting(line := _first_line(node)):
+                with self._noting(_first_line(node)):
                     self._check_closed(node)
                     parts.append(
                         self._exercise(node, parts)
                         if _is_exercise(node)
-                        else blocks.embed(node.info, node.content, line, self._find, parts)
+                        else self._embed(node, parts)
                     )
         headings = (node for node in self._root.walk() if node.type == "heading")
-        anchors = frozenset(str(node.attrs["id"]) for node in headings)
+        anchors = frozenset(str(node.attrs.get("id", "")) for node in headings)
         return Script(
             self._file, title, parts, self._links, self._handouts, anchors, self._mistakes
         )
+
+    def _embed(self, node: Node, earlier: Sequence[object]) -> Embed:
+        line = _first_line(node)
+        embed = blocks.embed(node.info, node.content, line, self._find, earlier)
+        show = {
+            part: each._replace(value=self._plain(each.value, each.line))
+            if isinstance(each.value, str)
+            else each
+            for part, each in embed.show.items()
+        }
+        return replace(embed, show=show, task=self._plain(embed.task, line))
+
+    def _plain(self, text: str, line: int) -> str:
+        """For the places that hold only words: each formula as one line of characters."""
+        with self._noting(line):
+            if any("." in found[1] for found in VALUE.finditer(text)):
+                raise InputError("A live value can stand in the prose, but not in a title or task.")
+            return FORMULA.sub(lambda found: self._typesetter.text(found[1]), text)
+        return text
+
+    def _phrase(self, text: str, line: int) -> str:
+        """The HTML of a title or a caption."""
+        (phrase,) = PARSER.parseInline(text)
+        return str(PARSER.renderer.render(self._inline(phrase, line), PARSER.options, {}))
+
+    def _footnote(self, label: str) -> str:
+        return f"<sup>{self._footnotes.setdefault(label, len(self._footnotes) + 1)}</sup>"
 
     def _heading(self, nodes: list[Node]) -> tuple[str, Passage]:
         """Takes the front matter and a first heading out of the nodes. Either gives the title."""
@@ -155,12 +164,14 @@ class _Reader:
         self._values = []
         if nodes and nodes[0].type == "heading" and nodes[0].tag == "h1":
             html = self._html([first := nodes.pop(0)])
-            title = title or first.children[0].content
+            title = title or COMMENT.sub("", first.children[0].content).strip()
         else:
-            title = title or PurePosixPath(self._file).stem
-            html = f"<h1>{escape(title)}</h1>"
-        html += "".join(f'<p class="{kind}">{escape(x)}</p>' for kind, x in extras.items() if x)
-        return title, Passage(html.encode(), self._values)
+            stem = PurePosixPath(self._file).stem
+            html, title = f"<h1>{self._phrase(title, 1) or escape(stem)}</h1>", title or stem
+        html += "".join(
+            f'<p class="{kind}">{self._phrase(x, 1)}</p>' for kind, x in extras.items() if x
+        )
+        return self._plain(title, 1), Passage(html.encode(), self._values)
 
     def _passage(self, nodes: Sequence[Node]) -> Passage:
         self._values = []
@@ -168,7 +179,7 @@ class _Reader:
 
     def _html(self, nodes: Sequence[Node]) -> str:
         tokens = [token for node in nodes for token in self._block(node)]
-        return str(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+        return str(PARSER.renderer.render(tokens, PARSER.options, {}))
 
     def _block(self, node: Node, line: int = 1) -> list[Token]:
         with self._noting(line := _first_line(node) if node.map else line):
@@ -179,10 +190,20 @@ class _Reader:
                 )
             if _is_fence(node, "check"):
                 raise InputError('A check block belongs inside "::: exercise", above its hints.')
+            if node.type == "fence" and _is_meant_as_view(node.info):
+                raise InputError("Open a figure with the word view, as in ```view plane.two.")
+            if node.type == "footnote_reference":
+                note = self._footnote(node.meta["label"]) + self._html(node.children)
+                return [_raw(f'<div class="footnote">{note}</div>')]
             if node.type == "container_block":
                 return [_raw(self._container(node))]
             if node.type in ("math_block", "amsmath"):
-                return [_raw(self._formula(node.content, line, display=True))]
+                with self._noting(line):
+                    return [_raw(self._formula(node.content, line, display=True))]
+                return [_raw(f"<pre>{escape(node.content.strip())}</pre>")]
+            if node.type == "paragraph" and re.match(r"#+[^\W\d]", node.children[0].content):
+                with self._noting(line):
+                    raise InputError("Put a space after the # of a heading.")
             if node.type == "inline" and node.token:
                 if stray := re.search(r"^:::+ *$", node.content, re.MULTILINE):
                     at = line + node.content.count("\n", 0, stray.start())
@@ -205,14 +226,15 @@ class _Reader:
         with self._noting(line := _first_line(node)):
             self._check_closed(node)
         word, _, name = node.info.strip().partition(" ")
-        (title,) = _PARSER.parseInline(name.strip())
-        name = _PARSER.renderer.render(self._inline(title, line), _PARSER.options, {})
+        name = self._phrase(name.strip(), line)
         if (kind := word.lower()) in _FOLDED:
             summary = f"<summary>{name or _FOLDED[kind]}</summary>"
             return f'<details class="{kind}">{summary}{self._html(node.children)}</details>'
         if kind in _NUMBERED:
             self._numbers[kind] += 1
             name = f"{kind.capitalize()} {self._numbers[kind]}" + (f" · {name}" if name else "")
+        elif kind in _ELSEWHERE:
+            raise InputError(_ELSEWHERE[kind])
         elif kind not in _PLAIN:
             raise InputError(unknown("block", word, [*_NUMBERED, *_FOLDED, *_PLAIN, "exercise"]))
         label = f'<p class="label">{name or _PLAIN[kind]}</p>'
@@ -227,13 +249,19 @@ class _Reader:
                 if token.type == "live":
                     key = self._value(token.content, line)
                     made = _raw(f'<span class="live" data-value="{key}">…</span>')
-                elif token.type == "text" and re.search(r"\$[^$]*\\[A-Za-z]{2}", token.content):
-                    raise InputError("Close this formula, with no space just inside a $ sign.")
+                elif token.type == "comment":
+                    made = _raw("")
+                elif token.type == "footnote_ref":
+                    made = _raw(self._footnote(token.meta["label"]))
+                elif token.type == "text" and (slip := slip_in(token.content)):
+                    raise InputError(slip)
                 elif token.type == "link_open":
                     made = _raw(self._link(str(token.attrs["href"]), line))
                 elif token.type == "image":
                     made = _raw(escape(token.content))
-                    made = _raw(self._picture(token))
+                    if width := _WIDTH.match(after.content if after.type == "text" else ""):
+                        after.content = after.content[width.end() :]
+                    made = _raw(self._picture(token, width[1] if width else "", line))
                 elif token.type.startswith("math_inline"):
                     made = _raw(f"<code>{escape(token.content)}</code>")
                     html = self._formula(token.content, line, token.type.endswith("double"))
@@ -251,7 +279,7 @@ class _Reader:
 
     def _value(self, written: str, line: int) -> str:
         """Notes a live value, and returns its key."""
-        found = _VALUE.fullmatch(written)
+        found = VALUE.fullmatch(written)
         assert found
         if not _FORMAT.fullmatch(found[2] or ""):
             raise InputError(f"{found[2]!r} is no format. Write .2f, .3g or .1%.")
@@ -268,8 +296,8 @@ class _Reader:
             keys.append(self._value(found[0], line))
             return f"{{\\text{{{SLOT}{len(keys) - 1}}}}}"
 
-        html = self._typesetter.mathml(_VALUE.sub(slot, latex), display, keys)
-        return f'<span class="displayed">{html}</span>' if display else html
+        html = self._typesetter.mathml(VALUE.sub(slot, latex), display, keys)
+        return f'<span class="displayed">{html}</span>' if display and html else html
 
     def _link(self, address: str, line: int) -> str:
         url = urlsplit(address.replace("[", "%5B"))
@@ -297,7 +325,7 @@ class _Reader:
         self._links.append(link)
         return f'<a role="link" tabindex="0" data-link="{len(self._links) - 1}">'
 
-    def _picture(self, token: Token) -> str:
+    def _picture(self, token: Token, width: str, line: int) -> str:
         address = str(token.attrs["src"])
         if re.match(r"\w{2,}:|//", address):
             raise InputError(
@@ -309,16 +337,17 @@ class _Reader:
         _check_size(source, _MAX_PICTURE_BYTES)
         # As an image's source, an SVG file can neither run script nor load anything.
         data = b64encode(source.read()).decode()
-        html = f'<img src="data:image/{kind};base64,{data}" alt="{escape(token.content)}">'
-        caption = escape(str(token.attrs.get("title", "")))
+        size = f' width="{width}"' if width else ""
+        html = f'<img src="data:image/{kind};base64,{data}" alt="{escape(token.content)}"{size}>'
+        caption = self._phrase(str(token.attrs.get("title", "")), line)
         return f'<span class="picture">{html}<small>{caption}</small></span>' if caption else html
 
     def _exercise(self, node: Node, earlier: Sequence[object]) -> Exercise:
         sections: list[tuple[str, list[Node]]] = [("question", [])]
         for child in node.children:
             heading = child.children[0].content.lower() if child.type == "heading" else ""
-            if found := re.fullmatch(r"(hint)( \d+)?|solution|answer", heading):
-                sections.append((found[1] or "solution", []))
+            if found := _SECTION.fullmatch(heading.strip("*_ ")):
+                sections.append((found[1] or "solution", [child] if found[2] else []))
             else:
                 sections[-1][1].append(child)
         question, line = sections[0][1], _first_line(node)
@@ -326,7 +355,7 @@ class _Reader:
         ticks = next((each for each in question if _ticks(each)), None)
         question = [each for each in question if each is not fence and each is not ticks]
         spans = [self._lines[slice(*each.map)] for each in question if each.map]
-        source = " ".join(" ".join(words for span in spans for words in span).split())
+        source = " ".join(COMMENT.sub("", " ".join(map(" ".join, spans))).split())
         check = blocks.check(fence.content if fence else "", _first_line(fence or node))
         self._variables = variables = blocks.variables(check)
         try:
@@ -334,7 +363,7 @@ class _Reader:
             exercise = Exercise(
                 check.text("name") or f"{zlib.crc32(source.encode()):08x}",
                 line,
-                node.info.strip().partition(" ")[2].strip(),
+                self._plain(node.info.strip().partition(" ")[2].strip(), line),
                 self._passage(question),
                 source,
                 [self._passage(nodes) for kind, nodes in sections if kind == "hint"],

@@ -14,6 +14,8 @@ from raolab.viz.course.script import Setting
 
 _NUMBER = re.compile(r"[-+−]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _MAX_DEPTH = 20
+#: A sentence may hold a colon, or start with a sign, that would mean something else to YAML.
+_SENTENCE = re.compile(r"^((?:title|summary|author|try): +)([^\s\"'|>].*)$(?!\n+[ \t]+\S)", re.M)
 
 
 class LineError(InputError):
@@ -35,8 +37,12 @@ def at_line(line: int) -> Iterator[None]:
 class Settings:
     """Names and their values. YAML's tags and its guesses, such as "no" for false, are not used."""
 
-    def __init__(self, text: str, first_line: int, known: Collection[str] | None = None) -> None:
+    def __init__(
+        self, text: str, first_line: int, known: Collection[str] | None = None, advice: str = ""
+    ) -> None:
+        """`advice` is given for a name that is like none of the `known` ones."""
         self._first = first_line
+        text = _SENTENCE.sub(lambda x: x[1] + "'" + x[2].replace("'", "''") + "'", text)
         try:
             for event in yaml.parse(text, yaml.BaseLoader):
                 if isinstance(event, yaml.AliasEvent):
@@ -52,7 +58,8 @@ class Settings:
         self._nodes = self._entries(root) if root else {}
         for name, (_, line) in self._nodes.items():
             if known is not None and name not in known:
-                raise LineError(line, unknown("setting", name, known))
+                message = unknown("setting", name, known)
+                raise LineError(line, message if message.endswith("?") else message + advice)
 
     def __contains__(self, name: str) -> bool:
         return name in self._nodes

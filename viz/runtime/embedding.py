@@ -2,20 +2,29 @@
 
 import json
 import re
+from inspect import unwrap
 from typing import Any
 
 from raolab.core.errors import InputError
 from raolab.core.prose import shortened, unknown
-from raolab.viz.runtime.fields import REFUSALS, Integer, Number
+from raolab.viz.runtime.fields import REFUSALS, Integer, Number, PartError
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.page import Page, leaves
 from raolab.viz.runtime.view import View
 from raolab.viz.scene.blocks import Block, Plot, blocks_in
+from raolab.viz.scene.controls import Slider
 
 
 def set_field(view: View, name: str, written: Any) -> None:
     """Settings in curly brackets change only the parts that they name."""
     fields = view.named_fields()
+    if name not in fields and (slider := slider_of(view, name)):
+        low, high = slider.bounds
+        if type(written) not in (int, float) or not low <= written <= high:
+            given = shortened(_flow(written), 60)
+            raise InputError(f"{name} cannot be {given}. It takes {range_of(slider)}.")
+        slider.on_set(written)
+        return
     if name not in fields:
         raise InputError(unknown(f"setting of {view.name}", name, fields))
     state, field = fields[name]
@@ -23,11 +32,25 @@ def set_field(view: View, name: str, written: Any) -> None:
         if isinstance(written, bool) and isinstance(field, Number | Integer):
             raise TypeError
         value = field.parse(_merged(field.dump(state.values[field.name]), written))
-    except REFUSALS:
+    except REFUSALS as error:
         given = shortened(_flow(written), 60)
-        raise InputError(f"{name} cannot be {given}. It takes {field.expects}.") from None
+        takes = error if isinstance(error, PartError) else f"It takes {field.expects}."
+        raise InputError(f"{name} cannot be {given}. {takes}") from None
     _check_kept(written, field.dump(value), name)
     state.values[field.name] = value
+
+
+def slider_of(view: View, name: str) -> Slider | None:
+    """A slider that is no field's own, as where each family keeps its β."""
+    if name in view.named_fields() or name not in view.offers("control"):
+        return None
+    # The view has no place in its lesson yet, so it must not be asked for its ids.
+    block = unwrap(getattr(type(view), name))(view)
+    return block if isinstance(block, Slider) else None
+
+
+def range_of(slider: Slider) -> str:
+    return "a number from {:g} to {:g}".format(*slider.bounds)
 
 
 def _merged(old: Any, new: Any) -> Any:

@@ -250,6 +250,10 @@ class String(Field[str]):
         _require(isinstance(stored, str) and len(stored) <= 1000)
         return str(stored)
 
+    def parse(self, written: Any) -> str:
+        """A column may be called 2024."""
+        return self.load(str(written) if type(written) is int else written)
+
 
 class Array(Field[Floats]):
     """Numbers within bounds, which broadcast along the last axis. A drag is clipped to them.
@@ -347,6 +351,9 @@ class Maybe(Field[Value | None]):
     def load(self, stored: Any) -> Value | None:
         return None if stored is None else self._field.load(stored)
 
+    def parse(self, written: Any) -> Value | None:
+        return None if written is None else self._field.parse(written)
+
     @property
     def expects(self) -> str:
         return f"null, or {self._field.expects}"
@@ -371,6 +378,12 @@ class ListOf(Field[tuple[Value, ...]]):
         _require(isinstance(stored, list | tuple) and len(stored) <= self._max_length)
         return tuple(map(self._field.load, stored))
 
+    def parse(self, written: Any) -> tuple[Value, ...]:
+        """One word alone is a list of one."""
+        items = [written] if isinstance(written, str) else written
+        _require(isinstance(items, list | tuple) and len(items) <= self._max_length)
+        return tuple(map(self._field.parse, items))
+
     @property
     def expects(self) -> str:
         return f"a list, each item {self._field.expects}"
@@ -394,6 +407,10 @@ class MapOf(Field[Mapping[str, Value]]):
         return f"{{name: value, …}}, each value {self._field.expects}"
 
 
+class PartError(InputError):
+    """Says which part of a record a lesson has written wrongly."""
+
+
 class Record(Field[Value]):
     """What `make` makes of some fields, which it keeps as attributes of the same names."""
 
@@ -414,6 +431,17 @@ class Record(Field[Value]):
         """A part that is not stored keeps the default of `make`."""
         known = [name for name in stored.keys() if name in self._fields]  # noqa: SIM118
         return self._make(**{name: self._fields[name].load(stored[name]) for name in known})
+
+    def parse(self, written: Any) -> Value:
+        parts = {}
+        for name in filter(self._fields.__contains__, written.keys()):
+            try:
+                parts[name] = self._fields[name].parse(written[name])
+            except PartError:
+                raise
+            except REFUSALS:
+                raise PartError(f"Its {name} takes {self._fields[name].expects}.") from None
+        return self._make(**parts)
 
     @property
     def expects(self) -> str:

@@ -68,6 +68,84 @@ def test_statements_formulas_and_pictures(tmp_path):
     assert html.count(">K</mi>") == 2
 
 
+def test_it_reads_what_a_user_of_latex_writes(tmp_path):
+    Image.new("RGB", (4, 4)).save(tmp_path / "a.png")
+    text = r"""
+        ---
+        title: Week 1: $N(\mu, \sigma^2)$
+        ---
+        \newcommand{\E}{\mathbb{E}}
+        \DeclareMathOperator*{\Var}{Var}
+        \renewcommand{\P}{
+          \mathbbm{1}}
+
+        Let \(\E X\) be[^why] <!-- secret -->
+        \[
+        \Var X
+        + \P
+        \]
+        and
+        $$
+        a
+        - b
+        $$
+
+        <!--
+        secret
+
+        ```view secret
+        ```
+        -->
+
+        [^why]: Because.
+
+        | $P(A|B)$ | US$ | CA$ |
+        |---|---|---|
+        | $\|x\|$ | $5 | last |
+
+        ![a](a.png "Of $\beta$"){width=50%}
+
+        ```view estimate.race
+        name: race
+        set: {beta: 7, family: student-t}
+        try: note: make $\hat\beta_1 = \frac{1}{2}$.
+        ```
+
+        ::: exercise On $\gamma$
+        Is it {{race.beta}}? <!-- secret -->
+
+        - [x] Yes
+
+        ### Hint:
+        Look.
+
+        ### Worked solution
+        It is.
+        :::
+    """
+    assert mistakes(write(tmp_path, a=text.lstrip("\n"))) == []
+    html, (script,) = html_of(tmp_path), CourseFolder(tmp_path).read().lessons.values()
+    assert not re.search(r"secret|\\|<li>|\[\^|\{width", html + script.exercises[0].source)
+    assert html.count('class="displayed"') == html.count("<sup>1</sup>") == 2
+    assert all(x in html for x in ("𝔼", "𝟙", "‖", ">last<", ">CA$<", 'width="50%"', "Of <span"))
+    assert script.title == "Week 1: N(μ, σ²)"
+    *_, embed, question = script.parts
+    assert embed.task == "note: make β̂₁ = 1/2."
+    assert (question.title, len(question.hints), bool(question.solution)) == ("On γ", 1, True)
+    assert float(said(student(tmp_path))["race.beta"]) == 7
+
+
+def test_a_recipe_takes_one_column_without_brackets_and_one_named_by_a_year(tmp_path):
+    (tmp_path / "t.csv").write_text("g,2024\na,1.5\na,2\nb,4\nb,7\n")
+    recipe = "table: t.csv\nset:\n  file.recipe: {values: [2024], population: g}"
+    assert mistakes(write(tmp_path, a=view("data.explore", recipe))) == []
+
+
+def test_a_list_of_lessons_under_another_ending_is_not_passed_over(tmp_path):
+    (tmp_path / "course.yml").write_text("title: Mine")
+    assert "Rename it course.yaml" in mistakes(write(tmp_path, a="# A"))[0]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -116,8 +194,23 @@ def view(name, settings):
         (view("plane.two", "set:\n  ends: [[0, 1], [1, -2]]"), 3, "2 × 2 numbers"),
         (view("plane.two", "set:\n  path: round"), 3, "one of fisher"),
         (view("estimate.race", "set:\n  truth: {center: [0, 1]}"), 3, "Did you mean centre?"),
-        (view("plane.two", "try: this: that"), 2, "in quotes"),
-        (view("plane.two", "name: &a b\ntry: *a"), 3, "in quotes"),
+        (view("plane.two", "size: this: that"), 2, "in quotes"),
+        (view("plane.two", "name: &a b\nsize: *a"), 3, "in quotes"),
+        (view("plane.two", "ends: [[0, 1], [1, 2]]"), 2, "under set:"),
+        (view("plane.two", "name: a\ntry: pass {{a.distance}}"), 1, "not in a title or task"),
+        (view("estimate.race", "set:\n  beta: 900"), 3, "a number from"),
+        (view("data.odd", "table: t.csv\nset:\n  file.recipe: {window: 1}"), 4, "Its window takes"),
+        ("```plane.two\n```", 1, "with the word view"),
+        ("```{view} plane.two\n```", 1, "with the word view"),
+        ("a\n\\textbf{b}", 2, "only in a formula"),
+        ("\\begin{theorem}\nx\n\\end{theorem}", 1, "::: theorem"),
+        ("![a](my line.png)", 1, "angle brackets"),
+        ("[a](T.CSV)", 1, "Did you mean t.csv?"),
+        ("#Heading", 1, "a space after"),
+        ("a <!-- b\n\nc -->", 1, "Close this comment"),
+        ("a <!-- b\nc --> $\\alhpa$", 2, "not known"),
+        ("::: solution\nx\n:::", 1, "### Solution"),
+        (exercise("answer: 0,5"), 5, "decimal point"),
         (view("plane.two", "name: my pair"), 2, "cannot be a name"),
         (view("plane.two", "zoom:\n  three: [0, 1, 0, 1]"), 3, "no plot to zoom"),
         (view("plane.two", "zoom:\n  two: [1, 0, 0, 1]"), 3, "left, right"),

@@ -5,6 +5,8 @@ import { fitExhibits, foldsOf, stopsOf } from "raolab/stops.js";
 const SCROLL_MILLISECONDS = 450;
 /** A tab that is still at work may yet get a player. Presses wait this long for it. */
 const PATIENCE_MILLISECONDS = 2500;
+/** After this long, a lecturer who sees nothing happen presses again. */
+const DOUBT_MILLISECONDS = 700;
 
 const nextFrame = () => new Promise(requestAnimationFrame);
 
@@ -20,6 +22,9 @@ export class Remote {
     this.cursor = null;
     /** The direction from which a tab was entered, while its player may be yet to come. */
     this.cue = 0;
+    /** Whether a lesson is on its way, and when a key was last pressed. */
+    this.isOpening = false;
+    this.pressedAt = 0;
     const listen = (target, name, act) =>
       target.addEventListener(name, act, { capture: true, signal: figure.removed });
     listen(window, "raolab:painted", () => this.cuePlayer());
@@ -38,6 +43,10 @@ export class Remote {
 
   /** Presses wait their turn, so that none is lost while a tab or a lesson is on its way. */
   async press(by) {
+    const pause = performance.now() - this.pressedAt;
+    this.pressedAt += pause;
+    // A press that only repeats an unanswered one would skip the start of a slow lesson.
+    if (this.isOpening && pause > DOUBT_MILLISECONDS && by === this.presses[0]) return;
     if (this.presses.push(by) > 1) return;
     this.figure.setBusy(true);
     try {
@@ -56,7 +65,12 @@ export class Remote {
       if (this.stepLesson(article, by)) return;
       const turn = figure.root.querySelector(`[data-id="${by > 0 ? "next" : "previous"}-lesson"]`);
       if (!turn) return this.sayEnd(by, "course");
+      const slow = setTimeout(() => figure.say("Opening the lesson…"), DOUBT_MILLISECONDS);
+      this.isOpening = true;
       await this.turn(turn, () => this.article !== article);
+      this.isOpening = false;
+      clearTimeout(slow);
+      if (this.article !== article) figure.say("");
       if (this.article && this.article !== article) await this.enterLesson(this.article, by);
     } else if (!this.playerIn(figure.root)?.toStop(by)) {
       const shown = () => figure.root.querySelector('.tabs > [aria-pressed="true"]');

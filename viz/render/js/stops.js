@@ -8,9 +8,13 @@ const COMPANION_SHARE = 0.36;
 /** The paragraph beside an exhibit that holds its live numbers, if there is room for it. */
 function companionOf(exhibit, height) {
   const inProse = (block, end) => (block?.matches(".prose") ? block[end] : null);
+  const before = exhibit.previousElementSibling;
+  // A lone paragraph between two exhibits tells of the first.
+  const isTaken =
+    before?.childElementCount === 1 && before.previousElementSibling?.matches(".exhibit");
   return [
     inProse(exhibit.nextElementSibling, "firstElementChild"),
-    inProse(exhibit.previousElementSibling, "lastElementChild"),
+    isTaken ? null : inProse(before, "lastElementChild"),
   ].find(
     (block) =>
       block?.querySelector(".live") &&
