@@ -95,6 +95,9 @@ def test_commands_run(example, named_files, capsys):
     command, *alternatives = readings(example)
     for alternative in alternatives:
         make_parser().parse_args(alternative)
+    if command[:1] == ["publish"]:  # tests/browser/test_site.py runs it.
+        assert make_parser().parse_args(command).output == Path("SITE")
+        return
     if "COURSE" in command and "new" not in command:
         main(["course", "new", "COURSE"])
     if command[:1] in ([], ["open"], ["--course"]):

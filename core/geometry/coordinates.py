@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.integrate import solve_ivp
 
 from raolab.core.arrays import Floats
+from raolab.core.geometry.flow import follow
 from raolab.core.geometry.halfplane import pair
 
 # Ordinary descent can crawl along a valley for ages.
 _LONG_ENOUGH = 1e6
+_TOLERANCE = 2e-5
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,9 @@ class Coordinates:
         """Points (μ, σ) of the gradient flow of KL(target‖·), taken in these coordinates."""
         mean, sd = target.tolist()
 
-        def velocity(_: float, state: Floats) -> tuple[float, float]:
+        def velocity(mu: float, log_sigma: float) -> tuple[float, float]:
             # Following log σ keeps the solver's trial steps inside the half-plane.
-            mu, sigma = float(state[0]), math.exp(state[1])
+            sigma = math.e**log_sigma
             by_mu = (mu - mean) / sigma**2
             by_sigma = (1 - (sd**2 + (mu - mean) ** 2) / sigma**2) / sigma
             p, q, r = self._jacobian(mu, sigma)
@@ -69,10 +70,9 @@ class Coordinates:
                 )
             return p * first + q * second, r * second / sigma
 
-        # The solver's own steps crowd wherever the flow is quick.
-        first = [start[0], math.log(start[1])]
-        flow = solve_ivp(velocity, (0, _LONG_ENOUGH), first, "LSODA", rtol=1e-7, atol=1e-7)
-        return pair(flow.y[0], np.exp(flow.y[1]))
+        first = float(start[0]), math.log(start[1])
+        means, logs = np.array(follow(velocity, *first, _LONG_ENOUGH, _TOLERANCE)).T
+        return pair(means, np.exp(logs))
 
 
 COORDINATES = {

@@ -10,6 +10,8 @@ from scipy.special import logit
 
 from raolab.core.arrays import Floats, Mask
 
+# Two equal classes differ by rounding alone, which would speckle their region.
+_TIE = 1e-10
 _TRACING: dict[str, Any] = {
     "corner_mask": False,
     "line_type": LineType.Separate,
@@ -56,7 +58,7 @@ def stacked_regions(grid: ContourGrid, scores: Floats) -> list[list[Floats]]:
     best = scores[..., 0]
     regions = [grid.rings_above(np.ones_like(best))]
     for label in range(1, scores.shape[-1]):
-        regions.append(grid.rings_above(scores[..., label] - best))
+        regions.append(grid.rings_above(scores[..., label] - best, _TIE))
         best = np.maximum(best, scores[..., label])
     return regions
 

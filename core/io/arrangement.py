@@ -9,7 +9,7 @@ from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
 from raolab.core.io.cells import Codes, joint_codes
 from raolab.core.io.dates import period_names, period_numbers
-from raolab.core.io.recipe import Recipe
+from raolab.core.io.options import Recipe
 from raolab.core.io.tables import Table
 from raolab.core.populations.population_set import LeftOut
 from raolab.core.populations.summaries import stable_order

@@ -12,8 +12,7 @@ from raolab.core.errors import InputError
 from raolab.core.io.arrangement import RowGroups, arrange
 from raolab.core.io.cells import EXAMPLES, Cells, blank
 from raolab.core.io.layout import unique_names
-from raolab.core.io.options import MAX_BANDS, MAX_CLASSES, MAX_POPULATIONS, check_limit
-from raolab.core.io.recipe import Recipe
+from raolab.core.io.options import MAX_BANDS, MAX_CLASSES, MAX_POPULATIONS, Recipe, check_limit
 from raolab.core.io.tables import UNREADABLE, Remark, Table
 from raolab.core.populations.population_set import LEFT_OUT, UNLABELLED, LeftOut, PopulationSet
 from raolab.core.populations.sampling import autocorrelation, effective_sizes

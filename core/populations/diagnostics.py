@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
 from scipy.optimize import brentq
-from scipy.special import betainc, betaincinv, erf
+from scipy.special import betainc, betaincinv, erf, gammainccinv, gammaincinv, gammaln
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
@@ -66,6 +65,8 @@ def normality(values: ArrayLike, effective_size: float | None = None) -> str:
 
     A skewness or kurtosis counts only if it is both significant and large.
     """
+    from scipy import stats  # slow to import
+
     sample = np.asarray(values, dtype=np.float64).ravel()
     sample = sample[np.isfinite(sample)]
     if len(sample) < _FEWEST or np.ptp(sample) == 0:
@@ -90,7 +91,7 @@ def heavy_bands(populations: PopulationSet) -> Mask | None:
     """For each band, whether its rows are skewed or heavy-tailed; None if too few are known."""
     read, bands = populations.measurements, len(populations.bands)
     if read is None:
-        return None
+        return populations.heavy
     some = np.random.default_rng(0).permutation(len(populations))
     some = some[: max(_MAX_POINTS // bands, _LEAST_SAMPLED)]
     heavy = np.zeros(bands, bool)
@@ -178,8 +179,9 @@ def uncertainty_radius(size: float, mass: float = 0.95) -> float:
         raise InputError(f"The mass must lie between 0 and 1, not {mass}.")
     n = float(as_sizes(size, ()))
     angle = _NODES * np.pi / 2
-    extremes = np.array([stats.chi2.ppf(1e-15, n - 1), stats.chi2.isf(1e-15, n - 1)])
-    least, most = 0.5 * np.log(extremes / n)
+    shape = (n - 1) / 2  # n·(sd/σ)²/2 has a gamma law of this shape.
+    extremes = np.array([gammaincinv(shape, 1e-15), gammainccinv(shape, 1e-15)], float)
+    least, most = 0.5 * np.log(2 * extremes / n)
 
     def shortfall(log_radius: float) -> float:
         # At each ratio of sd to σ, the disc allows the mean an interval, which has a normal mass.
@@ -187,7 +189,8 @@ def uncertainty_radius(size: float, mass: float = 0.95) -> float:
         low, high = max(-radius, least), min(radius, most)
         ratio = np.exp((high + low + (high - low) * np.sin(angle)) / 2)
         half_width = np.sqrt((np.exp(radius) - ratio) * (ratio - np.exp(-radius)))
-        density = stats.chi2.pdf(n * ratio**2, n - 1) * 2 * n * ratio**2
+        halved = n * ratio**2 / 2
+        density = 2 * np.exp(shape * np.log(halved) - halved - gammaln(shape))
         held = (erf(np.sqrt(n) * half_width) * density * np.cos(angle)) @ _WEIGHTS
         return float(mass - held * (high - low) * np.pi / 4)
 

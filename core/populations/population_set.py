@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from raolab.core.arrays import Floats, Indices
+from raolab.core.arrays import Floats, Indices, Mask
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from raolab.core.populations.validation import Split
 
 #: The label of a population whose class is not known.
 UNLABELLED = -1
@@ -49,12 +51,26 @@ class PopulationSet:
     left_out: tuple[LeftOut, ...] = ()
     #: Gives the (transformed) values of a population and band, if the table had them.
     measurements: Callable[[int, int], Floats] | None = None
+    #: Where the values are gone: for each band, whether they were skewed or heavy-tailed.
+    heavy: Mask | None = None
+    #: The folds of each repeat of cross-validation, if they have been made in advance.
+    splits: "tuple[Split, ...]" = ()
 
     def __len__(self) -> int:
         return len(self.points)
 
     def name(self, index: int) -> str:
         return " · ".join(filter(None, self.keys.iloc[index]))
+
+
+@dataclass(frozen=True, eq=False)
+class ReducedSet(PopulationSet):
+    """Populations without their rows or their table, which NumPy alone can hold."""
+
+    names: tuple[str, ...] = ()
+
+    def name(self, index: int) -> str:
+        return self.names[index]
 
 
 def describe_left_out(left_out: LeftOut) -> str:

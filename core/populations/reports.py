@@ -1,14 +1,11 @@
 """A study's results as tables to save."""
 
-import unicodedata
-from collections import Counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from raolab.core.populations.study import Predictions, Study
-from raolab.core.prose import listed
 
 PARAMETERS_SCALE = (
     "Saved parameters keep the 2014 paper's scale. For Fisher–Rao units, multiply γ by √2, and a "
@@ -54,34 +51,6 @@ def parameters(study: Study) -> pd.DataFrame:
         for label, name in enumerate(study.classes)
         for band, band_name in enumerate(study.populations.bands)
     )
-
-
-def cautions(study: Study) -> list[str]:
-    """What the user should know of how the model was fitted."""
-    notes = []
-    borrowed = [
-        name for name, flags in zip(study.classes, study.rule.borrowed, strict=True) if flags.any()
-    ]
-    if borrowed:
-        named = listed(borrowed, 8)
-        notes.append(f"With no spread of their own, these classes borrow the others': {named}.")
-    spellings = Counter(map(_letters, study.classes))
-    if twins := [repr(name) for name in study.classes if spellings[_letters(name)] > 1]:
-        notes.append(
-            f"These are separate classes, though their names look alike: {listed(twins, 8)}."
-        )
-    if study.allows_for_noise:
-        notes.append(
-            "The populations are small enough for their sampling noise to matter, so γ comes "
-            "from the exact marginal likelihood. Drawn contours and regions include that noise, "
-            "for the median size."
-        )
-    return notes
-
-
-def _letters(name: str) -> str:
-    """A name without case or padding. Case can matter (mM, MM), so twins are only reported."""
-    return unicodedata.normalize("NFKC", name).casefold().strip(" .")
 
 
 def _after_keys(found: Predictions, columns: dict[str, Any]) -> pd.DataFrame:

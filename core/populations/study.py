@@ -1,5 +1,7 @@
 """A table's populations with a model fitted to them: the job of the Data page and `classify`."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,6 +23,7 @@ from raolab.core.populations.rules.riemannian import RiemannianRule
 from raolab.core.populations.rules.shrinkage import Shrinkage
 from raolab.core.populations.sampling import observe
 from raolab.core.populations.validation import Validation, cross_validate
+from raolab.core.prose import listed
 from raolab.core.steps import Steps, finish
 
 _DRAWS = 2000
@@ -162,3 +165,31 @@ class Study:
             p_values[fresh] = self.outlier_test.p_values(points[fresh], take(sizes, fresh))
         posteriors = self.calibration.posteriors(scores + np.log(self.frequencies))
         return Predictions(populations, posteriors, p_values, own_p_values, fitted_to)
+
+
+def cautions(study: Study) -> list[str]:
+    """What the user should know of how the model was fitted."""
+    notes = []
+    borrowed = [
+        name for name, flags in zip(study.classes, study.rule.borrowed, strict=True) if flags.any()
+    ]
+    if borrowed:
+        named = listed(borrowed, 8)
+        notes.append(f"With no spread of their own, these classes borrow the others': {named}.")
+    spellings = Counter(map(_letters, study.classes))
+    if twins := [repr(name) for name in study.classes if spellings[_letters(name)] > 1]:
+        notes.append(
+            f"These are separate classes, though their names look alike: {listed(twins, 8)}."
+        )
+    if study.allows_for_noise:
+        notes.append(
+            "The populations are small enough for their sampling noise to matter, so γ comes "
+            "from the exact marginal likelihood. Drawn contours and regions include that noise, "
+            "for the median size."
+        )
+    return notes
+
+
+def _letters(name: str) -> str:
+    """A name without case or padding. Case can matter (mM, MM), so twins are only reported."""
+    return unicodedata.normalize("NFKC", name).casefold().strip(" .")

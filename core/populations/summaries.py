@@ -3,14 +3,16 @@
 import re
 import warnings
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # A standard deviation this small beside its values is the rounding of equal values.
 _ROUNDING = 2 * np.finfo(np.float64).eps
@@ -87,12 +89,12 @@ def stable_order(codes: NDArray[np.signedinteger[Any]]) -> tuple[Indices, Indice
 
 
 def summarise(
-    table: pd.DataFrame,
+    table: "pd.DataFrame",
     values: str | Sequence[str],
     by: str | Sequence[str],
     *,
     columns: str = "mean,sd",
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Reduce a table of measurements to a mean and a standard deviation for each population.
 
     Parameters
@@ -112,10 +114,13 @@ def summarise(
 
     Examples
     --------
+    >>> import pandas as pd
     >>> table = pd.DataFrame({"batch": [1, 1, 2, 2], "x": [1, 3, 10, 14]})
     >>> summarise(table, "x", by="batch").to_numpy().tolist()
     [[2.0, 1.0], [12.0, 2.0]]
     """
+    import pandas as pd
+
     roles = roles_of(columns)
     bands = [values] if isinstance(values, str) else list(values)
     keys = [by] if isinstance(by, str) else list(by)
@@ -143,7 +148,7 @@ def roles_of(columns: str) -> list[str]:
     return columns.split(",")
 
 
-def _check_columns(table: pd.DataFrame, bands: list[str], keys: list[str]) -> None:
+def _check_columns(table: "pd.DataFrame", bands: list[str], keys: list[str]) -> None:
     names = bands + keys
     if not bands or not keys or len(set(names)) < len(names):
         raise InputError("Name at least one column of values and one to group by, each only once.")

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from raolab.core.arrays import Floats, Indices, Mask, take
 from raolab.core.errors import InputError, check_choice
@@ -95,6 +94,8 @@ def _members(fold: Indices) -> list[Mask]:
 
 def _stratified(labels: Indices, groups: Indices, folds: int, seed: int) -> Indices:
     """Each population's fold, with groups whole and classes spread as evenly as they allow."""
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold  # slow to import
+
     _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
     mixed = (labels != labels[first][groups]).any()
     balance = mixed and len(first) <= _MAX_GROUPS_TO_BALANCE
@@ -149,6 +150,7 @@ class Validation:
     predictions: dict[str, Indices]
     labels: Indices
     classes: tuple[str, ...]
+    splits: tuple[Split, ...] = ()
 
     def mean(self, rule: str) -> float:
         return float(self.accuracies[rule].mean())
@@ -213,12 +215,17 @@ def cross_validate(
             scores = scores + np.log(counts[present])
         return np.asarray(present[scores.argmax(axis=1)])
 
-    splits = [split(labels, groups, times, folds, 0, int(generator.integers(2**31)))]
+    def split_for(repeat: int) -> Split:
+        seed = int(generator.integers(2**31))
+        if populations.splits:
+            return populations.splits[repeat]
+        return split(labels, groups, times, folds, repeat, seed)
+
+    splits = [split_for(0)]
     points_a_fit = bands * np.bincount(labels).clip(max=most_trained).sum()
     fitted_a_repeat = len(splits[0].folds) * points_a_fit
     affordable = min(_POINTS_FITTED // fitted_a_repeat, most_tested // len(rows))
-    for repeat in range(1, min(repeats, affordable)):
-        splits.append(split(labels, groups, times, folds, repeat, int(generator.integers(2**31))))
+    splits += map(split_for, range(1, min(repeats, affordable)))
 
     guesses = np.full((len(rules), len(splits), len(rows)), UNTESTED)
     steps, done, capped = len(rules) * sum(len(each.folds) for each in splits), 0, False
@@ -241,7 +248,7 @@ def cross_validate(
             "Cross-validation is impossible: with related populations kept together, "
             "fewer than two classes can be both trained on and tested."
         )
-    guesses, splits = guesses[:, usable], [splits[repeat] for repeat in usable]
+    made, guesses, splits = tuple(splits), guesses[:, usable], [splits[r] for r in usable]
     tested = guesses[0, 0] != UNTESTED
     notes = [f"{len(splits)} repeat{'s' * (len(splits) > 1)} of {splits[0].description}"]
     if affordable < repeats and repeats > 1:
@@ -268,6 +275,7 @@ def cross_validate(
         predictions=dict(zip(rules, predictions, strict=True)),
         labels=populations.labels,
         classes=populations.classes,
+        splits=made,
     )
 
 

@@ -23,6 +23,7 @@ from raolab.core.elliptical.step_rules import discover
 from raolab.core.elliptical.step_rules.backtracking import SUFFICIENT, Attempt
 from raolab.core.errors import InputError, check_choice
 from raolab.core.simulations.problem import Problem
+from raolab.core.steps import Steps
 
 ESTIMATORS = {
     "online-full": "Online, full (ours)",
@@ -133,8 +134,8 @@ def histogram(scaled_errors: ArrayLike, problem: Problem, total: int) -> tuple[F
 class Track:
     """Arrays with an entry for each state of a run, until it is lost. State 0 is the start."""
 
-    def __init__(self, problem: Problem, run: Iterator[RunState], warm_up: int = 0) -> None:
-        states, seconds = zip((next(run), 0.0), *timed(run), strict=True)
+    def __init__(self, problem: Problem, run: list[tuple[RunState, float]], warm_up: int) -> None:
+        states, seconds = zip(*run, strict=True)
         estimates = Estimate.stack([state.estimate for state in states])
         errors, lost = problem.judge(estimates)
         count = int(lost.argmax()) if lost.any() else len(states)
@@ -175,7 +176,7 @@ def _refits(model: Model, estimator: str, samples: Floats, start: Estimate) -> I
 
 def race(
     problem: Problem, estimator: str, stepping: StepSettings, against: str = "samples"
-) -> Track:
+) -> Steps[Track]:
     """Record one run. Against "samples" an offline estimator is refitted as n grows."""
     check_choice("estimator", estimator, ESTIMATORS)
     if against not in ("samples", "time"):
@@ -183,10 +184,16 @@ def race(
     model, start, samples = problem.model, problem.first_estimate, problem.samples * problem.stretch
     if estimator in ONLINE:
         method = _online(problem, estimator, stepping, _RACE_GROWTH)
-        return Track(problem, method.run(samples, start), method.safeguards.warm_start)
-    if against == "samples":
-        return Track(problem, _refits(model, estimator, samples, start))
-    return Track(problem, _offline(model, estimator, samples, start, _BUDGET))
+        run, warm_up = method.run(samples, start), method.safeguards.warm_start
+    elif against == "samples":
+        run, warm_up = _refits(model, estimator, samples, start), 0
+    else:
+        run, warm_up = _offline(model, estimator, samples, start, _BUDGET), 0
+    states = [(next(run), 0.0)]
+    for state in timed(run):
+        states.append(state)
+        yield None
+    return Track(problem, states, warm_up)
 
 
 @dataclass(frozen=True, eq=False)
@@ -285,7 +292,7 @@ class LineSearchTrial:
     @np.errstate(all="ignore")
     def profile(self) -> tuple[Floats, Floats]:
         """Steps from 0 to a little past the first try, and the cost after each."""
-        steps = np.union1d(np.linspace(0, 1.2 * self._first_step, 49), self.step)
+        steps = np.sort(np.append(np.linspace(0, 1.2 * self._first_step, 49), self.step))
         return steps, self._cost(self._direction.follow(steps))
 
     def bound(self, steps: ArrayLike) -> Floats:

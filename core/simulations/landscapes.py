@@ -1,7 +1,6 @@
 """The shape of an elliptical law's cost: along two paths between scatters, and at its minimum."""
 
 import numpy as np
-from scipy.linalg import eigh
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.distributions import LAWS, Elliptical
@@ -22,8 +21,9 @@ class ScatterPath:
 
 def scatter_paths(start: Elliptical, end: Elliptical, samples: Floats) -> dict[str, ScatterPath]:
     """From one scatter to the other, "straight" and by the "geodesic", with the end's μ and β."""
-    ratios, axes = eigh(end.scatter, start.scatter)
-    frame, t = start.scatter @ axes, _SHARES[:, None]
+    root = np.linalg.cholesky(start.scatter)
+    ratios, axes = np.linalg.eigh(np.linalg.solve(root, np.linalg.solve(root, end.scatter).T))
+    frame, t = root @ axes, _SHARES[:, None]
     return {
         name: ScatterPath((frame * stretches[:, None]) @ frame.T, end, samples)
         for name, stretches in (("straight", 1 - t + t * ratios), ("geodesic", ratios**t))

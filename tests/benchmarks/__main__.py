@@ -12,6 +12,7 @@ HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent))
 
 EXTRAS = {
+    "brotli": "publish",
     "chardet": "bench",
     "charset_normalizer": "bench",
     "color_matcher": "bench",

@@ -110,7 +110,7 @@ def test_figures_keep_their_room_and_a_slow_lesson_is_not_skipped(visit, folder,
         page.get_by_text("Click a rule").wait_for()
         visitor.settle()
         assert page.locator(".article").evaluate("article => article.scrollTop") == 0
-        assert page.locator(".third canvas").first.bounding_box()["height"] > 150
+        assert page.locator(".third .matrix").first.bounding_box()["height"] > 150
         page.keyboard.press("p")
         page.set_viewport_size({"width": 390, "height": 800})
         visitor.settle()

@@ -10,6 +10,7 @@ import tempfile
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -96,7 +97,8 @@ class Forwarder:
 
 
 @contextmanager
-def chromium():
+def chromium(profile=None):
+    """With a folder as `profile`, a context that keeps its caches on disk, as a user's does."""
     with sync_playwright() as playwright:
         names = (
             "chromium",
@@ -109,6 +111,9 @@ def chromium():
         )
         if not path:
             raise NoChromiumError(HOW_TO_GET_CHROMIUM)
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        launch = playwright.chromium.launch
+        if profile:
+            launch = partial(playwright.chromium.launch_persistent_context, profile)
+        browser = launch(executable_path=path, args=["--disable-gpu"])
         yield browser
         browser.close()

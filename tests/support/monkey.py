@@ -63,6 +63,7 @@ def run_monkey(remote, seed, moves, avoid=()):
             if field.startswith("on_")
             and offered
             and node.get("enabled", True)
+            and node["type"] not in ("Keeper", "Entry", "Options")
             and field not in ("on_upload", "on_follow")
         ]
         node, action = possible[generator.integers(len(possible))]

@@ -8,12 +8,19 @@ window.addEventListener("raolab:painted", ({ detail }) =>
 
 
 class Visitor:
+    PATIENCE_SECONDS = 30
+
     def __init__(self, browser, url, **options):
         options.setdefault("viewport", {"width": 1366, "height": 768})
         # Nothing then plays by itself, so a page can settle.
         options.setdefault("reduced_motion", "reduce")
-        self.page = browser.new_context(**options).new_page()
-        self.page.set_default_timeout(30_000)
+        if hasattr(browser, "new_context"):
+            self.page = browser.new_context(**options).new_page()
+        else:  # a browser with a profile is its own context
+            self.page = browser.new_page()
+            self.page.set_viewport_size(options["viewport"])
+            self.page.emulate_media(reduced_motion=options["reduced_motion"])
+        self.page.set_default_timeout(1000 * self.PATIENCE_SECONDS)
         self.problems, self.requests = [], []
         self.page.on("pageerror", lambda error: self.problems.append(error.stack or str(error)))
         self.page.on(

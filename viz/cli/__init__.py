@@ -12,6 +12,7 @@ from raolab.viz.cli import app
 
 _COMMANDS = {
     "course": "start or check a course of your own, written in Markdown",
+    "publish": "write a course as a site that needs no server",
     "classify": "fit, validate and apply a classifier of populations",
     "textures": "compare the rules on a folder of textures",
     "fit": "fit Gaussian, MGGD and Student-t distributions to a table's columns",

@@ -11,20 +11,13 @@ import numpy as np
 from raolab.core.errors import InputError
 from raolab.core.io.export import to_csv
 from raolab.core.io.grouping import build_populations
+from raolab.core.io.options import Period, Recipe, Shape, Transform
 from raolab.core.io.output import write_file
-from raolab.core.io.recipe import (
-    Period,
-    Recipe,
-    Shape,
-    Transform,
-    carry_over,
-    complete,
-    without_label,
-)
+from raolab.core.io.recipe import carry_over, complete, without_label
 from raolab.core.populations import reports
 from raolab.core.populations.population_set import describe_left_out
 from raolab.core.populations.rules import RULES
-from raolab.core.populations.study import ModelOptions, Predictions, Study, below_rate
+from raolab.core.populations.study import ModelOptions, Predictions, Study, below_rate, cautions
 from raolab.core.prose import listed
 from raolab.viz.cli.common import check_outputs, existing
 from raolab.viz.cli.reading import add_reading_options, naming_flags, read
@@ -163,7 +156,7 @@ def _summary(
     study: Study, predicted: Predictions, recipe: Recipe, options: argparse.Namespace
 ) -> dict[str, Any]:
     populations, judged = study.populations, predicted.populations
-    notes = [*map(describe_left_out, populations.left_out), *reports.cautions(study)]
+    notes = [*map(describe_left_out, populations.left_out), *cautions(study)]
     if options.predict:
         notes += [f"In the new file, {describe_left_out(each)}" for each in judged.left_out]
     if options.parameters:

@@ -23,6 +23,8 @@ Complain = Callable[[int, InputError], None]
 
 #: Longer readouts would leave a side figure no room, so they get a column of their own.
 _MAX_LINES_UNDER_A_FIGURE = 8
+#: A table with more columns stands under the figures.
+_MAX_COLUMNS_BESIDE = 3
 
 
 class Exhibit:
@@ -134,8 +136,9 @@ class Exhibit:
         main, *others = [_bare(each, len(figures) > 1) for each in parts["figure"]] or [None]
         player = next((replace(x.player, autoplay="") for x in figures if x.player), None)
         tools: list[Block | None] = [*parts["control"], player]
-        beside = parts["readout"]
-        is_split = main is not None and (bool(beside) or len(others) > 1)
+        below = [each for each in parts["readout"] if main is None or _is_wide(each)]
+        beside = [each for each in parts["readout"] if not any(each is x for x in below)]
+        is_split = bool(beside) or len(others) > 1
         row = [main, Group("column beside", [*others, *beside])] if is_split else [main, *others]
         if sum(map(_lines, beside)) > _MAX_LINES_UNDER_A_FIGURE:
             self._crowded.add(embed.line)
@@ -146,7 +149,7 @@ class Exhibit:
         legend = list({(span.text, span.colour): span for span in spans}.values())
         hints = " ".join(dict.fromkeys(figure.hint for figure in figures if figure.hint))
         task: list[str | Span] = (
-            [Span("Try this: ", bold=True), embed.task] if embed.task else [hints]
+            [Span("Try this: ", bold=True), embed.task] if embed.task else [embed.notice or hints]
         )
         errors = " ".join(self.errors(page))
         reset = Button(f"{view.scope}reset-all", "Reset", self._reset, enabled=view.is_edited)
@@ -158,7 +161,7 @@ class Exhibit:
         )
         blocks = [
             Group(f"row plots {embed.size}-plots", row) if shows_figures else None,
-            None if is_split else Group("readouts", scoped(beside, again)) if beside else None,
+            Group("readouts", scoped(below, again)) if below else None,
             Text(errors, "alert") if errors else None,
             Text(legend, "legend") if legend else None,
             Group("toolbar", scoped(tools, again)) if any(tools) else None,
@@ -200,6 +203,10 @@ def _ids(block: Block) -> set[str]:
 def _lines(readout: Block) -> int:
     texts = sum(each.role not in ("note", "hint") for each in blocks_in(readout, Text))
     return texts + sum(len(each.rows) for each in blocks_in(readout, Table))
+
+
+def _is_wide(readout: Block) -> bool:
+    return any(len(each.header) > _MAX_COLUMNS_BESIDE for each in blocks_in(readout, Table))
 
 
 def _words(block: Block) -> Iterator[str]:

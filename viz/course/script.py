@@ -69,6 +69,8 @@ class Embed:
     zoom: Mapping[str, Setting]
     task: str = ""
     size: str = "medium"
+    #: What a published site has to say of it.
+    notice: str = ""
 
 
 class Condition(NamedTuple):
@@ -127,6 +129,12 @@ class Script:
     @property
     def exercises(self) -> list[Exercise]:
         return [part for part in self.parts if isinstance(part, Exercise)]
+
+    @property
+    def passages(self) -> list[Passage]:
+        """All its prose, that of its exercises included."""
+        own = [part for part in self.parts if isinstance(part, Passage)]
+        return own + [passage for exercise in self.exercises for passage in exercise.passages]
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""What runs the engine and carries its messages: the Panel server, and a notebook."""
+"""What runs the engine and carries its messages: the server, a notebook, a web worker."""

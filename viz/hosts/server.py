@@ -20,7 +20,7 @@ import param
 from panel.custom import JSComponent
 from panel.io.server import Server, get_server
 from tornado.ioloop import IOLoop, PeriodicCallback
-from tornado.web import HTTPError
+from tornado.web import HTTPError, RedirectHandler
 from tornado.websocket import WebSocketHandler
 
 from raolab import assets
@@ -166,7 +166,13 @@ def _framed(path: str, query: str) -> pn.Template:
     pn.state.curdoc.config.update(reconnect_session=False, notify_connection_status=False)
     figure = LiveFigure(path=path, sizing_mode="stretch_both", margin=0)  # type: ignore[no-untyped-call]
     template = pn.Template(_TEMPLATE, items={"figure": figure})
-    variables = {"pages": PAGES, "query": query, "current": path, "theme_css": theme_css()}
+    variables = {
+        "style": "assets/style/",
+        "theme_css": theme_css(),
+        "home": f"./{query}",
+        "links": {name: each + query for each, name in PAGES.items()},
+        "current": PAGES[path],
+    }
     for name, value in variables.items():
         template.add_variable(name, value)
     return template
@@ -196,8 +202,11 @@ def _listen(
     refused: list[Any] = [(ForeignOrigin(), Refusal, {"reason": _OTHER_SITE})]
     if access is None:  # With a token, visitors use names that we cannot know.
         refused.append((ForeignHost(host), Refusal, {"reason": _OTHER_NAME}))
+    # A published site's addresses. The part after the # says which lesson it is.
+    published = f"/({'|'.join(PAGES)})/(?:[\\w%-]+/)?(?:index.html)?"
+    redirected = published, RedirectHandler, {"url": "/{0}", "permanent": False}
     # These rules come before all others. Bokeh has no public way to its Tornado application.
-    server._tornado.add_handlers(".*", refused)
+    server._tornado.add_handlers(".*", [*refused, redirected])
     server._tornado.websocket_origins.add("*")  # `ForeignOrigin` checks it, on any port
     return server
 

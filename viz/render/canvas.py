@@ -20,16 +20,19 @@ _SHEETS = (
 _SHELL = (ROOT / "style" / "shell.css").read_text("utf-8")
 
 
+def module_sources() -> dict[str, str]:
+    """Each module of js/, under a name such as "raolab/dom.js"."""
+    return {
+        f"raolab/{module.relative_to(_HERE / 'js').as_posix()}": module.read_text("utf-8")
+        for module in sorted((_HERE / "js").rglob("*.js"))
+    }
+
+
 @cache
 def import_map() -> dict[str, dict[str, str]]:
-    """Each module of js/ under a name such as "raolab/dom.js", so no other file is needed."""
-    return {
-        "imports": {
-            f"raolab/{module.relative_to(_HERE / 'js').as_posix()}": "data:text/javascript;base64,"
-            + b64encode(module.read_bytes()).decode()
-            for module in sorted((_HERE / "js").rglob("*.js"))
-        }
-    }
+    """It holds the modules themselves, so no other file is needed."""
+    encoded = {name: b64encode(x.encode()).decode() for name, x in module_sources().items()}
+    return {"imports": {name: f"data:text/javascript;base64,{x}" for name, x in encoded.items()}}
 
 
 def style_sheets() -> list[str]:

@@ -94,7 +94,7 @@ def _flow(value: Any) -> str:
 
 def as_markdown(page: Page, scene: Block, figure: str) -> str:
     """The `view` block for the view that draws a figure, as it is now."""
-    if (view := page.view_of(figure)) is None:
+    if (view := page.view_of(figure)) is None or view.name.startswith("recorded"):
         return ""
     now, usual = type(view)(), type(view)()
     # On a page, the parts that its tabs share belong to the page.

@@ -10,9 +10,11 @@ from raolab.viz.runtime.files import Download
 from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.recording import Recorder, Recording, as_seen
 from raolab.viz.runtime.tasks import Job
-from raolab.viz.scene.blocks import Block, Blocks, Group, Progress, Text, Viewport, blocks_in
-from raolab.viz.scene.controls import Button, choose
+from raolab.viz.scene.blocks import Block, Blocks, Group, Progress, Span, Text, Viewport, blocks_in
+from raolab.viz.scene.controls import Button, Snapshot, choose
 from raolab.viz.scene.figure import Figure
+
+_ONLY_INSTALLED = "The installed app also saves SVG files and animations."
 
 
 class ExportMenu:
@@ -25,7 +27,7 @@ class ExportMenu:
         self.progress: Progress | None = None
 
     def offer(self, id: str) -> None:
-        self._chosen = id
+        self._chosen = id or self._chosen
 
     def blocks(self, scene: Block, holds_files: bool) -> Blocks:
         self.progress = self._record(scene)
@@ -35,13 +37,18 @@ class ExportMenu:
             return []
         figure = figures.get(self._chosen) or max(figures.values(), key=_is_main)
         self.figure = figure.id
-        some_still = not all(map(_moves, figures.values()))
+        some_still = not self._page.is_published and not all(map(_moves, figures.values()))
         names = [
             ("▶ " * (some_still and _moves(each)) + _name(each), id) for id, each in figures.items()
         ]
         caution = Text("An SVG or HTML file holds the values that it draws.", "note")
+        menu = (
+            choose("export-figure", "Figure", names, figure.id, self.offer) if names[1:] else None
+        )
+        if self._page.is_published:
+            return [menu, self._snapshot(figure), Text(_ONLY_INSTALLED, "note")]
         return [
-            choose("export-figure", "Figure", names, figure.id, self.offer) if names[1:] else None,
+            menu,
             _buttons("Save the figure", ("SVG", "PNG"), partial(self._still, figure)),
             _buttons("Save the animation", ("GIF", "WebP", "HTML"), partial(self._order, figure))
             if _moves(figure)
@@ -49,8 +56,21 @@ class ExportMenu:
             caution if holds_files else None,
         ]
 
+    def _file_name(self, id: str, suffix: str) -> str:
+        return re.sub(r"\W+", "-", f"{self._page.path} {id}".lower()) + f".{suffix}"
+
+    def _snapshot(self, figure: Figure) -> Block | None:
+        """A browser's Python has no matplotlib, so the canvas makes the picture."""
+        panels = [(panel.plot.id, panel.title) for panel in figure.panels]
+        key = [*figure.legend, *([Span(figure.note)] if figure.note else [])]
+        button = Snapshot(
+            "export-png", self._file_name(figure.id, "png"), figure.title, panels, key
+        )
+        row = [Text("Save the figure"), Group("cluster end", [button])]
+        return Group("toolbar", row) if panels else None
+
     def _saving(self, id: str, suffix: str, work: Callable[..., object], *inputs: object) -> Job:
-        name = re.sub(r"\W+", "-", f"{self._page.path} {id}".lower()) + f".{suffix}"
+        name = self._file_name(id, suffix)
         return Job("Making the file", work, *inputs, suffix, then=partial(Download, name))
 
     def _still(self, figure: Figure, suffix: str) -> Job:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 from weakref import WeakValueDictionary
 
 from raolab.core.errors import InputError
+from raolab.viz.runtime.failures import IN_BROWSER
 from raolab.viz.scene.blocks import Block
 
 if TYPE_CHECKING:
@@ -137,6 +138,8 @@ class Receiver:
 
 def scratch_folder() -> TemporaryDirectory[str]:
     """A folder that only this user can read. It is deleted with the last reference to it."""
+    if IN_BROWSER:  # Its files end with the page, so none can be left behind.
+        return TemporaryDirectory()
     return TemporaryDirectory(prefix=f"{Path(_own_lock().lock_file).stem}-")
 
 

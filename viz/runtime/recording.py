@@ -118,10 +118,7 @@ class Recording:
                 children = [self._inert(child, at) for child in block.children]
                 return replace(block, children=children) if any(children) else None
             case Plot():
-                plot = self._steady(block)
-                layers = [mark for layer in plot.layers for mark in _marks(layer)]
-                camera = plot.camera and replace(plot.camera, locked=True)
-                return deaf(replace(plot, layers=layers, camera=camera, cursor=""))
+                return frozen_plot(self._steady(block))
             case Player() if block.id == self.player.id:
                 playing = replace(block, frames=len(self.scenes), frame=at, autoplay="once")
                 return deaf(replace(playing, frames_per_second=self.frames_per_second, stride=1))
@@ -130,6 +127,13 @@ class Recording:
             case Table() | Matrix() | Thumbnail(on_press=None):
                 return deaf(block)
         return None
+
+
+def frozen_plot(plot: Plot) -> Plot:
+    """The plot with nothing in it that can be moved, or that would need Python."""
+    layers = [mark for layer in as_seen(plot, {}).layers for mark in _marks(layer)]
+    camera = plot.camera and replace(plot.camera, locked=True)
+    return deaf(replace(plot, layers=layers, camera=camera, cursor="", popup=None))
 
 
 def _marks(layer: Layer) -> list[Layer]:

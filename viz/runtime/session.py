@@ -1,7 +1,6 @@
 """One browser's exchange with a page: events come in, and the next scene goes out."""
 
-import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -14,10 +13,11 @@ from raolab.viz.runtime import workspace as storage
 from raolab.viz.runtime.embedding import as_markdown
 from raolab.viz.runtime.exact import nudge, snap, take_typed
 from raolab.viz.runtime.exports import ExportMenu
+from raolab.viz.runtime.failures import explained
 from raolab.viz.runtime.files import Download, FileDrop, Receiver, Source
 from raolab.viz.runtime.page import WITHOUT_FILES, Page
 from raolab.viz.runtime.state import Stored
-from raolab.viz.runtime.tasks import INTERNAL_ERROR, Job, Run
+from raolab.viz.runtime.tasks import Job, Run
 from raolab.viz.runtime.view import Visit
 from raolab.viz.runtime.wire import Packet
 from raolab.viz.runtime.workspace import Workspace
@@ -25,9 +25,14 @@ from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Viewport, blocks
 from raolab.viz.scene.controls import Address, Button, Copy, Menu, Presenter
 from raolab.viz.scene.layers import Box, Drag
 
-logger = logging.getLogger(__name__)
-
 _MOTIONS = ("drag", "seek", "hover", "look")
+
+
+def is_moving(events: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether they belong to a motion, during which the Share menu is not kept up to date."""
+    if any(event["action"] == "see" for event in events):
+        return False
+    return any(event["action"] in _MOTIONS or "gesture" in event for event in events)
 
 
 class Session:
@@ -63,7 +68,7 @@ class Session:
         self.page.runs.scheduler.give_time()
         for event in events:
             self._apply(event)
-        moving = any(event["action"] in _MOTIONS or "gesture" in event for event in events)
+        moving = is_moving(events)
         self.page.touched = [event["target"] for event in events]
         known = self._shown.array_names if received else frozenset()
         self._serial += 1
@@ -96,11 +101,8 @@ class Session:
     def _guarded(self) -> Iterator[None]:
         try:
             yield
-        except InputError as refusal:
-            self._notice = str(refusal)
-        except Exception:
-            logger.exception("A figure failed")
-            self._notice = INTERNAL_ERROR
+        except Exception as error:
+            self._notice = explained(error)
 
     def _catch_up(self) -> bool:
         waits, count = bool(self.page.runs.progress() or self.page.waiting), len(self._backlog)
@@ -301,6 +303,9 @@ class Session:
             else None,
             Group("cluster", [Button("save-workspace", "Save a workspace", self._saving), opener]),
             *exports,
+            Copy("copy-snippet", "Copy a snippet that embeds it", fragment, "snippet", figure)
+            if page.is_published and (figure := self._exports.figure)
+            else None,
         ]
         address = Address(
             "address",

@@ -57,6 +57,8 @@ class SessionStore:
                 sources, tab.sources = tab.sources, ()
                 if not page.holds_files:
                     tab.session.act(page.view_at(next(iter(page.views))).open(sources))
+            if hello.get("view") in page.tabs().values():
+                page.view = hello["view"]
             if hello["place"] is None or not (known or path in hello["backups"]):
                 tab.session.follow(hello["address"])
             elif hello["place"] in page.tabs().values():

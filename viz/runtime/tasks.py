@@ -5,7 +5,6 @@ else). It can be stopped wherever it yields. Its result is what it returns, or e
 that it yielded. A plain function will do for work that cannot be divided.
 """
 
-import logging
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
@@ -16,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 from weakref import WeakSet
 
 from raolab.core.errors import InputError
+from raolab.viz.runtime.failures import explained
 from raolab.viz.runtime.files import Download
 from raolab.viz.runtime.state import State, same
 from raolab.viz.scene.blocks import Progress
@@ -25,11 +25,8 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-INTERNAL_ERROR = "That went wrong inside raolab. The details are in the terminal that started it."
 # A browser asks for news at least once a second, so after this long its tab has closed.
 ABANDONED_SECONDS = 5.0
-
-logger = logging.getLogger(__name__)
 
 
 class Run:
@@ -59,9 +56,8 @@ class Run:
             self.finished = not self.halted
         except InputError as refusal:
             self.refuse(refusal.with_traceback(None))  # which would keep the work's arrays alive
-        except Exception:
-            logger.exception("A task failed")
-            self.refuse(InputError(INTERNAL_ERROR))
+        except Exception as error:
+            self.refuse(InputError(explained(error)))
         if not self.running:
             self._steps = None
         return self.running

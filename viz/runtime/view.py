@@ -19,6 +19,8 @@ Made = TypeVar("Made", bound=Block | None)
 
 #: Every view that has been imported, by a name such as "plane.two".
 VIEWS: dict[str, type["View"]] = {}
+#: What registers a view once it is needed, where a host knows that without importing all.
+MAKERS: dict[str, Callable[[], object]] = {}
 
 
 class Visit(NamedTuple):
@@ -142,7 +144,9 @@ class View(State):
         """How it fills a page: by default, controls above its figures and readouts beside them."""
 
         def every(role: str) -> Blocks:
-            return [self.show(name) for name in self.offers(role)]
+            # A method that gives a field's control anew takes the place of the plain one.
+            shown = {name: self.show(name) for name in self.offers(role)}
+            return list({getattr(x, "id", "") or name: x for name, x in shown.items()}.values())
 
         return self.arrange(every("control"), [], every("figure"), every("readout"))
 
@@ -174,7 +178,9 @@ def views_of(topic: str) -> list[type[View]]:
 
 
 def view_named(name: str) -> type[View]:
-    """If its module is called as the view is, only that module is imported."""
+    """If its module is called as the view is, or it has a maker, only that module is imported."""
+    if name not in VIEWS and name in MAKERS:
+        MAKERS[name]()
     topic, _, key = name.partition(".")
     if name not in VIEWS and topic in _modules_of("raolab.viz.views"):
         if key in _modules_of(f"raolab.viz.views.{topic}"):

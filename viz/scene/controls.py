@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
-from raolab.viz.scene.blocks import Block, Blocks
+from raolab.viz.scene.blocks import Block, Blocks, Span
 from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.layers import Box
 
@@ -139,12 +139,26 @@ class Address(Block):
 
 @dataclass(frozen=True)
 class Copy(Block):
-    """A button that copies some text. For a link, that is what follows the #."""
+    """A button that copies some text. For a link or a snippet, it is what follows the #."""
 
     id: str
     label: str
     text: str
-    kind: Literal["link", "block"]
+    kind: Literal["link", "block", "snippet"]
+    #: For the snippet of an iframe, the id of the figure that it shows.
+    figure: str = ""
+
+
+@dataclass(frozen=True)
+class Snapshot(Block):
+    """A button by which the browser itself saves a figure as a PNG file."""
+
+    id: str
+    name: str
+    title: str
+    #: The id and the heading of each plot.
+    panels: Sequence[tuple[str, str]]
+    legend: Sequence[Span]
 
 
 @dataclass(frozen=True)

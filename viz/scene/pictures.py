@@ -1,10 +1,23 @@
-"""Pictures, encoded once for the browser. Pillow loads with the first of them."""
+"""Pictures, encoded once for the browser. Only a JPEG needs Pillow."""
 
+import struct
+import zlib
 from dataclasses import dataclass
 from io import BytesIO
 from typing import Self
 
+import numpy as np
+
 from raolab.core.arrays import Pixels
+
+#: PNG's colour types, by the number of channels.
+_COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
+_FILTER_UP = 2
+
+
+def _chunk(kind: bytes, content: bytes = b"") -> bytes:
+    checksum = zlib.crc32(kind + content)
+    return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", checksum)
 
 
 @dataclass(frozen=True)
@@ -14,11 +27,13 @@ class Bitmap:
     @classmethod
     def exact(cls, pixels: Pixels) -> Self:
         """PNG: for small pictures, flat colours and transparency."""
-        from PIL import Image
-
-        file = BytesIO()
-        Image.fromarray(pixels).save(file, "PNG", compress_level=1)
-        return cls(file.getvalue())
+        height, width, channels = np.atleast_3d(pixels).shape
+        rows = np.full((height, 1 + width * channels), _FILTER_UP, np.uint8)
+        rows[:, 1:] = pixels.reshape(height, -1)
+        rows[1:, 1:] -= pixels[:-1].reshape(height - 1, width * channels)
+        header = struct.pack(">IIBB3x", width, height, 8, _COLOUR_TYPES[channels])
+        chunks = _chunk(b"IHDR", header), _chunk(b"IDAT", zlib.compress(rows.tobytes(), 1))
+        return cls(b"".join([b"\x89PNG\r\n\x1a\n", *chunks, _chunk(b"IEND")]))
 
     @classmethod
     def photo(cls, pixels: Pixels, longest: int = 1280) -> Self:

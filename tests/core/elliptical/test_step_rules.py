@@ -39,6 +39,7 @@ step_rules.__path__.append(sys.argv[1])
 from raolab.core import MGGD, EllipticalEstimator, EllipticalMixture, segment
 from raolab.core.elliptical.step_rules.slow import gains
 from raolab.core.simulations import lab
+from raolab.core.steps import finish
 from raolab.core.simulations.problem import Problem
 from raolab.viz.views.estimate.setup import Setup
 from raolab.viz.views.mixtures.race import COLOURS, ESTIMATORS
@@ -52,7 +53,7 @@ def by_the_rule(result):
 
 assert "slow" in Setup.rule.options.values()
 assert "cig-slow" in ESTIMATORS and "cig-slow" in COLOURS
-track = by_the_rule(lab.race(Problem(), "online-full", lab.StepSettings("slow", 0.3)))
+track = by_the_rule(finish(lab.race(Problem(), "online-full", lab.StepSettings("slow", 0.3))))
 assert track.errors[-1] < 0.05
 
 rows = MGGD([0, 0], np.eye(2), 2).rvs(5000, 0)

@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 
 from raolab.core import RiemannianGaussian, summarise
 from raolab.core.io.grouping import build_populations
-from raolab.core.io.recipe import Recipe
+from raolab.core.io.options import Recipe
 from raolab.core.populations.population_set import UNLABELLED
 from raolab.core.populations.rules import fit_rule
 

@@ -10,7 +10,7 @@ from raolab.core.simulations.problem import Problem
 from raolab.core.steps import finish
 
 for estimator in lab.ESTIMATORS:
-    assert lab.race(Problem(size=200), estimator, lab.StepSettings()).seconds[-1] > 0
+    assert finish(lab.race(Problem(size=200), estimator, lab.StepSettings())).seconds[-1] > 0
 sample = mixture_race.PRESETS["separated"](0)
 finish(mixture_race.record(sample, sample.start_centres, "mggd", "em"))
 finish(mixture_race.choose_k(sample.points[:200], "mggd", 2))

@@ -11,6 +11,7 @@ from raolab.core.elliptical.states import RunState
 from raolab.core.simulations import lab
 from raolab.core.simulations.one_normal import one_dimension
 from raolab.core.simulations.problem import BETA_RANGES, Pose, Problem
+from raolab.core.steps import finish
 
 SMALL, STEPS = Problem(size=1000), lab.StepSettings()
 
@@ -55,7 +56,7 @@ def test_both_tail_curves_hold_half_their_mass_within_one():
 @pytest.mark.parametrize("against", ["samples", "time"])
 @pytest.mark.parametrize("estimator", lab.ESTIMATORS)
 def test_a_track_goes_from_the_start_to_the_truth(estimator, against):
-    track = lab.race(SMALL, estimator, STEPS, against)
+    track = finish(lab.race(SMALL, estimator, STEPS, against))
     np.testing.assert_allclose(track.law(0).scatter, SMALL.start_law.scatter)
     truth, end = Estimate.of(SMALL.true_law), Estimate.of(track.law(-1))
     assert track.errors[-1] == pytest.approx(squared_distance(SMALL.model, truth, end))
@@ -69,7 +70,7 @@ def test_a_track_goes_from_the_start_to_the_truth(estimator, against):
 @pytest.mark.parametrize("estimator", ["online-full", "online-cig", "fixed-point", "sg"])
 def test_only_the_plain_gradient_feels_a_stretch(estimator, unknown):
     plain, stretched = (
-        lab.race(replace(SMALL, unknown=unknown, stretch=stretch), estimator, STEPS)
+        finish(lab.race(replace(SMALL, unknown=unknown, stretch=stretch), estimator, STEPS))
         for stretch in (1, 1e-3)
     )
     same = np.allclose(plain.estimates.loc, stretched.estimates.loc) and np.allclose(
@@ -109,7 +110,7 @@ def wild(seed):
 def test_no_setting_gives_a_nan_a_warning_or_a_crash(seed):
     problem, stepping = wild(seed)
     for estimator in lab.ESTIMATORS:
-        track = lab.race(problem, estimator, stepping, ("samples", "time")[seed % 2])
+        track = finish(lab.race(problem, estimator, stepping, ("samples", "time")[seed % 2]))
         assert track.ending.name != "running"
         assert np.isfinite(track.errors).all()
         for index in range(len(track.seen))[::-9]:
@@ -200,7 +201,7 @@ def test_the_natural_path_begins_with_the_librarys_step():
         (lambda: Problem(beta=0), "beta"),
         (lambda: Pose((0, np.nan), (1, 1), 1), "finite"),
         (lambda: lab.StepSettings("other"), "step rule"),
-        (lambda: lab.race(SMALL, "sg", lab.StepSettings(gain=0)), "gain"),
+        (lambda: finish(lab.race(SMALL, "sg", lab.StepSettings(gain=0))), "gain"),
         (lambda: final(SMALL, "moments", STEPS), "online estimator must"),
     ],
 )

@@ -15,7 +15,7 @@ from support.shared import complaint, link, shared
 from support.tables import batches
 
 MANUAL = (Path(__file__).parents[3] / "docs/courses.md").read_text("utf-8")
-TABS = [name for name, view in all_views().items() if view.tab]
+TABS = [name for name, view in all_views().items() if view.tab and "raolab" in view.__module__]
 
 
 def copied(remote):

@@ -10,8 +10,9 @@ from raolab.core import distance
 from raolab.viz.hosts import threads
 from raolab.viz.hosts.threads import MAX_RUNNING, ThreadScheduler
 from raolab.viz.runtime import tasks
+from raolab.viz.runtime.failures import INTERNAL_ERROR
 from raolab.viz.runtime.fields import Flag, Integer
-from raolab.viz.runtime.tasks import INTERNAL_ERROR, Run, Scheduler, Task
+from raolab.viz.runtime.tasks import Run, Scheduler, Task
 from raolab.viz.runtime.view import View, readout
 from raolab.viz.scene.blocks import Text
 from support.scenes import Remote

@@ -8,7 +8,7 @@ import pytest
 
 from raolab.core.io import recipe
 from raolab.core.populations.study import Study
-from raolab.viz.runtime.tasks import INTERNAL_ERROR
+from raolab.viz.runtime.failures import INTERNAL_ERROR
 from raolab.viz.runtime.workspace import from_fragment, to_backup, to_fragment
 from raolab.viz.scene.blocks import blocks_in
 from raolab.viz.scene.figure import Figure

@@ -1,9 +1,16 @@
 import { element, whenChanged } from "raolab/dom.js";
 import { behaveAsPage } from "raolab/reading.js";
 
+/** Safari's keyboard reaches a part that scrolls only if that can take the focus. */
+const scrollers = new ResizeObserver((entries) => {
+  for (const { target } of entries)
+    target.tabIndex = target.scrollHeight > target.clientHeight ? 0 : -1;
+});
+
 export function GroupView(figure, { id, style }) {
   const group = element("div", { className: style });
   const leave = style === "article" ? behaveAsPage(group, id, figure) : null;
+  if (group.classList.contains("beside")) scrollers.observe(group);
   return {
     element: group,
     update(block) {
@@ -12,6 +19,7 @@ export function GroupView(figure, { id, style }) {
     },
     remove() {
       leave?.();
+      scrollers.unobserve(group);
       figure.reconcile(group, []);
     },
   };

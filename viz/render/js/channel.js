@@ -54,6 +54,12 @@ export class Channel {
     this.onAnswer(answer);
   }
 
+  /** Show a scene that another Python made. This one holds none of its arrays. */
+  async preview(buffer) {
+    this.onAnswer({ ...(await this.unpack(buffer)), isPreview: true });
+    this.serial = -1;
+  }
+
   /** Resolves to the answer that has taken the event in. */
   send(event) {
     const supersedes = (old) =>

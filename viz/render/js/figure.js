@@ -11,8 +11,9 @@ const NEW_TOKEN = " If it was started again, open its new link in this tab.";
 /**
  * Show in `host` the page at the other end of a transport, and return how to remove it.
  * `figure` is what the views of all blocks share. `scope` hears keys and dropped files.
+ * A published `site` has a `preview`: a first scene, to show until Python has answered.
  */
-export function mount(host, transport, { tab, scope = window } = {}) {
+export function mount(host, transport, { tab, scope = window, site, preview } = {}) {
   const root = element("div", { className: "figure" });
   const notice = element("div", { className: "notice", role: "status" });
 
@@ -37,22 +38,28 @@ export function mount(host, transport, { tab, scope = window } = {}) {
     answer = null;
     if (fresh) {
       figure.arrays = fresh.arrays;
-      figure.settled = channel.idle;
+      figure.isPreview = Boolean(fresh.isPreview);
+      figure.settled = channel.idle && !figure.isPreview;
       reconcile(root, [fresh.scene], figure);
     }
     frame = 0;
     const plots = [...figure.plots].filter((plot) => stale.has(plot));
     stale.clear();
     for (const plot of plots) plot.draw();
-    root.ariaBusy = busy || !channel.idle || Boolean(root.querySelector(".progress"));
+    root.ariaBusy =
+      busy || figure.isPreview || !channel.idle || Boolean(root.querySelector(".progress"));
     if (fresh) {
-      const detail = { inputAt: fresh.inputAt, settled: channel.idle };
+      const detail = {
+        inputAt: fresh.inputAt,
+        settled: figure.settled,
+        isPreview: figure.isPreview,
+      };
       window.dispatchEvent(new CustomEvent("raolab:painted", { detail }));
     }
   }
 
   function schedule() {
-    if (!frame) frame = requestAnimationFrame(paint);
+    if (!frame && !removed.signal.aborted) frame = requestAnimationFrame(paint);
   }
 
   function onAnswer(received) {
@@ -78,6 +85,7 @@ export function mount(host, transport, { tab, scope = window } = {}) {
     arrays: new Map(),
     root,
     scope,
+    site,
     cameras: new Map(),
     /** Boxes from a link, for cameras that are yet to take them. */
     framings: new Map(),
@@ -96,6 +104,7 @@ export function mount(host, transport, { tab, scope = window } = {}) {
     },
     reconcile: (parent, blocks) => reconcile(parent, blocks, figure),
     send(target, action, value, more) {
+      if (site?.takes(target, value)) return Promise.resolve();
       if (["choose", "press", "type"].includes(action) && connected) say("");
       if (["choose", "press"].includes(action)) figure.holdsStill = false;
       figure.settled = false;
@@ -133,6 +142,13 @@ export function mount(host, transport, { tab, scope = window } = {}) {
     sent: new Map(),
   };
 
-  transport.connect(channel);
-  return () => removed.abort();
+  if (site) site.figure = figure;
+  if (preview) channel.preview(preview).then(() => transport.connect(channel));
+  else transport.connect(channel);
+  return () => {
+    cancelAnimationFrame(frame);
+    reconcile(root, [], figure);
+    for (const each of [root, zones, notice]) each.remove();
+    removed.abort();
+  };
 }

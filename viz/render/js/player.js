@@ -127,7 +127,7 @@ export function PlayerView(figure, first) {
   return {
     element: bar,
     update(next) {
-      block = next;
+      block = figure.isPreview ? { ...next, autoplay: "" } : next;
       scrubber.max = last();
       if (block.autoplay && block.autoplay !== played && !STILL.matches && !figure.holdsStill) {
         position = block.frames;

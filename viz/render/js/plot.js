@@ -130,15 +130,16 @@ class Plot {
     if (block.popup) this.placePopup();
   }
 
-  paint() {
-    const { block, canvas, context, projection } = this;
+  paint(canvas = this.canvas, scale = devicePixelRatio) {
+    const { block, projection } = this;
+    const context = canvas.getContext("2d");
     const { theme, compact } = this.drawing;
-    const [width, height] = this.size.map((pixels) => Math.round(pixels * devicePixelRatio));
+    const [width, height] = this.size.map((pixels) => Math.round(pixels * scale));
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
     context.reset();
     context.textRendering = "geometricPrecision";
-    context.scale(devicePixelRatio, devicePixelRatio);
+    context.scale(scale, scale);
     const { area } = projection;
     const ground = new Path2D();
     if (block.disk) {

@@ -6,8 +6,20 @@ const PAUSE_MILLISECONDS = 150;
 /** Safari allows the address a hundred changes in thirty seconds. */
 const RATION_MILLISECONDS = 330;
 
-function withFragment(fragment) {
-  return Object.assign(new URL(location.href), { hash: fragment }).href;
+function withFragment(fragment, address = location.href) {
+  return Object.assign(new URL(address), { hash: fragment }).href;
+}
+
+/** An iframe that shows one figure of a published site, with what belongs to it. */
+function snippet({ text, figure: id }, root) {
+  const plot = root.querySelector(`[data-id="${CSS.escape(id)}"]`);
+  const height = (plot?.closest(".exhibit")?.offsetHeight ?? 640) + 24;
+  const address = new URL(withFragment(text));
+  address.searchParams.set("figure", id);
+  const title = plot?.querySelector("canvas")?.ariaLabel ?? document.title;
+  const frame = element("iframe", { src: address, title, width: "100%", height, loading: "lazy" });
+  frame.style.border = 0;
+  return frame.outerHTML;
 }
 
 export function AddressView(figure, { id }) {
@@ -23,15 +35,16 @@ export function AddressView(figure, { id }) {
     else figure.send(id, "follow", location.hash.slice(1));
   };
   window.addEventListener("popstate", arrive, { signal: figure.removed });
-  // In a lesson, the Share menu offers the figure that the reader is looking at.
+  // The Share menu must be up to date. In a lesson, it offers the figure that is most in sight.
   const see = ({ target, newState }) => {
     const plot = mostInSight(figure.root, ".exhibit .plot");
-    if (plot && newState === "open" && target.closest(".share-bar"))
-      figure.send(id, "see", plot.dataset.id);
+    if (newState === "open" && target.closest(".share-bar"))
+      figure.send(id, "see", plot?.dataset.id ?? "");
   };
   figure.root.addEventListener("beforetoggle", see, { capture: true });
   function write({ view, fragment, stale }) {
-    const entry = [{ place: view }, "", stale ? location.href : withFragment(fragment)];
+    const address = withFragment(stale ? location.hash : fragment, figure.site?.address(view));
+    const entry = [{ place: view }, "", address];
     const replace = () => {
       history.replaceState(...entry);
       writtenAt = performance.now();
@@ -57,12 +70,17 @@ export function AddressView(figure, { id }) {
   return {
     element: element("span", { hidden: true }),
     update(block) {
-      if (block.destination) location.assign(block.destination + location.search);
+      if (block.destination && figure.site) figure.site.go(block.destination);
+      else if (block.destination) location.assign(block.destination + location.search);
       clearTimeout(refresh);
       if (block.stale) refresh = setTimeout(figure.poll, PAUSE_MILLISECONDS);
-      if (figure.settled) write(block);
+      if (figure.settled && !block.destination) write(block);
       startAfresh(block.opening);
-      frame(block.cameras);
+      frame(figure.isPreview && location.hash ? [] : block.cameras);
+    },
+    remove() {
+      clearTimeout(timer);
+      clearTimeout(refresh);
     },
   };
 }
@@ -71,9 +89,14 @@ export function CopyView(figure, { kind }) {
   const button = element("button");
   const field = element(kind === "link" ? "input" : "textarea", { readOnly: true, hidden: true });
   field.ariaLabel = `The ${kind}`;
-  let text = "";
+  let shown = {};
   button.onclick = async () => {
-    field.value = kind === "link" ? withFragment(text) : text;
+    if (!figure.settled) await figure.painted(({ settled }) => settled);
+    field.value = {
+      link: () => withFragment(shown.text),
+      block: () => shown.text,
+      snippet: () => snippet(shown, figure.root),
+    }[kind]();
     field.hidden = false;
     field.select();
     try {
@@ -87,9 +110,9 @@ export function CopyView(figure, { kind }) {
   return {
     element: element("div", { className: "copy-link" }, button, field),
     update(block) {
-      if (block.text !== text) field.hidden = true;
+      if (block.text !== shown.text || block.figure !== shown.figure) field.hidden = true;
       if (button.textContent !== block.label) button.textContent = block.label;
-      text = block.text;
+      shown = block;
     },
   };
 }

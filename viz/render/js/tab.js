@@ -6,8 +6,9 @@ function secret() {
 
 /** What a browser tab keeps, so that any server can give it its work back. */
 export class Tab {
-  constructor(path) {
-    this.unsentKey = `raolab-unsent-${path}`;
+  /** `site` tells apart the published sites of one host. */
+  constructor(path, site = "") {
+    Object.assign(this, { path, view: "", site, backup: BACKUP + site });
     // A duplicated tab gets a copy of this storage while the first still shows its page.
     const { raolabTab, raolabLeft } = sessionStorage;
     this.copies = raolabLeft ? "" : (raolabTab ?? "");
@@ -22,17 +23,27 @@ export class Tab {
     addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
   }
 
+  get unsentKey() {
+    return `raolab-unsent-${this.site}${this.path}`;
+  }
+
+  /** The same tab, for another page that its document goes on to show, at some view. */
+  turnedTo(path, view) {
+    return Object.assign(Object.create(this), { path, view, document: secret() });
+  }
+
   /** The first thing said on each connection. */
   hello() {
-    const kept = Object.entries(sessionStorage).filter(([key]) => key.startsWith(BACKUP));
+    const kept = Object.entries(sessionStorage).filter(([key]) => key.startsWith(this.backup));
     return {
       tab: this.name,
       copies: this.copies,
       document: this.document,
+      view: this.view,
       address: location.hash.slice(1),
       // An address that this tab wrote itself is no link to open. It only names a view.
       place: history.state?.place ?? null,
-      backups: Object.fromEntries(kept.map(([key, text]) => [key.slice(BACKUP.length), text])),
+      backups: Object.fromEntries(kept.map(([key, text]) => [key.slice(this.backup.length), text])),
     };
   }
 
@@ -51,9 +62,9 @@ export class Tab {
   keep(backups) {
     for (const [path, text] of Object.entries(backups)) {
       // If the storage is full, no backup is better than an old one.
-      sessionStorage.removeItem(BACKUP + path);
+      sessionStorage.removeItem(this.backup + path);
       try {
-        sessionStorage.setItem(BACKUP + path, text);
+        sessionStorage.setItem(this.backup + path, text);
       } catch {}
     }
   }

@@ -21,6 +21,7 @@ import { PlotView } from "raolab/plot.js";
 import { PresenterView } from "raolab/present.js";
 import { AddressView, CopyView } from "raolab/sharing.js";
 import { SliderView } from "raolab/slider.js";
+import { SnapshotView } from "raolab/snapshot.js";
 import { MatrixView, TableView } from "raolab/tables.js";
 
 const viewsByParent = new WeakMap();
@@ -52,6 +53,7 @@ function makeView(block, figure) {
     Plot: PlotView,
     Progress: ProgressView,
     Slider: SliderView,
+    Snapshot: SnapshotView,
     Table: TableView,
     Text: TextView,
     Thumbnail: ThumbnailView,

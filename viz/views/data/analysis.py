@@ -1,16 +1,17 @@
-"""The state that the Data page's tabs share: the files, the model, and what was found."""
+"""The state that the Data page's tabs share: the files, the model, and what was found.
+
+The reader is imported when a table is first read, since a published site has none.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from raolab.assets import ROOT
 from raolab.core.errors import InputError
-from raolab.core.io.grouping import build_populations
-from raolab.core.io.recipe import Divisor, Period, Recipe, Shape, Transform, carry_over, propose
-from raolab.core.io.tables import Table
+from raolab.core.io.options import Divisor, Period, Recipe, Shape, Transform
 from raolab.core.populations.population_set import PopulationSet
 from raolab.core.populations.study import ModelOptions
 from raolab.viz.runtime.fields import Flag, Integer, ListOf, MapOf, Maybe, Option, Record, String
@@ -23,6 +24,9 @@ from raolab.viz.views.common.halfplane.decisions import RULE_OPTIONS
 from raolab.viz.views.common.tables import TableFile, table_file
 from raolab.viz.views.data.findings import Findings, Portrait
 from raolab.viz.views.data.selection import Selection
+
+if TYPE_CHECKING:
+    from raolab.core.io.tables import Table
 
 SAMPLE = Source("seattle-weather.csv", ROOT / "tables" / "seattle-weather.csv")
 #: The least and the most rows in a window.
@@ -42,11 +46,29 @@ _RECIPE = Record(
 )
 
 
+def _proposed(table: "Table", shape: Shape | None) -> Recipe:
+    from raolab.core.io.recipe import propose
+
+    return propose(table, shape)
+
+
+def _carried_over(recipe: Recipe, table: "Table") -> Recipe:
+    from raolab.core.io.recipe import carry_over
+
+    return carry_over(recipe, table)
+
+
+def _grouped(table: "Table", recipe: Recipe, label_optional: bool = False) -> PopulationSet:
+    from raolab.core.io.grouping import build_populations
+
+    return build_populations(table, recipe, label_optional=label_optional)
+
+
 class DataFile(State):
     """A file is read as a table, gets a recipe, and is grouped into populations."""
 
     reading = Maybe(table_file(SAMPLE))
-    table: Task[Table]
+    table: Task["Table"]
     proposal: Task[Recipe]
     populations: Task[PopulationSet]
 
@@ -88,10 +110,10 @@ class DataFile(State):
 class PredictionFile(DataFile):
     """A further file, which is read as the training file was, and classified by its fit."""
 
-    table = Task[Table]("Reading the file", TableFile.read, "reading", "training.table")
-    proposal = Task[Recipe]("Looking at the columns", carry_over, "training.recipe", "table")
+    table = Task["Table"]("Reading the file", TableFile.read, "reading", "training.table")
+    proposal = Task[Recipe]("Looking at the columns", _carried_over, "training.recipe", "table")
     populations = Task[PopulationSet](
-        "Forming populations", partial(build_populations, label_optional=True), "table", "proposal"
+        "Forming populations", partial(_grouped, label_optional=True), "table", "proposal"
     )
 
     def __init__(self, training: "TrainingFile", *start: Any) -> None:
@@ -117,11 +139,9 @@ class TrainingFile(DataFile):
     new = Part(PredictionFile)
     selection = Part(Selection)
 
-    table = Task[Table]("Reading the file", TableFile.read, "reading", keep=1)
-    proposal = Task[Recipe]("Looking at the columns", propose, "table", "shape?")
-    populations = Task[PopulationSet](
-        "Forming populations", build_populations, "table", "recipe", keep=1
-    )
+    table = Task["Table"]("Reading the file", TableFile.read, "reading", keep=1)
+    proposal = Task[Recipe]("Looking at the columns", _proposed, "table", "shape?")
+    populations = Task[PopulationSet]("Forming populations", _grouped, "table", "recipe", keep=1)
 
     @property
     def shown_recipe(self) -> Recipe | None:
@@ -161,14 +181,14 @@ class TrainingFile(DataFile):
             others = (each for each in self._edited_for(table) if each.shape != recipe.shape)
             self.put("edited", _key(table), (recipe, *others))
 
-    def _edited_for(self, table: Table) -> tuple[Recipe, ...]:
+    def _edited_for(self, table: "Table") -> tuple[Recipe, ...]:
         """A sheet with no recipes of its own takes those of another with the same columns."""
         key = _key(table)
         alike = (each for name, each in self.edited.items() if name.split()[:1] == key.split()[:1])
         return self.edited.get(key) or next(alike, ())
 
 
-def _key(table: Table) -> str:
+def _key(table: "Table") -> str:
     """A digest of the columns, which tells apart the tables of one sheet, and the sheet's name."""
     return f"{sha256(ascii(table.columns).encode()).hexdigest()[:12]} {table.sheet}"
 

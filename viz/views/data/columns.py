@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from raolab.core.io.recipe import Recipe, Shape, without_label
+from raolab.core.io.options import Recipe, Shape
+from raolab.core.io.recipe import without_label
 from raolab.core.io.tables import Table as DataTable
 from raolab.core.populations.population_set import PopulationSet
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from raolab.core.populations import reports
+from raolab.core.populations.study import cautions
 from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button
@@ -83,7 +83,7 @@ def _classes(analysis: Analysis, findings: Findings, units: Units) -> Blocks:
     hint = Text("Click a population to see it. Drag with Shift to select several.", "hint")
     more = Text(f"and {unlisted:,} more", "note") if unlisted else None
     unit = Text(units.note("γ"), "note") if "γ" in header else None
-    notes = [Text(note, "note") for note in reports.cautions(study)]
+    notes = [Text(note, "note") for note in cautions(study)]
     return [
         section(Text(heading, "heading"), table, more, unit, hint),
         aside(section(*_method(findings), *notes, *omissions)),

@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.io.tables import Table
 from raolab.core.populations.diagnostics import (
     neighbours,
     normality,
@@ -22,7 +21,8 @@ from raolab.viz.views.common.halfplane.bells import histogram_under_bell
 class Findings:
     """Made in a task, so that a scene has only to look things up."""
 
-    table: Table
+    #: What the populations were formed from. Only its identity matters here.
+    table: object
     study: Study
     own: Predictions
     #: How well each band tells the classes apart, from 0 to 1.
@@ -47,7 +47,7 @@ class Findings:
         self.colours = np.where(labelled, self.labels, self.predicted)
 
     @classmethod
-    def fit(cls, table: Table, populations: PopulationSet, model: ModelOptions) -> "Findings":
+    def fit(cls, table: object, populations: PopulationSet, model: ModelOptions) -> "Findings":
         study = Study.fit(populations, model)
         return cls(table, study, study.predict(), separation(populations.points, study.labels))
 

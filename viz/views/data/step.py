@@ -6,7 +6,6 @@ from typing import ClassVar
 
 from raolab.core.arrays import Indices
 from raolab.core.io.export import to_csv
-from raolab.core.populations import reports
 from raolab.core.populations.population_set import PopulationSet, describe_left_out
 from raolab.core.populations.study import Predictions, Study
 from raolab.viz.runtime.files import Source
@@ -173,6 +172,8 @@ class Step(View):
     def _downloads(
         self, file: DataFile, study: Study, found: Predictions, prefix: str = ""
     ) -> Blocks:
+        from raolab.core.populations import reports  # A lesson does without its pandas.
+
         tables = {
             "predictions": partial(reports.predictions, study, found, self.analysis.false_alarms),
             "posteriors": partial(reports.posteriors, study, found),

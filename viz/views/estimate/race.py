@@ -81,10 +81,10 @@ class LawRace:
 
 def _record(
     problem: Problem, stepping: lab.StepSettings, estimators: tuple[str, ...], against: str
-) -> Generator[LawRace | None, None, LawRace]:
+) -> Generator[LawRace | float | None, None, LawRace]:
     tracks: dict[str, lab.Track] = {}
     for key in estimators:
-        tracks = {**tracks, key: lab.race(problem, key, stepping, against)}
+        tracks = {**tracks, key: (yield from lab.race(problem, key, stepping, against))}
         # Quick estimators show while slow ones run, unless that would only flicker.
         yield LawRace(problem, against, tracks) if len(estimators) > 3 else None
     return LawRace(problem, against, tracks)

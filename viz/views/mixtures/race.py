@@ -352,9 +352,24 @@ class MixturesRace(View):
         moved = self.setup.moved_start is not None
         return Button("restore", "Reset", self.setup.reset_start, enabled=moved)
 
+    @property
+    def _reads_tables(self) -> bool:
+        return not vars(self.root).get("is_published")
+
+    @property
+    def _sources(self) -> dict[str, str]:
+        """A link may have chosen a table where none can be read."""
+        offered = self._reads_tables or self.setup.source == "table"
+        return {name: key for name, key in SOURCES.items() if offered or key != "table"}
+
+    @control
+    def source(self) -> Block:
+        return self.setup.control("source", partial(self.reset, "frame"), among=self._sources)
+
     def _actions(self) -> Blocks:
         setup = self.setup
-        drop = setup.table.drop(min_columns=2, then=partial(self.show_source, "table"))
+        take = partial(self.show_source, "table")
+        drop = setup.table.drop(min_columns=2, then=take) if self._reads_tables else None
         if setup.source == "spray":
             clear = Button("clear", "Clear", setup.clear_spray, enabled=bool(setup.points))
             return [drop, clear, self.restore()]
@@ -379,7 +394,7 @@ class MixturesRace(View):
         if setup.source == "spray":
             hint = "Drag in the figure to spray points."
         controls = [
-            choose("source", "Data", SOURCES.items(), setup.source, self.show_source),
+            choose("source", "Data", self._sources.items(), setup.source, self.show_source),
             *setup.model_controls(),
             estimators_menu(ESTIMATORS, self.estimators, self.setter("estimators")),
             self.control("against"),

@@ -1,5 +1,7 @@
 """The scenes that the Classify view starts from."""
 
+import csv
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,6 +13,7 @@ from raolab.core.arrays import Floats
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.normal import point_of
 from raolab.core.imaging.tiles import tiles
+from raolab.viz.views.plane import photographs
 from raolab.viz.views.plane.arrangement import MADE_UP, Arrangement, Kind
 
 
@@ -38,14 +41,11 @@ class Preset:
 
 @cache
 def textures() -> Preset:
-    names = ("planks", "sand", "lawn", "parquet", "sandstone", "ballast")
-    from raolab.core.io.images import read_grey  # No other scene needs Pillow.
-
-    patches = np.stack([tiles(read_grey(ROOT / "textures" / f"{name}.jpg"), 32) for name in names])
+    patches = np.stack([tiles(picture, 32) for picture in photographs.greys()])
     labels, numbers = np.indices(patches.shape[:2]).reshape(2, -1)
     pixels = patches.reshape(-1, 32, 32).astype(np.float64)
     arrangement = Arrangement(
-        tuple(Kind(name, colour) for colour, name in enumerate(names)),
+        tuple(Kind(name, colour) for colour, name in enumerate(photographs.NAMES)),
         point_of(pixels.reshape(len(pixels), -1)),
         labels,
         held_out=numbers >= 192,
@@ -65,16 +65,19 @@ def textures() -> Preset:
 
 @cache
 def seattle() -> Preset:
-    import pandas as pd  # the first figure does not need it
-
     seasons = {"winter": 0, "spring": 2, "summer": 1, "autumn": 4}  # with their colours
-    days = pd.read_csv(ROOT / "tables" / "seattle-weather.csv")
-    months = {str(month): rows for month, rows in days.groupby("month")}
-    measured = [Measured(month, rows["temp_max"].to_numpy()) for month, rows in months.items()]
+    months = defaultdict(list)
+    with (ROOT / "tables" / "seattle-weather.csv").open(encoding="utf-8", newline="") as file:
+        for day in csv.DictReader(file):
+            months[day["month"]].append(day)
+    measured = [
+        Measured(month, np.array([float(day["temp_max"]) for day in days]))
+        for month, days in months.items()
+    ]
     arrangement = Arrangement(
         tuple(Kind(name, colour) for name, colour in seasons.items()),
         np.array([point_of(month.values) for month in measured]),
-        np.array([list(seasons).index(rows["season"].iloc[0]) for rows in months.values()]),
+        np.array([list(seasons).index(days[0]["season"]) for days in months.values()]),
         held_out=np.array([month.startswith("2015") for month in months]),
         sources=np.arange(len(months)),
     )

@@ -183,7 +183,7 @@ class Stage:
             for axis, lines in zip((x, y), fine.T, strict=True):
                 known = np.concatenate(axis)
                 axis.append(lines[(lines > known.min()) & (lines < known.max())])
-        return ContourGrid(np.unique(np.concatenate(x)), np.unique(np.concatenate(y)))
+        return ContourGrid(_distinct(x, cell[0]), _distinct(y, cell[1]))
 
     def graticule(self) -> list[Layer]:
         """In a disk, labelled lines of equal μ and of equal σ stand in for the axes."""
@@ -241,6 +241,12 @@ def rounded(point: Floats) -> Floats:
     """A point to five digits of its σ, which is far finer than a pixel and keeps links short."""
     decimals = 4 - int(np.floor(np.log10(point[1])))
     return np.array([round(float(each), decimals) for each in point])
+
+
+def _distinct(parts: list[Floats], cell: float) -> Floats:
+    """All the lines in order, without those that only rounding tells from the one before."""
+    lines = np.sort(np.concatenate(parts))
+    return lines[np.diff(lines, prepend=-np.inf) > 1e-9 * cell]
 
 
 def _corners(places: Floats) -> tuple[Floats, Floats]:

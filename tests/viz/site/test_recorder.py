@@ -1,0 +1,121 @@
+"""Views that a browser cannot run, as a site plays them back."""
+
+import gzip
+import pickle
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from raolab.assets import ROOT
+from raolab.viz.course.folder import CourseFolder
+from raolab.viz.runtime.store import SessionStore
+from raolab.viz.runtime.tasks import Scheduler
+from raolab.viz.site.edition import EDITION_FILE, opened
+from raolab.viz.site.preparation import Preparation
+from support.courses import said, student, write
+from support.shared import complaint, link, shared
+from support.tables import batches
+
+LESSON = """
+```view segment.segment
+name: mine
+picture: mine.jpg
+show: [picture, painting, {method: [CIG-DS, k-means]}]
+try: paint.
+```
+```view mixtures.race
+name: rows
+table: t.csv
+show: [cloud, standings]
+```
+{{mine.regions}} {{mine.method}} {{mine.remarks}} {{rows.log_likelihood}}
+"""
+
+
+def prepared(folder):
+    files = {}
+
+    def store(content):
+        files[name := str(len(files))] = content
+        return name
+
+    preparation = Preparation(CourseFolder(folder).read(), store)
+    files[EDITION_FILE] = pickle.dumps(preparation.edition)
+    return preparation, files
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    (exif := Image.Exif())[0x013B] = "The photographer's address"
+    with Image.open(ROOT / "photos/stream.jpg") as photo:
+        photo.resize((192, 128)).save(folder / "mine.jpg", exif=exif)
+    table = batches()
+    table.assign(pupil=np.char.add("Secret name ", table.index.astype(str).to_numpy(str))).to_csv(
+        folder / "t.csv", index=False
+    )
+    preparation, files = prepared(write(folder, a=LESSON))
+    return folder, files, preparation.held
+
+
+def visitor(files, path="learn", fragment=""):
+    store = SessionStore(Scheduler(), opened(lambda name: files[name.partition("?")[0]]))
+    return shared(path, fragment, store=store)
+
+
+def test_a_recording_says_what_the_live_view_does_and_a_link_keeps_its_choice(built):
+    folder, files, _ = built
+    live, played = student(folder), visitor(files)
+    assert said(played) == said(live)
+    live.choose("a-mine-method", "k-means")
+    played = visitor(files, fragment=link(live))
+    assert (complaint(played), said(played)) == ("", said(live))
+    assert said(played)["mine.method"] == "k-means"
+    assert played.text("a-mine").count("Recorded when") == 1
+    assert "paint." not in played.text()
+
+
+def test_all_that_is_left_to_work_does(built):
+    played = visitor(built[1])
+    assert not (played.all("Handle") or played.all("Toggle") or played.all("Slider"))
+    last = played.find("a-rows-cloud")["layers"]
+    assert played.send("a-rows-replay", "seek", 0) == ""
+    assert played.find("a-rows-cloud")["layers"] != last
+    estimate = visitor(built[1], "estimate")
+    estimate.choose("view", "Your table")
+    assert "Recorded when" in estimate.text()
+    assert len(estimate.all("Plot")) == 2
+    assert "Penguins, or yours" not in visitor(built[1], "mixtures").find("source")["options"]
+
+
+def test_it_holds_no_more_than_it_says(built):
+    folder, files, held = built
+    assert [line.partition(",")[0] for line in held] == ["mine.jpg", "t.csv"]
+    everything = b"".join(
+        x if name == EDITION_FILE else gzip.decompress(x) for name, x in files.items()
+    )
+    for secret in ("Secret name", "photographer's address", str(folder)):
+        assert secret.encode() not in everything
+
+
+def test_a_reduced_table_gives_the_apps_verdicts_without_its_rows(tmp_path):
+    rng = np.random.default_rng(0)
+    values, batch = rng.standard_t(3, 1200) + np.arange(1200) // 600, np.arange(1200) // 40
+    rows = [f"b{b},{'xy'[b // 15]},{x:.9f},Pupil {b}" for b, x in zip(batch, values, strict=True)]
+    (tmp_path / "t.csv").write_text("\n".join(["batch,kind,value,secret", *rows]))
+    recipe = "set:\n  file.recipe: {values: [value], population: [batch], label: kind}"
+    lesson = "".join(
+        f"```view data.{name}\nname: {name}\ntable: t.csv\nshow: [plane]\n{recipe}\n```\n"
+        for name in ("validate", "odd")
+    )
+    write(tmp_path, a=lesson + "{{validate.accuracies}} {{odd.summary}}")
+    preparation, files = prepared(tmp_path)
+    assert said(visitor(files)) == said(student(tmp_path))
+    (held,) = preparation.held
+    assert "30 populations" in held
+    everything = b"".join(
+        x if at == EDITION_FILE else gzip.decompress(x) for at, x in files.items()
+    )
+    assert b"Pupil" not in everything
+    assert not any(np.float64(f"{x:.9f}").tobytes() in everything for x in values)

@@ -1,0 +1,1 @@
+"""The published site: a course and the simulated pages, as plain files."""

@@ -1,0 +1,114 @@
+"""Turns a course into what a browser can run, and says which of the lecturer's data that holds."""
+
+import gzip
+import pickle
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import fields, replace
+from typing import cast
+
+from raolab.core.errors import InputError
+from raolab.core.populations.diagnostics import heavy_bands
+from raolab.core.populations.population_set import PopulationSet, ReducedSet
+from raolab.core.populations.validation import cross_validate
+from raolab.core.prose import listed
+from raolab.core.steps import finish
+from raolab.viz.course.script import Course, Embed, Script
+from raolab.viz.site.edition import Edition
+from raolab.viz.site.recorded import Reel
+from raolab.viz.site.recorder import Recorder, Store, needs_recording
+from raolab.viz.site.reduced import Reduced
+from raolab.viz.views.data.step import Step
+
+_OWN_TABLE = Embed("estimate.table", "table", 1, {}, {}, {}, {})
+_IN_A_RECORDING = {
+    "table": "the fitted columns' names, the fits, and each row's values as the figure draws them",
+    "picture": "the picture as the figure shows it, without its metadata",
+}
+
+
+class Preparation:
+    def __init__(self, course: Course, store: Store) -> None:
+        self._store = store
+        #: A sentence for each of the lecturer's files.
+        self.held: list[str] = []
+        self._reels = {"recorded-estimate.table": Recorder("own", [_OWN_TABLE]).reel(store)}
+        self._tables: dict[str, Reduced] = {}
+        lessons, handouts = {}, {}
+        for key, script in course.lessons.items():
+            lessons[key] = replace(self._without_files(key, script), handouts={})
+            handouts[key] = {
+                target: (source.name, store(source.read()))
+                for target, source in script.handouts.items()
+            }
+            self._note_whole_files(script)
+        if any(script.exercises for script in course.lessons.values()):
+            self.held.append("The exercises' answers and solutions.")
+        self.held = list(dict.fromkeys(self.held))
+        self.edition = Edition(
+            replace(course, lessons=lessons), self._reels, self._tables, handouts
+        )
+
+    def _without_files(self, key: str, script: Script) -> Script:
+        embeds = [part for part in script.parts if isinstance(part, Embed)]
+        #: By its line, what stands in a block's place. A recording may leave a block nothing.
+        instead: dict[int, Embed | None] = {}
+        for name in dict.fromkeys(embed.name for embed in embeds):
+            blocks = [embed for embed in embeds if embed.name == name]
+            if blocks[0].view.startswith("data."):
+                changed = self._reduced(key, script, blocks)
+            elif needs_recording(blocks[0]):
+                changed = self._recorded(key, script, blocks)
+            else:
+                continue
+            instead |= dict.fromkeys(block.line for block in blocks) | {x.line: x for x in changed}
+        parts = (instead.get(x.line, x) if isinstance(x, Embed) else x for x in script.parts)
+        return replace(script, parts=[part for part in parts if part])
+
+    def _recorded(self, key: str, script: Script, blocks: Sequence[Embed]) -> list[Embed]:
+        name = blocks[0].name
+        recorder, view = Recorder(key, blocks), f"recorded-{key}.{name}"
+        values = [value.name for passage in script.passages for value in passage.values]
+        read = [each.partition(".")[2] for each in values if each.startswith(f"{name}.")]
+        reel: Reel = self._reels.setdefault(view, recorder.reel(self._store, read))
+        for kind, (source, _) in blocks[0].files.items():
+            what = _IN_A_RECORDING.get(kind, _IN_A_RECORDING["picture"])
+            self.held.append(f"{source.name}, in {script.file}: {what}.")
+        return recorder.embeds_of(view, reel)
+
+    def _reduced(self, key: str, script: Script, blocks: Sequence[Embed]) -> list[Embed]:
+        first, recorder = blocks[0], Recorder(key, blocks)
+        recorder.settle()
+        if (findings := cast(Step, recorder.view).analysis.findings) is None:
+            raise InputError(f"{script.file}:{first.line}: The table gives no populations.")
+        populations, view = reduce(findings.study.populations), f"reduced-{key}.{first.name}"
+        file = self._store(gzip.compress(pickle.dumps(populations, 5), 6, mtime=0))
+        self._tables[view] = Reduced(first.view, file)
+        for source, _ in first.files.values():
+            self.held.append(
+                f"{source.name}, in {script.file}: no rows, but the name, class and size of each "
+                f"of its {len(populations):,} populations (such as “{populations.name(0)}”), with "
+                f"their means and standard deviations in {listed(populations.bands, 8)}."
+            )
+        # How the file is read names its sheets and columns, and is settled now.
+        kept = {
+            name: setting
+            for name, setting in first.set.items()
+            if name.startswith("file.selection.") or not name.startswith(("file.", "earlier."))
+        }
+        return [replace(x, view=view, files={}, set=kept if x is first else {}) for x in blocks]
+
+    def _note_whole_files(self, script: Script) -> None:
+        if names := [source.name for source in script.handouts.values()]:
+            self.held.append(f"{listed(names, 20)}, which {script.file} links to: the whole file.")
+        if any(b"<img " in passage.html for passage in script.passages):
+            self.held.append(f"The pictures in {script.file}: whole, with any metadata.")
+
+
+def reduce(populations: PopulationSet) -> ReducedSet:
+    """What needs the rows, or scikit-learn's folds, is worked out now."""
+    kept = {each.name: getattr(populations, each.name) for each in fields(populations)}
+    kept |= {"keys": None, "left_out": (), "measurements": None, "heavy": heavy_bands(populations)}
+    with suppress(InputError):  # Validate will give the same reason.
+        kept["splits"] = finish(cross_validate(populations, ["euclidean"])).splits
+    return ReducedSet(**kept, names=tuple(map(populations.name, range(len(populations)))))
