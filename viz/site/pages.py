@@ -167,15 +167,21 @@ class Pages:
     def _links(self, lesson: str, root: str) -> list[str]:
         """The attributes of each link in a lesson's prose. One to a view's page needs Python."""
         found = []
-        for kind, target, anchor, _ in self._course.lessons[lesson].links:
+        for kind, target, detail in self._targets(lesson):
             if kind == "file":
-                name, file = self._edition.handouts[lesson][target]
-                found.append(f'href="{root}static/{file}" download="{html.escape(name)}"')
+                found.append(f'href="{root}static/{target}" download="{html.escape(detail)}"')
             elif kind == "lesson":
-                found.append(f'href="{root}learn/{quote(target)}/index.html#{quote(anchor)}"')
+                found.append(f'href="{root}learn/{quote(target)}/index.html#{quote(detail)}"')
             else:
                 found.append(f'href="{root}{target}/index.html"' if kind == "page" else "")
         return found
+
+    def _targets(self, lesson: str) -> Iterator[tuple[str, str, str]]:
+        """Each link's kind and target, with its heading or with the name to save its file as."""
+        for kind, target, detail, _ in self._course.lessons[lesson].links:
+            if kind == "file":
+                detail, target = self._edition.handouts[lesson][target]
+            yield kind, target, detail
 
     def _html(self, folder: str, path: str, title: str, body: str, scene: str = "") -> bytes:
         root, course = "../" * folder.count("/"), self._course
@@ -185,6 +191,7 @@ class Pages:
             "title": course.title,
             "pages": {each: PAGES[each] for each in SITE_PAGES},
             "lessons": [[key, script.title] for key, script in course.lessons.items()],
+            "links": {key: list(self._targets(key)) for key in course.lessons},
         }
         page = self._shell.render(
             base=self._base,

@@ -2,29 +2,38 @@
 
 import gzip
 import pickle
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from typing import cast
 
+from raolab.core.arithmetic import names_in
 from raolab.core.errors import InputError
 from raolab.core.populations.diagnostics import heavy_bands
 from raolab.core.populations.population_set import PopulationSet, ReducedSet
+from raolab.core.populations.study import Study
 from raolab.core.populations.validation import cross_validate
 from raolab.core.prose import listed
 from raolab.core.steps import finish
-from raolab.viz.course.script import Course, Embed, Script
+from raolab.viz.course.script import Course, Embed, Exercise, Script
 from raolab.viz.site.edition import Edition
+from raolab.viz.site.folds import Folds, remembered
 from raolab.viz.site.recorded import Reel
 from raolab.viz.site.recorder import Recorder, Store, needs_recording
 from raolab.viz.site.reduced import Reduced
 from raolab.viz.views.data.step import Step
+from raolab.viz.views.data.validate import Validate
 
 _OWN_TABLE = Embed("estimate.table", "table", 1, {}, {}, {}, {})
 _IN_A_RECORDING = {
-    "table": "the fitted columns' names, the fits, and each row's values as the figure draws them",
+    "table": "the fits, each row's values as the figure draws them, the names of its columns of "
+    "numbers, and examples of any cells that were left out",
     "picture": "the picture as the figure shows it, without its metadata",
 }
+_MAY_NEED_APP = (
+    b"<p><em>Its figure is a recording here, so this goal may need the installed raolab app."
+    b"</em></p>"
+)
 
 
 class Preparation:
@@ -63,6 +72,8 @@ class Preparation:
                 continue
             instead |= dict.fromkeys(block.line for block in blocks) | {x.line: x for x in changed}
         parts = (instead.get(x.line, x) if isinstance(x, Embed) else x for x in script.parts)
+        recorded = {embed.name for embed in embeds if needs_recording(embed)}
+        parts = (_with_caution(x, recorded) if isinstance(x, Exercise) else x for x in parts)
         return replace(script, parts=[part for part in parts if part])
 
     def _recorded(self, key: str, script: Script, blocks: Sequence[Embed]) -> list[Embed]:
@@ -82,14 +93,18 @@ class Preparation:
         if (findings := cast(Step, recorder.view).analysis.findings) is None:
             raise InputError(f"{script.file}:{first.line}: The table gives no populations.")
         populations, view = reduce(findings.study.populations), f"reduced-{key}.{first.name}"
-        file = self._store(gzip.compress(pickle.dumps(populations, 5), 6, mtime=0))
+        folds: Folds = {}
+        with remembered(folds):
+            Study.fit(populations, findings.study.model)
+        # A thousand populations would keep a browser busy with this for ten seconds.
+        validations = {}
+        if isinstance(step := recorder.view, Validate) and step.contest:
+            validations[step.contest.options] = step.validation.result
+        content = {"populations": populations, "folds": folds, "validations": validations}
+        file = self._store(gzip.compress(pickle.dumps(content, 5), 6, mtime=0))
         self._tables[view] = Reduced(first.view, file)
         for source, _ in first.files.values():
-            self.held.append(
-                f"{source.name}, in {script.file}: no rows, but the name, class and size of each "
-                f"of its {len(populations):,} populations (such as “{populations.name(0)}”), with "
-                f"their means and standard deviations in {listed(populations.bands, 8)}."
-            )
+            self.held.append(f"{source.name}, in {script.file}: {_described(populations)}")
         # How the file is read names its sheets and columns, and is settled now.
         kept = {
             name: setting
@@ -103,6 +118,33 @@ class Preparation:
             self.held.append(f"{listed(names, 20)}, which {script.file} links to: the whole file.")
         if any(b"<img " in passage.html for passage in script.passages):
             self.held.append(f"The pictures in {script.file}: whole, with any metadata.")
+
+
+def _described(populations: ReducedSet) -> str:
+    facts = {
+        "name": True,
+        "class": bool(populations.classes),
+        "size": populations.sizes is not None,
+        "time": populations.times is not None,
+        "group": populations.groups is not None,
+    }
+    words = (
+        f"no rows, but each of its {len(populations):,} populations (such as "
+        f"“{populations.name(0)}”) with its {', '.join(x for x in facts if facts[x])}, and its "
+        f"mean and standard deviation in {listed(populations.bands, 8)}."
+    )
+    if populations.sizes is not None and (populations.sizes <= 2).any():
+        words += " Some have only two values, which anyone can work out from these."
+    return words
+
+
+def _with_caution(exercise: Exercise, recorded: Collection[str]) -> Exercise:
+    """A goal on a recording may need a control that the recording lacks."""
+    names = (name for formula in exercise.formulas for name in names_in(formula))
+    if not (exercise.goal and any(name.partition(".")[0] in recorded for name in names)):
+        return exercise
+    html = exercise.question.html + _MAY_NEED_APP
+    return replace(exercise, question=replace(exercise.question, html=html))
 
 
 def reduce(populations: PopulationSet) -> ReducedSet:

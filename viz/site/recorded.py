@@ -74,7 +74,8 @@ def recorded_view(name: str, reel: Reel, fetch: Callable[[str], bytes]) -> type[
             return self.shot.quantities
 
         def visit(self) -> Visit:
-            return Visit(reel.view.partition(".")[0])
+            """This names no page of the site, whose own Mixtures would show other data."""
+            return Visit(reel.view)
 
         @classmethod
         def offers(cls, role: str) -> list[str]:  # type: ignore[override]

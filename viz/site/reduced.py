@@ -3,6 +3,7 @@
 import gzip
 import pickle
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 from raolab.viz.runtime.state import Part, Shared
@@ -12,19 +13,31 @@ from raolab.viz.runtime.view import View, Visit, view_named
 
 class Reduced(NamedTuple):
     view: str
-    #: The site's file that holds the populations.
+    #: The site's file that holds the populations, the folds that a fit to them needs, and any
+    #: validation that the view starts with, by its options.
     file: str
 
 
 def reduced_view(name: str, table: Reduced, fetch: Callable[[str], bytes]) -> type[View]:
     """Registers the same view with the same fields, but with nothing to read."""
+    from raolab.viz.site.folds import remembered
     from raolab.viz.views.data.analysis import Analysis, TrainingFile
+    from raolab.viz.views.data.findings import Findings
+    from raolab.viz.views.data.validate import Contest, cross_validate
 
-    def load() -> Any:
-        return pickle.loads(gzip.decompress(fetch(table.file)))
+    @cache
+    def load(part: str) -> Any:
+        return pickle.loads(gzip.decompress(fetch(table.file)))[part]
+
+    def fitted(*inputs: Any) -> Findings:
+        with remembered(load("folds")):
+            return Findings.fit(*inputs)
+
+    def validated(contest: Contest) -> Any:
+        return load("validations").get(contest.options) or (yield from cross_validate(contest))
 
     class ReducedFile(TrainingFile):
-        table = populations = Task[Any]("Loading the populations", load)
+        table = populations = Task[Any]("Loading the populations", lambda: load("populations"))
         proposal = Task[Any]("", lambda: None)
 
         def settle_recipe(self) -> None:
@@ -32,6 +45,9 @@ def reduced_view(name: str, table: Reduced, fetch: Callable[[str], bytes]) -> ty
 
     class ReducedAnalysis(Analysis):
         file = Part(ReducedFile)
+        fit = Task[Findings]("Fitting", fitted, "file.table", "file.populations", "model")
 
     parts = {"name": name, "analysis": Shared(ReducedAnalysis), "visit": lambda _: Visit("data")}
+    if table.view == "data.validate":
+        parts["validation"] = Task[Any]("Cross-validating", validated, "contest")
     return type("Reduced", (view_named(table.view),), {"tab": "", **parts})

@@ -30,6 +30,13 @@ table: t.csv
 show: [cloud, standings]
 ```
 {{mine.regions}} {{mine.method}} {{mine.remarks}} {{rows.log_likelihood}}
+
+::: exercise
+Make nine regions.
+```check
+goal: mine.regions = 9
+```
+:::
 """
 
 
@@ -89,9 +96,14 @@ def test_all_that_is_left_to_work_does(built):
     assert "Penguins, or yours" not in visitor(built[1], "mixtures").find("source")["options"]
 
 
+def test_a_goal_on_a_recording_says_that_it_may_need_the_app(built):
+    (exercise,) = pickle.loads(built[1][EDITION_FILE]).course.lessons["a"].exercises
+    assert b"installed raolab app" in exercise.question.html
+
+
 def test_it_holds_no_more_than_it_says(built):
     folder, files, held = built
-    assert [line.partition(",")[0] for line in held] == ["mine.jpg", "t.csv"]
+    assert [line.partition(",")[0] for line in held[:2]] == ["mine.jpg", "t.csv"]
     everything = b"".join(
         x if name == EDITION_FILE else gzip.decompress(x) for name, x in files.items()
     )

@@ -1,12 +1,13 @@
-"""The tab in which the user says what the table's columns mean."""
+"""The tab in which the user says what the table's columns mean.
+
+The reader is imported when it is needed, since a published site has none.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from raolab.core.io.options import Recipe, Shape
-from raolab.core.io.recipe import without_label
-from raolab.core.io.tables import Table as DataTable
 from raolab.core.populations.population_set import PopulationSet
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Count, Picks, Toggle, choose
@@ -14,6 +15,9 @@ from raolab.viz.scene.layout import back_to
 from raolab.viz.scene.numbers import count
 from raolab.viz.views.data.analysis import WINDOWS, TrainingFile
 from raolab.viz.views.data.step import Step, left_out
+
+if TYPE_CHECKING:
+    from raolab.core.io.tables import Table as DataTable
 
 _SHAPES: dict[str, Shape] = {
     "One row a measurement": "long",
@@ -90,7 +94,7 @@ def _counts(populations: PopulationSet) -> str:
 class Form:
     """The controls of a recipe, and the preview of its table."""
 
-    def __init__(self, file: TrainingFile, table: DataTable, recipe: Recipe) -> None:
+    def __init__(self, file: TrainingFile, table: "DataTable", recipe: Recipe) -> None:
         self.file, self.table, self.recipe = file, table, recipe
         named = (*recipe.values, *recipe.sds, *recipe.sizes, *recipe.population)
         named += tuple(filter(None, (recipe.label, recipe.date, recipe.group)))
@@ -167,6 +171,8 @@ class Form:
         self.file.edit(label_by_column=value, label=None)
 
     def _set_label(self, name: str | None) -> None:
+        from raolab.core.io.recipe import without_label
+
         keys = self.recipe.population if name else without_label(self.recipe).population
         self.file.edit(label=name, population=tuple(key for key in keys if key != name))
 
