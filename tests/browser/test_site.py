@@ -36,6 +36,12 @@ table: weather.csv
 show: [plane, confusion, accuracies, rule]
 ```
 
+```view data.columns
+table: bands.csv
+set:
+  file.recipe: {values: [a, b], population: [batch], label: kind}
+```
+
 ```view data.odd
 table: weather.csv
 show: [plane, quantiles, summary, oddness, band, laplace]
@@ -52,6 +58,9 @@ def published(browser, tmp_path_factory):
     lessons = ["distance.md", "seasons.md", "tables.md", *(f"raolab:{key}" for key in BUILT_IN)]
     (course / "course.yaml").write_text(f"title: Statistics 3\nlessons: {lessons}")
     (course / "tables.md").write_text(TABLES)
+    draws = enumerate(np.random.default_rng(0).normal(size=(120, 2)))
+    rows = (f"b{at // 10},{'xy'[at // 60]},{a + at // 60},{b}\n" for at, (a, b) in draws)
+    (course / "bands.csv").write_text("batch,kind,a,b\n" + "".join(rows))
     (course / "notes.txt").write_text("Notes")
     (course / "marks.csv").write_text("Unlinked secret")
     with (course / "seasons.md").open("a") as lesson:
@@ -120,7 +129,13 @@ def test_lessons_draw_and_turn_while_python_loads_and_a_failure_is_said(browser,
     with browser.new_context() as context:
         held = []
         context.route("**/python.wasm", lambda route: held.append(route))
-        (page := context.new_page()).goto(server.url + BASE + "learn/metric/")
+        (page := context.new_page()).goto(server.url + BASE)
+        page.locator(".loading").wait_for()
+        page.get_by_role("link", name="next lesson").click()
+        with page.expect_download() as saving:
+            page.get_by_role("link", name="The notes").click()
+        assert saving.value.suggested_filename == "notes.txt"
+        page.get_by_role("button", name="The Fisher metric").click()
         page.locator('[data-handle="metric-circle-centre-A"]').wait_for()
         assert page.locator(".loading progress").is_visible()
         page.get_by_role("button", name="Other straight lines →").click()
@@ -196,6 +211,13 @@ def test_every_tab_of_its_pages_and_links_to_the_app_and_back(student, visit, se
             student.press(tab)
             assert not (student.notice or page.locator(".alert").all_inner_texts())
             assert not page.locator(".page .drop").count()
+    student.press("Share")
+    saved = Image.open(io.BytesIO(student.download("PNG"))).convert("RGB")
+    page.keyboard.press("Escape")
+    # The first class's many dots lie where the screen has them, at the lower left.
+    rows, _ = (np.abs(np.asarray(saved, int) - (0, 0x72, 0xB2)).sum(axis=2) < 90).nonzero()
+    assert rows.min() > 0.4 * saved.height
+    assert page.evaluate("devicePixelRatio") == 1
     student.choose("Scene", "Seattle's months")
     student.drag("test", 40, -20)
     link, classes = student.address(), student.table("classes")

@@ -104,7 +104,7 @@ export function mount(host, transport, { tab, scope = window, site, preview } = 
     },
     reconcile: (parent, blocks) => reconcile(parent, blocks, figure),
     send(target, action, value, more) {
-      if (site?.takes(target, value)) return Promise.resolve();
+      if (site?.takes(target, action, value)) return Promise.resolve();
       if (["choose", "press", "type"].includes(action) && connected) say("");
       if (["choose", "press"].includes(action)) figure.holdsStill = false;
       figure.settled = false;

@@ -3,7 +3,7 @@ import { mount } from "raolab/figure.js";
 import { startPython } from "raolab/hosts/python.js";
 import { Tab } from "raolab/tab.js";
 
-const ELSEWHERE = "That page is only in the installed raolab app, since it reads your own files.";
+const ELSEWHERE = "That opens only in the installed raolab app, since it reads files.";
 const NO_SERVER =
   "The figures move only when a web server serves this folder, as with: python -m http.server";
 
@@ -35,10 +35,17 @@ async function sceneIn(page) {
 /** A published site. Its pages take turns in one document, so that Python starts only once. */
 class Site {
   constructor() {
-    const { root, python, title, pages, lessons } = JSON.parse(
+    const { root, python, title, pages, lessons, links } = JSON.parse(
       document.getElementById("site").textContent,
     );
-    Object.assign(this, { title, pages, lessons: new Map(lessons), isReady: false, turns: 0 });
+    Object.assign(this, {
+      title,
+      pages,
+      links,
+      lessons: new Map(lessons),
+      isReady: false,
+      turns: 0,
+    });
     this.root = new URL(root, location.href);
     // Some hosts, such as a learning platform's file store, have no page for a folder's address.
     this.file = location.pathname.endsWith("/index.html") ? "index.html" : "";
@@ -80,15 +87,28 @@ class Site {
     if (!(path in this.pages)) return this.figure.say(ELSEWHERE);
     if (this.embedded !== null && path !== this.path) return;
     history.pushState(null, "", this.addressOf(path, lesson));
-    this.show();
+    return this.show();
+  }
+
+  /** Follow a link in a lesson's prose. One to a view's page has to wait for Python. */
+  follows([kind, target, detail] = []) {
+    const toHeading = () => document.getElementById(detail)?.scrollIntoView();
+    if (kind === "lesson") this.go("learn", target)?.then(toHeading);
+    else if (kind === "page") this.go(target);
+    else if (kind === "file")
+      element("a", { href: `${this.root}static/${target}`, download: detail }).click();
+    else return false;
+    return true;
   }
 
   /** Until Python is ready, a lesson is turned to by showing its first scene. */
-  takes(target, index) {
+  takes(target, action, index) {
+    if (this.isReady || this.path !== "learn") return false;
     const keys = [...this.lessons.keys()];
     const at = Math.max(keys.indexOf(this.here().lesson), 0);
+    if (action === "follow") return this.follows(this.links[keys[at]][index]);
     const to = { view: index, "next-lesson": at + 1, "previous-lesson": at - 1 }[target];
-    if (this.isReady || this.path !== "learn" || !keys[to]) return false;
+    if (!keys[to]) return false;
     this.go("learn", keys[to]);
     return true;
   }
