@@ -257,6 +257,7 @@ def test_a_figure_is_embedded_in_a_page_of_another_origin(student, tmp_path):
         assert frame.locator(".exhibit:visible").count() == 1
         assert frame.get_by_role("slider").input_value() == "0.2"
         assert not frame.locator(".prose:visible, header:visible").count()
+        assert frame.locator(".notice").inner_text() == ""
         frame.locator("[data-handle]:visible").first.press("ArrowUp")
         frame.get_by_role("button", name="Reset").click()
         frame.locator(".figure[aria-busy=false]").wait_for()

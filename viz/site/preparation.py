@@ -18,7 +18,6 @@ from raolab.core.steps import finish
 from raolab.viz.course.script import Course, Embed, Exercise, Script
 from raolab.viz.site.edition import Edition
 from raolab.viz.site.folds import Folds, remembered
-from raolab.viz.site.recorded import Reel
 from raolab.viz.site.recorder import Recorder, Store, needs_recording
 from raolab.viz.site.reduced import Reduced
 from raolab.viz.views.data.step import Step
@@ -78,10 +77,10 @@ class Preparation:
 
     def _recorded(self, key: str, script: Script, blocks: Sequence[Embed]) -> list[Embed]:
         name = blocks[0].name
-        recorder, view = Recorder(key, blocks), f"recorded-{key}.{name}"
+        recorder, view = Recorder(key, blocks), _view_name(key, name)
         values = [value.name for passage in script.passages for value in passage.values]
         read = [each.partition(".")[2] for each in values if each.startswith(f"{name}.")]
-        reel: Reel = self._reels.setdefault(view, recorder.reel(self._store, read))
+        reel = self._reels[view] = recorder.reel(self._store, read)
         for kind, (source, _) in blocks[0].files.items():
             what = _IN_A_RECORDING.get(kind, _IN_A_RECORDING["picture"])
             self.held.append(f"{source.name}, in {script.file}: {what}.")
@@ -92,7 +91,7 @@ class Preparation:
         recorder.settle()
         if (findings := cast(Step, recorder.view).analysis.findings) is None:
             raise InputError(f"{script.file}:{first.line}: The table gives no populations.")
-        populations, view = reduce(findings.study.populations), f"reduced-{key}.{first.name}"
+        populations, view = reduce(findings.study.populations), _view_name(key, first.name)
         folds: Folds = {}
         with remembered(folds):
             Study.fit(populations, findings.study.model)
@@ -118,6 +117,11 @@ class Preparation:
             self.held.append(f"{listed(names, 20)}, which {script.file} links to: the whole file.")
         if any(b"<img " in passage.html for passage in script.passages):
             self.held.append(f"The pictures in {script.file}: whole, with any metadata.")
+
+
+def _view_name(lesson: str, block: str) -> str:
+    """Its first word tells Copy as Markdown that no course could name this view."""
+    return f"recorded-in-{lesson}.{block}"
 
 
 def _described(populations: ReducedSet) -> str:

@@ -124,6 +124,7 @@ def test_a_reduced_table_gives_the_apps_verdicts_without_its_rows(tmp_path):
     write(tmp_path, a=lesson + "{{validate.accuracies}} {{odd.summary}}")
     preparation, files = prepared(tmp_path)
     assert said(visitor(files)) == said(student(tmp_path))
+    assert "copy-markdown" not in [each["id"] for each in visitor(files).all("Copy")]
     (held,) = preparation.held
     assert "30 populations" in held
     everything = b"".join(

@@ -105,6 +105,7 @@ export function KeeperView(figure, { id }) {
         try {
           localStorage.setItem(key, known);
         } catch {
+          if (figure.site?.embedded) return; // One figure alone shows no exercises.
           figure.say(
             "This browser keeps nothing for this page. Download your progress to keep it.",
           );

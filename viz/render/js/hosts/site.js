@@ -92,7 +92,9 @@ class Site {
 
   /** Follow a link in a lesson's prose. One to a view's page has to wait for Python. */
   follows([kind, target, detail] = []) {
-    const toHeading = () => document.getElementById(detail)?.scrollIntoView();
+    const scroll = () => document.getElementById(detail)?.scrollIntoView();
+    // This comes after the article has put itself where it last was.
+    const toHeading = () => document.fonts.ready.then(() => requestAnimationFrame(scroll));
     if (kind === "lesson") this.go("learn", target)?.then(toHeading);
     else if (kind === "page") this.go(target);
     else if (kind === "file")
