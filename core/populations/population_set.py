@@ -9,8 +9,6 @@ from raolab.core.arrays import Floats, Indices, Mask
 if TYPE_CHECKING:
     import pandas as pd
 
-    from raolab.core.populations.validation import Split
-
 #: The label of a population whose class is not known.
 UNLABELLED = -1
 LEFT_OUT = "left out"
@@ -53,8 +51,6 @@ class PopulationSet:
     measurements: Callable[[int, int], Floats] | None = None
     #: Where the values are gone: for each band, whether they were skewed or heavy-tailed.
     heavy: Mask | None = None
-    #: The folds of each repeat of cross-validation, if they have been made in advance.
-    splits: "tuple[Split, ...]" = ()
 
     def __len__(self) -> int:
         return len(self.points)

@@ -1,6 +1,5 @@
 """Repeated cross-validation, in which no fold trains on the group or the time that it tests."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -93,24 +92,25 @@ def _members(fold: Indices) -> list[Mask]:
 
 
 def _stratified(labels: Indices, groups: Indices, folds: int, seed: int) -> Indices:
-    """Each population's fold, with groups whole and classes spread as evenly as they allow."""
-    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold  # slow to import
+    """Each population's fold, with groups whole and classes spread as evenly as they allow.
 
+    scikit-learn's splitters would do, but a browser has none, and they take a second to import.
+    """
     _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
     mixed = (labels != labels[first][groups]).any()
     balance = mixed and len(first) <= _MAX_GROUPS_TO_BALANCE
     # Without balancing, each group's first population stands for it.
-    rows = np.arange(len(labels)) if balance else first
-    fold = np.zeros(len(first), np.intp)
-    if (count := min(folds, len(first), int(np.bincount(labels[rows]).max()))) < 2:
+    count = min(folds, len(first), int(np.bincount(labels if balance else labels[first]).max()))
+    order, fold = np.random.default_rng(seed).permutation(len(first)), np.zeros(len(first), np.intp)
+    if not balance:
+        fold[order[np.argsort(labels[first][order], kind="stable")]] = np.arange(len(first)) % count
         return fold[groups]
-    kind = StratifiedGroupKFold if balance else StratifiedKFold
-    splitter = kind(count, shuffle=True, random_state=seed)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")
-        parts = splitter.split(rows, labels[rows], groups if balance else None)
-        for number, (_, test) in enumerate(parts):
-            fold[groups[rows[test]]] = number
+    shares, held = np.zeros((len(first), labels.max() + 1)), np.zeros((count, labels.max() + 1))
+    np.add.at(shares, (groups, labels), 1 / np.bincount(labels)[labels])
+    # The largest groups go first, each to the fold that has least of its classes so far.
+    for group in order[np.argsort(-shares.sum(axis=1).round(9)[order], kind="stable")]:
+        fold[group] = np.lexsort((held.sum(axis=1).round(9), (held @ shares[group]).round(9)))[0]
+        held[fold[group]] += shares[group]
     return fold[groups]
 
 
@@ -150,7 +150,6 @@ class Validation:
     predictions: dict[str, Indices]
     labels: Indices
     classes: tuple[str, ...]
-    splits: tuple[Split, ...] = ()
 
     def mean(self, rule: str) -> float:
         return float(self.accuracies[rule].mean())
@@ -216,10 +215,7 @@ def cross_validate(
         return np.asarray(present[scores.argmax(axis=1)])
 
     def split_for(repeat: int) -> Split:
-        seed = int(generator.integers(2**31))
-        if populations.splits:
-            return populations.splits[repeat]
-        return split(labels, groups, times, folds, repeat, seed)
+        return split(labels, groups, times, folds, repeat, int(generator.integers(2**31)))
 
     splits = [split_for(0)]
     points_a_fit = bands * np.bincount(labels).clip(max=most_trained).sum()
@@ -248,7 +244,7 @@ def cross_validate(
             "Cross-validation is impossible: with related populations kept together, "
             "fewer than two classes can be both trained on and tested."
         )
-    made, guesses, splits = tuple(splits), guesses[:, usable], [splits[r] for r in usable]
+    guesses, splits = guesses[:, usable], [splits[repeat] for repeat in usable]
     tested = guesses[0, 0] != UNTESTED
     notes = [f"{len(splits)} repeat{'s' * (len(splits) > 1)} of {splits[0].description}"]
     if affordable < repeats and repeats > 1:
@@ -275,7 +271,6 @@ def cross_validate(
         predictions=dict(zip(rules, predictions, strict=True)),
         labels=populations.labels,
         classes=populations.classes,
-        splits=made,
     )
 
 

@@ -11,7 +11,6 @@ from raolab.core.elliptical.families import FAMILIES
 from raolab.core.elliptical.mixtures.algorithms import METHODS, iterate
 from raolab.core.elliptical.mixtures.mixture import Mixture
 from raolab.core.elliptical.mixtures.starts import start_mixture
-from raolab.core.elliptical.states import last
 from raolab.core.errors import InputError
 
 #: Zhou (2021), under a protocol that we do not have.
@@ -57,7 +56,7 @@ def correct_fits(
     random_state: int = 0,
     methods: Iterable[str] = METHODS,
 ) -> Iterator[Tally]:
-    """After each fit, the tally of the finished problems. Each family has `problems`, in turn."""
+    """Every few steps, the tally of the finished problems. Each family has `problems`, in turn."""
     if problems < 1:
         raise InputError(f"There must be at least one problem, not {problems}.")
     methods, total = tuple(methods), problems * len(FAMILIES)
@@ -71,8 +70,10 @@ def correct_fits(
         first, stream = start_mixture(points, COMPONENTS, family, start, rng), rng.integers(2**32)
         enough = truth.logpdf(fresh).mean() - MARGIN
         for place, method in enumerate(methods):
-            yield replace(tally, share=(index + place / len(methods)) / total)
-            fit = last(iterate(points, first, method, random_state=int(stream)))
+            tally = replace(tally, share=(index + place / len(methods)) / total)
+            for fit in iterate(points, first, method, random_state=int(stream)):
+                if fit.iteration % 10 == 0:
+                    yield tally
             correct[family, method] += int(fit.mixture.logpdf(fresh).mean() > enough)
             seconds[family, method] += fit.seconds
         tried[family] += 1

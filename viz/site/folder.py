@@ -14,8 +14,8 @@ LISTING = ".raolab-site.json"
 
 def earlier_files(folder: Path) -> set[str]:
     """Those of an earlier site. A folder that holds anything else, and no site, is refused."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a new or empty folder.")
+    if file := next(filter(Path.is_file, (folder, *folder.parents)), None):
+        raise InputError(f"{file} is a file. Name a new or empty folder.")
     if not (folder / LISTING).exists():
         # A clone for GitHub Pages starts with these.
         if any(not (x.name.startswith(".") or x.name == "CNAME") for x in folder.glob("*")):

@@ -3,7 +3,6 @@
 import gzip
 import pickle
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import fields, replace
 from typing import cast
 
@@ -11,13 +10,9 @@ from raolab.core.arithmetic import names_in
 from raolab.core.errors import InputError
 from raolab.core.populations.diagnostics import heavy_bands
 from raolab.core.populations.population_set import PopulationSet, ReducedSet
-from raolab.core.populations.study import Study
-from raolab.core.populations.validation import cross_validate
 from raolab.core.prose import listed
-from raolab.core.steps import finish
 from raolab.viz.course.script import Course, Embed, Exercise, Script
 from raolab.viz.site.edition import Edition
-from raolab.viz.site.folds import Folds, remembered
 from raolab.viz.site.recorder import Recorder, Store, needs_recording
 from raolab.viz.site.reduced import Reduced
 from raolab.viz.views.data.step import Step
@@ -92,14 +87,12 @@ class Preparation:
         if (findings := cast(Step, recorder.view).analysis.findings) is None:
             raise InputError(f"{script.file}:{first.line}: The table gives no populations.")
         populations, view = reduce(findings.study.populations), _view_name(key, first.name)
-        folds: Folds = {}
-        with remembered(folds):
-            Study.fit(populations, findings.study.model)
+        study = replace(findings.study, populations=populations)
         # A thousand populations would keep a browser busy with this for ten seconds.
         validations = {}
         if isinstance(step := recorder.view, Validate) and step.contest:
             validations[step.contest.options] = step.validation.result
-        content = {"populations": populations, "folds": folds, "validations": validations}
+        content = {"study": study, "validations": validations}
         file = self._store(gzip.compress(pickle.dumps(content, 5), 6, mtime=0))
         self._tables[view] = Reduced(first.view, file)
         for source, _ in first.files.values():
@@ -152,9 +145,7 @@ def _with_caution(exercise: Exercise, recorded: Collection[str]) -> Exercise:
 
 
 def reduce(populations: PopulationSet) -> ReducedSet:
-    """What needs the rows, or scikit-learn's folds, is worked out now."""
+    """What needs the rows is worked out now."""
     kept = {each.name: getattr(populations, each.name) for each in fields(populations)}
     kept |= {"keys": None, "left_out": (), "measurements": None, "heavy": heavy_bands(populations)}
-    with suppress(InputError):  # Validate will give the same reason.
-        kept["splits"] = finish(cross_validate(populations, ["euclidean"])).splits
     return ReducedSet(**kept, names=tuple(map(populations.name, range(len(populations)))))

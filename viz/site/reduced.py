@@ -13,14 +13,13 @@ from raolab.viz.runtime.view import View, Visit, view_named
 
 class Reduced(NamedTuple):
     view: str
-    #: The site's file that holds the populations, the folds that a fit to them needs, and any
-    #: validation that the view starts with, by its options.
+    #: The site's file that holds the study that the view starts with, and any validation of it.
     file: str
 
 
 def reduced_view(name: str, table: Reduced, fetch: Callable[[str], bytes]) -> type[View]:
     """Registers the same view with the same fields, but with nothing to read."""
-    from raolab.viz.site.folds import remembered
+    from raolab.core.populations.study import Study
     from raolab.viz.views.data.analysis import Analysis, TrainingFile
     from raolab.viz.views.data.findings import Findings
     from raolab.viz.views.data.validate import Contest, cross_validate
@@ -29,15 +28,17 @@ def reduced_view(name: str, table: Reduced, fetch: Callable[[str], bytes]) -> ty
     def load(part: str) -> Any:
         return pickle.loads(gzip.decompress(fetch(table.file)))[part]
 
-    def fitted(*inputs: Any) -> Findings:
-        with remembered(load("folds")):
-            return Findings.fit(*inputs)
+    def fitted(source: object, populations: Any, model: Any) -> Findings:
+        first = load("study")
+        return Findings.of(source, first if model == first.model else Study.fit(populations, model))
 
     def validated(contest: Contest) -> Any:
         return load("validations").get(contest.options) or (yield from cross_validate(contest))
 
     class ReducedFile(TrainingFile):
-        table = populations = Task[Any]("Loading the populations", lambda: load("populations"))
+        table = populations = Task[Any](
+            "Loading the populations", lambda: load("study").populations
+        )
         proposal = Task[Any]("", lambda: None)
 
         def settle_recipe(self) -> None:

@@ -22,11 +22,11 @@ function drawDot(context, colour, x, y, radius, hollow) {
 }
 
 /** One dot's colour, and its device pixels as triples of dx, dy and opacity. */
-function dotStamp(theme, colour, hollow, { radius, alpha }) {
-  return theme.remember(`dot ${[colour, hollow, radius, alpha, devicePixelRatio]}`, () => {
-    const middle = Math.ceil(radius * devicePixelRatio) + 1;
+function dotStamp(theme, colour, hollow, { radius, alpha }, ratio) {
+  return theme.remember(`dot ${[colour, hollow, radius, alpha, ratio]}`, () => {
+    const middle = Math.ceil(radius * ratio) + 1;
     const context = new OffscreenCanvas(2 * middle, 2 * middle).getContext("2d");
-    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, middle, middle);
+    context.setTransform(ratio, 0, 0, ratio, middle, middle);
     drawDot(context, theme.colour(colour), 0, 0, radius, hollow);
     const { data, width } = context.getImageData(0, 0, 2 * middle, 2 * middle);
     const pixels = [];
@@ -82,7 +82,7 @@ export function drawDots(context, layer, { arrays, projection, theme }) {
   const places = arrays.get(layer.places);
   const [colourOf, hollowOf] = [perDot(layer.colour, arrays), perDot(layer.hollow, arrays)];
   const many = places.length > 2 * FEW_DOTS && blankSheet(context.canvas);
-  const ratio = devicePixelRatio;
+  const ratio = context.getTransform().a;
   const side = Math.round(2 * ratio);
   const stamps = {};
   for (let index = 0; index < places.length / 2; index++) {
@@ -93,7 +93,7 @@ export function drawDots(context, layer, { arrays, projection, theme }) {
     const hollow = Boolean(hollowOf(index));
     if (many) {
       const kind = 2 * (Number(colour) || 0) + hollow;
-      stamps[kind] ??= dotStamp(theme, colour, hollow, layer);
+      stamps[kind] ??= dotStamp(theme, colour, hollow, layer, ratio);
       const x = Math.round(px * ratio);
       const y = Math.round(py * ratio);
       if (layer.radius < SPECK_RADIUS) speck(many, stamps[kind], x - 1, y - 1, side);

@@ -55,19 +55,6 @@ function drawHandles(context, plot, [left, top], theme) {
   }
 }
 
-/** Many dots are stamped in the screen's own pixels, so the screen must seem as fine as the file. */
-function sharpCopy(plot) {
-  const canvas = element("canvas");
-  const real = Object.getOwnPropertyDescriptor(window, "devicePixelRatio");
-  window.devicePixelRatio = SCALE;
-  try {
-    plot.paint(canvas);
-  } finally {
-    Object.defineProperty(window, "devicePixelRatio", real);
-  }
-  return canvas;
-}
-
 /** A figure as it stands on the screen, under its title and over its legend and note. */
 function compose({ title, panels, legend }, figure) {
   const { theme } = figure;
@@ -113,7 +100,9 @@ function compose({ title, panels, legend }, figure) {
     const left = MARGIN + (at % columns) * (across + GAP);
     const top = plotsTop + Math.floor(at / columns) * (headroom + down + GAP) + headroom;
     write([[{ text: heading, x: 0 }]], theme.font(13, true), top - headroom, left);
-    context.drawImage(sharpCopy(plot), left, top, ...plot.size);
+    const sharp = element("canvas");
+    plot.paint(sharp, SCALE);
+    context.drawImage(sharp, left, top, ...plot.size);
     drawHandles(context, plot, [left, top], theme);
   }
   write(keys, keyFont, keysTop);

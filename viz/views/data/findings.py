@@ -48,8 +48,12 @@ class Findings:
 
     @classmethod
     def fit(cls, table: object, populations: PopulationSet, model: ModelOptions) -> "Findings":
-        study = Study.fit(populations, model)
-        return cls(table, study, study.predict(), separation(populations.points, study.labels))
+        return cls.of(table, Study.fit(populations, model))
+
+    @classmethod
+    def of(cls, table: object, study: Study) -> "Findings":
+        separations = separation(study.populations.points, study.labels)
+        return cls(table, study, study.predict(), separations)
 
     def with_new(self, others: PopulationSet) -> "Findings":
         return replace(self, new=self.study.predict(others))
