@@ -1,4 +1,4 @@
-"""The mathematics of raolab: arrays in, arrays out. A point's last axis is (μ, σ)."""
+"""The mathematics of raolab: arrays in, arrays out."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -9,11 +9,15 @@ if TYPE_CHECKING:
     from raolab.core.elliptical.estimators import EllipticalEstimator as EllipticalEstimator
     from raolab.core.elliptical.estimators import EllipticalMixture as EllipticalMixture
     from raolab.core.errors import InputError as InputError
+    from raolab.core.families import family as family
+    from raolab.core.families.kinds.base import Family as Family
+    from raolab.core.geometry.charts import Chart as Chart
     from raolab.core.geometry.gaussian import RiemannianGaussian as RiemannianGaussian
     from raolab.core.geometry.halfplane import distance as distance
     from raolab.core.geometry.halfplane import exp_map as exp_map
     from raolab.core.geometry.halfplane import geodesic as geodesic
     from raolab.core.geometry.halfplane import log_map as log_map
+    from raolab.core.geometry.manifold import Manifold as Manifold
     from raolab.core.imaging.segmentation import segment as segment
     from raolab.core.imaging.transfer import transfer_colour as transfer_colour
     from raolab.core.populations.classifier import PopulationClassifier as PopulationClassifier
@@ -25,6 +29,10 @@ _HOMES = {
     "elliptical.distributions": ("MGGD", "StudentT"),
     "elliptical.estimators": ("EllipticalEstimator", "EllipticalMixture"),
     "errors": ("InputError",),
+    "families": ("family",),
+    "families.kinds.base": ("Family",),
+    "geometry.charts": ("Chart",),
+    "geometry.manifold": ("Manifold",),
     "geometry.gaussian": ("RiemannianGaussian",),
     "geometry.halfplane": ("distance", "exp_map", "geodesic", "log_map"),
     "imaging.segmentation": ("segment",),

@@ -1,1 +1,1 @@
-"""The manifold of normal distributions: its charts, its centres of mass and its Gaussian G."""
+"""Manifolds, with their charts, their centres of mass and their Gaussian G."""

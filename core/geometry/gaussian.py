@@ -1,4 +1,4 @@
-"""G(z̄, γ), the Gaussian distribution of the half-plane."""
+"""G(z̄, γ), the Gaussian distribution of a manifold."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Seed
 from raolab.core.errors import InputError
-from raolab.core.geometry import radial
-from raolab.core.geometry.frechet import FrechetMean
-from raolab.core.geometry.halfplane import SQRT2, as_points, carry, distance, exp_map, log_map, pair
+from raolab.core.geometry.halfplane import SQRT2
+from raolab.core.geometry.hyperbolic import HALF_PLANE
+from raolab.core.geometry.manifold import Manifold, as_shares
 
 #: A mean squared distance below this is rounding error: the points are all the same.
 NO_SPREAD = 1e-14
@@ -18,10 +18,13 @@ NO_SPREAD = 1e-14
 _WIDEST_TO_SAMPLE = 20.0
 
 
-def log_density(points: ArrayLike, centre: ArrayLike, gamma: ArrayLike) -> Floats:
-    """ln G with respect to hyperbolic area. γ broadcasts against the distances."""
+def log_density(
+    points: Floats, centre: Floats, gamma: ArrayLike, manifold: Manifold = HALF_PLANE
+) -> Floats:
+    """ln G with respect to the manifold's volume. γ broadcasts against the centres."""
     scale = 1 / (SQRT2 * np.asarray(gamma, dtype=np.float64))
-    return -radial.log_normaliser(gamma) - (distance(points, centre) * scale) ** 2
+    peak = -manifold.radial_law(centre).log_normaliser(gamma)
+    return peak - (manifold.distance(points, centre) * scale) ** 2
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -34,6 +37,9 @@ class RiemannianGaussian:
         The point (μ, σ) at which the density peaks.
     gamma : float
         The dispersion γ, above 0, in the unit of `distance`.
+    manifold : Manifold, optional
+        Another space than the half-plane, such as `family("gamma").manifold`. Points are then
+        that manifold's, γ is in Fisher–Rao units, and the density is with respect to its volume.
 
     References
     ----------
@@ -49,65 +55,70 @@ class RiemannianGaussian:
 
     centre: Floats
     gamma: float
+    manifold: Manifold
 
-    def __init__(self, centre: ArrayLike, gamma: float) -> None:
-        point = as_points(centre).copy()
-        if point.shape != (2,):
-            raise InputError("The centre must be one pair (mean, sd).")
+    def __init__(self, centre: ArrayLike, gamma: float, manifold: Manifold = HALF_PLANE) -> None:
+        point = manifold.check(centre).copy()
+        if point.ndim != 1:
+            raise InputError("The centre must be one point, such as a pair (mean, sd).")
         if not 0 < gamma < np.inf:
             raise InputError(f"The dispersion gamma must be finite and above 0, not {gamma}.")
         point.flags.writeable = False
-        object.__setattr__(self, "centre", point)
-        object.__setattr__(self, "gamma", float(gamma))
+        vars(self).update(centre=point, gamma=float(gamma), manifold=manifold)
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Floats, float]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Floats, float, Manifold]]:
         # A copied array is writeable again, so copies go through the constructor.
-        return type(self), (self.centre, self.gamma)
+        return type(self), (self.centre, self.gamma, self.manifold)
 
     @classmethod
-    def fit(cls, points: ArrayLike, weights: ArrayLike | None = None) -> Self:
+    def fit(
+        cls, points: ArrayLike, weights: ArrayLike | None = None, manifold: Manifold = HALF_PLANE
+    ) -> Self:
         """The maximum-likelihood fit to points of shape (N, 2)."""
         if np.ndim(points) != 2:
             raise InputError("A fit takes an array with a row (mean, sd) for each point.")
-        centres, mean_squares = FrechetMean(points, weights).centre_of_mass()
-        if mean_squares[0] < NO_SPREAD:
+        rows = manifold.check(points)
+        centre, mean_square = manifold.likeliest_centre(rows, as_shares(weights, rows))
+        if mean_square < NO_SPREAD:
             raise InputError("A dispersion needs at least two points that differ.")
-        return cls(centres[0], float(radial.gamma_from_mean_square(mean_squares[0])))
+        gamma = manifold.radial_law(centre).gamma_from_mean_square(mean_square)
+        return cls(centre, float(gamma), manifold)
 
     @classmethod
-    def enclosing(cls, centre: ArrayLike, radius: float, mass: float) -> Self:
-        """The distribution about `centre` that has `mass` within `radius`."""
+    def enclosing(
+        cls, centre: ArrayLike, radius: float, mass: float, manifold: Manifold = HALF_PLANE
+    ) -> Self:
+        """The distribution about `centre` whose contour of this `mass` has this `radius`."""
         if not 0 < radius < np.inf:
             raise InputError(f"The radius must be finite and above 0, not {radius}.")
         if not 0 < mass < 1:
             raise InputError(f"The mass must lie between 0 and 1, not {mass}.")
-        low, high = 1e-12, 1e3
-        for _ in range(8):  # each round narrows the bracket on ln γ 127 times
-            trials = np.geomspace(low, high, 128)
-            last = np.count_nonzero(radial.mass_within(radius, trials[1:-1]) > mass)
-            low, high = trials[last], trials[last + 1]
-        return cls(centre, low)
+        law = manifold.contour_law(manifold.check(centre))
+        return cls(centre, law.gamma_enclosing(radius, mass), manifold)
 
     def logpdf(self, points: ArrayLike) -> Floats:
         """The log density, of shape (...), at points of shape (..., 2)."""
-        return log_density(points, self.centre, self.gamma)
+        return log_density(self.manifold.check(points), self.centre, self.gamma, self.manifold)
 
     def radius(self, mass: ArrayLike) -> Floats:
         """The radius of the circle about the centre that holds this much probability."""
-        return radial.radius_holding(mass, self.gamma)[()]
+        return self.manifold.radial_law(self.centre).radius_holding(mass, self.gamma)[()]
 
     def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Seed = None) -> Floats:
-        """Exact draws, of shape (*size, 2)."""
+        """Draws of shape (*size, 2), which are exact on the half-plane."""
         if self.gamma > _WIDEST_TO_SAMPLE:
             raise InputError(f"Draws with gamma above {_WIDEST_TO_SAMPLE:g} overflow a float.")
-        generator = np.random.default_rng(random_state)
-        radius = self.radius(generator.random(size))
-        angle = generator.uniform(0, 2 * np.pi, size)
-        return exp_map(self.centre, pair(radius * np.cos(angle), radius * np.sin(angle)))
+        shape = () if size is None else tuple(np.atleast_1d(size).tolist())
+        return self.manifold.draw(
+            self.centre, self.gamma, shape, np.random.default_rng(random_state)
+        )
 
     def carry_to(self, other: "RiemannianGaussian", points: ArrayLike) -> Floats:
-        """Move and spread points whose fit is this distribution, so that their fit is `other`."""
-        if other.gamma == self.gamma:
-            return carry(points, self.centre, other.centre)
-        wanted, present = radial.mean_square_distance([other.gamma, self.gamma])
-        return exp_map(other.centre, np.sqrt(wanted / present) * log_map(self.centre, points))
+        """Move and spread points whose fit is this distribution, so that their fit is `other`.
+
+        That holds only roughly near an edge.
+        """
+        laws = ((self.manifold.radial_law(each.centre), each.gamma) for each in (other, self))
+        wanted, present = (float(law.mean_square_distance(gamma)) for law, gamma in laws)
+        moved = self.manifold.check(points)
+        return self.manifold.carry(moved, self.centre, other.centre, (wanted / present) ** 0.5)

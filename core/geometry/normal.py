@@ -18,7 +18,9 @@ def point_of(measurements: ArrayLike) -> Floats:
         raise InputError("A population needs at least one measurement.")
     # Counting from the first value gives equal values a standard deviation of exactly 0.
     offsets = values - values[..., :1]
-    return pair(values[..., 0] + offsets.mean(axis=-1), offsets.std(axis=-1))
+    means = offsets.mean(axis=-1)
+    offsets -= means[..., None]
+    return pair(values[..., 0] + means, np.sqrt(np.vecdot(offsets, offsets) / values.shape[-1]))
 
 
 def restate(measurements: ArrayLike, point: Floats) -> Floats:

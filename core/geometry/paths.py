@@ -6,6 +6,8 @@ theorem holds: KL(p‖r) = KL(p‖q) + KL(q‖r).
 
 import math
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +16,7 @@ from scipy.special import expit
 from raolab.core.arrays import Floats
 from raolab.core.geometry.halfplane import SQRT2, as_points, carry, distance, geodesic, pair
 
-Path = Callable[[ArrayLike, ArrayLike, ArrayLike], Floats]
+Path = Callable[[Any, Any, ArrayLike], Floats]
 
 _STANDARD = (0, 1)
 
@@ -25,22 +27,21 @@ def euclidean_path(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
     return (1 - fraction) * as_points(a) + fraction * as_points(b)
 
 
-def exponential_path(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
-    """The e-geodesic: straight in the natural parameters (μ/σ², −1/2σ²)."""
+def alpha_path(a: ArrayLike, b: ArrayLike, t: ArrayLike, alpha: float) -> Floats:
+    """The α-geodesic, an arc of an ellipse. Only for α = ±1 is t its affine parameter."""
     a, b, t = as_points(a), as_points(b), np.asarray(t, dtype=np.float64)
-    from_b = t * (a[..., 1] / b[..., 1]) ** 2
-    precision = 1 - t + from_b  # in units of a's
-    mean = a[..., 0] + (b[..., 0] - a[..., 0]) * from_b / precision
-    return pair(mean, a[..., 1] / np.sqrt(precision))
+    of_a, of_b = 1 - t, t * (a[..., 1] / b[..., 1]) ** (1 + alpha)
+    of_a, of_b, shift = of_a / (of_a + of_b), of_b / (of_a + of_b), b[..., 0] - a[..., 0]
+    bulge = (1 - alpha) / 2 * of_a * of_b * shift**2
+    return pair(
+        a[..., 0] + of_b * shift, np.sqrt(of_a * a[..., 1] ** 2 + of_b * b[..., 1] ** 2 + bulge)
+    )
 
 
-def mixture_path(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
-    """The m-geodesic: straight in the moments (μ, μ² + σ²)."""
-    a, b, t = as_points(a), as_points(b), np.asarray(t, dtype=np.float64)
-    shift = b[..., 0] - a[..., 0]
-    variance = (1 - t) * a[..., 1] ** 2 + t * b[..., 1] ** 2 + t * (1 - t) * shift**2
-    return pair(a[..., 0] + t * shift, np.sqrt(variance))
-
+#: The e-geodesic is straight in the natural parameters (μ/σ², −1/2σ²).
+exponential_path = partial(alpha_path, alpha=1)
+#: The m-geodesic is straight in the moments (μ, μ² + σ²).
+mixture_path = partial(alpha_path, alpha=-1)
 
 PATHS: dict[str, Path] = {
     "fisher": geodesic,
@@ -50,9 +51,14 @@ PATHS: dict[str, Path] = {
 }
 
 
-def trace(path: Path, a: ArrayLike, b: ArrayLike, vertices: int = 400) -> Floats:
-    """Points along a path. They crowd at the ends, where the straight lines move fastest in d."""
-    reach = min(4 + 2 * float(distance(a, b)), 36)
+def trace(
+    path: Path, a: ArrayLike, b: ArrayLike, vertices: int = 400, apart: float | None = None
+) -> Floats:
+    """Points along a path. They crowd at the ends, where the straight lines move fastest in d.
+
+    In another space than the half-plane, `apart` gives the ends' distance.
+    """
+    reach = min(4 + 2 * (float(distance(a, b)) if apart is None else apart), 36)
     t = np.concatenate([expit(np.linspace(-reach, reach, vertices)), np.linspace(0, 1, vertices)])
     return path(a, b, np.sort(t))
 

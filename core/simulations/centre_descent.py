@@ -9,13 +9,15 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
-from raolab.core.geometry.frechet import FrechetMean
-from raolab.core.geometry.halfplane import as_points, distance, exp_map
+from raolab.core.geometry.hyperbolic import HALF_PLANE, Hyperbolic
+from raolab.core.geometry.manifold import Manifold, as_shares, norm
 
 #: A run has arrived once it is this close to the centre of mass, in d.
 ARRIVED = 1e-6
 # A run that strays beyond this distance, and beyond its start, has flown off.
 _ESCAPED = 30.0
+# Only the half-plane's formulas keep their digits much farther out.
+_LONGEST_MOVE = 12.0
 
 
 class DescentOutcome(Enum):
@@ -37,26 +39,34 @@ class Descent:
 class CentreSearch:
     """One set of points, and ways to descend to its centre of mass."""
 
-    def __init__(self, points: ArrayLike) -> None:
-        self._mean = FrechetMean(points)
-        centres, _ = self._mean.centre_of_mass()
-        self.centre: Floats = centres[0]
-        xx, xy, yy = (entry[0] for entry in self._mean.derivatives(centres).hessian)
+    def __init__(self, points: ArrayLike, manifold: Manifold = HALF_PLANE) -> None:
+        self._manifold, self._points = manifold, manifold.check(points)
+        self._shares = as_shares(None, self._points)
+        self.centre = manifold.mean(self._points)[0]
+        # The pull is 0 at the centre, so its change needs no transport between frames.
+        nudges = 1e-5 * np.eye(manifold.dimension(self.centre))
+        beside = manifold.exp(self.centre, np.stack([-nudges, nudges]))
+        pulls = manifold.log(beside[..., None, :], self._points).mean(axis=-2)
+        hessian = (pulls[0] - pulls[1]) / 2e-5
         #: Constant steps above this cannot settle: 2 over the largest curvature at the centre.
-        self.longest_stable_step = float(2 / np.linalg.eigvalsh([[xx, xy], [xy, yy]])[-1])
+        self.longest_stable_step = float(4 / np.linalg.eigvalsh(hessian + hessian.T)[-1])
 
     def constant_steps(self, start: ArrayLike, step: float) -> Iterator[Floats]:
-        """z ← exp(z, λ·mean log(z, zᵢ)), without end."""
-        here = as_points(start)
-        while True:
+        """z ← exp(z, λ·mean log(z, zᵢ)), until that leaves the manifold's safe range."""
+        manifold = self._manifold
+        here = manifold.check(start)
+        while np.allclose(manifold.clip(here), here, 1e-9, 0):
             yield here
-            here = exp_map(here, step * self._mean.derivatives(here[None]).negative_gradient[0])
+            move = step * self._shares @ manifold.log(here, self._points)
+            if norm(move) > _LONGEST_MOVE and not isinstance(manifold, Hyperbolic):
+                return
+            here = manifold.exp(here, move)
 
     def constant(self, start: ArrayLike, step: float, most_steps: int) -> Descent:
         if not 0 < step <= 10:
             raise InputError(f"The step size must be above 0 and at most 10, not {step}.")
         # Far away the gradient is as long as the distance, so steps from 2 up overshoot ever more.
-        if step >= 2:
+        if step >= max(2, self.longest_stable_step) and not self._manifold.has_edges:
             otherwise = DescentOutcome.DIVERGING
         elif step > self.longest_stable_step:
             otherwise = DescentOutcome.OSCILLATING
@@ -65,22 +75,21 @@ class CentreSearch:
         return self._record(self.constant_steps(start, step), most_steps, otherwise)
 
     def newton(self, start: ArrayLike, most_steps: int) -> Descent:
-        iterates = (step.centre[0] for step in self._mean.newton(as_points(start)[None]))
+        trials = self._manifold.newton(self._manifold.check(start), self._points, self._shares)
+        iterates = (centre for centre, _ in trials)
         return self._record(iterates, most_steps, DescentOutcome.UNFINISHED)
 
     def _record(
         self, iterates: Iterator[Floats], most_steps: int, otherwise: DescentOutcome
     ) -> Descent:
-        path, errors, outcome = [], [], otherwise
+        manifold, path, errors = self._manifold, [], []
+        outcome = DescentOutcome.DIVERGING
         for point in iterates:
             path.append(point)
-            errors.append(float(distance(point, self.centre)))
-            if errors[-1] <= ARRIVED:
-                outcome = DescentOutcome.CONVERGED
+            errors.append(float(manifold.distance(point, self.centre)))
+            if errors[-1] <= ARRIVED or len(path) > most_steps:
+                outcome = DescentOutcome.CONVERGED if errors[-1] <= ARRIVED else otherwise
                 break
             if errors[-1] > max(_ESCAPED, errors[0]):
-                outcome = DescentOutcome.DIVERGING
-                break
-            if len(path) > most_steps:
                 break
         return Descent(np.array(path), np.array(errors), outcome)

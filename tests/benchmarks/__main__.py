@@ -19,6 +19,7 @@ EXTRAS = {
     "geomstats": "geomstats",
     "playwright": "test",
     "psutil": "bench",
+    "pyriemann": "bench",
     "pytest": "test",
     "studenttmixture": "bench",
 }

@@ -4,7 +4,7 @@ import statistics
 import time
 
 from support.app import chromium, running_app
-from support.frames import circle_pointer, recording
+from support.frames import circle_pointer, drags_in_every_family, recording
 from support.results import Result
 from support.visitor import Visitor
 
@@ -24,6 +24,7 @@ def run(_data):
                 visitor.choose("Rule", f"{rule} prior")
                 if rule != "Riemannian":
                     yield next(_drag(visitor, "centre-2", f"drag a centre, {rule.lower()} rule"))
+            yield from drags_in_every_family(visitor, 30)
             visitor.choose("Compare with", "Conjugate prior")
             yield from _drag(visitor, "centre-2", "drag a centre, two rules side by side")
             visitor.press("Two normals")

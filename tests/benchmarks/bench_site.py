@@ -12,7 +12,7 @@ import psutil
 from raolab.viz.cli import main
 from raolab.viz.course.folder import built_in
 from support.app import chromium
-from support.frames import circle_pointer, recording
+from support.frames import circle_pointer, drags_in_every_family, recording
 from support.results import Result
 from support.sites import Student, file_server
 
@@ -114,6 +114,7 @@ def _pages(student):
     yield Result(
         "a drag on Plane, 5 classes and 2,000 points", paints.per_second, "frames/s", at_least=30
     )
+    yield from drags_in_every_family(student, 20)
     for page, handle in (("Estimate", "start"), ("Mixtures", "start-0")):
         student.page.get_by_role("link", name=page, exact=True).click()
         student.handle(handle).wait_for()

@@ -142,7 +142,7 @@ def test_every_layer_and_map_changes_the_picture(visit):
     visitor = visit()
     seen = [visitor.picture("plane")]
     visitor.press("Layers")
-    for layer in ("Populations", "Contours", "Shaded", "Geodesics", "Grid", "Test"):
+    for layer in ("Populations", "Contours", "Shaded", "Geodesics", "Fisher", "Test"):
         visitor.tick(re.compile(f"^{layer}"))
         seen.append(visitor.picture("plane"))
     for regions in ("By posterior", "None"):
@@ -238,3 +238,29 @@ def test_a_saved_comparison_has_both_sides_and_says_what_was_made_up(visit):
     saved = visitor.download("SVG").decode()
     assert saved.count("mean of brightness") == 2
     assert "made up or moved" in saved
+
+
+def test_other_families_are_dragged_turned_zoomed_and_kept(visit):
+    visitor = visit()
+    visitor.choose("Family", "Three categories")
+    visitor.choose("Map", "Sphere")
+    before, words = visitor.where("test"), visitor.block("test-point").inner_text()
+    visitor.drag((before[0] - 300, before[1]), 60, 0)
+    assert visitor.where("test")[0] > before[0] + 30
+    assert visitor.block("test-point").inner_text() == words
+    visitor.choose("Family", "Poisson")
+    x, y = visitor.where("test")
+    visitor.drag((x + 40, y - 200), 50, 80)
+    assert visitor.where("test") == pytest.approx((x + 50, y), abs=1)
+    visitor.choose("Family", "Gamma")
+    visitor.choose("Map", "Log scale")
+    x, y = visitor.where("centre-0")
+    visitor.drag("centre-0", 60, -40)
+    visitor.press("Zoom out")
+    moved, classes = visitor.where("centre-0"), visitor.table("classes")
+    visitor.address()
+    visitor.page.reload()
+    visitor.settle()
+    assert visitor.where("centre-0") == pytest.approx(moved, abs=1)
+    assert visitor.table("classes") == classes
+    assert visitor.page.get_by_role("button", name="Two laws").is_visible()

@@ -11,12 +11,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from raolab.core.families import classes
 from raolab.viz.cli import main
 from raolab.viz.course.folder import CourseFolder, built_in
 from raolab.viz.course.page import CoursePage
 from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.store import Opened, SessionStore
 from raolab.viz.runtime.tasks import Scheduler
+from raolab.viz.runtime.workspace import to_fragment
 from support.monkey import run_monkey
 from support.shared import shared
 from support.sites import BrowserPython, Student, differences, file_server, whole_scene
@@ -26,7 +28,16 @@ pytestmark = pytest.mark.skipif(
     reason='`pip install ".[publish]"` brings what builds a site.',
 )
 BUILT_IN = built_in().read().lessons
-AVOIDED = ("view", "share", "address", "next-lesson", "previous-lesson", "source", "estimators")
+AVOIDED = (
+    "view",
+    "family",
+    "share",
+    "address",
+    "next-lesson",
+    "previous-lesson",
+    "source",
+    "estimators",
+)
 #: Two versions of zlib may write one link differently, and the site offers no table to Mixtures.
 IGNORED = ("share", "address", "subject", "source", "cluster end")
 TABLES = """# Other views of a table
@@ -315,6 +326,16 @@ def test_after_the_same_events_its_scenes_are_the_installed_apps(published, pyth
     for move, notice in run_monkey(app, 0, 3 if path == "estimate" else 8, AVOIDED):
         assert site.send(*move) == notice
         assert list(differences(whole_scene(app), whole_scene(site), IGNORED)) == [], move
+
+
+@pytest.mark.parametrize("view", ["classify", "two", "centre"])
+@pytest.mark.parametrize("name", classes())
+def test_every_family_is_the_installed_apps(python, name, view):
+    fragment = to_fragment({"family": name, "view": view})
+    app, site = (shared("plane", fragment, store=x) for x in (SessionStore(Scheduler()), python))
+    for move, notice in run_monkey(app, 1, 2, AVOIDED):
+        assert site.send(*move) == notice
+    assert list(differences(whole_scene(app), whole_scene(site), IGNORED)) == []
 
 
 def test_a_course_with_a_mistake_is_not_published(published, tmp_path):

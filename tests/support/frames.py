@@ -3,6 +3,8 @@
 import statistics
 from contextlib import contextmanager
 
+from support.results import Result
+
 
 class Paints:
     """The scenes that a page painted in some stretch of time."""
@@ -51,3 +53,18 @@ def circle_pointer(visitor, x, y, seconds=4, radius=70):
     visitor.page.mouse.move(x, y)
     visitor.page.mouse.down()
     visitor.page.evaluate(_CIRCLE, [x, y, seconds, radius])
+
+
+def drags_in_every_family(visitor, target):
+    """On the Plane page: a class of five, of 100 populations each, is dragged by its centre."""
+    menu = visitor.page.get_by_role("combobox", name="Family", exact=True)
+    for title in menu.locator("option").all_inner_texts()[1:]:
+        visitor.choose("Family", title)
+        visitor.choose("Scene", "Five made-up classes")
+        with recording(visitor) as paints:
+            circle_pointer(visitor, *visitor.where("centre-2"), 2, 40)
+        visitor.page.mouse.up()
+        visitor.settle()
+        yield Result(f"a drag: {title}", paints.per_second, "frames/s", at_least=target)
+    visitor.choose("Family", "Normal")
+    visitor.choose("Scene", "Equal γ: Voronoi")

@@ -1,5 +1,6 @@
 """A benchmark's figures. Each `bench_*.py` has a `run(data_folder)` that yields them."""
 
+import time
 from dataclasses import dataclass
 
 
@@ -22,3 +23,18 @@ class Result:
                 f" target ≤ {self.at_most:g}: {'met' if self.value <= self.at_most else 'MISSED'}"
             )
         return line.rstrip()
+
+
+def seconds_of(work, *arguments):
+    """The least time of some calls: at least two, and more while they are quick."""
+    times = []
+    while len(times) < 2 or (sum(times) < 0.3 and len(times) < 200):
+        began = time.perf_counter()
+        work(*arguments)
+        times.append(time.perf_counter() - began)
+    return min(times)
+
+
+def ratio_of(slow, quick):
+    """How many times longer the first takes."""
+    return min(seconds_of(slow) for _ in range(2)) / min(seconds_of(quick) for _ in range(2))

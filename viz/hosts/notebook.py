@@ -22,8 +22,8 @@ from raolab.viz.scene.blocks import Axis, Span, Viewport
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.views.common.elliptical import box_of, cloud_plot, ellipses
-from raolab.viz.views.common.halfplane.decisions import CONTOUR_MASSES, Decisions, dot_radius
-from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.common.spaces.decisions import CONTOUR_MASSES, Decisions, dot_radius
+from raolab.viz.views.common.spaces.stage import Stage
 
 _STOPS = 16
 _MAX_DOTS = 5000

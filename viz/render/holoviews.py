@@ -365,7 +365,7 @@ def add_legend(owner: Any, spans: Sequence[Span], **placing: Any) -> Any:
 
 def set_up_axes(plot: Plot, axes: Axes) -> None:
     """Give matplotlib's axes the plot's scales, limits, shape, ticks and labels."""
-    axes.set_aspect(plot.camera.aspect if plot.camera else 1 if plot.disk else "auto")
+    axes.set_aspect((plot.camera.aspect if plot.camera else float(plot.disk)) or "auto")
     for name, axis in (("xscale", plot.x), ("yscale", plot.y)):
         axes.set(**{name: "log" if axis and axis.scale == "log" else "linear"})
     axes.set(xlim=plot.box[:2], ylim=plot.box[2:])
@@ -386,6 +386,12 @@ def set_up_axes(plot: Plot, axes: Axes) -> None:
             shown.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 50 * low else (1,)))
             shown.set_major_formatter(ticker.FuncFormatter(_power))
             shown.set_minor_formatter(ticker.NullFormatter())
+        elif axis.scale == "decades":
+            low, high = 10 ** np.array(shown.get_view_interval())
+            subs = (1, 2, 5) if high < 3000 * low else (1,)
+            rule = ticker.LogLocator(subs=subs) if high > 6 * low else ticker.MaxNLocator(6)
+            values = [each for each in rule.tick_values(low, high) if low <= each <= high]
+            shown.set_ticks(np.log10(values), [_power(each, 0) for each in values])
         else:
             whole = axis.scale == "count"
             shown.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10], integer=whole))
@@ -394,6 +400,7 @@ def set_up_axes(plot: Plot, axes: Axes) -> None:
 def _power(value: float, _: int) -> str:
     if 0.01 <= value < 1000:
         return f"{value:g}"
-    digit, power = f"{value:.0e}".split("e")
+    digit, power = f"{value:.3e}".split("e")
+    digit = digit.rstrip("0").rstrip(".")
     raised = str(int(power)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
     return f"10{raised}" if digit == "1" else f"{digit}×10{raised}"

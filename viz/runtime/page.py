@@ -151,8 +151,9 @@ class Page(State):
 
     def scene(self) -> Block:
         layout = self.view_at(self.view).layout()
-        tabs = self.control("view", style="tabs") if layout.tabs and len(self._kinds) > 1 else None
-        return layout.page(tabs, layout.id or self.view)
+        names = {view.tab_name(): key for key, view in self.views.items()}
+        tabs = self.control("view", style="tabs", among=names) if layout.tabs else None
+        return layout.page(tabs if len(names) > 1 else None, layout.id or self.view)
 
     def stored(self) -> dict[str, Any]:
         """All of the page, as a workspace holds it."""
@@ -190,7 +191,7 @@ class Page(State):
         before, had_work = self.snapshot(), any(state.is_edited for state in replaced)
         waited = self.waiting
         private = self._telling_of(stored, MissingFile)
-        self.waiting = {name: stored[name] for name in private & stored.keys()}
+        self.waiting = {name: stored[name] for name in sorted(private & stored.keys())}
         with self.history.step():
             for state in replaced:
                 state.reset()

@@ -40,7 +40,7 @@ def as_seen(plot: Plot, viewports: Mapping[str, Viewport]) -> Plot:
     box, camera = plot.box, plot.camera
     view = viewports.get(camera.id) if camera else None
     if camera and view and view.subject == camera.subject and not camera.locked:
-        if plot.x:
+        if not (plot.disk or plot.bare):
             box = view.box
         elif view.moved:
             # Round a picture or a disk there is only empty paper.

@@ -173,7 +173,10 @@ class State:
         return result
 
     def control(self, name: str, then: Callable[[], object] | None = None, **options: Any) -> Block:
-        """The control of a field. `then` makes further changes that go with the user's choice."""
+        """The control of a field. `then` makes further changes that go with the user's choice.
+
+        The option `shown` is the value in effect, where that is not the field's own.
+        """
         field = self.fields[name]
 
         def change(value: Any) -> None:
@@ -181,7 +184,7 @@ class State:
             if then:
                 then()
 
-        return field.control(self.values[name], change, **options)
+        return field.control(options.pop("shown", self.values[name]), change, **options)
 
     def frame_at(self, name: str, frames: int) -> int:
         """Where a player stands. Its field holds None at the end, however many frames come."""

@@ -110,6 +110,10 @@ class View(State):
         }
         return own | {name: "control" for name in labelled if name not in own}
 
+    def tab_name(self) -> str:
+        """What its tab says just now."""
+        return self.tab
+
     def cameras(self) -> set[str]:
         """The ids of those that its figures let the user move."""
         plots = (

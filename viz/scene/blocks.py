@@ -125,7 +125,8 @@ class Thumbnail(Block):
 @dataclass(frozen=True)
 class Axis:
     label: str = ""
-    scale: Literal["linear", "log", "count"] = "linear"
+    #: Along "decades", places are the decimal logarithms of the values that the ticks show.
+    scale: Literal["linear", "log", "count", "decades"] = "linear"
 
 
 @dataclass(frozen=True)
@@ -143,12 +144,14 @@ class Camera:
     id: str
     #: When this changes, the camera returns to the plot's box.
     subject: str
-    #: How many times longer a unit of y is drawn than a unit of x.
+    #: How many times longer a unit of y is drawn than a unit of x. With 0, the box fills the plot.
     aspect: float = 1.0
     #: The view never goes below this y.
     floor: float | None = None
     #: Always show the plot's box, and leave the pointer to the lasso.
     locked: bool = False
+    #: It moves and zooms only sideways.
+    is_level: bool = False
 
 
 @dataclass(frozen=True)

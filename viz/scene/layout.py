@@ -48,6 +48,8 @@ class Layout:
     tabs: bool = True
     #: Tabs with the same id share their elements, so that an upload outlives a change of tab.
     id: str = ""
+    #: A choice that holds for all the tabs, and stands beside them.
+    topic: Block | None = None
 
     def page(self, tabs: Block | None, id: str) -> Block:
         """`id` tells a page's tabs apart, so that each starts with its own elements."""
@@ -63,7 +65,10 @@ class Layout:
         return Group(
             "page",
             [
-                Group("masthead", [headline, tabs]),
+                Group(
+                    "masthead",
+                    [headline, Group("cluster", [self.topic, tabs]) if self.topic else tabs],
+                ),
                 Group("toolbar", tools, f"{id}-tools") if self.controls or self.actions else None,
                 Group("toolbar inset", self.drawer) if self.drawer else None,
                 self.alert,

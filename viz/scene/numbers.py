@@ -53,9 +53,3 @@ def probability(share: float) -> str:
 
 def count(amount: int, noun: str, plural: str = "") -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
-
-
-def round_below(value: float) -> float:
-    """The largest of …, 0.5, 1, 2, 5, 10, … that is not above `value`."""
-    unit = 10.0 ** math.floor(math.log10(value))
-    return max(factor * unit for factor in (0.5, 1, 2, 5) if factor * unit <= value * (1 + 1e-9))

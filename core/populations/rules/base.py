@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 from scipy.special import softmax
 
 from raolab.core.arrays import Floats, Indices, Mask, row_blocks
+from raolab.core.geometry.hyperbolic import HALF_PLANE
+from raolab.core.geometry.manifold import Manifold
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +19,7 @@ class Rule(ABC):
     centres: Floats
     #: Where a class had no spread of its own and took the pooled one: (classes, bands).
     borrowed: Mask
+    manifold: Manifold = field(default=HALF_PLANE, kw_only=True)
 
     @abstractmethod
     def class_score(self, label: int, points: Floats) -> Floats:
@@ -47,6 +50,10 @@ class Rule(ABC):
         """
         by_class = np.concatenate(list(self._scores_by_block(points)), axis=1)
         return np.moveaxis(by_class.reshape(len(by_class), *points.shape[:-2]), 0, -1)
+
+    def rough_scores(self, points: Floats) -> Floats:
+        """`scores`, as exactly as a picture of the regions needs them."""
+        return self.scores(points)
 
     def decide(self, points: Floats) -> Indices:
         winners = np.concatenate(list(map(_winners, self._scores_by_block(points))))

@@ -1,14 +1,16 @@
-"""The baseline that measures (μ, σ) with a ruler: the nearest class mean wins."""
+"""The baseline that measures the parameters with a ruler: the nearest class mean wins."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.special import ndtri
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.geometry.frechet import FrechetMean
 from raolab.core.geometry.gaussian import NO_SPREAD
-from raolab.core.geometry.halfplane import pair
+from raolab.core.geometry.hyperbolic import HALF_PLANE
+from raolab.core.geometry.manifold import Manifold
+from raolab.core.geometry.simplex import helmert
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.shrinkage import Shrinkage, pool
 
@@ -19,16 +21,25 @@ class EuclideanRule(Rule):
     scales: Floats
 
     @classmethod
-    def fit(cls, points: Floats, labels: Indices, shrinkage: Shrinkage) -> Self:
-        grouped = FrechetMean(points, groups=labels)
-        centres = pair(
-            grouped.location(grouped.points[..., 0]), grouped.mean(grouped.points[..., 1])
+    def fit(
+        cls, points: Floats, labels: Indices, shrinkage: Shrinkage, manifold: Manifold = HALF_PLANE
+    ) -> Self:
+        counts, ordered = (
+            np.bincount(labels),
+            manifold.check(points)[np.argsort(labels, stable=True)],
         )
+        starts = np.cumsum(counts) - counts
+        # Counting from a class's first point gives equal points no spread at all.
+        residuals = ordered - ordered[starts].repeat(counts, axis=0)
+        shifts = np.add.reduceat(residuals, starts) / counts[:, None, None]
+        centres = ordered[starts] + shifts
         # In units of a typical σ, "no spread" means the same in every unit of measurement.
-        unit = centres[..., 1].mean(axis=0)
-        residuals = (grouped.points - grouped.per_point(centres)) / unit[:, None]
-        variances = grouped.mean((residuals**2).mean(axis=-1))
-        return cls(centres, variances < NO_SPREAD, unit * np.sqrt(pool(variances, grouped.counts)))
+        unit = centres[..., -1].mean(axis=0) + 1e-300
+        residuals = (residuals - shifts.repeat(counts, axis=0)) / unit[:, None]
+        squares = np.vecdot(residuals, residuals) / manifold.dimension(points)
+        variances = np.add.reduceat(squares, starts) / counts[:, None]
+        scales = unit * np.sqrt(pool(variances, counts))
+        return cls(centres, variances < NO_SPREAD, scales, manifold=manifold)
 
     def band(self, band: int) -> Self:
         return replace(super().band(band), scales=self.scales[[band]])
@@ -37,14 +48,22 @@ class EuclideanRule(Rule):
         return super().parameters(label, band) | {"scale": float(self.scales[band])}
 
     def class_score(self, label: int, points: Floats) -> Floats:
-        across = (points[..., 0] - self.centres[label, :, 0]) / self.scales
-        up = (points[..., 1] - self.centres[label, :, 1]) / self.scales
-        return np.asarray(-0.5 * (across**2 + up**2).sum(axis=-1))
+        parts = (
+            ((points[..., at] - self.centres[label, :, at]) / self.scales) ** 2
+            for at in range(points.shape[-1])
+        )
+        return np.asarray(-0.5 * np.sum(sum(parts), axis=-1))
 
     def contours(self, label: int, masses: Floats, band: int = 0) -> list[list[Floats]]:
+        """A ball in more than two dimensions is not drawn."""
         centre = self.centres[label, band]
-        radii = self.scales[band] * np.sqrt(-2 * np.log1p(-masses))[:, None]
+        if (dimension := self.manifold.dimension(centre)) > 2:
+            return [[] for _ in masses]
+        radii = np.sqrt(-2 * np.log1p(-masses)) if dimension == 2 else ndtri((1 + masses) / 2)
+        # Shares move within the plane in which they add up to 1.
+        axes = np.eye(dimension) if len(centre) == dimension else helmert(len(centre))
         angle = np.linspace(0, 2 * np.pi, 257)
-        # This prior spills over σ = 0, where there are no distributions.
-        sigma = np.maximum(centre[1] + radii * np.sin(angle), 1e-6 * centre[1])
-        return [[ring] for ring in pair(centre[0] + radii * np.cos(angle), sigma)]
+        ring = np.column_stack([np.cos(angle), np.sin(angle)])[:, :dimension] @ axes
+        # This prior spills over the edges, where there are no distributions.
+        rings = centre + self.scales[band] * radii[:, None, None] * ring
+        return [[each] for each in self.manifold.nearest(rings, centre)]

@@ -3,8 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from raolab.core import distance, geodesic
-from raolab.core.geometry.charts import (
-    HalfPlane,
+from raolab.core.geometry.charts.hyperbolic import (
     KleinDisk,
     PoincareDisk,
     lattice_rings,
@@ -16,7 +15,7 @@ ORIGIN = (0.5, 2.0)
 DISKS = [PoincareDisk(ORIGIN), KleinDisk(ORIGIN)]
 
 
-@pytest.mark.parametrize("chart", [HalfPlane(), *DISKS])
+@pytest.mark.parametrize("chart", DISKS)
 def test_round_trip(chart, scatter):
     points = scatter(20, 20)
     assert distance(chart.unproject(chart.project(points)), points).max() < 1e-9

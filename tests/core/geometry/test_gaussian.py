@@ -117,7 +117,7 @@ TWO = [(0, 1), (1, 2)]
     [
         (lambda: RiemannianGaussian((0, 1), 0), "gamma"),
         (lambda: RiemannianGaussian((0, 1), np.nan), "gamma"),
-        (lambda: RiemannianGaussian(TWO, 1), "one pair"),
+        (lambda: RiemannianGaussian(TWO, 1), "one point"),
         (lambda: RiemannianGaussian((0, 1), 50).rvs(1), "overflow"),
         (lambda: RiemannianGaussian.enclosing((0, 1), -1, 0.5), "radius"),
         (lambda: RiemannianGaussian.enclosing((0, 1), 1, 90), "mass"),

@@ -193,7 +193,7 @@ def scipy_names(path):
 
 def test_every_name_of_scipy_that_a_browser_may_call_has_a_stand_in():
     root = Path(raolab.core.__file__).parent
-    packages = ("geometry", "elliptical", "simulations", "populations")
+    packages = ("geometry", "families", "elliptical", "simulations", "populations")
     used = {
         name for x in packages for path in (root / x).rglob("*.py") for name in scipy_names(path)
     }

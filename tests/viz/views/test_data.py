@@ -3,6 +3,7 @@ import json
 import threading
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -417,3 +418,22 @@ def test_every_plot_stands_in_a_figure_with_a_title_and_a_legend(tab, plots):
     assert [[panel.plot.id for panel in each.panels] for each in figures] == plots
     assert len(remote.all("Plot")) == sum(map(len, plots))
     assert all(each.title and each.legend for each in figures)
+
+
+def test_spreads_that_span_decades_get_a_log_scale_in_which_a_lasso_still_selects():
+    rng, spreads = np.random.default_rng(0), np.geomspace(1e-3, 1e2, 30)
+    rows = [
+        f"b{at},{'ab'[at // 15]},{x}"
+        for at, sd in enumerate(spreads)
+        for x in rng.normal(0, sd, 20)
+    ]
+    remote = shared("data")
+    remote.upload("table", ("wide.csv", "\n".join(["batch,label,value", *rows]).encode()))
+    remote.send("explore", "press")
+    assert remote.find("plane")["y"]["scale"] == "decades"
+    remote.send("plane", "lasso", [[-999, -9], [999, -9], [999, -0.5], [-999, -0.5]])
+    chosen = remote.view.analysis.file.selection.members
+    assert remote.view.analysis.findings.points[chosen, 0, 1].max() < 10**-0.5
+    assert 14 <= len(chosen) <= 16
+    remote.choose("geometry", "Half-plane")
+    assert remote.find("plane")["y"]["scale"] == "linear"

@@ -39,14 +39,17 @@ def test_the_island_is_surrounded_until_its_gamma_grows():
 
 
 def test_held_out_populations_do_not_touch_the_fit():
-    scene = presets.seattle().arrangement
+    scene = presets.PRESETS["Seattle's months"]().arrangement
     moved = scene.with_population_at(np.flatnonzero(scene.held_out)[0], np.array([99.0, 50.0]))
     assert (moved.fit.centres == scene.fit.centres).all()
 
 
 @pytest.mark.parametrize("carry", [False, True])
 def test_a_dragged_class_is_exactly_where_it_was_put(carry):
-    scene, prior = presets.seattle().arrangement, RiemannianGaussian((30, 9), 0.7)
+    scene, prior = (
+        presets.PRESETS["Seattle's months"]().arrangement,
+        RiemannianGaussian((30, 9), 0.7),
+    )
     moved = scene.with_prior(1, prior, carry)
     rule = moved.rule("riemannian")
     assert [*rule.centres[1, 0], rule.gammas[1, 0]] == pytest.approx([30, 9, 0.7])

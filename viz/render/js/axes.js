@@ -4,14 +4,16 @@ function superscript(integer) {
   return [...String(integer)].map((sign) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[sign] ?? "⁻").join("");
 }
 
+function tenTo(power) {
+  return power >= 0 && power < 3 ? String(10 ** power) : `10${superscript(power)}`;
+}
+
 /** About `wanted` round values between `low` and `high`, each with its text. */
 function ticks(low, high, wanted, scale) {
+  if (scale === "decades") return decades(low, high, wanted);
   if (scale === "log" && high > 30 * low) {
     const [first, last] = [low, high].map(Math.log10);
-    return ticks(first, last, wanted, "count").map(([power]) => [
-      10 ** power,
-      power >= 0 && power < 3 ? String(10 ** power) : `10${superscript(power)}`,
-    ]);
+    return ticks(first, last, wanted, "count").map(([power]) => [10 ** power, tenTo(power)]);
   }
   const rough = Math.max((high - low) / Math.max(wanted, 3.5), scale === "count" ? 1 : 0);
   const unit = 10 ** Math.floor(Math.log10(rough));
@@ -28,6 +30,20 @@ function ticks(low, high, wanted, scale) {
     return [value, value ? text(value).replaceAll("-", "−") : "0"];
   });
   return values.filter(([value]) => scale !== "log" || value > 0);
+}
+
+/** The ticks of an axis whose places are decimal logarithms. */
+function decades(low, high, wanted) {
+  const span = high - low;
+  if (span > 3.5) return ticks(low, high, wanted, "count").map(([at]) => [at, tenTo(at)]);
+  const placed = ([value, text]) => [Math.log10(value), text];
+  if (span < 0.8) return ticks(10 ** low, 10 ** high, wanted, "linear").map(placed);
+  return [0, 1, 2, 3, 4]
+    .flatMap((step) => [1, 2, 5].map((digit) => Number(`${digit}e${Math.floor(low) + step}`)))
+    .map((value) =>
+      placed([value, value < 1e-4 || value > 1e5 ? value.toExponential() : `${value}`]),
+    )
+    .filter(([at]) => at >= low && at <= high);
 }
 
 /** The rectangle that is left for the data once the axes have their room. */

@@ -65,7 +65,11 @@ export class Camera {
     if (!this.moved || linked) this.frame(linked ?? this.home);
     this.moved ||= Boolean(linked);
     const halfWidth = area.width / this.scale / 2;
-    const halfHeight = area.height / (this.scale * spec.aspect) / 2;
+    if (spec.is_level) {
+      this.centre[1] = (home[2] + home[3]) / 2;
+      this.aspect = area.height / (home[3] - home[2]) / this.scale;
+    }
+    const halfHeight = area.height / (this.scale * this.aspect) / 2;
     const bottom = Math.max(this.centre[1] - halfHeight, spec.floor ?? -Infinity);
     this.centre[1] = bottom + halfHeight;
     const box = [this.centre[0] - halfWidth, this.centre[0] + halfWidth, bottom];
@@ -77,7 +81,8 @@ export class Camera {
 
   frame([left, right, bottom, top]) {
     const { width, height } = this.area;
-    this.scale = Math.min(width / (right - left), height / ((top - bottom) * this.spec.aspect));
+    this.aspect = this.spec.aspect || (height / width) * ((right - left) / (top - bottom));
+    this.scale = Math.min(width / (right - left), height / ((top - bottom) * this.aspect));
     this.homeScale = this.scale;
     this.centre = [(left + right) / 2, (bottom + top) / 2];
     // A picture keeps to the top of its room, next to its caption.
@@ -109,7 +114,7 @@ export class Camera {
 
   pan(dx, dy) {
     this.centre[0] -= dx / this.scale;
-    this.centre[1] += dy / (this.scale * this.spec.aspect);
+    this.centre[1] += dy / (this.scale * this.aspect);
     this.moved = true;
     this.redraw();
   }

@@ -51,7 +51,7 @@ export function listen(plot) {
     canvas.setPointerCapture(event.pointerId);
     press = { target, at: plot.pixelOf(event), moved: pointers.size > 1, gesture: nextGesture() };
     press.lassoing = plot.lasso.wants(event) && pointers.size === 1;
-    press.trail = plot.block.on_drag && pointers.size === 1 && [];
+    press.trail = plot.block.on_drag && !target?.layer.on_drag && pointers.size === 1 && [];
     if (press.trail) extendTrail(press.at);
   };
 

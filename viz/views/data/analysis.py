@@ -20,7 +20,7 @@ from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.scene.blocks import Block, Blocks
 from raolab.viz.scene.controls import Button
-from raolab.viz.views.common.halfplane.decisions import RULE_OPTIONS
+from raolab.viz.views.common.spaces.decisions import RULE_OPTIONS
 from raolab.viz.views.common.tables import TableFile, table_file
 from raolab.viz.views.data.findings import Findings, Portrait
 from raolab.viz.views.data.selection import Selection
@@ -219,6 +219,12 @@ class Analysis(State):
         {"1 %": 0.01, "5 %": 0.05, "0.1 %": 0.001},
         label="False alarms",
         hint="How often a true member of a class may be flagged",
+    )
+
+    geometry = Option[str | None](
+        {"Automatic": None, "Half-plane": "half-plane", "Log scale": "log"},
+        label="Map",
+        hint="Automatic takes a log scale for σ in a band where it spans decades",
     )
 
     fit = Task[Findings]("Fitting", Findings.fit, "file.table", "file.populations", "model")

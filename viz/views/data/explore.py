@@ -11,8 +11,8 @@ from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layout import aside, section
 from raolab.viz.scene.numbers import count, mean_and_sd, mean_like, number, p_value, probability
-from raolab.viz.views.common.halfplane.decisions import RULE_TEXTS
-from raolab.viz.views.common.halfplane.units import Units
+from raolab.viz.views.common.spaces.decisions import RULE_TEXTS
+from raolab.viz.views.common.spaces.units import Units
 from raolab.viz.views.data.analysis import Analysis
 from raolab.viz.views.data.findings import Findings, Portrait
 from raolab.viz.views.data.plane import Planes
@@ -39,7 +39,7 @@ class Explore(Step):
         return Group("side paired", _classes(analysis, findings, self.units))
 
     def controls(self) -> Blocks:
-        return [*super().controls(), self.units.control("scale")]
+        return [*super().controls(), self.analysis.control("geometry"), self.units.control("scale")]
 
     def drawer(self) -> Blocks:
         new = self.analysis.file.new

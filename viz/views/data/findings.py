@@ -14,7 +14,7 @@ from raolab.core.populations.diagnostics import (
 )
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
 from raolab.core.populations.study import ModelOptions, Predictions, Study
-from raolab.viz.views.common.halfplane.bells import histogram_under_bell
+from raolab.viz.views.common.spaces.bells import histogram_under_bell
 
 
 @dataclass(eq=False)
@@ -36,6 +36,9 @@ class Findings:
         self.points = np.concatenate([part.populations.points for part in parts])
         #: Of shape (bands, 2, 2): each band's lowest and highest (μ, σ).
         self.bounds = np.stack([self.points.min(axis=0), self.points.max(axis=0)], axis=1)
+        low, high = np.quantile(self.points[..., 1], [0.05, 0.95], axis=0)
+        #: For each band, whether the half-plane would squeeze most populations against σ = 0.
+        self.spans_decades = high > 30 * low
         #: Each population's given class, as the study numbers it.
         self.labels = np.concatenate([self._labels_of(part.populations) for part in parts])
         self.predicted = np.concatenate([part.predicted for part in parts])

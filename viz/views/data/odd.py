@@ -16,7 +16,7 @@ from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Span, Text
 from raolab.viz.scene.figure import Panel, Tiles
 from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
 from raolab.viz.scene.numbers import count
-from raolab.viz.views.common.halfplane.units import with_unit
+from raolab.viz.views.common.spaces.units import with_unit
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.step import Step
 

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.geometry.charts import arcs
 from raolab.core.geometry.halfplane import circle
 from raolab.core.geometry.regions import inside
 from raolab.core.prose import shortened
@@ -15,8 +14,8 @@ from raolab.viz.scene.controls import Toggle
 from raolab.viz.scene.figure import Figure, Panel, Tiles, uncaptioned
 from raolab.viz.scene.layers import Area, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import mean_and_sd
-from raolab.viz.views.common.halfplane.decisions import Decisions, dot_radius
-from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.common.spaces.decisions import Decisions, dot_radius
+from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.data.analysis import Analysis
 from raolab.viz.views.data.findings import Findings, Portrait
 
@@ -27,30 +26,41 @@ _UNBOXED = "column unboxed"
 
 
 def stage_of(
-    findings: Findings, band: int, id: str, viewports: Mapping[str, Viewport], locked: bool = False
+    findings: Findings,
+    band: int,
+    geometry: str | None,
+    id: str,
+    viewports: Mapping[str, Viewport],
+    locked: bool = False,
 ) -> Stage:
     bounds, name = findings.bounds[band], findings.study.populations.bands[band]
     subject = f"{band} {bounds.tolist()}"
-    return Stage(id, subject, "half-plane", bounds[1], bounds, viewports, name, locked)
+    geometry = geometry or ("log" if findings.spans_decades[band] else "half-plane")
+    return Stage(id, subject, geometry, bounds[1], bounds, viewports, name, locked)
 
 
 class Backdrop:
     """A band's regions and contours, and the names of the classes that go over the dots."""
 
-    def __init__(self, findings: Findings, band: int, viewport: Viewport) -> None:
+    def __init__(
+        self, findings: Findings, band: int, geometry: str | None, viewport: Viewport
+    ) -> None:
         study, classes = findings.study, findings.study.classes
-        self.populations, self.band = study.populations, band
+        self.populations, self.band, self.geometry = study.populations, band, geometry
         self.layers, self.names = list[Layer](), list[Layer]()
         if len(classes) > _MAX_REGIONS:
             return
-        rule, stage = findings.rule_seen(band), stage_of(findings, band, "", {"": viewport})
+        rule, stage = (
+            findings.rule_seen(band),
+            stage_of(findings, band, geometry, "", {"": viewport}),
+        )
         decisions = Decisions(stage, rule, range(len(classes)), study.frequencies)
         self.layers += decisions.sharp_regions()
         if len(classes) <= _MAX_OUTLINED:
             self.layers += decisions.contours()
             self.names += [
                 Label(centre, shortened(name, 24), "ink", bold=True, offset=(0, -13), roams=True)
-                for name, centre in zip(classes, rule.centres[:, 0], strict=True)
+                for name, centre in zip(classes, stage.place(rule.centres[:, 0]), strict=True)
             ]
 
 
@@ -65,12 +75,13 @@ class Planes:
     def large(self, id: str, backdrop: Backdrop | None, ringed: Indices | None) -> Block:
         """The backdrop may be an earlier one, and is drawn if it is of these populations."""
         findings, chosen = self.findings, self.selection.among(self.findings)
-        points = findings.points[:, self.band]
+        stage = stage_of(findings, self.band, self.analysis.geometry, id, self.viewports)
+        points = stage.place(findings.points[:, self.band])
         layers, names = list[Layer](), list[Layer]()
         if (
             backdrop
             and backdrop.populations is self.study.populations
-            and backdrop.band == self.band
+            and (backdrop.band, backdrop.geometry) == (self.band, self.analysis.geometry)
         ):
             layers, names = [*backdrop.layers], backdrop.names
         legend, marks, colours, hollow = self._legend(), [], findings.colours, ~findings.fitted_to
@@ -97,18 +108,18 @@ class Planes:
             layers.append(Dots(points[ringed], "alert", radius=radius + 4, hollow=True))
             marks.append(Span("flagged as odd", "alert", swatch="ring"))
         if portrait := self.analysis.portrait:
-            layers += self._focus(portrait)
+            layers += self._focus(stage, portrait)
             marks.append(Span(findings.name(portrait.index), "ink", swatch="ring"))
             marks.append(Span("to its nearest neighbours", "ink", swatch="dashes"))
             marks += [Span("its 95 % disc", "ink", swatch="line")] * (portrait.radius is not None)
         title = f"The populations in the half-plane of {self.bands[self.band]}"
-        plot = stage_of(findings, self.band, id, self.viewports).plot(
+        plot = stage.plot(
             id,
             title,
             layers,
-            popup=self._card(),
+            popup=self._card(stage),
             on_click=lambda _: self.selection.select([]),
-            on_lasso=partial(self._lasso, self.band),
+            on_lasso=partial(self._lasso, stage, self.band),
         )
         # Only a saved figure lists the marks, so that the plot keeps its size as they come and go.
         figure = uncaptioned(plot, title, legend=legend + marks, style=_UNBOXED)
@@ -146,14 +157,23 @@ class Planes:
 
     def _small(self, band: int, everyone: Indices, selected: Indices) -> tuple[Panel, Toggle]:
         findings, focus = self.findings, self.analysis.focus
-        stage = stage_of(findings, band, f"band-{band}", self.viewports, locked=True)
+        stage = stage_of(
+            findings, band, self.analysis.geometry, f"band-{band}", self.viewports, True
+        )
         radius = min(dot_radius(len(findings.points)), 2.0)
         layers = [
-            Dots(findings.points[some, band], findings.colours[some], radius=radius, alpha=alpha)
+            Dots(
+                stage.place(findings.points[some, band]),
+                findings.colours[some],
+                radius=radius,
+                alpha=alpha,
+            )
             for some, alpha in ((everyone, 0.15 if len(selected) > 1 else 0.8), (selected, 1.0))
         ]
         if focus is not None:
-            layers.append(Dots(findings.points[[focus], band], "ink", radius=5, hollow=True))
+            layers.append(
+                Dots(stage.place(findings.points[[focus], band]), "ink", radius=5, hollow=True)
+            )
 
         def show(_: object) -> None:
             self.selection.band = band
@@ -166,22 +186,22 @@ class Planes:
             f"The half-plane of {name}",
             layers,
             on_click=show,
-            on_lasso=partial(self._lasso, band),
+            on_lasso=partial(self._lasso, stage, band),
         )
         return Panel(label, plot), Toggle(
             f"show-{band}", label, band == self.band, show, "button", hint
         )
 
-    def _focus(self, portrait: Portrait) -> list[Layer]:
+    def _focus(self, stage: Stage, portrait: Portrait) -> list[Layer]:
         points = self.findings.points[:, self.band]
         point, near = points[portrait.index], points[portrait.neighbours]
-        layers: list[Layer] = [Lines(arcs(point, near), "ink", alpha=0.5, dash=(3, 3))]
+        layers: list[Layer] = [Lines(stage.arcs(point, near), "ink", alpha=0.5, dash=(3, 3))]
         if portrait.radius is not None:
-            disc = [circle(point, portrait.radius)]
+            disc = [stage.place(circle(point, portrait.radius))]
             layers += [Area(disc, "ink", alpha=0.1), Lines(disc, "ink")]
-        return [*layers, Dots(point[None], "ink", radius=7, hollow=True)]
+        return [*layers, Dots(stage.place(point[None]), "ink", radius=7, hollow=True)]
 
-    def _card(self) -> Popup | None:
+    def _card(self, stage: Stage) -> Popup | None:
         if (index := self.findings.existing(self.analysis.hovered)) is None:
             return None
         findings, point = self.findings, self.findings.points[index, self.band]
@@ -189,10 +209,11 @@ class Planes:
         verdict = (
             f"{mean_and_sd(*point)} · predicted: {self.study.classes[findings.predicted[index]]}"
         )
-        return Popup(point, [Text([name]), Text(verdict, "note")])
+        return Popup(stage.place(point), [Text([name]), Text(verdict, "note")])
 
-    def _lasso(self, band: int, corners: Floats) -> None:
-        self.selection.select(np.flatnonzero(inside(self.findings.points[:, band], corners)))
+    def _lasso(self, stage: Stage, band: int, corners: Floats) -> None:
+        places = stage.place(self.findings.points[:, band])
+        self.selection.select(np.flatnonzero(inside(places, corners)))
 
 
 def _thinned(indices: Indices) -> Indices:

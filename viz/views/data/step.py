@@ -16,7 +16,7 @@ from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Viewport
 from raolab.viz.scene.controls import Button, Menu, choose
 from raolab.viz.scene.layout import Layout, section
-from raolab.viz.views.common.halfplane.units import Units
+from raolab.viz.views.common.spaces.units import Units
 from raolab.viz.views.common.tables import TableFile, table_drop
 from raolab.viz.views.data.analysis import SAMPLE, Analysis, DataFile
 from raolab.viz.views.data.findings import Findings
@@ -43,6 +43,7 @@ class Step(View):
         Backdrop,
         "analysis.findings",
         "analysis.band",
+        "analysis.geometry?",
         "viewport",
         coalesce=True,
         quiet=True,
@@ -67,8 +68,10 @@ class Step(View):
 
     @property
     def viewport(self) -> Viewport | None:
-        findings, band = self.analysis.findings, self.analysis.band
-        return stage_of(findings, band, self.plot_id, self.viewports).view if findings else None
+        analysis, id = self.analysis, self.plot_id
+        if findings := analysis.findings:
+            return stage_of(findings, analysis.band, analysis.geometry, id, self.viewports).view
+        return None
 
     def flagged(self, findings: Findings) -> Indices | None:
         """The populations to ring in the half-plane."""

@@ -15,7 +15,7 @@ from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.chart import confusion_matrix
 from raolab.viz.scene.numbers import percent
-from raolab.viz.views.common.halfplane.decisions import RULE_TEXTS
+from raolab.viz.views.common.spaces.decisions import RULE_TEXTS
 from raolab.viz.views.data.analysis import Analysis
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.step import Step

@@ -21,8 +21,8 @@ from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout, aside, section
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.elliptical import SIMULATED, run_figure, status
-from raolab.viz.views.common.halfplane.stage import Stage
-from raolab.viz.views.common.halfplane.units import Units
+from raolab.viz.views.common.spaces.stage import Stage
+from raolab.viz.views.common.spaces.units import Units
 from raolab.viz.views.estimate.setup import Setup, stretch_field
 
 _COLOURS = {"natural": 0, "euclidean": 4}

@@ -6,17 +6,17 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.geometry.charts import arcs
 from raolab.core.geometry.frechet import FrechetMean
 from raolab.core.geometry.halfplane import exp_map, geodesic
+from raolab.core.geometry.hyperbolic import HALF_PLANE
 from raolab.viz.runtime.fields import NORMALS, Array
 from raolab.viz.runtime.view import View, Visit, control, figure
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import mean_and_sd
-from raolab.viz.views.common.halfplane.bells import bell_among
-from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.common.spaces.bells import bell_among
+from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.learn.parts import visit_pair
 from raolab.viz.views.plane.centre import CentreOfMass
 from raolab.viz.views.plane.two import end_handles
@@ -48,7 +48,7 @@ class Midpoint(View):
         stage = Stage("plane", "", "half-plane", _ORIGIN, _PAIR_FRAME, self.viewports)
         layers: list[Layer] = [
             Lines([self.ends], "muted", dash=(4, 4)),
-            Lines([arcs(self.ends[0], self.ends[1])], "ink", width=1.5),
+            Lines([HALF_PLANE.arcs(self.ends[0], self.ends[1])], "ink", width=1.5),
             Dots(plain[None], "muted", radius=5, hollow=True),
             Label(plain, "plain average", offset=(0, 16)),
             Dots(middle[None], "ink", radius=6),
@@ -99,9 +99,9 @@ class Pull(CentreOfMass):
         # Words would hide a short pull.
         names = ("mean pull", "guess") if np.linalg.norm(pull) > 0.8 else ("", "")
         layers: list[Layer] = [
-            Lines(arcs(self.guess, points), "faint", alpha=0.55),
+            Lines(HALF_PLANE.arcs(self.guess, points), "faint", alpha=0.55),
             Dots(points, "muted", radius=4),
-            Lines([arcs(self.guess, target)], _GUESS, width=3),
+            Lines([HALF_PLANE.arcs(self.guess, target)], _GUESS, width=3),
             Dots(target[None], _GUESS, radius=4),
             Label(target, names[0], _GUESS, offset=(-10, 14), align="right", bold=True),
             stage.handle("guess", self.guess, "Your guess", self.setter("guess"), _GUESS, names[1]),

@@ -19,8 +19,8 @@ from raolab.viz.scene.chart import Series, line_chart, line_legend
 from raolab.viz.scene.figure import Figure, Panel, uncaptioned
 from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.numbers import probability
-from raolab.viz.views.common.halfplane.decisions import Decisions
-from raolab.viz.views.common.halfplane.stage import Stage, row_setter
+from raolab.viz.views.common.spaces.decisions import Decisions
+from raolab.viz.views.common.spaces.stage import Stage, row_setter
 from raolab.viz.views.learn.parts import fisher_rao, in_papers_scale
 from raolab.viz.views.plane.arrangement import RIM_MASS, Arrangement, Kind
 from raolab.viz.views.plane.edits import Edit, visit_scene

@@ -18,8 +18,8 @@ from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import mean_and_sd
-from raolab.viz.views.common.halfplane.decisions import CONTOUR_MASSES, dot_radius
-from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.common.spaces.decisions import CONTOUR_MASSES, dot_radius
+from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.learn.parts import fisher_rao, in_papers_scale
 from raolab.viz.views.plane.arrangement import MAX_DRAWS, RIM_MASS, draws
 from raolab.viz.views.plane.edits import Edit, visit_scene

@@ -6,7 +6,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.geometry import paths
-from raolab.core.geometry.charts import lattice_rows
+from raolab.core.geometry.charts.hyperbolic import lattice_rows
 from raolab.core.geometry.coordinates import COORDINATES
 from raolab.core.geometry.halfplane import circle, distance, exp_map, geodesic, pair
 from raolab.viz.runtime.fields import Option

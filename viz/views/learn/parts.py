@@ -18,7 +18,7 @@ from raolab.viz.scene.blocks import Axis, Camera, Plot
 from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.layers import Area, Box, Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.palette import Colour
-from raolab.viz.views.common.halfplane.stage import row_setter
+from raolab.viz.views.common.spaces.stage import row_setter
 
 _WINDOW = Box(-4, 4, 0, 4)
 #: For a plot that has a whole row to itself.

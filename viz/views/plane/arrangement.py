@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 from typing import Any, Self
 
@@ -10,13 +10,12 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
-from raolab.core.geometry.frechet import FrechetMean
 from raolab.core.geometry.gaussian import RiemannianGaussian
-from raolab.core.geometry.radial import radius_holding
 from raolab.core.populations.rules import fit_rule
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.riemannian import RiemannianRule
 from raolab.viz.scene.palette import CLASS_COLOURS
+from raolab.viz.views.common.spaces.space import NORMAL, Space
 
 MAX_POPULATIONS = 10_000
 MAX_DRAWS = 500
@@ -28,7 +27,17 @@ RIM_MASS = 0.9
 
 def draws(prior: RiemannianGaussian, size: int, seed: int) -> Floats:
     """The first of one long draw, so that a greater size adds points and moves none."""
-    return prior.rvs(MAX_DRAWS, seed)[:size]
+    return prior.manifold.clip(prior.rvs(MAX_DRAWS, seed)[:size])
+
+
+@lru_cache(maxsize=64)
+def _rim(space: Space, centre: bytes, gamma: float, angle: float) -> Floats:
+    """Cached, since a drag changes one class at a time."""
+    manifold, middle = space.manifold, np.frombuffer(centre)
+    radius = manifold.contour_law(middle).radius_holding(RIM_MASS, gamma)
+    return manifold.along_angle(
+        middle, radius, angle if len(middle) > 1 else np.pi * (abs(angle) > 2)
+    )
 
 
 @dataclass(frozen=True)
@@ -50,30 +59,36 @@ class Arrangement:
     held_out: Mask
     #: For each population, the number of its measurements in the preset.
     sources: Indices
+    space: Space = NORMAL
     _rules: dict[str, Rule] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def fit(self) -> RiemannianRule:
         """Plain maximum likelihood, as published."""
         fitted = ~self.held_out
-        return RiemannianRule.fit(self.points[fitted, None], self.labels[fitted], 0)
+        points, labels = self.points[fitted, None], self.labels[fitted]
+        return RiemannianRule.fit(points, labels, 0, manifold=self.space.manifold)
+
+    def _gaussian(self, centre: Floats, gamma: float) -> RiemannianGaussian:
+        return RiemannianGaussian(centre, gamma, self.space.manifold)
 
     @cached_property
     def fitted_priors(self) -> list[RiemannianGaussian]:
-        return list(map(RiemannianGaussian, self.fit.centres[:, 0], self.fit.gammas[:, 0]))
+        return list(map(self._gaussian, self.fit.centres[:, 0], self.fit.gammas[:, 0]))
 
     @cached_property
     def centres(self) -> Floats:
         return np.array([self.prior(label).centre for label in range(len(self.kinds))])
 
-    @cached_property
-    def rim_radii(self) -> Floats:
-        return radius_holding(RIM_MASS, [self.prior(k).gamma for k in range(len(self.kinds))])
+    def rim(self, label: int, angle: float) -> Floats:
+        """A point of the contour that can be dragged."""
+        prior = self.prior(label)
+        return _rim(self.space, prior.centre.tobytes(), prior.gamma, angle)
 
     @cached_property
     def middle(self) -> Floats:
         """The centre of mass of the classes' fitted centres."""
-        return np.asarray(FrechetMean(self.fit.centres[:, 0]).centre_of_mass()[0][0])
+        return self.space.manifold.mean(self.fit.centres[:, 0])[0]
 
     @cached_property
     def followed(self) -> Floats:
@@ -99,13 +114,14 @@ class Arrangement:
 
     def _fitted(self, name: str) -> Rule:
         fitted = ~self.held_out
-        return fit_rule(name, self.followed[fitted, None], self.labels[fitted], 0)
+        points, labels = self.followed[fitted, None], self.labels[fitted]
+        return fit_rule(name, points, labels, 0, manifold=self.space.manifold)
 
     def with_centre(self, label: int, centre: Floats, carry: bool) -> Self:
-        return self.with_prior(label, RiemannianGaussian(centre, self.prior(label).gamma), carry)
+        return self.with_prior(label, self._gaussian(centre, self.prior(label).gamma), carry)
 
     def with_gamma(self, label: int, gamma: float, carry: bool) -> Self:
-        return self.with_prior(label, RiemannianGaussian(self.prior(label).centre, gamma), carry)
+        return self.with_prior(label, self._gaussian(self.prior(label).centre, gamma), carry)
 
     def with_prior(self, label: int, prior: RiemannianGaussian, carry: bool) -> Self:
         """With `carry`, the populations follow. Otherwise the class is set by hand."""
@@ -115,8 +131,6 @@ class Arrangement:
         moved = replace(self, kinds=self._kinds_with(label, by_hand=prior))
         # The populations are the same, so a drag need not fit them at every frame.
         vars(moved).update(fit=self.fit, fitted_priors=self.fitted_priors)
-        if prior.gamma == self.prior(label).gamma:
-            vars(moved).update(rim_radii=self.rim_radii)
         return moved
 
     def refitted(self) -> Self:
@@ -157,7 +171,7 @@ class Arrangement:
             raise InputError(f"This page holds at most {CLASS_COLOURS} classes.")
         colour = next(k for k in count() if all(kind.colour != k for kind in self.kinds))
         grown = replace(self, kinds=(*self.kinds, Kind(f"class {colour + 1}", colour)))
-        points = draws(RiemannianGaussian(centre, gamma), size, seed)
+        points = draws(self._gaussian(centre, gamma), size, seed)
         return grown.with_populations(len(self.kinds), points)
 
     def without_class(self, label: int) -> Self:
@@ -180,11 +194,12 @@ class Arrangement:
             {len(column) for column in columns} != {len(points)}
             or not 0 < len(set(colours)) == len(colours)
             or not set(labels) == set(labels[~held_out]) == set(range(len(colours)))
+            or not self.space.is_normal
             or sources.max() > self.sources.max()
         ):
             raise InputError("The populations do not match their classes.")
         kinds = tuple(Kind(f"class {colour + 1}", colour) for colour in colours)
-        return Arrangement(kinds, points, labels, held_out, sources)
+        return Arrangement(kinds, points, labels, held_out, sources, self.space)
 
     def _check_class(self, label: int) -> None:
         if label >= len(self.kinds):

@@ -7,28 +7,24 @@ from typing import NamedTuple
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.geometry.charts import arcs
 from raolab.core.geometry.gaussian import RiemannianGaussian
-from raolab.core.geometry.halfplane import geodesic
-from raolab.core.geometry.scales import to_scale
 from raolab.core.simulations.centre_descent import ARRIVED, CentreSearch, Descent, DescentOutcome
-from raolab.viz.runtime.fields import NORMALS, Array, Flag, Integer, MapOf, Maybe, Number
-from raolab.viz.runtime.state import Shared
-from raolab.viz.runtime.view import View, control, figure, readout
+from raolab.viz.runtime.fields import NORMALS, Array, Flag, Integer, Maybe, Number
+from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Plot, Span, Text
 from raolab.viz.scene.controls import Button, Player
 from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.figure import Figure, uncaptioned
-from raolab.viz.scene.layers import Box, Dots, Drag, Label, Layer, Lines
+from raolab.viz.scene.layers import Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count, number
-from raolab.viz.views.common.halfplane.stage import Map, Stage, rounded
-from raolab.viz.views.common.halfplane.units import Units
+from raolab.viz.views.common.spaces.space import Points, Space
+from raolab.viz.views.common.spaces.space_view import SpaceView
+from raolab.viz.views.common.spaces.stage import Stage
 
 _MAX_STEPS = 40
 _FRAMES_A_STEP = 24
 _CONSTANT, _NEWTON = 4, 0  # colours
-_ORIGIN = np.array([0.0, 1.0])
 LEGEND = (Span("constant step", _CONSTANT, swatch="line"), Span("Newton", _NEWTON, swatch="line"))
 
 
@@ -41,53 +37,65 @@ class Descents(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def _drawn(seed: int) -> Floats:
-    return RiemannianGaussian(_ORIGIN, 0.9).rvs(30, seed)
+def _drawn(space: Space, seed: int) -> Floats:
+    manifold, middle = space.manifold, space.family.example
+    gamma = 0.9 if space.is_normal else 0.35 if space.family.support == "categories" else 0.7
+    return manifold.clip(RiemannianGaussian(middle, gamma, manifold).rvs(30, seed))
 
 
-def _descents(points: Floats, start: Floats, step: float) -> Descents:
-    search = CentreSearch(points)
+@lru_cache(maxsize=32)
+def _far_start(space: Space) -> Floats:
+    manifold, middle = space.manifold, space.family.example
+    radius = 1.5 if space.family.support == "categories" else 2.4
+    return space.rounded(manifold.along_angle(middle, radius, 3.4 if manifold.has_edges else 2.2))
+
+
+def _descents(search: CentreSearch, start: Floats, step: float) -> Descents:
     constant, newton = search.constant(start, step, _MAX_STEPS), search.newton(start, _MAX_STEPS)
     return Descents(constant, newton, search.centre, search.longest_stable_step)
 
 
-class CentreOfMass(View):
+class CentreOfMass(SpaceView):
     name, tab, order = "plane.centre", "Centre of mass", 3
     title = "What is the average of many normals?"
     lead = "Each step moves λ times the mean pull of the points. Drag the start, then raise λ."
     essentials = "plane errors outcome step newton"
 
-    map = Shared(Map)
-    units = Shared(Units)
     step = Number(0.4, (0.05, 2.5), label="Step size, λ")
     newton = Flag(
         False, label="Draw Newton's path too", hint="raolab's default, which needs no step size"
     )
     start = Array([-5, 4.5], NORMALS)
+    start_in = Points()
     #: The seed of the points, and by their numbers, those that were dragged since.
     draws = Integer()
-    moved = MapOf(Array([0, 1], NORMALS))
+    moved = Points()
     frame = Maybe(Integer(), undo=False)
 
     @property
     def points(self) -> Floats:
-        return np.array([self.moved.get(str(at), x) for at, x in enumerate(_drawn(self.draws))])
+        drawn = enumerate(_drawn(self.space, self.draws))
+        return np.array([self.moved.get(self.space.key(at), point) for at, point in drawn])
+
+    @property
+    def _start_point(self) -> Floats:
+        return self.own("start", _far_start(self.space))
 
     @property
     def descents(self) -> Descents:
-        return self.kept(_descents, self.points, self.start, self.step)
+        search = self.kept(CentreSearch, self.points, self.space.manifold)
+        return self.kept(_descents, search, self._start_point, self.step)
 
     def _new_points(self) -> None:
         self.draws, self.moved = self.draws + 1, {}
 
-    def _move_point(self, stage: Stage, drag: Drag) -> None:
-        self.put("moved", str(drag.item), rounded(stage.point(drag.place)))
+    def _move_point(self, index: int, point: Floats) -> None:
+        self.put("moved", self.space.key(index), self.space.rounded(point))
 
     def quantities(self) -> Mapping[str, float | str | None]:
         run, newton, centre, limit = self.descents
         return {
-            "mu": float(centre[0]),
-            "sigma": float(centre[1]),
+            **self.space.quantities(centre),
             "limit": limit,
             "steps": len(run.path) - 1,
             "newton_steps": len(newton.path) - 1,
@@ -101,15 +109,16 @@ class CentreOfMass(View):
             f"Newton's method with a safe fallback, which takes {count(newton_steps, 'step')} "
             "from this start."
         )
-        reset = partial(self.reset, "step", "start", "draws", "moved", "frame")
+        reset = partial(self.reset, "step", "start", "start_in", "draws", "moved", "frame")
         errors = self.errors()
-        return self.arrange(
+        return Layout(
+            self.title.replace("normal", self.space.noun),
+            self.lead,
             [
-                self.show("step", marks=((limit, "limit"),)),
+                self.show("step", marks=((limit, "limit"),) if limit < 2.5 else ()),
                 self.show("newton"),
                 self.redraw(),
-                self.map.control("geometry"),
-                self.units.control("scale"),
+                *self.map_controls(),
             ],
             [Button("reset", "Reset", reset)],
             [self.plane()],
@@ -118,6 +127,7 @@ class CentreOfMass(View):
                 section(Text(errors.title, "label"), errors),
                 section(Text("z ← exp(z, λ · mean log(z, zᵢ))", "formula"), Text(credit, "note")),
             ],
+            topic=self.map.control("family"),
         )
 
     @control
@@ -143,18 +153,24 @@ class CentreOfMass(View):
     def plane(self) -> Figure:
         (run, newton, centre, _), points = self.descents, self.points
         player = self._player(run)
-        time, framed = player.frame / _FRAMES_A_STEP, np.vstack([points, self.start])
-        stage = Stage("centre", str(self.draws), self.map.geometry, _ORIGIN, framed, self.viewports)
-        centre, drag = stage.place(centre), partial(self._move_point, stage)
+        time, start, space = player.frame / _FRAMES_A_STEP, self._start_point, self.space
+        framed = np.vstack([points, start])
+        stage = self.stage_at("centre", str(self.draws), space.family.example, framed)
+        middle, grey = stage.place(centre), np.zeros(len(points), np.intp)
+        pulls = space.manifold.arcs(_position(stage, run, time), points)
+        hanging = np.outer(stage.lifts(grey), np.linspace(0, 1, pulls.shape[1]))
+        move = partial(self.set_own, "start")
         layers = [
             *stage.graticule(),
-            Lines(stage.place(arcs(_position(run, time), points)), "faint", alpha=0.55),
-            Dots(stage.place(points), "muted", radius=4, id="points", on_drag=drag),
-            Dots(centre[None], "ink", radius=10, hollow=True),
-            Label(centre, "centre of mass", "ink", offset=(12, -14), align="left", bold=True),
+            Lines(stage.place(pulls, hanging), "faint", alpha=0.55),
+            *stage.populations(
+                points, grey, self._move_point, colour="muted", radius=4, id="points"
+            ),
+            Dots(middle[None], "ink", radius=10, hollow=True),
+            Label(middle, "centre of mass", "ink", offset=(12, -14), align="left", bold=True),
             *(_route(stage, newton, _MAX_STEPS, _NEWTON) if self.newton else []),
             *_route(stage, run, time, _CONSTANT),
-            stage.handle("start", self.start, "Start", self.setter("start"), _CONSTANT, "start"),
+            stage.handle("start", start, "Start", move, _CONSTANT, "start"),
         ]
         return uncaptioned(
             stage.plot("centre", "A descent to the centre of mass", layers),
@@ -169,8 +185,8 @@ class CentreOfMass(View):
         run, newton, *_ = self.descents
         player = self._player(run)
         return Figure(
-            _error_plot(run, newton, player.frame / _FRAMES_A_STEP, self.units.scale),
-            self.units.label("Distance from the centre of mass, d"),
+            _error_plot(run, newton, player.frame / _FRAMES_A_STEP, self.scale.shown(1)),
+            self.scale.label("Distance from the centre of mass, d"),
             legend=LEGEND,
             player=player,
             hidden=("title", "player"),
@@ -200,32 +216,36 @@ class CentreOfMass(View):
             DescentOutcome.OSCILLATING: (
                 "It oscillates",
                 f"Above λ = {bound} each step overshoots the centre by more than it corrects. In a "
-                "flat plane that limit would be 2; curvature lowers it.",
+                "flat space that limit is 2. Negative curvature lowers it, and positive raises it.",
             ),
             DescentOutcome.DIVERGING: (
                 "It diverges",
-                "From λ = 2 up, every step lands farther away than it started.",
+                "From λ = 2 up, every step lands farther away than it started."
+                if self.step >= 2
+                else "From so far away, a step overshoots the range in which this family is shown.",
             ),
         }[run.outcome]
 
 
-def _position(run: Descent, time: float) -> Floats:
+def _position(stage: Stage, run: Descent, time: float) -> Floats:
     done = min(int(time), len(run.path) - 1)
-    return geodesic(run.path[done], run.path[min(done + 1, len(run.path) - 1)], min(time - done, 1))
+    if time == done or done == len(run.path) - 1:
+        return np.asarray(run.path[done])
+    return stage.space.manifold.geodesic(run.path[done], run.path[done + 1], time - done)
 
 
 def _route(stage: Stage, run: Descent, time: float, colour: int) -> list[Layer]:
-    stops = np.vstack([run.path[: int(time) + 1], _position(run, time)])
-    legs = arcs(stops[:-1], stops[1:])
+    stops = np.vstack([run.path[: int(time) + 1], _position(stage, run, time)])
     return [
-        Lines(stage.place(legs), colour, width=2, alpha=0.85),
+        Lines(stage.arcs(stops[:-1], stops[1:]), colour, width=2, alpha=0.85),
+        *stage.glyphs(stops[-1:], colour),
         Dots(stage.place(stops), colour, radius=3.5),
         Dots(stage.place(stops[-1:]), colour, radius=6),
     ]
 
 
-def _error_plot(run: Descent, newton: Descent, time: float, scale: str) -> Plot:
-    errors = (to_scale(each.errors, scale).clip(ARRIVED / 100) for each in (newton, run))
+def _error_plot(run: Descent, newton: Descent, time: float, unit: float) -> Plot:
+    errors = ((unit * each.errors).clip(ARRIVED / 100) for each in (newton, run))
     ours, theirs = (np.column_stack([np.arange(len(each)), each]) for each in errors)
     layers: list[Layer] = [
         Lines([ours], _NEWTON, width=1.5),

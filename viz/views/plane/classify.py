@@ -6,36 +6,45 @@ from functools import partial
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.geometry.charts import on_circle
 from raolab.core.geometry.gaussian import RiemannianGaussian
-from raolab.core.geometry.halfplane import distance, log_map, pair
-from raolab.viz.runtime.fields import NORMALS, Array, Flag, Integer, MapOf, Number, Option
-from raolab.viz.runtime.state import Shared
-from raolab.viz.runtime.view import View, control, figure, readout
+from raolab.core.populations.rules import rules_on
+from raolab.viz.runtime.fields import Flag, Integer, MapOf, Number, Option
+from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Menu, Toggle, choose
 from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure, Panel, uncaptioned
 from raolab.viz.scene.layout import Layout, aside, section
-from raolab.viz.scene.numbers import count, mean_and_sd, number, percent
-from raolab.viz.views.common.halfplane.bells import bell_among
-from raolab.viz.views.common.halfplane.decisions import RULE_OPTIONS, RULE_TEXTS
-from raolab.viz.views.common.halfplane.stage import Map, Stage, rounded
-from raolab.viz.views.common.halfplane.units import Units
+from raolab.viz.scene.numbers import count, number, percent
+from raolab.viz.views.common.spaces.bells import bell_among
+from raolab.viz.views.common.spaces.decisions import GENERAL_TEXTS, RULE_OPTIONS, RULE_TEXTS
+from raolab.viz.views.common.spaces.space import Points, Space
+from raolab.viz.views.common.spaces.space_view import SpaceView
+from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.plane.arrangement import MADE_UP, RIM_MASS, Arrangement
 from raolab.viz.views.plane.edits import Edited, Edits
-from raolab.viz.views.plane.presets import PRESETS, Preset
+from raolab.viz.views.plane.presets import PRESETS, SCENES, Preset
 from raolab.viz.views.plane.rule_plot import RulePlot
 
 _DRAW_SIZE = 50
 _GAMMA_RANGE = (0.01, 2.0)
 _RIM_ANGLE = 0.675
-_LAYERS = ("populations", "centres", "contours", "density", "geodesics", "circles", "probe")
+_LAYERS = (
+    "populations",
+    "centres",
+    "contours",
+    "density",
+    "geodesics",
+    "circles",
+    "curvature",
+    "probe",
+)
 
 
 def _tested(now: Arrangement, rules: list[str], point: Floats) -> tuple[Floats, list[Floats]]:
     """A point's distance from each centre, and its posteriors under each rule."""
-    return distance(point, now.centres), [now.rule(rule).posteriors(point[None]) for rule in rules]
+    distances = now.space.manifold.distance(point, now.centres)
+    return distances, [now.rule(rule).posteriors(point[None]) for rule in rules]
 
 
 def _scored(now: Arrangement, rules: list[str]) -> tuple[list[Indices], list[list[float | None]]]:
@@ -48,15 +57,14 @@ def _scored(now: Arrangement, rules: list[str]) -> tuple[list[Indices], list[lis
     ]
 
 
-class Classify(View):
+class Classify(SpaceView):
     name, tab, order = "plane.classify", "Classify", 1
     title = "Where does one class end?"
-    lead = "Each dot is a normal population. Drag a centre, a rim or a dot."
+    lead = "Each dot is a population. Drag a centre, a rim or a dot."
     essentials = "plane bells classes rule"
 
-    map = Shared(Map)
-    units = Shared(Units)
-    preset_name = Option(list(PRESETS), label="Scene")
+    # Where the family has no such scene or rule, it shows its first.
+    preset_name = Option([name for scenes in SCENES.values() for name in scenes], label="Scene")
     rule = Option(RULE_OPTIONS, label="Rule")
     rival = Option[str | None]({"Nothing": None, **RULE_OPTIONS}, label="Compare with")
 
@@ -65,7 +73,8 @@ class Classify(View):
     contours = Flag(True, label="Contours holding 50, 90 and 99 %")
     density = Flag(False, label="Shaded density")
     geodesics = Flag(False, label="Geodesics between centres")
-    circles = Flag(False, label="Grid of equal circles")
+    circles = Flag(False, label="Fisher ellipses: circles of one radius")
+    curvature = Flag(False, label="Curvature")
     probe = Flag(True, label="Test population")
     regions = Option[str | None](
         {"Sharp": "sharp", "By posterior": "posterior", "None": None}, label="Decision regions"
@@ -83,11 +92,11 @@ class Classify(View):
     #: For each class's colour, the direction in which its rim was last dragged.
     rim_angles = MapOf(Number(), undo=False)
 
-    # Each scene keeps these for itself, by its name.
+    # Each scene keeps these for itself, by its key in `PRESETS`.
     edits = Edits({})
-    test_points = MapOf(Array([0, 1], NORMALS))
+    test_points = Points()
     carrying = MapOf(Flag(False), undo=False)
-    origins = MapOf(Array([0, 1], NORMALS), undo=False)
+    origins = Points(undo=False)
 
     # Populations under the pointer and in focus, and the plot that the pointer is in.
     hovered: int | None = None
@@ -101,12 +110,26 @@ class Classify(View):
         self.hovered = self.selected = None
 
     @property
+    def _preset_name(self) -> str:
+        scenes = SCENES[self.map.family]
+        return self.preset_name if self.preset_name in scenes else next(iter(scenes))
+
+    @property
+    def _key(self) -> str:
+        return super().space.key(self._preset_name)
+
+    @property
     def preset(self) -> Preset:
-        return PRESETS[self.preset_name]()
+        return PRESETS[self._key]()
+
+    @property
+    def space(self) -> Space:
+        """A scene may fix a family's other parameters for itself."""
+        return self.preset.arrangement.space
 
     @property
     def _edited(self) -> Edited:
-        return self.edits.get(self.preset_name) or Edited.replay(self.preset_name)
+        return self.edits.get(self._key) or Edited.replay(self._key)
 
     @property
     def now(self) -> Arrangement:
@@ -114,20 +137,38 @@ class Classify(View):
 
     @property
     def test_point(self) -> Floats:
-        return self.test_points.get(self.preset_name, self.preset.probe)
+        return self.test_points.get(self._key, self.preset.probe)
 
     @property
     def _carry(self) -> bool:
-        """Whether populations follow their class. Unless the user says so, measured ones stay."""
-        return self.carrying.get(self.preset_name, not self.preset.measured)
+        """Whether populations follow their class.
+
+        Unless the user says so, measured ones stay, and so do those that could pile up on an edge.
+        """
+        stay = self.preset.measured or self.space.manifold.has_edges
+        return self.carrying.get(self._key, not stay)
 
     @property
     def _class(self) -> int:
         return min(self.label, len(self.now.kinds) - 1)
 
     @property
+    def _offered(self) -> dict[str, str]:
+        supported = rules_on(self.space.manifold, self.space.family.example)
+        return {name: rule for name, rule in RULE_OPTIONS.items() if rule in supported}
+
+    @property
+    def _rule(self) -> str:
+        offered = self._offered.values()
+        return self.rule if self.rule in offered else next(iter(offered))
+
+    @property
+    def compared(self) -> str | None:
+        return self.rival if self.rival in self._offered.values() else None
+
+    @property
     def _rules(self) -> list[str]:
-        return [self.rule, self.rival] if self.rival else [self.rule]
+        return [self._rule, self.compared] if self.compared else [self._rule]
 
     @property
     def _is_preset(self) -> bool:
@@ -139,25 +180,24 @@ class Classify(View):
         """Where each class's rim is held."""
         now = self.now
         angles = [self.rim_angles.get(str(kind.colour), _RIM_ANGLE) for kind in now.kinds]
-        return on_circle(now.centres, now.rim_radii, pair(np.cos(angles), np.sin(angles)))
+        return np.array([now.rim(label, angle) for label, angle in enumerate(angles)])
 
     def _stage(self) -> Stage:
-        return Stage(
+        return self.stage_at(
             "plane",
-            f"{self.preset_name} {self._framings}",
-            self.map.geometry,
-            self.origins.get(self.preset_name, self.preset.arrangement.middle),
+            f"{self._preset_name} {self._framings}",
+            self.origins.get(self._key, self.preset.arrangement.middle),
             np.vstack([self.now.points, self.test_point, self.rims()]),
-            self.viewports,
-            self.preset.quantity,
+            quantity=self.preset.quantity,
             rounds=True,
+            like=self.test_point,
         )
 
     # What the user's acts do.
 
     def _keep(self, field: str, value: object) -> None:
         """Set a field's value for the present scene."""
-        self.put(field, self.preset_name, value)
+        self.put(field, self._key, value)
 
     def _edit(self, *edit: object) -> None:
         self._keep("edits", self._edited.then(list(edit)))
@@ -170,12 +210,12 @@ class Classify(View):
 
     def _reset_preset(self) -> None:
         for field in ("edits", "test_points", "origins"):
-            self.discard(field, self.preset_name)
+            self.discard(field, self._key)
         self._framings += 1
         self.restored()
 
     def recentre(self) -> None:
-        self._keep("origins", rounded(self.now.middle))
+        self._keep("origins", self.space.rounded(self.now.middle))
 
     def move_centre(self, label: int, point: Floats) -> None:
         if label < len(self.now.kinds):
@@ -184,16 +224,16 @@ class Classify(View):
 
     def move_rim(self, label: int, point: Floats) -> None:
         if label < len(self.now.kinds):
-            across, up = log_map(self.now.centres[label], point)
+            across, up, *_ = *self.space.manifold.log(self.now.centres[label], point), 0
             angle = round(float(np.arctan2(up, across)), 4)
             self.put("rim_angles", str(self.now.kinds[label].colour), angle)
             gamma = np.clip(self._gamma_with_rim_at(label, point), *_GAMMA_RANGE)
             self._set_gamma(label, round(float(gamma), 5))
 
     def _gamma_with_rim_at(self, label: int, point: Floats) -> float:
-        centre = self.now.centres[label]
-        radius = max(float(distance(centre, point)), _GAMMA_RANGE[0])
-        return RiemannianGaussian.enclosing(centre, radius, RIM_MASS).gamma
+        centre, manifold = self.now.centres[label], self.space.manifold
+        radius = max(float(manifold.distance(centre, point)), _GAMMA_RANGE[0])
+        return RiemannianGaussian.enclosing(centre, radius, RIM_MASS, manifold).gamma
 
     def _set_gamma(self, label: int, gamma: float) -> None:
         if label < len(self.now.kinds):
@@ -202,12 +242,12 @@ class Classify(View):
 
     def rim_values(self, label: int, stage: Stage) -> ExactValues:
         """A rim is typed, and snaps, as its class's γ."""
-        unit = self.units.shown(1)  # The γ that the page shows for a stored γ of 1.
-        low, high = _GAMMA_RANGE
+        unit = self.scale.shown(1)  # The γ that the page shows for a stored γ of 1.
+        (low, high), centre = _GAMMA_RANGE, self.now.centres[label]
         return ExactValues(
             [Quantity("γ", unit * self.now.prior(label).gamma, (unit * low, unit * high))],
             lambda typed: self._set_gamma(label, float(typed[0]) / unit),
-            lambda place: [unit * self._gamma_with_rim_at(label, stage.point(place))],
+            lambda place: [unit * self._gamma_with_rim_at(label, stage.point(place, centre))],
         )
 
     def move_probe(self, point: Floats) -> None:
@@ -250,9 +290,9 @@ class Classify(View):
     def _add_class(self) -> None:
         """Start a class where the view has the most room."""
         taken, places = np.vstack([self.now.centres, self.test_point]), self._stage().inner_points()
-        centre = places[distance(places[:, None], taken).min(axis=1).argmax()]
+        centre = places[self.space.manifold.distance(places[:, None], taken).min(axis=1).argmax()]
         gamma = round(float(np.clip(np.median(self.now.fit.gammas), _GAMMA_RANGE[0], 0.2)), 3)
-        self._edit("add class", rounded(centre).tolist(), gamma, _DRAW_SIZE, self._new_seed)
+        self._edit("add class", centre.tolist(), gamma, _DRAW_SIZE, self._new_seed)
         self.label = len(self.now.kinds) - 1
 
     # What is shown.
@@ -265,10 +305,9 @@ class Classify(View):
         return {
             "winner": now.kinds[winner].name,
             "posterior": float(posteriors[winner]),
-            "distance": self.units.shown(distances[winner]),
-            "gamma": self.units.shown(now.prior(winner).gamma),
-            "mu": float(point[0]),
-            "sigma": float(point[1]),
+            "distance": self.scale.shown(distances[winner]),
+            "gamma": self.scale.shown(now.prior(winner).gamma),
+            **self.space.quantities(point),
             "training_accuracy": training,
             "held_out_accuracy": held_out,
         }
@@ -280,13 +319,12 @@ class Classify(View):
             Text("Decision regions", "note"),
             self.show("regions", style="segments"),
         ]
-        controls = [self.scene(), self.show("rule"), self.show("rival")]
-        controls += [Menu("layers", "Layers", layers), self.map.control("geometry")]
+        controls = [self.scene(), self.rules(), self.rivals(), Menu("layers", "Layers", layers)]
         refit = Button("refit", "Fit again", partial(self._edit, "refit"))
         return Layout(
             words.title,
             words.lead,
-            [*controls, self.units.control("scale")],
+            [*controls, *self.map_controls()],
             [
                 aside(self.show("editing", style="button")),
                 Button("reset", "Reset", self._reset_preset, hint="Return to this scene's start"),
@@ -294,21 +332,31 @@ class Classify(View):
             [self.plane()],
             [
                 section(*(self._test_population() if self.probe else [None] * 2), self.classes()),
-                None if self.rival else aside(self.explanation()),
+                None if self.compared else aside(self.explanation()),
                 self.accuracy(),
                 Group("cluster", [refit]) if any(k.by_hand for k in self.now.kinds) else None,
             ],
             self._editor() if self.editing else (),
+            topic=self.map.control("family", self.restored),
         )
 
     @property
     def _scene_name(self) -> str:
-        return self.preset_name if self._is_preset else "Your own"
+        return self._preset_name if self._is_preset else "Your own"
 
     @control
     def scene(self) -> Block:
-        names = {self._scene_name if name == self.preset_name else name: name for name in PRESETS}
-        return self.control("preset_name", self._open_preset, among=names)
+        shown, scenes = self._preset_name, SCENES[self.map.family]
+        names = {self._scene_name if name == shown else name: name for name in scenes}
+        return self.control("preset_name", self._open_preset, among=names, shown=shown)
+
+    @control
+    def rules(self) -> Block:
+        return self.control("rule", among=self._offered, shown=self._rule)
+
+    @control
+    def rivals(self) -> Block:
+        return self.control("rival", among={"Nothing": None, **self._offered}, shown=self.compared)
 
     def _editor(self) -> Blocks:
         classes = [(kind.name, label) for label, kind in enumerate(self.now.kinds)]
@@ -337,10 +385,13 @@ class Classify(View):
     def plane(self) -> Figure:
         stage, names = self._stage(), [RULE_TEXTS[rule].name for rule in self._rules]
         panels = [
-            Panel(names[0] if self.rival else "", RulePlot(self, stage, self.rule).plot(self.rival))
+            Panel(
+                names[0] if self.compared else "",
+                RulePlot(self, stage, self._rule).plot(self.compared),
+            )
         ]
-        if self.rival:
-            plot = RulePlot(self, stage, self.rival, "-rival").plot(self.rule)
+        if self.compared:
+            plot = RulePlot(self, stage, self.compared, "-rival").plot(self._rule)
             panels.append(Panel(names[1], plot))
         drawn = [] if self.preset.measured else ["The populations are made up."]
         has_rims = self.contours and "riemannian" in self._rules
@@ -359,18 +410,19 @@ class Classify(View):
         if self.populations and self.now.held_out.any():
             spans.append(Span("training", swatch="dot"))
             spans.append(Span(f"held out: {self.preset.held_out_are}", swatch="ring"))
-        if self.rival:
+        if self.compared:
             spans.append(Span("the rules disagree", "ink", swatch="hatch"))
         if self.contours:
             spans.append(Span("contours hold 50, 90 and 99 %", swatch="line"))
         if self.regions == "posterior":
             spans.append(Span("shades: posterior above 50, 75, 90 and 99 %"))
-        if self.circles:
-            radius = self.units.shown(stage.equal_circles()[1])
-            spans.append(Span(self.units.label(f"grey circles: radius d = {radius:.3g}")))
-        elif self.probe and not self.rival and self.rule != "euclidean":
-            spans.append(Span(self.units.label("d: distance")))
-        return spans
+        if self.space.family.support == "vectors" and self.regions:
+            spans.append(Span("regions are for the test population's size"))
+        if overlays := self.overlays(stage, self.circles, self.curvature):
+            spans += [each.key(self.scale) for each in overlays]
+        elif self.probe and not self.compared and self._rule != "euclidean":
+            spans.append(Span(self.scale.label("d: distance")))
+        return spans + stage.key()
 
     def _cautions(self) -> list[str]:
         """Real data that has been edited must not pass for real, nor a choice for a fit."""
@@ -390,7 +442,10 @@ class Classify(View):
         return notes
 
     def _test_population(self) -> Blocks:
-        words = [Span("Test population", bold=True), Span(f"\u2002{mean_and_sd(*self.test_point)}")]
+        words = [
+            Span("Test population", bold=True),
+            Span(f"\u2002{self.space.words(self.test_point)}"),
+        ]
         return [Text(words, id="test-point"), self.bells()]
 
     @figure
@@ -398,7 +453,9 @@ class Classify(View):
         kinds = self.now.kinds
         centres = [(at, kind.colour) for at, kind in zip(self.now.centres, kinds, strict=True)]
         return uncaptioned(
-            bell_among("test-bell", self.test_point, "ink", centres),
+            bell_among(
+                "test-bell", self.test_point, "ink", centres, None, self.space, self.preset.quantity
+            ),
             "The test population (filled), and each class's centre",
             legend=[Span(kind.name, kind.colour, swatch="line") for kind in kinds],
             style="section",
@@ -406,15 +463,15 @@ class Classify(View):
 
     @readout
     def classes(self) -> Block:
-        now, rules, shown = self.now, self._rules, self.units.shown
+        now, rules, shown = self.now, self._rules, self.scale.shown
         header = ["Class"]
         rows: list[list[str | Span]] = [[Span(k.name, k.colour, swatch="dot")] for k in now.kinds]
-        if not (self.rival and self.probe):
+        if not (self.compared and self.probe):
             header.append("γ")
             for label, row in enumerate(rows):
                 row.append(number(shown(now.prior(label).gamma), 2))
         if self.probe:
-            header += ["d", *(RULE_TEXTS[r].short if self.rival else "posterior" for r in rules)]
+            header += ["d", *(RULE_TEXTS[r].short if self.compared else "posterior" for r in rules)]
             distances, posteriors = self.kept(_tested, now, rules, self.test_point)
             for label, (row, kind) in enumerate(zip(rows, now.kinds, strict=True)):
                 row.append(f"{shown(distances[label]):.2f}")
@@ -422,12 +479,12 @@ class Classify(View):
                     Span(percent(by[label]), kind.colour, bar=by[label], bold=by.argmax() == label)
                     for by in posteriors
                 ]
-        unit = Text(self.units.note(*(name for name in header if name in ("γ", "d"))), "note")
+        unit = Text(self.scale.note(*(name for name in header if name in ("γ", "d"))), "note")
         return section(Table("classes", header, rows), unit)
 
     @readout
     def explanation(self) -> Block:
-        text = RULE_TEXTS[self.rule]
+        text = (RULE_TEXTS if self.space.is_normal else GENERAL_TEXTS)[self._rule]
         heading, formula = Text(text.name, "heading"), Text(text.formula, "formula")
         return section(heading, formula, Text(text.explanation, "note"))
 
@@ -439,7 +496,7 @@ class Classify(View):
             [RULE_TEXTS[rule].short, *("–" if each is None else percent(each) for each in shares)]
             for rule, shares in zip(self._rules, accuracies, strict=True)
         ]
-        if self.rival:
+        if self.compared:
             differing, total = np.count_nonzero(decided[0] != decided[1]), len(now.points)
             notes.insert(0, f"They disagree on {differing:,} of {count(total, 'population')}.")
         table = Table("accuracy", ["Accuracy", "training", "held-out"], rows)

@@ -22,7 +22,9 @@ Edit: TypeAlias = Sequence[Any]
 MAX_EDITS = 3000
 
 _INDEX, _SEED, _SIZE = Integer(), Integer(), Integer(1, (1, MAX_DRAWS))
-_POINT, _GAMMA = Array([0, 1], NORMALS), Number(1, (1e-8, 20))
+#: It stands for a point of the scene's own family.
+_POINT = Array()
+_GAMMA = Number(1, (1e-8, 20))
 #: For each edit, the method that carries it out, and what each argument may be.
 _EDITS: dict[str, tuple[Callable[..., Arrangement], list[Field[Any]]]] = {
     "centre": (Arrangement.with_centre, [_INDEX, _POINT, Flag(False)]),
@@ -51,7 +53,8 @@ _EDITS: dict[str, tuple[Callable[..., Arrangement], list[Field[Any]]]] = {
 
 def _applied(arrangement: Arrangement, edit: Edit) -> Arrangement:
     method, kinds = _EDITS[edit[0]]
-    return method(arrangement, *(kind.load(x) for kind, x in zip(kinds, edit[1:], strict=True)))
+    readers = (arrangement.space.checked if kind is _POINT else kind.load for kind in kinds)
+    return method(arrangement, *(read(x) for read, x in zip(readers, edit[1:], strict=True)))
 
 
 def _commute(a: Edit, b: Edit) -> bool:

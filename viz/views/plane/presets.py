@@ -1,28 +1,25 @@
 """The scenes that the Classify view starts from."""
 
-import csv
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from raolab.assets import ROOT
 from raolab.core.arrays import Floats
+from raolab.core.errors import InputError
+from raolab.core.families import classes, family
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.normal import point_of
 from raolab.core.imaging.tiles import tiles
-from raolab.viz.views.plane import photographs
+from raolab.viz.views.common.spaces.space import NORMAL, Space, space_of
+from raolab.viz.views.plane import measured, photographs
 from raolab.viz.views.plane.arrangement import MADE_UP, Arrangement, Kind
+from raolab.viz.views.plane.measured import Measured
 
-
-@dataclass(frozen=True)
-class Measured:
-    """A real population. Values in two dimensions are a grey picture."""
-
-    name: str
-    values: Floats
+_MADE_UP = "Five made-up classes"
 
 
 @dataclass(frozen=True)
@@ -63,49 +60,92 @@ def textures() -> Preset:
     )
 
 
+class RealData(NamedTuple):
+    """Real populations, for a scene in any family that suits their values."""
+
+    read: Callable[[], list[Measured]]
+    title: str
+    lead: str
+    quantity: str
+    held_out_are: str
+    probe: tuple[float, ...] = ()
+    #: The family's fixed parameters.
+    fixed: Mapping[str, int] = {}
+
+
 @cache
-def seattle() -> Preset:
-    seasons = {"winter": 0, "spring": 2, "summer": 1, "autumn": 4}  # with their colours
-    months = defaultdict(list)
-    with (ROOT / "tables" / "seattle-weather.csv").open(encoding="utf-8", newline="") as file:
-        for day in csv.DictReader(file):
-            months[day["month"]].append(day)
-    measured = [
-        Measured(month, np.array([float(day["temp_max"]) for day in days]))
-        for month, days in months.items()
-    ]
+def _real(name: str, key: str) -> Preset:
+    study = _REAL[name][1]
+    space = Space(family(key, **study.fixed)) if study.fixed else space_of(key)
+    populations, points, lead = [], [], study.lead
+    for each in (given := study.read()):
+        with suppress(InputError):
+            points.append(space.family.fit(each.values))
+            populations.append(each)
+    if unfitted := len(given) - len(populations):
+        lead += f" Left out: {unfitted} with too many equal values."
+    names = list(dict.fromkeys(each.kind for each in populations))
+    colours = measured.SEASONS if "winter" in names else {x: at for at, x in enumerate(names)}
     arrangement = Arrangement(
-        tuple(Kind(name, colour) for name, colour in seasons.items()),
-        np.array([point_of(month.values) for month in measured]),
-        np.array([list(seasons).index(days[0]["season"]) for days in months.values()]),
-        held_out=np.array([month.startswith("2015") for month in months]),
-        sources=np.arange(len(months)),
+        tuple(Kind(name, colour) for name, colour in colours.items()),
+        space.family.flat(points),
+        np.array([list(colours).index(each.kind) for each in populations]),
+        np.array([each.is_held_out for each in populations]),
+        np.arange(len(populations)),
+        space,
     )
-    return Preset(
-        "Which season is this month in?",
-        "Each dot is a month of Seattle's daily highs, 2012 to 2015. Spring and autumn look alike.",
-        arrangement,
-        np.array([21.0, 6.5]),
-        "daily high in °C",
-        measured,
-        "the months of 2015",
-    )
+    probe = np.array(study.probe) if study.probe else _roomy(arrangement)
+    words = study.title, lead
+    return Preset(*words, arrangement, probe, study.quantity, populations, study.held_out_are)
 
 
-def _drawn(priors: Mapping[str, tuple[float, float, float]], size: int) -> Arrangement:
-    """`size` draws from each G(μ, σ, γ), a quarter of them held out."""
+def _roomy(arrangement: Arrangement) -> Floats:
+    """A point among the classes that is clear of their centres."""
+    manifold, centres = arrangement.space.manifold, arrangement.centres
+    gamma = float(arrangement.fit.gammas.mean())
+    radius = min(3 * gamma, float(manifold.distance(arrangement.middle, centres).mean()) + gamma)
+    around = manifold.clip(manifold.circle(arrangement.middle, radius, 8))
+    room = manifold.distance(around[:, None], centres).min(axis=1)
+    return arrangement.space.rounded(around[room.round(6).argmax()])
+
+
+def _drawn(
+    priors: Mapping[str, tuple[float, ...]], size: int, space: Space = NORMAL
+) -> Arrangement:
+    """`size` draws from each G, which is a centre's numbers and γ. A quarter is held out."""
     generator, fitted = np.random.default_rng(0), 3 * size // 4
     points = []
-    for mu, sigma, gamma in priors.values():
-        prior = RiemannianGaussian((mu, sigma), gamma)
+    for *centre, gamma in priors.values():
+        prior = RiemannianGaussian(centre, gamma, space.manifold)
         draws = prior.rvs(size, generator)
         # A scene makes its point best if the fit is exactly the G that it names.
-        draws[:fitted] = RiemannianGaussian.fit(draws[:fitted]).carry_to(prior, draws[:fitted])
+        fit = RiemannianGaussian.fit(draws[:fitted], manifold=space.manifold)
+        draws[:fitted] = fit.carry_to(prior, draws[:fitted])
         points.append(draws)
     labels, numbers = np.indices((len(priors), size)).reshape(2, -1)
     kinds = tuple(Kind(name, colour) for colour, name in enumerate(priors))
     sources = np.full(len(labels), MADE_UP)
-    return Arrangement(kinds, np.vstack(points), labels, numbers >= fitted, sources)
+    return Arrangement(kinds, np.vstack(points), labels, numbers >= fitted, sources, space)
+
+
+@cache
+def _made_up(key: str) -> Preset:
+    space = space_of(key)
+    manifold, middle = space.manifold, space.family.example
+    size = 0.65 if manifold.has_edges else 1.0
+    if manifold.dimension(middle) == 1:
+        size, centres = 1.3, manifold.exp(middle, np.linspace(-2.2, 2.2, 5)[:, None])
+    else:
+        centres = manifold.along_angle(middle, size, 0.3 + np.arange(5) * 0.4 * np.pi)
+    gammas = size * np.array([0.2, 0.28, 0.16, 0.24, 0.2])
+    priors = {name: (*centres[at], gammas[at]) for at, name in enumerate("ABCDE")}
+    arrangement = _drawn(priors, 100, space)
+    return Preset(
+        "Where does one class end?",
+        "Each dot is a made-up law, drawn from its class's G. Drag a centre, a rim or a dot.",
+        arrangement,
+        space.rounded(manifold.geodesic(centres[0], centres[3], 0.6)),
+    )
 
 
 @cache
@@ -147,10 +187,134 @@ def euclid() -> Preset:
     )
 
 
-PRESETS: dict[str, Callable[[], Preset]] = {
-    "Texture patches": textures,
-    "Seattle's months": seattle,
-    "Equal γ: Voronoi": voronoi,
-    "An island": island,
-    "Euclid gets it wrong": euclid,
+_MONTHS = "the months of 2015"
+_BIRDS, _SEASON = "the years from 2000", "the season of 2016"
+#: Each scene of real data, with the families that it is for. "any" is for all of those that fit
+#: positive values by two parameters.
+_REAL = {
+    "Seattle's months": (
+        "normal",
+        RealData(
+            measured.highs,
+            "Which season is this month in?",
+            "Each dot is a month of Seattle's daily highs, 2012 to 2015. Spring and autumn look "
+            "alike.",
+            "daily high in °C",
+            _MONTHS,
+            (21.0, 6.5),
+        ),
+    ),
+    "Bird-strike speeds": (
+        "any",
+        RealData(
+            measured.speeds,
+            "In which phase of flight did the birds strike?",
+            "Each dot is one year's airspeeds at bird strikes in one phase, 1990 to 2002.",
+            "speed in knots",
+            _BIRDS,
+        ),
+    ),
+    "Football results": (
+        "categorical",
+        RealData(
+            measured.results,
+            "Was this season played at home or away?",
+            "Each dot is a team's shares of wins, draws and losses in one season, at one venue.",
+            "wins, draws, losses",
+            _SEASON,
+            fixed={"categories": 3},
+        ),
+    ),
+    "Bird sizes": (
+        "categorical",
+        RealData(
+            measured.bird_sizes,
+            "At what time of day did the birds strike?",
+            "Each dot is one year's shares of small, medium and large animals, 1990 to 2002.",
+            "small, medium, large",
+            _BIRDS,
+            fixed={"categories": 3},
+        ),
+    ),
+    "Football points": (
+        "beta",
+        RealData(
+            measured.points_won,
+            "Was this season played at home or away?",
+            "Each dot is a league's season at one venue: how its teams' shares of points vary.",
+            "",
+            _SEASON,
+        ),
+    ),
+    "Football wins": (
+        "binomial",
+        RealData(
+            measured.wins,
+            "Was this season played at home or away?",
+            "Each dot is a team's wins in the 19 matches of one season at one venue.",
+            "a win",
+            _SEASON,
+            fixed={"trials": 19},
+        ),
+    ),
+    "Large birds": (
+        "poisson",
+        RealData(
+            measured.large_birds,
+            "At what time of day did the birds strike?",
+            "Each dot is one year's count of strikes by large animals, 1990 to 2002.",
+            "strikes in a year",
+            _BIRDS,
+        ),
+    ),
+    "Seattle's rain": (
+        "exponential",
+        RealData(
+            measured.rainfalls,
+            "Which half of the year is this month in?",
+            "Each dot is a month of Seattle's wet days, 2012 to 2015. The classes overlap widely.",
+            "a wet day's rain in mm",
+            _MONTHS,
+        ),
+    ),
+    "Penguins' bills": (
+        "covariance",
+        RealData(
+            measured.bills,
+            "Can a species be told by how its bills vary?",
+            "Each ellipse is how bill length and depth vary in one year's birds of one sex.",
+            "",
+            "the year 2009",
+        ),
+    ),
+    "Seattle's highs and lows": (
+        "covariance",
+        RealData(
+            measured.highs_and_lows,
+            "Which season is this month in?",
+            "Each ellipse is the covariance of a month's daily highs and lows, 2012 to 2015.",
+            "",
+            _MONTHS,
+        ),
+    ),
 }
+
+
+def _scenes(key: str) -> dict[str, Callable[[], Preset]]:
+    own = space_of(key).family
+    takes_any = own.support in ("reals", "positive") and len(own.example) == 2
+    real = {
+        name: partial(_real, name, key)
+        for name, (suited, _) in _REAL.items()
+        if suited == key or (suited == "any" and takes_any)
+    }
+    if key != "normal":
+        return {**real, _MADE_UP: partial(_made_up, key)}
+    made_up = {"Equal γ: Voronoi": voronoi, "An island": island, "Euclid gets it wrong": euclid}
+    return {"Texture patches": textures, **real, **made_up}
+
+
+#: Each family's scenes by their names, the opening one first.
+SCENES = {key: _scenes(key) for key in classes()}
+#: The same scenes, by the keys that fields store them under.
+PRESETS = {space_of(key).key(name): x for key in SCENES for name, x in SCENES[key].items()}

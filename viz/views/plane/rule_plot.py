@@ -7,17 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from raolab.core.arrays import Floats
-from raolab.core.geometry.charts import arcs
-from raolab.core.geometry.halfplane import distance
-from raolab.core.geometry.normal import point_of, restate
-from raolab.core.geometry.paths import euclidean_path, trace
+from raolab.core.geometry.normal import restate
 from raolab.viz.scene.blocks import Group, Plot, Popup, Span, Text, Thumbnail
 from raolab.viz.scene.layers import Dots, Handle, Label, Layer, Lines
-from raolab.viz.scene.numbers import mean_and_sd
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.views.common.halfplane.bells import histogram_under_bell
-from raolab.viz.views.common.halfplane.decisions import RULE_TEXTS, Decisions, dot_radius
-from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.common.spaces.bells import histogram_under_bell
+from raolab.viz.views.common.spaces.decisions import RULE_TEXTS, Decisions, dot_radius
+from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.plane.arrangement import MADE_UP
 
 if TYPE_CHECKING:
@@ -29,10 +25,12 @@ class RulePlot:
 
     def __init__(self, state: "Classify", stage: Stage, rule: str, side: str = "") -> None:
         self.state, self.stage, self.side, self.rule_name = state, stage, side, rule
-        self.now = state.now
+        self.now, self.manifold = state.now, stage.space.manifold
         self.rule = self.now.rule(rule)
         self.colours = [kind.colour for kind in self.now.kinds]
         self.centres = self.now.centres
+        self.tints = np.array(self.colours)[self.now.labels]
+        self.lifts = stage.lifts(self.tints)
         self.tool = state.tool if state.editing else "move"
         # A pointer's event can outlive the population that it names.
         self.hovered, self.selected = (
@@ -52,19 +50,19 @@ class RulePlot:
             layers.append(decisions.disagreement(self.now.rule(rival)))
         if state.density:
             layers += decisions.densities()
+        for overlay in state.overlays(stage, state.circles, state.curvature):
+            layers += overlay.layers
         layers += stage.graticule()
-        if state.circles:
-            layers.append(stage.equal_circles()[0])
         if state.contours:
             gripped = rims if self.tool == "move" else []
             layers += decisions.contours([rim.id if rim else "" for rim in gripped])
         if state.populations:
             layers += self._populations()
         if state.geodesics and len(self.centres) > 1:
-            between = [arcs(a, b) for a, b in combinations(self.centres, 2)]
-            layers.append(Lines(stage.places(between), "ink", alpha=0.6))
+            starts, ends = np.array(list(combinations(self.centres, 2))).swapaxes(0, 1)
+            layers.append(Lines(stage.arcs(starts, ends), "ink", alpha=0.6))
         if state.centres:
-            layers += self._centres()
+            layers += self._centres(decisions)
         if state.probe:
             layers += self._probe()
         return stage.plot(
@@ -85,24 +83,21 @@ class RulePlot:
 
     def _populations(self) -> list[Layer]:
         state, stage, now = self.state, self.stage, self.now
-        places = stage.place(now.points)
-        colours = np.array(self.colours)[now.labels]
         picks = {"move": state.setter("selected"), "add": None, "delete": state.delete_population}
-        layers: list[Layer] = [
-            Dots(
-                places,
-                colours,
-                radius=dot_radius(len(places)),
-                alpha=0.75,
-                hollow=now.held_out,
-                id=f"dots{self.side}",
-                on_hover=partial(state.hover, self.side),
-                on_pick=picks[self.tool],
-                on_drag=lambda to: state.move_population(to.item, stage.point(to.place)),
-            )
-        ]
+        layers = stage.populations(
+            now.points,
+            self.tints,
+            state.move_population,
+            radius=dot_radius(len(now.points)),
+            alpha=0.75,
+            hollow=now.held_out,
+            id=f"dots{self.side}",
+            on_hover=partial(state.hover, self.side),
+            on_pick=picks[self.tool],
+        )
         if self.hovered is not None:
-            layers.append(Dots(places[[self.hovered]], "ink", radius=6.5, hollow=True))
+            place = stage.place(now.points[[self.hovered]], self.lifts[self.hovered])
+            layers.append(Dots(place, "ink", radius=6.5, hollow=True))
         if (index := self.selected) is not None and self.tool == "move":
             id, label = f"population{self.side}", "Selected population. Delete removes it"
             move, delete = (
@@ -110,25 +105,37 @@ class RulePlot:
                 partial(state.delete_population, index),
             )
             layers.append(
-                stage.handle(id, now.points[index], label, move, shape="ring", on_delete=delete)
+                stage.handle(
+                    id,
+                    now.points[index],
+                    label,
+                    move,
+                    lift=self.lifts[index],
+                    shape="ring",
+                    on_delete=delete,
+                )
             )
         return layers
 
-    def _centres(self) -> list[Layer]:
+    def _centres(self, decisions: Decisions) -> list[Layer]:
         state, stage = self.state, self.stage
         layers: list[Layer] = []
         for label, kind in enumerate(self.now.kinds):
             if kind.by_hand:
-                leash = arcs(self.now.fitted_priors[label].centre, kind.by_hand.centre)
-                layers.append(Lines([stage.place(leash)], kind.colour, width=2, dash=(2, 4)))
-                layers.append(Dots(stage.place(leash[:1]), "ink", radius=6, hollow=True))
+                leash = stage.arcs(self.now.fitted_priors[label].centre, kind.by_hand.centre)
+                layers.append(Lines([leash], kind.colour, width=2, dash=(2, 4)))
+                layers.append(Dots(leash[:1], "ink", radius=6, hollow=True))
             if self.rule_name == "euclidean":
                 layers.append(
                     Label(stage.place(self.rule.centres[label, 0]), "+", "ink", bold=True)
                 )
             id, move = f"centre-{kind.colour}{self.side}", partial(state.move_centre, label)
             name, centre = kind.name, self.centres[label]
-            layers.append(stage.handle(id, centre, f"Centre of {name}", move, kind.colour, name))
+            # On a line, a class is held by the top of its curve.
+            lift = float(decisions.density(label, centre)) if len(centre) == 1 else 0.0
+            layers.append(
+                stage.handle(id, centre, f"Centre of {name}", move, kind.colour, name, lift)
+            )
         return layers
 
     def _rims(self) -> list[Handle | None]:
@@ -150,12 +157,12 @@ class RulePlot:
         winner = int(self.rule.decide(probe[None]))
         lines: list[Layer]
         if self.rule_name == "euclidean":
-            ruler = trace(euclidean_path, probe, self.rule.centres[winner, 0], 16)
+            ruler = np.linspace(probe, self.rule.centres[winner, 0], 33)
             lines = [Lines([stage.place(ruler)], "ink", width=1.8)]
         else:
-            ways = stage.place(arcs(probe, self.centres))
-            apart = float(distance(probe, self.centres[winner]))
-            away = f"d = {self.state.units.shown(apart):.2f}"
+            ways = stage.arcs(probe, self.centres)
+            apart = float(self.manifold.distance(probe, self.centres[winner]))
+            away = f"d = {self.state.scale.shown(apart):.2f}"
             middle = ways[winner, ways.shape[1] // 2]
             falling = np.prod(ways[winner, -1] - ways[winner, 0]) < 0
             lines = [
@@ -163,7 +170,7 @@ class RulePlot:
                 Lines([ways[winner]], "ink", width=1.8),
             ]
             # Side by side the way is too short for its label, and the table gives d.
-            if not self.state.rival:
+            if not self.state.compared:
                 offset = 7, -10 if falling else 10
                 lines.append(Label(middle, away, "ink", offset=offset, align="left"))
         id, move = f"test{self.side}", self.state.move_probe
@@ -176,27 +183,31 @@ class RulePlot:
         index, now = self.hovered, self.now
         if index is None or not self.state.populations:
             return None
+        space, quantity = self.stage.space, self.stage.quantity
         point, kind = now.points[index], now.kinds[now.labels[index]]
         notes, values, picture = ["held out"] if now.held_out[index] else [], None, None
         if now.sources[index] == MADE_UP:
             notes.append("made up")
         else:
             measured = self.state.preset.measured[now.sources[index]]
-            values = restate(measured.values, point)
-            moved = distance(point, point_of(measured.values.ravel())) > 1e-9
+            moved = (point != self.state.preset.arrangement.points[now.sources[index]]).any()
+            values = None if moved else measured.values
+            if space.is_normal:
+                values = restate(measured.values, point)
             notes = [measured.name, *notes, *(["moved"] if moved else [])]
-            if values.ndim == 2:
+            if space.is_normal and values is not None and values.ndim == 2:
                 picture = Thumbnail(
                     Bitmap.exact(values.round().clip(0, 255).astype(np.uint8)), "The patch"
                 )
         verdict = now.kinds[int(self.rule.decide(point[None]))]
         mistake = "" if verdict is kind else f" · taken for {verdict.name}"
         name = Span(kind.name, kind.colour, swatch="dot", bold=True)
+        law = histogram_under_bell("card", point, values, kind.colour, space, quantity)
         return Popup(
-            self.stage.place(point),
+            self.stage.place(point, self.lifts[index]),
             [
                 Text([name, *(f" · {note}" for note in notes)]),
-                Text(mean_and_sd(*point) + mistake, "note"),
-                Group("row", [picture, histogram_under_bell("card", point, values, kind.colour)]),
+                Text(space.words(point) + mistake, "note"),
+                Group("row", [picture, law]),
             ],
         )

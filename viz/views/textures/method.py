@@ -31,10 +31,10 @@ from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import mean_and_sd
 from raolab.viz.scene.palette import CLASS_COLOURS
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.views.common.halfplane.bells import histogram_under_bell
-from raolab.viz.views.common.halfplane.decisions import RULE_TEXTS, Decisions, dot_radius
-from raolab.viz.views.common.halfplane.stage import Stage
 from raolab.viz.views.common.images.parts import square
+from raolab.viz.views.common.spaces.bells import histogram_under_bell
+from raolab.viz.views.common.spaces.decisions import RULE_TEXTS, Decisions, dot_radius
+from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.textures.bench import Bench
 from raolab.viz.views.textures.state import TexturesView
 

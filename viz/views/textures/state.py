@@ -26,8 +26,8 @@ from raolab.viz.scene.blocks import Block, Blocks, Group, Text
 from raolab.viz.scene.controls import Button, Menu, Picks
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count
-from raolab.viz.views.common.halfplane.decisions import RULE_OPTIONS
 from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES
+from raolab.viz.views.common.spaces.decisions import RULE_OPTIONS
 from raolab.viz.views.textures.bench import Bench, Collection, prepare
 
 _MAX_DROPPED_BYTES = 10**9

@@ -1,7 +1,7 @@
 """The decision rules: their names and explanations, and the layers that show a fitted one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -10,7 +10,7 @@ from raolab.core.arrays import Floats
 from raolab.core.geometry import regions
 from raolab.core.populations.rules.base import Rule
 from raolab.viz.scene.layers import Area, Layer, Lines
-from raolab.viz.views.common.halfplane.stage import Stage
+from raolab.viz.views.common.spaces.stage import Stage
 
 CONTOUR_MASSES = np.array([0.5, 0.9, 0.99])
 _CONTOUR_ALPHAS = (0.9, 0.55, 0.22)
@@ -73,6 +73,21 @@ RULE_TEXTS = {
     ),
 }
 
+#: In a family other than the normal one, these rules are told otherwise.
+GENERAL_TEXTS = RULE_TEXTS | {
+    "riemannian": replace(
+        RULE_TEXTS["riemannian"],
+        explanation="Each class is a Gaussian G in this space, with a centre and a dispersion γ; d "
+        "is the distance to that centre. The densest G wins. Said, Bombrun and Berthoumieu (2014) "
+        "give this rule for normal laws; its use in other families is ours.",
+    ),
+    "euclidean": replace(
+        RULE_TEXTS["euclidean"],
+        formula="score = −Σ Δθ²",
+        explanation="The nearest class average (+) wins, measured with a ruler in the parameters "
+        "θ. A baseline.",
+    ),
+}
 RULE_OPTIONS = {text.name: rule for rule, text in RULE_TEXTS.items()}
 
 
@@ -102,8 +117,19 @@ class Decisions:
         return self._scores_of(self._rule)
 
     def _scores_of(self, rule: Rule) -> Floats:
-        points = self._stage.chart.unproject(self._grid.places)[..., None, :]
-        return rule.scores(points) + self._log_frequencies
+        return rule.rough_scores(self._points) + self._log_frequencies
+
+    @cached_property
+    def _points(self) -> Floats:
+        return self._stage.points_at(self._grid.places)[..., None, :]
+
+    def density(self, label: int, points: Floats) -> Floats:
+        """A class's prior, as a share of the highest that any prior gets in the view."""
+        scores = self._rule.class_score(label, points[..., None, :])
+        return np.asarray(np.exp(np.minimum(scores - self._scores.max(), 0)))
+
+    def _places(self, label: int, rings: list[Floats]) -> list[Floats]:
+        return [self._stage.contour(ring, partial(self.density, label)) for ring in rings]
 
     def sharp_regions(self) -> list[Layer]:
         stack = regions.stacked_regions(self._grid, self._scores)
@@ -128,7 +154,7 @@ class Decisions:
         """`rims` names, for each class, the handle that its 90 % contour grips."""
         return [
             Lines(
-                self._stage.places(rings),
+                self._places(label, rings),
                 colour,
                 alpha=_CONTOUR_ALPHAS[level],
                 grips=rims[label] if rims and level == 1 else "",
@@ -141,7 +167,7 @@ class Decisions:
     def densities(self) -> list[Layer]:
         """Veils that each hold an equal step of mass add up, very nearly, to the density."""
         return [
-            Area(self._stage.places(rings), colour, alpha=0.05)
+            Area(self._places(label, rings), colour, alpha=0.05)
             for label, colour in enumerate(self._colours)
             for rings in self._rule.contours(label, _DENSITY_MASSES)
         ]

@@ -1,1 +1,0 @@
-"""Parts for drawing the half-plane, which several pages share."""
