@@ -1,10 +1,24 @@
 title: Information geometry
 lessons:
+  - index.md
+  - part: Distributions as points
   - points.md
+  - fisher.md
   - metric.md
+  - simplex.md
+  - divergences.md
+  - part: Two kinds of straight
+  - exponential.md
   - lines.md
+  - projections.md
+  - chernoff.md
+  - part: Statistics on a manifold
   - averaging.md
   - gaussian.md
   - deciding.md
+  - covariances.md
+  - part: Learning
+  - natural.md
   - gradient.md
   - mixtures.md
+  - glossary.md

@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -10,8 +11,8 @@ from pathlib import Path, PurePosixPath
 from raolab.assets import ROOT
 from raolab.core.errors import InputError
 from raolab.core.prose import unknown
-from raolab.viz.course.markdown import lesson_key, read_lesson
-from raolab.viz.course.script import Course, Mistake, Script, Setting
+from raolab.viz.course.markdown import definitions_in, lesson_key, read_lesson
+from raolab.viz.course.script import GLOSSARY, OPENING, Course, Mistake, Script, Setting
 from raolab.viz.course.settings import Settings
 from raolab.viz.runtime.files import Source
 
@@ -28,10 +29,10 @@ def _stamp(path: Path) -> tuple[int, int, int] | None:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
-def _in_number_order(name: str) -> list[str]:
-    return [
-        part.zfill(9) if part.isdecimal() else part for part in re.split(r"(\d+)", name.lower())
-    ]
+def _in_reading_order(name: str) -> tuple[int, list[str]]:
+    rank = {OPENING: -1, GLOSSARY: 1}.get(lesson_key(name), 0)
+    pieces = re.split(r"(\d+)", name.lower())
+    return rank, [piece.zfill(9) if piece.isdecimal() else piece for piece in pieces]
 
 
 def _near(missing: Path) -> str:
@@ -98,8 +99,12 @@ class CourseFolder:
         if path not in self._scripts or _has_changed(self._scripts[path][1]):
             stamps: dict[Path, object] = {}
             try:
-                text = self._text(path, stamps)
-                script = read_lesson(path, text, lambda named: self._find(named, stamps, path))
+                script = read_lesson(
+                    path,
+                    self._text(path, stamps),
+                    lambda named: self._find(named, stamps, path),
+                    lambda: definitions_in(self._text(f"{GLOSSARY}.md", stamps)),
+                )
             finally:
                 self._stamps |= stamps
             self._scripts[path] = script, stamps
@@ -113,7 +118,7 @@ class CourseFolder:
             settings = Settings(self._text(MANIFEST, self._stamps), 1, ("title", "lessons"))
             title, listed = settings.text("title", title), settings.items("lessons")
         names = [path.name for path in self.root.glob("[!._]*.[mM][dD]")]
-        found = sorted((n for n in names if n.lower() != "readme.md"), key=_in_number_order)
+        found = sorted((n for n in names if n.lower() != "readme.md"), key=_in_reading_order)
         return title, listed or [Setting(name, 0) for name in found]
 
     def _assemble(self) -> Course:
@@ -122,15 +127,20 @@ class CourseFolder:
         except InputError as error:
             # While the list is being edited, the lessons stay as they were.
             mistake = Mistake(MANIFEST, getattr(error, "line", 1), str(error))
-            return Course(self._course.title, self._course.lessons, [mistake])
-        lessons, mistakes = dict[str, Script](), list[Mistake]()
+            return replace(self._course, mistakes=[mistake])
+        lessons, mistakes, parts, part = dict[str, Script](), list[Mistake](), dict[str, str](), ""
         for written, line in listed:
+            if isinstance(written, dict) and list(written) == ["part"]:
+                part = str(written["part"])
+                continue
             # "raolab: metric", with a space, is a mapping to YAML.
             is_spaced = isinstance(written, dict) and list(written) == ["raolab"]
             path = f"{_BUILT_IN}{written['raolab']}" if is_spaced else str(written)
             try:
                 if (key := lesson_key(path)) in lessons:
                     raise InputError(f"Two lessons are called {key}. Rename one file.")
+                if part:
+                    parts[key], part = part, ""
                 lessons[key] = Script(path, key)
                 lessons[key] = self._script(path)
             except InputError as error:
@@ -140,7 +150,7 @@ class CourseFolder:
         if not lessons:
             mistake = Mistake(MANIFEST, 1, "The folder holds no lesson: no file ends in .md.")
             return Course(title, self._course.lessons, [mistake])
-        return Course(title, lessons, [*mistakes, *_dead_links(lessons)])
+        return Course(title, lessons, [*mistakes, *_dead_links(lessons)], parts)
 
 
 def _has_changed(stamps: dict[Path, object]) -> bool:

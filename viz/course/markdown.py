@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from html import escape
 from itertools import pairwise
 from pathlib import PurePosixPath
@@ -53,9 +54,28 @@ def lesson_key(path: str) -> str:
     return re.sub(r"[^\w-]+", "-", PurePosixPath(path.removeprefix("raolab:")).stem)
 
 
-def read_lesson(file: str, text: str, find: Callable[[str], Source]) -> Script:
+def read_lesson(
+    file: str,
+    text: str,
+    find: Callable[[str], Source],
+    glossary: Callable[[], Mapping[str, str]] = dict,
+) -> Script:
     """`find` gives the file at a path that the lesson names, or refuses it."""
-    return _Reader(file, text, find).script()
+    return _Reader(file, text, find, glossary).script()
+
+
+@lru_cache(maxsize=4)
+def definitions_in(glossary: str) -> Mapping[str, str]:
+    """By term, the HTML of the first paragraph under its heading."""
+    return _Reader("", glossary, _no_file, dict).definitions()
+
+
+def _no_file(path: str) -> Source:
+    raise InputError(f"A definition cannot show {path}.")
+
+
+def _term_key(words: str) -> str:
+    return "-".join(re.findall(r"\w+", re.sub("['’]", "", words.lower())))
 
 
 def _raw(html: str) -> Token:
@@ -80,8 +100,14 @@ def _is_exercise(node: Node) -> bool:
 
 
 class _Reader:
-    def __init__(self, file: str, text: str, find: Callable[[str], Source]) -> None:
-        self._file, self._lines, self._find = file, text.split("\n"), find
+    def __init__(
+        self,
+        file: str,
+        text: str,
+        find: Callable[[str], Source],
+        glossary: Callable[[], Mapping[str, str]],
+    ) -> None:
+        self._file, self._lines, self._find, self._glossary = file, text.split("\n"), find, glossary
         self._root = Node(parse(text))
         self._typesetter, self._numbers = Typesetter(), Counter[str]()
         self._mistakes: list[Mistake] = []
@@ -124,6 +150,19 @@ class _Reader:
         return Script(
             self._file, title, parts, self._links, self._handouts, anchors, self._mistakes
         )
+
+    def definitions(self) -> dict[str, str]:
+        found = {}
+        for heading, first in pairwise(self._root.children):
+            if heading.type == "heading" and heading.tag != "h1" and first.type == "paragraph":
+                words = first.children[0].token
+                assert words and words.children
+                # Links and live values work only on the page that they were written for.
+                kept = [x for x in words.children if not x.type.startswith(("link_", "live"))]
+                tokens = self._inline(words.copy(children=kept), 1)
+                term = heading.children[0].content
+                found[_term_key(term)] = str(PARSER.renderer.render(tokens, PARSER.options, {}))
+        return found
 
     def _embed(self, node: Node, earlier: Sequence[object]) -> Embed:
         line = _first_line(node)
@@ -241,7 +280,7 @@ class _Reader:
         return f'<div class="statement is-{kind}">{label}{self._html(node.children)}</div>'
 
     def _inline(self, parent: Token, first_line: int) -> list[Token]:
-        tokens, line = list[Token](), first_line
+        tokens, line, definition = list[Token](), first_line, ""
         children = [each.copy() for each in parent.children or ()]
         for token, after in pairwise([*children, Token("text", "", 0)]):
             made = token if token.type != "link_open" else _raw("<a>")
@@ -255,6 +294,11 @@ class _Reader:
                     made = _raw(self._footnote(token.meta["label"]))
                 elif token.type == "text" and (slip := slip_in(token.content)):
                     raise InputError(slip)
+                elif token.type == "link_open" and str(token.attrs["href"]).startswith("term:"):
+                    definition = self._definition(unquote(str(token.attrs["href"]))[5:])
+                    made = _raw('<span class="term" tabindex="0">')
+                elif token.type == "link_close" and definition:
+                    made, definition = _raw(f'<span class="gloss">{definition}</span></span>'), ""
                 elif token.type == "link_open":
                     made = _raw(self._link(str(token.attrs["href"]), line))
                 elif token.type == "image":
@@ -276,6 +320,11 @@ class _Reader:
             tokens.append(made)
             line += token.content.count("\n") + token.type.endswith("break")
         return tokens
+
+    def _definition(self, term: str) -> str:
+        if (key := _term_key(term)) not in (glossary := self._glossary()):
+            raise InputError(unknown("term", term, glossary))
+        return glossary[key]
 
     def _value(self, written: str, line: int) -> str:
         """Notes a live value, and returns its key."""

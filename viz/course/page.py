@@ -41,8 +41,7 @@ class CoursePage(Page):
         super().__init__("learn", scheduler)
 
     def tabs(self) -> Mapping[str, str]:
-        lessons = enumerate(self.course.lessons.items(), 1)
-        return {f"{number}. {script.title}": key for number, (key, script) in lessons}
+        return {title: key for key, title in self.course.titles.items()}
 
     def view_at(self, key: str) -> Lesson:
         if key not in self.lessons:
@@ -103,20 +102,23 @@ class CoursePage(Page):
             if 0 <= to < len(keys)
         ]
         mistakes = [Text(str(x), "alert") for x in (*course.mistakes, *self.mistakes_in(self.view))]
+        numbers = course.numbers
+        place = f" · Lesson {numbers[self.view]} of {len(numbers)}" if self.view in numbers else ""
         article = [
             Group("mistakes", mistakes, "mistakes") if mistakes else None,
-            Text(f"{course.title} · Lesson {at + 1} of {len(keys)}", "note", "place"),
+            Text(course.title + place, "note", "place"),
             Group("lesson", [*blocks, self._progress()]),
             Group("turns", turns),
             self._jump,
         ]
         contents = {title + " ✓" * self._is_done(key): key for title, key in self.tabs().items()}
+        parts = [course.parts.get(key, "") for key in keys]
         has_exercises = any(script.exercises for script in course.lessons.values())
         key = f"raolab-progress-{course.title}"
         return Group(
             "course",
             [
-                self.control("view", style="contents", among=contents),
+                self.control("view", style="contents", among=contents, headings=parts),
                 Group("article", article, self.view),
                 Keeper("progress", key, self.progress.text, self.progress.restore)
                 if has_exercises

@@ -6,6 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 from raolab.viz.runtime.files import Source
 
+#: The keys of the two pages that a course may have beside its numbered lessons.
+OPENING, GLOSSARY = "index", "glossary"
+
 
 class Mistake(NamedTuple):
     """Something that the course's author should put right."""
@@ -144,3 +147,19 @@ class Course:
     lessons: Mapping[str, Script]
     #: Those in its list of lessons, and in links from one lesson to another.
     mistakes: Sequence[Mistake] = ()
+    #: The title of each part, by the key of the lesson that starts it.
+    parts: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def numbers(self) -> dict[str, int]:
+        keys = (key for key in self.lessons if key not in (OPENING, GLOSSARY))
+        return {key: number for number, key in enumerate(keys, 1)}
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """Each page's title as the contents give it, with its number if it has one."""
+        numbers = self.numbers
+        return {
+            key: f"{numbers[key]}. {script.title}" if key in numbers else script.title
+            for key, script in self.lessons.items()
+        }

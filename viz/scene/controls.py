@@ -18,6 +18,8 @@ class Choice(Block):
     on_choose: Callable[[int], object]
     style: Literal["menu", "segments", "tabs", "contents"] = "menu"
     hint: str = ""
+    #: In a list of contents, what stands over each option.
+    headings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -174,11 +176,14 @@ def choose(
     on_choose: Callable[[Any], object],
     style: Literal["menu", "segments", "tabs", "contents"] = "menu",
     hint: str = "",
+    headings: Sequence[str] = (),
 ) -> Choice:
     """A choice among pairs of a name and a value. Names may repeat, as users' names can."""
     names, values = zip(*options, strict=True)
     chosen = values.index(value)
-    return Choice(id, label, list(names), chosen, lambda at: on_choose(values[at]), style, hint)
+    return Choice(
+        id, label, list(names), chosen, lambda at: on_choose(values[at]), style, hint, headings
+    )
 
 
 def axis_choices(

@@ -157,10 +157,11 @@ class Pages:
         return write
 
     def _contents(self, lesson: str, root: str) -> str:
+        parts = {key: f' data-part="{html.escape(x)}"' for key, x in self._course.parts.items()}
         links = (
             f'<a href="{root}learn/{quote(key)}/index.html"{" aria-current=page" * (key == lesson)}'
-            f">{number}. {html.escape(script.title)}</a>"
-            for number, (key, script) in enumerate(self._course.lessons.items(), 1)
+            f"{parts.get(key, '')}>{html.escape(title)}</a>"
+            for key, title in self._course.titles.items()
         )
         return f'<div class="contents">{"".join(links)}</div>'
 

@@ -28,6 +28,15 @@ function dropDown(figure, { id }) {
   };
 }
 
+/** Scroll a list, and nothing round it, to an item that is out of sight. */
+function centreOn(list, item) {
+  const [outer, inner] = [list, item].map((each) => each.getBoundingClientRect());
+  if (inner.top < outer.top || inner.bottom > outer.bottom)
+    list.scrollTop += inner.top - outer.top - outer.height / 2;
+  if (inner.left < outer.left || inner.right > outer.right)
+    list.scrollLeft += inner.left - outer.left - (outer.width - inner.width) / 2;
+}
+
 function segments(figure, { id, style }) {
   const group = element("div", { className: style, role: "group" });
   const fill = whenChanged(({ label, options, hint }) => {
@@ -36,11 +45,14 @@ function segments(figure, { id, style }) {
       element("button", { onclick: () => figure.send(id, "choose", index) }, option);
     group.replaceChildren(...options.map(button));
   });
-  const update = whenChanged(({ label, options, hint, chosen }) => {
+  const update = whenChanged(({ label, options, hint, chosen, headings }) => {
     fill({ label, options, hint });
     for (const [index, button] of [...group.children].entries()) {
       button.ariaPressed = index === chosen;
+      if (headings[index]) button.dataset.part = headings[index];
+      else delete button.dataset.part;
     }
+    if (style === "contents") requestAnimationFrame(() => centreOn(group, group.children[chosen]));
   });
   return { element: group, update };
 }

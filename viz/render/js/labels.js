@@ -27,8 +27,20 @@ function dotRooms({ layers, arrays, projection }) {
     });
 }
 
+/** The rooms of the plot's handles, and of the captions above them. */
+function handleRooms({ layers, projection, theme }) {
+  return layers
+    .filter(({ type }) => type === "Handle")
+    .flatMap(({ place, caption }) => {
+      const [x, y] = [projection.x(place[0]), projection.y(place[1])];
+      const words = [x, y - 20 * theme.scale, (4 * caption.length + 2) * theme.scale, 8];
+      return caption ? [[x, y, 6, 6], words] : [[x, y, 6, 6]];
+    });
+}
+
 function freeRoom([x, y, halfWidth, halfHeight], drawing) {
-  const { projection, lettered } = drawing;
+  const { projection } = drawing;
+  const taken = [...drawing.lettered, ...handleRooms(drawing)];
   drawing.obstacles ??= dotRooms(drawing);
   const reach = ROAMING_GAPS.at(-1);
   const around = [x, y, reach + 2 * halfWidth, reach + 2 * halfHeight];
@@ -40,7 +52,7 @@ function freeRoom([x, y, halfWidth, halfHeight], drawing) {
     for (const turn of gap < least ? ROAMING_TURNS : []) {
       const [dx, dy] = [(gap + halfWidth) * Math.sin(turn), (gap + halfHeight) * Math.cos(turn)];
       const room = [x + dx, y - dy, halfWidth, halfHeight];
-      if (!inside(room) || lettered.some((other) => overlap(room, other))) continue;
+      if (!inside(room) || taken.some((other) => overlap(room, other))) continue;
       const cost = gap + PIXELS_PER_DOT * near.filter((dot) => overlap(dot, room)).length;
       if (cost < least) [best, least] = [room, cost];
     }

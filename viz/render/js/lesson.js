@@ -16,6 +16,7 @@ export function ProseView(figure, { id }) {
   prose.onclick = follow;
   prose.onkeydown = (event) => {
     if (event.key === "Enter") follow(event);
+    if (event.key === "Escape") event.target.closest(".term")?.blur();
   };
   function update(block) {
     fill(block.html);

@@ -48,6 +48,7 @@ class Plot {
       this.tools,
       this.popup,
     );
+    this.element.plot = this; // Browser tests read from it what was drawn, and where.
     this.paintIfChanged = whenChanged(() => this.paint());
     this.observer = new ResizeObserver(([{ contentRect }]) => {
       this.size = [contentRect.width, contentRect.height];

@@ -9,7 +9,7 @@ from raolab.viz.scene.figure import Figure
 from support.reader import Reader
 from support.shared import complaint, link, picture, released, shared
 
-LESSONS = list(built_in().read().lessons)
+LESSONS = list(built_in().read().numbers)
 
 
 def format_1(stored):
@@ -27,11 +27,14 @@ def test_a_lesson_has_every_part_and_its_links_open(name):
     html = b"".join(passage.html for passage in passages).decode()
     assert all(part in html for part in ("is-question", "<details", "<math", "<hr"))
     assert not {"$", "\\"} & set(html)
+    assert 'class="term"' in html and len(reader.view.script.exercises) >= 3
     scene = reader.page.scene()
     figures = list(blocks_in(scene, Figure))
     assert all(figure.title for figure in figures)
     assert sum(len(figure.panels) for figure in figures) == len(list(blocks_in(scene, Plot)))
-    assert {reader.follow(each.target).path for each in reader.view.script.links} - {"learn"}
+    for each in reader.view.script.links:
+        # Another course may include this lesson alone, so it links to no other.
+        assert each.kind != "lesson" and reader.follow(each.target).path != "learn"
 
 
 @pytest.mark.parametrize("name", LESSONS)
