@@ -47,7 +47,7 @@ def check_pages() -> None:
         if path == "data":
             remote.send("sample", "press")
         check_scene(remote, name)
-    for lesson in built_in().read().lessons:
+    for lesson in built_in().read().numbers:
         check_scene(shared("learn", to_fragment({"view": lesson})), lesson)
     assert b"<svg" in shared("plane").download("export-svg")[1]
 

@@ -75,6 +75,7 @@ def test_a_sliders_box_keeps_its_digits_and_its_own_undo(visit):
 
 def test_a_tap_opens_the_card_whose_switch_makes_drags_snap(visit):
     visitor = visit("learn", has_touch=True, viewport={"width": 390, "height": 800})
+    visitor.press("1. A distribution is a point")
     handle = visitor.page.locator(".handle").first
     before = handle.get_attribute("title")
     handle.tap()

@@ -1,12 +1,33 @@
-def test_every_lesson_draws_and_its_words_follow_a_handle(visit):
+import pytest
+
+from support.tasks import LAPTOP, PHONE
+
+
+@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_a_term_shows_its_definition_to_a_pointer_a_finger_and_the_keys(visit, screen):
+    visitor = visit("learn", viewport=screen, has_touch=screen is PHONE)
+    term = visitor.page.locator(".term").first
+    gloss = term.locator(".gloss")
+    assert not gloss.is_visible()
+    (term.tap if screen is PHONE else term.hover)()
+    box = gloss.bounding_box()
+    assert "shortest" in gloss.inner_text()
+    assert 0 <= box["x"] <= screen["width"] - box["width"]
+    assert box["y"] > term.bounding_box()["y"]
+    visitor.click(screen["width"] - 3, 300)
+    assert not gloss.is_visible()
+    term.focus()
+    assert gloss.is_visible()
+    term.press("Escape")
+    assert not gloss.is_visible()
+
+
+def test_the_opening_page_leads_to_a_lesson_whose_words_follow_a_handle(visit):
     visitor = visit("learn")
-    lessons = visitor.block("view").get_by_role("button").all_inner_texts()
-    assert len(lessons) == 8
-    for title in lessons:
-        visitor.press(title)
-        assert visitor.page.locator(".prose math").first.bounding_box()["width"] > 0
-        assert "{{" not in visitor.page.locator(".article").inner_text()
-    visitor.press(lessons[2])
+    assert visitor.page.locator(".contents [data-part]").count() == 4
+    visitor.page.get_by_role("link", name="Other straight lines").click()
+    visitor.page.get_by_text("Lesson 7 of 16").wait_for()
+    visitor.settle()
     numbers = visitor.page.locator(".live").all_inner_texts()
     visitor.page.locator("[data-handle]").first.press("Shift+ArrowUp")
     visitor.settle()
@@ -18,7 +39,7 @@ def test_every_lesson_draws_and_its_words_follow_a_handle(visit):
 
 def test_a_reader_keeps_their_place_and_the_keys_act_on_what_is_in_sight(visit):
     visitor = visit("learn")
-    visitor.press("4. Averaging distributions")
+    visitor.press("10. Averaging distributions")
     page, article = visitor.page, visitor.page.locator(".article")
     page.keyboard.press("PageDown")
     page.wait_for_function("article => article.scrollTop > 500", arg=article.element_handle())
@@ -53,12 +74,13 @@ def test_a_lesson_outlasts_a_trip_to_another_page_and_back_turns_the_page(visit)
         visitor.settle()
         return page.locator(".live").all_inner_texts()
 
+    visitor.press("1. A distribution is a point")
     untouched = said()
     visitor.handle("points-point-one-A").press("Shift+ArrowUp")
     visitor.block("points-game-wide-A").click()
     first = said()
     assert first[:2] != untouched[:2]
-    visitor.press("2. The Fisher metric")
+    visitor.press("3. Geodesics and curvature")
     visitor.handle("metric-circle-centre-A").press("Shift+ArrowUp")
     second = said()
     page.get_by_role("link", name="Plane", exact=True).click()

@@ -77,11 +77,10 @@ def test_a_press_during_an_animation_counts(visit):
 
 def test_the_remote_shows_all_of_a_lesson_and_retraces_it(visit):
     visitor = visit("learn")
-    visitor.page.locator(".contents button").nth(3).click()
-    visitor.settle()
+    visitor.press("10. Averaging distributions")
     stops = [press(visitor, "p")]
     while stops[-1]["view"] == stops[0]["view"]:
-        assert len(stops) < 60
+        assert len(stops) < 90
         stops.append(press(visitor, "PageDown"))
     *stops, following = stops
     assert following["top"] == 0

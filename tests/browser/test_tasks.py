@@ -44,6 +44,7 @@ def test_each_task_shows_what_the_prose_says(visit, lesson, screen):
                 element.screenshot(path=f"{folder}/{lesson}-{screen['width']}-{at}.png")
     article = visitor.page.locator(".article")
     assert article.evaluate("x => x.scrollWidth <= x.clientWidth")
+    assert "{{" not in article.inner_text()
     assert not article.locator(".alert:not(span)").all_inner_texts()
 
 

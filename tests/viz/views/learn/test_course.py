@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from raolab.viz.course.check import mistakes_of
@@ -18,6 +20,20 @@ def format_1(stored):
 
 def test_the_built_in_course_passes_the_check_that_any_course_gets():
     assert mistakes_of(built_in().read()) == []
+
+
+def test_the_opening_page_agrees_with_the_course_and_sends_no_reader_forwards():
+    course, text = built_in().read(), (built_in().root / "index.md").read_text("utf-8")
+    rows = re.findall(r"^\| (\d+)\\\. \[(.+)\]\((\w+)\.md\) \|.+\|(.*)\|$", text, re.MULTILINE)
+    assert [(key, f"{number}. {title}") for number, title, key, _ in rows] == [
+        (key, course.titles[key]) for key in LESSONS
+    ]
+    assert len(rows) == 16
+    assert all(
+        int(x) < int(number) for number, *_, needs in rows for x in re.findall(r"\d+", needs)
+    )
+    starts = re.findall(r"^## (.+)\n[^(]+\((\w+)\.md\)", text, re.MULTILINE)
+    assert {key: title for title, key in starts} == course.parts
 
 
 @pytest.mark.parametrize("name", LESSONS)
