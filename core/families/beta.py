@@ -43,7 +43,11 @@ class Beta(ExponentialFamily):
     def _fit(self, rows: Floats) -> Floats:
         if not np.ptp(rows, axis=1).all():
             raise InputError(NO_SPREAD.format(self.name))
-        return self._from_expectation(pair(np.log(rows).mean(axis=1), np.log1p(-rows).mean(axis=1)))
+        eta = pair(np.log(rows).mean(axis=1), np.log1p(-rows).mean(axis=1))
+        # The two geometric means fall short of 1 by about 1/(2a + 2b), which rounding soon hides.
+        if (1 - np.exp(eta).sum(axis=1) < 5e-11).any():
+            raise InputError("These shares vary too little for a beta fit: a + b is above 10¹⁰.")
+        return self._from_expectation(eta)
 
     def _logpdf(self, points: Floats, x: Floats) -> Floats:
         a, b = points[..., 0], points[..., 1]

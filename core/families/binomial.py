@@ -72,6 +72,9 @@ class Binomial(OneParameter):
     def _potential(self, points: Floats) -> Floats:
         return np.asarray(-self.trials * np.log1p(-points[..., 0]))
 
+    def _potential_at(self, theta: Floats, point: Floats) -> Floats:
+        return np.asarray(self.trials * np.logaddexp(0, theta[..., 0]))
+
     def _kl(self, p: Floats, q: Floats) -> Floats:
         return np.asarray(self.trials * (rel_entr(p, q) + rel_entr(1 - p, 1 - q)))[..., 0]
 

@@ -61,11 +61,16 @@ class Categorical(ExponentialFamily):
         """It measures changes of the shares that add up to 0."""
         return np.where(np.eye(points.shape[-1]), 1 / points[..., None], 0)
 
+    def _has_coordinates(self, size: int) -> bool:
+        return size > 0
+
     def _natural(self, points: Floats) -> Floats:
         return np.log(points[..., :-1] / points[..., -1:])
 
     def _from_natural(self, theta: Floats) -> Floats:
-        return np.asarray(softmax(np.concatenate([theta, 0 * theta[..., :1]], axis=-1), axis=-1))
+        return np.asarray(
+            softmax(np.concatenate([theta, np.zeros_like(theta[..., :1])], axis=-1), axis=-1)
+        )
 
     def _expectation(self, points: Floats) -> Floats:
         return points[..., :-1]
@@ -76,6 +81,9 @@ class Categorical(ExponentialFamily):
 
     def _potential(self, points: Floats) -> Floats:
         return np.asarray(-np.log(points[..., -1]))
+
+    def _potential_at(self, theta: Floats, point: Floats) -> Floats:
+        return np.asarray(np.logaddexp.reduce(theta, axis=-1, initial=0))
 
     def _kl(self, p: Floats, q: Floats) -> Floats:
         return np.asarray((rel_entr(p, q) - (p - q)).sum(axis=-1))
@@ -88,7 +96,7 @@ class Categorical(ExponentialFamily):
         return self._expectation(point)
 
     def from_parameters(self, values: Floats) -> Floats:
-        return self.from_expectation(values)
+        return self.manifold.check(self._from_expectation(np.asarray(values, np.float64)))
 
     def charts(self, origin: Floats, quantity: str = "") -> dict[str, Chart]:
         """`quantity` names the three categories, with commas between them."""

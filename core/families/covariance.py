@@ -1,5 +1,6 @@
 """Normal distributions of mean 0 in several channels, by their covariance matrices."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
-from raolab.core.families.kinds.base import about
+from raolab.core.families.kinds.base import about, as_numbers
 from raolab.core.families.kinds.exponential import ExponentialFamily, power_blend
 from raolab.core.geometry.charts import Chart
 from raolab.core.geometry.charts.shapes import ShapeDisk, ellipses
@@ -30,13 +31,16 @@ class Covariance(ExponentialFamily):
     symbols, example = ("σ₁", "σ₂", "ρ"), np.array([1.0, 0, 0, 1])
 
     def flat(self, points: ArrayLike) -> Floats:
-        matrices = np.asarray(points, dtype=np.float64)
+        matrices = as_numbers(points, "A point is a square matrix of numbers.")
         if matrices.ndim < 2 or matrices.shape[-1] != matrices.shape[-2]:
             raise InputError(f"A point is a square matrix, but this has shape {matrices.shape}.")
         return self.manifold.check(flattened(matrices))
 
     def shaped(self, points: Floats) -> Floats:
         return as_matrices(points)
+
+    def _has_coordinates(self, size: int) -> bool:
+        return 0 < math.isqrt(size) ** 2 == size
 
     def _fit(self, rows: Floats) -> Floats:
         """A sample is rows by channels. Its mean is taken off, and the divisor is n."""
@@ -69,7 +73,7 @@ class Covariance(ExponentialFamily):
         return -inverses(points) / 2
 
     def _from_natural(self, theta: Floats) -> Floats:
-        return -inverses(theta) / 2
+        return inverses(self.manifold.check(-2 * theta))
 
     def _expectation(self, points: Floats) -> Floats:
         return points

@@ -15,7 +15,7 @@ from raolab.core.arrays import Floats, row_blocks
 from raolab.core.errors import InputError
 from raolab.core.geometry import polygamma
 from raolab.core.geometry.halfplane import pair
-from raolab.core.geometry.manifold import Manifold, as_vectors, norm
+from raolab.core.geometry.manifold import TOO_FAR, Manifold, as_vectors, norm
 from raolab.core.geometry.quadrature import Lobatto, lobatto
 
 #: The range of a and b in which distances have been checked to 1e-9.
@@ -210,9 +210,7 @@ class BetaSurface(Manifold):
         shape = np.broadcast_shapes(p.shape, v.shape)
         p, v = (np.broadcast_to(each, shape).reshape(-1, 2) for each in (p, v))
         if (longest := float(norm(v).max(initial=0))) > 60:
-            raise InputError(
-                "A tangent vector is too long: its end is beyond the range of a float."
-            )
+            raise InputError(TOO_FAR)
         pieces, place = int(longest) + 1, np.log(p.T.copy())
         rule, velocity = lobatto(4 if longest < 0.01 else 12), _Metric(place).from_frame(v) / pieces
         for _ in range(pieces):

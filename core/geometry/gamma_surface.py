@@ -15,7 +15,7 @@ from raolab.core.arrays import Floats, row_blocks
 from raolab.core.errors import InputError
 from raolab.core.geometry import polygamma
 from raolab.core.geometry.halfplane import SQRT2, log_polar, pair
-from raolab.core.geometry.manifold import Manifold, as_vectors, norm
+from raolab.core.geometry.manifold import TOO_FAR, Manifold, as_vectors, norm
 from raolab.core.geometry.quadrature import gauss
 
 #: The range in which distances have been checked to 1e-9.
@@ -105,6 +105,8 @@ class GammaSurface(Manifold):
         shape = np.broadcast_shapes(p.shape, v.shape)
         p, v = (np.broadcast_to(each, shape).reshape(-1, 2) for each in (p, v))
         wanted, start = norm(v), p[:, 0] ** -0.5
+        if wanted.max(initial=0) > 300:
+            raise InputError(TOO_FAR)
         angle = np.arctan2(np.abs(v[:, 0]), v[:, 1]) / 2  # half of that from straight up
         up, down = np.cos(angle) ** 2, np.sin(angle) ** 2
         length = wanted / _h(start)

@@ -15,6 +15,7 @@ from raolab.core.geometry.radial_laws import HyperbolicLaw, RadialLaw
 # Each of Newton's steps is far shorter than the last, so after one this short little is left.
 _LAST_STEP, _MAX_STEPS = 1e-10, 200
 _MAX_CACHED_POINTS = 5000
+TOO_FAR = "The path is too long: its end is beyond the range of a float."
 
 
 class Manifold(ABC):

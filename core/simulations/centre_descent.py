@@ -18,6 +18,8 @@ ARRIVED = 1e-6
 _ESCAPED = 30.0
 # Only the half-plane's formulas keep their digits much farther out.
 _LONGEST_MOVE = 12.0
+# A pull this weak is linear in the offset from the centre, to about three digits.
+_LINEAR_PULL = 3e-3
 
 
 class DescentOutcome(Enum):
@@ -48,8 +50,9 @@ class CentreSearch:
         beside = manifold.exp(self.centre, np.stack([-nudges, nudges]))
         pulls = manifold.log(beside[..., None, :], self._points).mean(axis=-2)
         hessian = (pulls[0] - pulls[1]) / 2e-5
+        self._hessian = (hessian + hessian.T) / 2
         #: Constant steps above this cannot settle: 2 over the largest curvature at the centre.
-        self.longest_stable_step = float(4 / np.linalg.eigvalsh(hessian + hessian.T)[-1])
+        self.longest_stable_step = float(2 / np.linalg.eigvalsh(self._hessian)[-1])
 
     def constant_steps(self, start: ArrayLike, step: float) -> Iterator[Floats]:
         """z ← exp(z, λ·mean log(z, zᵢ)), until that leaves the manifold's safe range."""
@@ -60,7 +63,19 @@ class CentreSearch:
             move = step * self._shares @ manifold.log(here, self._points)
             if norm(move) > _LONGEST_MOVE and not isinstance(manifold, Hyperbolic):
                 return
+            settles = norm(move) < step * _LINEAR_PULL and step < self.longest_stable_step
+            if settles and manifold.is_iterative:
+                yield from self._linear_steps(here, step)
             here = manifold.exp(here, move)
+
+    def _linear_steps(self, here: Floats, step: float) -> Iterator[Floats]:
+        """All later steps of a descent that has nearly settled, with no geodesic to solve for."""
+        rates, axes = np.linalg.eigh(self._hessian)
+        offset = self._manifold.log(self.centre, here) @ axes
+        while True:
+            offsets = offset * (1 - step * rates) ** np.arange(1, 41)[:, None]
+            yield from self._manifold.exp(self.centre, offsets @ axes.T)
+            offset = offsets[-1]
 
     def constant(self, start: ArrayLike, step: float, most_steps: int) -> Descent:
         if not 0 < step <= 10:

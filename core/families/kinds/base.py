@@ -13,7 +13,7 @@ from raolab.core.arrays import Floats, Seed, row_blocks
 from raolab.core.errors import InputError
 from raolab.core.geometry.charts import Chart
 from raolab.core.geometry.halfplane import pair
-from raolab.core.geometry.manifold import Manifold
+from raolab.core.geometry.manifold import TOO_FAR, Manifold
 
 Support: TypeAlias = Literal["reals", "positive", "shares", "counts", "categories", "vectors"]
 
@@ -24,6 +24,7 @@ _OUTSIDE: dict[Support, tuple[Callable[[Floats], Any], str]] = {
     "categories": (lambda x: (x < 0) | (x != np.rint(x)), "categories' numbers, from 0 up"),
 }
 NO_SPREAD = "A population whose values are all equal has no {} fit."
+_NOT_NUMBERS = "A sample must hold only numbers."
 
 
 @dataclass(frozen=True)
@@ -93,10 +94,7 @@ class Family(ABC):
 
     def flat(self, points: ArrayLike) -> Floats:
         """Points as the manifold holds them, once they are checked."""
-        try:
-            array = np.asarray(points, dtype=np.float64)
-        except (TypeError, ValueError):
-            raise InputError("Points must be numbers, in an array of even rows.") from None
+        array = as_numbers(points, "Points must be numbers, in an array of even rows.")
         return self.manifold.check(array if self.point_axes else array[..., None])
 
     def shaped(self, points: Floats) -> Floats:
@@ -108,12 +106,15 @@ class Family(ABC):
 
         Many populations are fitted at once, as the rows of an array or as a list of any lengths.
         """
-        if isinstance(sample, list | tuple) and len(sample) and np.ndim(sample[0]):
-            by_shape = defaultdict(list)
-            for at, population in enumerate(sample):
-                by_shape[np.shape(population)].append(at)
+        if getattr(sample, "dtype", None) == np.dtype(object) and getattr(sample, "ndim", 0) == 1:
+            sample = list(np.asarray(sample))  # pandas holds a column of samples in this way.
+        if isinstance(sample, list | tuple) and len(sample) and hasattr(sample[0], "__len__"):
+            by_shape, populations = defaultdict(list), [as_numbers(x, _NOT_NUMBERS) for x in sample]
+            for at, population in enumerate(populations):
+                by_shape[population.shape].append(at)
             if len(by_shape) > 1:
-                return self._fit_ragged(sample, list(by_shape.values()))
+                return self._fit_ragged(populations, list(by_shape.values()))
+            sample = populations
         values = self._checked(sample)
         own = 2 if self.support == "vectors" else 1
         if values.ndim < own or not values.size:
@@ -124,19 +125,20 @@ class Family(ABC):
         )
         with np.errstate(all="ignore"):
             points = np.concatenate([self._fit(rows[block]) for block in blocks])
+        if not np.isfinite(points).all():
+            raise InputError(f"These values are too large for a {self.name} fit. Change the unit.")
         return self.shaped(points.reshape(*values.shape[:-own], -1))
 
     def _fit_ragged(self, sample: Sequence[Any], groups: list[list[int]]) -> Floats:
+        if len({np.ndim(sample[group[0]]) for group in groups}) > 1:
+            raise InputError("The populations must all have the same number of axes.")
         parts = [self.fit([sample[at] for at in group]) for group in groups]
         if len({part.shape[1:] for part in parts}) > 1:
             raise InputError("The populations must have the same channels.")
         return np.concatenate(parts)[np.argsort(np.concatenate(groups))]
 
     def _checked(self, sample: Any) -> Floats:
-        try:
-            values = np.asarray(sample, dtype=np.float64)
-        except (TypeError, ValueError):
-            raise InputError("A sample must hold only numbers.") from None
+        values = as_numbers(sample, _NOT_NUMBERS)
         if not np.isfinite(values).all():
             raise InputError("A sample has a missing or an infinite value. Leave those out first.")
         if self.support in _OUTSIDE and (wrong := self._is_outside(values)).any():
@@ -149,20 +151,30 @@ class Family(ABC):
 
     def logpdf(self, point: ArrayLike, x: ArrayLike) -> Floats:
         """The log density, or log probability, of the values x."""
-        values = np.asarray(x, dtype=np.float64)
+        points, values = self.flat(point), as_numbers(x, _NOT_NUMBERS)
+        shape, is_infinite = values.shape, np.isinf(values)
+        if self.support == "vectors":
+            if shape[-1:] != (channels := self.shaped(points).shape[-1],):
+                raise InputError(f"A value here has {channels} channels, but x has shape {shape}.")
+            shape, is_infinite = shape[:-1], np.asarray(is_infinite.any(axis=-1))
+        _common_shape(points.shape[:-1], shape)
         with np.errstate(all="ignore"):
-            found = self._logpdf(self.flat(point), values)
+            found = self._logpdf(points, values)
             if self.support in _OUTSIDE:
-                found = np.where(self._is_outside(values) & ~np.isnan(values), -np.inf, found)
-        return found[()]
+                is_infinite |= self._is_outside(values) & ~np.isnan(values)
+        return (np.where(is_infinite, -np.inf, found) if is_infinite.any() else found)[()]
 
     def rvs(
         self, point: ArrayLike, size: int | tuple[int, ...] | None = None, random_state: Seed = None
     ) -> Any:
         """Draws of shape `size`, against which the points broadcast. By default, one a point."""
         points, generator = self.flat(point), np.random.default_rng(random_state)
-        shape = points.shape[:-1] if size is None else tuple(np.atleast_1d(size).tolist())
-        return np.asarray(self._draw(points, shape, generator))[()]
+        wanted = np.atleast_1d(() if size is None else size)
+        if wanted.size and (wanted.dtype.kind not in "iu" or wanted.ndim > 1 or wanted.min() < 0):
+            raise InputError(f"The size must be whole numbers from 0 up, not {size}.")
+        shape = _common_shape(points.shape[:-1], tuple(wanted.tolist()))
+        with np.errstate(over="ignore"):
+            return np.asarray(self._draw(points, shape, generator))[()]
 
     def fisher(self, point: ArrayLike) -> Floats:
         """Fisher's information of one observation. It has a point's axes twice."""
@@ -178,15 +190,23 @@ class Family(ABC):
 
         It is KL(p‖q) at α = −1, KL(q‖p) at α = 1, and ½d² for close points.
         """
-        if not -1 <= alpha <= 1:
+        if not -1 <= (alpha := _as_alpha(alpha)) <= 1:
             raise InputError(f"A divergence's α must lie between −1 and 1, not {alpha}.")
-        first, second = (self.flat(each) for each in ((p, q) if alpha <= 0 else (q, p)))
+        first, second = self._ends(p, q) if alpha <= 0 else self._ends(q, p)
         with np.errstate(all="ignore"):
             return np.maximum(self._divergence(first, second, -abs(alpha)), 0)[()]
 
     def distance(self, p: ArrayLike, q: ArrayLike) -> Floats:
         """The Fisher–Rao distance."""
-        return self.manifold.distance(self.flat(p), self.flat(q))[()]
+        return self.manifold.distance(*self._ends(p, q))[()]
+
+    def _ends(self, p: ArrayLike, q: ArrayLike) -> tuple[Floats, Floats]:
+        start, end = self.flat(p), self.flat(q)
+        if start.shape[-1] != end.shape[-1]:
+            parts = "channels" if self.support == "vectors" else "categories"
+            raise InputError(f"The points have different numbers of {parts}.")
+        _common_shape(start.shape[:-1], end.shape[:-1])
+        return start, end
 
     def geodesic(self, p: ArrayLike, q: ArrayLike, t: ArrayLike, alpha: float = 0) -> Floats:
         """The point at t on the α-geodesic from p to q.
@@ -194,17 +214,22 @@ class Family(ABC):
         α = 0 is the shortest path, at a constant speed. In an exponential family α = 1 is straight
         in the natural coordinates and α = −1 in the mean coordinates, and other α lie between.
         """
-        start, end, share = self.flat(p), self.flat(q), np.asarray(t, dtype=np.float64)
-        if not (np.isfinite(share).all() and np.isfinite(alpha)):
-            raise InputError("The share t and α must be finite.")
-        if alpha == 0:
-            return self.shaped(self.manifold.geodesic(start, end, share))
+        (start, end), alpha = self._ends(p, q), _as_alpha(alpha)
+        if not np.isfinite(share := as_numbers(t, "The share t must be a number.")).all():
+            raise InputError("The share t must be finite.")
+        _common_shape(start.shape[:-1], end.shape[:-1], share.shape)
         with np.errstate(all="ignore"):
+            if alpha == 0:
+                return self._reached(self.manifold.geodesic(start, end, share), TOO_FAR)
             points = self._alpha_geodesic(start, end, share, alpha)
+        return self._reached(points, f"The path of α = {alpha:g} leaves the family there.")
+
+    def _reached(self, points: Floats, refusal: str) -> Floats:
+        """Computed points in the user's form, if they are points at all."""
         try:
             return self.shaped(self.manifold.check(points))
         except InputError:
-            raise InputError(f"The path of α = {alpha:g} leaves the family there.") from None
+            raise InputError(refusal) from None
 
     def _alpha_geodesic(self, p: Floats, q: Floats, t: Floats, alpha: float) -> Floats:
         raise InputError(f"The {self.name} family is not exponential, so α must be 0.")
@@ -221,22 +246,25 @@ class Family(ABC):
 
     def log(self, p: ArrayLike, q: ArrayLike) -> Floats:
         """The tangent vector from p to q, in an orthonormal frame: its norm is their distance."""
-        return self.manifold.log(self.flat(p), self.flat(q))
+        return self.manifold.log(*self._ends(p, q))
 
     def exp(self, p: ArrayLike, v: ArrayLike) -> Floats:
         """The reverse of `log`. A path that meets an edge of the family ends on it."""
         start = self.flat(p)
-        return self.shaped(self.manifold.exp(start, self._tangent(start, v)))
+        with np.errstate(all="ignore"):
+            return self._reached(self.manifold.exp(start, self._tangent(start, v)), TOO_FAR)
 
     def transport(self, p: ArrayLike, q: ArrayLike, v: ArrayLike) -> Floats:
         """The tangent vector v at p, moved in parallel along the shortest path to q."""
-        start = self.flat(p)
-        return self.manifold.transport(start, self.flat(q), self._tangent(start, v))
+        start, end = self._ends(p, q)
+        return self.manifold.transport(start, end, self._tangent(start, self._tangent(end, v)))
 
     def _tangent(self, points: Floats, v: ArrayLike) -> Floats:
-        vectors, size = np.asarray(v, dtype=np.float64), self.manifold.dimension(points)
+        size = self.manifold.dimension(points)
+        vectors = as_numbers(v, refusal := f"A tangent vector here is {size} finite numbers.")
         if vectors.shape[-1:] != (size,) or not np.isfinite(vectors).all():
-            raise InputError(f"A tangent vector here is an array of {size} finite numbers.")
+            raise InputError(refusal)
+        _common_shape(points.shape[:-1], vectors.shape[:-1])
         return vectors
 
     def curvature(self, point: ArrayLike) -> Floats:
@@ -256,6 +284,35 @@ class Family(ABC):
         with np.errstate(all="ignore"):
             values = self._values_at(own, np.linspace(-reach, reach, 81))
             return pair(values, np.nan_to_num(np.exp(self._logpdf(own, values))))
+
+
+def as_numbers(given: Any, refusal: str) -> Floats:
+    """An array of floats, in which a masked value is a missing one."""
+    try:
+        if (array := np.asanyarray(given)).dtype.kind in "cmM":
+            raise TypeError
+        floats = array.astype(np.float64, copy=False)
+    except (TypeError, ValueError):
+        raise InputError(refusal) from None
+    return np.asarray(floats.filled(np.nan) if hasattr(floats, "filled") else floats)
+
+
+def _as_alpha(alpha: float) -> float:
+    value = as_numbers(alpha, refusal := "α must be one finite number.")
+    if value.ndim or not np.isfinite(value):
+        raise InputError(refusal)
+    return float(value)
+
+
+def _common_shape(*shapes: tuple[int, ...]) -> tuple[int, ...]:
+    try:
+        return np.broadcast_shapes(*shapes)
+    except ValueError:
+        listed = " and ".join(map(str, shapes))
+        raise InputError(
+            f"Batches of shapes {listed} do not broadcast. For all pairs, give one of them a new "
+            "axis, as in points[:, None]."
+        ) from None
 
 
 def converge(

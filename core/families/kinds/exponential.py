@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
-from raolab.core.families.kinds.base import Family
+from raolab.core.families.kinds.base import Family, as_numbers
 from raolab.core.geometry.manifold import norm
 from raolab.core.geometry.quadrature import lobatto
 
@@ -30,32 +30,55 @@ class ExponentialFamily(Family):
     @abstractmethod
     def _potential(self, points: Floats) -> Floats: ...
 
-    @np.errstate(divide="ignore")
+    @np.errstate(divide="ignore", invalid="ignore")
     def natural(self, point: ArrayLike) -> Floats:
-        """θ."""
-        return self._natural(self.flat(point))
+        """θ, which is infinite on an edge."""
+        if np.isnan(theta := self._natural(self.flat(point))).any():
+            raise InputError("Two shares of 0 have no odds, so this point has no θ.")
+        return theta
 
     def expectation(self, point: ArrayLike) -> Floats:
         """η."""
         return self._expectation(self.flat(point))
 
+    def _has_coordinates(self, size: int) -> bool:
+        """Whether θ and η can have so many entries."""
+        return size == len(self.example)
+
+    def _coordinates(self, given: ArrayLike, symbol: str) -> Floats:
+        vectors = np.atleast_1d(as_numbers(given, f"{symbol} must be numbers."))
+        if not self._has_coordinates(vectors.shape[-1]):
+            raise InputError(
+                f"{symbol} lies along the last axis, and that of a {self.name} law cannot have "
+                f"{vectors.shape[-1]} entries."
+            )
+        return vectors
+
     @np.errstate(all="ignore")
     def from_natural(self, theta: ArrayLike) -> Floats:
-        found = self._from_natural(np.atleast_1d(np.asarray(theta, dtype=np.float64)))
-        return self.shaped(self.manifold.check(found))
+        found = self._from_natural(self._coordinates(theta, "θ"))
+        return self._reached(found, f"No {self.name} law has this θ.")
 
     @np.errstate(all="ignore")
     def from_expectation(self, eta: ArrayLike) -> Floats:
-        found = self._from_expectation(np.atleast_1d(np.asarray(eta, dtype=np.float64)))
-        return self.shaped(self.manifold.check(found))
+        found = self._from_expectation(self._coordinates(eta, "η"))
+        return self._reached(found, f"No {self.name} law has this η.")
 
     def potential(self, theta: ArrayLike) -> Floats:
         """ψ(θ), the convex logarithm of the normaliser."""
-        return self._potential(self.flat(self.from_natural(theta)))[()]
+        return self._potential_at(self._coordinates(theta, "θ"), self.from_natural(theta))[()]
+
+    def _potential_at(self, theta: Floats, point: Floats) -> Floats:
+        """A family may need θ itself, where the point has been rounded onto an edge."""
+        return self._potential(self.flat(point))
 
     def dual_potential(self, eta: ArrayLike) -> Floats:
         """φ(η) = θ·η − ψ(θ), its Legendre transform."""
         points = self.flat(self.from_expectation(eta))
+        if self.support in ("counts", "categories"):
+            # The divergence from the law of θ = 0 stays finite on an edge, where θ does not.
+            origin = self._from_natural(0 * self._expectation(points))
+            return np.asarray(self._kl(points, origin) - self._potential(origin))[()]
         product = np.vecdot(self._natural(points), self._expectation(points))
         return np.asarray(product - self._potential(points))[()]
 

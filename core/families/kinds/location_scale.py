@@ -58,7 +58,7 @@ class LocationScale(Family):
     def _fit(self, rows: Floats) -> Floats:
         """A family of positive values is one of location and scale in their logarithms."""
         found = self._location_scale(np.log(rows) if self.support == "positive" else rows)
-        if not (found[:, 1] > 0).all():
+        if (found[:, 1] <= 0).any():
             raise InputError(NO_SPREAD.format(self.name))
         return self.manifold.from_location_scale(found)
 
@@ -89,12 +89,15 @@ class LocationScale(Family):
     def _divergence(self, p: Floats, q: Floats, alpha: float) -> Floats:
         """By quadrature over the line, which is cut at the two locations."""
         shift, ratio = (each[..., None] for each in np.broadcast_arrays(*self._relative(p, q)))
-        low, high = np.minimum(-shift / ratio, 0), np.maximum(-shift / ratio, 0)
-        total, share = np.zeros(shift.shape[:-1]), (1 + alpha) / 2
+        far, share = -shift / ratio, (1 + alpha) / 2
+        side, span = np.where(far < 0, -1, 1), np.arcsinh(np.abs(far))
+        # Between the two, the nodes are spread over the decades of their distance from p.
+        slopes = 2 * span * np.cosh(span * _INTERVAL) * _INTERVAL * (1 - _INTERVAL)
+        total = np.zeros(shift.shape[:-1])
         for z, weights in (
-            (low - _HALF_LINE, _HALF_LINE),
-            (high + _HALF_LINE, _HALF_LINE),
-            (low + (high - low) * _INTERVAL, 2 * (high - low) * _INTERVAL * (1 - _INTERVAL)),
+            (-side * _HALF_LINE, _HALF_LINE),
+            (far + side * _HALF_LINE, _HALF_LINE),
+            (side * np.sinh(span * _INTERVAL), slopes),
         ):
             own = self._standard_logpdf(z)
             other = self._standard_logpdf(shift + ratio * z) + np.log(ratio)
@@ -103,7 +106,7 @@ class LocationScale(Family):
             else:
                 parts = np.exp(own) * (own - other)
             total += np.vecdot(np.where(np.isnan(parts), 0, parts), weights * _STRETCH)
-        return total
+        return np.minimum(total, 1 / (share * (1 - share))) if share else total
 
     def charts(self, origin: Floats, quantity: str = "") -> dict[str, Chart]:
         of = f" of {quantity}" if quantity else ""
