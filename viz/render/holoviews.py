@@ -355,7 +355,8 @@ def _swatch(span: Span) -> Artist:
 
 
 def add_legend(owner: Any, spans: Sequence[Span], **placing: Any) -> Any:
-    """Give matplotlib's axes or figure a legend, and return it."""
+    """Give matplotlib's axes or figure a legend, and return it. Hints are left out."""
+    spans = [span for span in spans if not span.aside]
     swatches, texts = [_swatch(span) for span in spans], [printable(span.text) for span in spans]
     legend = owner.legend(swatches, texts, frameon=False, **placing)
     for text in legend.get_texts():

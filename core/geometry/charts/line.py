@@ -24,7 +24,9 @@ class Ruler(Chart):
 
     @property
     def limits(self) -> Floats:  # type: ignore[override]
-        return np.array([*self.line.ends.clip(-20, 6e4), -np.inf, np.inf])
+        """An endless line is cut off where its parameter is about 10⁻⁹ or 10⁹."""
+        last = self.line.arc_length(self.line.clip(np.array([1e9])))[0]
+        return np.array([*self.line.ends.clip(-20, last), -np.inf, np.inf])
 
     def project(self, points: Floats) -> Floats:
         return pair(self.line.arc_length(points)[..., 0], 0)

@@ -129,3 +129,28 @@ def test_the_real_scenes_hold_the_tables_own_figures():
     assert (len(football.points), football.held_out.sum()) == (704, 176)
     np.testing.assert_allclose(football.points[0], np.array([2, 6, 9]) / 17)
     assert len(PRESETS["gamma: Bird-strike speeds"]().measured) == 5 * 13
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", classes())
+def test_every_map_can_be_zoomed_far_in_and_out(name):
+    remote = opened(name, **{"classify.circles": True, "classify.curvature": True})
+    has_maps = "geometry" in [each["id"] for each in remote.all("Choice")]
+    for option in remote.find("geometry")["options"] if has_maps else [None]:
+        assert not option or remote.choose("geometry", option) == ""
+        plot = next(each for each in remote.all("Plot") if each.get("camera"))
+        camera, sides = plot["camera"], np.reshape(plot["box"], (2, 2))
+        for zoom in (1e-4, 30, 500, 1e4):
+            box = (sides.mean(axis=1)[:, None] + zoom * np.diff(sides) * [-0.5, 0.5]).ravel()
+            if camera.get("floor") is not None:
+                box[2:] += max(camera["floor"] - box[2], 0)
+            seen = {"subject": camera["subject"], "box": box.tolist(), "size": [900, 500]}
+            assert remote.send(camera["id"], "look", seen | {"moved": True}) == "", (option, zoom)
+
+
+def test_a_saved_sphere_does_not_ask_to_be_dragged():
+    remote = opened("categorical")
+    remote.choose("geometry", "Sphere")
+    svg = remote.download("export-svg")[1]
+    assert b"training" in svg
+    assert b"Drag" not in svg

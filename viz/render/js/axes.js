@@ -38,8 +38,9 @@ function decades(low, high, wanted) {
   if (span > 3.5) return ticks(low, high, wanted, "count").map(([at]) => [at, tenTo(at)]);
   const placed = ([value, text]) => [Math.log10(value), text];
   if (span < 0.8) return ticks(10 ** low, 10 ** high, wanted, "linear").map(placed);
+  const digits = wanted > 4 * span ? [1, 2, 3, 5, 7] : [1, 2, 5];
   return [0, 1, 2, 3, 4]
-    .flatMap((step) => [1, 2, 5].map((digit) => Number(`${digit}e${Math.floor(low) + step}`)))
+    .flatMap((step) => digits.map((digit) => Number(`${digit}e${Math.floor(low) + step}`)))
     .map((value) =>
       placed([value, value < 1e-4 || value > 1e5 ? value.toExponential() : `${value}`]),
     )

@@ -1,6 +1,8 @@
 import { clamp } from "raolab/dom.js";
 
 const MAX_ZOOM = 1e4;
+/** No chart on a logarithmic axis spans more powers of ten than this. */
+const MAX_DECADES = 50;
 
 /** A box that also holds a place, with some room round it. */
 export function widened([left, right, bottom, top], [x, y], floor) {
@@ -60,6 +62,7 @@ export class Camera {
       Object.assign(this, { home, moved: false, wantsFit: false });
     }
     Object.assign(this, { spec, area, hangs: plot.block.bare });
+    this.decades = [plot.block.x, plot.block.y].map((axis) => axis?.scale === "decades");
     const linked = this.figure.framings.get(this.id);
     this.figure.framings.delete(this.id);
     if (!this.moved || linked) this.frame(linked ?? this.home);
@@ -124,7 +127,10 @@ export class Camera {
     const { left, top, width, height } = this.area;
     const [dx, dy] = px === undefined ? [0, 0] : [px - left - width / 2, py - top - height / 2];
     this.pan(-dx, -dy);
-    this.scale = clamp(this.scale * factor, this.homeScale / MAX_ZOOM, this.homeScale * MAX_ZOOM);
+    const spans = [width, height / this.aspect].filter((_, axis) => this.decades[axis]);
+    const widest = Math.max(this.homeScale / MAX_ZOOM, ...spans.map((span) => span / MAX_DECADES));
+    const least = Math.min(widest, this.homeScale);
+    this.scale = clamp(this.scale * factor, least, this.homeScale * MAX_ZOOM);
     this.pan(dx, dy);
   }
 

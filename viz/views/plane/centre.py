@@ -167,9 +167,9 @@ class CentreOfMass(SpaceView):
                 points, grey, self._move_point, colour="muted", radius=4, id="points"
             ),
             Dots(middle[None], "ink", radius=10, hollow=True),
-            Label(middle, "centre of mass", "ink", offset=(12, -14), align="left", bold=True),
             *(_route(stage, newton, _MAX_STEPS, _NEWTON) if self.newton else []),
             *_route(stage, run, time, _CONSTANT),
+            Label(middle, "centre of mass", "ink", offset=(12, -14), align="left", bold=True),
             stage.handle("start", start, "Start", move, _CONSTANT, "start"),
         ]
         return uncaptioned(

@@ -35,6 +35,8 @@ def fisher_ellipses(stage: Stage) -> Overlay:
         rings, radius = _on_a_grid(stage)
 
     def key(scale: Scale) -> Span:
+        if not radius:
+            return Span("Zoom in to see Fisher ellipses.", aside=True)
         return Span(scale.label(f"grey ellipses: radius d = {scale.shown(radius):.3g}"))
 
     return Overlay([Lines(rings, "muted", alpha=0.35)], key)
