@@ -150,7 +150,7 @@ def test_lessons_draw_and_turn_while_python_loads_and_a_failure_is_said(browser,
         page.locator('[data-handle="metric-circle-centre-A"]').wait_for()
         assert page.locator(".loading progress").is_visible()
         page.get_by_role("button", name="Other straight lines →").click()
-        page.locator('[data-handle="lines-divergence-pair-A"]').wait_for()
+        page.locator('[data-handle="lines-blends-ends-A"]').wait_for()
         assert page.url.endswith("/learn/lines/")
         page.go_back()
         page.locator('[data-handle="metric-circle-centre-A"]').wait_for()
@@ -266,13 +266,13 @@ def test_a_figure_is_embedded_in_a_page_of_another_origin(student, tmp_path):
         frame = page.frame_locator("iframe")
         frame.locator(".figure[aria-busy=false]").wait_for(timeout=120_000)
         assert frame.locator(".exhibit:visible").count() == 1
-        assert frame.get_by_role("slider").input_value() == "0.2"
+        assert frame.get_by_role("slider", name="Share of B").input_value() == "0.2"
         assert not frame.locator(".prose:visible, header:visible").count()
         assert frame.locator(".notice").inner_text() == ""
         frame.locator("[data-handle]:visible").first.press("ArrowUp")
         frame.get_by_role("button", name="Reset").click()
         frame.locator(".figure[aria-busy=false]").wait_for()
-        assert frame.get_by_role("slider").input_value() == "0.5"
+        assert frame.get_by_role("slider", name="Share of B").input_value() == "0.5"
 
 
 def test_after_one_visit_on_a_phone_it_works_with_the_server_gone(browser, published):
