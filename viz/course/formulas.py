@@ -40,6 +40,7 @@ _REWRITTEN = {
 _RAISED = dict(zip("0123456789+−niT⊤′*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵀᵀ′*", strict=True))
 _LOWERED = dict(zip("0123456789+−nijkt", "₀₁₂₃₄₅₆₇₈₉₊₋ₙᵢⱼₖₜ", strict=True))
 _ACCENTS = {"^": "\u0302", "~": "\u0303", "¯": "\u0304", "―": "\u0304", "˙": "\u0307"}
+_BEFORE_A_SIGN = frozenset("=<>≤≥≈→([{,;/·⋅×")
 #: Stands in a formula, with a number after it, for a live value.
 SLOT = "\ue000"
 
@@ -77,6 +78,8 @@ class Typesetter:
             raise InputError("This formula is unfinished, or is not LaTeX.") from None
         for element in tree.iter():
             _clean(element, slots)
+        for element in tree.iter():
+            _space_as_tex_does(element)
         return tree
 
     def _environment(self, found: re.Match[str]) -> str:
@@ -100,6 +103,16 @@ def _clean(element: Element, slots: Sequence[str]) -> None:
     if variant := element.get("mathvariant"):
         text = "".join(_styled(letter, variant) for letter in text)
     element.text = text
+
+
+def _space_as_tex_does(row: Element) -> None:
+    """A browser would space a sign, a slash and a full stop as it does the + of a sum."""
+    before = None
+    for each in (child for child in row if child.tag != "mspace"):
+        text = each.text if each.tag == "mo" else None
+        if text in ("/", ".") or (text in ("−", "+", "±") and before in _BEFORE_A_SIGN):
+            each.attrib |= {"lspace": "0", "rspace": "0"}
+        before = each.text
 
 
 def _as_text(element: Element) -> str:

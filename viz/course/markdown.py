@@ -294,6 +294,8 @@ class _Reader:
                     made = _raw(self._footnote(token.meta["label"]))
                 elif token.type == "text" and (slip := slip_in(token.content)):
                     raise InputError(slip)
+                elif token.type == "text":  # KL(A ‖ B) must stay on one line.
+                    token.content = token.content.replace(" ‖ ", "\u00a0‖\u00a0")
                 elif token.type == "link_open" and str(token.attrs["href"]).startswith("term:"):
                     definition = self._definition(unquote(str(token.attrs["href"]))[5:])
                     made = _raw('<span class="term" tabindex="0">')

@@ -337,3 +337,8 @@ def test_the_commands(tmp_path, capsys):
     )
     with pytest.raises(SystemExit, match="holds no lesson"):
         main(["--course", str(tmp_path), "--no-browser"])
+
+
+def test_a_sign_stands_close_to_its_number_and_a_difference_does_not(tmp_path):
+    html = html_of(write(tmp_path, a=r"$a = -1$ and $(b,\, -c)$, but $d - e$ and $f(x) - 1$."))
+    assert re.findall(r"<mo( lspace[^>]*)?>−", html) == [' lspace="0" rspace="0"'] * 2 + [""] * 2
