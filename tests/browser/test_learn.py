@@ -58,7 +58,7 @@ def test_a_lesson_outlasts_a_trip_to_another_page_and_back_turns_the_page(visit)
     visitor.block("points-game-wide-A").click()
     first = said()
     assert first[:2] != untouched[:2]
-    visitor.press("2. The Fisher metric")
+    visitor.press("3. Geodesics and curvature")
     visitor.handle("metric-circle-centre-A").press("Shift+ArrowUp")
     second = said()
     page.get_by_role("link", name="Plane", exact=True).click()

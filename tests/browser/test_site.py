@@ -146,7 +146,7 @@ def test_lessons_draw_and_turn_while_python_loads_and_a_failure_is_said(browser,
         with page.expect_download() as saving:
             page.get_by_role("link", name="The notes").click()
         assert saving.value.suggested_filename == "notes.txt"
-        page.get_by_role("button", name="The Fisher metric").click()
+        page.get_by_role("button", name="Geodesics and curvature").click()
         page.locator('[data-handle="metric-circle-centre-A"]').wait_for()
         assert page.locator(".loading progress").is_visible()
         page.get_by_role("button", name="Other straight lines →").click()
