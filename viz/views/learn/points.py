@@ -1,9 +1,10 @@
-"""A distribution is a point, and Euclid measures it badly."""
+"""A distribution is a point, and what the ordinary ruler between two such points measures."""
 
 from functools import lru_cache, partial
 from typing import ClassVar
 
 import numpy as np
+from scipy.special import ndtri
 
 from raolab.core.arrays import Floats
 from raolab.core.geometry import normal
@@ -13,12 +14,15 @@ from raolab.viz.runtime.fields import Integer, ListOf
 from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.view import View, Visit, control, figure
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Text
+from raolab.viz.scene.chart import line_legend
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Area, Box, Dots, Lines
+from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.views.learn.parts import EUCLID, Pins, bell, bells, visit_pair
 
 _TALL = Box(-4, 4, 0, 6.4)
+#: The middles of 25 equally likely slices of N(0, 1).
+_GRAINS = ndtri((np.arange(25) + 0.5) / 25)
 _SIZE, _ROUNDS = 3, 20
 _SOURCES = {id: pair(np.array([-0.5, 0.5]), sd) for id, sd in (("narrow", 0.25), ("wide", 2.5))}
 
@@ -138,7 +142,7 @@ class Point(View):
 
     @figure
     def plane(self) -> Figure:
-        return Figure(Point.one.plane(self, "plane", "One normal", aspect=1), "A point")
+        return Figure(Point.one.plane(self, "plane", "One normal", aspect=0), "A point")
 
     @figure
     def curve(self) -> Figure:
@@ -163,14 +167,15 @@ class Ruler(View):
     def plane(self) -> Figure:
         ruler = Lines([self.two], EUCLID, width=2)
         plane = Ruler.two.plane(self, "plane", "Two normals", [ruler], aspect=1)
-        return Figure(plane, "What the ruler sees")
+        return Figure(plane, "What the ruler sees", legend=line_legend(("the ruler", EUCLID)))
 
     @figure
     def overlap(self) -> Figure:
         points = self.two
         shared = Area([normal.overlap(*points)], "muted", alpha=0.35)
-        curves = [shared, *bell(points[0], 0, "A"), *bell(points[1], 1, "B")]
-        return Figure(bells("bells", points, curves), "What the measurements see")
+        curves = [shared, *bell(points[0], 0), *bell(points[1], 1)]
+        legend = [*line_legend(("A", 0), ("B", 1)), Span("shared area", "muted", swatch="dot")]
+        return Figure(bells("bells", points, curves), "What the measurements see", legend=legend)
 
     @control
     def halve(self) -> Button:
@@ -189,3 +194,37 @@ class Ruler(View):
                 self.two = factor * self.two
 
         return Button(verb, f"{verb.capitalize()} all", rescale, enabled=fits())
+
+
+class Grains(View):
+    name, title = "learn.grains", "The ruler's distance, as the work of moving sand"
+
+    heaps = Pins("AB", [[-2, 0.7], [1.5, 1.6]], Box(-3, 3, 0, 2.4))
+
+    def quantities(self) -> dict[str, float]:
+        return {"distance": COORDINATES["sd"].euclidean_distance(*self.heaps)}
+
+    @figure
+    def plane(self) -> Figure:
+        ruler = Lines([self.heaps], EUCLID, width=2)
+        plane = Grains.heaps.plane(self, "plane", "Two normals", [ruler], aspect=0)
+        return Figure(plane, "Two heaps")
+
+    @figure
+    def moves(self) -> Figure:
+        curves = normal.bell_curve(self.heaps)
+        curves[..., 1] /= curves[..., 1].max()
+        # A stands above the grains' paths, and B hangs below them.
+        sides = np.array([[1], [-1]])
+        curves[..., 1] = sides * (0.6 + curves[..., 1])
+        grains = pair(self.heaps[:, :1] + self.heaps[:, 1:] * _GRAINS, 0.6 * sides)
+        layers: list[Layer] = [Lines(grains.swapaxes(0, 1), EUCLID, alpha=0.7)]
+        for at, curve in enumerate(curves):
+            layers += [
+                Area([curve], at, alpha=0.16),
+                Lines([curve], at, width=2),
+                Dots(grains[at], at),
+                Label(curve[len(curve) // 2], "AB"[at], at, offset=(0, 20 * at - 10), bold=True),
+            ]
+        box, x = Box(-7.5, 7.5, -2.1, 2.1), Axis("measured value")
+        return Figure(Plot("moves", self.title, box, layers, x=x), "Where each grain goes")

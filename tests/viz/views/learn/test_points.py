@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
+from scipy.stats import norm
 
+from raolab.core.arithmetic import evaluate
 from raolab.viz.scene.layers import Dots
 from support.reader import Reader
 
@@ -51,6 +54,46 @@ def test_a_change_of_unit_moves_only_the_ruler(reader):
         euclid / 2,
         accuracy,
     )
+
+
+def best_chance(a, b):
+    x = np.linspace(-60, 60, 120_001)
+    return 1 - np.trapezoid(np.minimum(norm.pdf(x, *a), norm.pdf(x, *b)), x) / 2
+
+
+def test_the_games_ceilings_are_those_of_a_mean_of_three(reader):
+    for game, sigma in (("narrow", 0.25), ("wide", 2.5)):
+        expected = 100 * best_chance((0, sigma / 3**0.5), (1, sigma / 3**0.5))
+        assert reader.number(f"game.{game}_ceiling") == pytest.approx(expected, abs=0.006)
+
+
+def test_the_top_of_the_map_gives_56_percent_and_can_be_halved(reader):
+    reader.put("points-ruler-two", A=(-1, 9), B=(1, 9))
+    assert round(100 * best_chance(*reader["ruler"].two)) == 56
+    assert round(reader.number("ruler.accuracy")) == 56
+    assert reader.find("points-ruler-halve")["enabled"]
+
+
+def test_the_ruler_reads_the_cost_of_the_cheapest_plan(reader):
+    grains = norm.ppf((np.arange(300) + 0.5) / 300)
+    start, end = (mu + sigma * grains for mu, sigma in reader["sand"].heaps)
+    costs = (start[:, None] - end) ** 2
+    rows, columns = linear_sum_assignment(costs)
+    assert (rows == columns).all()
+    cheapest = np.sqrt(costs[rows, columns].mean())
+    assert reader.number("sand.distance") == pytest.approx(cheapest, abs=0.006)
+
+
+def test_the_exercises(reader):
+    number, choice, _ = reader.view.script.exercises
+    z = norm.ppf((np.arange(10**5) + 0.5) / 10**5)
+    cost = np.sqrt(np.mean((3 + 4 * z - z) ** 2))
+    assert evaluate(number.answer, {"m": 3, "s": 4}) == pytest.approx(cost, rel=1e-4)
+    chances = [best_chance((0, sd), (gap, sd)) for gap, sd in ((10, 20), (2, 1), (0.3, 0.1))]
+    assert list(choice.correct) == [np.argmax(chances)]
+    assert reader.number("ruler.euclid") > 1
+    reader.put("points-ruler-two", A=(0, 0.2), B=(0.8, 0.2))
+    assert (reader.number("ruler.euclid"), reader.number("ruler.accuracy")) == (0.8, 97.7)
 
 
 def test_monkey(reader):
