@@ -4,12 +4,12 @@ from functools import lru_cache, partial
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import ndtri
 
 from raolab.core.arrays import Floats
 from raolab.core.geometry import normal
 from raolab.core.geometry.coordinates import COORDINATES
 from raolab.core.geometry.halfplane import pair
+from raolab.core.geometry.quantile_coupling import matched_quantiles
 from raolab.viz.runtime.fields import Integer, ListOf
 from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.view import View, Visit, control, figure
@@ -21,8 +21,6 @@ from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.views.learn.parts import EUCLID, Pins, bell, bells, visit_pair
 
 _TALL = Box(-4, 4, 0, 6.4)
-#: The middles of 25 equally likely slices of N(0, 1).
-_GRAINS = ndtri((np.arange(25) + 0.5) / 25)
 _SIZE, _ROUNDS = 3, 20
 _SOURCES = {id: pair(np.array([-0.5, 0.5]), sd) for id, sd in (("narrow", 0.25), ("wide", 2.5))}
 
@@ -217,7 +215,7 @@ class Grains(View):
         # A stands above the grains' paths, and B hangs below them.
         sides = np.array([[1], [-1]])
         curves[..., 1] = sides * (0.6 + curves[..., 1])
-        grains = pair(self.heaps[:, :1] + self.heaps[:, 1:] * _GRAINS, 0.6 * sides)
+        grains = pair(matched_quantiles(self.heaps, 25), 0.6 * sides)
         layers: list[Layer] = [Lines(grains.swapaxes(0, 1), EUCLID, alpha=0.7)]
         for at, curve in enumerate(curves):
             layers += [
