@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import count
 from typing import Any, ClassVar
 
@@ -10,15 +11,18 @@ import numpy as np
 from raolab.core.arrays import Floats
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.halfplane import circle, distance
+from raolab.core.geometry.regions import ContourGrid, stacked_regions
+from raolab.core.geometry.voronoi import klein_cells
+from raolab.core.simulations.classifier_contest import Contest
 from raolab.core.simulations.small_populations import TRUTH, MeasuredClass, trial
-from raolab.viz.runtime.fields import NORMALS, Array, Integer, Number
+from raolab.viz.runtime.fields import NORMALS, Array, Integer, Number, Option
 from raolab.viz.runtime.tasks import Task
-from raolab.viz.runtime.view import View, Visit, figure
-from raolab.viz.scene.blocks import Axis, Plot, Span
+from raolab.viz.runtime.view import View, Visit, figure, readout
+from raolab.viz.scene.blocks import Axis, Plot, Span, Table
 from raolab.viz.scene.chart import Series, line_chart, line_legend
-from raolab.viz.scene.figure import Figure, Panel, uncaptioned
-from raolab.viz.scene.layers import Dots, Layer, Lines
-from raolab.viz.scene.numbers import probability
+from raolab.viz.scene.figure import Figure, uncaptioned
+from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
+from raolab.viz.scene.numbers import percent, probability
 from raolab.viz.views.common.spaces.decisions import Decisions
 from raolab.viz.views.common.spaces.stage import Stage, row_setter
 from raolab.viz.views.learn.parts import fisher_rao, in_papers_scale
@@ -35,6 +39,17 @@ _FITS = (
     Span("truth", "ink", swatch="dashes"),
     *line_legend(("shortcut", _SHORTCUT), ("exact", _EXACT)),
 )
+
+_CLASSIFIERS = {
+    "nearest": "Nearest centre",
+    "riemannian": "Riemannian prior",
+    "conjugate": "Conjugate prior",
+    "linear": "Linear discriminant",
+    "quadratic": "Quadratic discriminant",
+    "neighbours": "Five neighbours",
+}
+_TRAINING = 192
+_WINDOWS = {"drawn": Box(-4, 4, 0, 4), "textures": Box(30, 170, 0, 50)}
 
 
 def _fields(preset: str) -> tuple[Array, Array]:
@@ -82,26 +97,26 @@ class Board(View):
         id: str,
         rule: str,
         extras: Callable[[Decisions], Sequence[Layer]] = lambda _: (),
-        geometry: str = "half-plane",
         probe: bool = True,
     ) -> Plot:
         """A rule's regions, with `extras` over them. Those may depend on the classes alone."""
         classes = self.classes
-        stage = Stage(id, "", geometry, _ORIGIN, self.framed, self.viewports)
+        stage = Stage(id, "", "half-plane", _ORIGIN, self.framed, self.viewports)
         # The regions are the costly part, and a drag of the new population leaves them alone.
         key = (classes, rule, stage.view)
         if id not in self._grounds or self._grounds[id][0] != key:
             decisions = Decisions(stage, classes.rule(rule), [k.colour for k in classes.kinds])
             self._grounds[id] = key, [*decisions.sharp_regions(), *extras(decisions)]
-        layers = list(self._grounds[id][1])
+        return self._with_handles(stage, self._grounds[id][1], probe)
+
+    def _with_handles(self, stage: Stage, ground: Sequence[Layer], probe: bool = True) -> Plot:
+        id, layers = stage.id, list(ground)
         for k, (name, centre) in enumerate(zip(self.names, self.centres, strict=True)):
             move = row_setter(self, "centres", k)
             layers.append(stage.handle(f"{id}-{k}", centre, f"Centre of {name}", move, k, name))
         if probe:
             label, move = "New population", self.setter("probe")
-            layers.append(
-                stage.handle(f"{id}-probe", self.probe, label, move, caption="new", shape="diamond")
-            )
+            layers.append(stage.handle(f"{id}-probe", self.probe, label, move, shape="diamond"))
         return stage.plot(id, "The region that each class wins", layers)
 
 
@@ -120,19 +135,23 @@ class Voronoi(Board):
 
     @figure
     def cells(self) -> Figure:
-        panels = [
-            Panel("The half-plane", self.plot("plane", "nearest")),
-            Panel(
-                "The same cells in the Klein disk", self.plot("disk", "nearest", geometry="klein")
-            ),
+        return Figure(self.plot("plane", "nearest"), "The half-plane")
+
+    @figure
+    def disk(self) -> Figure:
+        stage = Stage("disk", "", "klein", _ORIGIN, self.framed, self.viewports)
+        cells = [
+            Area([ring], k, alpha=0.13, opaque=True, outline="faint")
+            for k, ring in enumerate(klein_cells(stage.place(self.centres)))
+            if len(ring)
         ]
-        return Figure(panels, self.title, hidden=("title",))
+        return Figure(self._with_handles(stage, cells), "The same cells in the Klein disk")
 
 
 class Island(Board):
     name, title = "learn.island", "Two classes, of which one can be made tight"
     preset, names = "An island", ("first", "second")
-    framed = np.array([[-4, 0.1], [6, 4.2]])
+    framed = np.array([[-3.2, 0.1], [4.2, 3.6]])
     centres, probe = _fields(preset)
 
     gamma = Number(float(fisher_rao(0.45)), (0.05, 1.2), label="γ of the second class")
@@ -145,7 +164,7 @@ class Island(Board):
         first, second = fisher_rao(distance(self.probe, self.centres))
         chances = self.classes.rule("riemannian").posteriors(self.probe[None])
         winner = {"winner": self.names[chances.argmax()], "chance": probability(chances.max())}
-        return {"to_first": first, "to_second": second, **winner}
+        return {"to_first": first, "to_second": second, "second_chance": chances[1], **winner}
 
     def visit(self) -> Visit:
         return self._visit()
@@ -181,26 +200,91 @@ class Priors(Board):
     def visit(self) -> Visit:
         return self._visit(rival="conjugate")
 
+    def _rings_and_dots(self, decisions: Decisions) -> list[Layer]:
+        dots = Dots(self.classes.followed, self.classes.labels, radius=1.8, alpha=0.6)
+        return [*decisions.contours(), dots]
+
     @figure
     def rivals(self) -> Figure:
-        classes = self.classes
-
-        def extras(decisions: Decisions) -> list[Layer]:
-            dots = Dots(classes.followed, classes.labels, radius=1.8, alpha=0.6)
-            return [*decisions.contours(), dots]
-
-        def with_hatching(decisions: Decisions) -> list[Layer]:
-            return [decisions.disagreement(classes.rule("riemannian")), *extras(decisions)]
-
-        panels = [
-            Panel(title, self.plot(rule, rule, layers, probe=False))
-            for title, rule, layers in (
-                ("Riemannian prior", "riemannian", extras),
-                ("Conjugate prior, hatched where it differs", "conjugate", with_hatching),
-            )
-        ]
+        plot = self.plot("riemannian", "riemannian", self._rings_and_dots, probe=False)
         note = "The populations are made up: they were drawn from G."
-        return Figure(panels, self.title, note=note, hidden=("title",))
+        return Figure(plot, "Riemannian prior", note=note)
+
+    @figure
+    def conjugate(self) -> Figure:
+        def layers(decisions: Decisions) -> list[Layer]:
+            hatching = decisions.disagreement(self.classes.rule("riemannian"))
+            return [hatching, *self._rings_and_dots(decisions)]
+
+        plot = self.plot("conjugate", "conjugate", layers, probe=False)
+        return Figure(plot, "Conjugate prior, hatched where it differs")
+
+
+@cache
+def _contest(data: str) -> tuple[Contest, Sequence[str]]:
+    """The populations, and the names of their classes."""
+    if data == "textures":
+        real = PRESETS["Texture patches"]().arrangement
+        return Contest(real.points, real.labels, real.held_out), [x.name for x in real.kinds]
+    classes = (((-0.7, 0.6), 0.45), ((0.7, 0.7), 0.3), ((0, 1.6), 0.65))
+    laws = [RiemannianGaussian(centre, in_papers_scale(gamma)) for centre, gamma in classes]
+    return Contest.drawn(laws, _TRAINING, 500), "ABC"
+
+
+@cache
+def _accuracies(data: str, size: int) -> dict[str, float]:
+    return {key: _contest(data)[0].accuracy(key, size) for key in _CLASSIFIERS}
+
+
+@cache
+def _regions(data: str, size: int, classifier: str) -> list[Layer]:
+    """What a classifier makes of the first training set, with that set over it."""
+    contest, box = _contest(data)[0], _WINDOWS[data]
+    rows = contest.training_sets(size)[0]
+    grid = ContourGrid(np.linspace(box.left, box.right, 81), np.linspace(0.002, 1, 61) * box.top)
+    scores = contest.scores(classifier, rows, grid.places.reshape(-1, 2))
+    stack = stacked_regions(grid, scores.reshape(len(grid.y), len(grid.x), -1))
+    areas = [Area(x, k, alpha=0.16, opaque=True, outline="faint") for k, x in enumerate(stack)]
+    radius = 1.6 if size == _TRAINING else 3
+    return [*areas, Dots(contest.points[rows], contest.labels[rows], radius=radius, alpha=0.8)]
+
+
+class Baselines(View):
+    name, title = "learn.baselines", "The geometric rules beside ordinary classifiers"
+
+    data = Option({"Drawn from G": "drawn", "Photographs": "textures"}, label="Populations")
+    size = Option((5, 15, _TRAINING), _TRAINING, label="Examples a class")
+    rival = Option(
+        {name: key for key, name in _CLASSIFIERS.items() if key != "riemannian"},
+        "quadratic",
+        label="Rival",
+    )
+
+    def quantities(self) -> dict[str, float]:
+        return _accuracies(self.data, self.size)
+
+    def _map(self, id: str, classifier: str) -> Figure:
+        x, y = Axis("mean, μ"), Axis("standard deviation, σ")
+        layers, box = _regions(self.data, self.size, classifier), _WINDOWS[self.data]
+        plot = Plot(id, "The region that each class wins", box, layers, x=x, y=y)
+        legend = [Span(name, k, swatch="dot") for k, name in enumerate(_contest(self.data)[1])]
+        note = "The populations are made up." if self.data == "drawn" else ""
+        return Figure(plot, _CLASSIFIERS[classifier], legend=legend, note=note)
+
+    @figure
+    def prior_map(self) -> Figure:
+        return self._map("prior-map", "riemannian")
+
+    @figure
+    def rival_map(self) -> Figure:
+        return self._map("rival-map", self.rival)
+
+    @readout
+    def scores(self) -> Table:
+        found = _accuracies(self.data, self.size)
+        rows = [[_CLASSIFIERS[key], percent(share)] for key, share in found.items()]
+        best = [at for at, share in enumerate(found.values()) if share == max(found.values())]
+        return Table("scores", ["Classifier", "Right"], rows, marked=best)
 
 
 def _trials() -> Generator[None, None, list[MeasuredClass]]:

@@ -8,6 +8,7 @@ from raolab.core.arrays import Floats
 from raolab.core.geometry import radial
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.halfplane import circle, distance, pair
+from raolab.core.geometry.hyperbolic import HALF_PLANE
 from raolab.core.geometry.normal import bell_curve, histogram_outline
 from raolab.core.geometry.scales import from_scale
 from raolab.viz.runtime.fields import NORMALS, Array, Integer, Number
@@ -20,14 +21,16 @@ from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import mean_and_sd
 from raolab.viz.views.common.spaces.decisions import CONTOUR_MASSES, dot_radius
 from raolab.viz.views.common.spaces.stage import Stage
-from raolab.viz.views.learn.parts import fisher_rao, in_papers_scale
+from raolab.viz.views.learn.parts import bell, bells, fisher_rao, in_papers_scale
 from raolab.viz.views.plane.arrangement import MAX_DRAWS, RIM_MASS, draws
 from raolab.viz.views.plane.edits import Edit, visit_scene
 
 _ORIGIN = np.array([0.0, 1.0])
 _FRAME = np.array([[-3.0, 0.1], [3.0, 4.2]])
+_NEAR_FRAME = np.array([[-2.0, 0.1], [2.0, 2.8]])
 _BELLS = 15
-_TRUE, _FITTED = 0, 1  # colours
+_TRUE, _FITTED, _PICKED = 0, 1, 4  # colours
+_FACTORY = RiemannianGaussian(_ORIGIN, in_papers_scale(0.5))
 _GAMMAS = Axis("dispersion, γ")
 _FLAT = Span("flat plane", "muted", swatch="dashes")
 _PLANES = (Span("half-plane", _TRUE, swatch="line"), _FLAT)
@@ -49,8 +52,19 @@ def _fitted(gamma: float, size: int, seed: int) -> tuple[Floats, RiemannianGauss
     return sample, fit, fisher_rao(radial.mean_square_distance(fit.gamma), 2)
 
 
-def _stage(view: View) -> Stage:
-    return Stage("plane", "", "half-plane", _ORIGIN, _FRAME, view.viewports)
+def _stage(view: View, frame: Floats = _FRAME) -> Stage:
+    return Stage("plane", "", "half-plane", _ORIGIN, frame, view.viewports)
+
+
+def _ring_labels(stage: Stage, rings: Floats) -> list[Label]:
+    """The mass of each ring that has room for it, under the next ring and the plot's top."""
+    tops, box = rings[np.arange(len(rings)), rings[..., 1].argmax(axis=1)], stage.view.box
+    room = np.diff(tops[:, 1].clip(max=box.top), append=box.top)
+    return [
+        Label(top, f"{100 * mass:.0f} %", "ink", offset=(0, -8))
+        for top, mass, gap in zip(tops, CONTOUR_MASSES, room, strict=True)
+        if gap * stage.view.height > 16 * (box.top - box.bottom)
+    ]
 
 
 def _normalisers(gammas: Floats) -> Floats:
@@ -79,12 +93,10 @@ class Draws(View):
         law, cloud = _cloud(*self.centre, self.gamma)
         stage, rings = _stage(self), circle(law.centre, law.radius(CONTOUR_MASSES))
         layers: list[Layer] = [
-            Dots(cloud, _TRUE, radius=2.2, alpha=0.55),
+            Dots(cloud, _TRUE, radius=2, alpha=0.4),
             Lines(rings, "ink", alpha=0.6),
-            *(
-                Label(ring[ring[:, 1].argmax()], f"{100 * mass:.0f} %", "ink", offset=(0, -8))
-                for ring, mass in zip(rings, CONTOUR_MASSES, strict=True)
-            ),
+            Dots(cloud[:_BELLS], _PICKED, radius=3.5),
+            *_ring_labels(stage, rings),
             stage.handle("centre", law.centre, "The centre of G", self.setter("centre")),
         ]
         return Figure(stage.plot("plane", "Draws from G", layers), f"{MAX_DRAWS} draws from G")
@@ -92,14 +104,46 @@ class Draws(View):
     @figure
     def curves(self) -> Figure:
         cloud, middle = _cloud(*self.centre, self.gamma)[1], bell_curve(self.centre, 5)
-        bells = Plot(
+        plot = Plot(
             "bells",
             "The bell curves of some draws, and of the centre",
             Box(middle[0, 0], middle[-1, 0], 0, 3 * middle[:, 1].max()),
-            [Lines(bell_curve(cloud[:_BELLS]), _TRUE, alpha=0.6), Lines([middle], width=2.5)],
+            [Lines(bell_curve(cloud[:_BELLS]), _PICKED, alpha=0.6), Lines([middle], width=2.5)],
             x=Axis("measurement"),
         )
-        return Figure(bells, f"{_BELLS} draws as bell curves, and the centre (bold)")
+        return Figure(plot, f"The {_BELLS} large dots as bells, and the centre (bold)")
+
+
+class Oddness(View):
+    name, title = "learn.oddness", "How odd a new normal is under G"
+
+    new = Array([0.7, 1.3], ((-3, 0.1), (3, 4)))
+
+    def quantities(self) -> dict[str, float]:
+        away = distance(self.new, _ORIGIN)
+        beyond = float(radial.mass_beyond(away, _FACTORY.gamma))
+        return {"distance": fisher_rao(away), "beyond": beyond, "sigma": self.new[1]}
+
+    @figure
+    def plane(self) -> Figure:
+        stage = _stage(self, _NEAR_FRAME)
+        ring = circle(_ORIGIN, distance(self.new, _ORIGIN), 128)
+        move = self.setter("new")
+        layers: list[Layer] = [
+            Area([ring], _PICKED, alpha=0.08),
+            Dots(_cloud(*_ORIGIN, 0.5)[1], _TRUE, radius=2, alpha=0.4),
+            Lines([ring], _PICKED, width=1.5),
+            Lines([HALF_PLANE.arcs(_ORIGIN, self.new)], _PICKED, dash=(4, 4)),
+            Dots(_ORIGIN[None], radius=5),
+            stage.handle("new", self.new, "New machine", move, _PICKED, shape="diamond"),
+        ]
+        return Figure(stage.plot("plane", self.title, layers), "Dots outside the circle are odder")
+
+    @figure
+    def curves(self) -> Figure:
+        layers = [*bell(_ORIGIN, "ink"), *bell(self.new, _PICKED, filled=True)]
+        plot = bells("bells", np.array([_ORIGIN, self.new]), layers)
+        return Figure(plot, "The new machine (filled) and the centre")
 
 
 class Normaliser(View):

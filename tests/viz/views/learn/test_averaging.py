@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 
 from raolab.core.geometry.halfplane import distance, exp_map
+from raolab.core.geometry.normal import kl_divergence
 from raolab.viz.scene.layers import Dots
 from support.reader import Reader
 
@@ -76,6 +78,66 @@ def test_links_open_the_readers_own_scenes(reader):
     assert reader.follow("pair").views["two"].ends == pytest.approx(reader["pair"].ends)
     view = reader.follow("centre").views["centre"]
     assert (view.step, list(view.start)) == (1.7, [3, 2])
+
+
+COSTS = {
+    "centre": lambda p, q: distance(p, q) ** 2,
+    "barycentre": lambda p, q: np.sum((p - q) ** 2, axis=-1),
+    "eta": kl_divergence,
+    "theta": lambda p, q: kl_divergence(q, p),
+}
+
+
+def least(key, points):
+    def cost(x):
+        return COSTS[key](np.array(points, float), np.array([x[0], np.exp(x[1])])).mean()
+
+    mu, log_sigma = minimize(cost, [0, 0]).x
+    return [mu, np.exp(log_sigma)]
+
+
+def averages(reader, **places):
+    reader.put("averaging-four-three", **places)
+    found = reader["four"].quantities()
+    return {key: [found[f"{key}_mu"], found[f"{key}_sigma"]] for key in COSTS}
+
+
+@pytest.mark.parametrize("c", [(2.5, 1), (2.5, 0.2), (-3, 2.5)])
+def test_each_average_makes_its_own_cost_least(reader, c):
+    for key, point in averages(reader, C=c).items():
+        assert point == pytest.approx(least(key, reader["four"].three), abs=1e-4)
+        assert reader.numbers(f"four.{key}") == pytest.approx(point, abs=0.006)
+
+
+def test_the_centroids_pool_the_bottles_and_weigh_by_precision(reader):
+    found, (mu, sigma) = averages(reader), reader["four"].three.T
+    assert found["eta"][1] ** 2 == pytest.approx(np.mean(sigma**2) + mu.var())
+    precision = sigma**-2
+    assert found["theta"] == pytest.approx(
+        [np.average(mu, weights=precision), precision.mean() ** -0.5]
+    )
+
+
+def test_two_averages_are_as_steady_as_equally_steady_machines(reader):
+    found = averages(reader, A=(-2.5, 0.6), B=(0.8, 0.6), C=(2.5, 0.6))
+    assert found["theta"] == pytest.approx(found["barycentre"])
+    assert found["theta"][1] == pytest.approx(0.6)
+    assert 1 < found["centre"][1] < found["eta"][1]
+
+
+def test_the_widest_average_stays_in_the_plot(reader):
+    found = averages(reader, A=(-9, 9), B=(9, 9), C=(9, 9))
+    assert found["eta"][1] < reader.part("averaging-four-plane").box.top
+
+
+def test_the_exercises_answers(reader):
+    for m in (1.5, 4):
+        assert least("eta", [(-m, 1), (m, 1)])[1] == pytest.approx(np.hypot(1, m), rel=1e-4)
+    widths = {key: round(least(key, [(0, 1), (0, 4)])[1], 2) for key in COSTS}
+    assert widths == {"theta": 1.37, "centre": 2, "barycentre": 2.5, "eta": 2.92}
+    start, end = averages(reader), averages(reader, A=(-3, 2), B=(-2.6, 2.3), C=(3, 0.3))
+    assert start["theta"][0] < start["barycentre"][0] + 3
+    assert end["theta"][0] > max(end["barycentre"][0] + 3, 2.7)
 
 
 def test_no_sequence_of_moves_breaks_the_lesson(reader):

@@ -1,10 +1,16 @@
 import numpy as np
 import pytest
+from scipy import stats
+from scipy.integrate import trapezoid
+from scipy.special import gamma as gamma_function
 
-from raolab.core.geometry.halfplane import circle, distance
+from raolab.core import family
+from raolab.core.geometry.gaussian import RiemannianGaussian
+from raolab.core.geometry.halfplane import circle, distance, log_map
 from raolab.core.geometry.regions import inside
 from raolab.core.simulations.small_populations import trial
 from raolab.viz.scene.layers import Area, Lines
+from raolab.viz.views.plane.presets import PRESETS
 from support.reader import Reader
 
 
@@ -31,12 +37,20 @@ def test_the_nearest_centre_wins(reader):
         assert painted(reader, "deciding-cells-plane", place[None]) == [away.argmin()]
 
 
-def test_a_border_is_straight_in_the_klein_disk(reader):
-    reader.drag("deciding-cells-disk-1", (0.1, -0.4))
-    border = np.concatenate(reader.layers("deciding-cells-disk", Area)[1].paths)
-    border = border[np.hypot(*border.T) < 0.95]
-    along, across = np.linalg.svd(border - border.mean(axis=0))[1]
-    assert across < 0.002 * along
+@pytest.mark.parametrize("place", [(0.1, -0.4), (0.99, 0), (0, 0)])
+def test_the_polygons_of_the_klein_disk_are_the_cells(reader, place):
+    reader.drag("deciding-cells-disk-1", place)
+    points = circle((0, 2), np.linspace(0.2, 3, 15)).reshape(-1, 2)
+    nearest = distance(points[:, None], reader["cells"].centres).argmin(axis=1)
+    places = family("normal").charts(np.array([0.0, 2]), "")["klein"].project(points)
+    assert np.array_equal(painted(reader, "deciding-cells-disk", places), nearest)
+
+
+@pytest.mark.parametrize("place", [(0, 3.2), (1e30, 1e-30), (0, 1e30)])
+def test_centres_that_coincide_or_lie_on_the_rim_can_be_drawn(reader, place):
+    reader["cells"].centres = np.array([place, place, (0, 3.2), (1, 1), (2, 2)])
+    areas = reader.layers("deciding-cells-disk", Area)
+    assert areas and all(np.isfinite(area.paths[0]).all() for area in areas)
 
 
 def test_equal_dispersions_give_the_nearest_centre(reader):
@@ -95,6 +109,60 @@ def test_links_open_the_readers_own_classes(reader, name):
     rule = there.rule("riemannian")
     assert rule.centres[:, 0] == pytest.approx(here.centres, abs=1e-6)
     assert rule.gammas[:, 0] == pytest.approx(here.gammas)
+
+
+def test_the_conjugate_priors_integral_has_the_closed_form_as_written():
+    x, m, kappa, a, b = np.array([0.3, 1.9, -0.4]), 0.2, 1.5, 3.0, 2.0
+    mu, tau = np.linspace(-8, 8, 401)[:, None], np.linspace(1e-3, 12, 401)
+    prior = stats.gamma.pdf(tau, a, scale=1 / b) * stats.norm.pdf(mu, m, (kappa * tau) ** -0.5)
+    likelihood = stats.norm.pdf(x[:, None, None], mu, tau**-0.5).prod(axis=0)
+    integral = trapezoid(trapezoid(prior * likelihood, tau), mu[:, 0])
+
+    def c(kappa, a, b):
+        return np.sqrt(2 * np.pi / kappa) * gamma_function(a) / b**a
+
+    n = len(x)
+    later = b + n * x.var() / 2 + kappa * n * (x.mean() - m) ** 2 / (2 * (kappa + n))
+    written = c(kappa + n, a + n / 2, later) / (2 * np.pi) ** (n / 2) / c(kappa, a, b)
+    assert written == pytest.approx(integral, rel=1e-4)
+
+
+def accuracies(reader, data, size):
+    contest = reader["contest"]
+    contest.data, contest.size = data, size
+    return {key: round(100 * share, 1) for key, share in contest.quantities().items()}
+
+
+def test_on_its_own_draws_the_riemannian_prior_leads_only_with_few_examples(reader):
+    many, few = (accuracies(reader, "drawn", size) for size in (192, 5))
+    assert abs(many["riemannian"] - many["quadratic"]) < 0.5
+    assert round(few["riemannian"] - few["quadratic"]) == 6
+    assert abs(few["nearest"] - few["riemannian"]) < 1
+
+
+def test_ordinary_classifiers_win_on_the_photographs(reader):
+    many, few = (accuracies(reader, "textures", size) for size in (192, 5))
+    assert (max(many.values()), many["quadratic"], many["riemannian"]) == (96.4, 96.4, 93.0)
+    assert min(many["conjugate"], many["neighbours"]) > many["riemannian"] + 1
+    assert max(few, key=few.get) == "linear"
+    real = PRESETS["Texture patches"]().arrangement
+    assert (real.held_out.sum(), len(real.kinds)) == (384, 6)
+    offsets = [log_map(real.centres[k], real.points[real.labels == k]) for k in range(6)]
+    assert np.median([np.linalg.cond(np.cov(each.T)) for each in offsets]) > 2
+
+
+def test_the_exercises_answers(reader):
+    law = RiemannianGaussian((0, 1), 2**-0.5)
+    for r in (1.2, 2.4):
+        first, second = np.exp(law.logpdf([(0, np.exp(x / 2**0.5)) for x in (1, r)]))
+        assert first / (first + second) == pytest.approx(1 / (1 + np.exp((1 - r**2) / 2)))
+    assert trial(4).shortcut.gamma > 2 * trial(40).shortcut.gamma
+    assert trial(4).shortcut.gamma > 2 * trial(4).exact.gamma
+    assert reader.number("island.to_first") > reader.number("island.to_second")
+    reader.set("deciding-island-gamma", 1.2)
+    reader.drag("deciding-island-plane-probe", (-3, 0.7))
+    assert reader.number("island.to_first") < reader.number("island.to_second")
+    assert reader["island"].quantities()["second_chance"] > 0.5
 
 
 def test_no_sequence_of_moves_breaks_the_lesson(reader):

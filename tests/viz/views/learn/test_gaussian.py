@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from scipy.integrate import quad
+from scipy.integrate import dblquad, quad
 from scipy.special import erf
 
+from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.halfplane import distance
 from raolab.viz.scene.layers import Dots, Lines
 from support.reader import Reader
@@ -95,6 +96,42 @@ def test_the_link_opens_the_same_fit(reader):
     reader.set("gaussian-fit-size", 400)
     fitted = reader.follow("fit").views["classify"].now.prior(0)
     assert 2**0.5 * fitted.gamma == pytest.approx(reader.number("fit.gamma"), abs=0.001)
+
+
+def test_the_density_adds_up_to_one_over_the_area_as_written():
+    def density(u, t):
+        """In t = ln σ and u = μ/σ, the area √2 dμ dσ/σ² is √2 du dt."""
+        sigma = np.exp(t)
+        away = 2**0.5 * np.arccosh(1 + ((u * sigma) ** 2 / 2 + (sigma - 1) ** 2) / (2 * sigma))
+        return 2**0.5 * np.exp(-(away**2) / (2 * 0.5**2))
+
+    total = dblquad(density, -3, 3, -25, 25, epsabs=1e-6)[0]
+    assert total == pytest.approx(2 * np.pi * moment(0.5, 0), rel=1e-5)
+
+
+def test_twice_and_half_the_width_are_equally_odd(reader):
+    radius = 2**0.5 * np.log(2)
+    tail = quad(lambda r: np.exp(-2 * r**2) * 2**0.5 * np.sinh(r / 2**0.5), radius, 20)[0]
+    for sigma in (2, 0.5):
+        reader.drag("gaussian-odd-new", (0, sigma))
+        assert reader.number("odd.distance") == round(radius, 2)
+        assert reader.number("odd.beyond") == round(100 * tail / moment(0.5, 0), 1)
+
+
+def test_a_machine_at_the_centre_is_not_odd(reader):
+    reader.drag("gaussian-odd-new", (0, 1))
+    assert reader.number("odd.beyond") == 100
+
+
+def test_the_exercises_answers(reader):
+    law = RiemannianGaussian((0, 1), 2**-0.5)
+    for s in (1.5, 4):
+        assert law.logpdf((0, s)) - law.logpdf((0, 1)) == pytest.approx(-(np.log(s) ** 2))
+    grams = law.rvs(20, 0)
+    assert law.fit(1000 * grams).gamma == pytest.approx(law.fit(grams).gamma)
+    assert reader.number("odd.beyond") > 5
+    reader.drag("gaussian-odd-new", (0, 0.38))
+    assert 2 < reader.number("odd.beyond") < 5
 
 
 def test_no_sequence_of_moves_breaks_the_lesson(reader):
