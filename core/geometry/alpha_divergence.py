@@ -86,7 +86,8 @@ class NormalMixture:
     def divergence(self, normals: Floats, alpha: float, step: float = 0.05) -> Floats:
         """D(this mixture ‖ q) for each normal q, from values that are `step` apart."""
         x = np.arange(-20, 20, step)
-        return step * alpha_terms(self.log_density(x), _log_normal(x, normals), alpha).sum(axis=-1)
+        terms = alpha_terms(self.log_density(x), _log_normal(x, normals), alpha)
+        return np.asarray(step * terms.sum(axis=-1))
 
     def nearest_normal(self, alpha: float) -> Floats:
         """The best of the minima near its moments and its components. Ties go to the first."""

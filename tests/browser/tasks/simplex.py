@@ -32,7 +32,7 @@ def the_circles_become_equal(figure):
     assert figure.number("globe.distance") != far
 
 
-@task("slide the share up to 1")
+@task("slide Merge up to 1")
 def merging_shortens_unless_the_ratios_agree(figure):
     figure.set("clerk-merge", 1)
     assert figure.number("clerk.euclid_after") > figure.number("clerk.euclid_before")

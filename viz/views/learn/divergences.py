@@ -1,5 +1,6 @@
 """KL's asymmetry, the α-divergences, what they share nearby, and the Wasserstein distance."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -39,7 +40,7 @@ _STANDARD = np.array([0.0, 1.0])
 _LUMP_WIDTH = 0.6
 _LUMP_HEIGHT = float(bell_curve([0, _LUMP_WIDTH])[:, 1].max())
 _VALUES = np.linspace(-7, 7, 281)
-_MAP = pair(np.linspace(-5, 5, 41), np.geomspace(0.3, 4.6, 20)[:, None])
+_MAP = pair(np.linspace(-5.2, 5.2, 45), np.geomspace(0.28, 4.8, 20)[:, None])
 #: How far above the least divergence the map's shades end.
 _LEVELS = (0.02, 0.06, 0.12, 0.2, 0.3, 0.45, 0.7, 1.1)
 _HELLINGER = 4
@@ -53,7 +54,11 @@ _THREE = (
 class Asymmetry(View):
     name, title = "learn.asymmetry", "Where each of the two KL divergences comes from"
 
-    pair = Pins("AB", [[0, 1], [1.5, 1]])
+    pair = Pins("AB", [[0, 1], [2, 1]])
+
+    @property
+    def _reach(self) -> float:
+        return max(6, float((np.abs(self.pair) @ [1, 4]).max()))
 
     def quantities(self) -> dict[str, float]:
         a, b = self.pair
@@ -66,7 +71,9 @@ class Asymmetry(View):
     @figure
     def curves(self) -> Figure:
         layers = [*bell(self.pair[0], 0), *bell(self.pair[1], 1)]
-        return Figure(bells("bells", self.pair, layers), "Their densities")
+        plot = bells("bells", self.pair, layers)
+        box = plot.box._replace(left=-self._reach, right=self._reach)
+        return Figure(replace(plot, box=box), "Their densities")
 
     @figure
     def terms(self) -> Figure:
@@ -77,7 +84,7 @@ class Asymmetry(View):
             ring = np.vstack([curve, curve[[-1, 0]] * [1, 0]])
             layers += [Area([ring], colour, alpha=0.3), Lines([curve], colour, width=1.5)]
         low, high = curves[..., 1].min(), max(curves[..., 1].max(), 0.1)
-        box = Box(-7, 7, low - 0.08 * high, 1.1 * high)
+        box = Box(-self._reach, self._reach, low - 0.08 * high, 1.1 * high)
         x, y = Axis("measured value"), Axis("evidence")
         legend = [
             Span(f"KL({names}) = {value:.2f}", colour, swatch="square")
@@ -165,14 +172,14 @@ class TwoLumps(View):
         for level in _LEVELS:
             pieces = zip(*contours.filled(-1, level), strict=True)
             rings = [ring for points, ends in pieces for ring in np.split(points, ends[1:-1])]
-            layers += [Area(rings, 0, alpha=0.1)] if rings else []
+            layers += [Area(rings, 0, alpha=0.1), Lines(rings, 0, alpha=0.35)] if rings else []
         layers += [
             Dots(best[None], radius=5, id="best"),
             Label(best, "closest", "ink", offset=(0, -14), bold=True),
         ]
         box = Box(-5, 5, 0.3, 4.6)
         plot = Plot("landscape", "The divergence of each normal", box, layers, x=_MEAN, y=_SD)
-        return Figure(plot, "All normals: darker is closer to the lumps")
+        return Figure(plot, "All normals: bluer is closer to the lumps")
 
 
 def _balls(radius: float) -> Floats:

@@ -16,8 +16,8 @@ from raolab.core.geometry.square_roots import (
     spread_by_prior,
 )
 from raolab.viz.runtime.fields import Array, Number, Option
-from raolab.viz.runtime.view import View, control, figure
-from raolab.viz.scene.blocks import Axis, Block, Camera, Plot, Span
+from raolab.viz.runtime.view import View, control, figure, readout
+from raolab.viz.scene.blocks import Axis, Block, Camera, Plot, Span, Text
 from raolab.viz.scene.chart import line_legend
 from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure
@@ -39,11 +39,11 @@ def _plot(
 ) -> Plot:
     """The simplex with its corners' names, under some layers."""
     edge = chart.edge()
-    corners = zip(chart.project(np.eye(3)), _OUTCOMES, (17, 17, -12), strict=True)
+    corners = zip(chart.project(np.eye(3)), _OUTCOMES, ((-12, 16), (12, 16), (0, -12)), strict=True)
     ground: list[Layer] = [
         Area([edge], "muted", alpha=0.07),
         Lines([edge], "muted", width=1.5),
-        *(Label(at, name, "ink", offset=(0, drop)) for at, name, drop in corners),
+        *(Label(at, name, "ink", offset=offset) for at, name, offset in corners),
     ]
     camera = Camera(id, id, locked=True)
     return Plot(id, description, box, [*ground, *layers], camera=camera, bare=True)
@@ -91,18 +91,15 @@ class Inflation(TwoForecasts):
     inflation = Number(0, (0, 1), label="Inflate")
     turn = Number(0, (-30, 30), step=1, label="Turn, in degrees")
 
-    def quantities(self) -> dict[str, float | str]:
+    def quantities(self) -> dict[str, float]:
+        return {"distance": float(_FAMILY.distance(*self.ends))}
+
+    @readout
+    def halfway(self) -> Text:
         a, b = self.ends
-        distance = float(_FAMILY.distance(a, b))
-        return {
-            "distance": distance,
-            "angle": distance / 2,
-            "a": ", ".join(
-                f"{100 * share:.0f} % {x}" for share, x in zip(a, _OUTCOMES, strict=True)
-            ),
-            "halfway_sun": float(_FAMILY.geodesic(a, b, 0.5)[2]),
-            "average_sun": float(a[2] + b[2]) / 2,
-        }
+        sun = _FAMILY.geodesic(a, b, 0.5)[2]
+        chances = f"{a[2]:.2f} at A, {sun:.2f} halfway, and {b[2]:.2f} at B"
+        return Text(f"The chance of sun is {chances}.", id="halfway")
 
     @figure
     def surface(self) -> Figure:
@@ -140,7 +137,7 @@ class Inflation(TwoForecasts):
             ]
             layers.append(Area(rings, colour, alpha=0.85))
         layers += [Label(np.array([k + 0.5, 1.05]), x, "ink") for k, x in enumerate(_OUTCOMES)]
-        plot = Plot("bars", "Three forecasts", Box(0, 3, 0, 1.12), layers, y=Axis("chance"))
+        plot = Plot("bars", "Three forecasts", Box(0, 3, -0.04, 1.12), layers, y=Axis("chance"))
         return Figure(plot, "A, the halfway point, and B")
 
 
@@ -148,7 +145,7 @@ class Merging(TwoForecasts):
     name, title = "learn.merging", "Merging two outcomes never lengthens a Fisher–Rao distance"
 
     chances = Array([[0.1, 0.25, 0.65], [0.5, 0.3, 0.2]], (0, 1))
-    merge = Number(0, (0, 1), label="Share of cloud recorded as rain")
+    merge = Number(0, (0, 1), label="Merge")
 
     def _apart(self, chance: Floats | float) -> Floats:
         """By Fisher–Rao and by Euclid."""
@@ -166,13 +163,13 @@ class Merging(TwoForecasts):
 
     @figure
     def triangle(self) -> Figure:
-        a, place = self.ends[0], _TRIANGLE.project
+        (a, b), place = self.ends, _TRIANGLE.project
         ray = np.array([[0, 0, 1], shares_of(np.sqrt(a * [1, 1, 0]))])
         now = merged(self.ends, self.merge)
         layers: list[Layer] = [
             Lines([place(ray)], 0, dash=(4, 4)),
             Lines(place(np.stack([self.ends, now], axis=1)), "muted"),
-            Lines([place(_FAMILY.geodesic(*self.ends, _STEPS))], FISHER, width=2, alpha=0.35),
+            Lines([place(_FAMILY.geodesic(a, b, _STEPS))], FISHER, width=2, alpha=0.35),
             Lines([place(_FAMILY.geodesic(now[0], now[1], _STEPS))], FISHER, width=3),
             Dots(place(now), np.arange(2), radius=5, id="recorded"),
             *self.handles(_TRIANGLE),
@@ -184,7 +181,7 @@ class Merging(TwoForecasts):
     @figure
     def lengths(self) -> Figure:
         chances = np.append(_STEPS, self.merge)
-        layers: list[Layer] = [Lines([np.array([[0, 100], [1, 100]])], "faint", dash=(4, 4))]
+        layers: list[Layer] = [Lines([np.array([[0, 100], [1, 100]])], "faint", alpha=0.6)]
         for lengths, colour in zip(self._apart(chances)[::-1], (EUCLID, FISHER), strict=True):
             percent = 100 * lengths / lengths[0] if lengths[0] > 1e-9 else 100 + 0 * lengths
             path = np.column_stack([chances, percent])
@@ -200,7 +197,7 @@ class Jeffreys(View):
     essentials = "triangle sphere priors limit"
 
     prior = Option({"Flat": "flat", "Jeffreys": "jeffreys"}, label="Prior")
-    limit = Number(0.04, (0.01, 0.99), label="Mark chances of sun below")
+    limit = Number(0.04, (0.01, 0.99), label="Sun below")
 
     def quantities(self) -> dict[str, float]:
         return {"marked": float(np.mean(_DOTS[self.prior == "jeffreys"][:, 2] < self.limit))}
