@@ -37,6 +37,8 @@ _PICTURES = {".jpg": "jpeg", ".svg": "svg+xml"} | {
 }
 _MAX_PICTURE_BYTES, _MAX_HANDOUT_BYTES = 10**7, 10**8
 _FORMAT = re.compile(r"(\.\d[fg%])?")
+#: The spaces in "KL(A ‖ B)" and "2 %", at which a line must not end.
+_UNBROKEN = re.compile(r" (?=[‖%])|(?<=‖) ")
 _TICK = re.compile(r"\[([ xX])\] +")
 _WIDTH = re.compile(r'\{ *width *= *"?(\d+%?)(?:px)?"? *\}')
 _SECTION = re.compile(
@@ -294,8 +296,8 @@ class _Reader:
                     made = _raw(self._footnote(token.meta["label"]))
                 elif token.type == "text" and (slip := slip_in(token.content)):
                     raise InputError(slip)
-                elif token.type == "text":  # KL(A ‖ B) must stay on one line.
-                    token.content = token.content.replace(" ‖ ", "\u00a0‖\u00a0")
+                elif token.type == "text":
+                    token.content = _UNBROKEN.sub("\u00a0", token.content)
                 elif token.type == "link_open" and str(token.attrs["href"]).startswith("term:"):
                     definition = self._definition(unquote(str(token.attrs["href"]))[5:])
                     made = _raw('<span class="term" tabindex="0">')
