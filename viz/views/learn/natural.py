@@ -146,7 +146,7 @@ class Race(View):
 class Steepest(View):
     name, title = "learn.steepest-step", "The steepest way down, by two rulers"
 
-    start = Array([0.5, 0.8], ([-1.2, -3.2], [5.7, 2.1]))
+    start = Array([0.5, -1.0], ([-1.2, -3.2], [5.7, 2.1]))
 
     @property
     def landing(self) -> Floats:
