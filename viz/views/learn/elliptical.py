@@ -1,4 +1,4 @@
-"""The cost of an elliptical law: convex along geodesics, and with a valley that CIG misses."""
+"""Fitting an elliptical law: an outlier's pull, a convex cost, and a valley that CIG misses."""
 
 from functools import lru_cache, partial
 
@@ -7,20 +7,24 @@ import numpy as np
 from raolab.core.simulations import lab
 from raolab.core.simulations.landscapes import ScatterPath, scatter_paths, valley
 from raolab.core.simulations.problem import Pose, Problem
-from raolab.viz.runtime.fields import Number
+from raolab.core.simulations.stray_point import CLOUD, StrayFit, pull
+from raolab.viz.runtime.fields import Array, Number
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, figure
-from raolab.viz.scene.blocks import Axis, Camera, Plot
+from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
 from raolab.viz.scene.chart import Series, line_chart, line_legend
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
+from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Label, Layer, Lines
 from raolab.viz.views.common.elliptical import SIMULATED
 from raolab.viz.views.estimate.race import Race
 from raolab.viz.views.estimate.setup import COLOURS, Setup
+from raolab.viz.views.learn.parts import EUCLID, FISHER
 
-_WAYS = {"straight": ("straight line", 4), "geodesic": ("geodesic", 0)}
+_WAYS = {"straight": ("straight line", EUCLID), "geodesic": ("geodesic", FISHER)}
 _WIDE_START = Pose((1.0, 0.5), (-3.5, 4.5), 4.5)
 _SAMPLES = 600
+_NORMAL, _STUDENT = 4, 0
+_MODELS = line_legend(("normal", _NORMAL), ("Student-t", _STUDENT))
 _FULL, _PUBLISHED = COLOURS["online-full"], COLOURS["online-cig"]
 
 
@@ -32,6 +36,48 @@ def _ways(problem: Problem) -> dict[str, ScatterPath]:
 def _axes(id: str, description: str, box: Box, layers: list[Layer], x: str, y: str) -> Plot:
     camera = Camera(id, "", locked=True)
     return Plot(id, description, box, layers, x=Axis(x), y=Axis(y), camera=camera)
+
+
+class StrayPoint(View):
+    name, title = "learn.stray", "How hard one stray point pulls on a fit"
+
+    stray = Array([3, -1.5], ([-3.5, -5], [8, 3]))
+    beta = Number(3, (1, 30), step=0.1, log=True, label="Degrees of freedom, β")
+
+    @property
+    def fit(self) -> StrayFit:
+        return self.kept(StrayFit, tuple(self.stray.tolist()), self.beta)
+
+    def quantities(self) -> dict[str, float]:
+        return {"radius": self.fit.radius, "weight": self.fit.weight}
+
+    def _move(self, drag: Drag) -> None:
+        self.stray = drag.place
+
+    @figure
+    def fits(self) -> Figure:
+        layers: list[Layer] = [Dots(CLOUD, "muted", radius=2.6, alpha=0.8)]
+        for law, colour in ((self.fit.normal, _NORMAL), (self.fit.student, _STUDENT)):
+            ring = [law.ellipse(0.8)]
+            layers += [Area(ring, colour, alpha=0.1), Lines(ring, colour, width=2.4)]
+        layers.append(Handle("stray", self.stray, "The stray point", self._move, caption="stray"))
+        description, box = "Two fits to a cloud with one stray point", Box(-4.5, 9, -5.8, 4.4)
+        plot = _axes("fits", description, box, layers, "coordinate 1", "coordinate 2")
+        title = "Two fits; each ellipse holds 80 % of its law"
+        return Figure(plot, title, legend=_MODELS, note=SIMULATED)
+
+    @figure
+    def pulls(self) -> Figure:
+        reach = max(12, 1.1 * self.fit.radius)
+        radii = reach * np.linspace(0, 1, 101) ** 2
+        marks: list[Series | Layer] = [
+            Series(radii, radii, _NORMAL, 2.4),
+            Series(radii, pull(radii, self.beta), _STUDENT, 2.4),
+            Dots(self.fit.radius * np.array([[1, self.fit.weight]]), radius=5),
+        ]
+        title, x = "The pull of a point on the centre", Axis("distance from the centre, r")
+        chart = line_chart("pulls", title, marks, x, Axis(), x_range=(0, reach), y_range=(0, 5))
+        return Figure(chart, title, legend=[*_MODELS, Span("the stray", "ink", swatch="dot")])
 
 
 class Convexity(View):
@@ -95,5 +141,5 @@ class Valley(Race):
             label(np.array([1.0, -1.0]), "as CIG sees it", _PUBLISHED),
             label(np.minimum(exact[0], 4), "as it is", _FULL, offset=(-16, -14), align="right"),
         ]
-        names = "error in log scale", "error in log β"
+        names = "error in ln(size of Σ)", "error in ln β"
         return Figure(_axes("valley", self.title, Box(-6, 6, -6, 6), layers, *names), self.title)

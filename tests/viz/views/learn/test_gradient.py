@@ -30,6 +30,25 @@ def curves(remote, plot):
     return [each.paths[0] for each in remote.layers(plot, Lines) if not each.dash]
 
 
+def test_a_stray_turns_the_normal_and_leaves_the_student_t(remote):
+    assert remote.number("pull.weight") < 1.5
+    before = remote["pull"].fit
+    remote.drag("gradient-pull-stray", [8, -5])
+    after = remote["pull"].fit
+    assert after.normal.scatter[0, 1] < 0 < before.normal.scatter[0, 1]
+    np.testing.assert_allclose(after.student.scatter, before.student.scatter, rtol=0.08)
+    remote.drag("gradient-pull-stray", after.student.loc)
+    assert remote.number("pull.weight") == pytest.approx(5 / 3, abs=0.005)
+
+
+@pytest.mark.parametrize("gain", [1, 2, 6])
+def test_a_gain_multiplies_the_error_as_the_derivation_says(gain):
+    generator, mean = np.random.default_rng(0), np.zeros(4000)
+    for n in range(1, 1001):
+        mean += gain / n * (generator.standard_normal(len(mean)) - mean)
+    assert n * np.mean(mean**2) == pytest.approx(gain**2 / (2 * gain - 1), rel=0.07)
+
+
 def test_the_estimates_ellipses_end_round_50_and_90_percent_of_the_samples(remote):
     rings = curves(remote, "gradient-stream-cloud")[-2:]
     samples = remote["stream"].setup.problem.samples
@@ -168,7 +187,7 @@ def test_format_1_opens_whole():
     assert complaint(remote) == ""
     assert {name: remote.page.dump()[name] for name in new} == new
     sliders = [slider["value"] for slider in remote.all("Slider")]
-    assert sliders == [2, 0.25, 0.5, 3, 5]
+    assert sliders == [3, 2, 0.25, 0.5, 3, 5]
     assert [player["frame"] for player in remote.all("Player")] == [7, 9, 329]
     assert remote.find("gradient-stream-truth-tip")["place"] == [3, 3]
     assert remote.view.exhibits["bowl"].view.setup.start.width == 2

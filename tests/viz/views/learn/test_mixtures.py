@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 from matplotlib.path import Path
+from scipy import stats
 
+from raolab.core.simulations.hidden_coins import em_path
 from raolab.viz.format_1 import upgrade
 from raolab.viz.runtime.workspace import to_fragment
+from raolab.viz.scene.layers import Lines
 from support.reader import Reader
 from support.shared import complaint, link, shared
 
@@ -31,6 +34,40 @@ def rings(remote, method):
     """The ellipses drawn round half of each component."""
     remote.choose("mixtures-plane-focus", method)
     return [each.paths[0] for each in cloud(remote).layers if getattr(each, "width", 0) == 2.6]
+
+
+def test_the_worked_round_and_the_exercises_round():
+    _, completed, refitted = em_path(0.9, 0.6, 2)
+    assert completed.round(3).tolist() == [0.568, 0.032, 0.4]
+    assert refitted[0].round(3) == 0.568
+    for w in np.arange(0.1, 0.41, 0.05):
+        assert em_path(w, 0.8, 2)[-1, 0] == pytest.approx(1.6 * w / (1 + w))
+
+
+def test_each_step_arrives_at_a_right_angle(remote):
+    lines = remote.layers("mixtures-coins-zigzag", Lines)
+    marks = next(each.paths for each in lines if each.colour == "muted")
+    assert len(marks) >= 4
+    for first, middle, last in marks:
+        a, b = first - middle, last - middle
+        assert abs(a @ b) < 0.04 * (a @ a)
+
+
+def test_a_sharper_angle_takes_more_steps():
+    sharp, blunt = (em_path(2 * h - 1 + 0.01, h, 10)[-1, 0] - (2 * h - 1) for h in (0.6, 0.9))
+    assert sharp > 5 * blunt > 0
+
+
+def test_the_divergence_falls_to_the_models_misfit(remote):
+    found = []
+    for steps in (1, 2, 3, 4, 24):
+        remote["coins"].steps = steps
+        found.append(remote["coins"].quantities()["divergence"])
+    assert found[0] == pytest.approx(stats.entropy([0.6, 0.4], [0.95, 0.05]))
+    assert (np.diff(found) < 0).all() and found[-1] < 0.001
+    remote.set("mixtures-coins-heads", 0.35)
+    misfit = stats.entropy([0.35, 0.65], [0.5, 0.5])
+    assert 0.03 < misfit < remote.number("coins.divergence") < misfit + 0.002
 
 
 def test_the_ellipses_set_out_from_the_diamonds_and_find_their_lumps(remote):
@@ -144,7 +181,7 @@ def test_format_1_opens_whole():
     remote = shared("learn", to_fragment(new))
     assert complaint(remote) == ""
     assert {name: remote.page.dump()[name] for name in new} == new
-    assert [handle["place"] for handle in remote.all("Handle")[:3]] == start
+    assert [handle["place"] for handle in remote.all("Handle")[1:4]] == start
     assert [player["frame"] for player in remote.all("Player")] == [9, 0, 0]
     assert "Reference: brushes" in remote.text()
 
