@@ -91,7 +91,7 @@ def section(values: Floats) -> Floats:
 
 def contours(loss: Callable[[Floats], Floats], centre: Floats, levels: ArrayLike) -> Floats:
     """Rings on which a convex loss that is 0 at `centre` has some levels. Edges cut them short."""
-    headings = ring(np.linspace(0, 360, 73)) - UNIFORM
+    headings = ring(np.linspace(0, 360, 121)) - UNIFORM
     rays = headings / (-headings / centre).max(axis=1, keepdims=True)
     steps = 0.9999 * np.sin(np.linspace(0, np.pi / 2, 25))
     # The root of a divergence grows almost evenly along a ray, so a few steps are enough.
@@ -102,7 +102,7 @@ def contours(loss: Callable[[Floats], Floats], centre: Floats, levels: ArrayLike
     return np.asarray(centre + (np.diff(steps) @ passed)[..., None] * rays)
 
 
-def corner_mark(q: Floats, p: Floats, r: Floats, side: float = 0.085) -> Floats:
+def corner_mark(q: Floats, p: Floats, r: Floats, side: float = 0.13) -> Floats:
     """Three corners of a small rhombus at q, between the m-geodesic to p and the e-geodesic to r.
 
     By the Fisher metric it is a square, if the two meet at a right angle.

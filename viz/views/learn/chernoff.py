@@ -17,9 +17,9 @@ from raolab.viz.runtime.view import View, figure
 from raolab.viz.scene.blocks import Axis, Plot, Span
 from raolab.viz.scene.chart import Series, line_chart, line_legend
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
+from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.views.learn.parts import EXPONENTIAL, MIXTURE, Pins
-from raolab.viz.views.learn.ternary import named_dot, shares_field, shares_handle, triangle, whole
+from raolab.viz.views.learn.ternary import shares_field, shares_handle, triangle, whole
 
 _CHART = Triangle()
 _CATEGORICAL, _NORMAL = family("categorical"), family("normal")
@@ -83,7 +83,7 @@ def _rounds(key: _Key, rolls: int, only_mistakes: bool) -> list[Layer]:
     is_ringed = (theory.names_second(dice, tallies) != sources) & (not only_mistakes)
     return [
         Dots(places, sources, radius=2, alpha=0.65, id="rounds"),
-        Dots(places[is_ringed], "alert", radius=5, hollow=True, id="mistakes"),
+        Dots(places[is_ringed], "alert", radius=4, hollow=True, id="mistakes"),
     ]
 
 
@@ -114,10 +114,12 @@ class TwoDice(View):
     @figure
     def plane(self) -> Figure:
         contest = _contest(self._key)
+        point = _CHART.project(contest.best.point)
         layers = [
             *contest.ground,
             *_rounds(self._key, self.rolls, self.only_mistakes),
-            *named_dot("point", _CHART.project(contest.best.point), "R*"),
+            Dots(point[None], radius=5, id="point"),
+            Label(point, "R*", "ink", offset=(0, -14), bold=True),
             shares_handle(self, "p", _CHART, "P", 0),
             shares_handle(self, "q", _CHART, "Q", 1),
         ]
@@ -153,16 +155,16 @@ class TwoDice(View):
 
     @figure
     def exponent(self) -> Figure:
-        dice, best, exact, _ = _contest(self._key)
-        refined = theory.refined_error(dice, best, _ROLLS)
+        (dice, best, exact, _), late = _contest(self._key), _ROLLS[_ROLLS >= 10]
+        refined = theory.refined_error(dice, best, late)
         measured = theory.measured_exponent(exact, _ROLLS)
         marks: list[Series | Layer] = [
             Series(np.array([0, 103]), np.full(2, best.information), EXPONENTIAL, 2, (5, 4)),
-            Series(_ROLLS, theory.measured_exponent(refined, _ROLLS), 2, 2),
+            Series(late, theory.measured_exponent(refined, late), 2, 2),
             Series(_ROLLS, measured, "ink"),
             Dots(pair(self.rolls, self.quantities()["measured"])[None], "ink", radius=5),
         ]
-        x, y, top = Axis("rolls, n"), Axis("−ln(2 × error) / n"), max(1.05 * measured.max(), 0.01)
+        x, y, top = Axis("rolls, n"), Axis("−ln(2 × error) / n"), max(measured[2], 0.01)
         plot = line_chart(
             "exponent", "The measured exponent", marks, x, y, x_range=(0, 103), y_range=(0, top)
         )
@@ -183,7 +185,7 @@ class ChernoffPoint(View):
     name, title = "learn.chernoff_point", "The point of the e-geodesic where two divergences agree"
 
     ends = Pins("PQ", [[-2, 0.8], [2, 2.6]])
-    share = Number(0.3, (0, 1), label="Way from P to Q, t")
+    share = Number(0.5, (0, 1), label="Way from P to Q, t")
 
     def _here(self) -> Floats:
         return theory.divergences_along(_NORMAL, self.ends[0], self.ends[1], self.share)
@@ -196,9 +198,11 @@ class ChernoffPoint(View):
     @figure
     def plane(self) -> Figure:
         p, q = self.ends
-        layers = [
+        blend = exponential_path(p, q, self.share)
+        layers: list[Layer] = [
             Lines([trace(exponential_path, p, q, 30)], EXPONENTIAL, width=2.5),
-            *named_dot("blend", exponential_path(p, q, self.share), "R", EXPONENTIAL),
+            Dots(blend[None], EXPONENTIAL, radius=5),
+            Label(blend, "R", EXPONENTIAL, offset=(10, 10), bold=True),
         ]
         plot = ChernoffPoint.ends.plane(self, "plane", "The e-geodesic of two normals", layers)
         return Figure(plot, "R moves along the e-geodesic")

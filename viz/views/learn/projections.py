@@ -121,7 +121,7 @@ class Perpendicular(View):
         ]
         legend = [
             *line_legend(("the model", EXPONENTIAL), ("m-geodesics", MIXTURE)),
-            Span("fits P better than R does", 0, swatch="square"),
+            Span("fits P better than R does", 0, swatch="dot"),
         ]
         plot = triangle(chart, "Data, a model and the perpendicular between them", layers)
         return Figure(plot, "The data P, a model R and the best model Q", legend=legend)
@@ -163,7 +163,7 @@ _MODELS = {
     "genes": _Model(hardy_weinberg, np.linspace(0.001, 0.999, 999), "share of white genes, t", 1),
     "ring": _Model(ring, np.arange(-1.0, 361), "place on the ring, in degrees", 360),
 }
-_KINDS = {"m": (MIXTURE, "KL(P ‖ model)"), "e": (EXPONENTIAL, "KL(model ‖ P)")}
+_KINDS = {"m": (MIXTURE, "m: KL(P ‖ model)"), "e": (EXPONENTIAL, "e: KL(model ‖ P)")}
 
 
 class _Dips(NamedTuple):
@@ -225,7 +225,7 @@ class Feet(View):
                 Dots(paths[:, -1], colour, radius=5, hollow=is_worse, id=f"{kind}-feet"),
             ]
         layers.append(shares_handle(self, "data", chart, "P", 0))
-        feet = [(f"{kind}-projection", colour) for kind, colour, _ in self._shown()]
+        feet = [(_KINDS[kind][1], colour) for kind, colour, _ in self._shown()]
         plot = triangle(chart, "Perpendiculars from the data to a model", layers)
         return Figure(plot, "Perpendiculars from P", legend=line_legend(("model", "ink"), *feet))
 
@@ -236,7 +236,7 @@ class Feet(View):
             marks = Dots(pair(dips.places, dips.losses), colour, radius=5, hollow=_is_worse(dips))
             layers += [Lines([dips.curve], colour, width=2), marks]
         model, highest = _MODELS[self.model], max(x.losses[-1] for *_, x in self._shown())
-        box = Box(0, model.end, 0, max(0.5, 1.6 * highest))
+        box = Box(0, model.end, 0, max(0.35, 1.6 * highest))
         x, y = Axis(model.axis), Axis("KL, in nats")
         plot = Plot("losses", "The divergence along the model", box, layers, x=x, y=y)
         legend = line_legend(*((_KINDS[kind][1], colour) for kind, colour, _ in self._shown()))
@@ -320,7 +320,7 @@ class MaximumEntropy(View):
         ]
         legend = [
             *line_legend(("dice with this mean", MIXTURE), ("e-geodesic", EXPONENTIAL)),
-            Span("more entropy", 0, swatch="square"),
+            Span("more entropy", 0, swatch="dot"),
         ]
         plot = triangle(_DIE, "A constraint across rings of equal entropy", layers, -0.26)
         return Figure(plot, "All three-sided dice", legend=legend)
@@ -336,7 +336,7 @@ class MaximumEntropy(View):
         plot = Plot("chances", "The chances of two dice", Box(0.5, 3.5, 0, 1), layers, x=x, y=y)
         values = self.quantities()
         legend = [
-            Span(f"Q, entropy {values['entropy']:.3f}", EXPONENTIAL, swatch="square"),
-            Span(f"R, entropy {values['rival']:.3f}", MIXTURE, swatch="square"),
+            Span(f"Q, entropy {values['entropy']:.3f}", EXPONENTIAL, swatch="dot"),
+            Span(f"R, entropy {values['rival']:.3f}", MIXTURE, swatch="dot"),
         ]
         return Figure(plot, "Two dice with the same mean", legend=legend)
