@@ -70,7 +70,8 @@ def bayes_error(dice: Floats, rolls: int) -> float:
 def typical_mistakes(dice: Floats, rolls: int, count: int) -> Floats:
     """Tallies of mistaken rounds, at even quantiles of their exact distribution."""
     totals = _mistake_chances(dice, rolls).cumsum()
-    return _tallies(rolls)[0][totals.searchsorted((np.arange(count) + 0.382) / count * totals[-1])]
+    quantiles = (np.arange(count) + 0.382) / count
+    return np.asarray(_tallies(rolls)[0][totals.searchsorted(quantiles * totals[-1])])
 
 
 def chernoff_bound(information: float, rolls: ArrayLike) -> Floats:
