@@ -45,11 +45,11 @@ _TENTHS = np.linspace(0.1, 0.9, 9)
 _ONWARDS = np.linspace(-6, 10, 161)[:, None]
 _CENTRES = lattice_rows(0.15, (-8, 8), (0.3, 4.5), np.array([0.0, 1.0]))
 _SMALL_CIRCLES = Lines(circle(_CENTRES, 0.15, 10), "muted", alpha=0.3)
-NAMES = {"(μ, σ)": "sd", "(μ, σ²)": "variance", "(μ, log σ)": "log", "natural": "natural"}
+NAMES = {"(μ, σ)": "sd", "(μ, σ²)": "variance", "(μ, ln σ)": "log", "natural": "natural"}
 _AXES = {
     "sd": ("μ", "σ"),
     "variance": ("μ", "σ²"),
-    "log": ("μ", "log σ"),
+    "log": ("μ", "ln σ"),
     "natural": ("μ/σ²", "−1/(2σ²)"),
 }
 _GRID = np.concatenate(

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
+from raolab.viz.views.learn.parts import MIXTURE
 from support.reader import Reader
 
 X = np.linspace(-60, 60, 12001)
@@ -99,6 +100,11 @@ def test_the_numbers_of_the_exercises():
     fair, loaded = [1] * 6, [1] * 5 + [0]
     assert stats.entropy(fair, loaded) == np.inf
     assert round(stats.entropy(loaded, fair), 2) == 0.18
+
+
+def test_a_is_the_first_argument_on_the_rings(reader):
+    for point in reader.path("divergences-near-balls", MIXTURE)[::12]:
+        assert kl(normal(0, 1), normal(*point)) == pytest.approx(0.5, abs=1e-3)
 
 
 def test_monkey(reader):

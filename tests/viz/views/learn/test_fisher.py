@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import bernoulli, norm
+from scipy.stats import bernoulli, chi, norm
 
 from raolab.core.arithmetic import evaluate
 from raolab.viz.views.learn.parts import FISHER
@@ -43,9 +43,10 @@ def test_the_clouds_follow_the_information_and_its_inverse(reader, sigma, size):
     assert scores[1] / scores[0] == pytest.approx(fits[0] / fits[1]) == 2**0.5
 
 
-def test_most_widths_from_three_observations_are_too_small(reader):
+def test_widths_from_three_observations_average_72_percent(reader):
     reader.set("fisher-cloud-size", 3)
-    assert np.mean(reader.part("fisher-cloud-estimates").places[:, 1] < 1.2) > 0.7
+    widths = reader.part("fisher-cloud-estimates").places[:, 1]
+    assert round(chi.mean(2) / 3**0.5, 2) == 0.72 == pytest.approx(widths.mean() / 1.2, abs=0.04)
 
 
 def test_both_divergences_close_in_on_half_the_squared_distance(reader):

@@ -153,5 +153,14 @@ def test_two_ends_in_one_place_are_no_distance_apart(reader):
     assert reader.number("geodesic.distance") == 0
 
 
+def test_the_natural_path_blends_the_moments_and_is_vertical_for_equal_means(reader):
+    """Descent on KL(T ‖ guess) is straight in the averages of x and x². The other order is not."""
+    mu, sigma = reader.path("metric-descent-plane", FISHER).T
+    line = np.interp(mu, [-2, 2], [4 + 2.5**2, 4 + 0.8**2])
+    assert mu**2 + sigma**2 == pytest.approx(line, abs=0.05)
+    reader.put("metric-descent-fit", S=(1, 2.5), T=(1, 0.8))
+    assert reader.path("metric-descent-plane", FISHER)[:, 0] == pytest.approx(1, abs=1e-3)
+
+
 def test_monkey(reader):
     assert reader.survives_a_monkey(40)

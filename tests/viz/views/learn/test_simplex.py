@@ -79,5 +79,14 @@ def test_equal_forecasts_in_a_corner_can_be_drawn(reader):
     assert np.isfinite(reader.path("simplex-clerk-lengths", 2)).all()
 
 
+def test_neither_the_green_curve_nor_the_sum_of_absolute_changes_ever_rises(reader):
+    for a, b in np.random.default_rng(0).dirichlet([1, 1, 1], (10, 2)):
+        put(reader, A=a, B=b)
+        assert np.diff(reader.path("simplex-clerk-lengths", 2)[:, 1]).max() < 1e-6
+        rain, cloud, sun = a - b
+        moved = cloud * np.linspace(0, 1, 11)
+        assert np.diff(abs(rain + moved) + abs(cloud - moved) + abs(sun)).max() < 1e-12
+
+
 def test_monkey(reader):
     assert reader.survives_a_monkey()
