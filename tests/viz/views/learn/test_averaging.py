@@ -130,6 +130,11 @@ def test_the_widest_average_stays_in_the_plot(reader):
     assert found["eta"][1] < reader.part("averaging-four-plane").box.top
 
 
+def test_the_theta_centroid_can_lie_where_no_machine_fills_a_bottle(reader):
+    found = averages(reader, A=(-3, 0.3), B=(3, 0.3), C=(3, 0.3))
+    assert found["theta"] == pytest.approx([1, 0.3])
+
+
 def test_the_exercises_answers(reader):
     for m in (1.5, 4):
         assert least("eta", [(-m, 1), (m, 1)])[1] == pytest.approx(np.hypot(1, m), rel=1e-4)

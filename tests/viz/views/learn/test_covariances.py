@@ -71,6 +71,13 @@ def test_each_average_is_right_for_one_cloud(reader):
         assert abs(said["fitted_plain"] - 1) < abs(said["fitted_centre"] - 1), rows
 
 
+def test_the_longest_needles_swell_more_than_four_times_at_right_angles(reader):
+    reader.put("covariances-film-tip", A=[-9, 0], B=[12.5, 3.5])
+    assert reader.number("film.plain") == pytest.approx((9 + 1 / 9) / 2, abs=0.001)
+    reader.put("covariances-film-tip", B=[16, 0])
+    assert reader.number("film.plain") == 1
+
+
 def test_the_exercises(reader):
     a, b = np.diag([1.0, 9]), np.diag([4.0, 1])
     assert distance(a, 25 * a) == pytest.approx(2 * np.log(5))

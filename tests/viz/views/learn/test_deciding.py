@@ -10,6 +10,7 @@ from raolab.core.geometry.halfplane import circle, distance, log_map
 from raolab.core.geometry.regions import inside
 from raolab.core.simulations.small_populations import trial
 from raolab.viz.scene.layers import Area, Lines
+from raolab.viz.views.learn.deciding import _contest
 from raolab.viz.views.plane.presets import PRESETS
 from support.reader import Reader
 
@@ -151,9 +152,29 @@ def test_ordinary_classifiers_win_on_the_photographs(reader):
     assert np.median([np.linalg.cond(np.cov(each.T)) for each in offsets]) > 2
 
 
+def test_a_measured_point_strays_by_one_over_n_and_by_more_when_n_is_small():
+    def scaled_variance(n):
+        x = np.random.default_rng(0).normal(size=(20_000, n))
+        mu, sigma = x.mean(axis=1), x.std(axis=1)
+        squares = 2 * np.arccosh(1 + (mu**2 / 2 + (sigma - 1) ** 2) / (2 * sigma)) ** 2
+        return n * squares.mean() / 2
+
+    assert scaled_variance(50) == pytest.approx(1, abs=0.1)
+    assert scaled_variance(5) > 1.5
+    assert len(trial(5).points) == 600
+
+
+@pytest.mark.parametrize("data", ["drawn", "textures"])
+@pytest.mark.parametrize("size", [5, 15])
+def test_few_examples_come_in_twelve_separate_sets(data, size):
+    sets = _contest(data)[0].training_sets(size)
+    assert len(sets) == 12
+    assert len(np.unique(sets)) == np.size(sets)
+
+
 def test_the_exercises_answers(reader):
     law = RiemannianGaussian((0, 1), 2**-0.5)
-    for r in (1.2, 2.4):
+    for r in (1.4, 2.4):
         first, second = np.exp(law.logpdf([(0, np.exp(x / 2**0.5)) for x in (1, r)]))
         assert first / (first + second) == pytest.approx(1 / (1 + np.exp((1 - r**2) / 2)))
     assert trial(4).shortcut.gamma > 2 * trial(40).shortcut.gamma

@@ -123,6 +123,15 @@ def test_a_machine_at_the_centre_is_not_odd(reader):
     assert reader.number("odd.beyond") == 100
 
 
+def test_the_true_share_that_is_wider_than_the_centre_is_three_in_ten():
+    def weight(r):
+        """Of a circle of radius r, the arc above the centre's σ is arccos(tanh(r/2√2))/π."""
+        above = np.arccos(np.tanh(r / 8**0.5)) / np.pi
+        return above * np.exp(-(r**2) / (2 * 1.4**2)) * 2**0.5 * np.sinh(r / 2**0.5)
+
+    assert round(quad(weight, 0, 40)[0] / moment(1.4, 0), 1) == 0.3
+
+
 def test_the_exercises_answers(reader):
     law = RiemannianGaussian((0, 1), 2**-0.5)
     for s in (1.5, 4):
