@@ -67,7 +67,8 @@ def published(browser, tmp_path_factory):
     """The starter's own two lessons, then all the built-in ones."""
     course, host = tmp_path_factory.mktemp("course"), tmp_path_factory.mktemp("host")
     main(["course", "new", str(course)])
-    lessons = ["distance.md", "seasons.md", "tables.md", *(f"raolab:{key}" for key in BUILT_IN)]
+    included = (*BUILT_IN, GLOSSARY)
+    lessons = ["distance.md", "seasons.md", "tables.md", *(f"raolab:{key}" for key in included)]
     (course / "course.yaml").write_text(f"title: Statistics 3\nlessons: {lessons}")
     (course / "tables.md").write_text(TABLES)
     draws = enumerate(np.random.default_rng(0).normal(size=(120, 2)))
