@@ -303,7 +303,7 @@ class MaximumEntropy(View):
             number_handle(
                 "mean",
                 knob,
-                Quantity("mean", self.mean, MaximumEntropy.mean.bounds, step=0.05),
+                Quantity("mean", self.mean, MaximumEntropy.mean.bounds, step=0.01),
                 lambda at: float(_DIE.unproject(at * [1, 0]) @ FACES),
                 partial(setattr, self, "mean"),
                 MIXTURE,

@@ -46,6 +46,18 @@ def test_the_bound_holds_and_its_gap_widens(reader):
     assert values["refined"] == pytest.approx(exact, rel=0.1)
 
 
+@pytest.mark.parametrize("rolls", [1, 3, 4, 10])
+def test_the_prefactor_is_capped_below_four_rolls(reader, rolls):
+    found = optimize.minimize_scalar(lambda t: P ** (1 - t) @ Q**t, bounds=(0, 1))
+    t, total = found.x, found.fun
+    variance = P ** (1 - t) * Q**t @ np.log(Q / P) ** 2 / total
+    prefactor = 1 / (t * (1 - t) * np.sqrt(2 * np.pi * rolls * variance))
+    assert (prefactor > 1) == (rolls < 4)
+    reader.set("chernoff-slow-rolls", rolls)
+    expected = min(prefactor, 1) * total**rolls / 2
+    assert reader["slow"].quantities()["refined"] == pytest.approx(expected, rel=1e-3)
+
+
 def test_the_simulated_dots_stop_before_the_chart_does(reader):
     assert 4 < len(reader.part("chernoff-dice-simulated").places) < 10
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, stats
 
 from raolab.core.geometry.charts.simplex import Triangle
-from raolab.core.geometry.information_projection import ring
+from raolab.core.geometry.information_projection import maximum_entropy, ring
 from support.reader import Reader
 
 FIELDS = np.random.default_rng(1).dirichlet([3, 3, 3], 6).round(2)
@@ -71,6 +71,12 @@ def test_a_rival_loses_its_divergence_in_entropy(reader):
     assert printed == pytest.approx(exact, abs=1.5e-3)
     assert printed[0] + printed[1] == pytest.approx(printed[2], abs=1e-12)
     assert reader.number("die.ratio") == pytest.approx(ratio, abs=0.005)
+
+
+def test_the_arch_misses_the_uniform_distribution_and_the_most_entropy():
+    assert stats.entropy(genes(least(lambda t: -stats.entropy(genes(t))))) < np.log(3) - 0.05
+    assert stats.entropy(maximum_entropy(1.5)) > stats.entropy(genes(0.25)) + 0.03
+    assert genes(0.25) @ [1, 3, 2] == pytest.approx(1.5)
 
 
 def test_the_goals_are_open_at_first_and_met_by_their_solutions(reader):
