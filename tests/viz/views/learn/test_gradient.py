@@ -83,6 +83,15 @@ def test_a_pointed_law_has_several_dips_in_its_centre():
     assert middle > max(left, right)
 
 
+@pytest.mark.parametrize("beta", [1, 3, 30])
+def test_a_student_t_has_several_dips_in_its_centre(beta):
+    samples = [[-20, 0], [20, 0]]
+    left, middle, right = (
+        -stats.multivariate_t([mu, 0], df=beta).logpdf(samples).mean() for mu in (-20, 0, 20)
+    )
+    assert middle > max(left, right)
+
+
 def test_at_gain_1_the_centre_of_a_normal_is_a_running_average():
     problem = Problem(beta=1, unknown="loc,scatter")
     online = Online(problem.model, safeguards=UNGUARDED, batching=Batching(1, 0))

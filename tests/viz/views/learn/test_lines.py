@@ -149,5 +149,19 @@ def test_the_quarter_turn_is_reached_as_the_solution_says(reader):
     assert (reader.number("loop.area"), round(reader.number("loop.turn"))) == (3.61, 103)
 
 
+def test_the_largest_loop_turns_by_less_than_a_half_so_the_angle_never_wraps(reader):
+    reader.put("lines-loop-corners", A=(-9, 0.01), B=(9, 9))
+    found = reader["loop"].quantities()
+    assert found["turn"] == pytest.approx(np.degrees(found["area"] / 2))
+
+
+def test_ends_with_one_mean_have_one_path(reader):
+    reader.put("lines-blends-ends", A=(1, 0.7), B=(1, 2))
+    for alpha in (-1, -0.5, 0, 0.5, 1):
+        reader.set("lines-blends-alpha", alpha)
+        mu, sigma = reader.path("lines-blends-plane", "ink").T
+        assert mu == pytest.approx(1) and (np.diff(sigma) > 0).all()
+
+
 def test_monkey(reader):
     assert reader.survives_a_monkey(60)

@@ -80,6 +80,25 @@ def test_the_exercises(reader):
     assert mirror_step(np.full(2, 0.5), np.array([1.5, 0]))[0] == pytest.approx(expit(-1.5))
 
 
+def test_a_whole_step_helps_at_the_start_and_harms_a_classifier_that_is_too_sure(reader):
+    def loss(weights):
+        return np.logaddexp(0, (1 - 2 * MODEL.labels) * (MODEL.features @ weights)).mean()
+
+    view = reader["rulers"]
+    ways = np.array([view.landing - view.start, -MODEL.gradient(view.start)])
+    natural, plain = ways @ (MODEL.best - view.start) / np.hypot(*ways.T)
+    assert natural > plain and loss(view.landing) < loss(view.start)
+    reader.drag("natural-rulers-start", [5, 2])
+    assert view.quantities()["after"] == pytest.approx(loss(view.landing))
+    assert loss(view.landing) > 3 * loss(view.start) and view.landing[1] < -7
+
+
+def test_whitened_gradient_descent_falls_behind_on_later_digits():
+    runs = lr.race(1, True)
+    plain, natural = ((runs[key].excess > 1e-10).sum() for key in ("plain", "natural"))
+    assert plain > natural
+
+
 def test_the_best_weights_the_corners_and_a_monkey_do_no_harm(reader):
     for place in (MODEL.best, [9, 9], [-9, -9], [9, -9], [-9, 9]):
         reader.drag("natural-rulers-start", place)
