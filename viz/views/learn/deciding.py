@@ -37,7 +37,7 @@ _SMALL_FRAME = np.array([[-1.6, 0.1], [1.6, 2.3]])
 _SHORTCUT, _EXACT = 1, 0  # colours
 _FITS = (
     Span("truth", "ink", swatch="dashes"),
-    *line_legend(("shortcut", _SHORTCUT), ("exact", _EXACT)),
+    *line_legend(("shortcut", _SHORTCUT), ("integral", _EXACT)),
 )
 
 _CLASSIFIERS = {

@@ -109,7 +109,7 @@ class Draws(View):
             "The bell curves of some draws, and of the centre",
             Box(middle[0, 0], middle[-1, 0], 0, 3 * middle[:, 1].max()),
             [Lines(bell_curve(cloud[:_BELLS]), _PICKED, alpha=0.6), Lines([middle], width=2.5)],
-            x=Axis("measurement"),
+            x=Axis("measured value"),
         )
         return Figure(plot, f"The {_BELLS} large dots as bells, and the centre (bold)")
 
