@@ -113,7 +113,8 @@ class Segment(View, Replay):
         description = "The cells' features, with each component's ellipse"
         plot = Plot("features", description, box_of(cloud), layers, x=x, y=y)
         title = f"Each dot is a cell of the picture: {count(frame.count, 'region')}"
-        legend = [Span("Each region has a colour, and each component an ellipse.")]
+        legend = [Span("Each region has a colour.")]
+        legend += [Span("Each component has an ellipse.")] * bool(frame.ellipses)
         return run_figure(plot, title, legend, self.state.note, moment.player)
 
     @figure.of("moment")

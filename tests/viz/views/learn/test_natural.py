@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, rel_entr
 
-from raolab.core.geometry.mirror_descent import mirror_step
+from raolab.core.geometry.mirror_descent import mirror_step, plain_step
 from raolab.core.simulations import logistic_race as lr
 from raolab.viz.scene.layers import Area, Lines
 from raolab.viz.views.learn.parts import EUCLID, FISHER
@@ -97,6 +97,26 @@ def test_whitened_gradient_descent_falls_behind_on_later_digits():
     runs = lr.race(1, True)
     plain, natural = ((runs[key].excess > 1e-10).sum() for key in ("plain", "natural"))
     assert plain > natural
+
+
+def nearest_on_the_triangle(point):
+    """Lower every share by one amount, stopping at 0, so that the sum is 1."""
+    amount = ((np.sort(point)[::-1].cumsum() - 1) / [1, 2, 3]).max()
+    return (point - amount).clip(min=0)
+
+
+@pytest.mark.parametrize("step_size", [0.1, 0.8, 1])
+@pytest.mark.parametrize("start", [[0.7, 0.25, 0.05], [0.96, 0.02, 0.02], [0.02, 0.96, 0.02]])
+def test_projected_descent_reaches_the_corner_that_mirror_descent_approaches(start, step_size):
+    move = step_size * np.array([1, 0.3, 0])
+    projected = mirrored = np.array(start)
+    for _ in range(round(16 / step_size)):
+        stepped = plain_step(projected, move)
+        projected, mirrored = nearest_on_the_triangle(stepped), mirror_step(mirrored, move)
+        # It is the nearest point: no corner lies at an acute angle to the way back.
+        assert ((np.eye(3) - projected) @ (stepped - projected)).max() < 1e-12
+    assert list(projected[:2]) == [0, 0] and projected[2] == pytest.approx(1)
+    assert mirrored.min() > 0 and mirrored.argmax() == 2
 
 
 def test_the_best_weights_the_corners_and_a_monkey_do_no_harm(reader):
