@@ -32,6 +32,7 @@ BUILT_IN = {key: x for key, x in built_in().read().lessons.items() if key != GLO
 AVOIDED = (
     "view",
     "family",
+    "clear-progress",  # It draws a new seed at random.
     "share",
     "address",
     "next-lesson",
@@ -163,26 +164,36 @@ def test_lessons_draw_and_turn_while_python_loads_and_a_failure_is_said(browser,
         assert "python.wasm could not be loaded" in page.locator(".loading").inner_text()
 
 
+def _nudges(exhibit):
+    """One after another, since a handle may run on a rail and a slider may stand at its end."""
+    for key in ("Shift+ArrowUp", "Shift+ArrowRight"):
+        for handle in exhibit.locator("[data-handle]:visible").all()[:1]:
+            yield handle.press(key)
+    for menu in exhibit.locator(".field select").all()[:1]:
+        yield menu.select_option(index=1)
+    for key in ("PageUp", "PageDown"):
+        for slider in exhibit.locator(".field input[type=range]").all()[:1]:
+            yield slider.press(key)
+    for button in exhibit.get_by_role("button", name="From A").all()[:1]:
+        yield button.click()
+
+
 @pytest.mark.parametrize("title", [script.title for script in BUILT_IN.values()])
 def test_every_figure_of_a_lesson_answers(student, title):
     student.turn_to(title)
     assert not student.page.locator(".alert").all_inner_texts()
     assert "…" not in student.page.locator(".live").all_inner_texts()
-    for exhibit in student.page.locator(".exhibit").all():
+    for exhibit in student.page.locator(".exhibit:has(.plot)").all():
         exhibit.scroll_into_view_if_needed()
         canvases = exhibit.locator(".plot > canvas")
         drawn = "all => all.map(each => each.toDataURL()).join()"
         before = canvases.evaluate_all(drawn)
-        if (handles := exhibit.locator("[data-handle]:visible")).count():
-            handles.first.press("Shift+ArrowUp")
-        elif (menus := exhibit.locator(".field select")).count():
-            menus.first.select_option(index=1)
-        elif (sliders := exhibit.locator(".field input[type=range]")).count():
-            sliders.first.press("PageUp")
+        for _ in _nudges(exhibit):
+            student.settle()
+            if canvases.evaluate_all(drawn) != before:
+                break
         else:
-            exhibit.get_by_role("button", name="From A").first.click()
-        student.settle()
-        assert canvases.evaluate_all(drawn) != before, exhibit.get_attribute("data-id")
+            pytest.fail(f"{exhibit.get_attribute('data-id')} does not answer")
         assert student.notice == ""
 
 

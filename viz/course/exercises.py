@@ -1,5 +1,6 @@
 """An exercise as a student meets it, and its marking."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
@@ -99,7 +100,8 @@ class Card:
             signs = {"=": "", "<": "at most ", ">": "at least "}
             sides = zip(exercise.goal, (values or [])[::2], (values or [])[1::2], strict=False)
             words = [
-                f"Now {number(now)}; the goal is {signs[each.relation]}{goal:.4g}".replace("-", "−")
+                (f"{_named(each.left)}: now " if len(exercise.goal) > 1 else "Now ")
+                + f"{number(now)}; the goal is {signs[each.relation]}{goal:.4g}".replace("-", "−")
                 + (f", within {self._margin}. " if each.relation == "=" else ". ")
                 for each, now, goal in sides
             ]
@@ -159,3 +161,8 @@ class Card:
             Group("cluster", buttons),
         ]
         return Group("exercise", blocks, f"{id}-card")
+
+
+def _named(formula: str) -> str:
+    """A goal's formula as a student sees it, without the names of view blocks."""
+    return re.sub(r"\b[^\W\d]\w*\.", "", formula).replace("_", " ")
