@@ -134,3 +134,11 @@ def test_progress_is_the_browsers_alone_and_downloads_as_one_safe_file(course):
 @pytest.mark.parametrize("text", ["", "[]", "{", '{"seed": -1}', '{"seed": 1, "student": 2}'])
 def test_a_browser_with_nothing_usable_starts_afresh(course, text):
     assert json.loads(kept(student(course, progress=text)))["attempts"] == {}
+
+
+def test_a_goal_of_several_conditions_names_each(tmp_path):
+    check = "name: both\ngoal: [pair.mu_b > 3, 0.5 * pair.sigma_a < 0.1]"
+    goal = f"::: exercise\nGo.\n```check\n{check}\n```\n:::"
+    assert verdict(student(write(tmp_path, a=PAIR + goal)), "both").startswith(
+        "mu b: now 1.00; the goal is at least 3. 0.5 * sigma a: now 0.500; the goal is at most 0.1."
+    )
