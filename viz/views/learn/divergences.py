@@ -7,15 +7,15 @@ import numpy as np
 from contourpy import FillType, contour_generator
 
 from raolab.core.arrays import Floats
-from raolab.core.geometry.alpha_divergence import (
-    NormalMixture,
-    ball_of_standard_normal,
-    between_normals,
-    kl_terms,
-)
+from raolab.core.families import family
 from raolab.core.geometry.halfplane import SQRT2, circle, distance, geodesic, pair
 from raolab.core.geometry.normal import bell_curve, kl_divergence
 from raolab.core.geometry.paths import euclidean_path
+from raolab.core.simulations.alpha_fit import (
+    NormalMixture,
+    ball_of_standard_normal,
+    kl_terms,
+)
 from raolab.viz.runtime.fields import Array, Number
 from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Axis, Block, Camera, Plot, Span
@@ -226,7 +226,7 @@ class Spikes(View):
             "wasserstein": float(np.linalg.norm(a - b)),
             "fisher": fisher_rao(distance(a, b)),
             "kl": float(kl_divergence(a, b)),
-            "hellinger": float(between_normals(a, b, 0)),
+            "hellinger": float(family("normal").divergence(a, b, 0)),
         }
 
     @figure
@@ -247,7 +247,7 @@ class Spikes(View):
     def distances(self) -> Figure:
         widths = np.append(np.geomspace(0.1, 3, 60), self.sigma)
         a, b = pair(-1, widths), pair(1, widths)
-        apart = partial(between_normals, a, b)
+        apart = partial(family("normal").divergence, a, b)
         series = (
             ("Wasserstein", EUCLID, np.linalg.norm(a - b, axis=-1)),
             ("Fisher–Rao", FISHER, fisher_rao(distance(a, b))),

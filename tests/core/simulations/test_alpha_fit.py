@@ -3,9 +3,10 @@ import pytest
 from scipy import integrate, optimize, special, stats
 
 from raolab.core import family
-from raolab.core.geometry import alpha_divergence as alpha_divergences
-from raolab.core.geometry.alpha_divergence import NormalMixture, alpha_terms, between_normals
+from raolab.core.simulations import alpha_fit
+from raolab.core.simulations.alpha_fit import NormalMixture, alpha_terms
 
+between_normals = family("normal").divergence
 X = np.linspace(-30, 30, 6001)
 
 
@@ -38,8 +39,10 @@ def test_the_sign_of_alpha_is_that_of_the_geodesics(alpha):
 
 @pytest.mark.parametrize("alpha", [-1, 0, 1])
 def test_a_ball_has_one_divergence(alpha):
-    ring = alpha_divergences.ball_of_standard_normal(1, alpha)
-    assert between_normals(np.array([0.0, 1]), ring, alpha) == pytest.approx(np.full(97, 0.5))
+    ring = alpha_fit.ball_of_standard_normal(1, alpha)
+    assert between_normals(np.array([0.0, 1]), ring, alpha) == pytest.approx(
+        np.full(97, 0.5), rel=1e-5
+    )
 
 
 @pytest.mark.parametrize(

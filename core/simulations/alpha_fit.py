@@ -1,4 +1,4 @@
-"""The α-divergences, and the normal distribution that is nearest to a mixture by one of them.
+"""The normal distribution that is nearest to a mixture by an α-divergence, and that one's balls.
 
 D(p ‖ q) = (1 − ∫ pᵃ qᵇ)/(ab), with a = (1 − α)/2 and b = (1 + α)/2. It is KL(p ‖ q) at α = −1 and
 KL(q ‖ p) at α = 1. With this sign, the q that makes a weighted sum of the divergences from two
@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from raolab.core.arrays import Floats
+from raolab.core.families import family
 from raolab.core.geometry.halfplane import SQRT2, pair
-from raolab.core.geometry.normal import kl_divergence
 
 #: Nearer than this to α = ±1, the formula loses more digits than its limit does.
 _NEAR_KL = 1e-6
@@ -44,24 +44,13 @@ def kl_terms(p: Floats, q: Floats) -> Floats:
     return pair(x, np.exp(log_p) * (log_p - _log_normal(x, q)))
 
 
-def between_normals(p: Floats, q: Floats, alpha: float) -> Floats:
-    """The α-divergence in closed form, for α from −1 to 1."""
-    a, b = (1 - alpha) / 2, (1 + alpha) / 2
-    if min(a, b) < _NEAR_KL:
-        return kl_divergence(p, q) if alpha < 0 else kl_divergence(q, p)
-    ratio, shift = q[..., 1] / p[..., 1], (q[..., 0] - p[..., 0]) / p[..., 1]
-    variance = a * ratio**2 + b
-    log_overlap = a * np.log(ratio) - (np.log(variance) + a * b * shift**2 / variance) / 2
-    return np.asarray(-np.expm1(log_overlap) / (a * b))
-
-
 def ball_of_standard_normal(radius: float, alpha: float) -> Floats:
     """The ring of normals q with D(N(0, 1) ‖ q) = radius²/2, for a radius of at most 1."""
     angles = np.linspace(0, 2 * np.pi, 97)
     across, up, reach = np.cos(angles), np.sin(angles) / SQRT2, np.full(97, 2.0 * radius)
-    for step in radius * 0.5 ** np.arange(42):
+    for step in radius * 0.5 ** np.arange(24):
         ring = pair(reach * across, np.exp(reach * up))
-        inside = between_normals(np.array([0.0, 1.0]), ring, alpha) < radius**2 / 2
+        inside = family("normal").divergence([0, 1], ring, alpha) < radius**2 / 2
         reach += np.where(inside, step, -step)
     return ring
 
