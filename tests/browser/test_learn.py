@@ -32,7 +32,7 @@ def test_the_opening_page_leads_to_a_lesson_whose_words_follow_a_handle(visit):
     visitor.page.locator("[data-handle]").first.press("Shift+ArrowUp")
     visitor.settle()
     assert visitor.page.locator(".live").all_inner_texts() != numbers
-    answer = visitor.page.locator("details").first
+    answer = visitor.page.locator("details.answer").first
     answer.get_by_text("Show the answer").click()
     assert answer.locator("p").first.is_visible()
 

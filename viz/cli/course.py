@@ -53,7 +53,7 @@ def _check(folder: Path) -> None:
         print(mistake._replace(file=str(folder / mistake.file)))
     exercises = count(sum(len(each.exercises) for each in course.lessons.values()), "exercise")
     found = count(len(mistakes), "mistake") if mistakes else "no mistakes"
-    print(f"{course.title}: {count(len(course.lessons), 'lesson')}, {exercises}, {found}.")
+    print(f"{course.title}: {count(len(course.numbers), 'lesson')}, {exercises}, {found}.")
     if mistakes:
         sys.exit(1)
 

@@ -105,7 +105,7 @@ def test_a_goal_is_met_where_a_drag_rests_and_stays_met(course):
         remote.ask()
 
     drag([-2, 1], [2, 1])
-    assert verdict(remote, "goal").startswith("Now 2.00; the goal is 2, within 2")
+    assert verdict(remote, "goal").startswith("kl ab: now 2.00; the goal is 2, within 2")
     drag([-2.01, 1])
     drag([5, 3])
     assert verdict(remote, "goal").startswith("Done.")

@@ -325,7 +325,7 @@ def test_the_commands(tmp_path, capsys):
     with pytest.raises(SystemExit, match="not empty"):
         main(["course", "new", str(folder)])
     main(["course", "check", str(folder)])
-    assert "3 lessons, 3 exercises, no mistakes" in capsys.readouterr().out
+    assert "3 lessons, 7 exercises, no mistakes" in capsys.readouterr().out
     (folder / "weather.csv").unlink()
     with pytest.raises(SystemExit) as failed:
         main(["course", "check", str(folder)])

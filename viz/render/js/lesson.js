@@ -70,7 +70,11 @@ export function OptionsView(figure, { id }) {
     element: form("choosing", () => figure.send(id, "enter", picked()), list, check),
     update(block) {
       fill([block.children.length, block.several]);
-      for (const [at, { words }] of rows.entries()) figure.reconcile(words, [block.children[at]]);
+      for (const [at, { box, words }] of rows.entries()) {
+        figure.reconcile(words, [block.children[at]]);
+        // A formula alone would give its box no name.
+        box.ariaLabel = words.textContent.trim();
+      }
       tick(block.picked);
     },
   };

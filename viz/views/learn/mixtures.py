@@ -77,7 +77,7 @@ class AlternatingProjections(View):
 
         weight = Quantity("w", self.start, AlternatingProjections.start.bounds, step=0.01)
         place, exact = stereographic(model(self.start)), ExactValues([weight], put, weight_at)
-        return Handle("start", place, "The first guess", move, shape="diamond", exact=exact)
+        return Handle("guess", place, "The first guess", move, shape="diamond", exact=exact)
 
     @figure
     def zigzag(self) -> Figure:
