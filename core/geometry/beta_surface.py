@@ -248,20 +248,29 @@ def _nearly(start: Floats, ends: Floats) -> Floats:
 
 
 @lru_cache(maxsize=4)
-def _stencil(content: bytes) -> tuple[Floats, Floats, list[Floats]]:
+def _stencil(content: bytes) -> tuple[Floats, bytes, list[Floats]]:
     """The points' logarithms, a coarse grid over them, and their weights on each of its axes."""
     ends = np.log(np.frombuffer(content).reshape(-1, 2).T.copy())
-    low, span = ends.min(axis=1, keepdims=True), np.ptp(ends, axis=1, keepdims=True) + 1e-9
+    # With round ends, the grid stays where it is while a drag moves some of the points.
+    low = np.floor(4 * ends.min(axis=1, keepdims=True)) / 4
+    span = np.floor(4 * ends.max(axis=1, keepdims=True) + 1) / 4 - low
     rule = lobatto(_COARSE + 4 * int(span.max() / 4))
-    grid = np.stack(np.meshgrid(*(low + span * rule.nodes), indexing="ij")).reshape(2, -1)
-    return ends, grid, [rule.at(each) for each in (ends - low) / span]
+    grid = np.stack(np.meshgrid(*(low + span * rule.nodes), indexing="ij"))
+    return ends, grid.tobytes(), [rule.at(each) for each in (ends - low) / span]
+
+
+@lru_cache(maxsize=64)
+def _beyond_nearly(centre: bytes, nodes: bytes) -> Floats:
+    """What d² has over its closed form, from a centre to each node of a grid."""
+    start, grid = np.log(np.frombuffer(centre))[:, None], np.frombuffer(nodes).reshape(2, -1)
+    degree = 8 + 4 * int(np.sqrt((nearly := _nearly(start, grid)).max()) / 3)
+    squares = _relax(start, *_first_path(start + 0 * grid, grid, degree), 1e-3)[1]
+    return np.asarray(squares - nearly)
 
 
 @lru_cache(maxsize=32)
 def _rough(centre: bytes, content: bytes) -> Floats:
     """Cached, since a drag moves one centre over a grid that stays."""
     start, (ends, grid, (across, up)) = np.log(np.frombuffer(centre))[:, None], _stencil(content)
-    degree = 8 + 4 * int(np.sqrt(_nearly(start, grid).max()) / 3)
-    squares = _relax(start, *_first_path(start + 0 * grid, grid, degree), 1e-3)[1]
-    rest = (squares - _nearly(start, grid)).reshape(across.shape[1], -1)
+    rest = _beyond_nearly(centre, grid).reshape(across.shape[1], -1)
     return np.asarray(np.sqrt(np.maximum(_nearly(start, ends) + np.vecdot(across @ rest, up), 0)))
