@@ -5,37 +5,18 @@ q with the least KL(q‖p). A point is a row of three shares.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import rel_entr, xlogy
 
 from raolab.core.arrays import Floats
-from raolab.core.geometry.charts.simplex import Triangle
 from raolab.core.geometry.halfplane import pair
 from raolab.core.geometry.simplex import shares_of
 
 UNIFORM = np.full(3, 1 / 3)
 #: The values on a three-sided die, in the order of the triangle's corners: left, right and top.
 FACES = np.array([1.0, 3.0, 2.0])
-
-_CORNERS = Triangle().project(np.eye(3))
-_MIDDLE = _CORNERS.mean(axis=0)
-
-
-@dataclass(frozen=True)
-class Stereographic(Triangle):
-    """The sphere of the points √p, projected from its far pole. It shows Fisher's angles truly."""
-
-    def project(self, points: Floats) -> Floats:
-        roots = np.sqrt(np.maximum(points, 0))
-        height = roots.sum(axis=-1, keepdims=True) / 3**0.5
-        return np.asarray(_MIDDLE + (1 + 3**-0.5) * roots @ (_CORNERS - _MIDDLE) / (1 + height))
-
-    def unproject(self, places: Floats, like: Floats | None = None) -> Floats:
-        flat = (places - _MIDDLE) @ (_CORNERS - _MIDDLE).T * 2 / (1 + 3**-0.5)
-        return shares_of(2 * flat + (1 - np.vecdot(flat, flat))[..., None] / 3**0.5)
 
 
 def kl(p: Floats, q: Floats) -> Floats:

@@ -33,7 +33,7 @@ def restate(measurements: ArrayLike, point: Floats) -> Floats:
     return restated
 
 
-def _log_density(values: Floats, point: Floats) -> Floats:
+def log_pdf(values: Floats, point: Floats) -> Floats:
     mu, sigma = np.moveaxis(point, -1, 0)
     return np.asarray(-0.5 * ((values - mu) / sigma) ** 2 - np.log(np.sqrt(2 * np.pi) * sigma))
 
@@ -97,17 +97,17 @@ def sample_one_source(
 
 
 def likeliest_source(sources: Floats, values: Floats) -> int:
-    return int(_log_density(values[:, None], sources).sum(axis=0).argmax())
+    return int(log_pdf(values[:, None], sources).sum(axis=0).argmax())
 
 
 def overlap(a: Floats, b: Floats) -> Floats:
     """The outline of the area under both bells."""
     values = np.sort(np.concatenate([mu + sd * np.linspace(-4, 4, 161) for mu, sd in (a, b)]))
-    return pair(values, np.exp(np.minimum(_log_density(values, a), _log_density(values, b))))
+    return pair(values, np.exp(np.minimum(log_pdf(values, a), log_pdf(values, b))))
 
 
 def mixture_curve(a: Floats, b: Floats, t: float) -> Floats:
     """Pairs (value, density) of the mixture that has a share `t` of `b`."""
     values = overlap(a, b)[:, 0]
-    of_a, of_b = np.exp(_log_density(values, a)), np.exp(_log_density(values, b))
+    of_a, of_b = np.exp(log_pdf(values, a)), np.exp(log_pdf(values, b))
     return pair(values, (1 - t) * of_a + t * of_b)

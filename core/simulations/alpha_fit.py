@@ -12,14 +12,10 @@ import numpy as np
 from raolab.core.arrays import Floats
 from raolab.core.families import family
 from raolab.core.geometry.halfplane import SQRT2, pair
+from raolab.core.geometry.normal import log_pdf
 
 #: Nearer than this to α = ±1, the formula loses more digits than its limit does.
 _NEAR_KL = 1e-6
-
-
-def _log_normal(x: Floats, points: Floats) -> Floats:
-    mu, sigma = points[..., :1], points[..., 1:]
-    return np.asarray(-0.5 * ((x - mu) / sigma) ** 2 - np.log(np.sqrt(2 * np.pi) * sigma))
 
 
 def _exp(logs: Floats) -> Floats:
@@ -40,8 +36,8 @@ def alpha_terms(log_p: Floats, log_q: Floats, alpha: float) -> Floats:
 def kl_terms(p: Floats, q: Floats) -> Floats:
     """For two normals, pairs (x, p·ln(p/q)). The signed area under them is KL(p ‖ q)."""
     x = p[0] + p[1] * np.linspace(-5, 5, 201)
-    log_p = _log_normal(x, p)
-    return pair(x, np.exp(log_p) * (log_p - _log_normal(x, q)))
+    log_p = log_pdf(x, p)
+    return pair(x, np.exp(log_p) * (log_p - log_pdf(x, q)))
 
 
 def ball_of_standard_normal(radius: float, alpha: float) -> Floats:
@@ -63,7 +59,7 @@ class NormalMixture:
     weights: Floats
 
     def log_density(self, x: Floats) -> Floats:
-        logs = np.log(self.weights)[:, None] + _log_normal(x, self.components)
+        logs = np.log(self.weights)[:, None] + log_pdf(x, self.components[:, None])
         return np.asarray(np.logaddexp.reduce(logs))
 
     def moments(self) -> Floats:
@@ -75,7 +71,7 @@ class NormalMixture:
     def divergence(self, normals: Floats, alpha: float, step: float = 0.05) -> Floats:
         """D(this mixture ‖ q) for each normal q, from values that are `step` apart."""
         x = np.arange(-20, 20, step)
-        terms = alpha_terms(self.log_density(x), _log_normal(x, normals), alpha)
+        terms = alpha_terms(self.log_density(x), log_pdf(x, normals[..., None, :]), alpha)
         return np.asarray(step * terms.sum(axis=-1))
 
     def nearest_normal(self, alpha: float) -> Floats:
@@ -89,7 +85,7 @@ class NormalMixture:
         x, a = np.arange(-20, 20, 0.05), (1 - alpha) / 2
         log_p = self.log_density(x)
         for _ in range(60):
-            z, log_q = (x - point[0]) / point[1], _log_normal(x, point)
+            z, log_q = (x - point[0]) / point[1], log_pdf(x, point)
             q, blend = _exp(log_q), _exp(a * log_p + (1 - a) * log_q)
             pull = q * (log_p - log_q) if a < _NEAR_KL else (blend - q) / a
             score = np.array([z, z * z - 1])

@@ -6,19 +6,20 @@ from scipy import optimize, stats
 
 from raolab.core.geometry import information_projection as ip
 from raolab.core.geometry.charts.simplex import Triangle
+from raolab.core.geometry.charts.stereographic import Stereographic
 
 POINTS = np.random.default_rng(0).dirichlet([3, 3, 3], 6)
 
 
 def test_the_stereographic_chart_has_an_inverse_and_the_corners_of_the_triangle():
-    chart = ip.Stereographic()
+    chart = Stereographic()
     assert chart.unproject(chart.project(POINTS)) == pytest.approx(POINTS)
     assert chart.project(np.eye(3)) == pytest.approx(Triangle().project(np.eye(3)))
 
 
 @pytest.mark.parametrize("p", POINTS)
 def test_the_stereographic_chart_is_conformal(p):
-    steps, chart = np.array([[1, 0, -1], [0, 1, -1]]), ip.Stereographic()
+    steps, chart = np.array([[1, 0, -1], [0, 1, -1]]), Stereographic()
     drawn = (chart.project(p + 1e-7 * steps) - chart.project(p)) / 1e-7
     fisher, plain = steps / p @ steps.T, drawn @ drawn.T
     assert plain / plain[0, 0] == pytest.approx(fisher / fisher[0, 0], rel=1e-4)

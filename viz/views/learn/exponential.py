@@ -24,7 +24,7 @@ from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Layer, Lines
 from raolab.viz.scene.numbers import formatted
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.spaces.stage import row_setter
-from raolab.viz.views.learn.parts import EXPONENTIAL, FISHER, MIXTURE
+from raolab.viz.views.learn.parts import EXPONENTIAL, FISHER, MIXTURE, rectangles
 
 _GAP = 4
 
@@ -174,8 +174,8 @@ class Potential(_OnGraphs):
     def law(self) -> Figure:
         _, mean, variance = self.quantities().values()
         counts = np.arange(self._example.counts + 1.0)
-        chances = np.exp(self._example.family.logpdf(mean, counts))[:, None]
-        bars = pair(counts[:, None] + [-0.4, -0.4, 0.4, 0.4], chances * [0, 1, 1, 0])
+        chances = np.exp(self._example.family.logpdf(mean, counts))
+        bars = rectangles(counts - 0.4, counts + 0.4, 0, chances)
         top = 1.12 * max(float(chances.max()), 0.4 if len(counts) > 2 else 0.93)
         spread = pair(mean + np.sqrt(variance) * np.array([-1, 1]), 0.96 * top)
         box = Box(-0.7, counts[-1] + 0.7, 0, top)

@@ -24,6 +24,7 @@ from raolab.viz.views.learn.parts import (
     bell,
     bells,
     fisher_rao,
+    printed_sum,
     visit_pair,
 )
 
@@ -276,9 +277,9 @@ class Pythagoras(View):
     def quantities(self) -> dict[str, float]:
         p, q, r = self._corners(self.square)[0]
         first, second, direct = kl_divergence([p, q, p], [q, r, r]).tolist()
-        # The second leg takes up the rounding, so that the sum holds to three decimals as printed.
-        first, both, direct = (round(round(x, 9), 3) for x in (first, first + second, direct))
-        sides = {"first": first, "second": round(both - first, 3), "sum": both, "direct": direct}
+        first, second, both = printed_sum(round(first, 9), round(first + second, 9))
+        sides = {"first": first, "second": second, "sum": both}
+        sides["direct"] = round(round(direct, 9), 3)
         return {"angle": paths.corner_angle(p, q, r), **sides}
 
     @control

@@ -16,7 +16,7 @@ from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.palette import Colour
-from raolab.viz.views.learn.parts import EXPONENTIAL, MIXTURE
+from raolab.viz.views.learn.parts import EXPONENTIAL, MIXTURE, rectangles
 
 _LAWS = family("categorical")
 _MAX_STEPS, _MAX_LETTERS = 24, 12
@@ -112,10 +112,10 @@ class AlternatingProjections(View):
     def bars(self) -> Figure:
         points = em_path(self.start, self.heads, self.steps)
         levels = np.column_stack([np.zeros(len(points)), points.cumsum(axis=1)])
-        across = np.arange(len(points))[:, None] + np.array([-0.4, 0.4, 0.4, -0.4])
+        steps = np.arange(len(points))
         box = Box(-0.6, max(self.steps, 6) + 0.6, 0, 1.1)
         layers: list[Layer] = [
-            Area(np.stack([across, levels[:, [k, k, k + 1, k + 1]]], axis=-1), colour, alpha=0.75)
+            Area(rectangles(steps - 0.4, steps + 0.4, *levels.T[k : k + 2]), colour, alpha=0.75)
             for k, (_, colour) in enumerate(_OUTCOMES)
         ]
         seen = np.array([[box.left, self.heads], [box.right, self.heads]])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Mask
-from raolab.core.geometry.halfplane import SQRT2, geodesic
+from raolab.core.geometry.halfplane import SQRT2, geodesic, pair
 from raolab.core.geometry.normal import bell_curve
 from raolab.core.geometry.scales import from_scale, to_scale
 from raolab.viz.runtime.fields import Array
@@ -92,6 +92,18 @@ def fisher_rao(length: ArrayLike, power: int = 1) -> Any:
 
 def in_papers_scale(length: float) -> float:
     return float(from_scale(length, "fisher-rao"))
+
+
+def printed_sum(first: float, total: float) -> tuple[float, float, float]:
+    """Two terms and their sum, to three decimals. The second term takes up the rounding."""
+    first, total = round(first, 3), round(total, 3)
+    return first, max(round(total - first, 3), 0), total
+
+
+def rectangles(left: ArrayLike, right: ArrayLike, bottom: ArrayLike, top: ArrayLike) -> Floats:
+    """The rings of a chart's bars. The four sides broadcast."""
+    x0, x1, y0, y1 = np.broadcast_arrays(left, right, bottom, top)
+    return pair(np.stack([x0, x0, x1, x1], axis=-1), np.stack([y0, y1, y1, y0], axis=-1))
 
 
 def bell(point: Floats, colour: Colour, name: str = "", filled: bool = False) -> list[Layer]:

@@ -9,11 +9,11 @@ import numpy as np
 from raolab.core import family
 from raolab.core.arrays import Floats, Mask
 from raolab.core.geometry.charts.simplex import Triangle
+from raolab.core.geometry.charts.stereographic import Stereographic
 from raolab.core.geometry.halfplane import pair
 from raolab.core.geometry.information_projection import (
     FACES,
     UNIFORM,
-    Stereographic,
     contours,
     corner_mark,
     entropy,
@@ -33,7 +33,7 @@ from raolab.viz.scene.exact import Quantity
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.palette import Colour
-from raolab.viz.views.learn.parts import EXPONENTIAL, MIXTURE
+from raolab.viz.views.learn.parts import EXPONENTIAL, MIXTURE, printed_sum, rectangles
 from raolab.viz.views.learn.ternary import (
     named_dot,
     number_handle,
@@ -48,12 +48,6 @@ _DIE = Triangle(("1", "3", "2"))
 _STEPS = np.linspace(0, 1, 41)
 _CURVE = hardy_weinberg(np.sin(np.linspace(0, np.pi / 2, 61)) ** 2)
 _CATEGORICAL = family("categorical")
-
-
-def _printed_sum(first: float, total: float) -> tuple[float, float, float]:
-    """Two terms and their sum, to three decimals. The second term takes up the rounding."""
-    first, total = round(first, 3), round(total, 3)
-    return first, max(round(total - first, 3), 0), total
 
 
 def _segment(start: Floats, end: Floats) -> Floats:
@@ -85,7 +79,7 @@ class Perpendicular(View):
 
     def quantities(self) -> dict[str, float]:
         p, q, r = self._corners()
-        sides = _printed_sum(float(kl(p, q)), float(kl(p, r)))
+        sides = printed_sum(float(kl(p, q)), float(kl(p, r)))
         return {
             **dict(zip(("first", "second", "direct"), sides, strict=True)),
             **dict(zip(_FLOWERS, p.tolist(), strict=True)),
@@ -140,14 +134,10 @@ class Perpendicular(View):
         return Figure(plot, "The two legs add up to the direct way")
 
 
-def _rectangle(left: float, right: float, bottom: float, top: float) -> Floats:
-    return pair([left, right, right, left], [bottom, bottom, top, top])
-
-
 def _bar(start: float, end: float, bottom: float, colour: Colour, words: str) -> list[Layer]:
     corner = np.array([0, bottom + 0.4])
     return [
-        Area([_rectangle(start, end, bottom, corner[1])], colour, alpha=0.8),
+        Area([rectangles(start, end, bottom, corner[1])], colour, alpha=0.8),
         Label(corner, words, colour, offset=(8, -12), align="left", bold=True),
     ]
 
@@ -278,7 +268,7 @@ class MaximumEntropy(View):
 
     def quantities(self) -> dict[str, float]:
         q, r = self._dice()
-        terms = _printed_sum(entropy(r), entropy(q))
+        terms = printed_sum(entropy(r), entropy(q))
         return {
             "mean": self.mean,
             **dict(zip(("rival", "gap", "entropy"), terms, strict=True)),
@@ -330,8 +320,7 @@ class MaximumEntropy(View):
         layers: list[Layer] = []
         for die, colour, shift in zip(self._dice(), (EXPONENTIAL, MIXTURE), (-0.3, 0), strict=True):
             lefts = FACES + shift
-            bars = [_rectangle(x, x + 0.3, 0, top) for x, top in zip(lefts, die, strict=True)]
-            layers.append(Area(bars, colour, alpha=0.8))
+            layers.append(Area(rectangles(lefts, lefts + 0.3, 0, die), colour, alpha=0.8))
         x, y = Axis("face", "count"), Axis("chance")
         plot = Plot("chances", "The chances of two dice", Box(0.5, 3.5, 0, 1), layers, x=x, y=y)
         values = self.quantities()

@@ -23,7 +23,7 @@ from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Label, Layer, Lines
 from raolab.viz.views.common.spaces.stage import row_setter
-from raolab.viz.views.learn.parts import EUCLID, FISHER
+from raolab.viz.views.learn.parts import EUCLID, FISHER, rectangles
 
 _FAMILY = family("categorical")
 _OUTCOMES = ("rain", "cloud", "sun")
@@ -131,11 +131,8 @@ class Inflation(TwoForecasts):
             (0.39, _FAMILY.geodesic(a, b, 0.5), FISHER),
             (0.64, b, 1),
         ):
-            rings = [
-                np.column_stack([k + left + np.array([0, 0, 0.22, 0.22]), [0, share, share, 0]])
-                for k, share in enumerate(shares)
-            ]
-            layers.append(Area(rings, colour, alpha=0.85))
+            lefts = np.arange(3) + left
+            layers.append(Area(rectangles(lefts, lefts + 0.22, 0, shares), colour, alpha=0.85))
         layers += [Label(np.array([k + 0.5, 1.05]), x, "ink") for k, x in enumerate(_OUTCOMES)]
         plot = Plot("bars", "Three forecasts", Box(0, 3, -0.04, 1.12), layers, y=Axis("chance"))
         return Figure(plot, "A, the halfway point, and B")
