@@ -1,6 +1,5 @@
 """From a table and a recipe to populations, each with a mean and an sd in every band."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,6 +14,7 @@ from raolab.core.io.layout import unique_names
 from raolab.core.io.options import MAX_BANDS, MAX_CLASSES, MAX_POPULATIONS, Recipe, check_limit
 from raolab.core.io.tables import UNREADABLE, Remark, Table
 from raolab.core.populations.population_set import LEFT_OUT, UNLABELLED, LeftOut, PopulationSet
+from raolab.core.populations.samples import Samples
 from raolab.core.populations.sampling import autocorrelation, effective_sizes
 from raolab.core.populations.summaries import moments
 
@@ -198,7 +198,7 @@ def build_populations(
         groups=groups,
         times=layout.times[slot] if layout.times is not None and timed else None,
         left_out=(*table.left_out, *layout.left_out, *_merged(bands), *lost),
-        measurements=None if recipe.shape == "summary" else _reader(bands, layout, column, slot),
+        samples=None if recipe.shape == "summary" else _samples(bands, layout, column, slot, wide),
     )
 
 
@@ -319,14 +319,11 @@ def _groups(
     return recordings if pairs.size and one_class_each and per_class.min() > 1 else None
 
 
-def _reader(
-    bands: list[BandSummary], layout: RowGroups, column: Indices, slot: Indices
-) -> Callable[[int, int], Floats]:
-    readings_a_row = len(bands[0].values) // len(layout.rows)
-    edges = np.r_[layout.starts, len(layout.rows)] * readings_a_row
-
-    def measurements(index: int, band: int) -> Floats:
-        values = bands[column[index] + band].values[edges[slot[index]] : edges[slot[index] + 1]]
-        return np.extract(~np.isnan(values), values)
-
-    return measurements
+def _samples(
+    bands: list[BandSummary], layout: RowGroups, column: Indices, slot: Indices, wide: bool
+) -> Samples:
+    length = len(bands[0].values)
+    edges = np.r_[layout.starts, len(layout.rows)] * (length // len(layout.rows))
+    channels = tuple(band.values for band in bands)
+    channels = (np.concatenate(channels),) if wide else channels
+    return Samples(channels, edges[slot] + column * length, np.diff(edges)[slot], {})

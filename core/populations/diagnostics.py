@@ -89,14 +89,14 @@ def normality(values: ArrayLike, effective_size: float | None = None) -> str:
 
 def heavy_bands(populations: PopulationSet) -> Mask | None:
     """For each band, whether its rows are skewed or heavy-tailed; None if too few are known."""
-    read, bands = populations.measurements, len(populations.bands)
-    if read is None:
+    rows, bands = populations.samples, len(populations.bands)
+    if rows is None:
         return populations.heavy
     some = np.random.default_rng(0).permutation(len(populations))
     some = some[: max(_MAX_POINTS // bands, _LEAST_SAMPLED)]
     heavy = np.zeros(bands, bool)
     for band in range(bands):
-        samples = [read(int(index), band)[:_MAX_ROWS] for index in some]
+        samples = [rows.values(int(index), band)[:_MAX_ROWS] for index in some]
         samples = [sample for sample in samples if len(sample) > 3 and np.ptp(sample) > 0]
         if sum(len(sample) - 3 for sample in samples) < _FEWEST_POOLED:
             return None

@@ -1,10 +1,10 @@
 """Populations that were read from a table, with all that is known about them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.populations.samples import Samples
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,8 +47,8 @@ class PopulationSet:
     #: Each population's place in time, if folds must be contiguous blocks.
     times: Floats | None = None
     left_out: tuple[LeftOut, ...] = ()
-    #: Gives the (transformed) values of a population and band, if the table had them.
-    measurements: Callable[[int, int], Floats] | None = None
+    #: The (transformed) rows, with a channel for each band, if the table had them.
+    samples: Samples | None = None
     #: Where the values are gone: for each band, whether they were skewed or heavy-tailed.
     heavy: Mask | None = None
 

@@ -8,6 +8,7 @@ from scipy.special import ndtr, softmax
 from raolab.core import PopulationClassifier, exp_map
 from raolab.core.populations.clustering import cluster
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
+from raolab.core.populations.samples import Samples
 from raolab.core.populations.study import ModelOptions, Study
 
 #: Each turns standard normal rows into rows of its own law.
@@ -50,7 +51,7 @@ def populations(
         labels=labels,
         sizes=sizes,
         effective_sizes=sizes,
-        measurements=(lambda index, band: parts[index][:, band]) if rows else None,
+        samples=Samples.of(parts) if rows else None,
     )
 
 

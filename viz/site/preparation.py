@@ -147,5 +147,5 @@ def _with_caution(exercise: Exercise, recorded: Collection[str]) -> Exercise:
 def reduce(populations: PopulationSet) -> ReducedSet:
     """What needs the rows is worked out now."""
     kept = {each.name: getattr(populations, each.name) for each in fields(populations)}
-    kept |= {"keys": None, "left_out": (), "measurements": None, "heavy": heavy_bands(populations)}
+    kept |= {"keys": None, "left_out": (), "samples": None, "heavy": heavy_bands(populations)}
     return ReducedSet(**kept, names=tuple(map(populations.name, range(len(populations)))))

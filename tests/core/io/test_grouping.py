@@ -41,7 +41,7 @@ def test_the_label_is_part_of_the_key_and_order_is_natural(read, batches):
     assert names(found) == [f"{kind} · b{n}" for kind in "ab" for n in (1, 2, 10)]
     rows = batches.x.to_numpy().reshape(6, 20)
     assert_allclose(found.points[:, 0], np.c_[rows.mean(axis=1), rows.std(axis=1)])
-    assert_allclose(np.sort(found.measurements(4, 0)), np.sort(rows[4]))
+    assert_allclose(np.sort(found.samples.values(4, 0)), np.sort(rows[4]))
     assert list(found.labels) == [0, 0, 0, 1, 1, 1]
     summary = summarise(batches, "x", ["kind", "batch"], columns="mean,sd,n")
     assert_allclose(summary.loc["b", "b2"], [*found.points[4, 0], 20])
@@ -106,7 +106,7 @@ def test_returns_follow_dates_and_cross_months_but_not_series(read, prices, orde
 def test_a_label_that_returns_like_a_season_does_not_split_a_series(read, prices):
     rows = stacked(prices[["a"]]).assign(kind=lambda t: t.day.dt.month % 2)
     found = build_populations(read(rows), MONTHLY)
-    assert_allclose(found.measurements(2, 0), np.log(prices.a).diff()["2024-03"])
+    assert_allclose(found.samples.values(2, 0), np.log(prices.a).diff()["2024-03"])
 
 
 def test_differences_refuse_to_mix_series(read, prices):
@@ -130,7 +130,7 @@ def test_windows_keep_their_recording_or_their_time(read, batches):
     found = build_populations(read(batches), replace(LONG, window=8))
     assert (list(found.groups), found.times) == (list(np.repeat(range(6), 2)), None)
     assert found.left_out[0].count == 24
-    assert_allclose(found.measurements(3, 0), batches.x[28:36])
+    assert_allclose(found.samples.values(3, 0), batches.x[28:36])
     single = build_populations(read(batches), replace(LONG, population=(), window=20))
     assert single.groups is None
     assert_allclose(single.times, [0, 1 / 3, 2 / 3] * 2)

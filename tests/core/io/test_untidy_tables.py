@@ -260,7 +260,7 @@ def test_a_new_file_of_rows_may_have_other_readings(read, rng):
 
     recipe, new = propose(read(readings(5))), read(rows := readings(8))
     found = build_populations(new, carry_over(recipe, new), label_optional=True)
-    assert_allclose(found.measurements(3, 0), rows.iloc[3, :8].astype(float))
+    assert_allclose(found.samples.values(3, 0), rows.iloc[3, :8].astype(float))
 
 
 def test_joined_sheets_keep_their_columns_their_totals_and_their_lines_apart(rows, tmp_path):

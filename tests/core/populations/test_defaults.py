@@ -124,8 +124,7 @@ def test_odd_populations_are_still_found(law, rows, scale, rng):
 
 def test_only_the_bands_with_heavy_rows_are_said_to_be_heavy(rng):
     sets = [populations(rng, np.zeros(40, int), law=law) for law in ("normal", "t₃", "exponential")]
-    mixed = replace(
-        sets[0], bands=("a", "b", "c"), measurements=lambda at, b: sets[b].measurements(at, 0)
-    )
+    samples = replace(sets[0].samples, channels=tuple(x.samples.channels[0] for x in sets))
+    mixed = replace(sets[0], bands=("a", "b", "c"), samples=samples)
     assert heavy_bands(mixed).tolist() == [False, True, True]
     assert heavy_bands(populations(rng, np.zeros(40, int), n=3)) is None

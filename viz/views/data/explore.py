@@ -135,7 +135,7 @@ def _population(analysis: Analysis, portrait: Portrait, units: Units) -> Blocks:
         for other, away in zip(near, distances, strict=True)
     ]
     legend = [Span("its normal distribution", "ink", swatch="line")]
-    if populations.measurements:
+    if populations.samples:
         legend.append(Span("its measurements", findings.colours[index], swatch="square"))
     title = f"{findings.name(index)}: {findings.study.populations.bands[band]}"
     histogram = uncaptioned(portrait.histogram, title, legend=legend, style="section")

@@ -91,7 +91,7 @@ class Portrait:
         self.findings, self.band, self.index = findings, band, index
         part, at = findings.locate(index)
         populations, point = part.populations, findings.points[index, band]
-        values = populations.measurements(at, band) if populations.measurements else None
+        values = populations.samples.values(at, band) if populations.samples else None
         sizes = populations.effective_sizes
         #: How many independent values it is worth, and its uncertainty disc, if its size is known.
         self.worth = None if sizes is None else sizes[at, band]
