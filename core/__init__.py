@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from raolab.core.imaging.transfer import transfer_colour as transfer_colour
     from raolab.core.populations.classifier import PopulationClassifier as PopulationClassifier
     from raolab.core.populations.clustering import cluster as cluster
+    from raolab.core.populations.distribution_classifier import (
+        DistributionClassifier as DistributionClassifier,
+    )
     from raolab.core.populations.summaries import summarise as summarise
 
 # Each name loads on first use, so that importing a part of core loads no other part's libraries.
@@ -39,6 +42,7 @@ _HOMES = {
     "imaging.transfer": ("transfer_colour",),
     "populations.classifier": ("PopulationClassifier",),
     "populations.clustering": ("cluster",),
+    "populations.distribution_classifier": ("DistributionClassifier",),
     "populations.summaries": ("summarise",),
 }
 __all__ = sorted(name for names in _HOMES.values() for name in names)

@@ -71,7 +71,7 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         table, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
-        self.class_prior_ = self._class_prior(np.bincount(labels))
+        self.class_prior_ = class_priors(self.priors, np.bincount(labels))
         self._roles = roles_of(self.columns)
         self._layout = self._named_layout(X)
         if self._layout:
@@ -143,17 +143,19 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             raise InputError(f"A population's n must be above 1, but one is {sizes.min():g}.")
         return as_points(bands[..., :2]), sizes
 
-    def _class_prior(self, counts: NDArray[np.intp]) -> Floats:
-        named = {"equal": np.ones(len(counts)), "frequency": counts}
-        given = named.get(self.priors, ()) if isinstance(self.priors, str) else self.priors
-        weights = np.asarray(given)
-        one_a_class = weights.shape == counts.shape and np.issubdtype(weights.dtype, np.number)
-        if not one_a_class or not (np.isfinite(weights) & (weights > 0)).all():
-            raise InputError(
-                f"priors must be 'equal', 'frequency' or {len(counts)} positive numbers, "
-                f"not {self.priors!r}."
-            )
-        return np.asarray(weights / weights.sum(), dtype=np.float64)
+
+def class_priors(priors: str | ArrayLike, counts: Indices) -> Floats:
+    """The probabilities that an estimator's `priors` stand for."""
+    named = {"equal": np.ones(len(counts)), "frequency": counts}
+    given = named.get(priors, ()) if isinstance(priors, str) else priors
+    weights = np.asarray(given)
+    one_a_class = weights.shape == counts.shape and np.issubdtype(weights.dtype, np.number)
+    if not one_a_class or not (np.isfinite(weights) & (weights > 0)).all():
+        raise InputError(
+            f"priors must be 'equal', 'frequency' or {len(counts)} positive numbers, "
+            f"not {priors!r}."
+        )
+    return np.asarray(weights / weights.sum(), dtype=np.float64)
 
 
 def _width(layout: Layout) -> int:

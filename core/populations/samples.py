@@ -34,6 +34,13 @@ class Samples:
         """Some of the populations. No row is copied."""
         return replace(self, starts=self.starts[populations], lengths=self.lengths[populations])
 
+    def only(self, channels: Sequence[int]) -> Self:
+        """Some of the channels, numbered anew."""
+        named = {
+            new: self.categories[at] for new, at in enumerate(channels) if at in self.categories
+        }
+        return replace(self, channels=tuple(self.channels[at] for at in channels), categories=named)
+
     def values(self, population: int, channel: int) -> Floats:
         """One population's values in one channel, without the missing ones."""
         start = self.starts[population]

@@ -37,31 +37,23 @@ class JointRule(Rule):
         borrowed = mean_squares < NO_SPREAD
         x, y, _, _ = fast_log_map(grouped.per_point(centres), grouped.points)
         vectors = np.where(borrowed.repeat(grouped.counts, axis=0)[..., None], 0, pair(x, y))
-        scatters = _scatters(vectors.reshape(len(points), -1), grouped.counts, shrinkage)
+        scatters = class_scatters(vectors.reshape(len(points), -1), grouped.counts, shrinkage)
         differs = (fast_log_map(centres[0], centres).length ** 2 >= NO_SPREAD) | ~borrowed
         used = np.asarray(differs.any(axis=0) | ~differs.any())
         return cls(centres, borrowed, scatters, used)
 
     @cached_property
     def _whiteners(self) -> list[Floats]:
-        """The inverse Cholesky factor of each Σ."""
         rows = np.flatnonzero(self.used.repeat(2))
         scatters = self.scatters if self.used.all() else self.scatters[:, rows[:, None], rows]
-        # Both from SciPy: calls that alternate between its BLAS threads and NumPy's are very slow.
-        return [dtrtri(cholesky(scatter, lower=True), lower=1)[0] for scatter in scatters]
+        return list(map(whitener, scatters))
 
     def class_score(self, label: int, points: Floats) -> Floats:
-        whitener = self._whiteners[label]
-        size, used = len(whitener), slice(None) if self.used.all() else self.used
+        used = slice(None) if self.used.all() else self.used
         x, y, _, jacobian = fast_log_map(self.centres[label, used], points[..., used, :])
-        white = dtrmm(1.0, whitener, pair(x, y).reshape(-1, size).T, lower=1, overwrite_b=1)
-        squares = np.einsum("ij,ij->j", white, white).reshape(x.shape[:-1])
-        power = (_FREEDOM + size) / 2
-        peak = gammaln(power) - gammaln(_FREEDOM / 2) - size / 2 * np.log(_FREEDOM * np.pi)
-        peak += np.log(whitener.diagonal()).sum()
-        return np.asarray(
-            peak - power * np.log1p(squares / _FREEDOM) + np.log(jacobian).sum(axis=-1)
-        )
+        vectors = pair(x, y).reshape(-1, 2 * x.shape[-1])
+        density = student_log_density(self._whiteners[label], vectors).reshape(x.shape[:-1])
+        return np.asarray(density + np.log(jacobian).sum(axis=-1))
 
     def score_by_band(self, label: int, point: Floats) -> Floats:
         """One population's `class_score` in parts, one a band, that no order of bands changes.
@@ -104,7 +96,22 @@ class JointRule(Rule):
         return self.scatters[:, 2 * band : 2 * band + 2, 2 * band : 2 * band + 2]
 
 
-def _scatters(vectors: Floats, counts: Indices, shrinkage: Shrinkage) -> Floats:
+def whitener(scatter: Floats) -> Floats:
+    """The inverse Cholesky factor of a Σ."""
+    # Both from SciPy: calls that alternate between its BLAS threads and NumPy's are very slow.
+    return np.asarray(dtrtri(cholesky(scatter, lower=True), lower=1)[0])
+
+
+def student_log_density(whitener: Floats, vectors: Floats) -> Floats:
+    """Of the Student-t about 0, at vectors (n, p), which it overwrites."""
+    size, white = len(whitener), dtrmm(1.0, whitener, vectors.T, lower=1, overwrite_b=1)
+    power = (_FREEDOM + size) / 2
+    peak = gammaln(power) - gammaln(_FREEDOM / 2) - size / 2 * np.log(_FREEDOM * np.pi)
+    peak += np.log(whitener.diagonal()).sum()
+    return np.asarray(peak - power * np.log1p(np.einsum("ij,ij->j", white, white) / _FREEDOM))
+
+
+def class_scatters(vectors: Floats, counts: Indices, shrinkage: Shrinkage) -> Floats:
     """Each class's Σ, from vectors sorted by class."""
     # Where no class has a spread, any common value gives the same decisions.
     varies = (vectors**2).max(axis=0) >= NO_SPREAD

@@ -1,0 +1,230 @@
+"""The rule `auto`: classifiers on several manifolds, blended as held-out populations suggest.
+
+Fitting needs SciPy itself, so it cannot be done in a published site.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import log_softmax
+
+from raolab.core.arrays import Floats, Indices
+from raolab.core.populations.blend.learners import (
+    BLOCK,
+    KernelRidge,
+    Learner,
+    RelevanceKernelRidge,
+    StudentDiscriminant,
+)
+from raolab.core.populations.blend.representations import (
+    Coordinates,
+    Representations,
+    Scale,
+    Singles,
+)
+from raolab.core.populations.blend.thinning import matched_sizes
+from raolab.core.populations.samples import Samples
+from raolab.core.populations.validation import split, subsample_classes
+from raolab.core.steps import Steps, part
+
+
+class _Part(NamedTuple):
+    learner: type[Learner]
+    representations: tuple[str, ...]
+    #: Whether every coordinate gets unit spread. Otherwise each representation does, as a whole.
+    standardised: bool = False
+
+
+_ALL = ("normal", "covariance", "spacings", "histogram", "joint histogram", "joint shape", "shares")
+_STATISTICS = ("normal", "quantiles", "standard quantiles", "spacings", "correlation", "shares")
+_PARTS = {
+    "means and spreads": _Part(StudentDiscriminant, ("normal",)),
+    "covariances": _Part(StudentDiscriminant, ("covariance",)),
+    "histograms": _Part(StudentDiscriminant, ("histogram", "shares")),
+    "neighbours by covariance": _Part(KernelRidge, ("covariance",)),
+    "neighbours by joint histogram": _Part(KernelRidge, ("joint histogram",)),
+    "neighbours by everything": _Part(KernelRidge, _ALL),
+    "neighbours by the telling statistics": _Part(RelevanceKernelRidge, _STATISTICS, True),
+}
+#: These representations have no metric of their own, so each coordinate gets unit spread.
+_UNITLESS = ("normal", "spacings")
+_FOLDS, _ENOUGH_HELD_OUT = 4, 1000
+#: How strongly the weights and the intercepts are pulled towards 0.
+_PENALTY, _INTERCEPT_PENALTY = 0.3, 2.0
+#: A Student-t costs the cube of its dimension, and is left out beyond this one.
+_MAX_DIMENSION = 300
+#: A table with more coordinates than these, in all, is fitted on a sample of its populations.
+_MAX_COORDINATES = 50_000_000
+
+
+class _Inputs:
+    """Turns coordinates into what one part's learner takes."""
+
+    def __init__(self, coordinates: Coordinates, names: Iterable[str], standardised: bool) -> None:
+        self.scalings = {}
+        for name in names:
+            some = coordinates[name][:: len(coordinates[name]) // 5000 + 1]
+            spreads = some.std(axis=0, dtype=np.float64)
+            whole = np.linalg.norm(spreads)
+            if standardised or name in _UNITLESS:
+                units = spreads * (1 if standardised else np.sqrt(len(spreads)))
+            else:
+                units = np.full(len(spreads), whole)
+            # A coordinate that varies only by its rounding is left out.
+            factors = (spreads > 1e-6 * np.abs(some).max(axis=0)) / np.maximum(units, 1e-20)
+            self.scalings[name] = some.mean(axis=0), factors.astype(np.float32)
+
+    def __call__(self, coordinates: Coordinates) -> Singles:
+        scaled = [(coordinates[name] - at) * by for name, (at, by) in self.scalings.items()]
+        return np.hstack(scaled).clip(-1e3, 1e3)
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """Takes `Samples` or, for a table of summaries, points of shape (populations, bands, 2)."""
+
+    representations: Representations | Scale
+    parts: dict[str, tuple[_Inputs, Learner]]
+    #: What each part's scores are multiplied by, and what is then added to each class's sum.
+    factors: Floats
+    intercepts: Floats
+    #: Each part's share in the decisions. All are 0 if none does better than chance.
+    weights: dict[str, float]
+    #: If the classes' sizes differ, populations are thinned to at most so many rows.
+    thinned_to: int | None
+
+    @classmethod
+    def fit(
+        cls,
+        data: Samples | Floats,
+        labels: Indices,
+        priors: Floats,
+        groups: Indices | None = None,
+        match_sizes: bool = True,
+    ) -> Steps[Self]:
+        """Labels count from 0. Populations of one group are held out together."""
+        representations: Representations | Scale
+        thinned_to, sizes = None, np.zeros(len(labels), np.intp)
+        if isinstance(data, Samples):
+            width = 130 + (channels := len(data.channels)) * (50 + min(channels, 64))
+            if len(labels) * width > _MAX_COORDINATES:
+                most = _MAX_COORDINATES // width // len(priors) + 2
+                rows = np.arange(len(labels))
+                rows = subsample_classes(most, rows, labels, np.random.default_rng(0))
+                data, labels = data.take(rows), labels[rows]
+                groups = None if groups is None else groups[rows]
+            sizes = data.lengths
+            if match_sizes and (matched := matched_sizes(sizes, labels)) is not None:
+                sizes, thinned_to = matched, int(matched.max())
+            representations = Representations(data, sizes)
+        else:
+            representations = Scale.fit(list(data[..., 0].T))
+        count = len(_PARTS) + 1
+        coordinates = yield from part(_coordinates(representations, data, sizes), 0, count)
+        folds, parts, held_out = _folds(labels, groups), {}, []
+        for number, (name, (kind, names, standardised)) in enumerate(_PARTS.items(), 1):
+            present = [each for each in names if each in coordinates]
+            dimension = sum(coordinates[each].shape[1] for each in present)
+            if dimension and (kind is not StudentDiscriminant or dimension <= _MAX_DIMENSION):
+                inputs = _Inputs(coordinates, present, standardised)
+                steps = _cross_fit(kind, inputs(coordinates), labels, folds)
+                learner, scores = yield from part(steps, number, count)
+                parts[name] = inputs, learner
+                held_out.append(scores)
+        tested = np.concatenate([test for _, test in folds])
+        stacked = np.stack(held_out, axis=-1)
+        spreads = stacked.std(axis=(0, 1)) + 1e-12
+        frequencies = np.bincount(labels) / len(labels)
+        weights, intercepts = _stack(stacked / spreads, labels[tested], frequencies)
+        shares = dict(zip(parts, (weights / (weights.sum() or 1)).tolist(), strict=True))
+        used = {name: each for name, each in parts.items() if shares[name]}
+        factors = (weights / spreads)[weights > 0]
+        return cls(representations, used, factors, intercepts + np.log(priors), shares, thinned_to)
+
+    def log_posteriors(self, data: Samples | Floats) -> Steps[Floats]:
+        """Of shape (populations, classes). They are calibrated, and include the priors."""
+        totals = np.tile(self.intercepts, (len(data), 1))
+        starts = range(0, len(data), BLOCK)
+        for number, start in enumerate(starts):
+            rows = slice(start, start + BLOCK)
+            some = data.take(rows) if isinstance(data, Samples) else data[rows]
+            sizes = some.lengths if isinstance(some, Samples) else np.zeros(0, np.intp)
+            steps = _coordinates(self.representations, some, sizes.clip(0, self.thinned_to))
+            coordinates = yield from part(steps, number, len(starts))
+            for factor, (inputs, learner) in zip(self.factors, self.parts.values(), strict=True):
+                totals[rows] += factor * learner.scores(inputs(coordinates))
+        return np.asarray(log_softmax(totals, axis=1))
+
+
+def _coordinates(
+    representations: Representations | Scale, data: Samples | Floats, sizes: Indices
+) -> Steps[Coordinates]:
+    if isinstance(representations, Representations) and isinstance(data, Samples):
+        return (yield from representations(data, sizes))
+    if isinstance(representations, Representations) or isinstance(data, Samples):
+        raise TypeError("A blend takes rows if it was fitted to rows, and else summaries.")
+    means, sds = data.T
+    normal = np.vstack([representations(means), np.log(sds / representations.units)])
+    return {"normal": normal.T.astype(np.float32)}
+
+
+def _folds(labels: Indices, groups: Indices | None) -> list[tuple[Indices, Indices]]:
+    """Training and test populations. A large table needs only its first folds."""
+    count = max(_FOLDS, min(len(labels) // _ENOUGH_HELD_OUT, 20))
+    # If each class is a single group, the groups have to be cut.
+    for units in (groups, None):
+        folds, tested = [], 0
+        for in_train, in_test in split(labels, units, None, count, 0, 0).folds:
+            test = np.flatnonzero(in_test & np.isin(labels, labels[in_train]))
+            if len(test) and np.ptp(labels[in_train]) and tested < _ENOUGH_HELD_OUT:
+                folds.append((np.flatnonzero(in_train), test))
+                tested += len(test)
+        if folds:
+            return folds
+    # With one population a class, there is nothing to hold out.
+    return [(np.arange(len(labels)),) * 2]
+
+
+def _cross_fit(
+    kind: type[Learner], x: Singles, labels: Indices, folds: list[tuple[Indices, Indices]]
+) -> Steps[tuple[Learner, Floats]]:
+    """The learner fitted to everything, and the folds' held-out scores, each row centred."""
+    held_out = []
+    for number, (train, test) in enumerate(folds):
+        learner, (present, numbered) = kind(), np.unique(labels[train], return_inverse=True)
+        yield from part(learner.fit(x[train], numbered), number, len(folds) + 1)
+        known = np.vstack(
+            [learner.scores(x[test[at : at + BLOCK]]) for at in range(0, len(test), BLOCK)]
+        )
+        scores = known.min(axis=1, keepdims=True).repeat(labels.max() + 1, axis=1)
+        scores[:, present] = known
+        held_out.append(scores - scores.mean(axis=1, keepdims=True))
+        yield (number + 1) / (len(folds) + 1)
+    learner = kind()
+    yield from part(learner.fit(x, labels), len(folds), len(folds) + 1)
+    return learner, np.vstack(held_out)
+
+
+def _stack(scores: Floats, labels: Indices, frequencies: Floats) -> tuple[Floats, Floats]:
+    """The parts' weights, from 0 up, and the classes' intercepts, of least penalised log loss.
+
+    `scores` has the shape (populations, classes, parts).
+    """
+    from scipy.optimize import minimize  # A published site only opens a fitted study.
+
+    size, truth = scores.shape[-1], np.eye(len(frequencies))[labels]
+    flat = scores.reshape(-1, size)
+    penalties = np.r_[np.full(size, _PENALTY), np.full(len(frequencies), _INTERCEPT_PENALTY)]
+
+    def loss(values: Floats) -> tuple[float, Floats]:
+        logs = log_softmax(scores @ values[:size] + values[size:] + np.log(frequencies), axis=1)
+        errors = np.exp(logs) - truth
+        slope = np.r_[errors.ravel() @ flat, errors.sum(axis=0)] + 2 * penalties * values
+        return penalties @ values**2 - np.vdot(truth, logs), slope
+
+    bounds = [(0, None)] * size + [(None, None)] * len(frequencies)
+    start = np.r_[np.full(size, 0.2), np.zeros(len(frequencies))]
+    best = minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-7}).x
+    return best[:size], best[size:]
