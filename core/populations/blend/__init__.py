@@ -50,7 +50,7 @@ _PARTS = {
 }
 #: These representations have no metric of their own, so each coordinate gets unit spread.
 _UNITLESS = ("normal", "spacings")
-_FOLDS, _ENOUGH_HELD_OUT = 4, 1000
+_FOLDS, _ENOUGH_HELD_OUT = 4, 700
 #: How strongly the weights and the intercepts are pulled towards 0.
 _PENALTY, _INTERCEPT_PENALTY = 0.3, 2.0
 #: A Student-t costs the cube of its dimension, and is left out beyond this one.

@@ -109,7 +109,8 @@ class NumericRepresentations:
 
     def __init__(self, samples: Samples, sizes: Indices) -> None:
         generator = np.random.default_rng(0)
-        some = generator.permutation(len(samples))[:_REFERENCE_POPULATIONS]
+        affordable = max(_REFERENCE_POPULATIONS * 1000 // int(samples.lengths.mean()), 16)
+        some = generator.permutation(len(samples))[: min(affordable, _REFERENCE_POPULATIONS)]
         reference, kept = samples.take(some), np.minimum(sizes[some], _REFERENCE_ROWS)
         self.scale = Scale.fit(list(reference.packed()[0]))
         values = np.full((len(some), len(samples.channels), kept.max()), np.nan)
@@ -120,6 +121,7 @@ class NumericRepresentations:
         self.floors = _FLOOR * np.array([_median(sds[sds > 1e-9], 1) for sds in found.sds.T])
         sds = np.hypot(found.sds, self.floors)
         self.origin, self.units = found.means.mean(axis=0), sds.mean(axis=0)
+        self.level_units = np.hypot(self.units, found.means.std(axis=0) / 10)
         standard, present = found.deviations / sds[..., None], found.present
         bins = int(np.clip(2 * np.sqrt(np.median(sizes)), 4, 32))
         pooled = np.sort(np.nan_to_num(values).swapaxes(0, 1)[:, present])
@@ -171,10 +173,13 @@ class NumericRepresentations:
         """N(μ, Σ) as the matrix [[Σ + μμᵀ, μ], [μᵀ, 1]], with Σ shrunk towards its diagonal."""
         size, counts = sds.shape[1], found.counts.max(axis=1)[:, None, None]
         shrunk = np.where(np.eye(size), 1, correlations * counts / (counts + size))
-        means = np.c_[(found.means - self.origin) / self.units, np.ones(len(sds))]
-        matrices, spreads = means[:, :, None] * means[:, None], sds / self.units
+        # The bounds and the ridge keep a remote population's matrix positive despite rounding.
+        means = ((found.means - self.origin) / self.level_units).clip(-100, 100)
+        means, spreads = np.c_[means, np.ones(len(sds))], (sds / self.units).clip(0, 100)
+        matrices = means[:, :, None] * means[:, None]
         matrices[:, :-1, :-1] += shrunk * spreads[:, :, None] * spreads[:, None]
-        return flattened(matrices)
+        ridges = 1e-10 * np.linalg.trace(matrices)[:, None, None]
+        return flattened(matrices + ridges * np.eye(size + 1))
 
 
 def _correlations(standard: Floats, present: Mask) -> Floats:

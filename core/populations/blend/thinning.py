@@ -65,13 +65,16 @@ def thinned(values: Floats, sizes: Indices) -> Floats:
     change it.
     """
     slant = np.sqrt(np.arange(2, values.shape[1] + 2) + np.pi)
-    absent = np.isnan(values).all(axis=1)
-    heights = np.where(absent, np.nan, slant @ np.nan_to_num(values, nan=np.e))
-    seeds = np.round(np.nansum(np.sin(7 * heights), axis=1) * 1000).astype(np.intp)
+    missing = np.isnan(values)
+    absent = missing.all(axis=1)
+    heights = np.where(absent, np.inf, slant @ np.where(missing, np.e, values))
+    seeds = np.round(1000 * np.abs(heights).sum(axis=1, where=~absent)).astype(np.intp)
     ranks = np.arange(values.shape[-1])
     keys = _KEYS[(seeds[:, None] * 7919 + ranks) % len(_KEYS)]
     keys += ranks >= (~absent).sum(axis=1, keepdims=True)
-    drawn = np.argsort(keys, axis=1)[:, : sizes.max()]
+    most = min(sizes.max(), len(ranks))
+    drawn = np.argpartition(keys, most - 1, axis=1)[:, :most]
+    drawn = np.take_along_axis(drawn, np.take_along_axis(keys, drawn, 1).argsort(axis=1), 1)
     rows = np.take_along_axis(np.argsort(heights, axis=1), drawn, axis=1)
     kept = np.take_along_axis(values, rows[:, None], axis=-1)
     return np.where(ranks[: rows.shape[1]] < sizes[:, None, None], kept, np.nan)
