@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
+from raolab.core.io import transforms
 from raolab.core.io.arrangement import RowGroups, arrange
 from raolab.core.io.cells import EXAMPLES, Cells, blank
 from raolab.core.io.layout import unique_names
@@ -23,14 +24,6 @@ _SINGLE = "it has only one value"
 # The square of anything larger overflows.
 _LARGEST = 1e150
 _BLOCK = 1 << 16
-
-# A band's name, and that of a table's only band where it has no one column to take it from.
-_QUANTITIES = {
-    "none": ("{}", "value"),
-    "log": ("log {}", "log value"),
-    "difference": ("{} difference", "difference"),
-    "log-return": ("{} log return", "log return"),
-}
 
 
 @dataclass(frozen=True)
@@ -74,17 +67,15 @@ def measured_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -
     huge = (values > _LARGEST) | (values < -_LARGEST)
     leave_out(np.flatnonzero(huge), "it is too large to compute with")
     source = None
-    if recipe.transform in ("log", "log-return"):
-        leave_out(np.flatnonzero(values <= 0), "it is not positive, so it has no logarithm")
-        values = np.log(values)
+    if recipe.transform in transforms.LOGARITHMIC:
+        leave_out(transforms.take_logarithms(values), transforms.NOT_POSITIVE)
         source = 1 + np.abs(values)
-    if recipe.transform in ("difference", "log-return"):
+    if recipe.transform in transforms.DIFFERENCED:
         source = np.abs(values) if source is None else source
-        known = np.flatnonzero(~np.isnan(values))
-        values[known[1:]] = np.diff(values[known])
-        series = known // count if count > 1 else layout.for_each_row(layout.series)[known]
-        opens = np.diff(series, prepend=-1) != 0
-        leave_out(known[opens], "it starts a series, so nothing comes before it")
+        series = (
+            np.arange(len(values)) // count if count > 1 else layout.for_each_row(layout.series)
+        )
+        leave_out(transforms.take_differences(values, series), transforms.STARTS_SERIES)
     mean, sd, n, lag_one, monotone = _in_blocks(values, starts, source)
     fault = _faults({"it has no values": n == 0, _SINGLE: n == 1, _FLAT: sd == 0})
     return BandSummary(mean, sd, n, fault, left_out, values, lag_one, monotone)
@@ -186,7 +177,7 @@ def build_populations(
         effective = sizes.copy()
     groups = _groups(table, recipe, layout, column, slot, labels)
     timed = recipe.date or recipe.group or groups is None
-    each, only = _QUANTITIES[recipe.transform]
+    each, only = transforms.QUANTITIES[recipe.transform]
     return PopulationSet(
         keys=keys[kept].reset_index(drop=True),
         bands=(only,) if wide or across else tuple(map(each.format, recipe.values)),
