@@ -172,6 +172,10 @@ class Table:
     def cells(self, column: str) -> Cells:
         return self._cells[self._spelt(column)]
 
+    def as_written(self) -> dict[str, Cells]:
+        """Every column, without the names that were filled in from above."""
+        return _joined(self._bodies)
+
     def amounts(self, column: str) -> Cells:
         """The cells without a unit that they all share."""
         return self._amounts[self._spelt(column)]
