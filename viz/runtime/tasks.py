@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 from weakref import WeakSet
 
 from raolab.core.errors import InputError
+from raolab.core.steps import Steps
 from raolab.viz.runtime.failures import explained
 from raolab.viz.runtime.files import Download
 from raolab.viz.runtime.state import State, same
@@ -269,7 +270,9 @@ class Job:
         self.run: Run | None = None
 
 
-def saving(source: str, ending: str, make: Callable[..., bytes], *inputs: Any) -> Job:
+def saving(
+    source: str, ending: str, make: Callable[..., bytes | Steps[bytes]], *inputs: Any
+) -> Job:
     """Download `make(*inputs)`, under the name of the file `source` with another ending."""
     name = f"{PurePath(source).stem}-{ending}"
     return Job("Making the file", make, *inputs, then=partial(Download, name))
