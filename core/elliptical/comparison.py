@@ -8,7 +8,7 @@ import pandas as pd
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.methods import LawFitter, unless_failed
-from raolab.core.elliptical.mixtures.mixture import model_for
+from raolab.core.elliptical.mixtures.mixture import NAMES, model_for
 from raolab.core.elliptical.model import Model
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import BUDGET_USED, MATCHED, ON_BOUND, RunState
@@ -16,14 +16,16 @@ from raolab.core.elliptical.ties import PointMass, Ties, find_ties
 from raolab.core.errors import InputError
 from raolab.core.io.rows import numeric_rows
 from raolab.core.io.tables import Table
+from raolab.core.io.transforms import AS_THEY_ARE, Transformation
 from raolab.core.populations.population_set import LeftOut
 from raolab.core.populations.sampling import plotted_ranks
 from raolab.core.steps import Steps, finish, part
 
-NAMES = {"gaussian": "Gaussian", "mggd": "MGGD", "student-t": "Student-t"}
 _FOLDS, _MAX_VALIDATED = 5, 50_000
 # A gap in held-out likelihood counts if it exceeds this many standard errors.
 _CLEAR = 2
+# In median distances. No Gaussian sample reaches so far.
+_FAR = 10
 
 
 class FamilyFit:
@@ -79,6 +81,11 @@ class FamilyComparison:
         sound = [key for key in self.fits if key not in _overfitted(self.fits)]
         return min(sound, key=lambda key: self.fits[key].bic)
 
+    @property
+    def far_reaching(self) -> bool:
+        """Whether some distances, seen or expected, would crush the rest on an even axis."""
+        return any(fit.relative_quantiles.max() > _FAR for fit in self.fits.values())
+
     @np.errstate(all="ignore")
     def held_out_gap(self, key: str) -> tuple[float, float]:
         """A fit's lead over the best one on a held-out row, and that lead's standard error."""
@@ -113,15 +120,17 @@ def compare_families(
     families: Sequence[str] = tuple(NAMES),
     method: str = "auto",
     most_rows: int | None = None,
+    transformation: Transformation = AS_THEY_ARE,
 ) -> Steps[FamilyComparison]:
     """Fit each family to the complete rows, or to `most_rows` of them, drawn at random."""
-    names = tuple(dict.fromkeys(table.find(name) or name for name in columns))
-    rows, left_out = numeric_rows(table, names)
-    rng, notes = np.random.default_rng(0), []
+    columns = tuple(dict.fromkeys(table.find(name) or name for name in columns))
+    read = numeric_rows(table, columns, transformation)
+    rows, names, rng, notes = read.values, read.names, np.random.default_rng(0), list[str]()
     if most_rows and (n := len(rows)) > most_rows:
         rows = rows[rng.choice(n, most_rows, replace=False)]
         notes.append(f"They are drawn at random from the table's {n:,}.")
     ties = find_ties(as_samples(rows, names))
+    notes += read.notes
     notes += [mass.describe(names) for mass in ties.masses]
     if ties.masses:
         notes.append("No single law has a point mass, but a mixture gives it a component.")
@@ -165,7 +174,7 @@ def compare_families(
         f"{NAMES[key]} does far worse on held-out rows: there are too few rows to trust its shape."
         for key in _overfitted(fits)
     ]
-    return FamilyComparison(names, rows, left_out, fits, tuple(notes), ties.masses)
+    return FamilyComparison(names, rows, read.left_out, fits, tuple(notes), ties.masses)
 
 
 def comparison_table(comparison: FamilyComparison) -> pd.DataFrame:

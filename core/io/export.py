@@ -2,17 +2,30 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
-from io import StringIO
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Mapping, Sequence
+from io import BytesIO, StringIO
 from typing import TYPE_CHECKING
+
+import numpy as np
+
+from raolab.core.arrays import Mask
+from raolab.core.steps import Steps
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from raolab.core.io.cells import Cells
+    from raolab.core.io.tables import Table
+
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
-_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+# A number with a sign is no formula, whichever marks it is written with.
+_NUMBER = re.compile("[-+][.,]?[0-9][0-9.,\xa0\u202f]*([eE][-+]?[0-9]+)?( ?%)?")
+# `_defused` changes no text that lacks all of these.
+_SUSPECT = r"^[\s\pZ\pC]*[=+\-@＝＋－＠]|[;\t\r\n]"
 # Other threads wait while pandas writes a chunk.
 _CELLS_A_CALL = 20_000
+_CELLS_A_STEP = 100_000
 
 
 def to_csv(frame: "pd.DataFrame") -> bytes:
@@ -34,13 +47,54 @@ def to_csv(frame: "pd.DataFrame") -> bytes:
     return text.encode("utf-8-sig")
 
 
-def rows_to_csv(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> bytes:
+def rows_to_csv(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> bytes:
     """As `to_csv`, for a few rows, and where pandas is not at hand."""
     writer = csv.writer(text := StringIO(), quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows(
         [_defused(x) if isinstance(x, str) else x for x in row] for row in (header, *rows)
     )
     return text.getvalue().encode("utf-8-sig")
+
+
+def table_to_csv(table: "Table", kept: Mask, results: Mapping[str, np.ndarray]) -> Steps[bytes]:
+    """As `to_csv`: every row of a user's table as it was written, and further columns after it.
+
+    `results` have a value for each row that is `kept`. The other rows get blanks, as does NaN.
+    Where names clash, the user's column keeps its own, and ours gets a number.
+    """
+    import pyarrow as pa
+    import pyarrow.csv
+
+    from raolab.core.io.layout import unique_names
+
+    own = table.as_written()
+    header = list(map(_defused, unique_names([*own, *results])))
+    file, done = BytesIO(), 0
+    file.write(BOM_UTF8)
+    size = max(_CELLS_A_STEP // len(header), 200)
+    for start in range(0, len(table), size):
+        scored = kept[start : start + size]
+        places, some = pa.array(scored.cumsum() - 1, mask=~scored), slice(done, done + scored.sum())
+        columns = [_defused_cells(cells[start : start + size]) for cells in own.values()]
+        columns += [pa.array(x[some], from_pandas=True).take(places) for x in results.values()]
+        options = pyarrow.csv.WriteOptions(include_header=start == 0)
+        pyarrow.csv.write_csv(pa.table(columns, header), file, options)
+        done = some.stop
+        yield start / len(table)
+    return file.getvalue()
+
+
+def _defused_cells(cells: "Cells") -> "Cells":
+    """Arrow picks out the few cells that may need it, since Python would be slow on them all."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    from raolab.core.io.cells import as_text, chunks, matches
+
+    text = pa.concat_arrays(chunks(as_text(cells)))
+    suspect = matches(text, _SUSPECT) & ~matches(text, f"^(?:{_NUMBER.pattern})$")
+    safe = pa.array(map(_defused, text.filter(suspect).to_pylist()), pa.string())
+    return pc.replace_with_mask(text, suspect, safe)
 
 
 def _defused(text: str) -> str:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from raolab.core.arrays import Floats
+from raolab.core.arrays import Floats, Mask
 from raolab.core.elliptical.distributions import law_on_axes
 from raolab.core.elliptical.mixtures.algorithms import MixtureState, iterate
 from raolab.core.elliptical.mixtures.fitting import PARTED, compare_mixtures, sizes_to_try, stratify
@@ -128,12 +128,11 @@ class MixtureTrack:
         return self.steps[index].mixture
 
 
-def split_off_masses(rows: Floats) -> tuple[Floats, Floats, tuple[PointMass, ...]]:
-    """The rows to race on, those set aside because they lie on point masses, and the masses."""
+def split_off_masses(rows: Floats) -> tuple[Mask, tuple[PointMass, ...]]:
+    """Which rows the race sets aside because they lie on point masses, and those masses."""
     masses = find_ties(rows).masses
     rest = stratify(rows, masses, _MAX_STRATA)[-1]
-    raced = np.isin(np.arange(len(rows)), rest.members) | ~rest.free.all()
-    return rows[raced], rows[~raced], masses
+    return ~np.isin(np.arange(len(rows)), rest.members) & rest.free.all(), masses
 
 
 def _subsample(points: ArrayLike, k: int, rng: np.random.Generator) -> Floats:

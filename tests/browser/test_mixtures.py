@@ -1,3 +1,8 @@
+import io
+
+import pandas as pd
+
+
 def test_dragging_the_start_changes_the_race_and_spraying_makes_one(visit):
     visitor = visit("mixtures")
     visitor.slide("Position", 0)
@@ -41,3 +46,14 @@ def test_a_workspace_and_a_link_keep_the_results_of_many_problems(visit, tmp_pat
     other = visit("mixtures")
     other.drop("table", file)
     assert other.table("correct") == results
+
+
+def test_the_penguins_leave_with_their_components(visit):
+    visitor = visit("mixtures")
+    visitor.choose("Data", "Penguins, or yours")
+    visitor.choose("Take them", "Logarithms")
+    assert list(visitor.table("parameters")) == ["1", "2", "3"]
+    visitor.press("Download")
+    saved = pd.read_csv(io.BytesIO(visitor.download("Each row's component")))
+    assert (len(saved), saved.component.isna().sum()) == (344, 2)
+    assert pd.crosstab(saved.species, saved.component).max().sum() > 320

@@ -7,12 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import Any, get_args
 
 from raolab.core.elliptical.comparison import (
-    NAMES,
     FamilyComparison,
     compare_families,
     comparison_table,
@@ -21,15 +18,17 @@ from raolab.core.elliptical.methods import METHODS
 from raolab.core.elliptical.mixtures import algorithms
 from raolab.core.elliptical.mixtures.algorithms import HELD
 from raolab.core.elliptical.mixtures.fitting import TOO_NARROW, compare_mixtures, sizes_to_try
-from raolab.core.elliptical.mixtures.mixture import Mixture
+from raolab.core.elliptical.mixtures.mixture import NAMES, Mixture
+from raolab.core.elliptical.mixtures.reports import assigned_table_csv, parameters_csv, shape_of
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.states import BUDGET_USED
 from raolab.core.elliptical.ties import PointMass
 from raolab.core.errors import InputError
 from raolab.core.io.export import to_csv
+from raolab.core.io.options import Transform
 from raolab.core.io.output import write_file
-from raolab.core.io.rows import numeric_columns, numeric_rows
-from raolab.core.io.tables import Table
+from raolab.core.io.rows import NumericRows, numeric_columns, numeric_rows
+from raolab.core.io.transforms import DIFFERENCED, Transformation
 from raolab.core.populations.population_set import describe_left_out
 from raolab.viz.cli.common import check_outputs, existing
 from raolab.viz.cli.reading import add_reading_options, naming_flags, read
@@ -52,6 +51,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="COL",
         help="default: those that hold measurements",
     )
+    parser.add_argument(
+        "--transform",
+        choices=get_args(Transform),
+        default="none",
+        help="fit logarithms, differences or log returns; the last two follow any date column",
+    )
+    parser.add_argument(
+        "--within", metavar="COL", help="take differences within each series that this column names"
+    )
     parser.add_argument("--family", choices=NAMES, help="default: all three")
     parser.add_argument(
         "--method",
@@ -66,6 +74,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="fit mixtures of K components, or choose K from 1 to 8 by BIC",
     )
     parser.add_argument("-o", "--output", type=Path, metavar="CSV", help="the fits' parameters")
+    parser.add_argument(
+        "--assignments",
+        type=Path,
+        metavar="CSV",
+        help="with --components: the whole table, with each row's component and its probability",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_reading_options(parser)
 
@@ -82,7 +96,12 @@ def run(options: argparse.Namespace) -> None:
     if options.method not in (_MIXTURE_METHODS if options.components else METHODS):
         reason = "does not go with" if options.components else "needs"
         raise InputError(f"--method {options.method} {reason} --components.")
-    check_outputs([options.output], [options.table])
+    if options.assignments and not options.components:
+        raise InputError("--assignments needs --components.")
+    if options.within and options.transform not in DIFFERENCED:
+        raise InputError("--within needs --transform difference or log-return.")
+    check_outputs([options.output, options.assignments], [options.table])
+    transformation = Transformation(options.transform, options.within)
     families = [options.family] if options.family else list(NAMES)
     with naming_flags():
         table = read(options.table, options)
@@ -90,15 +109,27 @@ def run(options: argparse.Namespace) -> None:
             raise InputError(f"{table.name} has no column of numbers.")
         columns = list(dict.fromkeys(table.find(name) or name for name in given))
         if options.components:
-            summary = _fit_mixtures(table, columns, families, options)
-            parameters, show = partial(_mixture_table, summary), partial(_print_mixtures, summary)
+            rows = numeric_rows(table, columns, transformation)
+            mixture, summary = _fit_mixtures(rows, families, options)
+            parameters, show = (
+                parameters_csv(mixture, rows.names),
+                partial(_print_mixtures, summary),
+            )
         else:
-            steps = compare_families(table, columns, families=families, method=options.method)
+            steps = compare_families(
+                table,
+                columns,
+                families=families,
+                method=options.method,
+                transformation=transformation,
+            )
             found = with_progress("Fitting", steps)
             summary = _summary(found)
-            parameters, show = partial(comparison_table, found), partial(_print, found)
+            parameters, show = to_csv(comparison_table(found)), partial(_print, found)
     if options.output:
-        write_file(options.output, to_csv(parameters()))
+        write_file(options.output, parameters)
+    if options.assignments:
+        write_file(options.assignments, with_progress("Saving", assigned_table_csv(mixture, rows)))
     if options.json:
         print(json.dumps(summary, allow_nan=False))
     else:
@@ -161,21 +192,22 @@ def _print(found: FamilyComparison) -> None:
 
 
 def _fit_mixtures(
-    table: Table, columns: list[str], families: list[str], options: argparse.Namespace
-) -> dict[str, Any]:
-    rows, left_out = numeric_rows(table, columns)
-    rows = as_samples(rows, columns)
+    read: NumericRows, families: list[str], options: argparse.Namespace
+) -> tuple[Mixture, dict[str, Any]]:
+    """The mixture of least BIC, heaviest component first, and what `--json` prints."""
+    columns, left_out = read.names, read.left_out
+    rows = as_samples(read.values, columns)
     sizes = sizes_to_try(rows) if options.components == "bic" else [options.components]
     steps = compare_mixtures(rows, families, sizes, options.method, columns)
     found = with_progress("Fitting", steps)
-    best = found.best
-    notes = [*map(describe_left_out, left_out), *found.notes]
+    best, mixture = found.best, found.best.mixture.heaviest_first()
+    notes = [*map(describe_left_out, left_out), *read.notes, *found.notes]
     notes += [best.ending.advice] if best.ending in (HELD, BUDGET_USED, TOO_NARROW) else []
-    return {
+    return mixture, {
         "rows": len(rows),
         "columns": columns,
         "best": best.mixture.family,
-        **_mixture_parameters(best.mixture, columns),
+        **_mixture_parameters(mixture, columns),
         "point_masses": _masses_json(found.masses, columns),
         "tried": [
             {
@@ -193,37 +225,18 @@ def _fit_mixtures(
 
 
 def _mixture_parameters(mixture: Mixture, columns: Sequence[str]) -> dict[str, Any]:
-    order = (-mixture.weights).argsort(kind="stable")
     return {
-        "weights": mixture.weights[order].tolist(),
+        "weights": mixture.weights.tolist(),
         "components": [
             {
                 "loc": law.loc.tolist(),
                 "scatter": law.scatter.tolist(),
-                "beta": None if mixture.gaussian else _finite(law.beta),
+                "beta": shape_of(law, mixture),
                 "point_mass": [name for i, name in enumerate(columns) if not law.scatter[i, i]],
             }
-            for law in (mixture.components[k] for k in order)
+            for law in mixture.components
         ],
     }
-
-
-def _mixture_table(summary: dict[str, Any]) -> pd.DataFrame:
-    columns = summary["columns"]
-    return pd.DataFrame(
-        {
-            "family": NAMES[summary["best"]],
-            "component": k + 1,
-            "weight": summary["weights"][k],
-            "beta": law["beta"],
-            "column": column,
-            "location": law["loc"][i],
-        }
-        | {f"scatter: {name}": law["scatter"][i][j] for j, name in enumerate(columns)}
-        | {"point mass": column in law["point_mass"]}
-        for k, law in enumerate(summary["components"])
-        for i, column in enumerate(columns)
-    )
 
 
 def _print_mixtures(summary: dict[str, Any]) -> None:

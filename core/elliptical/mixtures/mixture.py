@@ -15,6 +15,7 @@ from raolab.core.elliptical.scores import Scores
 from raolab.core.errors import InputError, check_choice
 
 FAMILY_KEYS = (*FAMILIES, "gaussian")
+NAMES = {"gaussian": "Gaussian", "mggd": "MGGD", "student-t": "Student-t"}
 #: Stands for ln 0, where a far point's density underflows in every component.
 LEAST_LOG = -1e300
 # An exponential that underflows takes eight times as long.
@@ -74,6 +75,10 @@ class Mixture:
         ranks = [each.rank for each in self.components]
         shapes = sum(model_for(self.family, rank).unknowns for rank in ranks if rank)
         return shapes + sum(self.dimension - rank + 1 for rank in ranks) - 1
+
+    def heaviest_first(self) -> "Mixture":
+        order = (-self.weights).argsort(kind="stable")
+        return Mixture(self.weights[order], tuple(self.components[k] for k in order), self.gaussian)
 
     def log_joint(self, x: ArrayLike) -> Floats:
         """ln w_k + ln p_k, as (n, K)."""

@@ -83,7 +83,8 @@ def test_only_measurements_are_proposed_and_only_complete_rows_read(table_of):
     }
     table = table_of(codes | {"x": x, "y": y})
     assert numeric_columns(table) == ("x", "y")
-    rows, left_out = numeric_rows(table, ["x", "y"])
+    read = numeric_rows(table, ["x", "y"])
+    rows, left_out = read.values, read.left_out
     assert rows.shape == (58, 2)
     assert [each.examples for each in left_out] == [("line 5",), ("line 10 ('broken')",)]
 

@@ -10,7 +10,7 @@ from raolab.core.arrays import Floats
 from raolab.core.elliptical.distributions import Elliptical
 from raolab.core.elliptical.states import Termination
 from raolab.core.elliptical.ties import PointMass
-from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
+from raolab.viz.scene.blocks import Axis, Block, Camera, Plot, Span
 from raolab.viz.scene.controls import Menu, Player, Toggle
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Box, Label, Layer, Lines
@@ -99,7 +99,10 @@ def cloud_plot(
 
 
 def estimators_menu(
-    names: Mapping[str, str], entered: Sequence[str], enter: Callable[[tuple[str, ...]], None]
+    names: Mapping[str, str],
+    entered: Sequence[str],
+    enter: Callable[[tuple[str, ...]], None],
+    *more: Block,
 ) -> Menu:
     """Its label is a count: the standings give the names, which are too long for it."""
 
@@ -110,7 +113,7 @@ def estimators_menu(
         Toggle(f"enter-{key}", name, key in entered, partial(tick, key))
         for key, name in names.items()
     ]
-    return Menu("estimators", f"Estimators: {len(entered)} of {len(names)}", boxes)
+    return Menu("estimators", f"Estimators: {len(entered)} of {len(names)}", [*boxes, *more])
 
 
 def run_figure(

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from raolab.assets import ROOT
 from raolab.core.errors import InputError
 from raolab.core.io.options import CODE_PAGES, MAX_BYTES, AmbiguousError, ReadOptions
+from raolab.core.io.transforms import AS_THEY_ARE, DIFFERENCED, Transformation
 from raolab.core.prose import listed
 from raolab.viz.runtime.fields import (
     File,
@@ -65,6 +66,12 @@ _RULINGS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 _ENCODINGS = {"Unicode (UTF-8)": "utf-8", **{script: name for name, script in CODE_PAGES.items()}}
 
+TRANSFORMS = {
+    "As they are": "none",
+    "Logarithms": "log",
+    "Differences": "difference",
+    "Log returns": "log-return",
+}
 PENGUINS = Source("penguins.csv", ROOT / "tables" / "penguins.csv")
 
 
@@ -199,6 +206,7 @@ def _read(file: TableFile) -> ReadAttempt:
 
 
 _CHOICE = Record(ColumnChoice, {"names": ListOf(String()), "axes": ListOf(Integer())})
+_TRANSFORMATION = Record(Transformation, {"kind": Option(TRANSFORMS), "within": Maybe(String())})
 
 
 class NumericTable(State):
@@ -212,6 +220,8 @@ class NumericTable(State):
     chosen = MapOf(_CHOICE, private=True)
     #: The columns at first, which are stored so that a workspace always opens with the same ones.
     proposed = MapOf(_CHOICE, private=True, undo=False)
+    #: By the same fingerprint.
+    transformations = MapOf(_TRANSFORMATION, private=True)
     reading = Task("Reading the table", _read, "file", keep=1)
 
     _refused: tuple[ReadAttempt, Callable[[TableFile], object]] | None = None
@@ -239,6 +249,26 @@ class NumericTable(State):
     @property
     def axes(self) -> tuple[int, int]:
         return axes_within(self._choice.axes, len(self.columns))
+
+    @property
+    def transformation(self) -> Transformation:
+        return self.transformations.get(fingerprint(*self._header), AS_THEY_ARE)
+
+    def _transform(self, name: str, value: Any) -> None:
+        changed = replace(self.transformation, **{name: value})
+        self.put("transformations", fingerprint(*self._header), changed)
+
+    def _transform_controls(self, table: "Table") -> Blocks:
+        kind, within = self.transformation.kind, self.transformation.within
+        take, name_series = (partial(self._transform, name) for name in ("kind", "within"))
+        menu = choose("transform", "Take them", TRANSFORMS.items(), kind, take)
+        others = [x for x in table.columns if x not in self.columns and table.kinds[x] != "date"]
+        options = [(name or "Work it out", name) for name in dict.fromkeys([None, *others, within])]
+        if kind not in DIFFERENCED or len(options) == 1:
+            return [menu]
+        series = choose("within", "Within each", options, within, name_series)
+        note = Text("No difference is taken between two series.", "note")
+        return [menu, Menu("series", "Series", [series, note])]
 
     def _choose(self, choice: ColumnChoice) -> None:
         self.put("chosen", fingerprint(*self._header), choice)
@@ -281,21 +311,27 @@ class NumericTable(State):
         if self.other:
             self.file, self.other = self.other, self.file
 
-    def controls(self) -> Blocks:
-        table, names = self.table, self.columns
+    def drawer(self, *more: Block | None) -> Blocks:
+        """The file's name, and the controls for how it is read."""
         own = self.file.file is not PENGUINS
-        blocks = [
+        return [
+            Text(self.file.file.name, "heading"),
             back_to(self.other.file.name, self._go_back) if self.other else None,
-            *(self.file.choices(table, self.setter("file")) if own else ()),
+            *(self.file.choices(self.table, self.setter("file")) if own else ()),
+            *more,
         ]
+
+    def column_controls(self) -> Blocks:
+        table, names = self.table, self.columns
         if table is None:
-            return blocks
+            return []
         offered = [name for name in table.columns if table.kinds[name] == "number" or name in names]
 
         def pick(picked: list[int]) -> None:
             self._choose(ColumnChoice(tuple(offered[at] for at in picked)))
 
-        blocks.append(Picks("columns", "Columns", offered, [*map(offered.index, names)], pick))
+        picks = Picks("columns", "Columns", offered, [*map(offered.index, names)], pick)
+        blocks = [picks, *self._transform_controls(table)]
         if len(names) > 2:
             blocks += axis_choices(
                 names, self.axes, lambda to: self._choose(ColumnChoice(names, to))

@@ -1,7 +1,7 @@
 """Estimators race on the same stream of samples."""
 
 from collections.abc import Callable, Generator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -301,8 +301,9 @@ class Race(View):
 
     def layout(self) -> Layout:
         setup = self.setup
-        menu = estimators_menu(lab.ESTIMATORS, self.estimators, self.setter("estimators"))
-        menu = replace(menu, children=[*menu.children, self.control("against")])
+        menu = estimators_menu(
+            lab.ESTIMATORS, self.estimators, self.setter("estimators"), self.control("against")
+        )
         steps = setup.step_menu(None, usually_warm=False)
         throw = Button(
             "throw",

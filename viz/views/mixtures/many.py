@@ -2,17 +2,19 @@
 
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from raolab.core.elliptical.mixtures.algorithms import METHODS
+from raolab.core.io.export import rows_to_csv
 from raolab.core.simulations import mixture_trials as lab
 from raolab.viz.runtime.fields import Integer, MapOf, Option, Record
+from raolab.viz.runtime.files import Download
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, readout
 from raolab.viz.scene.blocks import Block, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.layout import Layout, aside, section
-from raolab.viz.scene.numbers import count
 from raolab.viz.views.common.elliptical import FAMILY_OPTIONS
 from raolab.viz.views.mixtures.race import COLOURS, NAMES
 
@@ -40,6 +42,9 @@ class FamilyTally:
     correct: Mapping[str, int]
     #: The mean time of a fit.
     milliseconds: Mapping[str, int]
+
+    def share(self, method: str) -> float | None:
+        return min(self.correct[method] / self.tried, 1) if method in self.correct else None
 
 
 _TALLY = Record(
@@ -94,22 +99,55 @@ class ManyProblems(View):
     def _key(self) -> str:
         return f"{self.start} {self.problems}"
 
+    @property
+    def _tallies(self) -> Mapping[str, FamilyTally]:
+        return self.results.get(self._key, {})
+
+    @cached_property
+    def _furthest(self) -> dict[tuple[str, int], Mapping[str, FamilyTally]]:
+        """How far each run has got, by `_key` and `runs`."""
+        return {}
+
+    def _keep(self, tallies: Mapping[str, FamilyTally]) -> None:
+        self.put("results", self._key, tallies)
+        self._furthest[self._key, self.runs] = tallies
+
     def _run(self) -> None:
         self._seed, self.runs = self.runs, self.runs + 1
-        self.put("results", self._key, {})
+        self._keep({})
 
     def _stop(self) -> None:
         self._seed = None
 
-    restored = _stop
+    def _catch_up(self, tallies: Mapping[str, FamilyTally]) -> None:
+        if _tried(tallies) > _tried(self._tallies):
+            self._keep(tallies)
+
+    def restored(self) -> None:
+        """An edit that was made during a run holds the table of that moment, and not the last."""
+        self._stop()
+        self._catch_up(self._furthest.get((self._key, self.runs), {}))
 
     def advance(self) -> None:
-        # A run starts again after a visit to the other tab, and must first catch up.
-        so_far = self.fitting.partial or {}
-        if _tried(so_far) > _tried(self.results.get(self._key, {})):
-            self.put("results", self._key, so_far)
+        # A run starts again after a visit to the other tab, and is at first behind its table.
+        self._catch_up(self.fitting.partial or {})
         if self.fitting.result:
             self._stop()
+
+    def _save(self) -> Download:
+        start = next(name for name, key in _STARTS.items() if key == self.start)
+        header = ["estimator", "family", "start", "problems planned", "problems tried", "correct"]
+        header += ["share correct", "milliseconds a fit", "published share (another protocol)"]
+        rows = [
+            [
+                *(name, family, start, self.problems, tally.tried, tally.correct.get(method)),
+                *(tally.share(method), tally.milliseconds.get(method), lab.PUBLISHED.get(method)),
+            ]
+            for method, name in METHODS.items()
+            for family, key in FAMILY_OPTIONS.items()
+            if (tally := self._tallies.get(key))
+        ]
+        return Download("correct-fits.csv", rows_to_csv(header, rows))
 
     @control
     def run(self) -> Block:
@@ -119,33 +157,42 @@ class ManyProblems(View):
 
     @readout
     def correct(self) -> Block:
-        stored = self.results.get(self._key, {})
-        tallies = [stored.get(family) for family in FAMILY_OPTIONS.values()]
+        tallies = [self._tallies.get(family) for family in FAMILY_OPTIONS.values()]
         rows = []
         for method in METHODS:
             row: list[str | Span] = [NAMES[method]]
             for tally in tallies:
-                share = None
-                if tally and method in tally.correct:
-                    share = min(tally.correct[method] / tally.tried, 1)
+                share = tally.share(method) if tally else None
                 words = "–" if share is None else f"{100 * share:.0f} %"
                 row.append(Span(words, COLOURS[method], bar=share or 0))
             times = [t.milliseconds[method] for t in tallies if t and method in t.milliseconds]
             published = f"{100 * lab.PUBLISHED[method]:.0f} %" if method in lab.PUBLISHED else ""
             rows.append([*row, f"{fmean(times):,.0f} ms" if times else "–", published])
         header = [
-            f"{name} ({count(tally.tried if tally else 0, 'problem')})"
+            f"{name} ({tally.tried if tally else 0} of {self.problems})"
             for name, tally in zip(FAMILY_OPTIONS, tallies, strict=True)
         ]
-        return Table("correct", ["Correct fits", *header, "time a fit", "published"], rows)
+        table = Table("correct", ["Correct fits", *header, "time a fit", "published"], rows)
+        return Group("column unboxed", [table, self._status()])
+
+    def _status(self) -> Text | None:
+        """It follows from the table itself, so it holds in a link and after undo too."""
+        tried, planned = _tried(self._tallies), self.problems * len(FAMILY_OPTIONS)
+        if self.fitting.running:
+            words = f"Running: {tried} of {planned} problems so far."
+        elif tried < planned:
+            words = f"Unfinished: the run stopped after {tried} of {planned} problems."
+        else:
+            words = f"Finished: all {planned} problems."
+        return Text(words, id="run-status") if tried or self.fitting.running else None
 
     def quantities(self) -> Mapping[str, float | str | None]:
-        return {"tried": _tried(self.results.get(self._key, {}))}
+        return {"tried": _tried(self._tallies)}
 
     def layout(self) -> Layout:
         return self.arrange(
             [self.control("start", self._stop), self.control("problems", self._stop), self.run()],
-            [],
+            [Button("save", "Download the table", self._save, enabled=bool(self._tallies))],
             [Group("roomy wide-names", [self.correct()])],
             [aside(section(Text(_METHOD))), section(Text(_CAUTION, "note"))],
             style="wider-side",

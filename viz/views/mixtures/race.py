@@ -19,7 +19,7 @@ from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Span, Table, Text
 from raolab.viz.scene.chart import Marks, Series, line_chart
-from raolab.viz.scene.controls import Button, Player, Toggle, choose
+from raolab.viz.scene.controls import Button, Menu, Player, Toggle, choose
 from raolab.viz.scene.figure import Figure, Panel, Tiles
 from raolab.viz.scene.layers import Box, Dots, Handle, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout
@@ -39,6 +39,7 @@ from raolab.viz.views.common.elliptical import (
     status,
     thinned,
 )
+from raolab.viz.views.mixtures import results
 from raolab.viz.views.mixtures.setup import MAX_DOTS, SOURCES, MixtureSetup, RaceData
 
 ESTIMATORS = {**METHODS, "gaussian": "Gaussian mixture"}
@@ -336,6 +337,37 @@ class MixturesRace(View):
         return Table("standings", header, rows) if rows else None
 
     @readout
+    def parameters(self) -> Block | None:
+        """The numbers of the fit in the large figure."""
+        if not (self.race and (mixture := self._mixture(self.shown))):
+            return None
+        track, at = self.race.tracks[self.shown], self.moment[1][self.shown]
+        when = "at the end" if at == len(track) - 1 else f"at iteration {track.iterations[at]:,}"
+        label = Text(f"The components of {ESTIMATORS[self.shown]} {when}: centre ± sd", "label")
+        return Group("section", [label, results.components_table(mixture, self.race.data.names)])
+
+    def _downloads(self) -> Menu:
+        """They are of the run's end wherever the player stands, so none holds half a fit."""
+        setup, race = self.setup, self.recording.result
+        track = race.tracks.get(self.shown) if race else None
+        source = setup.table.file.file.name if setup.source == "table" else setup.source
+
+        def button(id: str, label: str, save: Callable[..., object]) -> Button:
+            def press() -> object:
+                return save(source, track.mixture(-1), race.data) if race and track else None
+
+            return Button(id, label, press, enabled=track is not None)
+
+        note = "There is no finished fit yet."
+        if track:
+            note = f"For {ESTIMATORS[self.shown]} at its end ({track.ending.name}), as CSV"
+        buttons = [
+            button("save-rows", "Each row's component", results.save_assignments),
+            button("save-parameters", "Parameters", results.save_parameters),
+        ]
+        return Menu("download", "Download", [Text(note, "note"), *buttons])
+
+    @readout
     def notes(self) -> Block:
         setup, track = self.setup, self.race.tracks.get(self.shown) if self.race else None
         notes = [
@@ -372,9 +404,9 @@ class MixturesRace(View):
         drop = setup.table.drop(min_columns=2, then=take) if self._reads_tables else None
         if setup.source == "spray":
             clear = Button("clear", "Clear", setup.clear_spray, enabled=bool(setup.points))
-            return [drop, clear, self.restore()]
+            return [drop, clear, self.restore(), self._downloads()]
         redraw = Button("redraw", "New draw", partial(setup.setter("seed"), setup.seed + 1))
-        return [drop, redraw, self.restore()]
+        return [drop, redraw, self.restore(), self._downloads()]
 
     def quantities(self) -> Mapping[str, float | str | None]:
         """They are of the estimator in the large figure, at the player's frame."""
@@ -396,8 +428,9 @@ class MixturesRace(View):
         controls = [
             choose("source", "Data", self._sources.items(), setup.source, self.show_source),
             *setup.model_controls(),
-            estimators_menu(ESTIMATORS, self.estimators, self.setter("estimators")),
-            self.control("against"),
+            estimators_menu(
+                ESTIMATORS, self.estimators, self.setter("estimators"), self.control("against")
+            ),
         ]
         # A table's error may come with ways to read it. Any other stands at the side, since a
         # banner would move the plot while points are being sprayed.
@@ -409,15 +442,18 @@ class MixturesRace(View):
             self.fits(),
             self._player(),
         ]
-        lower = [self.errors(), self.step_sizes()]
+        upper, lower = [self.log_likelihoods()], [self.errors(), self.step_sizes()]
+        if own:  # A table has no truth, and so no errors; its own toolbar needs that room.
+            upper, lower = [*upper, *lower], []
         report = [
             self.standings(),
+            self.parameters(),
             Text(_bic_verdict(setup.bic), id="bic") if setup.bic else None,
             Text(str(error), "alert", "refusal") if error and not own else None,
             self.notes(),
         ]
         side = [
-            self.log_likelihoods() or Group("row", []),
+            Group("row", upper),
             Group("row", lower) if any(lower) else None,
             Group("section wide-names", report),
         ]
@@ -428,7 +464,7 @@ class MixturesRace(View):
             self._actions(),
             figures,
             side,
-            drawer=[Text(table.file.file.name, "heading"), *table.controls()] if own else (),
+            drawer=table.drawer(*table.column_controls()) if own else (),
             style="broad",
         )
 

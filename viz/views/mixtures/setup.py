@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from raolab.core.arrays import Floats
+from raolab.core.arrays import Floats, Mask
 from raolab.core.elliptical.starts import as_samples
 from raolab.core.elliptical.ties import PointMass
 from raolab.core.errors import InputError
+from raolab.core.io.transforms import Transformation
 from raolab.core.simulations import mixture_race as lab
 from raolab.core.steps import Steps
 from raolab.viz.runtime.fields import Array, Integer, MapOf, Option
@@ -23,6 +24,7 @@ from raolab.viz.views.common.elliptical import FAMILY_OPTIONS, box_of, thinned
 from raolab.viz.views.common.tables import NumericTable, fingerprint
 
 if TYPE_CHECKING:
+    from raolab.core.io.rows import NumericRows
     from raolab.core.io.tables import Table
 
 SOURCES = {
@@ -51,6 +53,9 @@ class RaceData:
     masses: tuple[PointMass, ...] = ()
     #: The rows on those masses, which are drawn but take no part in the race.
     set_aside: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    #: For a table: its rows of numbers, and which of them are set aside.
+    rows: "NumericRows | None" = None
+    on_masses: Mask | None = None
 
     def box(self, axes: tuple[int, int]) -> Box:
         """The part of the plane to show."""
@@ -73,7 +78,7 @@ def _sprayed(points: Floats, puffs: Floats) -> RaceData:
     return RaceData(lab.MixtureSample(points[:_MAX_SPRAYED]))
 
 
-def _rows(table: "Table", columns: tuple[str, ...]) -> RaceData:
+def _rows(table: "Table", columns: tuple[str, ...], transformation: Transformation) -> RaceData:
     # These need pandas, which the simulated samples do without.
     from raolab.core.io.rows import numeric_rows
     from raolab.core.populations.population_set import describe_left_out
@@ -85,12 +90,15 @@ def _rows(table: "Table", columns: tuple[str, ...]) -> RaceData:
             f"{len(columns)} columns are chosen, and a race takes at most {_MAX_COLUMNS}. "
             "Choose fewer under Columns."
         )
-    rows, left_out = numeric_rows(table, columns)
-    raced, aside, masses = lab.split_off_masses(as_samples(rows, columns))
-    notes = [*map(describe_left_out, left_out), *(mass.describe(columns) for mass in masses)]
+    rows = numeric_rows(table, columns, transformation)
+    on_masses, masses = lab.split_off_masses(as_samples(rows.values, rows.names))
+    raced, aside = rows.values[~on_masses], rows.values[on_masses]
+    notes = [*map(describe_left_out, rows.left_out), *rows.notes]
+    notes += [mass.describe(rows.names) for mass in masses]
     if len(aside):
         notes.append(f"The race, its K and its weights are for the other {len(raced):,} rows.")
-    return RaceData(lab.MixtureSample(raced), columns, tuple(notes), masses, aside)
+    sample = lab.MixtureSample(raced)
+    return RaceData(sample, rows.names, tuple(notes), masses, aside, rows, on_masses)
 
 
 def _bics(data: RaceData, family: str) -> Steps[dict[int, float]]:
@@ -120,7 +128,7 @@ class MixtureSetup(State):
     starts = MapOf(_CENTRES)
     table_starts = MapOf(_CENTRES, private=True)
 
-    rows = Task("Reading the rows", _rows, "table.table", "table.columns")
+    rows = Task("Reading the rows", _rows, "table.table", "table.columns", "table.transformation")
     bics = Task[dict[int, float]]("Finding a start", _bics, "points", "family")
     default_start = Task(
         "Finding a start", _default_start, "points", "components", "family", "seed", quiet=True
@@ -171,7 +179,8 @@ class MixtureSetup(State):
         """The field that holds a moved start for the present data and K, and its key there."""
         if self.source != "table":
             return "starts", f"{self.source} {self.components}"
-        table = fingerprint(self.table.file.file.name, *self.table.columns)
+        names = self.data.names if self.data else ()
+        table = fingerprint(self.table.file.file.name, *names)
         return "table_starts", f"{table} {self.components}"
 
     @property
