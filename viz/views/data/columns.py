@@ -13,6 +13,7 @@ from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Count, Picks, Toggle, choose
 from raolab.viz.scene.layout import back_to
 from raolab.viz.scene.numbers import count
+from raolab.viz.views.common.tables import TRANSFORMS
 from raolab.viz.views.data.analysis import WINDOWS, TrainingFile
 from raolab.viz.views.data.step import Step, left_out
 
@@ -26,12 +27,6 @@ _SHAPES: dict[str, Shape] = {
     "One row a population (mean, sd)": "summary",
 }
 _VALUE_ROLES = {"long": "value", "wide": "population", "across": "reading", "summary": "mean"}
-_TRANSFORMS = {
-    "As they are": "none",
-    "Logarithms": "log",
-    "Differences": "difference",
-    "Log returns": "log-return",
-}
 _CUTS = {
     "Nothing": None,
     "Day": "day",
@@ -109,7 +104,7 @@ class Form:
             fields += [self._several("sds", "Their sd"), self._several("sizes", "Their n")]
             fields.append(self._one("sd_divisor", "The sd's divisor", _DIVISORS))
         else:
-            fields.append(self._one("transform", "Take them", _TRANSFORMS))
+            fields.append(self._one("transform", "Take them", TRANSFORMS))
         fields.append(self._several("population", "Split by" if wide else "Population"))
         fields += [self._one("date", "Date")] if self.recipe.row_is_population else self._cuts()
         together = (
