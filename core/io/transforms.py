@@ -44,6 +44,6 @@ def take_differences(values: Floats, series: np.ndarray) -> Indices:
     """As `take_logarithms`. `series` numbers each value's run, and a difference steps over NaN."""
     known = np.flatnonzero(~np.isnan(values))
     values[known[1:]] = np.diff(values[known])
-    lost = known[np.diff(series[known], prepend=-1) != 0]
+    lost: Indices = known[np.diff(series[known], prepend=-1) != 0]
     values[lost] = np.nan
     return lost

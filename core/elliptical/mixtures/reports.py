@@ -26,14 +26,12 @@ def shape_of(law: Elliptical, mixture: Mixture) -> float | None:
 def parameters_csv(mixture: Mixture, names: Sequence[str]) -> bytes:
     """A row for each component and column, with the location and that row of the scatter."""
     header = ["family", "component", "weight", "beta", "column", "location"]
-    rows = (
-        [
-            *(NAMES[mixture.family], k + 1, float(mixture.weights[k]), shape_of(law, mixture)),
-            *(name, float(law.loc[i]), *law.scatter[i].tolist(), not law.scatter[i, i]),
-        ]
-        for k, law in enumerate(mixture.components)
-        for i, name in enumerate(names)
-    )
+    rows: list[list[str | float | None]] = []
+    for k, (weight, law) in enumerate(zip(mixture.weights, mixture.components, strict=True)):
+        shared = NAMES[mixture.family], k + 1, float(weight), shape_of(law, mixture)
+        for i, name in enumerate(names):
+            scatter: list[float] = law.scatter[i].tolist()
+            rows.append([*shared, name, float(law.loc[i]), *scatter, not scatter[i]])
     return rows_to_csv([*header, *(f"scatter: {name}" for name in names), "point mass"], rows)
 
 
