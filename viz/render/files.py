@@ -193,7 +193,7 @@ def _caption(figure: Figure) -> str:
 
 
 def _frames(figures: Sequence[Figure]) -> Iterator[Image.Image]:
-    """The axes, the legend and the note are drawn once, with room for the longest of each text."""
+    """What does not change is drawn once, with room for the longest of each text."""
     panels = {panel.plot.id: panel for figure in figures for panel in figure.panels}
     caption = max(map(_caption, figures), key=letters_wide)
     fullest = Figure(
@@ -206,23 +206,30 @@ def _frames(figures: Sequence[Figure]) -> Iterator[Image.Image]:
     width, height = sheet.get_size_inches()
     sheet.set_dpi(min(_FRAME_DPI, int(np.sqrt(_MAX_FRAME_PIXELS / (width * height)))))
     texts = [*sheet.texts[:2], *(axes.title for axes in sheet.axes)]
-    for text in texts:
-        text.set_text("")
+    shown = [{panel.plot.id: panel for panel in figure.panels} for figure in figures]
+    script = [
+        [wrapped(figure.title, _title_letters(width, caption)), _caption(figure)]
+        + [_heading(now.get(id, panels[id])) for id in panels]
+        for figure, now in zip(figures, shown, strict=True)
+    ]
+    changing = {}
+    for text, words in zip(texts, zip(*script, strict=True), strict=True):
+        if len(set(words)) > 1:
+            changing[text] = words
+        text.set_text("" if text in changing else words[0])
     sheet.canvas.draw()
     ground = sheet.canvas.copy_from_bbox(sheet.bbox)
     layers = [LayerArtists(axes) for axes in sheet.axes]
-    for figure in figures:
-        now = {panel.plot.id: panel for panel in figure.panels}
+    for at, now in enumerate(shown):
         sheet.canvas.restore_region(ground)
-        words = [wrapped(figure.title, _title_letters(width, caption)), _caption(figure)]
         for id, axes, artists in zip(panels, sheet.axes, layers, strict=True):
-            words.append(_heading(now.get(id, panels[id])))
             for artist in (*artists.draw(now[id].plot), *axes.spines.values()) if id in now else ():
                 sheet.draw_artist(artist)
-        for text, said in zip(texts, words, strict=True):
-            text.set_text(said)
+        for text, words in changing.items():
+            text.set_text(words[at])
             sheet.draw_artist(text)
-        yield Image.fromarray(np.asarray(sheet.canvas.buffer_rgba())).convert("RGB")
+        pixels = sheet.canvas.buffer_rgba()
+        yield Image.frombytes("RGB", pixels.shape[1::-1], pixels, "raw", "RGBX")
 
 
 def _with_one_palette(frames: Sequence[Image.Image]) -> list[Image.Image]:

@@ -35,8 +35,18 @@ _FRAME = (422, 317)  # pixels, in a notebook
 _MAX_VECTOR_DOTS = 10_000
 # Strokes wider than this are a brush's, with round ends, as on the live canvas.
 _BRUSH = 8
+# matplotlib stamps dots of one colour many times faster. A picture's own colours are hundreds.
+_MAX_STAMPS = 24
+
+
+class _Disc(Outline):
+    def get_extents(self, transform: Any = None, **_: Any) -> transforms.Bbox:
+        """Those of its control points. Solving for its curves' takes longer than drawing it."""
+        return Outline(self.vertices).get_extents(transform)
+
+
 _MARKERS = {
-    "circle": Outline.circle(radius=0.5),
+    "circle": _Disc(Outline.unit_circle().vertices * np.array(0.5), Outline.unit_circle().codes),
     "diamond": Outline(0.7 * np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (0, 1)]), closed=True),
 }
 _CIRCLE = np.column_stack([wave(np.radians(np.arange(361))) for wave in (np.cos, np.sin)])
@@ -46,7 +56,8 @@ _RIM = Lines([_CIRCLE], "muted")
 class _Mark(NamedTuple):
     """A HoloViews element, with the properties of its matplotlib artist and its Bokeh options."""
 
-    element: Any
+    #: Makes the element, which is slow.
+    element: partial[Any]
     matplotlib: dict[str, Any]
     bokeh: dict[str, Any]
 
@@ -58,9 +69,9 @@ def to_holoviews(plot: Plot, legend: Sequence[Span] = ()) -> hv.Overlay:
     # matplotlib cannot set up a log axis without data, which an unseen line provides.
     layers = [Lines([np.reshape(plot.box, (2, 2)).T], alpha=0), *ordered]
     elements = [
-        mark.element.opts(backend="bokeh", **mark.bokeh).opts(
-            backend="matplotlib", hooks=[partial(_style_artist, plot, layer, mark)]
-        )
+        mark.element()
+        .opts(backend="bokeh", **mark.bokeh)
+        .opts(backend="matplotlib", hooks=[partial(_style_drawn, plot, layer, mark)])
         for layer in layers
         for mark in _marks(layer)
     ]
@@ -99,54 +110,64 @@ class LayerArtists:
     """Draws one plot after another on the same matplotlib axes, which have been laid out.
 
     Setting up an overlay takes HoloViews a third of a second, which is too long for each frame of
-    an animation. So one HoloViews plot draws all the elements of its type, and a layer that has
-    not changed keeps its artists.
+    an animation. So one HoloViews plot draws all the elements of its type, a layer that has not
+    changed keeps its artists, and the artists of dots and lines are used again for others.
     """
 
     def __init__(self, axes: Axes) -> None:
         self._axes = axes
-        self._plotters: dict[type, Any] = {}
-        self._drawn: dict[bytes, list[Artist]] = {}
+        self._plotters: dict[object, Any] = {}
+        self._drawn: dict[bytes, list[tuple[object, Artist]]] = {}
+        self._spare: dict[object, list[Artist]] = {hv.Points: [], hv.Curve: []}
 
     def draw(self, plot: Plot) -> list[Artist]:
         """Replace the last plot's layers by this one's, and return the artists, lowest first."""
-        before, self._drawn = self._drawn, {}
-        size = 96 * np.array(self._axes.bbox.size) / self._axes.figure.dpi
+        size, layers = 96 * np.array(self._axes.bbox.size) / self._axes.figure.dpi, {}
         for at, layer in enumerate(_in_drawing_order(plot, size)):
             drawn = (part for name, part in vars(layer).items() if name != "exact")
-            key = pickle.dumps([at, *(part for part in drawn if not callable(part))])
-            self._drawn[key] = before.pop(key, []) or list(self._artists(plot, layer))
-        for artist in (artist for stale in before.values() for artist in stale):
-            artist.remove()
-        return [artist for artists in self._drawn.values() for artist in artists]
+            layers[pickle.dumps([at, *(part for part in drawn if not callable(part))])] = layer
+        for key in self._drawn.keys() - layers.keys():
+            for kind, artist in self._drawn[key]:
+                if kind in self._spare:
+                    self._spare[kind].append(artist)
+                else:
+                    artist.remove()
+        self._drawn = {
+            key: self._drawn.get(key)
+            or [(mark.element.func, self._artist(plot, layer, mark)) for mark in _marks(layer)]
+            for key, layer in layers.items()
+        }
+        return [artist for artists in self._drawn.values() for _, artist in artists]
 
-    def _artists(self, plot: Plot, layer: Layer) -> Iterator[Artist]:
-        axes = self._axes
-        for mark in _marks(layer):
-            if (kind := type(mark.element)) not in self._plotters:
-                plot_class = hv.Store.registry["matplotlib"][kind]
-                self._plotters[kind] = plot_class(mark.element, fig=axes.figure, axis=axes)
-            plotter = self._plotters[kind]
-            if kind is hv.Text:
-                texts = plotter.draw_annotation(axes, mark.element.data, {})
-                plotter.handles["annotations"] = texts
-            else:
-                # Artists of one z-order are drawn in the order of their making.
-                plotter.handles |= plotter.render_artists(mark.element, {}, {"zorder": 1}, axes)[0]
-            yield _style_artist(plot, layer, mark, plotter)
+    def _artist(self, plot: Plot, layer: Layer, mark: _Mark) -> Any:
+        if spare := self._spare.get(kind := mark.element.func):
+            return _style(plot, layer, mark, spare.pop())
+        axes, element = self._axes, mark.element()
+        if kind not in self._plotters:
+            plot_class = hv.Store.registry["matplotlib"][kind]
+            self._plotters[kind] = plot_class(element, fig=axes.figure, axis=axes)
+        plotter = self._plotters[kind]
+        if kind is hv.Text:
+            return _style(plot, layer, mark, *plotter.draw_annotation(axes, element.data, {}))
+        # Artists of one z-order are drawn in the order of their making.
+        handles = plotter.render_artists(element, {}, {"zorder": 1}, axes)[0]
+        return _style(plot, layer, mark, handles["artist"])
 
 
-def _style_artist(plot: Plot, layer: Layer, mark: _Mark, drawn: Any, _: Any = None) -> Any:
-    axes = drawn.handles["axis"]
+def _style_drawn(plot: Plot, layer: Layer, mark: _Mark, drawn: Any, _: Any) -> None:
+    handles = drawn.handles
+    _style(plot, layer, mark, *handles.get("annotations") or [handles["artist"]])
+
+
+def _style(plot: Plot, layer: Layer, mark: _Mark, artist: Any) -> Any:
+    axes = artist.axes
     if isinstance(layer, Label):
-        (artist,), (right, down) = drawn.handles["annotations"], layer.offset
+        right, down = layer.offset
         shift = transforms.ScaledTranslation(right / 96, -down / 96, axes.figure.dpi_scale_trans)
         artist.set(transform=axes.transData + shift, in_layout=False, zorder=1e6, clip_on=True)
-    else:
-        artist = drawn.handles["artist"]
-        if plot.disk and layer is not _RIM:
-            # The cover alone lets a hairline through at the frame.
-            artist.set_clip_path(Circle((0, 0), 1, transform=axes.transData))
+    elif plot.disk:
+        # The cover alone lets a hairline through at the frame.
+        artist.set_clip_path(None if layer is _RIM else Circle((0, 0), 1, transform=axes.transData))
     artist.set(**mark.matplotlib)
     return artist
 
@@ -205,19 +226,21 @@ def _dots(layer: Dots, marker: str = "circle") -> Iterator[_Mark]:
     hollows = np.broadcast_to(layer.hollow, len(places))
     distinct, each = np.unique(layer.colour, return_inverse=True)
     shades = np.array([shade_of(colour) for colour in distinct.tolist()])
-    for hollow in np.unique(hollows).tolist():
-        chosen, rim = hollows == hollow, min(layer.radius / 2.4, 1.5) * hollow
-        points, shade, paint = hv.Points(places[chosen]), str(shades[0]), shades[0]
-        if len(shades) > 1:
-            # One element for all: a picture's own colours are hundreds.
-            points = hv.Points((*places[chosen].T, shades[each[chosen]]), vdims="shade")
+    kinds = 2 * each.ravel() * (len(shades) <= _MAX_STAMPS) + hollows
+    for kind in np.unique(kinds).tolist():
+        chosen, hollow = kinds == kind, kind % 2
+        own, rim = places[chosen], min(layer.radius / 2.4, 1.5) * hollow
+        data: Any = (own,)
+        shade = paint = shades[kind // 2].item()
+        if len(shades) > _MAX_STAMPS:
+            data = (*own.T, shades[each[chosen]]), None, "shade"
             shade, paint = "shade", colors.to_rgba_array(shades.tolist())[each[chosen]]
-        matplotlib = {"facecolor": "none" if hollow else paint, "edgecolor": paint}
+        matplotlib = {"offsets": own, "facecolor": "none" if hollow else paint, "edgecolor": paint}
         matplotlib |= {"sizes": [(2 * layer.radius * _POINTS) ** 2], "linewidth": rim * _POINTS}
         matplotlib |= {"alpha": layer.alpha, "rasterized": len(places) > _MAX_VECTOR_DOTS}
         bokeh = {"color": shade, "marker": marker, "size": 2 * layer.radius, "line_width": rim}
         bokeh |= {"alpha": layer.alpha, "fill_alpha": 0 if hollow else layer.alpha}
-        yield _Mark(points, matplotlib | {"paths": [_MARKERS[marker]]}, bokeh)
+        yield _Mark(partial(hv.Points, *data), matplotlib | {"paths": [_MARKERS[marker]]}, bokeh)
 
 
 def _lines(layer: Lines) -> Iterator[_Mark]:
@@ -225,16 +248,15 @@ def _lines(layer: Lines) -> Iterator[_Mark]:
     parts = [part for path in layer.paths if len(path) > 1 for part in (path, [[np.nan] * 2])]
     if not parts or layer.width <= 0:
         return
+    path = np.concatenate(parts[:-1], dtype=float)
     both = {"color": shade_of(layer.colour), "alpha": layer.alpha}
     cap = "round" if layer.width > _BRUSH else "butt"
     # matplotlib measures dashes in line widths.
     dashes = [length / layer.width for length in layer.dash * 2]
     pattern = " ".join(str(round(length)) for length in layer.dash) or "solid"
-    yield _Mark(
-        hv.Curve(np.concatenate(parts[:-1], dtype=float)),
-        {**both, "linewidth": layer.width * _POINTS, "dashes": dashes, "solid_capstyle": cap},
-        {**both, "line_width": layer.width, "line_dash": pattern, "line_cap": cap},
-    )
+    stroke = {"linewidth": layer.width * _POINTS, "dashes": dashes, "solid_capstyle": cap}
+    bokeh = {**both, "line_width": layer.width, "line_dash": pattern, "line_cap": cap}
+    yield _Mark(partial(hv.Curve, path), {"data": path.T, **both, **stroke}, bokeh)
 
 
 def _area(layer: Area) -> Iterator[_Mark]:
@@ -249,7 +271,7 @@ def _area(layer: Area) -> Iterator[_Mark]:
         matplotlib = {"facecolor": "none", "hatchcolor": shade, "hatch": "////"}
         glyph = {"fill_color": None, "hatch_pattern": "/", "hatch_color": shade}
     yield _Mark(
-        hv.Polygons(_with_holes(rings)),
+        partial(hv.Polygons, _with_holes(rings)),
         {"alpha": alpha, "linewidth": 0, **matplotlib},
         {"alpha": alpha, **_on_glyph(line_color=None, **glyph)},
     )
@@ -306,7 +328,7 @@ def _raster(layer: Raster) -> Iterator[_Mark]:
     pixels = pixels[:: 1 if bottom < top else -1, :: 1 if left < right else -1]
     bounds = min(left, right), min(bottom, top), max(left, right), max(bottom, top)
     smoothing = {"interpolation": "antialiased" if layer.smooth else "nearest"}
-    yield _Mark(hv.RGB(pixels, bounds=bounds), smoothing, {})
+    yield _Mark(partial(hv.RGB, pixels, bounds=bounds), smoothing, {})
 
 
 def _handle(layer: Handle) -> Iterator[_Mark]:
@@ -320,7 +342,7 @@ def _label(layer: Label) -> Iterator[_Mark]:
     shade, weight = shade_of(layer.colour), "bold" if layer.bold else "normal"
     halo, (right, down) = patheffects.withStroke(linewidth=2, foreground="white"), layer.offset
     yield _Mark(
-        hv.Text(*map(float, layer.place), layer.text, fontsize=9, halign=layer.align),
+        partial(hv.Text, *map(float, layer.place), layer.text, fontsize=9, halign=layer.align),
         {"color": shade, "weight": weight, "parse_math": False, "path_effects": [halo]},
         {"color": shade, "text_font_style": weight, **_on_glyph(x_offset=right, y_offset=down)},
     )
@@ -339,7 +361,8 @@ def _legend_entry(span: Span) -> Any:
         element, options = hv.Curve(nowhere), {"color": shade_of(colour), "line_dash": dash}
     else:
         dots = Dots(nowhere, colour, radius=4, hollow=span.swatch in ("ring", "hatch"))
-        element, _, options = next(_dots(dots))
+        make, _, options = next(_dots(dots))
+        element = make()
     return element.relabel(span.text).opts(backend="bokeh", **options)
 
 
