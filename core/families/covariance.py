@@ -48,6 +48,8 @@ class Covariance(ExponentialFamily):
         offsets -= offsets.mean(axis=1, keepdims=True)
         matrices = offsets.mT @ offsets / rows.shape[1]
         units = np.sqrt(np.diagonal(matrices, axis1=1, axis2=2))[..., None]
+        if (small := units[..., 0] < 1e-150).any() and offsets.mT[small].any():
+            raise InputError("These values are too small for a covariance fit. Change the unit.")
         if not units.all() or np.linalg.eigvalsh(matrices / (units * units.mT)).min() < 1e-13:
             raise InputError(
                 "A covariance needs more rows than channels, and no channel that is constant or "

@@ -12,6 +12,7 @@ from raolab.core.errors import InputError
 from raolab.core.families.gumbel import Gumbel
 from raolab.core.families.kinds.base import about, matrices_of
 from raolab.core.geometry.charts import Axes, Chart, ChartAxis
+from raolab.core.geometry.frechet import TOO_SPREAD
 from raolab.core.geometry.halfplane import SQRT2, pair
 from raolab.core.geometry.hyperbolic import Hyperbolic
 from raolab.core.geometry.manifold import Manifold, as_vectors
@@ -31,6 +32,12 @@ class _Plane(Hyperbolic):
 
     def from_location_scale(self, pairs: Floats) -> Floats:
         return pair(1 / pairs[..., 1], np.exp(pairs[..., 0].clip(-700, 700)))
+
+    def mean(self, points: Floats, weights: ArrayLike | None = None) -> tuple[Floats, float]:
+        centre, mean_square = super().mean(points, weights)
+        if abs(np.log(centre[1])) > 699:  # The scale has been clipped.
+            raise InputError(TOO_SPREAD)
+        return centre, mean_square
 
     def name_of(self, axis: int, value: float, symbols: Sequence[str]) -> str:
         return f"k = {1 / value:.3g}" if axis else f"λ = {np.exp(min(value, 700)):.3g}"

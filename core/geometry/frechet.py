@@ -16,6 +16,7 @@ _LAST_STEP = 1e-7
 _MAX_STEPS = 500
 # Spares a point at the centre from 0/0.
 _TINY = 1e-200
+TOO_SPREAD = "These laws lie too far apart for a float to hold their centre of mass."
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class FrechetMean:
 
     def per_point(self, values: Floats) -> Floats:
         """Each group's value, lined up with `self.points`."""
-        return _lined_up(values, self.counts)
+        return values.repeat(self.counts, axis=0)
 
     @cached_property
     def _blocks(self) -> list[tuple[slice, slice, Indices]]:
@@ -92,11 +93,14 @@ class FrechetMean:
             blocks.append((rows, slice(first, last + 1), counts[first : last + 1]))
         return blocks
 
+    @np.errstate(over="ignore", invalid="ignore")
     def derivatives(self, centre: Floats) -> CostDerivatives:
         totals = np.zeros((6, *centre.shape[:-1]))
         for rows, groups, counts in self._blocks:
             points, weights = self.points[rows], self._weights[rows]
             totals[:, groups] += _derivative_sums(centre[groups], points, weights, counts)
+        if not np.isfinite(totals).all():
+            raise InputError(TOO_SPREAD)
         square, right, up, excess, along_x, mixed = totals
         # Half the squared distance curves by 1 towards its point and by r·coth r across.
         hessian = (1 + excess - along_x, -mixed, 1 + along_x)
@@ -118,9 +122,11 @@ class FrechetMean:
                 there = self.derivatives(exp_map(here.centre, chosen))
             yield there
             resolution = np.spacing(np.abs(here.centre[..., :1])) / here.centre[..., 1:]
-            if (np.abs(step) < _LAST_STEP + resolution).all():
+            # Rounding μ may keep a step from shrinking, but it must not leave σ far off.
+            if (np.abs(step) < _LAST_STEP + np.minimum(resolution, [np.inf, 0.1])).all():
                 return
             here = there
+        raise InputError(TOO_SPREAD)
 
     def centre_of_mass(self) -> tuple[Floats, Floats]:
         """Each group's centre of mass, and its points' mean squared distance from it."""
@@ -151,10 +157,6 @@ def _dot(first: Floats, second: Floats, counts: Indices) -> Floats:
     return np.add.reduceat(first * second, counts.cumsum() - counts)
 
 
-def _lined_up(values: Floats, counts: Indices) -> Floats:
-    return values if len(counts) == 1 else values.repeat(counts, axis=0)
-
-
 def _checked_weights(weights: ArrayLike, points: Floats) -> Floats:
     array = np.asarray(weights, dtype=np.float64)
     if array.shape not in ((len(points),), points.shape[:-1]):
@@ -168,32 +170,16 @@ def _derivative_sums(
     centre: Floats, points: Floats, weights: Floats, counts: Indices
 ) -> list[Floats]:
     """The weighted sums behind `CostDerivatives`, over runs of `counts` points."""
-    # Seen from the centre, a point of the hyperboloid is (right, up, 1 + rise). The steps are in
-    # place because this is the inner loop of every fit.
-    mu, sigma = _lined_up(centre[..., 0], counts), _lined_up(centre[..., 1], counts)
-    rise, above = points[..., 0] - mu, points[..., 1].copy()
-    inverse_sd = 1 / above
-    rise *= 1 / SQRT2
-    above -= sigma
-    right = rise * inverse_sd
-    up = np.multiply(above, inverse_sd, out=inverse_sd)
-    rise *= right
-    above *= up
-    rise += above
-    rise *= 0.5 / sigma
-    up += rise
-    rise += _TINY
-    sinh = sinh_from_excess(rise)
-    length = np.log1p(np.add(rise, sinh, out=above), out=above)
-    right /= sinh
-    up /= sinh
-    excess = rise
-    excess += 1
-    excess /= sinh
-    excess *= length
-    excess -= 1
-    excess *= weights
-    weighted, turned = weights * length, np.multiply(excess, right, out=sinh)
+    # Seen from the centre, a point of the hyperboloid is (right, up, 1 + rise).
+    mu, sigma = (centre[..., k].repeat(counts, axis=0) for k in (0, 1))
+    across, above = (points[..., 0] - mu) / SQRT2, points[..., 1] - sigma
+    right, up = across / points[..., 1], above / points[..., 1]
+    # Dividing first lets nothing overflow before cosh d does.
+    rise = (across / sigma * right + above / sigma * up) / 2
+    sinh = sinh_from_excess(rise + _TINY)
+    length, right, up = np.log1p(rise + sinh), right / sinh, (up + rise) / sinh
+    excess = weights * ((1 + rise) / sinh * length - 1)
+    weighted, turned = weights * length, excess * right
     return [
         *(_dot(weighted, factor, counts) for factor in (length, right, up)),
         np.add.reduceat(excess, counts.cumsum() - counts),

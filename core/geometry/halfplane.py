@@ -11,7 +11,6 @@ Entropy 16(7), 2014.
 """
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -61,41 +60,30 @@ def distance(a: ArrayLike, b: ArrayLike) -> Floats:
     array([0.693, 1.386])
     """
     a, b = as_points(a), as_points(b)
-    parts = (
-        *(a[..., 0], a[..., 1], 0.5 / np.sqrt(a[..., 1])),
-        *(b[..., 0], b[..., 1], 1 / np.sqrt(b[..., 1])),
-    )
+    parts = [x for p in (a, b) for x in (p[..., 0], p[..., 1], (2 * p[..., 1]) ** -0.5)]
     both = np.broadcast(parts[0], parts[3])
     if both.size <= BLOCK:
-        return _distance(parts)
-    result = np.empty(both.shape)
-    # NumPy's fast loops need contiguous numbers, and a copy pays where it is read many times.
-    spread = np.broadcast_arrays(*(p if p.size == both.size else p.copy() for p in parts))
+        return _distance(*parts)
+    result, spread = np.empty(both.shape), np.broadcast_arrays(*parts)
     with np.errstate():
         # Until this block ends. NumPy copies broadcast rows that are shorter than its buffer.
         np.setbufsize(1024)
         for rows in row_blocks(len(result), both.size // len(result)):
-            result[rows] = _distance([part[rows] for part in spread])
+            result[rows] = _distance(*(part[rows] for part in spread))
     return result
 
 
-def _distance(parts: Sequence[Floats]) -> Floats:
-    mu_a, sd_a, scale_a, mu_b, sd_b, scale_b = parts
+def _distance(
+    mu_a: Floats, sd_a: Floats, scale_a: Floats, mu_b: Floats, sd_b: Floats, scale_b: Floats
+) -> Floats:
     # Subtracting first keeps the digits of large means.
     scale = scale_a * scale_b
-    excess = ((mu_a - mu_b) * scale) ** 2 + 2 * ((sd_a - sd_b) * scale) ** 2
-    return np.log1p(excess + sinh_from_excess(excess))
+    return 2 * np.arcsinh(np.sqrt(((mu_a - mu_b) * scale) ** 2 / 2 + ((sd_a - sd_b) * scale) ** 2))
 
 
 def sinh_from_excess(excess: Floats) -> Floats:
     """sinh d from cosh d − 1. Their sum is exp(d) − 1, with all the digits of a short d."""
-    sinh = np.asarray(excess + 2)
-    try:
-        with np.errstate(over="raise"):
-            sinh *= excess
-    except FloatingPointError:
-        return np.sqrt(excess) * np.sqrt(excess + 2)
-    return np.sqrt(sinh, out=sinh)
+    return np.sqrt(excess) * np.sqrt(excess + 2)
 
 
 def log_polar(a: Floats, b: Floats) -> tuple[Floats, Floats, Floats]:
@@ -145,7 +133,7 @@ def exp_map(a: ArrayLike, v: ArrayLike) -> Floats:
     a, v = as_points(a), np.asarray(v, dtype=np.float64)
     if v.shape[-1:] != (2,) or not np.isfinite(v).all():
         raise InputError("A tangent vector is a pair of finite numbers.")
-    length = np.abs(v[..., 0] + 1j * v[..., 1])  # as hypot, but several times faster
+    length = np.hypot(v[..., 0], v[..., 1])
     divisor = np.where(length > 0, length, 1.0)
     cosine, sine = v[..., 0] / divisor, v[..., 1] / divisor
     # 1 − |sine| cancels for a nearly vertical vector.

@@ -20,7 +20,11 @@ def point_of(measurements: ArrayLike) -> Floats:
     offsets = values - values[..., :1]
     means = offsets.mean(axis=-1)
     offsets -= means[..., None]
-    return pair(values[..., 0] + means, np.sqrt(np.vecdot(offsets, offsets) / values.shape[-1]))
+    size = values.shape[-1]
+    point = pair(values[..., 0] + means, np.sqrt(np.vecdot(offsets, offsets) / size))
+    if (tiny := point[..., 1] < 1e-140).any():  # Their squares have lost digits, or are 0.
+        point[tiny, 1] = np.sqrt(((offsets[tiny] * 1e170) ** 2).mean(axis=-1)) / 1e170
+    return point
 
 
 def restate(measurements: ArrayLike, point: Floats) -> Floats:

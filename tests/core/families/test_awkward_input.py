@@ -115,3 +115,38 @@ def test_the_quick_end_of_a_descent_is_that_of_its_formula(name, step):
     for error in run.errors:
         assert error == pytest.approx(laws.distance(here, search.centre), rel=5e-3, abs=1e-8)
         here = laws.exp(here, step * laws.log(here, points).mean(axis=0))
+
+
+@pytest.mark.parametrize("name", ["normal", "gumbel", "laplace", "cauchy"])
+@pytest.mark.parametrize("weights", [(0.2, 0.8), (0.5, 0.5), (0.9, 0.1)])
+def test_the_mean_of_laws_of_far_apart_scales_lies_on_their_geodesic(name, weights):
+    laws, ends = family(name), np.array([[-8e-151, 1e-150], [4e-151, 1e150]])
+    parts = laws.distance(laws.mean(ends, weights), ends)
+    assert_allclose(parts / parts.sum(), weights[::-1], rtol=1e-9)
+    assert_allclose(parts.sum(), laws.distance(*ends), rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("name", "points", "weights"),
+    [
+        ("normal", [[0, 1e-300], [0, 1e300]], [1, 9]),
+        ("weibull", [[1e-15, 3], [1e15, 2]], [9, 1]),
+    ],
+)
+def test_a_mean_that_a_float_cannot_hold_is_refused(name, points, weights):
+    with pytest.raises(InputError, match="too far apart"):
+        family(name).mean(points, weights)
+
+
+@pytest.mark.parametrize("name", ["normal", "logistic", "gumbel", "laplace", "student-t"])
+@pytest.mark.parametrize("unit", [1e-160, 1e-200, 1e-300])
+def test_a_fit_follows_a_tiny_unit(name, unit):
+    laws, x = family(name), np.array([1, 2, 4, 7.5, 3, 9])
+    assert_allclose(laws.fit(x * unit) / unit, laws.fit(x), rtol=1e-9)
+    assert_allclose(laws.fit([x, x * unit]) / [[1], [unit]], [laws.fit(x)] * 2, rtol=1e-9)
+
+
+@pytest.mark.parametrize("unit", [1e-160, 1e-200])
+def test_a_covariance_that_would_underflow_is_refused_as_too_small(unit):
+    with pytest.raises(InputError, match="too small"):
+        family("covariance").fit(np.random.default_rng(0).normal(size=(9, 2)) * [1, unit])
