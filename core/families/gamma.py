@@ -10,7 +10,7 @@ from raolab.core.errors import InputError
 from raolab.core.families.kinds.base import NO_SPREAD, matrices_of
 from raolab.core.families.kinds.exponential import ExponentialFamily
 from raolab.core.geometry import polygamma
-from raolab.core.geometry.charts import Axes, Chart, ChartAxis
+from raolab.core.geometry.charts import Chart, ChartAxis, shape_charts
 from raolab.core.geometry.gamma_surface import SAFE, GammaSurface
 from raolab.core.geometry.halfplane import pair
 
@@ -84,15 +84,7 @@ class Gamma(ExponentialFamily):
 
     def charts(self, origin: Floats, quantity: str = "") -> dict[str, Chart]:
         across = ChartAxis(f"mean of {quantity}" if quantity else "mean", is_log=True)
-        half_plane = Axes(
-            "Half-plane",
-            (across, ChartAxis("standard deviation / mean, 1/√k")),
-            lambda points: pair(points[..., 1], points[..., 0] ** -0.5),
-            lambda values: pair(values[..., 1] ** -2, values[..., 0]),
-            aspect=1.45 / np.log(10),
-        )
-        logs = Axes.swapped("Log scale", across, ChartAxis("shape, k", is_log=True))
-        return {"half-plane": half_plane, "log": logs}
+        return shape_charts(across, "standard deviation / mean, 1/√k", -0.5, 1.45)
 
     def ranges(self, origin: Floats) -> Sequence[tuple[float, float]]:
         return list(zip(*SAFE, strict=True))

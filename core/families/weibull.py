@@ -11,11 +11,11 @@ from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
 from raolab.core.families.gumbel import Gumbel
 from raolab.core.families.kinds.base import about, matrices_of
-from raolab.core.geometry.charts import Axes, Chart, ChartAxis
+from raolab.core.geometry.charts import Chart, ChartAxis, shape_charts
 from raolab.core.geometry.frechet import TOO_SPREAD
 from raolab.core.geometry.halfplane import SQRT2, pair
 from raolab.core.geometry.hyperbolic import Hyperbolic
-from raolab.core.geometry.manifold import Manifold, as_vectors
+from raolab.core.geometry.manifold import Manifold, as_positive_pairs
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,7 @@ class _Plane(Hyperbolic):
     nearest = Manifold.nearest
 
     def check(self, points: ArrayLike) -> Floats:
-        if not ((array := as_vectors(points, 2, "a pair (shape, scale)")) > 0).all():
-            raise InputError("A shape and a scale must be above 0.")
-        return array
+        return as_positive_pairs(points, "shape", "scale")
 
     def location_scale(self, points: Floats) -> Floats:
         return pair(np.log(points[..., 1]), 1 / points[..., 0])
@@ -61,15 +59,8 @@ class Weibull(Gumbel):
 
     def charts(self, origin: Floats, quantity: str = "") -> dict[str, Chart]:
         across = ChartAxis(f"scale of {quantity}, λ" if quantity else "scale, λ", is_log=True)
-        half_plane = Axes(
-            "Half-plane",
-            (across, ChartAxis("1 / shape, 1/k")),
-            lambda points: pair(points[..., 1], 1 / points[..., 0]),
-            lambda values: pair(1 / values[..., 1], values[..., 0]),
-            aspect=SQRT2 / (self.manifold.stretch * np.log(10)),
-        )
-        logs = Axes.swapped("Log scale", across, ChartAxis("shape, k", is_log=True))
-        return super().charts(origin) | {"half-plane": half_plane, "log": logs}
+        own = shape_charts(across, "1 / shape, 1/k", -1, SQRT2 / self.manifold.stretch)
+        return super().charts(origin) | own
 
     def ranges(self, origin: Floats) -> Sequence[tuple[float, float]]:
         return (0.1, 1e4), about(origin[1])

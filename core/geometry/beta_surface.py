@@ -15,7 +15,7 @@ from raolab.core.arrays import Floats, row_blocks
 from raolab.core.errors import InputError
 from raolab.core.geometry import polygamma
 from raolab.core.geometry.halfplane import pair
-from raolab.core.geometry.manifold import TOO_FAR, Manifold, as_vectors, norm
+from raolab.core.geometry.manifold import TOO_FAR, Manifold, as_positive_pairs, norm
 from raolab.core.geometry.quadrature import Lobatto, lobatto
 
 #: The range of a and b in which distances have been checked to 1e-9.
@@ -162,10 +162,7 @@ class BetaSurface(Manifold):
     is_iterative = True
 
     def check(self, points: ArrayLike) -> Floats:
-        array = as_vectors(points, 2, "a pair (a, b)")
-        if not (array > 0).all():
-            raise InputError("The parameters a and b must be above 0.")
-        return array
+        return as_positive_pairs(points, "a", "b")
 
     def clip(self, points: Floats) -> Floats:
         return np.asarray(points.clip(*SAFE))

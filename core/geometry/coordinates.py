@@ -9,6 +9,7 @@ import numpy as np
 from raolab.core.arrays import Floats
 from raolab.core.geometry.flow import follow
 from raolab.core.geometry.halfplane import pair
+from raolab.core.geometry.paths import euclidean_path
 
 # Ordinary descent can crawl along a valley for ages.
 _LONG_ENOUGH = 1e6
@@ -34,8 +35,8 @@ class Coordinates:
 
     def straight(self, a: Floats, b: Floats) -> Floats:
         """Points (μ, σ) along the line that is straight in these coordinates."""
-        t = (1 - np.cos(np.linspace(0, np.pi, 161)))[:, None] / 2
-        return self.point((1 - t) * self.place(a) + t * self.place(b))
+        t = (1 - np.cos(np.linspace(0, np.pi, 161))) / 2
+        return self.point(euclidean_path(self.place(a), self.place(b), t))
 
     def metric(self, mu: float, sigma: float) -> tuple[float, float, float]:
         """The entries 11, 12 and 22 of the metric of d, written in these coordinates."""

@@ -15,7 +15,7 @@ from raolab.core.arrays import Floats, row_blocks
 from raolab.core.errors import InputError
 from raolab.core.geometry import polygamma
 from raolab.core.geometry.halfplane import SQRT2, log_polar, pair
-from raolab.core.geometry.manifold import TOO_FAR, Manifold, as_vectors, norm
+from raolab.core.geometry.manifold import TOO_FAR, Manifold, as_positive_pairs, norm
 from raolab.core.geometry.quadrature import gauss
 
 #: The range in which distances have been checked to 1e-9.
@@ -66,10 +66,7 @@ class GammaSurface(Manifold):
     is_iterative = True
 
     def check(self, points: ArrayLike) -> Floats:
-        array = as_vectors(points, 2, "a pair (shape, mean)")
-        if not (array > 0).all():
-            raise InputError("A shape and a mean must be above 0.")
-        return array
+        return as_positive_pairs(points, "shape", "mean")
 
     def clip(self, points: Floats) -> Floats:
         return np.asarray(points.clip(*SAFE))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import rel_entr, xlogy
+from scipy.special import xlogy
 
 from raolab.core.arrays import Floats
 from raolab.core.geometry.halfplane import pair
@@ -17,11 +17,6 @@ from raolab.core.geometry.simplex import shares_of
 UNIFORM = np.full(3, 1 / 3)
 #: The values on a three-sided die, in the order of the triangle's corners: left, right and top.
 FACES = np.array([1.0, 3.0, 2.0])
-
-
-def kl(p: Floats, q: Floats) -> Floats:
-    """KL(p‖q) along the last axis, without the checks that a family makes of its points."""
-    return np.asarray(np.maximum(rel_entr(p, q) @ np.ones(3), 0))
 
 
 def entropy(p: Floats) -> float:

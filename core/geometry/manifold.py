@@ -230,6 +230,12 @@ def as_vectors(points: ArrayLike, size: int, what: str) -> Floats:
     return array
 
 
+def as_positive_pairs(points: ArrayLike, first: str, second: str) -> Floats:
+    if not ((array := as_vectors(points, 2, f"a pair ({first}, {second})")) > 0).all():
+        raise InputError(f"The parameters {first} and {second} must be above 0.")
+    return array
+
+
 def _complex(vectors: Floats) -> np.ndarray:
     return vectors[..., 0] + 1j * vectors[..., 1]
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
@@ -115,3 +115,11 @@ def mixture_curve(a: Floats, b: Floats, t: float) -> Floats:
     values = overlap(a, b)[:, 0]
     of_a, of_b = np.exp(log_pdf(values, a)), np.exp(log_pdf(values, b))
     return pair(values, (1 - t) * of_a + t * of_b)
+
+
+def matched_quantiles(points: Floats, count: int) -> Floats:
+    """For each normal, the medians of `count` equally likely slices, in order along a last axis.
+
+    The cheapest plan that moves one normal onto another matches these.
+    """
+    return np.asarray(points[..., :1] + points[..., 1:] * ndtri((np.arange(count) + 0.5) / count))

@@ -22,9 +22,9 @@ _STANDARD = (0, 1)
 
 
 def euclidean_path(a: ArrayLike, b: ArrayLike, t: ArrayLike) -> Floats:
-    """Straight in (μ, σ); also the Wasserstein-2 geodesic."""
+    """Straight in the points' own numbers. In (μ, σ) that is the Wasserstein-2 geodesic."""
     fraction = np.asarray(t, dtype=np.float64)[..., None]
-    return (1 - fraction) * as_points(a) + fraction * as_points(b)
+    return (1 - fraction) * np.asarray(a, np.float64) + fraction * np.asarray(b, np.float64)
 
 
 def alpha_path(a: ArrayLike, b: ArrayLike, t: ArrayLike, alpha: float) -> Floats:
@@ -94,10 +94,10 @@ def corner_angle(p: Floats, q: Floats, r: Floats) -> float:
     return abs(float(np.angle(turn, deg=True)))
 
 
-def perpendicular(p: Floats, q: Floats, vertices: int = 4001) -> Floats:
+def perpendicular(p: Floats, q: Floats) -> Floats:
     """Points of the e-geodesic that crosses the m-geodesic from `p` squarely at `q`."""
     direction = np.angle(_mixture_direction(q, p))
     # As a curve, an e-geodesic is also straight in (μ, σ²).
-    along = np.sinh(6 * np.linspace(-1, 1, vertices))
+    along = np.sinh(6 * np.linspace(-1, 1, 4001))
     mu, variance = -SQRT2 * np.sin(direction) * along, 1 + 2 * np.cos(direction) * along
     return carry(pair(mu[variance > 0], np.sqrt(variance[variance > 0])), _STANDARD, q)

@@ -11,10 +11,10 @@ from scipy.special import erf, ndtr, ndtri
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
 from raolab.core.geometry.halfplane import SQRT2
+from raolab.core.geometry.quadrature import gauss
 
 # Below this γ the closed form cancels, and a Rayleigh law is exact to about γ⁴.
 _FLAT_GAMMA = 1e-3
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
 _MAX_NEWTON_STEPS = 40
 
 
@@ -78,8 +78,8 @@ def mass_within(radius: ArrayLike, gamma: ArrayLike) -> Floats:
     curved = (ndtr(ratio - gamma) + ndtr(-ratio - gamma) - 2 * ndtr(-gamma)) / erf(gamma / SQRT2)
     mass = np.where(gamma < _FLAT_GAMMA, -np.expm1(_flat_exponent(radius, gamma)), curved)
     near = radius < np.minimum(gamma, 1)  # here the three terms cancel, so integrate
-    half = radius[near][:, None] / 2
-    mass[near] = (half * radius_density(half * (1 + _NODES), gamma[near][:, None])) @ _WEIGHTS
+    (nodes, weights), ends = gauss(12), radius[near][:, None]
+    mass[near] = (ends * radius_density(ends * nodes, gamma[near][:, None])) @ weights
     return mass.clip(0, 1)
 
 

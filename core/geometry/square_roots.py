@@ -36,9 +36,7 @@ def circles_of_equal_size(radius: float, rows: int) -> Floats:
     """Fisher–Rao circles whose centres are spread evenly over the sphere, clear of its edges."""
     cells = [(i, j, rows - 1 - i - j) for i in range(rows) for j in range(rows - i)]
     centres = shares_of(np.sin((np.array(cells) + 0.5) / (rows + 0.5) * np.pi / 2))
-    angles = np.linspace(0, 2 * np.pi, 25)
-    steps = radius * np.column_stack([np.cos(angles), np.sin(angles)])
-    return Simplex().exp(centres[:, None], steps)
+    return Simplex().circle(centres, radius, 24)
 
 
 def merged(points: Floats, chance: ArrayLike) -> Floats:

@@ -7,17 +7,13 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats
 from raolab.core.families.kinds.base import Family
-from raolab.core.families.kinds.exponential import ExponentialFamily, blend
+from raolab.core.families.kinds.exponential import ExponentialFamily
 from raolab.core.geometry import paths
 from raolab.core.geometry.manifold import Manifold
 
 
 def _alpha_path(family: Family, a: Floats, b: Floats, t: ArrayLike, alpha: float) -> Floats:
     return family.flat(family.geodesic(family.shaped(a), family.shaped(b), t, alpha))
-
-
-def _straight(a: Floats, b: Floats, t: ArrayLike) -> Floats:
-    return blend(a, b, np.asarray(t, dtype=np.float64))
 
 
 @cache
@@ -32,14 +28,15 @@ def example_ends(family: Family) -> Floats:
 @cache
 def paths_of(family: Family) -> dict[str, paths.Path]:
     """Under the keys of `paths.PATHS`. The Euclidean one is left out where it repeats another."""
-    found = {"fisher": partial(_alpha_path, family, alpha=0), "euclidean": partial(_straight)}
+    shortest = partial(_alpha_path, family, alpha=0)
+    found: dict[str, paths.Path] = {"fisher": shortest, "euclidean": paths.euclidean_path}
     if isinstance(family, ExponentialFamily):
         flat = {"exponential": 1, "mixture": -1}
         found |= {key: partial(_alpha_path, family, alpha=alpha) for key, alpha in flat.items()}
         middles = [path(*example_ends(family), 0.5) for path in found.values()]
         if any(np.allclose(middles[1], other) for other in middles[2:]):
             del found["euclidean"]
-    return dict(found)
+    return found
 
 
 def length_along(manifold: Manifold, points: Floats) -> float:

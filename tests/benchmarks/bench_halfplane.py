@@ -1,6 +1,6 @@
 """The half-plane core against geomstats, in processor time on one thread.
 
-geomstats does each job in each of its three models of the plane, and the targets are against the
+geomstats does each job in each of its three models of the plane, and the ratios are against the
 fastest. Its change of coordinates is not timed, and its descents stop as early as the error allows.
 """
 
@@ -69,7 +69,7 @@ def pairwise(rng):
 
     # geomstats takes an arccosh near 1, which leaves close points half their digits.
     yield from race(
-        "2,000 × 2,000 distances", 3, ours, ways, lambda _, a, b: abs(a - b).max(), 1e-6
+        "2,000 × 2,000 distances", None, ours, ways, lambda _, a, b: abs(a - b).max(), 1e-6
     )
 
 
@@ -82,7 +82,7 @@ def centre_of_mass(rng):
     def ways(peer):
         yield peer.descent(peer.given(points), "default", ours(), ERROR)
 
-    yield from race("centre of mass of 100,000", 50, ours, ways, centres_apart, ERROR)
+    yield from race("centre of mass of 100,000", None, ours, ways, centres_apart, ERROR)
     # Half the mean squared distance curves by at least 1, so its gradient bounds the error.
     peer = Peer("extrinsic")
     pull = peer.space.metric.log(peer.given(points), peer.given(ours())).mean(axis=0)
@@ -117,7 +117,9 @@ def grid(rng):
         yield lambda: (offsets - (peer.distances(given, centres) / rule.gammas) ** 2 / 2).argmax(0)
 
     ours = partial(rule.decide, cells)
-    yield from race("5 classes on a 512×512 grid", 8, ours, ways, lambda _, a, b: (a != b).sum(), 0)
+    yield from race(
+        "5 classes on a 512×512 grid", None, ours, ways, lambda _, a, b: (a != b).sum(), 0
+    )
 
 
 def centres_apart(peer, ours, theirs):

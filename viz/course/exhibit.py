@@ -13,7 +13,7 @@ from raolab.viz.runtime.fields import REFUSALS, Flag, Integer, Number, Option, S
 from raolab.viz.runtime.page import Page, camera_box
 from raolab.viz.runtime.state import State
 from raolab.viz.runtime.view import View, view_named
-from raolab.viz.scene.blocks import Block, Group, Span, Table, Text, blocks_in, scoped
+from raolab.viz.scene.blocks import Block, Group, Span, Table, Text, blocks_in, plain, scoped
 from raolab.viz.scene.controls import Button, Choice
 from raolab.viz.scene.figure import Figure, Tiles
 from raolab.viz.scene.layers import Box
@@ -210,10 +210,6 @@ def _is_wide(readout: Block) -> bool:
 
 
 def _words(block: Block) -> Iterator[str]:
-    def plain(spans: str | Sequence[str | Span], gap: str = "") -> str:
-        spans = [spans] if isinstance(spans, str) else spans
-        return gap.join(each if isinstance(each, str) else each.text for each in spans).strip()
-
     for each in blocks_in(block, Block):
         if isinstance(each, Text):
             yield plain(each.spans)

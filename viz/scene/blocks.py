@@ -70,6 +70,12 @@ class Text(Block):
     id: str = ""
 
 
+def plain(spans: str | Sequence[str | Span], gap: str = "") -> str:
+    """Their words alone."""
+    spans = [spans] if isinstance(spans, str) else spans
+    return gap.join(each if isinstance(each, str) else each.text for each in spans).strip()
+
+
 @dataclass(frozen=True)
 class Table(Block):
     id: str

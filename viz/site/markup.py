@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from html import escape
 
-from raolab.viz.scene.blocks import Block, Group, Span, Table, Text
+from raolab.viz.scene.blocks import Block, Group, Table, Text, plain
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.reading import Options, Prose
 
@@ -35,10 +35,12 @@ class Markup:
             # A figure's picture has its own legend, and cannot be tried.
             case Text() if block.role not in ("legend", "hint", "status"):
                 tag = {"title": "h1", "heading": "h2"}.get(block.role, "p")
-                return f'<{tag} class="{block.role}">{_words(block.spans)}</{tag}>'
+                return f'<{tag} class="{block.role}">{escape(plain(block.spans))}</{tag}>'
             case Table():
                 rows = [("th", block.header), *(("td", row) for row in block.rows)]
-                lines = ("".join(f"<{tag}>{_words([x])}</{tag}>" for x in row) for tag, row in rows)
+                lines = (
+                    "".join(f"<{t}>{escape(plain([x]))}</{t}>" for x in row) for t, row in rows
+                )
                 body = "".join(f"<tr>{line}</tr>" for line in lines if line)
                 return f'<div class="table {block.style}"><table>{body}</table></div>'
         return ""
@@ -55,8 +57,3 @@ class Markup:
             lambda found: f"<a {self._links[int(found[1])]}>",
             html,
         )
-
-
-def _words(spans: str | Sequence[str | Span]) -> str:
-    spans = [spans] if isinstance(spans, str) else spans
-    return escape("".join(each if isinstance(each, str) else each.text for each in spans))

@@ -9,6 +9,7 @@ from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
 from raolab.core.families.kinds.base import Family, as_numbers
 from raolab.core.geometry.manifold import norm
+from raolab.core.geometry.paths import euclidean_path
 from raolab.core.geometry.quadrature import lobatto
 
 
@@ -64,6 +65,14 @@ class ExponentialFamily(Family):
         found = self._from_expectation(self._coordinates(eta, "η"))
         return self._reached(found, f"No {self.name} law has this η.")
 
+    def expectation_centroid(self, points: ArrayLike) -> Floats:
+        """The q that makes the mean of KL(pᵢ‖q) least. Its η is the mean of the points' η."""
+        return self.from_expectation(self.expectation(points).mean(axis=0))
+
+    def natural_centroid(self, points: ArrayLike) -> Floats:
+        """The q that makes the mean of KL(q‖pᵢ) least. Its θ is the mean of the points' θ."""
+        return self.from_natural(self.natural(points).mean(axis=0))
+
     def potential(self, theta: ArrayLike) -> Floats:
         """ψ(θ), the convex logarithm of the normaliser."""
         return self._potential_at(self._coordinates(theta, "θ"), self.from_natural(theta))[()]
@@ -99,9 +108,11 @@ class ExponentialFamily(Family):
     def _alpha_geodesic(self, p: Floats, q: Floats, t: Floats, alpha: float) -> Floats:
         """With no closed form, t is the share of the shortest path that a point lies beside."""
         if alpha == 1:
-            return self._from_natural(blend(self._natural(p), self._natural(q), t))
+            return self._from_natural(euclidean_path(self._natural(p), self._natural(q), t))
         if alpha == -1:
-            return self._from_expectation(blend(self._expectation(p), self._expectation(q), t))
+            return self._from_expectation(
+                euclidean_path(self._expectation(p), self._expectation(q), t)
+            )
         if abs(alpha) > 1 or ((t < 0) | (t > 1)).any():
             raise InputError(f"For {self.name} laws, α lies from −1 to 1, and t then from 0 to 1.")
         p, q = np.broadcast_arrays(p, q)
@@ -149,12 +160,8 @@ class ExponentialFamily(Family):
 _RULE = lobatto(32)
 
 
-def blend(first: Floats, second: Floats, t: Floats) -> Floats:
-    return np.asarray((1 - t[..., None]) * first + t[..., None] * second)
-
-
 def power_blend(first: Floats, second: Floats, t: Floats, power: float) -> Floats:
     """Straight in x^power, which for a power of 0 is ln x."""
     if abs(power) < 1e-7:
         return np.asarray(first ** (1 - t[..., None]) * second ** t[..., None])
-    return np.asarray(blend(first**power, second**power, t) ** (1 / power))
+    return np.asarray(euclidean_path(first**power, second**power, t) ** (1 / power))

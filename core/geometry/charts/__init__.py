@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -57,10 +57,6 @@ def _same(points: Floats) -> Floats:
     return points
 
 
-def _swapped(points: Floats) -> Floats:
-    return points[..., ::-1]
-
-
 @dataclass(frozen=True, eq=False)
 class Axes(Chart):
     """Two functions of a point, along two axes. The upper one is always positive."""
@@ -77,11 +73,6 @@ class Axes(Chart):
             across = _DECADES if self.axes[0].is_log else np.inf
             up = (-_DECADES, _DECADES) if self.axes[1].is_log else (0, np.inf)
             object.__setattr__(self, "limits", np.array([-across, across, *up]))
-
-    @classmethod
-    def swapped(cls, title: str, across: ChartAxis, up: ChartAxis) -> Self:
-        """With a point's second number across, and its first upwards."""
-        return cls(title, (across, up), _swapped, _swapped)
 
     def project(self, points: Floats) -> Floats:
         places = np.array(self.values(np.asarray(points, dtype=np.float64)))
@@ -103,6 +94,25 @@ class Axes(Chart):
         if np.abs(self.limits).max() >= _DECADES:
             return None
         return self.limits[[[0, 2], [1, 2], [1, 3], [0, 3], [0, 2]]]
+
+
+def shape_charts(across: ChartAxis, up: str, power: float, aspect: float) -> dict[str, Chart]:
+    """Two pictures of points (shape k, scale), with the scale on the log axis `across`.
+
+    Upwards the half-plane has a power of k, and `aspect` is that unit's length against ln scale.
+    """
+
+    def axes(title: str, upward: ChartAxis, power: float, aspect: float) -> Axes:
+        return Axes(
+            title,
+            (across, upward),
+            lambda points: points[..., ::-1] ** [1, power],
+            lambda values: values[..., ::-1] ** [1 / power, 1],
+            aspect / np.log(10),
+        )
+
+    half_plane = axes("Half-plane", ChartAxis(up), power, aspect)
+    return {"half-plane": half_plane, "log": axes("Log scale", ChartAxis("shape, k", True), 1, 0)}
 
 
 def round_below(value: float) -> float:

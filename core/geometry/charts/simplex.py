@@ -1,4 +1,4 @@
-"""Two pictures of the shares of three categories: the triangle, and the octant of the sphere."""
+"""Pictures of the shares of three categories: the triangle, and two of the octant of a sphere."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +14,7 @@ from raolab.core.geometry.simplex import helmert, shares_of
 MAX_TURN = 35.0
 
 _CORNERS = np.array([[-0.5, 0], [0.5, 0], [0, np.sqrt(0.75)]])
+_MIDDLE, _STRETCH = _CORNERS.mean(axis=0), 1 + 3**-0.5
 _STEPS = np.sin(np.linspace(0, np.pi / 2, 33))[:, None] ** 2
 _LEVELS = (0.2, 0.4, 0.6, 0.8)
 
@@ -96,3 +97,20 @@ class Octant(_OfThree):
             half = np.arctan2(second[2], first[2]) + angles[:65, None] - np.pi / 2
             circles.append(np.cos(half) * first[:2] + np.sin(half) * second[:2])
         return circles
+
+
+@dataclass(frozen=True)
+class Stereographic(Triangle):
+    """The points √p, projected from the pole opposite to the uniform law, so angles are Fisher's.
+
+    The map is moved and scaled so that its corners are the triangle's.
+    """
+
+    def project(self, points: Floats) -> Floats:
+        points = np.maximum(points, 0)
+        height = np.sqrt(points / 3).sum(axis=-1, keepdims=True)
+        return np.asarray(_MIDDLE + _STRETCH / 2**0.5 * Octant().project(points) / (1 + height))
+
+    def unproject(self, places: Floats, like: Floats | None = None) -> Floats:
+        flat = (places - _MIDDLE) @ (_CORNERS - _MIDDLE).T * 2 / _STRETCH
+        return shares_of(2 * flat + (1 - np.vecdot(flat, flat))[..., None] / 3**0.5)

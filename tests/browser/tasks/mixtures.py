@@ -20,7 +20,7 @@ def every_start_closes_in_on_the_crossing(figure):
     figure.set("coins-steps", 24)
     assert 0.2 < figure.number("coins.weight") < 0.23
     figure.check_labels()
-    figure.move("coins-guess", 0.3, 0.17)
+    figure.move("coins-guess", 0.167, 0.384)
     assert 0.1 < figure.number("coins.weight") < 0.2
 
 

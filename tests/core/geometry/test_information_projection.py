@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
+from raolab.core import family
 from raolab.core.geometry import information_projection as ip
-from raolab.core.geometry.charts.simplex import Triangle
-from raolab.core.geometry.charts.stereographic import Stereographic
+from raolab.core.geometry.charts.simplex import Stereographic, Triangle
 
 POINTS = np.random.default_rng(0).dirichlet([3, 3, 3], 6)
 
@@ -35,7 +35,7 @@ def test_maximum_entropy_agrees_with_an_optimiser(mean):
 
 @pytest.mark.parametrize("p", POINTS)
 def test_a_contour_has_its_level(p):
-    (ring,) = ip.contours(partial(ip.kl, p), p, [0.1])
+    (ring,) = ip.contours(partial(family("categorical").kl, p), p, [0.1])
     assert stats.entropy(p, ring, axis=-1) == pytest.approx(np.full(len(ring), 0.1), rel=0.04)
 
 

@@ -11,6 +11,7 @@ from raolab.core.geometry.normal import (
     kl_divergence,
     law_of_mean,
     likeliest_source,
+    matched_quantiles,
     mixture_curve,
     overlap,
     point_of,
@@ -81,3 +82,9 @@ def test_the_likelihood_rule_reaches_the_accuracy_of_the_mean():
 def test_a_blend_has_the_weighted_mean():
     values, heights = mixture_curve((0, 1), (4, 2), 0.25).T
     assert np.trapezoid(values * heights, values) == pytest.approx(1, abs=1e-3)
+
+
+def test_matched_values_have_the_same_share_below_them():
+    points = np.array([[-2, 0.7], [1.5, 1.6]])
+    for point, values in zip(points, matched_quantiles(points, 5), strict=True):
+        assert stats.norm.cdf(values, *point) == pytest.approx([0.1, 0.3, 0.5, 0.7, 0.9])

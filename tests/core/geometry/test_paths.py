@@ -68,7 +68,7 @@ TRIANGLES = np.random.default_rng(0).uniform([-3, 0.3], [3, 3], (20, 3, 2))
 
 def test_divergences_add_along_the_perpendicular():
     for p, q, _ in TRIANGLES:
-        r = perpendicular(p, q, 41)
+        r = perpendicular(p, q)[::100]
         assert kl_divergence(p, r) == pytest.approx(kl_divergence(p, q) + kl_divergence(q, r))
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from raolab.core.geometry.charts.stereographic import stereographic
+from raolab.core.geometry.charts.simplex import Stereographic
 from raolab.core.simulations.hidden_coins import completion, em_path, model
 
 
@@ -29,6 +29,6 @@ def test_the_likelihood_climbs_to_its_maximum(heads, best):
 def test_the_stereographic_map_keeps_fishers_angles():
     steps = 1e-6 * np.array([[1, -1, 0], [0, 1, -1]])
     for p in np.random.default_rng(0).dirichlet([2, 2, 2], 10):
-        drawn = stereographic(p + steps) - stereographic(p - steps)
+        drawn = Stereographic().project(p + steps) - Stereographic().project(p - steps)
         ratios = drawn @ drawn.T / ((steps / p) @ steps.T)
         np.testing.assert_allclose(ratios, ratios[0, 0], rtol=1e-6)

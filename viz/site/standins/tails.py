@@ -7,13 +7,12 @@ densities are then log-concave on the whole line, so one iteration inverts every
 
 import math
 from collections.abc import Callable
-from functools import cache
 from statistics import NormalDist
 from typing import TypeAlias
 
 import numpy as np
 
-from raolab.core.arrays import Floats
+from raolab.core.geometry.quadrature import gauss
 from raolab.viz.site.standins.elementwise import (
     Numbers,
     anywhere,
@@ -93,14 +92,8 @@ def _gamma_fraction(a: Numbers, x: Numbers) -> Numbers:
     return 1 / value
 
 
-@cache
-def _legendre() -> tuple[Floats, Floats]:
-    nodes, weights = np.polynomial.legendre.leggauss(40)
-    return (nodes + 1) / 2, weights / 2
-
-
 def _gamma_by_quadrature(side: Numbers, t: Numbers, a: Numbers, x: Numbers) -> Numbers:
-    nodes, weights = _legendre()
+    nodes, weights = gauss(40)
     # Over this length, a parabola with the log density's slope and curvature falls by 50.
     slope = a * expm1(t)
     length = 100 / (abs(slope) + sqrt(slope * slope + 100 * x))

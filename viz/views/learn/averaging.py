@@ -8,7 +8,6 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.families.normal import Normal
-from raolab.core.geometry import centroids
 from raolab.core.geometry.frechet import FrechetMean
 from raolab.core.geometry.halfplane import exp_map, geodesic
 from raolab.core.geometry.hyperbolic import HALF_PLANE
@@ -30,6 +29,7 @@ from raolab.viz.views.learn.parts import (
     Pins,
     bell,
     bells,
+    named_dot,
     visit_pair,
 )
 from raolab.viz.views.plane.centre import CentreOfMass
@@ -52,9 +52,9 @@ _AVERAGES = {
 def _averages(points: Floats) -> dict[str, Floats]:
     return {
         "centre": Normal().mean(points),
-        "barycentre": centroids.wasserstein_barycentre(points),
-        "eta": centroids.expectation_centroid(Normal(), points),
-        "theta": centroids.natural_centroid(Normal(), points),
+        "barycentre": points.mean(axis=0),
+        "eta": Normal().expectation_centroid(points),
+        "theta": Normal().natural_centroid(points),
     }
 
 
@@ -74,12 +74,8 @@ class FourAverages(View):
         sides = HALF_PLANE.arcs(self.three, np.roll(self.three, 1, axis=0))
         layers: list[Layer] = [Lines(sides, "faint", alpha=0.6)]
         for key, point in self.kept(_averages, self.three).items():
-            name, colour = _AVERAGES[key]
-            layers += [
-                Dots(point[None], colour, radius=5.5),
-                Label(point, name, colour, bold=True, roams=True),
-            ]
-        plane = FourAverages.three.plane(self, "plane", self.title, layers)
+            layers += named_dot(point, *_AVERAGES[key], 5.5)
+        plane = FourAverages.three.plane(self, self.title, layers)
         return Figure(replace(plane, box=_SHOWN), "As points")
 
     @figure
@@ -182,8 +178,7 @@ class Pull(CentreOfMass):
             Lines(HALF_PLANE.arcs(self.guess, points), "faint", alpha=0.55),
             Dots(points, "muted", radius=4),
             Lines([HALF_PLANE.arcs(self.guess, target)], _GUESS, width=3),
-            Dots(target[None], _GUESS, radius=4),
-            Label(target, names[0], _GUESS, bold=True, roams=True),
+            *named_dot(target, names[0], _GUESS, 4),
             stage.handle("guess", self.guess, "Your guess", self.setter("guess"), _GUESS, names[1]),
         ]
         return uncaptioned(stage.plot("pull", self.title, layers), note="The points are made up.")

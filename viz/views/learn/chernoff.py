@@ -9,17 +9,22 @@ from raolab.core import family
 from raolab.core.arrays import Floats
 from raolab.core.geometry.charts.simplex import Triangle
 from raolab.core.geometry.halfplane import pair
-from raolab.core.geometry.information_projection import contours, kl, section
+from raolab.core.geometry.information_projection import contours, section
 from raolab.core.geometry.paths import exponential_path, trace
 from raolab.core.simulations import chernoff as theory
 from raolab.viz.runtime.fields import Flag, Integer, Number
 from raolab.viz.runtime.view import View, figure
-from raolab.viz.scene.blocks import Axis, Plot, Span
+from raolab.viz.scene.blocks import Axis, Span
 from raolab.viz.scene.chart import Series, line_chart, line_legend
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
-from raolab.viz.views.learn.parts import EXPONENTIAL, MIXTURE, Pins
-from raolab.viz.views.learn.ternary import shares_field, shares_handle, triangle, whole
+from raolab.viz.scene.layers import Box, Dots, Label, Layer, Lines
+from raolab.viz.views.learn.parts import EXPONENTIAL, MIXTURE, Pins, chart, shaded
+from raolab.viz.views.learn.ternary import (
+    field_handle,
+    shares_field,
+    triangle,
+    whole,
+)
 
 _CHART = Triangle()
 _CATEGORICAL, _NORMAL = family("categorical"), family("normal")
@@ -48,8 +53,8 @@ def _contest(key: _Key) -> _Contest:
     best = theory.chernoff(_CATEGORICAL, p, q)
     ground: list[Layer] = []
     for colour, die in enumerate(dice):
-        ball = _CHART.project(contours(partial(kl, q=die), die, [best.information]))
-        ground += [Area(ball, colour, alpha=0.1), Lines(ball, colour)]
+        ball = _CHART.project(contours(partial(_CATEGORICAL.kl, q=die), die, [best.information]))
+        ground += shaded(ball, colour, 0.1, 1)
     border = _CHART.project(section(np.log(q / p)))
     ground += [
         Lines([border] if len(border) else [], MIXTURE, width=2.5),
@@ -57,16 +62,6 @@ def _contest(key: _Key) -> _Contest:
     ]
     exact = np.array([theory.bayes_error(dice, int(rolls)) for rolls in _ROLLS])
     return _Contest(dice, best, exact, ground)
-
-
-@lru_cache(maxsize=8)
-def _simulated(key: _Key) -> Floats:
-    return theory.simulated_errors(_contest(key).dice)
-
-
-@lru_cache(maxsize=8)
-def _error(key: _Key, rolls: int) -> float:
-    return theory.bayes_error(_contest(key).dice, rolls)
 
 
 @lru_cache(maxsize=8)
@@ -100,7 +95,8 @@ class TwoDice(View):
         return (*whole(self.p), *whole(self.q))
 
     def quantities(self) -> dict[str, float]:
-        (dice, best, *_), error = _contest(self._key), _error(self._key, self.rolls)
+        dice, best, *_ = _contest(self._key)
+        error = self.kept(theory.bayes_error, dice, self.rolls)
         bound = float(theory.chernoff_bound(best.information, self.rolls))
         return {
             "information": best.information,
@@ -120,8 +116,8 @@ class TwoDice(View):
             *_rounds(self._key, self.rolls, self.only_mistakes),
             Dots(point[None], radius=5, id="point"),
             Label(point, "R*", "ink", offset=(0, -14), bold=True),
-            shares_handle(self, "p", _CHART, "P", 0),
-            shares_handle(self, "q", _CHART, "Q", 1),
+            field_handle(self, "p", _CHART, "P", 0),
+            field_handle(self, "q", _CHART, "Q", 1),
         ]
         legend = [
             Span("from P", 0, swatch="dot"),
@@ -135,7 +131,8 @@ class TwoDice(View):
 
     @figure
     def errors(self) -> Figure:
-        (_, best, exact, _), simulated = _contest(self._key), _simulated(self._key)
+        dice, best, exact, _ = _contest(self._key)
+        simulated = self.kept(theory.simulated_errors, dice)
         marks: list[Series | Layer] = [
             Lines([pair(self.rolls, [_LOWEST, 1])], "faint"),
             Series(_ROLLS, theory.chernoff_bound(best.information, _ROLLS), EXPONENTIAL, 2, (5, 4)),
@@ -204,7 +201,7 @@ class ChernoffPoint(View):
             Dots(blend[None], EXPONENTIAL, radius=5),
             Label(blend, "R", EXPONENTIAL, offset=(10, 10), bold=True),
         ]
-        plot = ChernoffPoint.ends.plane(self, "plane", "The e-geodesic of two normals", layers)
+        plot = ChernoffPoint.ends.plane(self, "The e-geodesic of two normals", layers)
         return Figure(plot, "R moves along the e-geodesic")
 
     @figure
@@ -216,7 +213,8 @@ class ChernoffPoint(View):
             *(Lines([pair(_STEPS, y)], c, width=2) for y, c in zip(curves, colours, strict=True)),
             Dots(pair(self.share, self._here()), np.array(colours), radius=4),
         ]
-        x, y = Axis("t"), Axis("nats")
-        plot = Plot("balance", "Two divergences and an arch", Box(0, 1, 0, top), layers, x=x, y=y)
+        plot = chart(
+            "balance", "Two divergences and an arch", Box(0, 1, 0, top), layers, "t", "nats"
+        )
         legend = line_legend(("KL(R ‖ P)", 0), ("KL(R ‖ Q)", 1), ("−ψ(t)", EXPONENTIAL))
         return Figure(plot, "The divergences cross at the top of the arch", legend=legend)

@@ -1,5 +1,6 @@
 """Covariances as ellipses: a size and a shape, and the plain average that swells."""
 
+from collections.abc import Callable
 from functools import lru_cache, partial
 
 import numpy as np
@@ -13,12 +14,13 @@ from raolab.core.geometry.halfplane import pair
 from raolab.core.simulations.swelling import from_tip, sample_covariances, tip_of, turned_copies
 from raolab.viz.runtime.fields import Array, Integer, Number
 from raolab.viz.runtime.view import View, figure
-from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
+from raolab.viz.scene.blocks import Axis, Plot, Span
 from raolab.viz.scene.chart import Marks, Series, line_chart, line_legend
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.palette import Colour
-from raolab.viz.views.learn.parts import FISHER, MIXTURE
+from raolab.viz.views.common.spaces.stage import row_setter
+from raolab.viz.views.learn.parts import FISHER, MIXTURE, fixed_plot
 
 _FAMILY = family("covariance")
 _DISK = ShapeDisk(_FAMILY.example)
@@ -30,16 +32,11 @@ _LEGEND = line_legend(*(way[:2] for way in _WAYS.values()))
 _HOMES = np.array([[-12.5, 0], [12.5, 0]])
 _SHARES = np.linspace(0, 1, 49)
 _TRUE_LENGTH = 1.8
+_CHANNELS = "channel 1", "channel 2"
 
 
 def _filled(rings: Floats, colour: Colour) -> list[Layer]:
     return [*(Area([x], colour, alpha=0.2) for x in rings), Lines(rings, colour, width=2)]
-
-
-def _to_scale(id: str, description: str, box: Box, layers: list[Layer], axes: bool = False) -> Plot:
-    x, y = (Axis("channel 1"), Axis("channel 2")) if axes else (None, None)
-    camera = Camera(id, "", locked=True)
-    return Plot(id, description, box, layers, x=x, y=y, camera=camera, bare=not axes)
 
 
 @lru_cache(maxsize=1)
@@ -57,7 +54,7 @@ def _ground() -> list[Layer]:
 
 
 def _disk(layers: list[Layer]) -> Plot:
-    return _to_scale("disk", "The disk of shapes", Box(-1.2, 1.2, -1.05, 1.05), _ground() + layers)
+    return fixed_plot("disk", "The disk of shapes", Box(-1.2, 1.2, -1.05, 1.05), _ground() + layers)
 
 
 class Between(View):
@@ -93,18 +90,29 @@ class Between(View):
             "size_distance": abs(float(np.log(self.size))),
         }
 
-    def _put(self, at: int, tip: Floats) -> None:
-        tips = self.tips.copy()
-        tips[at] = within_disk(tip, _LONGEST).clip(-_LONGEST, _LONGEST)
-        self.tips = tips
+    def _handles(
+        self, kind: str, places: Floats, tip_at: Callable[[int, Floats], Floats]
+    ) -> list[Handle]:
+        """`tip_at` gives an ellipse's tip from the place that its handle is dragged to."""
+
+        def move(at: int, drag: Drag) -> None:
+            row_setter(self, "tips", at)(within_disk(tip_at(at, drag.place), _LONGEST))
+
+        return [
+            Handle(
+                f"{kind}-{x}",
+                places[at],
+                f"The {kind} of ellipse {x}",
+                partial(move, at),
+                colour=at,
+                caption=x,
+            )
+            for at, x in enumerate("AB")
+        ]
 
     @figure
     def strip(self) -> Figure:
-        roots = np.sqrt([1, self.size])
-
-        def move(at: int, drag: Drag) -> None:
-            self._put(at, (drag.place - _HOMES[at]) / roots[at])
-
+        roots = np.sqrt([[1], [self.size]])
         layers: list[Layer] = []
         for (key, (name, colour, _)), side in zip(_WAYS.items(), (1, -1), strict=True):
             points = self._path(key, np.arange(1, 6) / 6)
@@ -115,30 +123,24 @@ class Between(View):
             layers.append(
                 Label(pair(0, 6.6 * side), name, colour, offset=(0, -18 * side), bold=True)
             )
-        for at, letter in enumerate("AB"):
+        for at in (0, 1):
             layers += _filled(_HOMES[at] + ellipses(self.ends[at : at + 1], 48), at)
-            tip, said = _HOMES[at] + roots[at] * self._axes[at], f"The tip of ellipse {letter}"
-            layers.append(
-                Handle(f"tip-{letter}", tip, said, partial(move, at), colour=at, caption=letter)
-            )
-        plot = _to_scale("strip", self.title, Box(-16.8, 16.8, -8.4, 9.6), layers)
+        tips = _HOMES + roots * self._axes
+        layers += self._handles("tip", tips, lambda at, place: (place - _HOMES[at]) / roots[at])
+        plot = fixed_plot("strip", self.title, Box(-16.8, 16.8, -8.4, 9.6), layers)
         return Figure(plot, "From A to B in six steps, with each ellipse's size")
 
     @figure
     def disk(self) -> Figure:
-        def move(at: int, drag: Drag) -> None:
-            self._put(at, tip_of(_DISK.unproject(within_disk(drag.place, _REACH))))
+        def tip_at(_: int, place: Floats) -> Floats:
+            return tip_of(_DISK.unproject(within_disk(place, _REACH)))
 
         plain, geodesic = (_DISK.project(self._path(key, _SHARES)) for key in _WAYS)
         layers: list[Layer] = [
             Lines([plain], MIXTURE, width=7, alpha=0.5),
             Lines([geodesic], FISHER, width=2.4),
+            *self._handles("shape", _DISK.project(self.ends), tip_at),
         ]
-        for at, (letter, place) in enumerate(zip("AB", _DISK.project(self.ends), strict=True)):
-            said = f"The shape of {letter}"
-            layers.append(
-                Handle(f"shape-{letter}", place, said, partial(move, at), colour=at, caption=letter)
-            )
         return Figure(_disk(layers), "Shapes on the way", legend=_LEGEND)
 
     @figure
@@ -185,11 +187,9 @@ class Shape(View):
 
     @figure
     def cloud(self) -> Figure:
-        draws = _FAMILY.rvs(as_matrices(self.point), 200, 0)
+        draws, box = _FAMILY.rvs(as_matrices(self.point), 200, 0), Box(-4.5, 4.5, -4.5, 4.5)
         layers = [Dots(draws, "faint", radius=1.8), *_filled(ellipses(self.point[None], 64), 0)]
-        plot = _to_scale(
-            "cloud", "Draws and their ellipse", Box(-4.5, 4.5, -4.5, 4.5), layers, True
-        )
+        plot = fixed_plot("cloud", "Draws and their ellipse", box, layers, *_CHANNELS)
         return Figure(plot, "Its ellipse, and 200 draws")
 
 
@@ -236,9 +236,8 @@ class Averages(View):
             *line_legend(("plain average", MIXTURE), ("centre of mass", FISHER)),
             Span("original", "ink", swatch="dashes"),
         ]
-        return Figure(
-            _to_scale(id, title, Box(-2.6, 2.6, -2, 2), layers, True), title, legend=legend
-        )
+        plot = fixed_plot(id, title, Box(-2.6, 2.6, -2, 2), layers, *_CHANNELS)
+        return Figure(plot, title, legend=legend)
 
     @figure
     def turned(self) -> Figure:

@@ -4,43 +4,44 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from contourpy import FillType, contour_generator
 
 from raolab.core.arrays import Floats
 from raolab.core.families import family
 from raolab.core.geometry.halfplane import SQRT2, circle, distance, geodesic, pair
 from raolab.core.geometry.normal import bell_curve, kl_divergence
 from raolab.core.geometry.paths import euclidean_path
-from raolab.core.simulations.alpha_fit import (
-    NormalMixture,
-    ball_of_standard_normal,
-    kl_terms,
-)
+from raolab.core.geometry.regions import ContourGrid
+from raolab.core.simulations.alpha_fit import NormalMixture, ball_of_standard_normal, kl_terms
 from raolab.viz.runtime.fields import Array, Number
-from raolab.viz.runtime.view import View, control, figure
-from raolab.viz.scene.blocks import Axis, Block, Camera, Plot, Span
+from raolab.viz.runtime.view import View, Visit, control, figure
+from raolab.viz.scene.blocks import Axis, Block, Plot, Span
 from raolab.viz.scene.chart import line_legend
-from raolab.viz.scene.exact import ExactValues, Quantity
+from raolab.viz.scene.exact import Quantity
 from raolab.viz.scene.figure import Figure, uncaptioned
-from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Label, Layer, Lines
+from raolab.viz.scene.layers import Area, Box, Dots, Handle, Label, Layer, Lines
 from raolab.viz.views.learn.parts import (
     EUCLID,
     EXPONENTIAL,
     FISHER,
+    MEAN_AND_SD,
     MIXTURE,
     Pins,
     bell,
     bells,
+    chart,
     fisher_rao,
+    fixed_plot,
+    handle,
     in_papers_scale,
+    shaded,
+    visit_pair,
 )
 
-_MEAN, _SD = Axis("mean, μ"), Axis("standard deviation, σ")
 _STANDARD = np.array([0.0, 1.0])
 _LUMP_WIDTH = 0.6
 _LUMP_HEIGHT = float(bell_curve([0, _LUMP_WIDTH])[:, 1].max())
 _VALUES = np.linspace(-7, 7, 281)
-_MAP = pair(np.linspace(-5.2, 5.2, 45), np.geomspace(0.28, 4.8, 20)[:, None])
+_MAP = ContourGrid(np.linspace(-5.2, 5.2, 45), np.geomspace(0.28, 4.8, 20))
 #: How far above the least divergence the map's shades end.
 _LEVELS = (0.02, 0.06, 0.12, 0.2, 0.3, 0.45, 0.7, 1.1)
 _HELLINGER = 4
@@ -51,7 +52,32 @@ _THREE = (
 )
 
 
-class Asymmetry(View):
+class Divergence(View):
+    name, title = "learn.divergence", "KL both ways, beside the squared distance"
+
+    pair = Pins("AB", [[0, 0.6], [1, 2]])
+
+    def quantities(self) -> dict[str, float]:
+        forward, reverse = kl_divergence(self.pair, self.pair[::-1]).tolist()
+        half_squared = fisher_rao(distance(*self.pair)) ** 2 / 2
+        return {"kl_ab": forward, "kl_ba": reverse, "half_squared": half_squared}
+
+    def visit(self) -> Visit:
+        return visit_pair(self.pair)
+
+    @figure
+    def plane(self) -> Figure:
+        return Figure(Divergence.pair.plane(self, "Two normals"), "Two normals")
+
+    @figure
+    def curves(self) -> Figure:
+        a, b = self.pair
+        curves = [*bell(a, 0, filled=True), *bell(b, 1, filled=True)]
+        legend = line_legend(("A", 0), ("B", 1))
+        return Figure(bells("bells", self.pair, curves), "Their bell curves", legend=legend)
+
+
+class Asymmetry(Divergence):
     name, title = "learn.asymmetry", "Where each of the two KL divergences comes from"
 
     pair = Pins("AB", [[0, 1], [2, 1]])
@@ -59,14 +85,6 @@ class Asymmetry(View):
     @property
     def _reach(self) -> float:
         return max(6, float((np.abs(self.pair) @ [1, 4]).max()))
-
-    def quantities(self) -> dict[str, float]:
-        a, b = self.pair
-        return {"kl_ab": float(kl_divergence(a, b)), "kl_ba": float(kl_divergence(b, a))}
-
-    @figure
-    def plane(self) -> Figure:
-        return Figure(Asymmetry.pair.plane(self, "plane", "Two normals"), "Two normals")
 
     @figure
     def curves(self) -> Figure:
@@ -85,14 +103,12 @@ class Asymmetry(View):
             layers += [Area([ring], colour, alpha=0.3), Lines([curve], colour, width=1.5)]
         low, high = curves[..., 1].min(), max(curves[..., 1].max(), 0.1)
         box = Box(-self._reach, self._reach, low - 0.08 * high, 1.1 * high)
-        x, y = Axis("measured value"), Axis("evidence")
+        values = self.quantities()
         legend = [
-            Span(f"KL({names}) = {value:.2f}", colour, swatch="square")
-            for colour, (names, value) in enumerate(
-                zip(("A ‖ B", "B ‖ A"), self.quantities().values(), strict=True)
-            )
+            Span(f"KL(A ‖ B) = {values['kl_ab']:.2f}", 0, swatch="square"),
+            Span(f"KL(B ‖ A) = {values['kl_ba']:.2f}", 1, swatch="square"),
         ]
-        plot = Plot("terms", "The two integrands", box, layers, x=x, y=y)
+        plot = chart("terms", "The two integrands", box, layers, "measured value", "evidence")
         return Figure(plot, "Each KL is an area", legend=legend)
 
 
@@ -135,25 +151,20 @@ class TwoLumps(View):
         def values_at(place: Floats) -> Floats:
             return np.asarray(place / [1, _LUMP_HEIGHT])
 
-        def drag(move: Drag) -> None:
-            put(values_at(move.place))
-
         side, reach = ("left", "right")[at], ((-4, 0), (0, 4))[at]
         typed = [
             Quantity("place", self.places[at], reach),
             Quantity("weight", share, (0.1, 0.9), step=0.05),
         ]
         peak = pair(self.places[at], share * _LUMP_HEIGHT)
-        exact = ExactValues(typed, put, values_at)
-        return Handle(side, peak, f"The {side} lump", drag, colour="muted", exact=exact)
+        return handle(side, peak, f"The {side} lump", typed, put, values_at, colour="muted")
 
     @figure
     def densities(self) -> Figure:
         lumps = _lumps(self.places, self.weight)
         target = pair(_VALUES, np.exp(lumps.log_density(_VALUES)))
         layers: list[Layer] = [
-            Area([target], "muted", alpha=0.25),
-            Lines([target], "muted"),
+            *shaded([target], "muted", 0.25, 1),
             *bell(self.fit[0], 0, filled=True),
             *(self._handle(at, share) for at, share in enumerate(lumps.weights)),
         ]
@@ -164,21 +175,17 @@ class TwoLumps(View):
     @figure
     def landscape(self) -> Figure:
         best, least = self.fit
-        costs = _lumps(self.places, self.weight).divergence(_MAP, self.alpha, step=0.4)
-        contours = contour_generator(
-            _MAP[..., 0], _MAP[..., 1], costs - least, fill_type=FillType.OuterOffset
-        )
+        costs = _lumps(self.places, self.weight).divergence(_MAP.places, self.alpha, step=0.4)
         layers: list[Layer] = []
         for level in _LEVELS:
-            pieces = zip(*contours.filled(-1, level), strict=True)
-            rings = [ring for points, ends in pieces for ring in np.split(points, ends[1:-1])]
-            layers += [Area(rings, 0, alpha=0.1), Lines(rings, 0, alpha=0.35)] if rings else []
+            if rings := _MAP.rings_above(least - costs, -level):
+                layers += [Area(rings, 0, alpha=0.1), Lines(rings, 0, alpha=0.35)]
         layers += [
             Dots(best[None], radius=5, id="best"),
             Label(best, "closest", "ink", offset=(0, -14), bold=True),
         ]
         box = Box(-5, 5, 0.3, 4.6)
-        plot = Plot("landscape", "The divergence of each normal", box, layers, x=_MEAN, y=_SD)
+        plot = chart("landscape", "The divergence of each normal", box, layers, *MEAN_AND_SD)
         return Figure(plot, "All normals: bluer is closer to the lumps")
 
 
@@ -206,8 +213,7 @@ class Agreement(View):
         ]
         low, high = rings.min(axis=(0, 1)), rings.max(axis=(0, 1))
         box = Box(*np.column_stack([low - (high - low) / 16, high + (high - low) / 16]).ravel())
-        camera = Camera("balls", "balls", SQRT2, locked=True)
-        plot = Plot("balls", self.title, box, layers, x=_MEAN, y=_SD, camera=camera)
+        plot = fixed_plot("balls", self.title, box, layers, *MEAN_AND_SD, aspect=SQRT2)
         legend = [
             Span("within Fisher–Rao distance r", FISHER, swatch="square"),
             *line_legend(*((name, colour) for _, colour, name in _THREE)),
@@ -238,9 +244,8 @@ class Spikes(View):
             *bell(geodesic(a, b, 0.5), FISHER),
         ]
         box = Box(-4, 4, 0, 1.1 * float(bell_curve(a)[:, 1].max()))
-        x, y = Axis("measured value"), Axis("density")
         legend = [Span(name, at, swatch="square") for at, name in enumerate("AB")]
-        plot = Plot("halfway", "Two bells and two halfway points", box, layers, x=x, y=y)
+        plot = replace(bells("halfway", ends, layers), box=box)
         return Figure(plot, "A, B, and what lies halfway", legend=legend)
 
     @figure

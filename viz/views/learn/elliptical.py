@@ -11,14 +11,14 @@ from raolab.core.simulations.stray_point import CLOUD, StrayFit, pull
 from raolab.viz.runtime.fields import Array, Number
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, figure
-from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
+from raolab.viz.scene.blocks import Axis, Span
 from raolab.viz.scene.chart import Series, line_chart, line_legend
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Label, Layer, Lines
+from raolab.viz.scene.layers import Box, Dots, Drag, Handle, Label, Layer, Lines
 from raolab.viz.views.common.elliptical import SIMULATED
 from raolab.viz.views.estimate.race import Race
 from raolab.viz.views.estimate.setup import COLOURS, Setup
-from raolab.viz.views.learn.parts import EUCLID, FISHER
+from raolab.viz.views.learn.parts import EUCLID, FISHER, fixed_plot, shaded
 
 _WAYS = {"straight": ("straight line", EUCLID), "geodesic": ("geodesic", FISHER)}
 _WIDE_START = Pose((1.0, 0.5), (-3.5, 4.5), 4.5)
@@ -31,11 +31,6 @@ _FULL, _PUBLISHED = COLOURS["online-full"], COLOURS["online-cig"]
 @lru_cache(maxsize=4)
 def _ways(problem: Problem) -> dict[str, ScatterPath]:
     return scatter_paths(problem.start_law, problem.true_law, problem.samples[:_SAMPLES])
-
-
-def _axes(id: str, description: str, box: Box, layers: list[Layer], x: str, y: str) -> Plot:
-    camera = Camera(id, "", locked=True)
-    return Plot(id, description, box, layers, x=Axis(x), y=Axis(y), camera=camera)
 
 
 class StrayPoint(View):
@@ -58,11 +53,10 @@ class StrayPoint(View):
     def fits(self) -> Figure:
         layers: list[Layer] = [Dots(CLOUD, "muted", radius=2.6, alpha=0.8)]
         for law, colour in ((self.fit.normal, _NORMAL), (self.fit.student, _STUDENT)):
-            ring = [law.ellipse(0.8)]
-            layers += [Area(ring, colour, alpha=0.1), Lines(ring, colour, width=2.4)]
+            layers += shaded([law.ellipse(0.8)], colour, 0.1, 2.4)
         layers.append(Handle("stray", self.stray, "The stray point", self._move, caption="stray"))
         description, box = "Two fits to a cloud with one stray point", Box(-4.5, 9, -5.8, 4.4)
-        plot = _axes("fits", description, box, layers, "coordinate 1", "coordinate 2")
+        plot = fixed_plot("fits", description, box, layers, "coordinate 1", "coordinate 2")
         title = "Two fits; each ellipse holds 80 % of its law"
         return Figure(plot, title, legend=_MODELS, note=SIMULATED)
 
@@ -108,7 +102,7 @@ class Convexity(View):
             *self.setup.handles("start"),
         ]
         description, box = "Scatters on the way to the truth", Box(-6, 8, -6, 7)
-        cloud = _axes("ways", description, box, layers, "coordinate 1", "coordinate 2")
+        cloud = fixed_plot("ways", description, box, layers, "coordinate 1", "coordinate 2")
         title = "From the dotted start to the dashed truth"
         return Figure(cloud, title, legend=line_legend(*_WAYS.values()), note=SIMULATED)
 
@@ -135,11 +129,12 @@ class Valley(Race):
             return None
         exact, label = valley(theory.eigenvalue), partial(Label, align="left", bold=True)
         layers: list[Layer] = [
-            Area([exact], _FULL, alpha=0.2),
-            Lines([exact], _FULL, width=2.2),
+            *shaded([exact], _FULL, 0.2, 2.2),
             Lines([valley(1)], _PUBLISHED, width=2.2),
             label(np.array([1.0, -1.0]), "as CIG sees it", _PUBLISHED),
             label(np.minimum(exact[0], 4), "as it is", _FULL, offset=(-16, -14), align="right"),
         ]
         names = "error in ln(size of Σ)", "error in ln β"
-        return Figure(_axes("valley", self.title, Box(-6, 6, -6, 6), layers, *names), self.title)
+        return Figure(
+            fixed_plot("valley", self.title, Box(-6, 6, -6, 6), layers, *names), self.title
+        )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,13 +19,21 @@ from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Axis, Plot, Span
 from raolab.viz.scene.chart import line_legend
 from raolab.viz.scene.controls import Button
-from raolab.viz.scene.exact import ExactValues, Quantity
+from raolab.viz.scene.exact import Quantity
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Layer, Lines
 from raolab.viz.scene.numbers import formatted
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.spaces.stage import row_setter
-from raolab.viz.views.learn.parts import EXPONENTIAL, FISHER, MIXTURE, rectangles
+from raolab.viz.views.learn.parts import (
+    EXPONENTIAL,
+    FISHER,
+    MIXTURE,
+    chart,
+    handle,
+    rectangles,
+    shaded,
+)
 
 _GAP = 4
 
@@ -35,7 +44,7 @@ class _Graph:
 
     id: str
     symbol: str
-    axes: tuple[Axis, Axis]
+    axes: tuple[str, str]
     colour: Colour
     function: Callable[[ArrayLike], Floats]
     #: From θ to the coordinate across the plot, and back.
@@ -62,8 +71,8 @@ class _Graph:
     def plot(self, heights: tuple[float, float], layers: list[Layer], under: int = 0) -> Plot:
         """The curve with some layers, of which the first `under` lie beneath it."""
         layers = [*layers[:under], Lines([self.curve], self.colour, width=2.5), *layers[under:]]
-        box, (x, y) = Box(*self.sides, *heights), self.axes
-        return Plot(self.id, f"The graph of the {y.label}", box, layers, x=x, y=y)
+        box = Box(*self.sides, *heights)
+        return chart(self.id, f"The graph of the {self.axes[1]}", box, layers, *self.axes)
 
 
 @dataclass(frozen=True)
@@ -87,13 +96,13 @@ class _Example:
     @cached_property
     def psi(self) -> _Graph:
         sides = self.thetas[0] - 0.3, self.thetas[1] + 0.3
-        axes = Axis("natural coordinate, θ"), Axis("potential, ψ")
+        axes = "natural coordinate, θ", "potential, ψ"
         maps = self.family.potential, np.asarray, np.asarray, self.eta
         return _Graph("psi", "θ", axes, EXPONENTIAL, *maps, sides, sides)
 
     @cached_property
     def phi(self) -> _Graph:
-        axes = Axis("mean coordinate, η"), Axis("Legendre transform, φ")
+        axes = "mean coordinate, η", "Legendre transform, φ"
         maps = self.family.dual_potential, self.eta, self.theta, np.asarray
         return _Graph("phi", "η", axes, MIXTURE, *maps, (-6, self.last), self.etas)
 
@@ -123,24 +132,13 @@ class _OnGraphs(View):
             theta = np.clip(graph.back(values[0]), *self._example.thetas)
             row_setter(self, "thetas", at)(theta)
 
-        def move(at: int, drag: Drag) -> None:
-            put(at, drag.place)
-
         low, high = graph.across(self._example.thetas).tolist()
         handles: list[Layer] = []
         for at, place in enumerate(graph.place(self._thetas)):
             letter, typed = "AB"[at], [Quantity(graph.symbol, place[0], (low, high))]
-            handles.append(
-                Handle(
-                    f"{graph.id}-{letter}",
-                    place,
-                    f"Distribution {letter}, by its {graph.symbol}",
-                    partial(move, at),
-                    colour=at,
-                    caption=letter,
-                    exact=ExactValues(typed, partial(put, at), lambda place: place[:1]),
-                )
-            )
+            id, label = f"{graph.id}-{letter}", f"Distribution {letter}, by its {graph.symbol}"
+            moves = partial(put, at), itemgetter(slice(1))
+            handles.append(handle(id, place, label, typed, *moves, colour=at, caption=letter))
         return handles
 
 
@@ -247,10 +245,7 @@ class BregmanGap(_OnGraphs):
 
     @control
     def swap(self) -> Button:
-        def swap() -> None:
-            self.thetas = self.thetas[::-1]
-
-        return Button("swap", "Swap A and B", swap)
+        return Button("swap", "Swap A and B", partial(self.setter("thetas"), self.thetas[::-1]))
 
     @figure
     def potential(self) -> Figure:
@@ -280,7 +275,11 @@ class BregmanGap(_OnGraphs):
 
 _NORMAL = Normal()
 _RADIUS = 0.3
-_THETAS, _ETAS = Box(-3.3, 3.3, -1.65, 0.2), Box(-1.9, 1.9, -0.3, 5)
+#: The way to each kind of coordinates, and its plot's box and axes.
+_SYSTEMS = {
+    "natural": (_NORMAL.natural, Box(-3.3, 3.3, -1.65, 0.2), ("θ₁ = μ/σ²", "θ₂ = −1/(2σ²)")),
+    "mean": (_NORMAL.expectation, Box(-1.9, 1.9, -0.3, 5), ("η₁ = μ", "η₂ = μ² + σ²")),
+}
 
 
 @cache
@@ -296,7 +295,7 @@ def _grid(straight: str, shown: str) -> Floats:
         upright = pair(means, means**2 + 0.01 * 3000**along)
         level = pair(0.999 * np.sqrt(squares) * np.cos(np.pi * along), squares)
         points = _NORMAL.from_expectation(np.concatenate([upright, level]))
-    return _NORMAL.natural(points) if shown == "natural" else _NORMAL.expectation(points)
+    return _SYSTEMS[shown][0](points)
 
 
 class ThetaAndEta(View):
@@ -316,8 +315,7 @@ class ThetaAndEta(View):
             self.point = _NORMAL.from_natural(np.minimum(drag.place, [np.inf, -0.22]))
 
         outside = pair([-5, 5, 5, -5], [0, 0, 1, 1])
-        axes = Axis("θ₁ = μ/σ²"), Axis("θ₂ = −1/(2σ²)")
-        return self._figure("natural", _THETAS, axes, _NORMAL.natural, move, outside)
+        return self._figure("natural", move, outside)
 
     @figure
     def mean(self) -> Figure:
@@ -327,25 +325,16 @@ class ThetaAndEta(View):
 
         means = np.linspace(-2.5, 2.5, 61)
         outside = np.vstack([pair(means, means**2), [[2.5, -1], [-2.5, -1]]])
-        axes = Axis("η₁ = μ"), Axis("η₂ = μ² + σ²")
-        return self._figure("mean", _ETAS, axes, _NORMAL.expectation, move, outside)
+        return self._figure("mean", move, outside)
 
-    def _figure(
-        self,
-        id: str,
-        box: Box,
-        axes: tuple[Axis, Axis],
-        place: Callable[[Floats], Floats],
-        move: Callable[[Drag], None],
-        outside: Floats,
-    ) -> Figure:
+    def _figure(self, id: str, move: Callable[[Drag], None], outside: Floats) -> Figure:
+        place, box, axes = _SYSTEMS[id]
         colour = EXPONENTIAL if self.grid == "natural" else MIXTURE
         ring = place(_NORMAL.manifold.circle(self.point, _RADIUS))
         layers: list[Layer] = [
             Area([outside], "faint", alpha=0.5, hatched=True),
             Lines(_grid(self.grid, id), colour, alpha=0.45),
-            Area([ring], FISHER, alpha=0.3),
-            Lines([ring], FISHER, width=2),
+            *shaded([ring], FISHER, 0.3, 2),
             Handle(f"{id}-point", place(self.point), "The normal", move, colour=0),
         ]
         title = f"{id.capitalize()} coordinates, {'θ' if id == 'natural' else 'η'}"
@@ -353,4 +342,4 @@ class ThetaAndEta(View):
             Span(f"within a Fisher–Rao distance of {_RADIUS}", FISHER, swatch="square"),
             Span("no distribution", "faint", swatch="hatch"),
         ]
-        return Figure(Plot(id, title, box, layers, x=axes[0], y=axes[1]), title, legend=legend)
+        return Figure(chart(id, title, box, layers, *axes), title, legend=legend)

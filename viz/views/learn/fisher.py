@@ -1,6 +1,8 @@
 """The score, its covariance, the scatter of fits, and KL between close distributions."""
 
 from dataclasses import replace
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -19,12 +21,19 @@ from raolab.core.geometry.halfplane import geodesic, pair
 from raolab.core.geometry.normal import bell_curve
 from raolab.viz.runtime.fields import Integer, Number
 from raolab.viz.runtime.view import View, figure
-from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
+from raolab.viz.scene.blocks import Axis, Plot, Span
 from raolab.viz.scene.chart import Marks, Series, line_chart, line_legend
-from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Area, Box, Dots, Handle, Layer, Lines
-from raolab.viz.views.learn.parts import FISHER, Pins, bell
+from raolab.viz.scene.layers import Box, Dots, Layer, Lines
+from raolab.viz.views.learn.parts import (
+    FISHER,
+    Pins,
+    bell,
+    chart,
+    fixed_plot,
+    number_handle,
+    shaded,
+)
 
 _NORMAL = family("normal")
 _STANDARD = pair(0, 1)
@@ -38,13 +47,7 @@ _STEPS = _SPOTS[:, None] + ellipse(cramer_rao(_NORMAL.fisher(_SPOTS), 1), 0.25, 
 
 
 def _score_plane(description: str, box: Box, layers: list[Layer]) -> Plot:
-    x, y = Axis("score for μ"), Axis("score for σ")
-    camera = Camera("scores", "scores", locked=True)
-    return Plot("scores", description, box, [_CROSS, *layers], x=x, y=y, camera=camera)
-
-
-def _oval(ring: Floats) -> list[Layer]:
-    return [Area([ring], FISHER, alpha=0.1), Lines([ring], FISHER, width=2.5)]
+    return fixed_plot("scores", description, box, [_CROSS, *layers], "score for μ", "score for σ")
 
 
 class Score(View):
@@ -56,30 +59,18 @@ class Score(View):
         by_mu, by_sigma = score(_STANDARD, self.value)
         return {"x": self.value, "by_mu": by_mu, "by_sigma": by_sigma}
 
-    def _move(self, place: Floats) -> None:
-        self.value = float(place[0])
-
     @figure
     def curve(self) -> Figure:
         nudged = _STANDARD + _NUDGE * score(_STANDARD, self.value)
-        exact = ExactValues(
-            [Quantity("x", self.value, (-_REACH, _REACH))], self._move, lambda place: place[:1]
-        )
+        look: dict[str, Any] = {"id": "observation", "label": "The observation", "caption": "x"}
         layers = [
             *bell(_STANDARD, 0, filled=True),
             Lines([bell_curve(nudged)], 1, width=2),
             Lines([pair(self.value, [0, 0.47])], "muted", dash=(3, 3)),
-            Handle(
-                "observation",
-                pair(self.value, 0.47),
-                "The observation",
-                lambda drag: self._move(drag.place),
-                caption="x",
-                exact=exact,
-            ),
+            number_handle(self, "value", pair(self.value, 0.47), "x", itemgetter(0), 0, **look),
         ]
-        box, x, y = Box(-4, 4, 0, 0.62), Axis("measured value"), Axis("density")
-        plot = Plot("bell", "A bell and one observation", box, layers, x=x, y=y)
+        description, box = "A bell and one observation", Box(-4, 4, 0, 0.62)
+        plot = chart("bell", description, box, layers, "measured value", "density")
         legend = line_legend(("N(0, 1)", 0), ("nudged along the score", 1))
         return Figure(plot, "One observation", legend=legend)
 
@@ -125,7 +116,7 @@ class Information(View):
         point = self.truth[0]
         layers = [
             Dots(scores_and_fits(point, self.size)[0], 1, radius=2, alpha=0.7, id="pulls"),
-            *_oval(ellipse(_NORMAL.fisher(point), RADIUS_95)),
+            *shaded([ellipse(_NORMAL.fisher(point), RADIUS_95)], FISHER, 0.1, 2.5),
         ]
         plot = _score_plane("The scores of many samples", Box(-5.2, 5.2, -5.2, 5.2), layers)
         legend = [_SAMPLE, *line_legend(("ellipse of I", FISHER))]
@@ -136,9 +127,9 @@ class Information(View):
         point = self.truth[0]
         layers = [
             Dots(scores_and_fits(point, self.size)[1], 1, radius=2, alpha=0.7, id="estimates"),
-            *_oval(point + ellipse(self._bound, RADIUS_95)),
+            *shaded([point + ellipse(self._bound, RADIUS_95)], FISHER, 0.1, 2.5),
         ]
-        plane = Information.truth.plane(self, "plane", "The fits of many samples", layers, aspect=1)
+        plane = Information.truth.plane(self, "The fits of many samples", layers, aspect=1)
         legend = [_SAMPLE, *line_legend(("ellipse of I⁻¹/n", FISHER))]
         plane = replace(plane, box=Box(-1.3, 1.3, 0, 2.4))
         return Figure(plane, "The fits spread as its inverse", legend=legend)
@@ -166,7 +157,7 @@ class Nearby(View):
     @figure
     def plane(self) -> Figure:
         layers = [Lines(_STEPS, "muted", alpha=0.45), Lines([self._way], FISHER, width=2.5)]
-        plane = Nearby.two.plane(self, "plane", "Two normals", layers, aspect=1)
+        plane = Nearby.two.plane(self, "Two normals", layers, aspect=1)
         legend = line_legend(("steps of length ¼", "muted"), ("the shortest way", FISHER))
         return Figure(plane, "The Fisher metric", legend=legend)
 

@@ -7,10 +7,10 @@ import numpy as np
 from raolab.core.arrays import Floats
 from raolab.core.geometry import radial
 from raolab.core.geometry.gaussian import RiemannianGaussian
-from raolab.core.geometry.halfplane import circle, distance, pair
+from raolab.core.geometry.halfplane import SQRT2, circle, distance, pair
 from raolab.core.geometry.hyperbolic import HALF_PLANE
 from raolab.core.geometry.normal import bell_curve, histogram_outline
-from raolab.core.geometry.scales import from_scale
+from raolab.core.geometry.radial_laws import HyperbolicLaw
 from raolab.viz.runtime.fields import NORMALS, Array, Integer, Number
 from raolab.viz.runtime.view import View, Visit, control, figure
 from raolab.viz.scene.blocks import Axis, Plot, Span
@@ -31,6 +31,8 @@ _NEAR_FRAME = np.array([[-2.0, 0.1], [2.0, 2.8]])
 _BELLS = 15
 _TRUE, _FITTED, _PICKED = 0, 1, 4  # colours
 _FACTORY = RiemannianGaussian(_ORIGIN, in_papers_scale(0.5))
+#: The law of the distance from the centre of G, in Fisher–Rao units.
+_RADII = HyperbolicLaw(SQRT2)
 _GAMMAS = Axis("dispersion, γ")
 _FLAT = Span("flat plane", "muted", swatch="dashes")
 _PLANES = (Span("half-plane", _TRUE, swatch="line"), _FLAT)
@@ -65,13 +67,6 @@ def _ring_labels(stage: Stage, rings: Floats) -> list[Label]:
         for top, mass, gap in zip(tops, CONTOUR_MASSES, room, strict=True)
         if gap * stage.view.height > 16 * (box.top - box.bottom)
     ]
-
-
-def _normalisers(gammas: Floats) -> Floats:
-    """Z is an area, so it takes the square of the unit."""
-    return np.asarray(
-        fisher_rao(np.exp(radial.log_normaliser(from_scale(gammas, "fisher-rao"))), 2)
-    )
 
 
 class Draws(View):
@@ -152,7 +147,7 @@ class Normaliser(View):
     gamma = Number(1.4, (0.1, 3.6), label="Dispersion, γ")
 
     def quantities(self) -> dict[str, float]:
-        normaliser = float(_normalisers(np.array(self.gamma)))
+        normaliser = float(np.exp(_RADII.log_normaliser(self.gamma)))
         ratio = normaliser / float(radial.flat_normaliser(self.gamma))
         return {"normaliser": normaliser, "ratio": ratio}
 
@@ -161,7 +156,7 @@ class Normaliser(View):
         gammas = np.linspace(*Normaliser.gamma.bounds, 80)
         layers: Marks = [
             _flat(gammas, radial.flat_normaliser(gammas)),
-            Series(gammas, _normalisers(gammas), _TRUE, 2),
+            Series(gammas, np.exp(_RADII.log_normaliser(gammas)), _TRUE, 2),
             Dots(pair(self.gamma, self.quantities()["normaliser"])[None], _TRUE, radius=5),
         ]
         description = "The normaliser against the dispersion"
@@ -233,7 +228,7 @@ class Fit(View):
         _, fit, mean_square = _fitted(self.truth, self.size, self.seed)
         fitted = fisher_rao(fit.gamma)
         gammas = np.linspace(0.01, 1.4 * max(self.truth, fitted), 60)
-        expected = fisher_rao(radial.mean_square_distance(from_scale(gammas, "fisher-rao")), 2)
+        expected = _RADII.mean_square_distance(gammas)
         reading = np.array([[0, mean_square], [fitted, mean_square], [fitted, 0]])
         marks: Marks = [
             _flat(gammas, radial.flat_mean_square_distance(gammas)),

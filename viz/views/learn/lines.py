@@ -6,11 +6,11 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.geometry import connections, paths
-from raolab.core.geometry.halfplane import SQRT2, distance, geodesic, pair
+from raolab.core.geometry.halfplane import SQRT2, geodesic, pair
 from raolab.core.geometry.normal import bell_curve, kl_divergence, mixture_curve
 from raolab.viz.runtime.fields import Flag, Number
 from raolab.viz.runtime.view import View, Visit, control, figure
-from raolab.viz.scene.blocks import Axis, Block, Camera, Plot, Span
+from raolab.viz.scene.blocks import Block, Span
 from raolab.viz.scene.chart import line_legend
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
@@ -23,7 +23,8 @@ from raolab.viz.views.learn.parts import (
     Pins,
     bell,
     bells,
-    fisher_rao,
+    fixed_plot,
+    leg_bars,
     printed_sum,
     visit_pair,
 )
@@ -34,34 +35,6 @@ _ALPHA = "α, from m (−1) to e (+1)"
 #: Two unit vectors at a right angle, and how long a unit is drawn, as a step in μ.
 _FIRST, _SECOND, _ARROW = np.array([1, -1]) / SQRT2, np.array([-1, -1]) / SQRT2, 0.48
 _SECOND_COLOUR = 4
-
-
-class Divergence(View):
-    name, title = "learn.divergence", "KL both ways, beside the squared distance"
-
-    pair = Pins("AB", [[0, 0.6], [1, 2]])
-
-    def quantities(self) -> dict[str, float]:
-        a, b = self.pair
-        return {
-            "kl_ab": float(kl_divergence(a, b)),
-            "kl_ba": float(kl_divergence(b, a)),
-            "half_squared": fisher_rao(distance(a, b)) ** 2 / 2,
-        }
-
-    def visit(self) -> Visit:
-        return visit_pair(self.pair)
-
-    @figure
-    def plane(self) -> Figure:
-        return Figure(Divergence.pair.plane(self, "plane", "Two normals"), "Two normals")
-
-    @figure
-    def curves(self) -> Figure:
-        a, b = self.pair
-        curves = [*bell(a, 0, filled=True), *bell(b, 1, filled=True)]
-        legend = line_legend(("A", 0), ("B", 1))
-        return Figure(bells("bells", self.pair, curves), "Their bell curves", legend=legend)
 
 
 class Blends(View):
@@ -98,7 +71,7 @@ class Blends(View):
                 Dots(point[None], colour, radius=4.5, id=f"{name}-point"),
             ]
         layers.append(Dots(self._blend[None], "ink", radius=6, id="blend"))
-        routes = Blends.ends.plane(self, "plane", "Four geodesics", layers)
+        routes = Blends.ends.plane(self, "Four geodesics", layers)
         legend = [*_LEGS, *line_legend(("Fisher–Rao geodesic", FISHER), ("your α", "ink"))]
         return Figure(routes, "Ways from A to B", legend=legend)
 
@@ -155,7 +128,7 @@ class _RoundALoop(View):
                 Lines(drawn[:-1], colour, width=1.5, alpha=0.5),
                 Lines(drawn[-1:], colour, width=3),
             ]
-        plot = _RoundALoop.corners.plane(self, "plane", "Arrows along a loop", layers)
+        plot = _RoundALoop.corners.plane(self, "Arrows along a loop", layers)
         return Figure(plot, "Round the loop, from A by way of B", legend=self._legend())
 
     @figure
@@ -178,15 +151,9 @@ class _RoundALoop(View):
                 Lines([_arrow(trail[len(seen) - 1], 0.14)], colour, width=3),
             ]
         (left, bottom), (right, top) = np.vstack(tips).min(axis=0), np.vstack(tips).max(axis=0)
-        plot = Plot(
-            "compass",
-            "The carried arrows, drawn from one point, with the trails of their tips",
-            Box(left, right, bottom, top),
-            layers,
-            x=Axis("part along μ"),
-            y=Axis("part along σ"),
-            camera=Camera("compass", "compass", 1, locked=True),
-        )
+        description = "The carried arrows, drawn from one point, with the trails of their tips"
+        box = Box(left, right, bottom, top)
+        plot = fixed_plot("compass", description, box, layers, "part along μ", "part along σ")
         legend = line_legend(("Fisher length 1", "faint"))
         return Figure(plot, f"Seen by the traveller: an angle of {abs(angle):.0f}°", legend=legend)
 
@@ -301,7 +268,7 @@ class Pythagoras(View):
             Lines([paths.trace(paths.exponential_path, q, r, 50)], EXPONENTIAL, width=3),
             Label(q, angle, "ink", offset=(18, 14), align="left"),
         ]
-        legs = Pythagoras.corners.plane(self, "plane", "Two legs from Q", layers, shown=corners)
+        legs = Pythagoras.corners.plane(self, "Two legs from Q", layers, shown=corners)
         hint = (
             "Drag P, Q and R. The two coloured bars always end where the grey one does."
             if self.square
@@ -312,21 +279,5 @@ class Pythagoras(View):
     @figure
     def bars(self) -> Figure:
         _, first, second, both, direct = self.quantities().values()
-        bars = [
-            *_bar(0, first, 2.1, MIXTURE, f"KL(P ‖ Q) = {first:.3f}"),
-            *_bar(first, both, 1.2, EXPONENTIAL, f"+ KL(Q ‖ R) = {second:.3f}"),
-            *_bar(0, direct, 0.3, "muted", f"KL(P ‖ R) = {direct:.3f}"),
-            Lines([np.array([[both, 0], [both, 1.6]])], dash=(4, 4)),
-        ]
-        box = Box(0, 1.1 * max(both, direct, 0.01), 0, 3)
-        chart = Plot("bars", "Three divergences", box, bars, x=Axis("KL, in nats"))
-        return Figure(chart, "Two legs against the direct way", legend=_LEGS)
-
-
-def _bar(start: float, end: float, bottom: float, colour: Colour, words: str) -> list[Layer]:
-    top = bottom + 0.4
-    ring = np.array([[start, bottom], [end, bottom], [end, top], [start, top]])
-    return [
-        Area([ring], colour, alpha=0.8),
-        Label(np.array([0, top]), words, colour, offset=(8, -12), align="left", bold=True),
-    ]
+        plot = leg_bars(first, second, both, direct, 0.011)
+        return Figure(plot, "Two legs against the direct way", legend=_LEGS)

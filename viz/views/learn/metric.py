@@ -23,19 +23,22 @@ from raolab.core.geometry.halfplane import (
 )
 from raolab.viz.runtime.fields import Flag, Number, Option
 from raolab.viz.runtime.view import View, Visit, control, figure
-from raolab.viz.scene.blocks import Axis, Block, Camera, Plot
+from raolab.viz.scene.blocks import Axis, Block, Plot
 from raolab.viz.scene.chart import Marks, along, line_chart, line_legend
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.views.learn.parts import (
     EUCLID,
     FISHER,
+    MEAN_AND_SD,
     WIDE,
     Pins,
     bell,
     bells,
     fisher_rao,
+    fixed_plot,
     in_papers_scale,
+    shaded,
     visit_pair,
 )
 
@@ -78,11 +81,10 @@ class Circle(View):
     def plane(self) -> Figure:
         ring = circle(self.centre[0], _RADIUS)
         layers: list[Layer] = [
-            Area([ring], FISHER, alpha=0.1),
-            Lines([ring], FISHER, width=2),
+            *shaded([ring], FISHER, 0.1, 2),
             Dots(exp_map(self.centre[0], _COMPASS), FISHER, radius=4.5, id="rim"),
         ]
-        plane = Circle.centre.plane(self, "plane", "A circle", layers)
+        plane = Circle.centre.plane(self, "A circle", layers)
         return Figure(plane, "All normals at d = 1 from A")
 
     @figure
@@ -123,7 +125,7 @@ class Geodesic(View):
         ]
         legend = line_legend(("straight", EUCLID), ("shortest, in ten equal steps", FISHER))
         aspect = 1 if self.equal_axes else SQRT2
-        plane = Geodesic.ends.plane(self, "plane", self.title, layers, aspect)
+        plane = Geodesic.ends.plane(self, self.title, layers, aspect)
         return uncaptioned(plane, legend=legend)
 
 
@@ -155,7 +157,7 @@ class Coordinates(InCoordinates):
     def plane(self) -> Figure:
         layers: list[Layer] = [Lines(_GRID, "faint", alpha=0.4)]
         layers += [Lines([path], colour, width=2.5) for path, colour in self._routes()]
-        plane = Coordinates.mapped.plane(self, "plane", "Two routes", layers)
+        plane = Coordinates.mapped.plane(self, "Two routes", layers)
         return Figure(plane, "The half-plane", legend=line_legend(("the geodesic", FISHER)))
 
     @figure
@@ -169,11 +171,8 @@ class Coordinates(InCoordinates):
             Dots(ends, np.arange(2), radius=6),
             *(Label(ends[at], "AB"[at], at, bold=True, roams=True) for at in (0, 1)),
         ]
-        description, (x, y) = (
-            "The same two routes in the chosen coordinates",
-            _AXES[self.coordinates],
-        )
-        mapped = line_chart("mapped", description, marks, Axis(x), Axis(y))
+        x, y = map(Axis, _AXES[self.coordinates])
+        mapped = line_chart("mapped", "The same two routes in the chosen coordinates", marks, x, y)
         legend = line_legend(("straight in these coordinates", EUCLID))
         return Figure(mapped, "The same, in the chosen coordinates", legend=legend)
 
@@ -192,7 +191,7 @@ class Gradients(InCoordinates):
             Lines([_descent(key, True, ends)], FISHER, width=2.5),
         ]
         legend = line_legend(("ordinary gradient", EUCLID), ("natural gradient", FISHER))
-        return uncaptioned(Gradients.fit.plane(self, "plane", self.title, layers), legend=legend)
+        return uncaptioned(Gradients.fit.plane(self, self.title, layers), legend=legend)
 
 
 @lru_cache(maxsize=64)
@@ -251,15 +250,14 @@ class Angles(View):
             Lines([rim, *(-arc for arc in arcs)], "faint"),
             *_triangle_layers(self._triangles()["sphere"], lambda points: -chart.project(points)),
         ]
-        camera = Camera("sphere", "sphere", locked=True)
-        return self._figure(Plot("sphere", "Three outcomes", box, layers, camera=camera, bare=True))
+        return self._figure(fixed_plot("sphere", "Three outcomes", box, layers))
 
     @figure
     def plane(self) -> Figure:
         layers = _triangle_layers(self._triangles()["plane"], lambda points: points)
-        box, camera = Box(-2.5, 2.5, 0, 1.8), Camera("plane", "plane", SQRT2, 0, locked=True)
-        x, y = Axis("mean, μ"), Axis("standard deviation, σ")
-        return self._figure(Plot("plane", "Normals", box, layers, x=x, y=y, camera=camera))
+        box = Box(-2.5, 2.5, 0, 1.8)
+        plot = fixed_plot("plane", "Normals", box, layers, *MEAN_AND_SD, aspect=SQRT2, floor=0)
+        return self._figure(plot)
 
     @figure
     def gamma(self) -> Figure:
@@ -268,6 +266,5 @@ class Angles(View):
 
         layers = _triangle_layers(self._triangles()["gamma"], place)
         box = Box(*np.array([-2.7, 2.7, 0, 1.8]) * place(pair(self.shape, 1))[1])
-        camera = Camera("gamma", "gamma", 1.7, 0, locked=True)
-        x, y = Axis("ln mean"), Axis("1/√k")
-        return self._figure(Plot("gamma", "Gammas", box, layers, x=x, y=y, camera=camera))
+        plot = fixed_plot("gamma", "Gammas", box, layers, "ln mean", "1/√k", aspect=1.7, floor=0)
+        return self._figure(plot)

@@ -1,53 +1,52 @@
 """EM as alternating e- and m-projections, on a mixture small enough to draw exactly."""
 
 from functools import lru_cache
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.families import family
-from raolab.core.geometry.charts.stereographic import stereographic
+from raolab.core.geometry.charts.simplex import Stereographic
+from raolab.core.geometry.information_projection import corner_mark
 from raolab.core.simulations.hidden_coins import completion, em_path, model
 from raolab.viz.runtime.fields import Integer, Number
 from raolab.viz.runtime.view import View, figure
-from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
+from raolab.viz.scene.blocks import Axis, Plot, Span
 from raolab.viz.scene.chart import line_legend
-from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Label, Layer, Lines
+from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.palette import Colour
-from raolab.viz.views.learn.parts import EXPONENTIAL, MIXTURE, rectangles
+from raolab.viz.views.learn.parts import EXPONENTIAL, MIXTURE, number_handle, rectangles
+from raolab.viz.views.learn.ternary import triangle
 
 _LAWS = family("categorical")
 _MAX_STEPS, _MAX_LETTERS = 24, 12
 _WEIGHTS = np.arange(2, 99) / 100
 # The map stretches what is near an edge, so the shares crowd towards 0 and 1.
 _SHARES = np.sin(np.linspace(0, np.pi / 2, 65)) ** 2
-_SIDE = completion(1, _SHARES)
-_EDGE = stereographic(np.concatenate([np.roll(_SIDE, turn, axis=1) for turn in (0, 2, 1)]))
-_MODELS = stereographic(model(_SHARES))
-_CORNERS = (("trick heads", (20, 24)), ("fair heads", (-20, 24)), ("tails", (0, -12)))
 _OUTCOMES: list[tuple[str, Colour]] = [("trick heads", 1), ("fair heads", 0), ("tails", "faint")]
-_SQUARE = 0.04
+_MAP = Stereographic(tuple(name for name, _ in _OUTCOMES))
+_MODELS = _MAP.project(model(_SHARES))
+#: The side of the mark of a right angle, as a Fisher–Rao length.
+_SQUARE = 0.08
 
 
 @lru_cache(maxsize=4)
-def _legs(start: float, heads: float, steps: int) -> list[Floats]:
-    """The geodesic of each step, on the map: an e-geodesic first, and then an m-geodesic."""
-    points = em_path(start, heads, steps)
-    return [
-        stereographic(_LAWS.geodesic(points[at], points[at + 1], _SHARES[::4], (1, -1)[at % 2]))
-        for at in range(steps)
-    ]
+def _legs(start: float, heads: float, steps: int) -> tuple[list[Floats], list[Floats]]:
+    """Each step's geodesic, e and m in turn, and the marks of the longer ones' right angles."""
+    legs, marks = [], []
+    for at, (origin, foot) in enumerate(pairwise(em_path(start, heads, steps))):
+        legs.append(_MAP.project(_LAWS.geodesic(origin, foot, _SHARES[::4], (1, -1)[at % 2])))
+        if _LAWS.distance(origin, foot) > 2.5 * _SQUARE:
+            ends = (origin, model(foot[0] / 2)) if at % 2 else (completion(heads, 0), origin)
+            marks.append(_MAP.project(corner_mark(foot, *ends, _SQUARE)))
+    return legs, marks
 
 
-def _corner_mark(leg: Floats, target: Floats) -> Floats:
-    """Two sides of a small rhombus, in the angle at which a path ends on a target curve."""
-    foot = leg[-1]
-    at = int(np.linalg.norm(target[1:] + target[:-1] - 2 * foot, axis=1).argmin())
-    sides = leg[-2] - foot, target[at] - target[at + 1]
-    back, along = (_SQUARE * side / np.linalg.norm(side) for side in sides)
-    return np.asarray(foot + np.array([back, back + along, along]))
+def _weight_at(place: Floats) -> float:
+    return float(_WEIGHTS[np.linalg.norm(_MAP.project(model(_WEIGHTS)) - place, axis=1).argmin()])
 
 
 class AlternatingProjections(View):
@@ -64,47 +63,24 @@ class AlternatingProjections(View):
         completed, fitted = points[-2:][:: -1 if last % 2 else 1]
         return {"weight": fitted[0], "divergence": float(_LAWS.kl(completed, fitted))}
 
-    def _handle(self) -> Handle:
-        def weight_at(place: Floats) -> Floats:
-            gaps = np.linalg.norm(stereographic(model(_WEIGHTS)) - place, axis=1)
-            return _WEIGHTS[[int(gaps.argmin())]]
-
-        def put(values: Floats) -> None:
-            self.start = float(values[0])
-
-        def move(drag: Drag) -> None:
-            put(weight_at(drag.place))
-
-        weight = Quantity("w", self.start, AlternatingProjections.start.bounds, step=0.01)
-        place, exact = stereographic(model(self.start)), ExactValues([weight], put, weight_at)
-        return Handle("guess", place, "The first guess", move, shape="diamond", exact=exact)
-
     @figure
     def zigzag(self) -> Figure:
-        data = stereographic(completion(self.heads, _SHARES))
-        legs = _legs(self.start, self.heads, self.steps)
-        marks = [
-            _corner_mark(leg, (data, _MODELS)[at % 2])
-            for at, leg in enumerate(legs)
-            if np.linalg.norm(leg[-1] - leg[0]) > 2.5 * _SQUARE
-        ]
-        corners = zip(stereographic(np.eye(3)), _CORNERS, strict=True)
+        data, guess = _MAP.project(completion(self.heads, _SHARES)), _MAP.project(model(self.start))
+        legs, marks = _legs(self.start, self.heads, self.steps)
+        look: dict[str, Any] = {"id": "guess", "label": "The first guess", "shape": "diamond"}
         layers: list[Layer] = [
-            Area([_EDGE], "faint", alpha=0.12, outline="faint"),
             Lines([data], "ink", width=2, dash=(6, 4)),
             Lines([_MODELS], "ink", width=2),
             Lines(marks, "muted"),
             Lines(legs[::2], EXPONENTIAL, width=2.6),
             Lines(legs[1::2], MIXTURE, width=2.6),
-            Dots(stereographic(em_path(self.start, self.heads, self.steps)[-1:]), radius=4),
-            *(Label(place, name, offset=offset) for place, (name, offset) in corners),
+            Dots(_MAP.project(em_path(self.start, self.heads, self.steps)[-1:]), radius=4),
             Label(data[-1], "data", "ink", offset=(-6, 0), align="right", bold=True),
             Label(_MODELS[0], "model", "ink", offset=(6, -6), align="left", bold=True),
-            self._handle(),
+            number_handle(self, "start", guess, "w", _weight_at, **look),
         ]
         description = "The steps of EM between the model and the completions of the data"
-        camera, box = Camera("zigzag", "", locked=True), Box(-1.05, 1.05, -0.75, 1.2)
-        plot = Plot("zigzag", description, box, layers, camera=camera, bare=True)
+        plot = triangle(_MAP, description, layers, Box(-0.64, 0.64, -0.13, 0.97), "{}", "zigzag")
         legend = line_legend(("E-step", EXPONENTIAL), ("M-step", MIXTURE))
         return Figure(plot, "Each step drops a perpendicular", legend=legend)
 

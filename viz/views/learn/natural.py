@@ -14,13 +14,14 @@ from raolab.core.geometry.regions import ContourGrid
 from raolab.core.simulations.logistic_race import START, STEPS, TOLERANCE, Run, example, race
 from raolab.viz.runtime.fields import Array, Flag, Integer, Maybe, Number, Option
 from raolab.viz.runtime.view import View, control, figure
-from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
+from raolab.viz.scene.blocks import Axis, Plot, Span
 from raolab.viz.scene.chart import Marks, Series, line_chart, line_legend
 from raolab.viz.scene.controls import Player
 from raolab.viz.scene.exact import Timeline
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Label, Layer, Lines
-from raolab.viz.views.learn.parts import EUCLID, EXPONENTIAL, FISHER
+from raolab.viz.views.learn.parts import EUCLID, EXPONENTIAL, FISHER, chart, fixed_plot
+from raolab.viz.views.learn.ternary import triangle
 
 _RACERS = {
     "plain": ("gradient descent", EUCLID),
@@ -29,8 +30,8 @@ _RACERS = {
 }
 _LEGEND = line_legend(*_RACERS.values())
 _WEIGHTS = Box(-1.5, 6, -3.5, 2.5)
-_TRIANGLE = Triangle()
 _COSTS = np.array([1, 0.3, 0])
+_TRIANGLE = Triangle(tuple(f"{at} costs {cost:g}" for at, cost in enumerate(_COSTS, 1)))
 _RULES = {
     "plain": ("gradient descent", EUCLID, mirror_descent.plain_step),
     "natural": ("natural gradient", FISHER, mirror_descent.natural_step),
@@ -49,9 +50,8 @@ def _landscape() -> list[Layer]:
 
 def _weights(id: str, layers: list[Layer], y: str) -> Plot:
     best = Dots(example().best[None], "ink", radius=8, hollow=True)
-    layers, camera = [*_landscape(), best, *layers], Camera(id, "", locked=True)
-    description = "The loss over the two weights"
-    return Plot(id, description, _WEIGHTS, layers, x=Axis("weight 1"), y=Axis(y), camera=camera)
+    layers = [*_landscape(), best, *layers]
+    return fixed_plot(id, "The loss over the two weights", _WEIGHTS, layers, "weight 1", y)
 
 
 def _half_plane(weights: Floats) -> Floats:
@@ -123,8 +123,9 @@ class Race(View):
             Lines([_half_plane(model.best)[:2] * unit], "ink", width=1.2, dash=(4, 4)),
         ]
         box = Box(-2.8, 2.8, -2.8 * self.factor, 2.8 * self.factor)
-        x, y = Axis("feature 1"), Axis("feature 2")
-        plot = Plot("regions", "The cases and three boundaries", box, layers, x=x, y=y)
+        plot = chart(
+            "regions", "The cases and three boundaries", box, layers, "feature 1", "feature 2"
+        )
         legend = [Span(f"class {k}", k, swatch="dot") for k in range(2)]
         legend.append(Span("best boundary", "ink", swatch="dashes"))
         return Figure(plot, "The decisions", legend=legend, note="Simulated data")
@@ -136,11 +137,11 @@ class Race(View):
         for key, (_, colour) in _RACERS.items():
             marks.append(Series(steps, self.runs[key].excess.clip(min=1e-6), colour, 2.2))
         x, y = Axis("step"), Axis("loss above the least", "log")
-        chart = line_chart(
+        plot = line_chart(
             "losses", "The loss by step", marks, x, y, x_range=(0, STEPS), y_range=(1e-5, 2)
         )
         legend = [*_LEGEND, Span("finishing line", "ink", swatch="dashes")]
-        return Figure(chart, "How far each has still to go", legend=legend)
+        return Figure(plot, "How far each has still to go", legend=legend)
 
 
 class Steepest(View):
@@ -204,19 +205,15 @@ class Mirror(View):
             shares = _TRIANGLE.unproject(drag.place).clip(min=0.02)
             self.start = shares / shares.sum()
 
-        layers: list[Layer] = [Area([_TRIANGLE.edge()], "panel", outline="faint")]
+        layers: list[Layer] = []
         for key, (_, colour, _) in _RULES.items():
             path = _TRIANGLE.project(self._paths()[key])
             layers += [
                 Lines([path], colour, width=1.6),
                 Dots(path, colour, radius=1 + 3 * self.step_size),
             ]
-        for at, corner in enumerate(_TRIANGLE.project(np.eye(3))):
-            name = f"route {at + 1} costs {_COSTS[at]:g}"
-            layers.append(Label(corner, name, "ink", offset=(0, -16 if at == 2 else 18)))
         layers.append(Handle("start", path[0], "The first shares S", move, caption="S"))
-        box, camera = Box(-0.76, 0.76, -0.1, 0.98), Camera("triangle", "", locked=True)
-        plot = Plot("triangle", self.title, box, layers, camera=camera, bare=True)
+        plot = triangle(_TRIANGLE, self.title, layers, Box(-0.78, 0.78, -0.1, 0.98), "route {}")
         return Figure(plot, self.title, legend=line_legend(*(x[:2] for x in _RULES.values())))
 
 

@@ -1,7 +1,6 @@
 """What the lessons' views share: a half-plane that stays put, points to drag, and the unit."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from raolab.viz.runtime.state import State
 from raolab.viz.runtime.view import Visit
 from raolab.viz.scene.blocks import Axis, Camera, Plot
 from raolab.viz.scene.exact import ExactValues, Quantity
-from raolab.viz.scene.layers import Area, Box, Drag, Handle, Label, Layer, Lines
+from raolab.viz.scene.layers import Area, Box, Dots, Handle, Label, Layer, Lines
 from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.spaces.stage import row_setter
 
@@ -26,6 +25,57 @@ WIDE = Box(-7, 7, 0, 4)
 _MARGIN = 0.2
 # As on the Plane page.
 FISHER, EUCLID, EXPONENTIAL, MIXTURE = 2, 9, 5, 3
+
+
+#: The axes of the half-plane.
+MEAN_AND_SD = "mean, μ", "standard deviation, σ"
+
+
+def chart(id: str, description: str, box: Box, layers: Sequence[Layer], x: str, y: str) -> Plot:
+    """A box that fills the plot, between two linear axes."""
+    return Plot(id, description, box, layers, x=Axis(x), y=Axis(y))
+
+
+def fixed_plot(
+    id: str, description: str, box: Box, layers: Sequence[Layer], *axes: str, **how: Any
+) -> Plot:
+    """A plot that keeps its proportions and stays put. `how` is for its camera.
+
+    Without the labels of two axes it has no frame either.
+    """
+    x, y = map(Axis, axes) if axes else (None, None)
+    camera = Camera(id, "", locked=True, **how)
+    return Plot(id, description, box, layers, x=x, y=y, camera=camera, bare=not axes)
+
+
+def handle(
+    id: str,
+    place: Floats,
+    label: str,
+    typed: Sequence[Quantity],
+    put: Callable[[Floats], None],
+    at: Callable[[Floats], Floats] = np.asarray,
+    **how: Any,
+) -> Handle:
+    """`put` gets its numbers, whether they were typed or it was dragged `at` a place."""
+    exact = ExactValues(typed, put, at)
+    return Handle(id, place, label, lambda to: put(at(to.place)), exact=exact, **how)
+
+
+def number_handle(
+    view: State,
+    field: str,
+    place: Floats,
+    name: str,
+    read: Callable[[Floats], float],
+    step: float = 0.01,
+    **how: Any,
+) -> Handle:
+    """A handle on a field that is one number. `read` gives that number at a place in the plot."""
+    number = Quantity(name, getattr(view, field), getattr(type(view), field).bounds, step=step)
+    write, id, label = view.setter(field), how.pop("id", field), how.pop("label", name)
+    exact = ExactValues([number], lambda typed: write(float(typed[0])), lambda at: [read(at)])
+    return Handle(id, place, label, lambda to: write(round(read(to.place), 3)), exact=exact, **how)
 
 
 class Pins(Array):
@@ -44,7 +94,6 @@ class Pins(Array):
     def plane(
         self,
         lesson: State,
-        id: str,
         description: str,
         layers: Sequence[Layer] = (),
         aspect: float = SQRT2,
@@ -55,28 +104,14 @@ class Pins(Array):
         With the default aspect, Fisher's circles are round and its angles are true.
         """
 
-        def move(at: int, drag: Drag) -> None:
-            row_setter(lesson, self.name, at)(drag.place)
-
         places, layers = getattr(lesson, self.name) if shown is None else shown, list(layers)
         for at, letter in enumerate(self._letters):
             key, label, colour = f"{self.name}-{letter}", f"Normal {letter}", (0, 1, 4)[at]
-            quantities = list(map(Quantity, "μσ", places[at], np.array(self.bounds).T))
-            exact = ExactValues(quantities, row_setter(lesson, self.name, at))
-            layers.append(
-                Handle(
-                    key,
-                    places[at],
-                    label,
-                    partial(move, at),
-                    colour=colour,
-                    caption=letter,
-                    exact=exact,
-                )
-            )
-        x, y = Axis("mean, μ"), Axis("standard deviation, σ")
-        camera = Camera(id, id, aspect, 0, locked=True)
-        return Plot(id, description, self._window, layers, x=x, y=y, camera=camera)
+            typed = list(map(Quantity, "μσ", places[at], np.array(self.bounds).T))
+            put = row_setter(lesson, self.name, at)
+            layers.append(handle(key, places[at], label, typed, put, colour=colour, caption=letter))
+        box = self._window
+        return fixed_plot("plane", description, box, layers, *MEAN_AND_SD, aspect=aspect, floor=0)
 
 
 def visit_pair(ends: Floats, **fields: object) -> Visit:
@@ -106,6 +141,37 @@ def rectangles(left: ArrayLike, right: ArrayLike, bottom: ArrayLike, top: ArrayL
     return pair(np.stack([x0, x0, x1, x1], axis=-1), np.stack([y0, y1, y1, y0], axis=-1))
 
 
+def leg_bars(first: float, second: float, both: float, direct: float, least: float) -> Plot:
+    """The KL of two legs from P by Q to R, end to end, over that of the direct way."""
+    layers: list[Layer] = []
+    for start, end, top, colour, words in (
+        (0, first, 2.5, MIXTURE, f"KL(P ‖ Q) = {first:.3f}"),
+        (first, both, 1.6, EXPONENTIAL, f"+ KL(Q ‖ R) = {second:.3f}"),
+        (0, direct, 0.7, "muted", f"KL(P ‖ R) = {direct:.3f}"),
+    ):
+        layers += [
+            Area([rectangles(start, end, top - 0.4, top)], colour, alpha=0.8),
+            Label(pair(0, top), words, colour, offset=(8, -12), align="left", bold=True),
+        ]
+    layers.append(Lines([pair(both, [0, 1.6])], dash=(4, 4)))
+    box = Box(0, max(1.1 * both, 1.1 * direct, least), 0, 3)
+    return Plot("bars", "Three divergences", box, layers, x=Axis("KL, in nats"))
+
+
+def shaded(
+    rings: Sequence[Floats] | Floats, colour: Colour, alpha: float, width: float
+) -> list[Layer]:
+    """Rings with a light fill under a full outline."""
+    return [Area(rings, colour, alpha=alpha), Lines(rings, colour, width=width)]
+
+
+def named_dot(
+    place: Floats, name: str, colour: Colour, radius: float = 5, id: str = ""
+) -> list[Layer]:
+    dot = Dots(place[None], colour, radius=radius, id=id)
+    return [dot, Label(place, name, colour, bold=True, roams=True)]
+
+
 def bell(point: Floats, colour: Colour, name: str = "", filled: bool = False) -> list[Layer]:
     curve = bell_curve(point)
     layers: list[Layer] = [Area([curve], colour, alpha=0.16)] if filled else []
@@ -117,5 +183,4 @@ def bell(point: Floats, colour: Colour, name: str = "", filled: bool = False) ->
 def bells(id: str, points: Floats, layers: Sequence[Layer], top: float | None = None) -> Plot:
     """Densities on a fixed axis of values, with room for the tallest of `points`."""
     top = top or 1.15 * float(bell_curve(points)[..., 1].max())
-    box = Box(-7, 7, 0, top)
-    return Plot(id, "Bell curves", box, layers, x=Axis("measured value"), y=Axis("density"))
+    return chart(id, "Bell curves", Box(-7, 7, 0, top), layers, "measured value", "density")

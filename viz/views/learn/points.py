@@ -1,5 +1,6 @@
 """A distribution is a point, and what the ordinary ruler between two such points measures."""
 
+import math
 from functools import lru_cache, partial
 from typing import ClassVar
 
@@ -7,9 +8,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.geometry import normal
-from raolab.core.geometry.coordinates import COORDINATES
 from raolab.core.geometry.halfplane import pair
-from raolab.core.geometry.quantile_coupling import matched_quantiles
 from raolab.viz.runtime.fields import Integer, ListOf
 from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.view import View, Visit, control, figure
@@ -18,7 +17,7 @@ from raolab.viz.scene.chart import line_legend
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
-from raolab.viz.views.learn.parts import EUCLID, Pins, bell, bells, visit_pair
+from raolab.viz.views.learn.parts import EUCLID, Pins, bell, bells, shaded, visit_pair
 
 _TALL = Box(-4, 4, 0, 6.4)
 _SIZE, _ROUNDS = 3, 20
@@ -140,7 +139,7 @@ class Point(View):
 
     @figure
     def plane(self) -> Figure:
-        return Figure(Point.one.plane(self, "plane", "One normal", aspect=0), "A point")
+        return Figure(Point.one.plane(self, "One normal", aspect=0), "A point")
 
     @figure
     def curve(self) -> Figure:
@@ -155,8 +154,7 @@ class Ruler(View):
 
     def quantities(self) -> dict[str, float]:
         a, b = self.two
-        euclid = COORDINATES["sd"].euclidean_distance(a, b)
-        return {"euclid": euclid, "accuracy": normal.bayes_accuracy(a, b)}
+        return {"euclid": math.dist(a, b), "accuracy": normal.bayes_accuracy(a, b)}
 
     def visit(self) -> Visit:
         return visit_pair(self.two, path="euclidean")
@@ -164,7 +162,7 @@ class Ruler(View):
     @figure
     def plane(self) -> Figure:
         ruler = Lines([self.two], EUCLID, width=2)
-        plane = Ruler.two.plane(self, "plane", "Two normals", [ruler], aspect=1)
+        plane = Ruler.two.plane(self, "Two normals", [ruler], aspect=1)
         return Figure(plane, "What the ruler sees", legend=line_legend(("the ruler", EUCLID)))
 
     @figure
@@ -200,12 +198,12 @@ class Grains(View):
     heaps = Pins("AB", [[-2, 0.7], [1.5, 1.6]], Box(-3, 3, 0, 2.4))
 
     def quantities(self) -> dict[str, float]:
-        return {"distance": COORDINATES["sd"].euclidean_distance(*self.heaps)}
+        return {"distance": math.dist(*self.heaps)}
 
     @figure
     def plane(self) -> Figure:
         ruler = Lines([self.heaps], EUCLID, width=2)
-        plane = Grains.heaps.plane(self, "plane", "Two normals", [ruler], aspect=0)
+        plane = Grains.heaps.plane(self, "Two normals", [ruler], aspect=0)
         return Figure(plane, "Two heaps")
 
     @figure
@@ -215,12 +213,11 @@ class Grains(View):
         # A stands above the grains' paths, and B hangs below them.
         sides = np.array([[1], [-1]])
         curves[..., 1] = sides * (0.6 + curves[..., 1])
-        grains = pair(matched_quantiles(self.heaps, 25), 0.6 * sides)
+        grains = pair(normal.matched_quantiles(self.heaps, 25), 0.6 * sides)
         layers: list[Layer] = [Lines(grains.swapaxes(0, 1), EUCLID, alpha=0.7)]
         for at, curve in enumerate(curves):
             layers += [
-                Area([curve], at, alpha=0.16),
-                Lines([curve], at, width=2),
+                *shaded([curve], at, 0.16, 2),
                 Dots(grains[at], at),
                 Label(curve[len(curve) // 2], "AB"[at], at, offset=(0, 20 * at - 10), bold=True),
             ]

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from raolab.core import family
 from raolab.core.arrays import Floats, Mask
-from raolab.core.geometry.charts.simplex import Triangle
-from raolab.core.geometry.charts.stereographic import Stereographic
+from raolab.core.geometry.charts.simplex import Stereographic, Triangle
 from raolab.core.geometry.halfplane import pair
 from raolab.core.geometry.information_projection import (
     FACES,
@@ -19,7 +18,6 @@ from raolab.core.geometry.information_projection import (
     entropy,
     gene_share,
     hardy_weinberg,
-    kl,
     local_minima,
     maximum_entropy,
     ring,
@@ -29,16 +27,21 @@ from raolab.viz.runtime.fields import Flag, Number, Option
 from raolab.viz.runtime.view import View, figure
 from raolab.viz.scene.blocks import Axis, Plot, Span
 from raolab.viz.scene.chart import line_legend
-from raolab.viz.scene.exact import Quantity
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
-from raolab.viz.scene.palette import Colour
-from raolab.viz.views.learn.parts import EXPONENTIAL, MIXTURE, printed_sum, rectangles
-from raolab.viz.views.learn.ternary import (
+from raolab.viz.views.learn.parts import (
+    EXPONENTIAL,
+    MIXTURE,
+    chart,
+    leg_bars,
     named_dot,
     number_handle,
+    printed_sum,
+    rectangles,
+)
+from raolab.viz.views.learn.ternary import (
+    field_handle,
     shares_field,
-    shares_handle,
     triangle,
     whole,
 )
@@ -48,6 +51,7 @@ _DIE = Triangle(("1", "3", "2"))
 _STEPS = np.linspace(0, 1, 41)
 _CURVE = hardy_weinberg(np.sin(np.linspace(0, np.pi / 2, 61)) ** 2)
 _CATEGORICAL = family("categorical")
+_kl = _CATEGORICAL.kl
 
 
 def _segment(start: Floats, end: Floats) -> Floats:
@@ -63,7 +67,7 @@ def _perpendiculars(chart: Triangle) -> list[Floats]:
 
 @lru_cache(maxsize=16)
 def _loss_ring(p: tuple[float, ...], level: float) -> Floats:
-    return contours(partial(kl, np.array(p)), np.array(p), [level])
+    return contours(partial(_kl, np.array(p)), np.array(p), [level])
 
 
 class Perpendicular(View):
@@ -79,7 +83,7 @@ class Perpendicular(View):
 
     def quantities(self) -> dict[str, float]:
         p, q, r = self._corners()
-        sides = printed_sum(float(kl(p, q)), float(kl(p, r)))
+        sides = printed_sum(float(_kl(p, q)), float(_kl(p, r)))
         return {
             **dict(zip(("first", "second", "direct"), sides, strict=True)),
             **dict(zip(_FLOWERS, p.tolist(), strict=True)),
@@ -91,8 +95,9 @@ class Perpendicular(View):
     def plane(self) -> Figure:
         p, q, r = self._corners()
         chart = (Stereographic if self.true_angles else Triangle)(_FLOWERS)
-        place, level = chart.project, _loss_ring(tuple(p), float(kl(p, r)))
+        place, level = chart.project, _loss_ring(tuple(p), float(_kl(p, r)))
         leg = hardy_weinberg(np.linspace(gene_share(p), self.model, 25))
+        look: dict[str, Any] = {"label": "R: t", "caption": "R", "colour": EXPONENTIAL}
         layers = [
             Lines(_perpendiculars(chart), MIXTURE, alpha=0.25),
             Area(place(level), 0, alpha=0.1),
@@ -101,16 +106,10 @@ class Perpendicular(View):
             Lines([place(corner_mark(q, p, r))], "ink"),
             Lines([place(_segment(p, q))], MIXTURE, width=4),
             Lines([place(leg)], EXPONENTIAL, width=4),
-            *named_dot("foot", place(q), "Q"),
-            shares_handle(self, "data", chart, "P", 0),
+            *named_dot(place(q), "Q", "ink", id="foot"),
+            field_handle(self, "data", chart, "P", 0),
             number_handle(
-                "model",
-                place(r),
-                Quantity("t", self.model, Perpendicular.model.bounds, step=0.01),
-                lambda at: gene_share(chart.unproject(at)),
-                partial(setattr, self, "model"),
-                EXPONENTIAL,
-                "R",
+                self, "model", place(r), "t", lambda at: gene_share(chart.unproject(at)), **look
             ),
         ]
         legend = [
@@ -123,23 +122,8 @@ class Perpendicular(View):
     @figure
     def bars(self) -> Figure:
         first, second, direct, *_ = self.quantities().values()
-        layers = [
-            *_bar(0, first, 2.1, MIXTURE, f"KL(P ‖ Q) = {first:.3f}"),
-            *_bar(first, direct, 1.2, EXPONENTIAL, f"+ KL(Q ‖ R) = {second:.3f}"),
-            *_bar(0, direct, 0.3, "muted", f"KL(P ‖ R) = {direct:.3f}"),
-            Lines([pair(direct, [0, 1.6])], dash=(4, 4)),
-        ]
-        box = Box(0, max(1.1 * direct, 1), 0, 3)
-        plot = Plot("bars", "Three divergences", box, layers, x=Axis("KL, in nats"))
+        plot = leg_bars(first, second, direct, direct, 1)
         return Figure(plot, "The two legs add up to the direct way")
-
-
-def _bar(start: float, end: float, bottom: float, colour: Colour, words: str) -> list[Layer]:
-    corner = np.array([0, bottom + 0.4])
-    return [
-        Area([rectangles(start, end, bottom, corner[1])], colour, alpha=0.8),
-        Label(corner, words, colour, offset=(8, -12), align="left", bold=True),
-    ]
 
 
 class _Model(NamedTuple):
@@ -170,7 +154,7 @@ def _dips(model: str, kind: str, shares: tuple[float, ...]) -> _Dips:
     (member, grid, *_), p = _MODELS[model], np.array(shares)
 
     def loss(at: Floats) -> Floats:
-        return kl(p, member(at)) if kind == "m" else kl(member(at), p)
+        return _kl(p, member(at)) if kind == "m" else _kl(member(at), p)
 
     losses = loss(grid)
     places = local_minima(grid, losses)
@@ -214,7 +198,7 @@ class Feet(View):
                 Lines(paths[~is_worse], colour, width=3),
                 Dots(paths[:, -1], colour, radius=5, hollow=is_worse, id=f"{kind}-feet"),
             ]
-        layers.append(shares_handle(self, "data", chart, "P", 0))
+        layers.append(field_handle(self, "data", chart, "P", 0))
         feet = [(_KINDS[kind][1], colour) for kind, colour, _ in self._shown()]
         plot = triangle(chart, "Perpendiculars from the data to a model", layers)
         return Figure(plot, "Perpendiculars from P", legend=line_legend(("model", "ink"), *feet))
@@ -227,8 +211,9 @@ class Feet(View):
             layers += [Lines([dips.curve], colour, width=2), marks]
         model, highest = _MODELS[self.model], max(x.losses[-1] for *_, x in self._shown())
         box = Box(0, model.end, 0, max(0.35, 1.6 * highest))
-        x, y = Axis(model.axis), Axis("KL, in nats")
-        plot = Plot("losses", "The divergence along the model", box, layers, x=x, y=y)
+        plot = chart(
+            "losses", "The divergence along the model", box, layers, model.axis, "KL, in nats"
+        )
         legend = line_legend(*((_KINDS[kind][1], colour) for kind, colour, _ in self._shown()))
         return Figure(plot, "The loss of each member of the model", legend=legend)
 
@@ -239,7 +224,7 @@ def _is_worse(dips: _Dips) -> Mask:
 
 def _entropy_rings(levels: Floats) -> Floats:
     """Where the entropy falls short of its maximum by these amounts."""
-    return _DIE.project(contours(lambda r: kl(r, UNIFORM), UNIFORM, levels))
+    return _DIE.project(contours(lambda r: _kl(r, UNIFORM), UNIFORM, levels))
 
 
 @cache
@@ -249,6 +234,10 @@ def _entropy_map() -> list[Layer]:
         *(Area([each], 0, alpha=0.06) for each in rings),
         Lines([_DIE.project(maximum_entropy(np.linspace(1.001, 2.999, 81)))], EXPONENTIAL),
     ]
+
+
+def _mean_at(place: Floats) -> float:
+    return float(_DIE.unproject(place * [1, 0]) @ FACES)
 
 
 class MaximumEntropy(View):
@@ -281,38 +270,30 @@ class MaximumEntropy(View):
         (q, r), (low, high) = self._dice(), _DIE.project(self._line())
         knob, centre = np.array([low[0], -0.12]), _DIE.project(UNIFORM)
         leg = maximum_entropy(np.linspace(2, self.mean, 25))
+        rival, height = _DIE.project(r), "height on the line"
+        look: dict[str, Any] = {"label": f"R: {height}", "caption": "R", "colour": MIXTURE}
         layers = [
             *_entropy_map(),
-            Lines(_entropy_rings(kl(q, UNIFORM)[None]), 0),
+            Lines(_entropy_rings(_kl(q, UNIFORM)[None]), 0),
             Lines([pair([-0.4, 0.4], knob[1]), np.array([knob, low])], "faint", grips="mean"),
             Lines([np.array([low, high])], MIXTURE, width=3, grips="mean"),
             Lines([_DIE.project(leg)], EXPONENTIAL, width=4),
             Label(knob, f"mean {self.mean:.2f}", MIXTURE, offset=(0, 18), bold=True),
-            *named_dot("uniform", centre, "U", 0),
-            *named_dot("foot", _DIE.project(q), "Q", EXPONENTIAL),
-            number_handle(
-                "mean",
-                knob,
-                Quantity("mean", self.mean, MaximumEntropy.mean.bounds, step=0.01),
-                lambda at: float(_DIE.unproject(at * [1, 0]) @ FACES),
-                partial(setattr, self, "mean"),
-                MIXTURE,
-            ),
-            number_handle(
-                "rival",
-                _DIE.project(r),
-                Quantity("height on the line", self.rival, (0, 1), step=0.01),
-                lambda at: float(at[1] / high[1]),
-                partial(setattr, self, "rival"),
-                MIXTURE,
-                "R",
-            ),
+            *named_dot(centre, "U", 0, id="uniform"),
+            *named_dot(_DIE.project(q), "Q", EXPONENTIAL, id="foot"),
+            number_handle(self, "mean", knob, "mean", _mean_at, colour=MIXTURE, shape="knob"),
+            number_handle(self, "rival", rival, height, lambda at: at[1] / high[1], **look),
         ]
         legend = [
             *line_legend(("dice with this mean", MIXTURE), ("e-geodesic", EXPONENTIAL)),
             Span("more entropy", 0, swatch="dot"),
         ]
-        plot = triangle(_DIE, "A constraint across rings of equal entropy", layers, -0.26)
+        plot = triangle(
+            _DIE,
+            "A constraint across rings of equal entropy",
+            layers,
+            Box(-0.61, 0.61, -0.26, 0.97),
+        )
         return Figure(plot, "All three-sided dice", legend=legend)
 
     @figure

@@ -1,6 +1,5 @@
 """Three outcomes: the triangle inflates to a sphere, merging shortens, and Jeffreys' prior."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -17,36 +16,21 @@ from raolab.core.geometry.square_roots import (
 )
 from raolab.viz.runtime.fields import Array, Number, Option
 from raolab.viz.runtime.view import View, control, figure, readout
-from raolab.viz.scene.blocks import Axis, Block, Camera, Plot, Span, Text
+from raolab.viz.scene.blocks import Axis, Block, Plot, Span, Text
 from raolab.viz.scene.chart import line_legend
-from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Label, Layer, Lines
+from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.views.common.spaces.stage import row_setter
 from raolab.viz.views.learn.parts import EUCLID, FISHER, rectangles
+from raolab.viz.views.learn.ternary import shares_handle, triangle
 
 _FAMILY = family("categorical")
 _OUTCOMES = ("rain", "cloud", "sun")
-_TRIANGLE, _OCTANT = Triangle(), Octant()
+_TRIANGLE, _OCTANT = Triangle(_OUTCOMES), Octant(_OUTCOMES)
 _FLAT, _ROUND = Box(-0.6, 0.6, -0.1, 0.97), Box(-1.02, 1.02, -1.02, 1.02)
 _CIRCLES = circles_of_equal_size(0.12, 9)
 _STEPS = np.linspace(0, 1, 41)
 _DOTS = {jeffreys: spread_by_prior(1000, jeffreys) for jeffreys in (False, True)}
-
-
-def _plot(
-    id: str, description: str, chart: Triangle | Octant, box: Box, layers: Sequence[Layer]
-) -> Plot:
-    """The simplex with its corners' names, under some layers."""
-    edge = chart.edge()
-    corners = zip(chart.project(np.eye(3)), _OUTCOMES, ((-12, 16), (12, 16), (0, -12)), strict=True)
-    ground: list[Layer] = [
-        Area([edge], "muted", alpha=0.07),
-        Lines([edge], "muted", width=1.5),
-        *(Label(at, name, "ink", offset=offset) for at, name, offset in corners),
-    ]
-    camera = Camera(id, id, locked=True)
-    return Plot(id, description, box, [*ground, *layers], camera=camera, bare=True)
 
 
 class TwoForecasts(View):
@@ -60,28 +44,13 @@ class TwoForecasts(View):
         return shares_of(np.sqrt(self.chances))
 
     def handles(self, chart: Triangle | Octant) -> list[Layer]:
-        def drag(at: int, move: Drag) -> None:
-            row_setter(self, "chances", at)(chart.unproject(move.place))
-
         def put(at: int, typed: Floats) -> None:
             shares = np.append(typed, max(1 - sum(typed), 0))
             row_setter(self, "chances", at)(shares / shares.sum())
 
-        def exact(at: int) -> ExactValues:
-            typed = [Quantity(_OUTCOMES[k], self.ends[at, k], (0, 1), step=0.05) for k in (0, 1)]
-            return ExactValues(typed, partial(put, at), lambda place: chart.unproject(place)[:2])
-
         return [
-            Handle(
-                letter,
-                chart.project(self.ends[at]),
-                f"Forecast {letter}",
-                partial(drag, at),
-                colour=at,
-                caption=letter,
-                exact=exact(at),
-            )
-            for at, letter in enumerate("AB")
+            shares_handle(x, chart, self.ends[at], partial(put, at), (0, 1), caption=x, colour=at)
+            for at, x in enumerate("AB")
         ]
 
 
@@ -103,7 +72,7 @@ class Inflation(TwoForecasts):
 
     @figure
     def surface(self) -> Figure:
-        chart = InflatedTriangle(turn=(self.turn, 0.0), inflation=self.inflation)
+        chart = InflatedTriangle(_OUTCOMES, (self.turn, 0.0), self.inflation)
         a, b = self.ends
         circles, shortest = chart.project(_CIRCLES), chart.project(_FAMILY.geodesic(a, b, _STEPS))
         layers: list[Layer] = [
@@ -119,18 +88,15 @@ class Inflation(TwoForecasts):
             Span("circles of one Fisher radius", FISHER, swatch="ring"),
             *line_legend(("shortest way", FISHER), ("straight on the triangle", EUCLID)),
         ]
-        plot = _plot("surface", self.title, chart, _ROUND, layers)
+        plot = triangle(chart, self.title, layers, _ROUND, "{}", "surface")
         return Figure(plot, f"Each chance raised to the power {chart.power:.3g}", legend=legend)
 
     @figure
     def bars(self) -> Figure:
         a, b = self.ends
         layers: list[Layer] = []
-        for left, shares, colour in (
-            (0.14, a, 0),
-            (0.39, _FAMILY.geodesic(a, b, 0.5), FISHER),
-            (0.64, b, 1),
-        ):
+        laws = a, _FAMILY.geodesic(a, b, 0.5), b
+        for left, shares, colour in zip((0.14, 0.39, 0.64), laws, (0, FISHER, 1), strict=True):
             lefts = np.arange(3) + left
             layers.append(Area(rectangles(lefts, lefts + 0.22, 0, shares), colour, alpha=0.85))
         layers += [Label(np.array([k + 0.5, 1.05]), x, "ink") for k, x in enumerate(_OUTCOMES)]
@@ -150,13 +116,8 @@ class Merging(TwoForecasts):
         return np.array([_FAMILY.distance(a, b), np.linalg.norm(a - b, axis=-1)])
 
     def quantities(self) -> dict[str, float]:
-        (before, euclid_before), (after, euclid_after) = self._apart(0), self._apart(1)
-        return {
-            "before": before,
-            "after": after,
-            "euclid_before": euclid_before,
-            "euclid_after": euclid_after,
-        }
+        names = "before", "euclid_before", "after", "euclid_after"
+        return dict(zip(names, [*self._apart(0), *self._apart(1)], strict=True))
 
     @figure
     def triangle(self) -> Figure:
@@ -172,7 +133,7 @@ class Merging(TwoForecasts):
             *self.handles(_TRIANGLE),
         ]
         legend = [Span("A's ratio of rain to cloud", 0, swatch="dashes")]
-        plot = _plot("triangle", "Two forecasts, as recorded", _TRIANGLE, _FLAT, layers)
+        plot = triangle(_TRIANGLE, "Two forecasts, as recorded", layers, _FLAT, "{}")
         return Figure(plot, "The forecasts, and what is recorded", legend=legend)
 
     @figure
@@ -213,7 +174,7 @@ class Jeffreys(View):
         ]
         legend = [Span(f"sun has a chance below {self.limit:g}", 4, swatch="dot")]
         title = f"1,000 forecasts on the {id}"
-        return Figure(_plot(id, title, chart, box, layers), title, legend=legend)
+        return Figure(triangle(chart, title, layers, box, "{}", id), title, legend=legend)
 
     @figure
     def triangle(self) -> Figure:

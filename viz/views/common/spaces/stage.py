@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -254,13 +254,13 @@ class Stage:
 
 def row_setter(state: object, field: str, row: int) -> Callable[[Floats], None]:
     """Moves one point of a field that holds several."""
-    return partial(_set_row, state, field, row)
 
+    def put(point: Floats) -> None:
+        points = getattr(state, field).copy()
+        points[row] = point
+        setattr(state, field, points)
 
-def _set_row(state: object, field: str, row: int, point: Floats) -> None:
-    points = getattr(state, field).copy()
-    points[row] = point
-    setattr(state, field, points)
+    return put
 
 
 def _distinct(parts: list[Floats], cell: float) -> Floats:
