@@ -33,7 +33,8 @@ def paths_of(family: Family) -> dict[str, paths.Path]:
     if isinstance(family, ExponentialFamily):
         flat = {"exponential": 1, "mixture": -1}
         found |= {key: partial(_alpha_path, family, alpha=alpha) for key, alpha in flat.items()}
-        middles = [path(*example_ends(family), 0.5) for path in found.values()]
+        start, end = example_ends(family)
+        middles = [path(start, end, 0.5) for path in found.values()]
         if any(np.allclose(middles[1], other) for other in middles[2:]):
             del found["euclidean"]
     return found

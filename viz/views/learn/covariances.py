@@ -112,7 +112,7 @@ class Between(View):
 
     @figure
     def strip(self) -> Figure:
-        roots = np.sqrt([[1], [self.size]])
+        roots = np.sqrt([1, self.size])[:, None]
         layers: list[Layer] = []
         for (key, (name, colour, _)), side in zip(_WAYS.items(), (1, -1), strict=True):
             points = self._path(key, np.arange(1, 6) / 6)

@@ -40,8 +40,8 @@ def _legs(start: float, heads: float, steps: int) -> tuple[list[Floats], list[Fl
     for at, (origin, foot) in enumerate(pairwise(em_path(start, heads, steps))):
         legs.append(_MAP.project(_LAWS.geodesic(origin, foot, _SHARES[::4], (1, -1)[at % 2])))
         if _LAWS.distance(origin, foot) > 2.5 * _SQUARE:
-            ends = (origin, model(foot[0] / 2)) if at % 2 else (completion(heads, 0), origin)
-            marks.append(_MAP.project(corner_mark(foot, *ends, _SQUARE)))
+            p, r = (origin, model(foot[0] / 2)) if at % 2 else (completion(heads, 0), origin)
+            marks.append(_MAP.project(corner_mark(foot, p, r, _SQUARE)))
     return legs, marks
 
 

@@ -144,11 +144,12 @@ def rectangles(left: ArrayLike, right: ArrayLike, bottom: ArrayLike, top: ArrayL
 def leg_bars(first: float, second: float, both: float, direct: float, least: float) -> Plot:
     """The KL of two legs from P by Q to R, end to end, over that of the direct way."""
     layers: list[Layer] = []
-    for start, end, top, colour, words in (
+    bars: list[tuple[float, float, float, Colour, str]] = [
         (0, first, 2.5, MIXTURE, f"KL(P ‖ Q) = {first:.3f}"),
         (first, both, 1.6, EXPONENTIAL, f"+ KL(Q ‖ R) = {second:.3f}"),
         (0, direct, 0.7, "muted", f"KL(P ‖ R) = {direct:.3f}"),
-    ):
+    ]
+    for start, end, top, colour, words in bars:
         layers += [
             Area([rectangles(start, end, top - 0.4, top)], colour, alpha=0.8),
             Label(pair(0, top), words, colour, offset=(8, -12), align="left", bold=True),

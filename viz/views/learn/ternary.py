@@ -67,5 +67,5 @@ def triangle(
     edge, offsets = picture.edge(), ((-8, 17), (8, 17), (0, -13))
     corners = zip(picture.project(np.eye(3)), picture.names, offsets, strict=True)
     labels = [Label(at, corner.format(name), "ink", offset=shift) for at, name, shift in corners]
-    ground = [Area([edge], "muted", alpha=0.07), Lines([edge], "muted"), *labels]
-    return fixed_plot(id, description, box, [*ground, *layers])
+    ground: list[Layer] = [Area([edge], "muted", alpha=0.07), Lines([edge], "faint", width=1.5)]
+    return fixed_plot(id, description, box, [*ground, *labels, *layers])
