@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
@@ -20,7 +20,11 @@ def point_of(measurements: ArrayLike) -> Floats:
     offsets = values - values[..., :1]
     means = offsets.mean(axis=-1)
     offsets -= means[..., None]
-    return pair(values[..., 0] + means, np.sqrt(np.vecdot(offsets, offsets) / values.shape[-1]))
+    size = values.shape[-1]
+    point = pair(values[..., 0] + means, np.sqrt(np.vecdot(offsets, offsets) / size))
+    if (tiny := point[..., 1] < 1e-140).any():  # Their squares have lost digits, or are 0.
+        point[tiny, 1] = np.sqrt(((offsets[tiny] * 1e170) ** 2).mean(axis=-1)) / 1e170
+    return point
 
 
 def restate(measurements: ArrayLike, point: Floats) -> Floats:
@@ -111,3 +115,11 @@ def mixture_curve(a: Floats, b: Floats, t: float) -> Floats:
     values = overlap(a, b)[:, 0]
     of_a, of_b = np.exp(log_pdf(values, a)), np.exp(log_pdf(values, b))
     return pair(values, (1 - t) * of_a + t * of_b)
+
+
+def matched_quantiles(points: Floats, count: int) -> Floats:
+    """For each normal, the medians of `count` equally likely slices, in order along a last axis.
+
+    The cheapest plan that moves one normal onto another matches these.
+    """
+    return np.asarray(points[..., :1] + points[..., 1:] * ndtri((np.arange(count) + 0.5) / count))
