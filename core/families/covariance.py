@@ -94,8 +94,8 @@ class Covariance(ExponentialFamily):
         return relative(p, q, lambda ratios: power_blend(np.ones(1), ratios, t, -alpha))
 
     def parameters(self, point: Floats) -> Floats:
-        first, second = np.sqrt(point[[0, 3]])
-        return np.array([first, second, point[1] / (first * second)])
+        first, second = np.sqrt(point[..., 0]), np.sqrt(point[..., 3])
+        return np.stack([first, second, point[..., 1] / (first * second)], axis=-1)
 
     def from_parameters(self, values: Floats) -> Floats:
         first, second, correlation = values
