@@ -193,6 +193,7 @@ class Task(Generic[Result]):
     A `quiet` task shows no progress bar. With `coalesce`, a run ends before the next begins, or a
     drag would never let one end. `keep` earlier results stay at hand. While the attribute named by
     `public` is true, the inputs hold nothing of a user's, and all visitors share the results.
+    Work that is `at_rest` does not start during a motion, but as soon as the pointer pauses.
     """
 
     def __init__(
@@ -202,12 +203,13 @@ class Task(Generic[Result]):
         *inputs: str,
         quiet: bool = False,
         coalesce: bool = False,
+        at_rest: bool = False,
         keep: int = 0,
         public: str = "",
     ) -> None:
         self._label, self._work, self._inputs = label, work, inputs
         self._quiet, self._coalesce, self._keep, self._public = quiet, coalesce, keep, public
-        self._shared = deque[Run](maxlen=4)
+        self._at_rest, self._shared = at_rest, deque[Run](maxlen=4)
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._slot = f"{name} runs"
@@ -222,10 +224,10 @@ class Task(Generic[Result]):
         page: Page = state.root  # type: ignore[assignment]
         runs = page.runs
         if (state, self) not in runs.outcomes:
-            runs.outcomes[state, self] = self._outcome(state, runs)
+            runs.outcomes[state, self] = self._outcome(state, runs, page.moving)
         return runs.outcomes[state, self]
 
-    def _outcome(self, state: State, runs: Runs) -> Outcome[Result]:
+    def _outcome(self, state: State, runs: Runs, moving: bool) -> Outcome[Result]:
         # The state's own runs, oldest first: the one in use, and those with a result to keep.
         own: list[Run] = vars(state).setdefault(self._slot, [])
         inputs = tuple(_read(state, name.removesuffix("?")) for name in self._inputs)
@@ -236,6 +238,10 @@ class Task(Generic[Result]):
             run = runs.find(self._work, inputs, *own, *(self._shared if public else ()))
             if run is None and self._coalesce and own and runs.want(own[-1]):
                 running = True
+            elif run is None and self._at_rest and moving:
+                # It is never started. As it counts as running, the browser asks again.
+                waiting = Run(self._label, self._work, inputs)
+                waiting.quiet, running = self._quiet, runs.want(waiting)
             else:
                 run = run or runs.start(Run(self._label, self._work, inputs))
                 run.quiet, running = self._quiet, runs.want(run)
