@@ -60,7 +60,7 @@ class Preparation:
             blocks = [embed for embed in embeds if embed.name == name]
             if blocks[0].view.startswith("data."):
                 changed = self._reduced(key, script, blocks)
-            elif needs_recording(blocks[0]):
+            elif any(map(needs_recording, blocks)):
                 changed = self._recorded(key, script, blocks)
             else:
                 continue
