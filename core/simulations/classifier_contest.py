@@ -1,31 +1,18 @@
 """The geometric decision rules against ordinary classifiers, on populations kept out of the fit."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.families.normal import Normal
 from raolab.core.geometry.gaussian import RiemannianGaussian
-from raolab.core.populations.baselines import discriminant_scores, neighbour_votes
+from raolab.core.populations.baselines import BASELINES, fit_baseline
 from raolab.core.populations.rules import fit_rule
 
 #: The most training sets over which an accuracy is averaged.
 REPEATS = 12
-
-
-def _rule_scores(name: str, points: Floats, labels: Indices, new: Floats) -> Floats:
-    return fit_rule(name, points[:, None], labels, 0).scores(new[:, None])
-
-
-CLASSIFIERS: dict[str, Callable[[Floats, Indices, Floats], Floats]] = {
-    **{name: partial(_rule_scores, name) for name in ("nearest", "riemannian", "conjugate")},
-    "linear": partial(discriminant_scores, pooled=True),
-    "quadratic": partial(discriminant_scores, pooled=False),
-    "neighbours": neighbour_votes,
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +37,14 @@ class Contest:
         own = (np.flatnonzero(~self.held_out & (self.labels == label)) for label in classes)
         rows = np.array([generator.permutation(each) for each in own])
         starts = range(0, rows.shape[1] - size + 1, size)[:REPEATS]
-        return [rows[:, start : start + size].ravel() for start in starts]
+        return [np.sort(rows[:, start : start + size].ravel()) for start in starts]
 
     def scores(self, classifier: str, rows: Indices, new: Floats) -> Floats:
         """The scores of new points, from a classifier that is trained on these rows."""
-        return CLASSIFIERS[classifier](self.points[rows], self.labels[rows], new)
+        points, labels = self.points[rows], self.labels[rows]
+        if classifier in BASELINES:
+            return fit_baseline(classifier, Normal(), points, labels).scores(new[:, None])
+        return fit_rule(classifier, points[:, None], labels, 0).scores(new[:, None])
 
     def accuracy(self, classifier: str, size: int) -> float:
         """The share of the held-out populations that it gets right, over all the training sets."""

@@ -3,9 +3,14 @@
 import statistics
 import time
 
+import numpy as np
+
+from raolab.viz.runtime.workspace import to_fragment
+from raolab.viz.views.plane.comparison import BASELINE_OPTIONS, sketch
 from support.app import chromium, running_app
 from support.frames import circle_pointer, drags_in_every_family, recording
 from support.results import Result
+from support.shared import shared
 from support.visitor import Visitor
 
 
@@ -27,11 +32,39 @@ def run(_data):
             yield from drags_in_every_family(visitor, 30)
             visitor.choose("Compare with", "Conjugate prior")
             yield from _drag(visitor, "centre-2", "drag a centre, two rules side by side")
+            yield from baselines(visitor)
             visitor.press("Two normals")
             with recording(visitor) as paints:
                 visitor.page.get_by_role("button", name="Play").click()
                 visitor.page.wait_for_timeout(3000)
             yield Result("play the morphing bell curve", paints.per_second, "frames/s")
+
+
+def baselines(visitor):
+    """A scene may show the last sketch again, so a sketch is timed too."""
+    for name in BASELINE_OPTIONS:
+        visitor.choose("Compare with", name)
+        with recording(visitor) as during:
+            circle_pointer(visitor, *visitor.where("centre-2"), 3)
+        visitor.page.mouse.up()
+        start = time.perf_counter()
+        visitor.settle()
+        sharp = time.perf_counter() - start
+        visitor.press("Undo")
+        yield Result(f"drag a centre, beside {name}", during.per_second, "frames/s", at_least=30)
+        yield Result("  from release to sharp regions", 1000 * sharp, "ms")
+        yield Result("  one sketch of its regions, CPU time", _sketch_milliseconds(name), "ms")
+
+
+def _sketch_milliseconds(name):
+    fields = {"classify.preset_name": "Equal γ: Voronoi", "classify.rival": BASELINE_OPTIONS[name]}
+    view, times = shared("plane", to_fragment(fields)).view, []
+    for mu in range(9):
+        view.move_centre(2, np.array([mu / 4, 3]))
+        asked, start = view.comparison, time.process_time()
+        sketch(asked)
+        times.append(time.process_time() - start)
+    return 1000 * statistics.median(times)
 
 
 def _seconds_to_first_figure(browser):

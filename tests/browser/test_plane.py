@@ -240,6 +240,28 @@ def test_a_saved_comparison_has_both_sides_and_says_what_was_made_up(visit):
     assert "made up or moved" in saved
 
 
+def test_a_forest_follows_a_drag_and_is_reloaded_saved_and_presented(visit):
+    visitor = visit()
+    visitor.choose("Compare with", "Random forest")
+    first = visitor.table("accuracy")
+    assert "Random forest wins here" in visitor.page.locator(".side").inner_text()
+    visitor.drag("centre-1-rival", -60, -40)
+    dragged = visitor.table("accuracy")
+    assert first["Forest"] != dragged["Forest"] != ["…", "…"]
+    visitor.address()
+    visitor.page.reload()
+    visitor.block("accuracy").wait_for()
+    visitor.settle()
+    assert visitor.table("accuracy") == dragged
+    visitor.press("Undo")
+    assert visitor.table("accuracy") == first
+    visitor.press("Share")
+    assert "random forest of 100 trees" in visitor.download("SVG").decode()
+    visitor.page.keyboard.press("Escape")
+    visitor.press("Present")
+    assert visitor.handle("centre-1-rival").is_visible()
+
+
 def test_other_families_are_dragged_turned_zoomed_and_kept(visit):
     visitor = visit()
     visitor.choose("Family", "Three categories")

@@ -15,7 +15,7 @@ from raolab.core.families import classes
 from raolab.viz.cli import main
 from raolab.viz.course.folder import CourseFolder, built_in
 from raolab.viz.course.page import CoursePage
-from raolab.viz.course.script import GLOSSARY
+from raolab.viz.course.script import GLOSSARY, Embed
 from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.store import Opened, SessionStore
 from raolab.viz.runtime.tasks import Scheduler
@@ -29,7 +29,13 @@ pytestmark = pytest.mark.skipif(
     reason='`pip install ".[publish]"` brings what builds a site.',
 )
 BUILT_IN = {key: x for key, x in built_in().read().lessons.items() if key != GLOSSARY}
+#: The blocks of the contest of classifiers, which the site has recorded.
+CONTEST = (
+    "deciding-contest",
+    *(f"deciding-contest-{x.line}" for x in BUILT_IN["deciding"].parts if isinstance(x, Embed)),
+)
 AVOIDED = (
+    *CONTEST,
     "view",
     "family",
     "clear-progress",  # It draws a new seed at random.
@@ -41,7 +47,7 @@ AVOIDED = (
     "estimators",
 )
 #: Two versions of zlib may write one link differently, and the site offers no table to Mixtures.
-IGNORED = ("share", "address", "subject", "source", "cluster end")
+IGNORED = ("share", "address", "subject", "source", "cluster end", *CONTEST)
 TABLES = """# Other views of a table
 
 ```view data.validate
@@ -324,6 +330,11 @@ SAME = [
 ]
 
 
+def without_baselines(app):
+    app.page.is_published = True
+    app.ask()
+
+
 @pytest.mark.parametrize(("path", "view"), SAME)
 def test_after_the_same_events_its_scenes_are_the_installed_apps(published, python, path, view):
     def make_page(path, scheduler):
@@ -333,6 +344,8 @@ def test_after_the_same_events_its_scenes_are_the_installed_apps(published, pyth
 
     store = SessionStore(Scheduler(), Opened(make_page=make_page))
     app, site = (shared(path, store=each, view=view) for each in (store, python))
+    if path == "plane":
+        without_baselines(app)
     if path == "mixtures":  # Its baseline's first steps are so long that they are chaotic.
         assert [each.send("enter-sg", "set", False) for each in (app, site)] == ["", ""]
     assert list(differences(whole_scene(app), whole_scene(site), IGNORED)) == []
@@ -346,6 +359,7 @@ def test_after_the_same_events_its_scenes_are_the_installed_apps(published, pyth
 def test_every_family_is_the_installed_apps(python, name, view):
     fragment = to_fragment({"family": name, "view": view})
     app, site = (shared("plane", fragment, store=x) for x in (SessionStore(Scheduler()), python))
+    without_baselines(app)
     for move, notice in run_monkey(app, 1, 2, AVOIDED):
         assert site.send(*move) == notice
     assert list(differences(whole_scene(app), whole_scene(site), IGNORED)) == []

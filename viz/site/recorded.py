@@ -1,4 +1,4 @@
-"""Plays back a view that needs more than a browser has: pictures, or the reading of a table."""
+"""Plays back a view that needs more than a browser has: pictures, tables or scikit-learn."""
 
 import gzip
 import pickle

@@ -26,12 +26,27 @@ from raolab.viz.scene.figure import Figure, Tiles
 from raolab.viz.scene.layers import Raster
 from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.site.recorded import RECORDED, RecordedMenu, Reel, Shot
+from raolab.viz.views.plane.comparison import BASELINE_OPTIONS
 
 #: Puts a file into the site, and returns its name there.
 Store = Callable[[bytes], str]
 
+_WHOLE = "(Each choice was recorded when this site was built.)"
 _PICTURE_TOPICS = ("textures", "segment", "colour")
 _MAX_CHOICES, _MAX_FRAMES = 16, 10
+# A map of a classifier's regions is far smaller than a picture, and has only one frame.
+_MAX_CLASSIFIER_CHOICES = 48
+
+
+def _needs_scikit_learn(embed: Embed) -> bool:
+    """Whether it starts on an ordinary classifier, or lists one among the options of its menu."""
+    if embed.view != "plane.classify":
+        return embed.view == "learn.baselines"
+    menus = (embed.show[name].value for name in ("rival", "rivals") if name in embed.show)
+    named = [option for menu in menus if isinstance(menu, list) for option in menu]
+    named += [embed.set["rival"].value] if "rival" in embed.set else []
+    baselines = {word.lower() for option in BASELINE_OPTIONS.items() for word in option}
+    return any(str(each).lower() in baselines for each in named)
 
 
 def needs_recording(embed: Embed) -> bool:
@@ -43,6 +58,7 @@ def needs_recording(embed: Embed) -> bool:
         topic in _PICTURE_TOPICS
         or embed.view == "estimate.table"
         or (topic == "mixtures" and fits_rows)
+        or _needs_scikit_learn(embed)
     )
 
 
@@ -84,13 +100,15 @@ class Recorder:
     def _menus(self) -> dict[str, tuple[Choice, list[int]]]:
         """The menus that are recorded, each with the places of the options on offer."""
         found, choices = {}, 1
+        is_light = any(map(_needs_scikit_learn, self._embeds))
+        limit = _MAX_CLASSIFIER_CHOICES if is_light else _MAX_CHOICES
         for embed in self._embeds:
             for name, (how, _) in self._shown_by(embed).items():
                 menu = self.view.show(name) if self._roles[name] == "control" else None
                 if isinstance(menu, Choice) and name not in found:
                     labels = map(str, how) if isinstance(how, list) else menu.options
                     places = list(dict.fromkeys([*map(menu.options.index, labels), menu.chosen]))
-                    if choices * len(places) <= _MAX_CHOICES:
+                    if choices * len(places) <= limit:
                         found[name], choices = (menu, places), choices * len(places)
         return found
 
@@ -174,6 +192,8 @@ class Recorder:
     def embeds_of(self, name: str, reel: Reel) -> list[Embed]:
         """The blocks that show the recording, which is registered under `name`."""
         played = []
+        # A task can still be done if the recorded menus are all that the view has.
+        is_whole = self.view.named_fields().keys() <= {x.field for x in reel.menus.values()}
         for embed in self._embeds:
             show = {
                 part: Setting(None, how.line) if isinstance(how.value, list) else how
@@ -190,6 +210,7 @@ class Recorder:
                         {},
                         {},
                         {},
+                        task=f"{embed.task} {_WHOLE}" if is_whole and embed.task else "",
                         size=embed.size,
                         notice=RECORDED,
                     )

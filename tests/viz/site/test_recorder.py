@@ -2,6 +2,7 @@
 
 import gzip
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -132,3 +133,52 @@ def test_a_reduced_table_gives_the_apps_verdicts_without_its_rows(tmp_path):
     )
     assert b"Pupil" not in everything
     assert not any(np.float64(f"{x:.9f}").tobytes() in everything for x in values)
+
+
+COMPARISONS = """
+```view plane.classify
+name: set
+show: [plane, accuracy]
+set: {preset_name: An island, rival: qda}
+```
+```view plane.classify
+name: listed
+show: [plane]
+set: {preset_name: An island}
+```
+```view plane.classify
+name: listed
+show: [accuracy, {rival: [Nothing, SVM]}]
+```
+```view plane.classify
+name: live
+show: [plane, rival]
+```
+```view learn.baselines
+name: contest
+show: [rival_map, {data: [Photographs]}, {size: [192]}, {rival: [Random forest]}]
+set: {data: textures}
+try: choose the forest.
+```
+{{set.accuracy}} {{listed.accuracy}} {{contest.forest}}
+"""
+
+
+def test_what_needs_scikit_learn_is_recorded_or_not_offered(tmp_path, monkeypatch):
+    files = prepared(write(tmp_path, a=COMPARISONS))[1]
+    live = student(tmp_path)
+    live.choose(next(x["id"] for x in live.all("Choice") if "SVM" in x["options"]), "SVM")
+    in_app = shared("plane")
+    in_app.choose("rival", "k-NN")
+    fragment = link(in_app)
+    monkeypatch.setitem(sys.modules, "sklearn.svm", None)
+    played = visitor(files)
+    played.choose(next(x["id"] for x in played.all("Choice") if "SVM" in x["options"]), "SVM")
+    assert said(played) == said(live)
+    assert "QDA" in said(played)["set.accuracy"] and "SVM" in said(played)["listed.accuracy"]
+    assert "choose the forest." in played.text("a-contest")
+    assert "QDA" not in played.find("a-live-rival")["options"]
+    assert any(x["id"].startswith("a-live") for x in played.all("Handle"))
+    plane = visitor(files, "plane", fragment)
+    assert complaint(plane) == "" and "k-NN" not in plane.find("rival")["options"]
+    assert "k-NN needs scikit-learn, and so the installed app" in plane.text()

@@ -47,6 +47,8 @@ _CLASSIFIERS = {
     "linear": "Linear discriminant",
     "quadratic": "Quadratic discriminant",
     "neighbours": "Five neighbours",
+    "svm": "Support vector machine",
+    "forest": "Random forest",
 }
 _TRAINING = 192
 _WINDOWS = {"drawn": Box(-4, 4, 0, 4), "textures": Box(30, 170, 0, 50)}
@@ -232,8 +234,16 @@ def _contest(data: str) -> tuple[Contest, Sequence[str]]:
 
 
 @cache
-def _accuracies(data: str, size: int) -> dict[str, float]:
-    return {key: _contest(data)[0].accuracy(key, size) for key in _CLASSIFIERS}
+def _accuracy(data: str, size: int, classifier: str) -> float:
+    return _contest(data)[0].accuracy(classifier, size)
+
+
+def _accuracies(data: str, size: int) -> Generator[None, None, dict[str, float]]:
+    found = {}
+    for key in _CLASSIFIERS:
+        found[key] = _accuracy(data, size, key)
+        yield
+    return found
 
 
 @cache
@@ -260,29 +270,31 @@ class Baselines(View):
         label="Rival",
     )
 
-    def quantities(self) -> dict[str, float]:
-        return _accuracies(self.data, self.size)
+    scored = Task[dict[str, float]]("Fitting", _accuracies, "data", "size", quiet=True)
+    mapped = Task[list[Layer]]("Fitting", _regions, "data", "size", "rival", quiet=True)
 
-    def _map(self, id: str, classifier: str) -> Figure:
+    def quantities(self) -> dict[str, float | None]:
+        return {key: (self.scored.result or {}).get(key) for key in _CLASSIFIERS}
+
+    def _map(self, id: str, classifier: str, layers: Sequence[Layer]) -> Figure:
         x, y = Axis("mean, μ"), Axis("standard deviation, σ")
-        layers, box = _regions(self.data, self.size, classifier), _WINDOWS[self.data]
-        plot = Plot(id, "The region that each class wins", box, layers, x=x, y=y)
+        plot = Plot(id, "The region that each class wins", _WINDOWS[self.data], layers, x=x, y=y)
         legend = [Span(name, k, swatch="dot") for k, name in enumerate(_contest(self.data)[1])]
         note = "The populations are made up." if self.data == "drawn" else ""
         return Figure(plot, _CLASSIFIERS[classifier], legend=legend, note=note)
 
     @figure
     def prior_map(self) -> Figure:
-        return self._map("prior-map", "riemannian")
+        return self._map("prior-map", "riemannian", _regions(self.data, self.size, "riemannian"))
 
     @figure
     def rival_map(self) -> Figure:
-        return self._map("rival-map", self.rival)
+        return self._map("rival-map", self.rival, self.mapped.result or [])
 
     @readout
     def scores(self) -> Table:
-        found = _accuracies(self.data, self.size)
-        rows = [[_CLASSIFIERS[key], percent(share)] for key, share in found.items()]
+        found = self.scored.result or {}
+        rows = [[x, percent(found[key]) if found else "…"] for key, x in _CLASSIFIERS.items()]
         best = [at for at, share in enumerate(found.values()) if share == max(found.values())]
         return Table("scores", ["Classifier", "Right"], rows, marked=best)
 

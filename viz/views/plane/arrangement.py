@@ -11,6 +11,7 @@ import numpy as np
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
 from raolab.core.geometry.gaussian import RiemannianGaussian
+from raolab.core.populations.baselines import Baseline, fit_baseline
 from raolab.core.populations.rules import fit_rule
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.riemannian import RiemannianRule
@@ -61,6 +62,7 @@ class Arrangement:
     sources: Indices
     space: Space = NORMAL
     _rules: dict[str, Rule] = field(default_factory=dict, init=False, repr=False)
+    _baselines: dict[str, Baseline] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def fit(self) -> RiemannianRule:
@@ -107,6 +109,15 @@ class Arrangement:
         if name not in self._rules:
             self._rules[name] = self._riemannian() if name == "riemannian" else self._fitted(name)
         return self._rules[name]
+
+    def baseline(self, name: str, is_sketch: bool = False) -> Baseline:
+        """An ordinary classifier, fitted to what a rule is. That is too slow for a scene."""
+        if name in self._baselines:
+            return self._baselines[name]
+        fitted = ~self.held_out
+        points, labels = self.followed[fitted], self.labels[fitted]
+        found = fit_baseline(name, self.space.family, points, labels, rough=is_sketch)
+        return found if is_sketch else self._baselines.setdefault(name, found)
 
     def _riemannian(self) -> Rule:
         gammas = [[self.prior(label).gamma] for label in range(len(self.kinds))]

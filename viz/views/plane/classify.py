@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.populations.rules import rules_on
+from raolab.core.populations.rules.base import Rule
 from raolab.viz.runtime.fields import Flag, Integer, MapOf, Number, Option
+from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Menu, Toggle, choose
@@ -22,6 +25,15 @@ from raolab.viz.views.common.spaces.space import Points, Space
 from raolab.viz.views.common.spaces.space_view import SpaceView
 from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.plane.arrangement import MADE_UP, RIM_MASS, Arrangement
+from raolab.viz.views.plane.comparison import (
+    BASELINE_OPTIONS,
+    BASELINE_TEXTS,
+    TEXTS,
+    Comparison,
+    Drawing,
+    described,
+    sketch,
+)
 from raolab.viz.views.plane.edits import Edited, Edits
 from raolab.viz.views.plane.presets import PRESETS, SCENES, Preset
 from raolab.viz.views.plane.rule_plot import RulePlot
@@ -41,20 +53,22 @@ _LAYERS = (
 )
 
 
-def _tested(now: Arrangement, rules: list[str], point: Floats) -> tuple[Floats, list[Floats]]:
-    """A point's distance from each centre, and its posteriors under each rule."""
+def _tested(
+    now: Arrangement, rules: tuple[Rule | None, ...], point: Floats
+) -> tuple[Floats, list[Floats | None]]:
+    """A point's distance from each centre, and its posteriors under each rule that is fitted."""
     distances = now.space.manifold.distance(point, now.centres)
-    return distances, [now.rule(rule).posteriors(point[None]) for rule in rules]
+    return distances, [rule.posteriors(point[None]) if rule else None for rule in rules]
 
 
-def _scored(now: Arrangement, rules: list[str]) -> tuple[list[Indices], list[list[float | None]]]:
-    """Each rule's decisions, and its accuracy on the training and on the held-out populations."""
-    decided = [now.rule(rule).decide(now.points[:, None]) for rule in rules]
-    parts = ~now.held_out, now.held_out
-    return decided, [
-        [float(right[part].mean()) if part.any() else None for part in parts]
-        for right in np.equal(decided, now.labels)
-    ]
+def _decided(now: Arrangement, rules: list[str]) -> list[Indices]:
+    return [now.rule(rule).decide(now.points[:, None]) for rule in rules]
+
+
+def _accuracies(now: Arrangement, decided: Indices) -> list[float | None]:
+    """On the training and on the held-out populations."""
+    right = decided == now.labels
+    return [float(right[x].mean()) if x.any() else None for x in (~now.held_out, now.held_out)]
 
 
 class Classify(SpaceView):
@@ -66,7 +80,9 @@ class Classify(SpaceView):
     # Where the family has no such scene or rule, it shows its first.
     preset_name = Option([name for scenes in SCENES.values() for name in scenes], label="Scene")
     rule = Option(RULE_OPTIONS, label="Rule")
-    rival = Option[str | None]({"Nothing": None, **RULE_OPTIONS}, label="Compare with")
+    rival = Option[str | None](
+        {"Nothing": None, **RULE_OPTIONS, **BASELINE_OPTIONS}, label="Compare with"
+    )
 
     populations = Flag(True, label="Populations")
     centres = Flag(True, label="Centres")
@@ -97,6 +113,11 @@ class Classify(SpaceView):
     test_points = Points()
     carrying = MapOf(Flag(False), undo=False)
     origins = Points(undo=False)
+
+    # A baseline is sketched during a motion, and drawn in full once the pointer rests.
+    sketched = Task[Drawing]("Fitting", sketch, "comparison", quiet=True, coalesce=True)
+    drawn = Task[Drawing]("Fitting", Drawing, "comparison", quiet=True, at_rest=True)
+    _drawing: Drawing | None = None
 
     # Populations under the pointer and in focus, and the plot that the pointer is in.
     hovered: int | None = None
@@ -163,8 +184,54 @@ class Classify(SpaceView):
         return self.rule if self.rule in offered else next(iter(offered))
 
     @property
+    def _rivals(self) -> dict[str, str]:
+        """A published site has no scikit-learn."""
+        return self._offered | ({} if vars(self.root).get("is_published") else BASELINE_OPTIONS)
+
+    @property
     def compared(self) -> str | None:
-        return self.rival if self.rival in self._offered.values() else None
+        return self.rival if self.rival in self._rivals.values() else None
+
+    @property
+    def comparison(self) -> Comparison | None:
+        if (name := self.compared) not in BASELINE_TEXTS:
+            return None
+        now, stage = self.now, self._stage()
+        subject = name, self._key, stage.geometry, [kind.colour for kind in now.kinds]
+        # Only in the disk of shapes do the regions depend on the test population.
+        like = self.test_point.tolist() if self.space.family.support == "vectors" else None
+        framing = stage.view, stage.origin.tolist(), self.map.turn.tolist(), like
+        return Comparison(name, now, self.regions, subject, framing, stage)
+
+    @property
+    def drawing(self) -> Drawing | None:
+        """The newest picture of the baseline, which may lag behind a drag."""
+        if self.compared not in BASELINE_TEXTS:
+            return None
+        if whole := self.drawn.result:
+            self._drawing = whole
+            return whole
+        asked, moving = self.comparison, vars(self.root)["moving"]
+        known = self._drawing, self.sketched.latest if moving else None
+        fitting = (x for x in known if x and asked and x.asked.subject == asked.subject)
+        self._drawing = max(fitting, key=lambda each: each.begun, default=None)
+        return self._drawing
+
+    def fitted(self, name: str) -> Rule | None:
+        if name not in BASELINE_TEXTS:
+            return self.now.rule(name)
+        return drawing.rule if (drawing := self.drawing) else None
+
+    def _test_results(self) -> tuple[Floats, list[Floats | None]]:
+        return self.kept(_tested, self.now, tuple(map(self.fitted, self._rules)), self.test_point)
+
+    def _decisions(self) -> list[Indices]:
+        """Each rule's class for every population. A baseline's come once it is drawn in full."""
+        ours = self.kept(_decided, self.now, [x for x in self._rules if x not in BASELINE_TEXTS])
+        drawing = self.drawing
+        if drawing and drawing.decided is not None and drawing.asked.now is self.now:
+            return [*ours, drawing.decided]
+        return ours
 
     @property
     def _rules(self) -> list[str]:
@@ -299,8 +366,9 @@ class Classify(SpaceView):
 
     def quantities(self) -> Mapping[str, float | str | None]:
         now, point = self.now, self.test_point
-        distances, (posteriors, *_) = self.kept(_tested, now, self._rules, point)
-        training, held_out = self.kept(_scored, now, self._rules)[1][0]
+        distances, (posteriors, *_) = self._test_results()
+        assert posteriors is not None
+        training, held_out = _accuracies(now, self._decisions()[0])
         winner = int(posteriors.argmax())
         return {
             "winner": now.kinds[winner].name,
@@ -356,7 +424,11 @@ class Classify(SpaceView):
 
     @control
     def rivals(self) -> Block:
-        return self.control("rival", among={"Nothing": None, **self._offered}, shown=self.compared)
+        return self.control("rival", among={"Nothing": None, **self._rivals}, shown=self.compared)
+
+    def show(self, name: str, **options: Any) -> Block | None:
+        """A lesson that names the field gets the menu of what can be compared here."""
+        return super().show("rivals" if name == "rival" else name, **options)
 
     def _editor(self) -> Blocks:
         classes = [(kind.name, label) for label, kind in enumerate(self.now.kinds)]
@@ -383,7 +455,7 @@ class Classify(SpaceView):
 
     @figure
     def plane(self) -> Figure:
-        stage, names = self._stage(), [RULE_TEXTS[rule].name for rule in self._rules]
+        stage, names = self._stage(), [TEXTS[rule].name for rule in self._rules]
         panels = [
             Panel(
                 names[0] if self.compared else "",
@@ -399,7 +471,7 @@ class Classify(SpaceView):
             panels,
             f"{self._scene_name} · {' and '.join(names)}",
             legend=self._legend(stage),
-            note=" ".join([*drawn, *self._cautions()]),
+            note=" ".join([*drawn, *self._about_baseline(), *self._cautions()]),
             hint="Drag a square to change γ." if has_rims else "",
             hidden=("title", "note"),
         )
@@ -423,6 +495,15 @@ class Classify(SpaceView):
         elif self.probe and not self.compared and self._rule != "euclidean":
             spans.append(Span(self.scale.label("d: distance")))
         return spans + stage.key()
+
+    def _about_baseline(self) -> list[str]:
+        if self.rival not in BASELINE_TEXTS:
+            return []
+        if not self.compared:  # A link from the app has named it.
+            name = TEXTS[self.rival].name
+            return [f"The comparison with {name} needs scikit-learn, and so the installed app."]
+        words = described(self.rival, self.space)
+        return [words + " It gives no probabilities." * (self.rival == "svm")]
 
     def _cautions(self) -> list[str]:
         """Real data that has been edited must not pass for real, nor a choice for a fit."""
@@ -471,14 +552,18 @@ class Classify(SpaceView):
             for label, row in enumerate(rows):
                 row.append(number(shown(now.prior(label).gamma), 2))
         if self.probe:
-            header += ["d", *(RULE_TEXTS[r].short if self.compared else "posterior" for r in rules)]
-            distances, posteriors = self.kept(_tested, now, rules, self.test_point)
+            header += ["d", *(TEXTS[r].short if self.compared else "posterior" for r in rules)]
+            distances, posteriors = self._test_results()
             for label, (row, kind) in enumerate(zip(rows, now.kinds, strict=True)):
                 row.append(f"{shown(distances[label]):.2f}")
-                row += [
-                    Span(percent(by[label]), kind.colour, bar=by[label], bold=by.argmax() == label)
-                    for by in posteriors
-                ]
+                for rule, by in zip(rules, posteriors, strict=True):
+                    if by is None:
+                        row.append("…")
+                    elif rule == "svm":
+                        row.append(Span("wins", bold=True) if by.argmax() == label else "–")
+                    else:
+                        share, wins = by[label], by.argmax() == label
+                        row.append(Span(percent(share), kind.colour, bar=share, bold=wins))
         unit = Text(self.scale.note(*(name for name in header if name in ("γ", "d"))), "note")
         return section(Table("classes", header, rows), unit)
 
@@ -490,14 +575,23 @@ class Classify(SpaceView):
 
     @readout
     def accuracy(self) -> Block:
-        now, notes = self.now, self._cautions()
-        decided, accuracies = self.kept(_scored, now, self._rules)
-        rows = [
-            [RULE_TEXTS[rule].short, *("–" if each is None else percent(each) for each in shares)]
-            for rule, shares in zip(self._rules, accuracies, strict=True)
-        ]
-        if self.compared:
-            differing, total = np.count_nonzero(decided[0] != decided[1]), len(now.points)
-            notes.insert(0, f"They disagree on {differing:,} of {count(total, 'population')}.")
-        table = Table("accuracy", ["Accuracy", "training", "held-out"], rows)
-        return section(table, *(Text(note, "label") for note in notes))
+        now, decided = self.now, self._decisions()
+        rows = [[TEXTS[rule].short, "…", "…"] for rule in self._rules]
+        for row, each in zip(rows, decided, strict=False):
+            row[1:] = ["–" if share is None else percent(share) for share in _accuracies(now, each)]
+        notes = [*self._verdict(*decided)] if len(decided) > 1 else []
+        labels = [Text(note, "label") for note in [*notes, *self._cautions()]]
+        about = [Text(x, "note" if self.compared else "label") for x in self._about_baseline()]
+        return section(
+            Table("accuracy", ["Accuracy", "training", "held-out"], rows), *labels, *about
+        )
+
+    def _verdict(self, ours: Indices, theirs: Indices) -> list[str]:
+        now, differing = self.now, np.count_nonzero(ours != theirs)
+        notes = [f"They disagree on {differing:,} of {count(len(ours), 'population')}."]
+        first, second = (np.count_nonzero((x == now.labels) & now.held_out) for x in (ours, theirs))
+        if self.compared in BASELINE_TEXTS and second > first:
+            total = np.count_nonzero(now.held_out)
+            wins = f"{TEXTS[self.compared].name} wins here: it gets {second:,} of the {total:,}"
+            notes.insert(0, f"{wins} held out right, against {first:,}.")
+        return notes

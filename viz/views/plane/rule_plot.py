@@ -12,9 +12,10 @@ from raolab.viz.scene.blocks import Group, Plot, Popup, Span, Text, Thumbnail
 from raolab.viz.scene.layers import Dots, Handle, Label, Layer, Lines
 from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.views.common.spaces.bells import histogram_under_bell
-from raolab.viz.views.common.spaces.decisions import RULE_TEXTS, Decisions, dot_radius
+from raolab.viz.views.common.spaces.decisions import Decisions, dot_radius
 from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.plane.arrangement import MADE_UP
+from raolab.viz.views.plane.comparison import BASELINE_TEXTS, TEXTS
 
 if TYPE_CHECKING:
     from raolab.viz.views.plane.classify import Classify
@@ -26,7 +27,8 @@ class RulePlot:
     def __init__(self, state: "Classify", stage: Stage, rule: str, side: str = "") -> None:
         self.state, self.stage, self.side, self.rule_name = state, stage, side, rule
         self.now, self.manifold = state.now, stage.space.manifold
-        self.rule = self.now.rule(rule)
+        #: A baseline is None until its task has fitted it.
+        self.rule = state.fitted(rule)
         self.colours = [kind.colour for kind in self.now.kinds]
         self.centres = self.now.centres
         self.tints = np.array(self.colours)[self.now.labels]
@@ -40,20 +42,18 @@ class RulePlot:
 
     def plot(self, rival: str | None) -> Plot:
         state, stage = self.state, self.stage
-        decisions = Decisions(stage, self.rule, self.colours)
+        is_ours = self.rule_name not in BASELINE_TEXTS
+        decisions = Decisions(stage, self.rule, self.colours) if self.rule and is_ours else None
         rims = self._rims()
-        layers: list[Layer] = []
-        if state.regions:
-            sharp = state.regions == "sharp"
-            layers += decisions.sharp_regions() if sharp else decisions.posterior_regions()
-        if rival:
-            layers.append(decisions.disagreement(self.now.rule(rival)))
-        if state.density:
+        layers = self._regions(decisions)
+        if rival and (hatching := self._hatching(decisions, rival)):
+            layers.append(hatching)
+        if state.density and decisions:
             layers += decisions.densities()
         for overlay in state.overlays(stage, state.circles, state.curvature):
             layers += overlay.layers
         layers += stage.graticule()
-        if state.contours:
+        if state.contours and decisions:
             gripped = rims if self.tool == "move" else []
             layers += decisions.contours([rim.id if rim else "" for rim in gripped])
         if state.populations:
@@ -67,13 +67,29 @@ class RulePlot:
             layers += self._probe()
         return stage.plot(
             f"plane{self.side}",
-            f"Populations and decision regions under the rule {RULE_TEXTS[self.rule_name].name}",
+            f"Populations and decision regions under the rule {TEXTS[self.rule_name].name}",
             [*layers, *filter(None, rims)],
             popup=self._card() if state.hovered_side == self.side else None,
             cursor={"move": "", "add": "copy", "delete": "crosshair"}[self.tool],
             on_click=self._click,
             on_fit=state.recentre,
         )
+
+    def _regions(self, decisions: Decisions | None) -> list[Layer]:
+        state = self.state
+        if decisions is None:
+            return list(state.drawing.regions) if state.drawing else []
+        if state.regions == "posterior":
+            return decisions.posterior_regions()
+        return decisions.sharp_regions() if state.regions else []
+
+    def _hatching(self, decisions: Decisions | None, rival: str) -> Layer | None:
+        if decisions and rival not in BASELINE_TEXTS:
+            return decisions.disagreement(self.now.rule(rival))
+        if (drawing := self.state.drawing) is None:
+            return None
+        ours = self.now.rule(self.rule_name if decisions else rival)
+        return self.state.kept(Decisions.disagreement, drawing.decisions, ours)
 
     def _click(self, place: Floats) -> None:
         if self.tool == "add":
@@ -117,7 +133,7 @@ class RulePlot:
             )
         return layers
 
-    def _centres(self, decisions: Decisions) -> list[Layer]:
+    def _centres(self, decisions: Decisions | None) -> list[Layer]:
         state, stage = self.state, self.stage
         layers: list[Layer] = []
         for label, kind in enumerate(self.now.kinds):
@@ -125,14 +141,18 @@ class RulePlot:
                 leash = stage.arcs(self.now.fitted_priors[label].centre, kind.by_hand.centre)
                 layers.append(Lines([leash], kind.colour, width=2, dash=(2, 4)))
                 layers.append(Dots(leash[:1], "ink", radius=6, hollow=True))
-            if self.rule_name == "euclidean":
+            if self.rule and self.rule_name == "euclidean":
                 layers.append(
                     Label(stage.place(self.rule.centres[label, 0]), "+", "ink", bold=True)
                 )
             id, move = f"centre-{kind.colour}{self.side}", partial(state.move_centre, label)
             name, centre = kind.name, self.centres[label]
             # On a line, a class is held by the top of its curve.
-            lift = float(decisions.density(label, centre)) if len(centre) == 1 else 0.0
+            lift = 0.0
+            if len(centre) == 1 and decisions:
+                lift = float(decisions.density(label, centre))
+            elif len(centre) == 1:  # A baseline has no curves, so each class gets a level.
+                lift = 1 - 0.8 * (label + 1) / len(self.centres)
             layers.append(
                 stage.handle(id, centre, f"Centre of {name}", move, kind.colour, name, lift)
             )
@@ -154,6 +174,11 @@ class RulePlot:
 
     def _probe(self) -> list[Layer]:
         stage, probe = self.stage, self.state.test_point
+        id, move = f"test{self.side}", self.state.move_probe
+        handle = stage.handle(id, probe, "Test population", move, caption="test", shape="diamond")
+        # A baseline measures no distance to a centre.
+        if self.rule is None or self.rule_name in BASELINE_TEXTS:
+            return [handle]
         winner = int(self.rule.decide(probe[None]))
         lines: list[Layer]
         if self.rule_name == "euclidean":
@@ -173,11 +198,7 @@ class RulePlot:
             if not self.state.compared:
                 offset = 7, -10 if falling else 10
                 lines.append(Label(middle, away, "ink", offset=offset, align="left"))
-        id, move = f"test{self.side}", self.state.move_probe
-        return [
-            *lines,
-            stage.handle(id, probe, "Test population", move, caption="test", shape="diamond"),
-        ]
+        return [*lines, handle]
 
     def _card(self) -> Popup | None:
         index, now = self.hovered, self.now
@@ -199,7 +220,7 @@ class RulePlot:
                 picture = Thumbnail(
                     Bitmap.exact(values.round().clip(0, 255).astype(np.uint8)), "The patch"
                 )
-        verdict = now.kinds[int(self.rule.decide(point[None]))]
+        verdict = now.kinds[int(self.rule.decide(point[None]))] if self.rule else kind
         mistake = "" if verdict is kind else f" · taken for {verdict.name}"
         name = Span(kind.name, kind.colour, swatch="dot", bold=True)
         law = histogram_under_bell("card", point, values, kind.colour, space, quantity)

@@ -131,6 +131,8 @@ def test_the_conjugate_priors_integral_has_the_closed_form_as_written():
 def accuracies(reader, data, size):
     contest = reader["contest"]
     contest.data, contest.size = data, size
+    reader.ask()
+    reader.wait()
     return {key: round(100 * share, 1) for key, share in contest.quantities().items()}
 
 
@@ -139,13 +141,16 @@ def test_on_its_own_draws_the_riemannian_prior_leads_only_with_few_examples(read
     assert abs(many["riemannian"] - many["quadratic"]) < 0.5
     assert round(few["riemannian"] - few["quadratic"]) == 6
     assert abs(few["nearest"] - few["riemannian"]) < 1
+    assert many["riemannian"] - many["forest"] > 3
 
 
 def test_ordinary_classifiers_win_on_the_photographs(reader):
     many, few = (accuracies(reader, "textures", size) for size in (192, 5))
     assert (max(many.values()), many["quadratic"], many["riemannian"]) == (96.4, 96.4, 93.0)
-    assert min(many["conjugate"], many["neighbours"]) > many["riemannian"] + 1
-    assert max(few, key=few.get) == "linear"
+    assert (
+        min(many[x] for x in ("conjugate", "neighbours", "svm", "forest")) > many["riemannian"] + 1
+    )
+    assert sorted(few, key=few.get)[-2:] == ["linear", "forest"]
     real = PRESETS["Texture patches"]().arrangement
     assert (real.held_out.sum(), len(real.kinds)) == (384, 6)
     offsets = [log_map(real.centres[k], real.points[real.labels == k]) for k in range(6)]
