@@ -208,7 +208,8 @@ class Classify(SpaceView):
         """The newest picture of the baseline, which may lag behind a drag."""
         if self.compared not in BASELINE_TEXTS:
             return None
-        if whole := self.drawn.result:
+        whole: Drawing | None = self.drawn.result
+        if whole:
             self._drawing = whole
             return whole
         asked, moving = self.comparison, vars(self.root)["moving"]
