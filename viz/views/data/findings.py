@@ -14,6 +14,8 @@ from raolab.core.populations.diagnostics import (
 )
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
 from raolab.core.populations.study import ModelOptions, Predictions, Study
+from raolab.core.steps import Steps
+from raolab.core.steps import part as part_of
 from raolab.viz.views.common.spaces.bells import histogram_under_bell
 
 
@@ -50,16 +52,20 @@ class Findings:
         self.colours = np.where(labelled, self.labels, self.predicted)
 
     @classmethod
-    def fit(cls, table: object, populations: PopulationSet, model: ModelOptions) -> "Findings":
-        return cls.of(table, Study.fit(populations, model))
+    def fit(
+        cls, table: object, populations: PopulationSet, model: ModelOptions
+    ) -> Steps["Findings"]:
+        study = yield from part_of(Study.fit_steps(populations, model), 0, 2)
+        return (yield from part_of(cls.of(table, study), 1, 2))
 
     @classmethod
-    def of(cls, table: object, study: Study) -> "Findings":
+    def of(cls, table: object, study: Study) -> Steps["Findings"]:
+        own = yield from study.prediction_steps()
         separations = separation(study.populations.points, study.labels)
-        return cls(table, study, study.predict(), separations)
+        return cls(table, study, own, separations)
 
-    def with_new(self, others: PopulationSet) -> "Findings":
-        return replace(self, new=self.study.predict(others))
+    def with_new(self, others: PopulationSet) -> Steps["Findings"]:
+        return replace(self, new=(yield from self.study.prediction_steps(others)))
 
     def existing(self, index: int | None) -> int | None:
         """An index may outlive its population, as after an undo."""
