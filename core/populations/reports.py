@@ -13,6 +13,12 @@ PARAMETERS_SCALE = (
 )
 
 
+def parameters_note(study: Study) -> str:
+    """What a reader of `parameters` must know."""
+    whose = "The parameters are the Riemannian rule's, since the automatic blend has none to list. "
+    return whose + PARAMETERS_SCALE if study.blend else PARAMETERS_SCALE
+
+
 def predictions(study: Study, found: Predictions, false_alarms: float) -> pd.DataFrame:
     """A row a population: who it is, its class, whether it fits none, and its points."""
     populations = found.populations
