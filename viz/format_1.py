@@ -65,7 +65,7 @@ _CAMERAS = {
 #: What each page did in format 1, where it now starts in another way.
 _FORMER_DEFAULTS: dict[str, Fields] = {
     "plane": {"scale": "paper"},
-    "data": {"scale": "paper", "geometry": "half-plane"},
+    "data": {"scale": "paper", "geometry": "half-plane", "rule": "riemannian"},
     "estimate": {"scale": "paper", "warm_start": True},
 }
 

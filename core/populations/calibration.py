@@ -11,9 +11,10 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
-from raolab.core.arrays import Floats, Indices, take
+from raolab.core.arrays import Floats, Indices, Mask, take
+from raolab.core.populations.folds import split, subsample_classes
 from raolab.core.populations.rules.base import Rule
-from raolab.core.populations.validation import split, subsample_classes
+from raolab.core.steps import Steps, finish
 
 _FOLDS = 5
 # Large tables are sampled, but no class is cut to fewer than the last of these.
@@ -27,6 +28,8 @@ _EVIDENCE = 3.0
 # The priors: the sd of ln(temperature), and imaginary populations that leave no doubt.
 _LOG_SPREAD = 1.5
 _TRUSTED = 20
+#: The edges of the bins in which confidence is compared with accuracy.
+BIN_EDGES = np.linspace(0, 1, 6)
 
 #: Fits a rule to points, labels that count from 0, and sizes.
 Fitter = Callable[[Floats, Indices, Floats | None], Rule]
@@ -52,7 +55,48 @@ class Calibration:
         return np.exp(self.log_posteriors(scores))
 
 
+@dataclass(frozen=True, eq=False)
+class Reliability:
+    """Predictions in bins by their probability. Bins that hold none are left out."""
+
+    counts: Indices
+    #: Each bin's mean probability, and the share of its predictions that were right.
+    confidences: Floats
+    accuracies: Floats
+
+    @property
+    def error(self) -> float:
+        """The calibration error: the mean gap between confidence and accuracy."""
+        return float(np.average(abs(self.confidences - self.accuracies), weights=self.counts))
+
+
+def reliability(confidences: Floats, right: Mask) -> Reliability:
+    """From the probability of each prediction, and whether it was right."""
+    # Votes, such as 3 of 5, lie on the edges, where rounding must not decide their bin.
+    bins = np.digitize(confidences - 1e-9, BIN_EDGES[1:-1])
+    _, bins, counts = np.unique(bins, return_inverse=True, return_counts=True)
+    return Reliability(
+        counts, np.bincount(bins, confidences) / counts, np.bincount(bins, right) / counts
+    )
+
+
 def calibrate(
+    fit: Fitter,
+    points: Floats,
+    labels: Indices,
+    priors: Floats,
+    sizes: Floats | None = None,
+    groups: Indices | None = None,
+    *,
+    trust_rule: bool = True,
+) -> Calibration:
+    """`calibration_steps`, run to their end."""
+    return finish(
+        calibration_steps(fit, points, labels, priors, sizes, groups, trust_rule=trust_rule)
+    )
+
+
+def calibration_steps(
     fit: Fitter,
     points: Floats,
     labels: Indices,
@@ -62,7 +106,7 @@ def calibrate(
     times: Floats | None = None,
     *,
     trust_rule: bool = True,
-) -> Calibration:
+) -> Steps[Calibration]:
     """The calibration under which the labels of held-out populations are likeliest.
 
     With `trust_rule`, the rule's own posteriors stand unless those labels refute them, and in
@@ -76,10 +120,12 @@ def calibrate(
     )
     points, labels, sizes = points[rows], labels[rows], take(sizes, rows)
 
-    def held_out(groups: Indices | None, times: Floats | None) -> tuple[Floats, Indices]:
+    def held_out(groups: Indices | None, times: Floats | None) -> Steps[tuple[Floats, Indices]]:
         """Populations' scores under rules fitted without them, and their labels."""
         scores, tested = np.full((len(rows), labels.max() + 1), -np.inf), np.zeros(len(rows), bool)
-        for in_train, in_test in split(labels, groups, times, _FOLDS, 0, 0).folds:
+        folds = split(labels, groups, times, _FOLDS, 0, 0).folds
+        for done, (in_train, in_test) in enumerate(folds):
+            yield done / len(folds)
             present, numbered = np.unique(labels[in_train], return_inverse=True)
             train = np.flatnonzero(in_train)
             test = np.flatnonzero(in_test & np.isin(labels, present))
@@ -89,9 +135,9 @@ def calibrate(
                 tested[test] = True
         return scores[tested], labels[tested]
 
-    scores, truth = held_out(take(groups, rows), take(times, rows))
+    scores, truth = yield from held_out(take(groups, rows), take(times, rows))
     if not len(truth):  # each class may be a single group, which then has to be cut
-        scores, truth = held_out(None, None)
+        scores, truth = yield from held_out(None, None)
     if not len(truth):
         return Calibration()
     scores += np.log(priors)

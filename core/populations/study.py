@@ -9,14 +9,22 @@ from typing import Literal, Self
 
 import numpy as np
 
-from raolab.core.arrays import Floats, Indices, Mask, take
+from raolab.core.arrays import Floats, Indices, Mask, row_blocks, take
 from raolab.core.errors import InputError
 from raolab.core.geometry.gaussian import RiemannianGaussian
-from raolab.core.populations.calibration import Calibration, calibrate
+from raolab.core.populations.blend import Blend
+from raolab.core.populations.calibration import Calibration
 from raolab.core.populations.clustering import Clustering, cluster
 from raolab.core.populations.diagnostics import heavy_bands
 from raolab.core.populations.outliers import OutlierTest
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
+from raolab.core.populations.predictor import (
+    AUTO,
+    CalibratedRule,
+    Predictor,
+    fit_predictor,
+    posteriors,
+)
 from raolab.core.populations.rules import fit_rule
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.riemannian import RiemannianRule
@@ -24,14 +32,14 @@ from raolab.core.populations.rules.shrinkage import Shrinkage
 from raolab.core.populations.sampling import observe
 from raolab.core.populations.validation import Validation, cross_validate
 from raolab.core.prose import listed
-from raolab.core.steps import Steps, finish
+from raolab.core.steps import Steps, finish, part
 
 _DRAWS = 2000
 
 
 @dataclass(frozen=True)
 class ModelOptions:
-    rule: str = "riemannian"
+    rule: str = AUTO
     shrinkage: Shrinkage = "auto"
     priors: Literal["equal", "frequency"] = "equal"
     #: Treat every population as exactly its point, as the paper does, however small it is.
@@ -42,8 +50,19 @@ class ModelOptions:
     def view_of(self, populations: PopulationSet) -> PopulationSet:
         return replace(populations, effective_sizes=None) if self.laplace else populations
 
-    def fit(self, points: Floats, labels: Indices, sizes: Floats | None) -> Rule:
-        return fit_rule(self.rule, points, labels, self.shrinkage, sizes)
+    @property
+    def drawn_rule(self) -> str:
+        """The blend has no centres or regions in a band, so the Riemannian rule's are shown."""
+        return "riemannian" if self.rule == AUTO else self.rule
+
+    def validation_steps(
+        self, populations: PopulationSet, rules: Sequence[str]
+    ) -> Steps[Validation]:
+        """Cross-validate these rules or baselines under the other options."""
+        if not populations.classes:
+            raise InputError("There are no labels to validate against.")
+        seen = self.view_of(populations)
+        return cross_validate(seen, rules, shrinkage=self.shrinkage, priors=self.priors)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,39 +101,59 @@ class Study:
     #: The table's classes or, if it has none, clusters.
     classes: tuple[str, ...]
     labels: Indices
+    #: What is drawn, listed and saved as parameters. Under `auto` it does not predict.
     rule: Rule
     frequencies: Floats
     outlier_test: OutlierTest
-    calibration: Calibration
+    predictor: Predictor
     #: For a table without labels.
     clustering: Clustering | None = None
 
     @classmethod
     def fit(cls, populations: PopulationSet, model: ModelOptions) -> Self:
-        points, sizes = populations.points, model.view_of(populations).effective_sizes
+        return finish(cls.fit_steps(populations, model))
+
+    @classmethod
+    def fit_steps(cls, populations: PopulationSet, model: ModelOptions) -> Steps[Self]:
+        """`fit` as a generator."""
+        seen = model.view_of(populations)
+        points, sizes = seen.points, seen.effective_sizes
         classes, labels, found = populations.classes, populations.labels, None
+        predictor: Predictor
         if classes:
             known = np.flatnonzero(labels != UNLABELLED)
             points, own, sizes = points[known], labels[known], take(sizes, known)
-            groups, times = take(populations.groups, known), take(populations.times, known)
             counts = np.bincount(own) if model.priors == "frequency" else np.ones(own.max() + 1)
-            rule, priors = model.fit(points, own, sizes), counts / counts.sum()
-            calibration = calibrate(model.fit, points, own, priors, sizes, groups, times)
+            priors = counts / counts.sum()
+            # With one class there is nothing to weigh.
+            name = model.rule if len(priors) > 1 else model.drawn_rule
+            predictor = yield from fit_predictor(name, seen, known, own, priors, model.shrinkage)
+            if isinstance(predictor, CalibratedRule):
+                rule = predictor.rule
+            else:
+                rule = fit_rule(model.drawn_rule, points, own, model.shrinkage, sizes)
         else:
-            found, calibration = cluster(points, model.clusters, sizes=sizes), Calibration()
+            found = cluster(points, model.clusters, sizes=sizes)
             classes = tuple(f"cluster {k + 1}" for k in range(len(found.weights)))
             labels = own = found.labels
             rule, priors = found.rule, found.weights
+            predictor = CalibratedRule(found.mixture, priors, Calibration())
+        yield 1.0
         test = OutlierTest(points, own, sizes, heavy=heavy_bands(populations))
-        return cls(populations, model, classes, labels, rule, priors, test, calibration, found)
+        return cls(populations, model, classes, labels, rule, priors, test, predictor, found)
+
+    @property
+    def blend(self) -> Blend | None:
+        """What predicts under the rule `auto`."""
+        return None if isinstance(self.predictor, CalibratedRule) else self.predictor
 
     @property
     def clustered(self) -> bool:
         return self.clustering is not None
 
     @property
-    def _deciding_rule(self) -> Rule:
-        """The rule that gives the scores. For clusters it has all their components."""
+    def _whole_rule(self) -> Rule:
+        """The rule whose regions are drawn. For clusters it has all their components."""
         return self.clustering.mixture if self.clustering else self.rule
 
     @property
@@ -122,24 +161,13 @@ class Study:
         """Whether the rule is fitted by the exact marginal likelihood."""
         return isinstance(self.rule, RiemannianRule) and self.rule.exact
 
-    def validate(self, rules: Sequence[str]) -> Validation:
-        """Cross-validate these rules under the model's other options."""
-        return finish(self.validation_steps(rules))
-
-    def validation_steps(self, rules: Sequence[str]) -> Steps[Validation]:
-        """`validate` as a generator, which yields the share done after each fit."""
-        if self.clustered:
-            raise InputError("There are no labels to validate against.")
-        model, populations = self.model, self.model.view_of(self.populations)
-        return cross_validate(populations, rules, shrinkage=model.shrinkage, priors=model.priors)
-
     def as_seen(self, band: int) -> Rule:
         """The rule in one band, for drawing among the populations' points.
 
         The exact marginal likelihood fits the law of the true (μ, σ). Observed points scatter
         more widely, so each class becomes the G of its points at the band's median size.
         """
-        rule, sizes = self._deciding_rule.band(band), self.populations.effective_sizes
+        rule, sizes = self._whole_rule.band(band), self.populations.effective_sizes
         if sizes is None or not (isinstance(rule, RiemannianRule) and rule.exact):
             return rule
         size, points = np.median(sizes[:, band]), []
@@ -152,24 +180,35 @@ class Study:
 
     def predict(self, others: PopulationSet | None = None) -> Predictions:
         """Classify the study's own populations, or others that have the same bands."""
+        return finish(self.prediction_steps(others))
+
+    def prediction_steps(self, others: PopulationSet | None = None) -> Steps[Predictions]:
+        """`predict` as a generator."""
         populations = self.populations if others is None else others
-        points, sizes = populations.points, self.model.view_of(populations).effective_sizes
-        scores = self._deciding_rule.scores(points, sizes)
+        seen, everyone = self.model.view_of(populations), np.arange(len(populations))
+        chances = yield from part(posteriors(self.predictor, seen, everyone), 0, 2)
+        points, sizes = seen.points, seen.effective_sizes
         fitted_to = self.labels != UNLABELLED if others is None else np.zeros(len(others), bool)
         p_values, own_p_values = np.ones((2, len(points)))
         if fitted_to.any():
             p_values[fitted_to] = self.outlier_test.training_p_values
             own_p_values[fitted_to] = self.outlier_test.own_p_values
-        if not fitted_to.all():
-            fresh = np.flatnonzero(~fitted_to)
-            p_values[fresh] = self.outlier_test.p_values(points[fresh], take(sizes, fresh))
-        posteriors = self.calibration.posteriors(scores + np.log(self.frequencies))
-        return Predictions(populations, posteriors, p_values, own_p_values, fitted_to)
+        fresh = np.flatnonzero(~fitted_to)
+        for block in row_blocks(len(fresh), points.shape[1]):
+            some = fresh[block]
+            p_values[some] = self.outlier_test.p_values(points[some], take(sizes, some))
+            yield (1 + block.stop / len(fresh)) / 2
+        return Predictions(populations, chances, p_values, own_p_values, fitted_to)
 
 
 def cautions(study: Study) -> list[str]:
     """What the user should know of how the model was fitted."""
     notes = []
+    if study.blend and (most := study.blend.thinned_to):
+        notes.append(
+            "The number of rows alone would tell the classes apart. So that it cannot, the "
+            f"automatic rule reads at most {most:,} rows of each population."
+        )
     borrowed = [
         name for name, flags in zip(study.classes, study.rule.borrowed, strict=True) if flags.any()
     ]

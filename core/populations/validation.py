@@ -1,21 +1,23 @@
-"""Repeated cross-validation, in which no fold trains on the group or the time that it tests."""
+"""Repeated cross-validation of the rules and of ordinary classifiers, all on the same folds."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from raolab.core.arrays import Floats, Indices, Mask, take
+from raolab.core.arrays import Floats, Indices, take
 from raolab.core.errors import InputError, check_choice
+from raolab.core.populations.calibration import Reliability, reliability
+from raolab.core.populations.feature_baselines import BASELINES, baseline_posteriors, features
+from raolab.core.populations.folds import Split, split, subsample_classes
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
-from raolab.core.populations.rules import fit_rule
+from raolab.core.populations.predictor import STUDY_RULES, fit_predictor, posteriors
 from raolab.core.populations.rules.shrinkage import Shrinkage
+from raolab.core.populations.samples import Samples
 from raolab.core.prose import listed
-from raolab.core.steps import Steps
-
-# Balancing groups of mixed classes is slow, and past this many chance does as well.
-_MAX_GROUPS_TO_BALANCE = 500
+from raolab.core.steps import Steps, part
 
 #: The prediction for a population that is unlabelled, or that no fold could test.
 UNTESTED = -1
@@ -24,116 +26,16 @@ UNTESTED = -1
 _POINTS_A_FIT = 20_000
 _POINTS_FITTED = 300_000
 _SCORES = 2_000_000
+# Repeats average out the luck of the folds, which matters little once this many have been tested.
+_TESTS = 3000
 # No limit cuts a class's training populations, or the tested ones, below these.
 _LEAST_A_CLASS = 50
 _LEAST_TESTED = 1000
+# Accuracies are shown to a tenth of a point, so a smaller lead is a tie.
+_TIE = 0.0005
 
-
-@dataclass(frozen=True)
-class Split:
-    """One repeat: every population is in the test set of exactly one fold."""
-
-    #: Each fold's training and test populations.
-    folds: list[tuple[Mask, Mask]]
-    #: Populations with the same number tend to be right or wrong together.
-    units: Indices
-    #: Completes "5 repeats of …".
-    description: str
-
-
-def split(
-    labels: Indices,
-    groups: Indices | None,
-    times: Floats | None,
-    folds: int,
-    repeat: int,
-    seed: int,
-) -> Split:
-    """The folds of one repeat: blocks of time if there are `times`, and else stratified."""
-    if times is None:
-        units = np.arange(len(labels)) if groups is None else groups
-        fold = _stratified(labels, units, folds, seed)
-        how = "stratified by class" if groups is None else "that keep each group whole"
-        tests = _members(fold)
-        return Split([(~test, test) for test in tests], units, f"{len(tests)} folds {how}")
-    block, by_class = _time_blocks(labels, times, folds, repeat)
-    tests = _members(block)
-    how = f"{len(tests)} contiguous blocks of time"
-    if by_class:
-        how += ", cut within each class where classes follow one another"
-    if groups is None:
-        return Split([(~test, test) for test in tests], block, how)
-
-    def apart(test: Mask, period: Mask) -> tuple[Mask, Mask]:
-        return ~period & ~np.isin(groups, groups[test]), test
-
-    # Groups that last through most of the time would leave nothing to train on.
-    purged = [apart(test, test) for test in tests]
-    if sum(train.sum() for train, _ in purged) >= 0.5 * (len(tests) - 1) * len(labels) > 0:
-        return Split(purged, groups, f"{how}, never training on a group that is being tested")
-    parts = _members(_stratified(labels, groups, folds, seed))
-    crossed = [apart(test & part, test) for test in tests for part in parts if (test & part).any()]
-    how += f", crossed with {len(parts)} folds of whole groups"
-    return Split(crossed, groups, f"{how}, never training on a group or block that is being tested")
-
-
-def subsample_classes(
-    most: int, rows: Indices, labels: Indices, generator: np.random.Generator
-) -> Indices:
-    """The rows, with each class cut down at random to at most so many."""
-    shuffled = generator.permutation(rows)
-    shuffled = shuffled[np.argsort(labels[shuffled], kind="stable")]
-    rank = np.arange(len(rows)) - np.searchsorted(labels[shuffled], labels[shuffled])
-    return np.sort(shuffled[rank < most])
-
-
-def _members(fold: Indices) -> list[Mask]:
-    return [fold == number for number in np.unique(fold)]
-
-
-def _stratified(labels: Indices, groups: Indices, folds: int, seed: int) -> Indices:
-    """Each population's fold, with groups whole and classes spread as evenly as they allow.
-
-    scikit-learn's splitters would do, but a browser has none, and they take a second to import.
-    """
-    _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
-    mixed = (labels != labels[first][groups]).any()
-    balance = mixed and len(first) <= _MAX_GROUPS_TO_BALANCE
-    # Without balancing, each group's first population stands for it.
-    count = min(folds, len(first), int(np.bincount(labels if balance else labels[first]).max()))
-    order, fold = np.random.default_rng(seed).permutation(len(first)), np.zeros(len(first), np.intp)
-    if not balance:
-        fold[order[np.argsort(labels[first][order], kind="stable")]] = np.arange(len(first)) % count
-        return fold[groups]
-    shares, held = np.zeros((len(first), labels.max() + 1)), np.zeros((count, labels.max() + 1))
-    np.add.at(shares, (groups, labels), 1 / np.bincount(labels)[labels])
-    # The largest groups go first, each to the fold that has least of its classes so far.
-    for group in order[np.argsort(-shares.sum(axis=1).round(9)[order], kind="stable")]:
-        fold[group] = np.lexsort((held.sum(axis=1).round(9), (held @ shares[group]).round(9)))[0]
-        held[fold[group]] += shares[group]
-    return fold[groups]
-
-
-def _time_blocks(labels: Indices, times: Floats, folds: int, repeat: int) -> tuple[Indices, bool]:
-    """Each population's block, and whether any class had to be cut on its own."""
-    stamps, moment = np.unique(times, return_inverse=True)
-    # The golden ratio spreads the repeats' borders evenly, within half a block of the first's.
-    shift = (repeat * 0.618 + 0.5) % 1 - 0.5
-    block = np.full(len(stamps), -1)
-
-    def cut(moments: Indices) -> None:
-        moments = moments[block[moments] < 0]
-        place = (np.arange(len(moments)) + 0.5) / max(len(moments), 1)
-        block[moments] = np.clip(np.floor(place * folds + shift), 0, folds - 1)
-
-    # A class that lasts only a short while would fall into one block, with none left to train on.
-    by_class = [np.unique(moment[labels == label]) for label in np.unique(labels)]
-    short = min(0.5, 2 / folds) * len(stamps)
-    brief = [own for own in by_class if len(own) > 1 and own[-1] - own[0] < short]
-    for own in sorted(brief, key=len):
-        cut(own)
-    cut(np.arange(len(stamps)))
-    return block[moment], bool(brief)
+# The baselines may be validated one by one, and share their features while the rows last.
+_FEATURES = WeakKeyDictionary[Samples, Floats]()
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,8 +50,20 @@ class Validation:
     chance: float
     #: For each rule, every population's out-of-fold class in the first repeat, or UNTESTED.
     predictions: dict[str, Indices]
+    #: For each rule, the probability that it gave to each of those predictions.
+    confidences: dict[str, Floats]
     labels: Indices
     classes: tuple[str, ...]
+
+    def joined(self, other: Self) -> Self:
+        """With the rules of another validation of the same populations, and so the same folds."""
+        return replace(
+            self,
+            accuracies=self.accuracies | other.accuracies,
+            sampling_variances=self.sampling_variances | other.sampling_variances,
+            predictions=self.predictions | other.predictions,
+            confidences=self.confidences | other.confidences,
+        )
 
     def mean(self, rule: str) -> float:
         return float(self.accuracies[rule].mean())
@@ -158,14 +72,31 @@ class Validation:
         """The standard error of `mean`. Repeats reuse the data, so they do not reduce it."""
         return float(np.sqrt(self.sampling_variances[rule].mean() + self.accuracies[rule].var()))
 
-    @property
-    def best(self) -> str:
-        return max(self.accuracies, key=self.mean)
+    def verdict(self, chosen: str, names: Mapping[str, str]) -> str:
+        """In words, which rule and which baseline beat the chosen rule, if any does."""
 
-    def lead_over(self, rule: str) -> tuple[float, bool]:
-        """How far the best rule is ahead, and whether that is at least twice its spread."""
-        lead = self.mean(self.best) - self.mean(rule)
-        return lead, lead >= 2 * self.spread(self.best)
+        def lead(rule: str) -> str:
+            gap = self.mean(rule) - self.mean(chosen)
+            clear = gap >= 2 * self.spread(rule)
+            certainty = "more than twice the spread" if clear else "which may be chance"
+            return f"{names[rule]} leads the chosen rule by {100 * gap:.1f} points, {certainty}."
+
+        ahead = [rule for rule in self.accuracies if self.mean(rule) >= self.mean(chosen) + _TIE]
+        if not ahead:
+            return "None of these does better than the chosen rule."
+        best, *others = sorted(ahead, key=self.mean, reverse=True)
+        if best in BASELINES:
+            return f"An ordinary classifier wins here: {lead(best)}"
+        ordinary = [
+            f"An ordinary classifier beats it too: {lead(x)}" for x in others if x in BASELINES
+        ]
+        return " ".join([lead(best), *ordinary[:1]])
+
+    def reliability(self, rule: str) -> Reliability:
+        """How often the rule was right, by how sure it was."""
+        tested = self.predictions[rule] != UNTESTED
+        right = self.predictions[rule] == self.labels
+        return reliability(self.confidences[rule][tested], right[tested])
 
     def confusion(self, rule: str) -> Indices:
         """Counts, with a row for each true class and a column for each predicted one."""
@@ -185,34 +116,39 @@ def cross_validate(
     folds: int = 5,
     random_state: int = 0,
 ) -> Steps[Validation]:
-    """Test every rule on the same folds, with everything fitted inside each fold.
+    """Test every rule or baseline on the same folds, with everything fitted inside each fold.
 
-    It yields the share done after each fit.
+    The folds do not depend on which rules are named.
     """
     if not rules:
         raise InputError("Name at least one rule to validate.")
+    for rule in rules:
+        check_choice("rule", rule, (*STUDY_RULES, *BASELINES))
     check_choice("priors", priors, ("equal", "frequency"))
     if repeats < 1 or folds < 2:
         raise InputError("Cross-validation needs at least 1 repeat and 2 folds.")
     rows = np.flatnonzero(populations.labels != UNLABELLED)
-    points, labels = populations.points[rows], populations.labels[rows]
-    effective = populations.effective_sizes
-    sizes = take(populations.sizes if effective is None else effective, rows)
+    labels = populations.labels[rows]
     groups, times = take(populations.groups, rows), take(populations.times, rows)
     _check_classes(labels, groups, times)
     generator = np.random.default_rng(random_state)
-    bands, classes = points.shape[1], len(np.unique(labels))
+    bands, classes = len(populations.bands), len(np.unique(labels))
     most_trained = max(_POINTS_A_FIT // (bands * classes), _LEAST_A_CLASS)
     most_tested = max(_SCORES // (bands * classes), _LEAST_TESTED)
     chosen = generator.permutation(len(rows)) < most_tested
 
-    def predict(rule: str, train: Indices, test: Indices, counts: Floats) -> Indices:
-        present, numbered = np.unique(labels[train], return_inverse=True)
-        fitted = fit_rule(rule, points[train], numbered, shrinkage, take(sizes, train))
-        scores = fitted.scores(points[test], take(sizes, test))
-        if priors == "frequency":
-            scores = scores + np.log(counts[present])
-        return np.asarray(present[scores.argmax(axis=1)])
+    def predict(
+        rule: str, train: Indices, test: Indices, shares: Floats, calibrated: bool
+    ) -> Steps[Floats]:
+        """The posteriors of the classes that are among the training populations."""
+        own = np.unique(populations.labels[train], return_inverse=True)[1]
+        if rule in BASELINES:
+            table = yield from part(_features_of(populations), 0, 2)
+            steps = baseline_posteriors(rule, table[train], own, shares, table[test])
+            return (yield from part(steps, 1, 2))
+        fit = fit_predictor(rule, populations, train, own, shares, shrinkage, calibrated=calibrated)
+        predictor = yield from part(fit, 0, 2)
+        return (yield from part(posteriors(predictor, populations, test), 1, 2))
 
     def split_for(repeat: int) -> Split:
         return split(labels, groups, times, folds, repeat, int(generator.integers(2**31)))
@@ -220,25 +156,38 @@ def cross_validate(
     splits = [split_for(0)]
     points_a_fit = bands * np.bincount(labels).clip(max=most_trained).sum()
     fitted_a_repeat = len(splits[0].folds) * points_a_fit
-    affordable = min(_POINTS_FITTED // fitted_a_repeat, most_tested // len(rows))
+    affordable = min(_POINTS_FITTED // fitted_a_repeat, min(most_tested, _TESTS) // len(rows))
     splits += map(split_for, range(1, min(repeats, affordable)))
 
     guesses = np.full((len(rules), len(splits), len(rows)), UNTESTED)
+    confidences = np.full((len(rules), len(populations)), np.nan)
     steps, done, capped = len(rules) * sum(len(each.folds) for each in splits), 0, False
+
+    def is_usable(repeat: int) -> bool:
+        """A repeat that could test only one class would measure nothing."""
+        return len(np.unique(labels[guesses[0, repeat] != UNTESTED])) > 1
+
     for repeat, each in enumerate(splits):
+        # The probabilities are kept from the first usable repeat alone.
+        first = not any(map(is_usable, range(repeat)))
         for in_train, in_test in each.folds:
             counts = np.bincount(labels[in_train], minlength=labels.max() + 1).astype(np.float64)
             capped |= counts.max() > most_trained
             train = subsample_classes(most_trained, np.flatnonzero(in_train), labels, generator)
             test = np.flatnonzero(in_test & chosen & (counts[labels] > 0))
+            present = np.flatnonzero(counts)
+            weights = counts[present] if priors == "frequency" else np.ones(len(present))
             for number, rule in enumerate(rules):
-                if len(test) and np.count_nonzero(counts) > 1:
-                    guesses[number, repeat, test] = predict(rule, train, test, counts)
+                if len(test) and len(present) > 1:
+                    work = predict(rule, rows[train], rows[test], weights / weights.sum(), first)
+                    chances = yield from part(work, done, steps)
+                    guesses[number, repeat, test] = present[chances.argmax(axis=1)]
+                    if first:
+                        confidences[number, rows[test]] = chances.max(axis=1)
                 done += 1
                 yield done / steps
 
-    # A repeat that could test only one class would measure nothing.
-    usable = [r for r, g in enumerate(guesses[0]) if len(np.unique(labels[g != UNTESTED])) > 1]
+    usable = list(filter(is_usable, range(len(splits))))
     if not usable:
         raise InputError(
             "Cross-validation is impossible: with related populations kept together, "
@@ -269,9 +218,18 @@ def cross_validate(
         sampling_variances=dict(zip(rules, found[..., 1], strict=True)),
         chance=float(np.bincount(labels[tested]).max() / tested.sum()),
         predictions=dict(zip(rules, predictions, strict=True)),
+        confidences=dict(zip(rules, confidences, strict=True)),
         labels=populations.labels,
         classes=populations.classes,
     )
+
+
+def _features_of(populations: PopulationSet) -> Steps[Floats]:
+    if (samples := populations.samples) is None:
+        return (yield from features(populations.points))
+    if samples not in _FEATURES:
+        _FEATURES[samples] = yield from features(samples)
+    return _FEATURES[samples]
 
 
 def _check_classes(labels: Indices, groups: Indices | None, times: Floats | None) -> None:

@@ -31,7 +31,9 @@ def run(_data):
         yield Result("pan, with new regions from Python", paints.per_second, "frames/s")
         start = time.perf_counter()
         visitor.press("Validate")
-        yield Result("cross-validate all seven rules", time.perf_counter() - start, "s")
+        yield Result(
+            "cross-validate the leading rules and the baselines", time.perf_counter() - start, "s"
+        )
         status = Path(f"/proc/{app.process.pid}/status")
         if status.exists():
             peak = int(re.search(r"VmHWM:\s*(\d+)", status.read_text()).group(1)) * 1024 / 1e9

@@ -22,7 +22,10 @@ def test_from_a_drop_through_two_rules_to_exported_predictions(visit, table, tmp
     assert visitor.page.get_by_role("heading", level=1).inner_text() == "$a$ batches.csv"
     assert visitor.block("summary").inner_text() == "36 populations, 3 classes, 2 bands"
     visitor.press("Validate")
-    assert len(visitor.table("accuracies")) == 7
+    assert [len(visitor.table(id)) for id in ("accuracies", "baselines")] == [2, 3]
+    assert visitor.block("reliability").is_visible()
+    visitor.press("Show 6 more rules")
+    assert visitor.table("accuracies")["Joint prior"][0].startswith("100")
     visitor.press("<b>x</b> taken for <b>x</b>: 12")
     assert len(visitor.table("populations")) == 12
     assert visitor.page.locator("b").count() == 0

@@ -95,6 +95,6 @@ def alarm_rates(rng, each, scale=1.0, *, drift=0.0, sd_drift=0.0, **options):
         scale = scale * (rng.lognormal(0, sd_drift, count) if sd_drift else 1)
         return populations(rng, labels, shift=shift, scale=scale, bands=5, **options)
 
-    study = Study.fit(batches(2 * each, 1.0), ModelOptions())
+    study = Study.fit(batches(2 * each, 1.0), ModelOptions("riemannian"))
     both = study.predict(), study.predict(batches(400, scale))
     return [(predicted.odd_p_values < 0.01).mean() for predicted in both]

@@ -1,9 +1,12 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from raolab.core.populations import feature_baselines
 from raolab.viz.cli import main
 from support.tables import AWKWARD_NAMES, batches, next_month
 
@@ -13,6 +16,7 @@ COLUMNS = ["--value", "weight", "noise", "--population", "batch", "--label", "cl
 @pytest.fixture
 def classify(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(feature_baselines, "TREES", 3)
 
     def run(table, *arguments):
         table.to_csv("table.csv", index=False)
@@ -57,7 +61,29 @@ def test_one_process_is_one_cluster(skewed, classify):
 def test_what_is_left_unsaid_is_proposed_and_printed(classify):
     printed = classify(batches(), "--compare")
     assert "population: batch" in printed
-    assert "joint" in printed
+    assert all(word in printed for word in ("auto", "joint", "forest", "None of these does better"))
+
+
+def test_compare_says_when_an_ordinary_classifier_wins(classify):
+    table = batches(("a", "b"), each=6)
+    table["weight"] = np.where(table["class"] == "a", 1, -1) * table["noise"]
+    table["weight"] += np.random.default_rng(0).normal(0, 0.1, len(table))
+    found = classify(table, *COLUMNS, "--compare", "--rule", "riemannian", "--json")
+    assert found["rules"]["lda"]["mean"] > found["accuracy"]
+    assert "ordinary classifier" in found["notes"][-1]
+
+
+def test_the_default_is_auto_and_it_owns_up_to_options_that_it_lacks(classify):
+    found = classify(batches(each=3), *COLUMNS, "--laplace", "--json")
+    assert found["rule"] == "auto"
+    assert any("--rule riemannian" in note for note in found["notes"])
+
+
+@pytest.mark.parametrize("rule", ["riemannian", "auto"])
+def test_a_rule_alone_does_not_load_scikit_learn(rule, tmp_path):
+    batches(each=3).to_csv(table := tmp_path / "table.csv", index=False)
+    code = "import sys, raolab.viz.cli as cli; cli.main(); assert 'sklearn' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code, "classify", table, "--rule", rule], check=True)
 
 
 def test_predictions_of_a_new_file_are_saved_with_no_formula(classify):

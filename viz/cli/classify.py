@@ -15,14 +15,15 @@ from raolab.core.io.options import Period, Recipe, Shape, Transform
 from raolab.core.io.output import write_file
 from raolab.core.io.recipe import carry_over, complete, without_label
 from raolab.core.populations import reports
+from raolab.core.populations.feature_baselines import BASELINES
 from raolab.core.populations.population_set import describe_left_out
-from raolab.core.populations.rules import RULES
+from raolab.core.populations.predictor import AUTO, STUDY_RULES
 from raolab.core.populations.study import ModelOptions, Predictions, Study, below_rate, cautions
 from raolab.core.prose import listed
 from raolab.viz.cli.common import check_outputs, existing
 from raolab.viz.cli.reading import add_reading_options, naming_flags, read
 from raolab.viz.scene.numbers import count, p_value, percent, probability
-from raolab.viz.terminal import print_rows
+from raolab.viz.terminal import print_rows, with_progress
 
 _MAX_ROWS_PRINTED = 40
 
@@ -70,7 +71,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
 
     model = parser.add_argument_group("model")
-    model.add_argument("--rule", choices=list(RULES), default="riemannian")
+    model.add_argument(
+        "--rule",
+        choices=STUDY_RULES,
+        default=AUTO,
+        help="default: auto, a blend of several geometries; riemannian is the published rule",
+    )
     model.add_argument(
         "--shrinkage",
         type=shrinkage,
@@ -91,7 +97,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     model.add_argument(
         "--false-alarms", type=rate, default=0.01, metavar="RATE", help="default: 0.01"
     )
-    model.add_argument("--compare", action="store_true", help="cross-validate every rule")
+    model.add_argument(
+        "--compare",
+        action="store_true",
+        help="cross-validate every rule, and LDA, k-nearest neighbours and a random forest",
+    )
 
     results = parser.add_argument_group("results")
     results.add_argument(
@@ -135,8 +145,8 @@ def run(options: argparse.Namespace) -> None:
     model = ModelOptions(
         options.rule, options.shrinkage, options.priors, options.laplace, options.clusters
     )
-    study = Study.fit(populations, model)
-    predicted = study.predict(others)
+    study = with_progress("Fitting", Study.fit_steps(populations, model))
+    predicted = with_progress("Classifying", study.prediction_steps(others))
     if options.output:
         write_file(
             options.output, to_csv(reports.predictions(study, predicted, options.false_alarms))
@@ -145,28 +155,39 @@ def run(options: argparse.Namespace) -> None:
         write_file(options.posteriors, to_csv(reports.posteriors(study, predicted)))
     if options.parameters:
         write_file(options.parameters, to_csv(reports.parameters(study)))
-    summary = _summary(study, predicted, recipe, options)
+    validation, verdict = _validation(study, options.compare)
+    summary = _summary(study, predicted, recipe, validation, options)
     if options.json:
+        summary["notes"] += verdict
         print(json.dumps(summary, allow_nan=False))
     else:
-        _print(summary)
+        _print(summary, verdict)
 
 
 def _summary(
-    study: Study, predicted: Predictions, recipe: Recipe, options: argparse.Namespace
+    study: Study,
+    predicted: Predictions,
+    recipe: Recipe,
+    validation: dict[str, Any],
+    options: argparse.Namespace,
 ) -> dict[str, Any]:
     populations, judged = study.populations, predicted.populations
     notes = [*map(describe_left_out, populations.left_out), *cautions(study)]
     if options.predict:
         notes += [f"In the new file, {describe_left_out(each)}" for each in judged.left_out]
     if options.parameters:
-        notes.append(reports.PARAMETERS_SCALE)
+        notes.append(reports.parameters_note(study))
+    if study.blend and (options.laplace or options.shrinkage != "auto"):
+        notes.append(
+            "--shrinkage and --laplace do not change the predictions of the rule auto. "
+            "For the published rule, add --rule riemannian."
+        )
     return {
         "populations": len(populations),
         "classes": list(study.classes),
         "bands": list(populations.bands),
         "rule": "clusters" if study.clustered else study.model.rule,
-        **_validation(study, list(RULES) if options.compare else [options.rule]),
+        **validation,
         "columns": {name: value for name, value in asdict(recipe).items() if value},
         "left_out": [asdict(each) for each in populations.left_out],
         "notes": notes,
@@ -188,16 +209,29 @@ def _summary(
     }
 
 
-def _validation(study: Study, rules: list[str]) -> dict[str, Any]:
+def _validation(study: Study, compare: bool) -> tuple[dict[str, Any], list[str]]:
+    """Its part of the summary and, if rules were compared, the sentence that says which won."""
+    chosen = study.model.rule
+    rules = [*STUDY_RULES, *BASELINES] if compare else [chosen]
     try:
-        found = study.validate(rules)
+        found = with_progress(
+            "Cross-validating", study.model.validation_steps(study.populations, rules)
+        )
     except InputError as reason:  # the fit and its predictions still stand
-        return {"accuracy": None, "rules": {}, "validation": str(reason)}
-    by_rule = {rule: {"mean": found.mean(rule), "spread": found.spread(rule)} for rule in rules}
-    return {"accuracy": found.mean(study.model.rule), "rules": by_rule, "validation": found.scheme}
+        return {"accuracy": None, "rules": {}, "validation": str(reason)}, []
+    by_rule = {
+        rule: {
+            "mean": found.mean(rule),
+            "spread": found.spread(rule),
+            "calibration_error": found.reliability(rule).error,
+        }
+        for rule in rules
+    }
+    verdict = [found.verdict(chosen, {rule: rule for rule in rules})] if compare else []
+    return {"accuracy": found.mean(chosen), "rules": by_rule, "validation": found.scheme}, verdict
 
 
-def _print(summary: dict[str, Any]) -> None:
+def _print(summary: dict[str, Any], verdict: list[str]) -> None:
     nouns = ("cluster", "clusters") if summary["rule"] == "clusters" else ("class", "classes")
     classes, bands = count(len(summary["classes"]), *nouns), count(len(summary["bands"]), "band")
     print(f"{count(summary['populations'], 'population')}, {classes}, {bands}")
@@ -208,10 +242,17 @@ def _print(summary: dict[str, Any]) -> None:
     print(*summary["notes"], "", summary["validation"], sep="\n")
     if summary["rules"]:
         rows = [
-            [rule, percent(found["mean"]), f"± {100 * found['spread']:.1f}"]
+            [
+                rule,
+                percent(found["mean"]),
+                f"± {100 * found['spread']:.1f}",
+                f"{found['calibration_error']:.2f}",
+            ]
             for rule, found in summary["rules"].items()
         ]
-        print_rows([["rule", "accuracy", "spread"], *rows])
+        print_rows([["rule", "accuracy", "spread", "calibration error"], *rows])
+    for sentence in verdict:
+        print(sentence)
     if odd := summary["odd_ones"]:
         print(f"\nOdd for their own class ({len(odd):,}):")
         rows = [[each["population"], p_value(each["p_value"])] for each in odd]

@@ -4,19 +4,25 @@ import gzip
 import pickle
 from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
-from typing import cast
+from typing import Any, cast
+
+import numpy as np
 
 from raolab.core.arithmetic import names_in
 from raolab.core.errors import InputError
 from raolab.core.populations.diagnostics import heavy_bands
+from raolab.core.populations.feature_baselines import BASELINES
 from raolab.core.populations.population_set import PopulationSet, ReducedSet
+from raolab.core.populations.predictor import AUTO, STUDY_RULES, data_of
+from raolab.core.populations.study import ModelOptions, Study
 from raolab.core.prose import listed
+from raolab.core.steps import finish
 from raolab.viz.course.script import Course, Embed, Exercise, Script
 from raolab.viz.site.edition import Edition
 from raolab.viz.site.recorder import Recorder, Store, needs_recording
-from raolab.viz.site.reduced import Reduced
+from raolab.viz.site.reduced import Reduced, StoredBlend
 from raolab.viz.views.data.step import Step
-from raolab.viz.views.data.validate import Validate
+from raolab.viz.views.data.validate import Validate, cross_validate, model_of
 
 _OWN_TABLE = Embed("estimate.table", "table", 1, {}, {}, {}, {})
 _IN_A_RECORDING = {
@@ -87,12 +93,8 @@ class Preparation:
         if (findings := cast(Step, recorder.view).analysis.findings) is None:
             raise InputError(f"{script.file}:{first.line}: The table gives no populations.")
         populations, view = reduce(findings.study.populations), _view_name(key, first.name)
-        study = replace(findings.study, populations=populations)
-        # A thousand populations would keep a browser busy with this for ten seconds.
-        validations = {}
-        if isinstance(step := recorder.view, Validate) and step.contest:
-            validations[step.contest.options] = step.validation.result
-        content = {"study": study, "validations": validations}
+        shown = {name for block in blocks for name in block.show or ()}
+        content = _in_advance(cast(Step, recorder.view), findings.study, populations, shown)
         file = self._store(gzip.compress(pickle.dumps(content, 5), 6, mtime=0))
         self._tables[view] = Reduced(first.view, file)
         for source, _ in first.files.values():
@@ -112,6 +114,40 @@ class Preparation:
             self.held.append(f"The pictures in {script.file}: whole, with any metadata.")
 
 
+def _in_advance(
+    step: Step, first: Study, reduced: ReducedSet, shown: Collection[str]
+) -> dict[str, Any]:
+    """The results that need the rows, for each model that the `shown` controls can choose.
+
+    The other rules' first validations are among them, which would keep a browser busy for long.
+    """
+    priors = ("equal", "frequency") if "priors" in shown else (first.model.priors,)
+    automatic = [ModelOptions(AUTO, priors=x, clusters=first.model.clusters) for x in priors]
+    studies = {first.model: first}
+    for model in automatic if first.populations.classes else ():
+        studies[model] = studies.get(model) or Study.fit(first.populations, model)
+    validations = {}
+    if isinstance(step, Validate) and (contest := step.contest) and not step.validation.error:
+        wanted = [model_of(rule, first.model) for rule in STUDY_RULES]
+        wanted += [model_of(rule, model) for model in automatic for rule in (AUTO, *BASELINES)]
+        validations = finish(cross_validate(contest, wanted))
+    return {
+        "populations": reduced,
+        "studies": {model: _without_rows(study, reduced) for model, study in studies.items()},
+        "validations": validations,
+    }
+
+
+def _without_rows(study: Study, reduced: ReducedSet) -> Study:
+    if blend := study.blend:
+        everyone = data_of(study.populations, np.arange(len(reduced)))
+        stored = StoredBlend(
+            blend.weights, blend.thinned_to, finish(blend.log_posteriors(everyone))
+        )
+        study = replace(study, predictor=cast(Any, stored))
+    return replace(study, populations=reduced)
+
+
 def _view_name(lesson: str, block: str) -> str:
     """Its first word tells Copy as Markdown that no course could name this view."""
     return f"recorded-in-{lesson}.{block}"
@@ -121,6 +157,7 @@ def _described(populations: ReducedSet) -> str:
     facts = {
         "name": True,
         "class": bool(populations.classes),
+        "predicted probabilities": len(populations.classes) > 1,
         "size": populations.sizes is not None,
         "time": populations.times is not None,
         "group": populations.groups is not None,

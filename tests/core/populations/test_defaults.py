@@ -40,7 +40,7 @@ def test_one_process_is_one_cluster(options, rng):
 def test_three_processes_are_three_clusters_on_the_page_as_in_python(options, rng):
     truth = np.arange(150) % 3
     drawn = populations(rng, np.full(150, -1), shift=2.5 * truth, **options)
-    study = Study.fit(drawn, ModelOptions())
+    study = Study.fit(drawn, ModelOptions("riemannian"))
     found = cluster(drawn.points, sizes=drawn.sizes[:, 0])
     assert len(found.mixture.weights) > len(study.classes) == 3
     assert len(set(zip(study.labels, truth, strict=True))) == 3
@@ -65,7 +65,7 @@ def test_calibration_reaches_the_downloads_and_changes_no_decision(priors, rng):
         return replace(populations(rng, labels, bands=10, rows=False), points=points)
 
     study, new = (
-        Study.fit(table((300, 100)), ModelOptions(priors=priors, laplace=True)),
+        Study.fit(table((300, 100)), ModelOptions("riemannian", priors=priors, laplace=True)),
         table((900, 300)),
     )
     verdicts = study.predict(new)
@@ -87,7 +87,9 @@ def test_posteriors_that_are_right_are_left_alone(bands, rng):
 def test_too_few_populations_to_hold_out_still_get_probabilities(labels, related, rng):
     drawn = populations(rng, labels, bands=2)
     drawn = replace(drawn, **{name: np.full(len(labels), value) for name, value in related.items()})
-    assert_allclose(Study.fit(drawn, ModelOptions()).predict().posteriors.sum(axis=1), 1)
+    assert_allclose(
+        Study.fit(drawn, ModelOptions("riemannian")).predict().posteriors.sum(axis=1), 1
+    )
 
 
 @pytest.mark.parametrize("rows", [True, False])
@@ -109,7 +111,10 @@ def test_drifting_means_raise_no_false_alarms_and_hide_no_wide_batch(options, rn
 def test_a_batch_far_from_drifting_ones_is_the_oddest(far, rng):
     drawn = populations(rng, np.zeros(60, int), shift=rng.normal(size=60))
     drawn.points[7] = far
-    assert below_rate(Study.fit(drawn, ModelOptions()).predict().odd_p_values, 0.001)[0] == 7
+    assert (
+        below_rate(Study.fit(drawn, ModelOptions("riemannian")).predict().odd_p_values, 0.001)[0]
+        == 7
+    )
 
 
 @pytest.mark.parametrize(
@@ -118,7 +123,7 @@ def test_a_batch_far_from_drifting_ones_is_the_oddest(far, rng):
 def test_odd_populations_are_still_found(law, rows, scale, rng):
     scales = np.where(np.arange(60) < 3, scale, 1)
     drawn = populations(rng, np.zeros(60, int), law=law, bands=5, scale=scales, rows=rows)
-    odd = below_rate(Study.fit(drawn, ModelOptions()).predict().odd_p_values, 0.01)
+    odd = below_rate(Study.fit(drawn, ModelOptions("riemannian")).predict().odd_p_values, 0.01)
     assert sorted(odd[:3]) == [0, 1, 2]
 
 

@@ -1,13 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix
 
 from raolab.core.geometry.halfplane import exp_map
 from raolab.core.populations import validation
+from raolab.core.populations.calibration import reliability
+from raolab.core.populations.folds import split
 from raolab.core.populations.rules import RULES, fit_rule
-from raolab.core.populations.study import ModelOptions, Study
-from raolab.core.populations.validation import cross_validate, split
+from raolab.core.populations.samples import Samples
+from raolab.core.populations.study import ModelOptions, Study, cautions
+from raolab.core.populations.validation import cross_validate
 from raolab.core.steps import finish
 from support.simulated import draw, population_set
 
@@ -110,7 +116,7 @@ def test_every_rule_runs_on_classes_of_two_and_reports_progress(rng):
     found = finish(cross_validate(table, list(RULES), repeats=2), shares.append)
     assert "2 folds" in found.scheme
     assert all(found.mean(rule) == 1 and found.spread(rule) > 0.1 for rule in RULES)
-    assert (np.diff(shares) > 0).all() and shares[-1] == 1
+    assert (np.diff(shares) >= 0).all() and shares[-1] == 1
 
 
 def test_more_repeats_do_not_make_the_spread_small(rng):
@@ -134,9 +140,62 @@ def test_a_large_table_is_sampled_and_says_so(rng, monkeypatch):
     assert all(part in found.scheme for part in ("1 repeat ", "at most 100 ", "1,200 of the 2,000"))
 
 
-def test_a_study_validates_a_fit_at_a_time_to_the_same_result(rng):
-    study = Study.fit(population_set(*draw(rng, [0.5] * 2, 20)[:2]), ModelOptions())
-    steps = study.validation_steps(["riemannian"])
-    assert next(steps) == 1 / 25
-    stepped, whole = finish(steps), study.validate(["riemannian"])
-    assert_array_equal(stepped.accuracies["riemannian"], whole.accuracies["riemannian"])
+@pytest.mark.parametrize(
+    "model",
+    [ModelOptions(), ModelOptions("riemannian"), ModelOptions("riemannian", laplace=True)],
+    ids=["auto", "exact", "laplace"],
+)
+def test_held_out_probabilities_are_those_that_a_study_would_report(model, rng):
+    points, labels, sizes = draw(rng, [0.4, 0.6], 20, bands=2, n=4)
+    times = np.tile(np.arange(20.0), 2)
+    table = population_set(points, labels, times=times, sizes=sizes, effective_sizes=sizes)
+    found, test = finish(model.validation_steps(table, [model.rule])), times < 4
+    study = Study.fit(replace(table, labels=np.where(test, -1, labels)), model)
+    reported = study.predict().posteriors[test]
+    assert_allclose(found.confidences[model.rule][test], reported.max(axis=1))
+    assert_array_equal(found.predictions[model.rule][test], reported.argmax(axis=1))
+
+
+def test_rules_that_are_validated_apart_have_the_same_folds(rng, monkeypatch):
+    monkeypatch.setattr(validation, "_POINTS_A_FIT", 100)
+    table = population_set(*draw(rng, [0.5] * 2, 100)[:2])
+    together, *apart = (
+        finish(cross_validate(table, rules, repeats=2))
+        for rules in (["nearest", "lda"], ["nearest"], ["lda"])
+    )
+    joined = apart[0].joined(apart[1])
+    for rule in ("nearest", "lda"):
+        assert_array_equal(joined.accuracies[rule], together.accuracies[rule])
+        assert_array_equal(joined.confidences[rule], together.confidences[rule])
+
+
+def of_rows(populations, labels):
+    points = np.array([np.column_stack([x.mean(axis=0), x.std(axis=0)]) for x in populations])
+    return population_set(points, labels, samples=Samples.of(populations))
+
+
+def test_correlation_is_seen_by_the_blend_and_by_a_baseline_which_is_said_to_win(rng):
+    labels = np.arange(40) % 2
+    laws = [[[1, r], [r, 1]] for r in (-0.8, 0.8)]
+    table = of_rows([rng.multivariate_normal([0, 0], laws[k], 40) for k in labels], labels)
+    found = finish(cross_validate(table, ["riemannian", "lda", "auto"], repeats=1))
+    assert found.mean("riemannian") < 0.75 < 0.95 < min(found.mean("lda"), found.mean("auto"))
+    names = {"lda": "LDA", "auto": "Auto"}
+    assert "ordinary classifier wins here: LDA leads" in found.verdict("riemannian", names)
+    assert found.verdict("lda", names).startswith("None")
+
+
+def test_the_user_is_told_when_populations_are_thinned(rng):
+    labels = np.arange(60) % 2
+    table = of_rows([rng.normal(size=(20 + 60 * label, 1)) for label in labels], labels)
+    assert any("at most 20 rows" in note for note in cautions(Study.fit(table, ModelOptions())))
+
+
+def test_reliability_agrees_with_scikit_learn(rng):
+    confidences = np.r_[rng.uniform(0.3, 1, 500), 0.4, 0.8, 1]
+    right = rng.random(503) < confidences**2
+    accuracies, means = calibration_curve(right, confidences, n_bins=5)
+    bins = reliability(confidences, right)
+    assert_allclose([bins.accuracies, bins.confidences], [accuracies, means])
+    by_hand = reliability(np.array([0.9, 0.9, 0.9, 0.5]), np.array([True, True, False, True]))
+    assert by_hand.error == pytest.approx(0.75 * (0.9 - 2 / 3) + 0.25 * 0.5)

@@ -8,6 +8,8 @@ import pytest
 from PIL import Image
 
 from raolab.assets import ROOT
+from raolab.core.populations import feature_baselines
+from raolab.core.populations.blend import Blend
 from raolab.viz.course.folder import CourseFolder
 from raolab.viz.runtime.store import SessionStore
 from raolab.viz.runtime.tasks import Scheduler
@@ -111,7 +113,8 @@ def test_it_holds_no_more_than_it_says(built):
         assert secret.encode() not in everything
 
 
-def test_a_reduced_table_gives_the_apps_verdicts_without_its_rows(tmp_path):
+def test_a_reduced_table_gives_the_apps_verdicts_without_its_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(feature_baselines, "TREES", 3)
     rng = np.random.default_rng(0)
     values, batch = rng.standard_t(3, 1200) + np.arange(1200) // 600, np.arange(1200) // 40
     rows = [f"b{b},{'xy'[b // 15]},{x:.9f},Pupil {b}" for b, x in zip(batch, values, strict=True)]
@@ -131,4 +134,29 @@ def test_a_reduced_table_gives_the_apps_verdicts_without_its_rows(tmp_path):
         x if at == EDITION_FILE else gzip.decompress(x) for at, x in files.items()
     )
     assert b"Pupil" not in everything
+    assert b"populations.blend" not in everything
     assert not any(np.float64(f"{x:.9f}").tobytes() in everything for x in values)
+
+
+def test_a_reduced_table_changes_its_rule_as_the_app_does(tmp_path, monkeypatch):
+    monkeypatch.setattr(feature_baselines, "TREES", 3)
+    batches(each=3, rows=10).iloc[30:-20].to_csv(tmp_path / "t.csv", index=False)
+    block = "name: v\ntable: t.csv\nshow: [accuracies, rule, priors]\nset: {rule: joint}"
+    write(tmp_path, a=f"```view data.validate\n{block}\n```\n{{{{v.accuracies}}}}")
+    app, files = student(tmp_path), prepared(tmp_path)[1]
+    monkeypatch.setattr(Blend, "fit", None)
+    monkeypatch.setattr(feature_baselines, "_standardised", None)
+    site, seen = visitor(files), []
+    moves = [
+        ("rule", "Automatic blend"),
+        ("priors", "As frequent as here"),
+        ("rule", "Mixture prior"),
+    ]
+    for remote in (site, app):
+        for control, option in moves:
+            remote.choose(f"a-v-{control}", option)
+            seen.append(said(remote))
+        monkeypatch.undo()
+        monkeypatch.setattr(feature_baselines, "TREES", 3)
+    assert seen[:3] == seen[3:]
+    assert "Mixture prior" in str(seen[2])

@@ -1,6 +1,7 @@
 import io
 import json
 import threading
+import time
 import zipfile
 
 import numpy as np
@@ -8,14 +9,34 @@ import pandas as pd
 import pytest
 
 from raolab.core.io import recipe
-from raolab.core.populations.study import Study
+from raolab.core.populations import feature_baselines, study
+from raolab.core.populations.blend import Blend
+from raolab.viz.format_1 import upgrade
 from raolab.viz.runtime.failures import INTERNAL_ERROR
 from raolab.viz.runtime.workspace import from_fragment, to_backup, to_fragment
 from raolab.viz.scene.blocks import blocks_in
 from raolab.viz.scene.figure import Figure
+from raolab.viz.views.data import step
 from support.monkey import run_monkey
 from support.shared import FORMAT_1, complaint, link, picture, released, reopened, shared
 from support.tables import AWKWARD_NAMES, as_csv, batches, next_month, workbook
+
+
+@pytest.fixture(autouse=True)
+def _small_forests(monkeypatch):
+    monkeypatch.setattr(feature_baselines, "TREES", 3)
+
+
+@pytest.fixture
+def validated(monkeypatch):
+    """The names of the rules, as each is cross-validated."""
+    names, validate = [], study.cross_validate
+    monkeypatch.setattr(
+        study,
+        "cross_validate",
+        lambda x, rules, **k: names.extend(rules) or validate(x, rules, **k),
+    )
+    return names
 
 
 def opened(table=None, name="batches.csv"):
@@ -284,21 +305,98 @@ def test_a_file_without_populations_comes_in_only_if_the_user_insists():
 
 
 @pytest.mark.parametrize(
-    ("control", "option", "validations"),
-    [("rule", "Euclidean distance", 0), ("laplace", "Ignore, as published", 1)],
+    ("control", "option", "anew"),
+    [
+        ("rule", "Automatic blend", []),
+        ("rule", "Euclidean distance", ["euclidean"]),
+        ("laplace", "Ignore, as published", ["riemannian"]),
+    ],
 )
-def test_another_model_drops_the_selected_cell(control, option, validations, monkeypatch):
-    remote, calls, validate = opened(batches(each=5, rows=10)), [], Study.validation_steps
+def test_another_model_drops_the_selected_cell(control, option, anew, validated):
+    remote = opened(batches(each=3, rows=10))
     remote.choose("view", "Validate")
+    remote.choose("rule", "Riemannian prior")
     remote.send("confusion", "pick", [0, 0])
-    assert len(remote.rows("populations")) == 5
-    monkeypatch.setattr(
-        Study, "validation_steps", lambda *given: calls.append(1) or validate(*given)
-    )
+    assert len(remote.rows("populations")) == 3
+    assert validated == ["auto", "riemannian", "lda", "knn", "forest"]
     remote.choose(control, option)
     assert remote.find("confusion")["marked"] is None
     assert "Click a cell" in remote.text()
-    assert len(calls) == validations
+    assert validated[5:] == anew
+
+
+def test_a_baseline_can_be_looked_at_and_folded_rules_wait_to_be_unfolded(validated):
+    remote = opened(batches(each=3, rows=10))
+    remote.choose("view", "Validate")
+    remote.send("baselines", "pick", 1)
+    assert "5 nearest neighbours: its held-out" in remote.text()
+    assert "5 nearest neighbours: calibration error" in remote.text()
+    assert (remote.view.analysis.rule, len(validated)) == ("auto", 5)
+    remote.send("unfold", "press")
+    assert len(remote.rows("accuracies")) + 3 == len(validated) == 11
+    remote.send("accuracies", "pick", 7)
+    remote.send("unfold", "press")
+    assert remote.rows("accuracies")[2][0] == "Joint prior"
+    assert "Joint prior: its held-out" in remote.text()
+
+
+def test_the_blend_has_neither_shrinkage_nor_small_n():
+    remote = opened(batches(each=5, rows=4))
+    remote.send("explore", "press")
+    usual = saved(remote, "parameters")
+    assert "Riemannian rule's" in remote.text("csv-scale")
+    remote.choose("rule", "Riemannian prior")
+    assert saved(remote, "parameters").equals(usual)
+    remote.choose("shrinkage", "None, as published")
+    assert not saved(remote, "parameters").equals(usual)
+    remote.choose("rule", "Automatic blend")
+    assert not {"shrinkage", "laplace"} & {each["id"] for each in remote.all("Choice")}
+    assert saved(remote, "parameters").equals(usual)
+
+
+def endless(*_):
+    while True:
+        time.sleep(0.005)
+        yield 0.5
+
+
+def until(remote, words):
+    deadline = time.monotonic() + 30
+    while words not in remote.text():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+        remote.ask()
+
+
+def test_results_show_as_they_come_and_validation_can_stop_and_go_on(monkeypatch):
+    remote = opened(batches(each=3, rows=10))
+    with monkeypatch.context() as patch:
+        patch.setattr(feature_baselines, "_lda", endless)
+        remote.patient = False
+        remote.choose("view", "Validate")
+        until(remote, "calibration error")
+        remote.patient = True
+        remote.send("stop", "press")
+    assert [row[1] for row in remote.rows("baselines")] == ["–"] * 3
+    assert "chosen rule" not in remote.text("verdict")
+    remote.send("stop", "press")
+    assert "chosen rule" in remote.text("verdict")
+
+
+def test_a_long_fit_of_the_blend_can_be_stopped(monkeypatch):
+    monkeypatch.setattr(Blend, "fit", endless)
+    monkeypatch.setattr(step, "_MANY", 36)
+    remote = shared("data")
+    remote.patient = False
+    remote.upload("table", ("batches.csv", as_csv(batches())))
+    until(remote, "Fitting the automatic blend to 36 populations")
+    remote.patient = True
+    remote.send("stop-fit", "press")
+    assert remote.view.analysis.findings.study.model.rule == "riemannian"
+
+
+def test_format_1_without_a_rule_had_the_riemannian_one():
+    assert upgrade("data", {})["rule"] == "riemannian"
 
 
 def test_a_workspace_holds_the_proposed_recipe_and_the_earlier_file(monkeypatch):

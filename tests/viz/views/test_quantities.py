@@ -22,7 +22,7 @@ PROMISED = {
     "segment.segment": "accuracy",
     "colour.transfer": "palette structure",
     "data.explore": _DATA,
-    "data.validate": f"{_DATA} accuracy",
+    "data.validate": f"{_DATA} accuracy calibration_error",
 }
 QUICK = {"textures": {"textures": {"samples": ["lawn", "sand"]}, "splits": 20}}
 

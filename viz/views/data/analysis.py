@@ -13,6 +13,7 @@ from raolab.assets import ROOT
 from raolab.core.errors import InputError
 from raolab.core.io.options import Divisor, Period, Recipe, Shape, Transform
 from raolab.core.populations.population_set import PopulationSet
+from raolab.core.populations.predictor import AUTO, STUDY_RULES
 from raolab.core.populations.study import ModelOptions
 from raolab.viz.runtime.fields import Flag, Integer, ListOf, MapOf, Maybe, Option, Record, String
 from raolab.viz.runtime.files import FileSlot, Source
@@ -20,7 +21,7 @@ from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.scene.blocks import Block, Blocks
 from raolab.viz.scene.controls import Button
-from raolab.viz.views.common.spaces.decisions import RULE_OPTIONS
+from raolab.viz.views.common.spaces.decisions import RULE_TEXTS
 from raolab.viz.views.common.tables import TableFile, table_file
 from raolab.viz.views.data.findings import Findings, Portrait
 from raolab.viz.views.data.selection import Selection
@@ -198,7 +199,7 @@ class Analysis(State):
     #: The file that "Back to…" returns to.
     earlier = Part(TrainingFile)
 
-    rule = Option(RULE_OPTIONS, label="Rule")
+    rule = Option({RULE_TEXTS[rule].name: rule for rule in STUDY_RULES}, label="Rule")
     shrinkage = Option[Any](
         {"Automatic": "auto", "None, as published": 0},
         label="Shrinkage",
@@ -242,7 +243,14 @@ class Analysis(State):
         self.incoming = self.incoming_new = self.hovered = None
 
     @property
+    def idle_fields(self) -> tuple[str, ...]:
+        """The options that the blend does not have. They are not shown, and have no effect."""
+        return ("shrinkage", "laplace") if self.rule == AUTO else ()
+
+    @property
     def model(self) -> ModelOptions:
+        if self.idle_fields:
+            return ModelOptions(self.rule, priors=self.priors, clusters=self.clusters)
         return ModelOptions(self.rule, self.shrinkage, self.priors, self.laplace, self.clusters)
 
     @property

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from raolab.core.arrays import Indices
 from raolab.core.io.export import to_csv
 from raolab.core.populations.population_set import PopulationSet, describe_left_out
+from raolab.core.populations.predictor import AUTO
 from raolab.core.populations.study import Predictions, Study
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.page import Page
@@ -22,6 +23,8 @@ from raolab.viz.views.data.analysis import SAMPLE, Analysis, DataFile
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.plane import Backdrop, Planes, stage_of
 
+#: With this many populations, the blend takes long enough to deserve a way out.
+_MANY = 3000
 _SHAPES = {
     "One row a measurement": "Columns of values, and columns that say which batch, sensor or "
     "recording each row belongs to. A date column can be cut into days, weeks or months.",
@@ -97,10 +100,27 @@ class Step(View):
         if analysis.findings.study.clustered:
             return [self.band(), analysis.control("clusters")]
         rule, *others = (
-            analysis.control(name, then=analysis.file.selection.drop_cell)
+            analysis.control(name, then=self.model_changed)
             for name in ("rule", "shrinkage", "priors", "laplace")
+            if name not in analysis.idle_fields
         )
         return [self.band(), rule, Menu("model", "Model", others)]
+
+    def show(self, name: str, **options: Any) -> Block | None:
+        return None if name in self.analysis.idle_fields else super().show(name, **options)
+
+    def model_changed(self) -> None:
+        self.analysis.file.selection.drop_cell()
+
+    def _long_fit(self) -> Blocks:
+        """While the blend is fitted to a large table, a way to stop that leaves a model."""
+        analysis, populations = self.analysis, self.analysis.file.populations.result
+        is_long = populations and populations.classes and len(populations) >= _MANY
+        if not (populations and is_long and analysis.rule == AUTO and analysis.fit.running):
+            return []
+        words = Text(f"Fitting the automatic blend to {len(populations):,} populations…")
+        stop = partial(analysis.setter("rule"), analysis.model.drawn_rule)
+        return [words, Button("stop-fit", "Stop, and use the Riemannian prior", stop)]
 
     def drawer(self) -> Blocks:
         return []
@@ -139,7 +159,7 @@ class Step(View):
             actions,
             self.columns(),
             side=None,
-            drawer=self.drawer(),
+            drawer=[*self.drawer(), *self._long_fit()],
             style=self.style,
             alert=self._refusals(),
             tabs=findings is not None,
@@ -186,7 +206,7 @@ class Step(View):
         def save(name: str) -> Job:
             return saving(file.name, f"{name}.csv", lambda: to_csv(tables[name]()))
 
-        scale = Text(reports.PARAMETERS_SCALE, "note", "csv-scale")
+        scale = Text(reports.parameters_note(study), "note", "csv-scale")
         button = partial(Button, enabled=not self.analysis.working)
         buttons = [button(prefix + name, name.capitalize(), partial(save, name)) for name in tables]
         return [Text(f"For {file.name}, as CSV", "note"), *buttons, None if prefix else scale]

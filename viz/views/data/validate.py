@@ -1,37 +1,61 @@
-"""The tab that compares the rules by cross-validation."""
+"""The tab that compares the rules, and ordinary classifiers, by cross-validation."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 
 import numpy as np
 
+from raolab.core.populations.calibration import Reliability
+from raolab.core.populations.feature_baselines import BASELINES
 from raolab.core.populations.population_set import PopulationSet
+from raolab.core.populations.predictor import AUTO, STUDY_RULES
 from raolab.core.populations.rules import RULES
-from raolab.core.populations.study import ModelOptions, Study
+from raolab.core.populations.study import ModelOptions
 from raolab.core.populations.validation import Validation
-from raolab.core.steps import Steps
+from raolab.core.steps import Steps, part
+from raolab.viz.runtime.fields import Flag, Maybe, Option
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import figure, readout
-from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Span, Table, Text
 from raolab.viz.scene.chart import confusion_matrix
+from raolab.viz.scene.controls import Button
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layers import Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.numbers import percent
 from raolab.viz.views.common.spaces.decisions import RULE_TEXTS
-from raolab.viz.views.data.analysis import Analysis
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.step import Step
 
+#: The other rules are folded away, and are validated only once they are unfolded or chosen.
+_LEADING = (AUTO, "riemannian")
+_NAMES = {rule: RULE_TEXTS[rule].name for rule in STUDY_RULES} | BASELINES
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Contest:
-    """Studies that differ only in their rule are equal here, so they share one validation."""
+    """A table's validations so far, one for each model. All have the same folds."""
 
     populations: PopulationSet
-    options: ModelOptions
-    study: Study = field(compare=False)
+    results: dict[ModelOptions, Validation] = field(default_factory=dict)
 
 
-def cross_validate(contest: Contest) -> Steps[Validation]:
-    return contest.study.validation_steps(list(RULES))
+def model_of(rule: str, options: ModelOptions) -> ModelOptions:
+    """A rule or baseline with only those of the options that it has, so that no other redoes it."""
+    if rule in RULES:
+        return replace(options, rule=rule, clusters=None)
+    return ModelOptions(rule, priors=options.priors)
+
+
+def cross_validate(
+    contest: Contest, models: Sequence[ModelOptions]
+) -> Steps[dict[ModelOptions, Validation]]:
+    """Add the missing results to the contest, one by one, so that each shows as it comes."""
+    missing = [model for model in dict.fromkeys(models) if model not in contest.results]
+    for done, model in enumerate(missing):
+        steps = model.validation_steps(contest.populations, [model.rule])
+        contest.results[model] = yield from part(steps, done, len(missing))
+    return {model: contest.results[model] for model in models}
 
 
 class Validate(Step):
@@ -39,56 +63,154 @@ class Validate(Step):
     lead = "How often is each rule right about populations that it has not seen?"
     plot_id, style = "mistakes", "thirds"
 
-    validation = Task[Validation]("Cross-validating", cross_validate, "contest")
+    unfolded = Flag(False, undo=False)
+    #: The ordinary classifier whose figures are shown in the place of the chosen rule's.
+    baseline = Maybe[str](Option(tuple(BASELINES)), undo=False)
+
+    validation = Task[dict[ModelOptions, Validation]](
+        "Cross-validating", cross_validate, "contest", "models"
+    )
+    #: The work that the user has stopped.
+    _stopped: object = None
 
     @property
     def contest(self) -> Contest | None:
-        """None while the study on show is of earlier populations or options."""
-        analysis, findings = self.analysis, self.analysis.findings
-        if findings is None or (study := findings.study).clustered:
-            return None
-        options = replace(analysis.model, rule="")
-        is_current = (
-            study.populations is analysis.file.populations.result
-            and replace(study.model, rule="") == options
-        )
-        return Contest(study.populations, options, study) if is_current else None
+        populations = self.analysis.file.populations.result
+        return self.kept(Contest, populations) if populations and populations.classes else None
+
+    @property
+    def listed(self) -> list[str]:
+        wanted = STUDY_RULES if self.unfolded else (*_LEADING, self.analysis.rule)
+        return [*(rule for rule in STUDY_RULES if rule in wanted), *BASELINES]
+
+    @property
+    def inspected(self) -> str:
+        return self.baseline or self.analysis.rule
+
+    @property
+    def _work(self) -> tuple[Contest | None, tuple[ModelOptions, ...]]:
+        """What the figures show comes first, and the slow forest last."""
+        ordered = sorted(self.listed, key=lambda rule: rule != self.inspected)
+        return self.contest, tuple(model_of(rule, self.analysis.model) for rule in ordered)
+
+    @property
+    def models(self) -> tuple[ModelOptions, ...] | None:
+        """None while the user has stopped their validation."""
+        return None if self._stopped == self._work else self._work[1]
+
+    @property
+    def so_far(self) -> Validation | None:
+        """The listed rules' results, as far as they have come. Asking keeps the work going."""
+        _, (contest, models) = self.validation, self._work
+        found = [contest.results[x] for x in models if x in contest.results] if contest else []
+        return reduce(Validation.joined, found) if found else None
+
+    @property
+    def details(self) -> Validation | None:
+        """The same, once they include the rule that the figures show."""
+        found = self.so_far
+        return found if found and self.inspected in found.accuracies else None
+
+    def model_changed(self) -> None:
+        self.baseline = None
+        super().model_changed()
+
+    def _inspect(self, rule: str) -> None:
+        self.model_changed()
+        if rule in BASELINES:
+            self.baseline = rule
+        else:
+            self.analysis.rule = rule
 
     @readout
     def accuracies(self) -> Block:
-        if validation := self.validation.result:
-            return Group("side", _accuracies(self.analysis, validation))
         if (findings := self.analysis.findings) and findings.study.clustered:
-            why = Text("Cross-validation needs labels to test against. Choose one under Columns.")
-        elif error := self.validation.error:
-            why = Text(str(error), "alert")
-        else:
-            why = Text("Fitting every rule to every fold…", "note")
-        return Group("side", [why])
+            why = "Cross-validation needs labels to test against. Choose one under Columns."
+            return Group("side", [Text(why)])
+        found, error = self.so_far, self.validation.error
+        alert = Text(str(error), "alert") if error else None
+        if alert and found is None:
+            return Group("side", [alert])
+        rules = [rule for rule in self.listed if rule not in BASELINES]
+        ours = [
+            Text("Click a rule to choose it", "heading"),
+            self._table("accuracies", "Rule", rules, found),
+            Group("cluster", [self._fold(len(STUDY_RULES) - len(rules)), self._stop(found)]),
+        ]
+        ordinary = [
+            Text("Ordinary classifiers, on the same folds", "heading"),
+            self._table("baselines", "scikit-learn", list(BASELINES), found),
+        ]
+        sections = [Group("section wide-names", each) for each in (ours, ordinary)]
+        return Group("side", [*sections, alert, *(self._words(found) if found else ())])
 
-    @figure
-    def confusion(self) -> Block | None:
-        analysis, selection = self.analysis, self.analysis.file.selection
-        validation, contest = self.validation.result, self.contest
-        if validation is None or contest is None:
-            return None
+    def _table(self, id: str, title: str, rules: list[str], found: Validation | None) -> Table:
+        def row(rule: str) -> list[str | Span]:
+            if found is None or rule not in found.accuracies:
+                return [_NAMES[rule], "…" if self.validation.running else "–", ""]
+            mean, best = found.mean(rule), max(map(found.mean, found.accuracies))
+            bar = Span(percent(mean), "muted" if rule in BASELINES else "accent", bar=mean)
+            spread = f"± {100 * found.spread(rule):.1f}"
+            return [_NAMES[rule], replace(bar, bold=mean == best), spread]
+
+        return Table(
+            id,
+            [title, "held-out accuracy", "spread"],
+            [*map(row, rules)],
+            marked=[at for at, rule in enumerate(rules) if rule == self.inspected],
+            on_pick=lambda at: self._inspect(rules[at]),
+        )
+
+    def _fold(self, hidden: int) -> Button:
+        label = "Show fewer rules" if self.unfolded else f"Show {hidden} more rules"
+        return Button("unfold", label, partial(self.setter("unfolded"), not self.unfolded))
+
+    def _stop(self, found: Validation | None) -> Button | None:
+        if self.validation.running:
+            return Button("stop", "Stop", partial(self.setter("_stopped"), self._work))
+        if self.models is None and not self._is_whole(found):
+            return Button("stop", "Go on", partial(self.setter("_stopped"), None))
+        return None
+
+    def _is_whole(self, found: Validation | None) -> bool:
+        return found is not None and len(found.accuracies) == len(self.listed)
+
+    def _words(self, found: Validation) -> Blocks:
+        chance = f"Always naming the largest class would score {percent(found.chance)}."
+        verdict = f"{found.verdict(self.analysis.rule, _NAMES)} " if self._is_whole(found) else ""
+        return [
+            Text(verdict + chance, id="verdict"),
+            Text(found.scheme, "note", "scheme"),
+            Text(
+                "The spread is a standard error: with few populations, even a perfect score is "
+                "uncertain. The matrix and the plot show the first repeat.",
+                "note",
+            ),
+        ]
+
+    @figure.of("details")
+    def confusion(self, found: Validation) -> Block:
+        rule, work, selection = self.inspected, self._work, self.analysis.file.selection
 
         def pick(true: int, given: int) -> None:
-            if self.contest == contest:  # The click may have crossed a change of model.
-                decided = validation.predictions[analysis.rule] == given
-                selection.select(
-                    np.flatnonzero((contest.study.labels == true) & decided), (true, given)
-                )
+            if self._work == work:  # The click may have crossed a change of model.
+                members = (found.labels == true) & (found.predictions[rule] == given)
+                selection.select(np.flatnonzero(members), (true, given))
 
-        title = f"{RULE_TEXTS[analysis.rule].name}: its held-out decisions"
-        counts, classes = validation.confusion(analysis.rule), contest.study.classes
-        matrix = confusion_matrix(counts, classes, selection.cell, pick, title)
+        title = f"{_NAMES[rule]}: its held-out decisions"
+        matrix = confusion_matrix(found.confusion(rule), found.classes, selection.cell, pick, title)
         return Group("column", [Text(title, "heading"), *matrix])
 
+    @figure.of("details")
+    def reliability(self, found: Validation) -> Block:
+        return _reliability_plot(found.reliability(self.inspected), _NAMES[self.inspected])
+
     def quantities(self) -> Mapping[str, float | str | None]:
-        validation = self.validation.result
-        accuracy = validation.mean(self.analysis.rule) if validation else None
-        return {**super().quantities(), "accuracy": accuracy}
+        found, rule = self.so_far, self.analysis.rule
+        accuracy = error = None
+        if found and rule in found.accuracies:
+            accuracy, error = found.mean(rule), found.reliability(rule).error
+        return {**super().quantities(), "accuracy": accuracy, "calibration_error": error}
 
     def columns_for(self, findings: Findings) -> Blocks:
         selection = self.analysis.file.selection
@@ -101,43 +223,31 @@ class Validate(Step):
                 )
         return [
             self.accuracies(),
-            matrix or Group("column", []),
+            Group("column stacked", [matrix, self.reliability()]),
             Group("column", [self.plane(), Group("lower", listed)]),
         ]
 
 
-def _accuracies(analysis: Analysis, validation: Validation) -> Blocks:
-    rules, best = list(validation.accuracies), validation.best
-
-    def row(rule: str) -> list[str | Span]:
-        mean = validation.mean(rule)
-        bar = Span(percent(mean), "accent", bar=mean, bold=mean == validation.mean(best))
-        return [RULE_TEXTS[rule].name, bar, f"± {100 * validation.spread(rule):.1f}"]
-
-    def pick(at: int) -> None:
-        analysis.rule = rules[at]
-        analysis.file.selection.drop_cell()
-
-    lead, clear = validation.lead_over(analysis.rule)
-    if lead <= 0:
-        verdict = "No rule does better than the chosen one."
-    else:
-        certainty = "more than twice the spread" if clear else "which may be chance"
-        verdict = (
-            f"{RULE_TEXTS[best].name} leads the chosen rule by {100 * lead:.1f} points, "
-            f"{certainty}."
-        )
-    header, marked = ["Rule", "held-out accuracy", "spread"], [rules.index(analysis.rule)]
-    table = Table("accuracies", header, [*map(row, rules)], marked=marked, on_pick=pick)
-    return [
-        Group("section wide-names", [Text("Click a rule to choose it", "heading"), table]),
-        Text(
-            f"{verdict} Always naming the largest class would score {percent(validation.chance)}."
-        ),
-        Text(validation.scheme, "note", "scheme"),
-        Text(
-            "The spread is a standard error: with few populations, even a perfect score is "
-            "uncertain. The matrix shows the first repeat.",
-            "note",
-        ),
+def _reliability_plot(bins: Reliability, name: str) -> Figure:
+    places = np.column_stack([bins.confidences, bins.accuracies])
+    layers: list[Layer] = [
+        Lines([np.array([[0.0, 0], [1, 1]])], "faint", dash=(4, 4)),
+        Lines([places], "accent", alpha=0.5, width=1.5),
     ]
+    # A dot's area tells its count, since a bin of a few populations says little.
+    radii = 2.5 + 5 * np.sqrt(bins.counts / bins.counts.sum())
+    for place, count, radius in zip(places, bins.counts, radii.tolist(), strict=True):
+        away = (radius + 9) * (-1 if place[1] >= place[0] else 1)
+        layers += [
+            Dots(place[None], "accent", radius=radius),
+            Label(place, f"{count:,}", "ink", offset=(0, away)),
+        ]
+    title = f"{name}: calibration error {bins.error:.2f}"
+    x, y = Axis("probability that it gave"), Axis("share that was right")
+    description = f"Reliability plot. {title}"
+    plot = Plot("reliability", description, Box(0, 1.06, -0.12, 1.2), layers, x=x, y=y)
+    legend = [
+        Span("held-out populations, with their number", "accent", swatch="dot"),
+        Span("below this, too sure", "faint", swatch="dashes"),
+    ]
+    return Figure(plot, title, legend=legend)

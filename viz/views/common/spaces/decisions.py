@@ -8,6 +8,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats
 from raolab.core.geometry import regions
+from raolab.core.populations.rules import RULES
 from raolab.core.populations.rules.base import Rule
 from raolab.viz.scene.layers import Area, Layer, Lines
 from raolab.viz.views.common.spaces.stage import Stage
@@ -27,6 +28,14 @@ class RuleText:
 
 
 RULE_TEXTS = {
+    "auto": RuleText(
+        "Automatic blend",
+        "Automatic",
+        "score = Σ wₖ scoreₖ",
+        "It sees each population in several ways, by its level, spread, correlations and shape, "
+        "and held-out populations decide what each way counts. Ours, not in the paper. It has no "
+        "centres or regions of its own: those shown are the Riemannian prior's.",
+    ),
     "riemannian": RuleText(
         "Riemannian prior",
         "Riemannian",
@@ -88,7 +97,8 @@ GENERAL_TEXTS = RULE_TEXTS | {
         "θ. A baseline.",
     ),
 }
-RULE_OPTIONS = {text.name: rule for rule, text in RULE_TEXTS.items()}
+#: The rules that need only points. `auto` reads a table's rows, so only the Data page offers it.
+RULE_OPTIONS = {RULE_TEXTS[rule].name: rule for rule in RULES}
 
 
 def dot_radius(populations: int) -> float:
