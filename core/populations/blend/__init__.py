@@ -25,8 +25,8 @@ from raolab.core.populations.blend.representations import (
     Singles,
 )
 from raolab.core.populations.blend.thinning import matched_sizes
+from raolab.core.populations.folds import split, subsample_classes
 from raolab.core.populations.samples import Samples
-from raolab.core.populations.validation import split, subsample_classes
 from raolab.core.steps import Steps, part
 
 
