@@ -29,6 +29,8 @@ from raolab.viz.views.data.step import Step
 
 #: The other rules are folded away, and are validated only once they are unfolded or chosen.
 _LEADING = (AUTO, "riemannian")
+#: A matrix of more classes than this needs a whole column.
+_MAX_STACKED = 8
 _NAMES = {rule: RULE_TEXTS[rule].name for rule in STUDY_RULES} | BASELINES
 
 
@@ -123,7 +125,7 @@ class Validate(Step):
             self.analysis.rule = rule
 
     @readout
-    def accuracies(self) -> Block:
+    def accuracies(self) -> Group:
         if (findings := self.analysis.findings) and findings.study.clustered:
             why = "Cross-validation needs labels to test against. Choose one under Columns."
             return Group("side", [Text(why)])
@@ -141,7 +143,7 @@ class Validate(Step):
             Text("Ordinary classifiers, on the same folds", "heading"),
             self._table("baselines", "scikit-learn", list(BASELINES), found),
         ]
-        sections = [Group("section wide-names", each) for each in (ours, ordinary)]
+        sections = [Group("section ranking", each) for each in (ours, ordinary)]
         return Group("side", [*sections, alert, *(self._words(found) if found else ())])
 
     def _table(self, id: str, title: str, rules: list[str], found: Validation | None) -> Table:
@@ -202,7 +204,7 @@ class Validate(Step):
         return Group("column", [Text(title, "heading"), *matrix])
 
     @figure.of("details")
-    def reliability(self, found: Validation) -> Block:
+    def reliability(self, found: Validation) -> Figure:
         return _reliability_plot(found.reliability(self.inspected), _NAMES[self.inspected])
 
     def quantities(self) -> Mapping[str, float | str | None]:
@@ -221,9 +223,13 @@ class Validate(Step):
                 listed = selection.table(
                     findings, self.analysis.band, members, ("Population", "μ", "σ")
                 )
+        side, plot = self.accuracies(), self.reliability()
+        if plot and len(findings.study.classes) > _MAX_STACKED:
+            below = replace(plot, style="section tall")
+            side, plot = replace(side, children=[*side.children, below]), None
         return [
-            self.accuracies(),
-            Group("column stacked", [matrix, self.reliability()]),
+            side,
+            Group("column stacked", [matrix, plot]),
             Group("column", [self.plane(), Group("lower", listed)]),
         ]
 
@@ -237,7 +243,7 @@ def _reliability_plot(bins: Reliability, name: str) -> Figure:
     # A dot's area tells its count, since a bin of a few populations says little.
     radii = 2.5 + 5 * np.sqrt(bins.counts / bins.counts.sum())
     for place, count, radius in zip(places, bins.counts, radii.tolist(), strict=True):
-        away = (radius + 9) * (-1 if place[1] >= place[0] else 1)
+        away = (radius + 9) * (1 if 0.15 < place[1] < place[0] else -1)
         layers += [
             Dots(place[None], "accent", radius=radius),
             Label(place, f"{count:,}", "ink", offset=(0, away)),
@@ -245,7 +251,7 @@ def _reliability_plot(bins: Reliability, name: str) -> Figure:
     title = f"{name}: calibration error {bins.error:.2f}"
     x, y = Axis("probability that it gave"), Axis("share that was right")
     description = f"Reliability plot. {title}"
-    plot = Plot("reliability", description, Box(0, 1.06, -0.12, 1.2), layers, x=x, y=y)
+    plot = Plot("reliability", description, Box(0, 1.06, -0.05, 1.17), layers, x=x, y=y)
     legend = [
         Span("held-out populations, with their number", "accent", swatch="dot"),
         Span("below this, too sure", "faint", swatch="dashes"),
