@@ -87,12 +87,13 @@ def calibrate(
     priors: Floats,
     sizes: Floats | None = None,
     groups: Indices | None = None,
+    times: Floats | None = None,
     *,
     trust_rule: bool = True,
 ) -> Calibration:
     """`calibration_steps`, run to their end."""
     return finish(
-        calibration_steps(fit, points, labels, priors, sizes, groups, trust_rule=trust_rule)
+        calibration_steps(fit, points, labels, priors, sizes, groups, times, trust_rule=trust_rule)
     )
 
 

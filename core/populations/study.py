@@ -34,6 +34,8 @@ from raolab.core.populations.validation import Validation, cross_validate
 from raolab.core.prose import listed
 from raolab.core.steps import Steps, finish, part
 
+Priors = Literal["equal", "frequency"]
+
 _DRAWS = 2000
 
 
@@ -41,7 +43,7 @@ _DRAWS = 2000
 class ModelOptions:
     rule: str = AUTO
     shrinkage: Shrinkage = "auto"
-    priors: Literal["equal", "frequency"] = "equal"
+    priors: Priors = "equal"
     #: Treat every population as exactly its point, as the paper does, however small it is.
     laplace: bool = False
     #: For a table without labels. None lets the data choose.

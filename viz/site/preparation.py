@@ -4,7 +4,7 @@ import gzip
 import pickle
 from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from raolab.core.populations.diagnostics import heavy_bands
 from raolab.core.populations.feature_baselines import BASELINES
 from raolab.core.populations.population_set import PopulationSet, ReducedSet
 from raolab.core.populations.predictor import AUTO, STUDY_RULES, data_of
-from raolab.core.populations.study import ModelOptions, Study
+from raolab.core.populations.study import ModelOptions, Priors, Study
 from raolab.core.prose import listed
 from raolab.core.steps import finish
 from raolab.viz.course.script import Course, Embed, Exercise, Script
@@ -121,7 +121,7 @@ def _in_advance(
 
     The other rules' first validations are among them, which would keep a browser busy for long.
     """
-    priors = ("equal", "frequency") if "priors" in shown else (first.model.priors,)
+    priors = get_args(Priors) if "priors" in shown else [first.model.priors]
     automatic = [ModelOptions(AUTO, priors=x, clusters=first.model.clusters) for x in priors]
     studies = {first.model: first}
     for model in automatic if first.populations.classes else ():
