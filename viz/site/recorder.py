@@ -78,8 +78,11 @@ class Recorder:
             self.view.quantities()
             if not self._page.runs.progress():
                 return
-            self._page.runs.scheduler.give_time()
-            self._page.runs.begin_scene()
+            # A scene would cancel that work, so none is made until it has ended.
+            while self._page.runs.progress():
+                self._page.runs.scheduler.give_time()
+                self._page.runs.begin_scene()
+                self.view.quantities()
 
     def _menus(self) -> dict[str, tuple[Choice, list[int]]]:
         """The menus that are recorded, each with the places of the options on offer."""
