@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from raolab.core.populations import feature_baselines
 from raolab.viz.cli import main
 from support.tables import AWKWARD_NAMES, batches, next_month
 
@@ -14,9 +13,8 @@ COLUMNS = ["--value", "weight", "noise", "--population", "batch", "--label", "cl
 
 
 @pytest.fixture
-def classify(tmp_path, monkeypatch, capsys):
+def classify(tmp_path, monkeypatch, capsys, quick_validation):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(feature_baselines, "TREES", 3)
 
     def run(table, *arguments):
         table.to_csv("table.csv", index=False)

@@ -113,8 +113,7 @@ def test_it_holds_no_more_than_it_says(built):
         assert secret.encode() not in everything
 
 
-def test_a_reduced_table_gives_the_apps_verdicts_without_its_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(feature_baselines, "TREES", 3)
+def test_a_reduced_table_gives_the_apps_verdicts_without_its_rows(tmp_path, quick_validation):
     rng = np.random.default_rng(0)
     values, batch = rng.standard_t(3, 1200) + np.arange(1200) // 600, np.arange(1200) // 40
     rows = [f"b{b},{'xy'[b // 15]},{x:.9f},Pupil {b}" for b, x in zip(batch, values, strict=True)]
@@ -138,25 +137,34 @@ def test_a_reduced_table_gives_the_apps_verdicts_without_its_rows(tmp_path, monk
     assert not any(np.float64(f"{x:.9f}").tobytes() in everything for x in values)
 
 
-def test_a_reduced_table_changes_its_rule_as_the_app_does(tmp_path, monkeypatch):
-    monkeypatch.setattr(feature_baselines, "TREES", 3)
-    batches(each=3, rows=10).iloc[30:-20].to_csv(tmp_path / "t.csv", index=False)
+def test_a_reduced_table_changes_its_rule_as_the_app_does(tmp_path, monkeypatch, quick_validation):
+    batches(("a", "b"), each=3, rows=10)[:-10].to_csv(tmp_path / "t.csv", index=False)
     block = "name: v\ntable: t.csv\nshow: [accuracies, rule, priors]\nset: {rule: joint}"
     write(tmp_path, a=f"```view data.validate\n{block}\n```\n{{{{v.accuracies}}}}")
     app, files = student(tmp_path), prepared(tmp_path)[1]
-    monkeypatch.setattr(Blend, "fit", None)
-    monkeypatch.setattr(feature_baselines, "_standardised", None)
-    site, seen = visitor(files), []
     moves = [
         ("rule", "Automatic blend"),
         ("priors", "As frequent as here"),
         ("rule", "Mixture prior"),
     ]
-    for remote in (site, app):
-        for control, option in moves:
-            remote.choose(f"a-v-{control}", option)
-            seen.append(said(remote))
-        monkeypatch.undo()
-        monkeypatch.setattr(feature_baselines, "TREES", 3)
-    assert seen[:3] == seen[3:]
-    assert "Mixture prior" in str(seen[2])
+
+    def seen_by(remote):
+        return [remote.choose(f"a-v-{name}", option) or said(remote) for name, option in moves]
+
+    expected = seen_by(app)
+    assert "Mixture prior" in str(expected[2])
+    monkeypatch.setattr(Blend, "fit", None)
+    monkeypatch.setattr(feature_baselines, "_standardised", None)
+    assert seen_by(visitor(files)) == expected
+
+
+def test_a_site_says_why_it_cannot_fit_the_blend_anew(tmp_path):
+    batches(each=3, rows=10).to_csv(tmp_path / "t.csv", index=False)
+    write(tmp_path, a="```view data.explore\nname: v\ntable: t.csv\nshow: [plane, rule]\n```")
+    site = visitor(prepared(tmp_path)[1])
+    site.view.exhibits["v"].view.analysis.priors = "frequency"  # as a link could
+    site.ask()
+    site.wait()
+    assert "need the table's rows" in site.text()
+    site.choose("a-v-rule", "Joint prior")
+    assert site.all("Plot")

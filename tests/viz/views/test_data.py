@@ -21,10 +21,7 @@ from support.monkey import run_monkey
 from support.shared import FORMAT_1, complaint, link, picture, released, reopened, shared
 from support.tables import AWKWARD_NAMES, as_csv, batches, next_month, workbook
 
-
-@pytest.fixture(autouse=True)
-def _small_forests(monkeypatch):
-    monkeypatch.setattr(feature_baselines, "TREES", 3)
+pytestmark = pytest.mark.usefixtures("quick_validation")
 
 
 @pytest.fixture
