@@ -132,7 +132,7 @@ def speed(rng):
 
 
 def _speed(points, labels, sizes):
-    table = population_set(points, labels, sizes=sizes)
+    table = population_set(points, labels, sizes=sizes, effective_sizes=sizes)
     yield _timed(
         f"{len(points):,} of n = {sizes[0, 0]:g}, {points.shape[1]} band(s): fit and score",
         lambda: fit_rule("riemannian", points, labels, "auto", sizes).scores(points, sizes),

@@ -29,8 +29,6 @@ from raolab.viz.views.data.step import Step
 
 #: The other rules are folded away, and are validated only once they are unfolded or chosen.
 _LEADING = (AUTO, "riemannian")
-#: A matrix of more classes than this needs a whole column.
-_MAX_STACKED = 8
 _NAMES = {rule: RULE_TEXTS[rule].name for rule in STUDY_RULES} | BASELINES
 
 
@@ -63,6 +61,7 @@ def cross_validate(
 class Validate(Step):
     name, tab, order = "data.validate", "Validate", 3
     lead = "How often is each rule right about populations that it has not seen?"
+    essentials = "plane confusion band accuracies"
     plot_id, style = "mistakes", "thirds"
 
     unfolded = Flag(False, undo=False)
@@ -125,7 +124,7 @@ class Validate(Step):
             self.analysis.rule = rule
 
     @readout
-    def accuracies(self) -> Group:
+    def accuracies(self) -> Block:
         if (findings := self.analysis.findings) and findings.study.clustered:
             why = "Cross-validation needs labels to test against. Choose one under Columns."
             return Group("side", [Text(why)])
@@ -223,13 +222,9 @@ class Validate(Step):
                 listed = selection.table(
                     findings, self.analysis.band, members, ("Population", "μ", "σ")
                 )
-        side, plot = self.accuracies(), self.reliability()
-        if plot and len(findings.study.classes) > _MAX_STACKED:
-            below = replace(plot, style="section tall")
-            side, plot = replace(side, children=[*side.children, below]), None
         return [
-            side,
-            Group("column stacked", [matrix, plot]),
+            self.accuracies(),
+            Group("column stacked", [matrix, self.reliability()]),
             Group("column", [self.plane(), Group("lower", listed)]),
         ]
 
@@ -253,7 +248,7 @@ def _reliability_plot(bins: Reliability, name: str) -> Figure:
     description = f"Reliability plot. {title}"
     plot = Plot("reliability", description, Box(0, 1.06, -0.05, 1.17), layers, x=x, y=y)
     legend = [
-        Span("held-out populations, with their number", "accent", swatch="dot"),
+        Span("held out, with counts", "accent", swatch="dot"),
         Span("below this, too sure", "faint", swatch="dashes"),
     ]
     return Figure(plot, title, legend=legend)
