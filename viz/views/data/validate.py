@@ -178,9 +178,12 @@ class Validate(Step):
 
     def _words(self, found: Validation) -> Blocks:
         chance = f"Always naming the largest class would score {percent(found.chance)}."
-        verdict = f"{found.verdict(self.analysis.rule, _NAMES)} " if self._is_whole(found) else ""
+        verdict = "The comparison is not finished."
+        if self._is_whole(found):
+            verdict = found.verdict(self.analysis.rule, _NAMES)
         return [
-            Text(verdict + chance, id="verdict"),
+            Text(verdict, id="verdict"),
+            Text(chance),
             Text(found.scheme, "note", "scheme"),
             Text(
                 "The spread is a standard error: with few populations, even a perfect score is "
