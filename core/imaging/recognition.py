@@ -18,6 +18,7 @@ from raolab.core.populations.rules import fit_rule
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.joint import JointRule
 from raolab.core.populations.rules.mixture import MixtureRule
+from raolab.core.steps import finish
 
 # A class's own tiles seldom have more than this many times their usual d², over all bands.
 _FAMILIAR = 4.0
@@ -56,13 +57,15 @@ class Recogniser:
         counts = np.bincount(labels)
         # Neighbouring tiles are alike, so they are held out in runs, as periods of time are.
         along = (np.arange(len(labels)) - np.searchsorted(labels, labels) + 0.5) / counts[labels]
-        self._calibration = calibrate(
-            lambda some, their_labels, _: fit_to_tiles(rule, some, their_labels),
-            points,
-            labels,
-            np.full(len(counts), 1 / len(counts)),
-            times=along,
-            trust_rule=False,
+        self._calibration = finish(
+            calibrate(
+                lambda some, their_labels, _: fit_to_tiles(rule, some, their_labels),
+                points,
+                labels,
+                np.full(len(counts), 1 / len(counts)),
+                times=along,
+                trust_rule=False,
+            )
         )
         self._centres, own = FrechetMean(points, groups=labels).centre_of_mass()
         own = own * ((counts + 1) / np.maximum(counts - 1, 1))[:, None]

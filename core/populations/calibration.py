@@ -14,7 +14,7 @@ from scipy.special import log_softmax
 from raolab.core.arrays import Floats, Indices, Mask, take
 from raolab.core.populations.folds import split, subsample_classes
 from raolab.core.populations.rules.base import Rule
-from raolab.core.steps import Steps, finish
+from raolab.core.steps import Steps
 
 _FOLDS = 5
 # Large tables are sampled, but no class is cut to fewer than the last of these.
@@ -81,23 +81,6 @@ def reliability(confidences: Floats, right: Mask) -> Reliability:
 
 
 def calibrate(
-    fit: Fitter,
-    points: Floats,
-    labels: Indices,
-    priors: Floats,
-    sizes: Floats | None = None,
-    groups: Indices | None = None,
-    times: Floats | None = None,
-    *,
-    trust_rule: bool = True,
-) -> Calibration:
-    """`calibration_steps`, run to their end."""
-    return finish(
-        calibration_steps(fit, points, labels, priors, sizes, groups, times, trust_rule=trust_rule)
-    )
-
-
-def calibration_steps(
     fit: Fitter,
     points: Floats,
     labels: Indices,

@@ -16,6 +16,7 @@ from raolab.core.populations.rules import fit_rule
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.shrinkage import Shrinkage
 from raolab.core.populations.summaries import Layout, layout_by_name, roles_of
+from raolab.core.steps import finish
 
 
 class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -82,7 +83,9 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             _check_for_sizes(table)
         points, sizes = self._populations(_in_order(table, self._layout))
         self.model_ = self._fit_rule(points, labels, sizes)
-        self.calibration_ = calibrate(self._fit_rule, points, labels, self.class_prior_, sizes)
+        self.calibration_ = finish(
+            calibrate(self._fit_rule, points, labels, self.class_prior_, sizes)
+        )
         self.centres_ = self.model_.centres
         self.borrowed_ = self.model_.borrowed
         return self

@@ -10,7 +10,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices, row_blocks, take
 from raolab.core.populations.blend import Blend
-from raolab.core.populations.calibration import Calibration, calibration_steps
+from raolab.core.populations.calibration import Calibration, calibrate
 from raolab.core.populations.folds import related
 from raolab.core.populations.population_set import PopulationSet
 from raolab.core.populations.rules import RULES, fit_rule
@@ -65,9 +65,7 @@ def fit_predictor(
     points, sizes = populations.points[rows], take(populations.effective_sizes, rows)
     fitted, calibration = fit(points, labels, sizes), Calibration()
     if calibrated:
-        calibration = yield from calibration_steps(
-            fit, points, labels, priors, sizes, groups, times
-        )
+        calibration = yield from calibrate(fit, points, labels, priors, sizes, groups, times)
     return CalibratedRule(fitted, priors, calibration)
 
 
