@@ -1,5 +1,6 @@
-"""From a table and a recipe to populations, each with a mean and an sd in every band."""
+"""From a table and a recipe to populations, with a mean and an sd, or shares, in each band."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,17 +11,34 @@ from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
 from raolab.core.io import transforms
 from raolab.core.io.arrangement import RowGroups, arrange
-from raolab.core.io.cells import EXAMPLES, Cells, blank
+from raolab.core.io.cells import EXAMPLES, MISSING, Cells, blank, matches
 from raolab.core.io.layout import unique_names
-from raolab.core.io.options import MAX_BANDS, MAX_CLASSES, MAX_POPULATIONS, Recipe, check_limit
-from raolab.core.io.tables import UNREADABLE, Remark, Table
+from raolab.core.io.options import (
+    MAX_BANDS,
+    MAX_CATEGORIES,
+    MAX_CLASSES,
+    MAX_POPULATIONS,
+    Recipe,
+    check_limit,
+)
+from raolab.core.io.survey import are_shares
+from raolab.core.io.tables import BLANK, UNREADABLE, Remark, Table
 from raolab.core.populations.population_set import LEFT_OUT, UNLABELLED, LeftOut, PopulationSet
 from raolab.core.populations.samples import Samples
 from raolab.core.populations.sampling import autocorrelation, effective_sizes
+from raolab.core.populations.shares import Shares
+from raolab.core.populations.stand_ins import with_stand_ins
 from raolab.core.populations.summaries import moments
 
 _FLAT = "all its values are equal (σ = 0)"
 _SINGLE = "it has only one value"
+_BAD_SIZE = "its n is missing or is not a count"
+_EMPTY = "it has no values"
+_NO_MEAN = "its mean is missing or is not a number"
+# A table of counts is spelt out as about so many rows in all, and at least so many a population.
+_MAX_SPELT_OUT, _LEAST_SPELT_OUT = 2_000_000, 50
+# Shares without an n are spelt out as so many rows.
+_ROWS_OF_SHARES = 1000
 # The square of anything larger overflows.
 _LARGEST = 1e150
 _BLOCK = 1 << 16
@@ -38,12 +56,19 @@ class BandSummary:
     values: Floats = field(default_factory=lambda: np.empty(0))
     lag_one: Floats | None = None
     monotone: Mask | None = None
+    #: Of a band of categories: their names, and how many of each every population has.
+    names: tuple[str, ...] = ()
+    counts: Floats = field(default_factory=lambda: np.empty(0))
 
 
 def measured_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -> BandSummary:
     """Of one column or, where the readings run across the rows, of all of them."""
     columns = recipe.values if recipe.shape == "across" else recipe.values[place : place + 1]
-    taken, remarks = map(list, zip(*(_numbers(table, column) for column in columns), strict=True))
+    names = _category_names(table, recipe, place)
+    read = (
+        _codes(table, column, names) if names else _numbers(table, column) for column in columns
+    )
+    taken, remarks = map(list, zip(*read, strict=True))
     count, left_out = len(columns), []
     rows, starts = layout.rows, layout.starts * count
     taken = [values.take(rows) for values in taken]
@@ -64,6 +89,12 @@ def measured_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -
         for lost, reason, fate in own:
             used = lost if len(rows) == len(table) else lost[np.isin(lost, rows)]
             note(column, used, reason, fate)
+    if names:
+        owners = np.arange(len(starts)).repeat(np.diff(starts, append=len(values)))
+        cells = (owners * len(names) + values)[~np.isnan(values)].astype(np.intp)
+        counts = np.bincount(cells, minlength=len(starts) * len(names)).astype(np.float64)
+        found = _of_categories(names, counts.reshape(len(starts), -1))
+        return replace(found, left_out=left_out, values=values)
     huge = (values > _LARGEST) | (values < -_LARGEST)
     leave_out(np.flatnonzero(huge), "it is too large to compute with")
     source = None
@@ -77,8 +108,87 @@ def measured_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -
         )
         leave_out(transforms.take_differences(values, series), transforms.STARTS_SERIES)
     mean, sd, n, lag_one, monotone = _in_blocks(values, starts, source)
-    fault = _faults({"it has no values": n == 0, _SINGLE: n == 1, _FLAT: sd == 0})
+    fault = _faults({_EMPTY: n == 0, _SINGLE: n == 1, _FLAT: sd == 0})
     return BandSummary(mean, sd, n, fault, left_out, values, lag_one, monotone)
+
+
+def _category_names(table: Table, recipe: Recipe, place: int) -> tuple[str, ...]:
+    """The categories of a band of text, or of one that is said to be categorical; else none."""
+    columns = recipe.values[place : place + 1] if recipe.shape == "long" else recipe.values
+    family = recipe.families.get(recipe.band_columns[place if recipe.shape == "long" else 0])
+    is_text = all(table.kinds.get(table.find(name) or name) == "text" for name in columns)
+    if family != "categorical" and (family or not is_text or recipe.transform != "none"):
+        return ()
+    if recipe.transform != "none":
+        raise InputError(f"Column {columns[0]!r} holds categories, which take no transform.")
+    found: dict[str, None] = {}
+    for column in columns:
+        if len(table.categories(column)[1]) > 10 * MAX_CATEGORIES:  # too many to read one by one
+            found |= dict.fromkeys(table.categories(column)[1].to_pylist())
+        else:
+            found |= dict.fromkeys(filter(None, _spellings(table, column)))
+        advice = "It does not hold numbers either." if is_text else ""
+        check_limit(len(found), MAX_CATEGORIES, f"categories in {column!r}", advice)
+    # The shares of one category need something to be shares against.
+    return (*found, "anything else") if len(found) == 1 else tuple(found)
+
+
+def _spellings(table: Table, column: str) -> list[str]:
+    """Each distinct cell as a category, or "" if it is missing. 2 and 2.0 are one category."""
+    texts = table.categories(column)[1]
+    # "None" is an answer like any other, as in a column of damage or of treatments.
+    missing = matches(texts, MISSING) & ~matches(texts, "(?i)^(none|nil)$")
+    names = ["" if gone else name for name, gone in zip(texts.to_pylist(), missing, strict=True)]
+    return [re.sub(r"^(-?\d+)\.0+$", r"\1", name) for name in names]
+
+
+def _codes(table: Table, column: str, names: tuple[str, ...]) -> tuple[Floats, list[Remark]]:
+    numbers = [names.index(name) if name else np.nan for name in _spellings(table, column)]
+    values = np.array(numbers, np.float64)[table.categories(column)[0]]
+    return values, [Remark(np.flatnonzero(np.isnan(values)), BLANK)]
+
+
+def _of_categories(names: tuple[str, ...], counts: Floats) -> BandSummary:
+    """Its points are worked out once it is known which populations stay."""
+    n, zeros = counts.sum(axis=1), np.zeros(len(counts))
+    fault = _faults({_EMPTY: n == 0, _SINGLE: n == 1})
+    return BandSummary(
+        zeros, zeros + 1, n, fault, lag_one=zeros, monotone=zeros > 0, names=names, counts=counts
+    )
+
+
+def counted_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -> BandSummary:
+    """Of a table with a column for each category. Its n is infinite where it is not known."""
+    check_limit(len(recipe.values), MAX_CATEGORIES, "categories")
+    columns, unreadable = [], np.zeros(len(table), bool)
+    for name in recipe.values:
+        values, remarks = _numbers(table, name)
+        columns.append(np.nan_to_num(values[layout.rows]))  # A blank cell counts none.
+        for rows, reason, fate in remarks:
+            unreadable[rows] |= reason != BLANK and fate == LEFT_OUT
+    counts = np.stack(columns, axis=1)
+    n = totals = counts.sum(axis=1)
+    if recipe.sizes:
+        n = _numbers(table, recipe.sizes[0])[0][layout.rows]
+    elif (counts % 1).any() or are_shares(totals):
+        n = np.full(len(counts), np.inf)
+    tests = {
+        "one of its counts is not a number": unreadable[layout.rows],
+        "one of its counts is negative": (counts < 0).any(axis=1),
+        _EMPTY: totals == 0,
+        _BAD_SIZE: ~(n >= 1) | (n != np.round(n)),
+    }
+    return replace(_of_categories(recipe.values, counts), n=n, fault=_faults(tests))
+
+
+def _spelt_out(shares: Shares, sizes: Floats | None) -> Samples:
+    """Rows that have these shares. Very large counts are scaled down."""
+    n = np.full(len(shares.values), _ROWS_OF_SHARES) if sizes is None else sizes[:, 0]
+    lengths = np.minimum(n, max(_MAX_SPELT_OUT // len(n), _LEAST_SPELT_OUT)).astype(np.intp)
+    counts = np.diff(np.rint(shares.values.cumsum(axis=1) * lengths[:, None]), prepend=0)
+    codes = np.tile(np.arange(float(len(shares.names))), len(n))
+    rows = codes.repeat(counts.ravel().astype(np.intp))
+    return Samples((rows,), np.cumsum(lengths) - lengths, lengths, {0: shares.names})
 
 
 def _in_blocks(values: Floats, starts: Indices, source: Floats | None) -> list[np.ndarray]:
@@ -99,9 +209,9 @@ def summarised_band(table: Table, recipe: Recipe, layout: RowGroups, place: int)
         n = _numbers(table, recipe.sizes[place % len(recipe.sizes)])[0][layout.rows]
     fault = _faults(
         {
+            _NO_MEAN: np.isnan(mean),
             _SINGLE: n == 1,
-            "its n is missing or is not a count": ~(n > 1) | (n != np.round(n)),
-            "its mean is missing or is not a number": np.isnan(mean),
+            _BAD_SIZE: ~(n > 1) | (n != np.round(n)),
             "its standard deviation is missing or is not a number": np.isnan(sd),
             "its standard deviation is negative": sd < 0,
             _FLAT: sd <= 2 * np.finfo(np.float64).eps * np.abs(mean),
@@ -141,7 +251,7 @@ def build_populations(
     """
     recipe.check()
     recipe = _for_table(table, recipe, label_optional)
-    wide, across = recipe.shape == "wide", recipe.shape == "across"
+    wide, across = recipe.shape == "wide", recipe.shape in ("across", "counts")
     if not (wide or across):
         check_limit(len(recipe.values), MAX_BANDS, "bands", "Choose fewer columns of values.")
     if recipe.label:
@@ -151,7 +261,7 @@ def build_populations(
     elif wide and recipe.label_by_column:
         check_limit(len(recipe.values), MAX_CLASSES, "classes")
     copies = len(recipe.values) if wide else 1
-    reduce = summarised_band if recipe.shape == "summary" else measured_band
+    reduce = {"summary": summarised_band, "counts": counted_band}.get(recipe.shape, measured_band)
     pa.default_memory_pool().release_unused()  # what reading left over, NumPy can use next
     layout = arrange(table, recipe)
     check_limit(len(layout.starts) * copies, MAX_POPULATIONS, "populations")
@@ -165,23 +275,50 @@ def build_populations(
     # In a wide table, each column repeats the arrangement of the rows.
     column, slot = np.divmod(np.arange(copies * len(layout.starts)), len(layout.starts))
     keys = _keys(table, recipe, layout, column, slot)
-    kept, lost = _sound(gathered("fault"), keys, () if wide or across else recipe.values)
+    faults = gathered("fault")
+    absent = (faults == _EMPTY) | (faults == _NO_MEAN)
+    constant = (faults == _FLAT) | (faults == _SINGLE)
+    if not recipe.drop_constant:
+        # Two values in any one band make a population.
+        faults[(absent | constant) & ((faults == "") | (faults == _FLAT)).any(axis=1)[:, None]] = ""
+    kept, lost = _sound(faults, keys, () if wide or across else recipe.values)
+    absent, constant = absent[kept], constant[kept]
+    for band in np.flatnonzero(absent.all(axis=0) & (not label_optional)):
+        raise InputError(f"Column {recipe.values[band]!r} has no values.")
+    points, shares = np.stack([gathered("mean")[kept], gathered("sd")[kept]], axis=-1), {}
+    for at, band in enumerate(bands[: points.shape[1]]):
+        if band.names:
+            counts = np.concatenate([each.counts for each in bands]) if wide else band.counts
+            shares[at] = Shares.of(band.names, counts[kept])
+            points[:, at], constant[:, at] = shares[at].points, False
     column, slot = column[kept], slot[kept]
     classes, labels = _classes(table, recipe, layout, column, slot)
     sizes = effective = None
-    if recipe.shape != "summary":
-        sizes = gathered("n")[kept]
-        effective = effective_sizes(sizes, gathered("lag_one")[kept], gathered("monotone")[kept])
-    elif recipe.sizes:
-        sizes = gathered("n")[kept]
+    if recipe.shape not in ("summary", "counts"):
+        sizes, varied = np.maximum(gathered("n")[kept], 1), ~(constant | absent)
+        # A population that does not vary says nothing of the serial correlation.
+        lag_one = gathered("lag_one")[kept]
+        usual = (lag_one * varied).sum(axis=0) / np.maximum(varied.sum(axis=0), 1)
+        monotone = gathered("monotone")[kept] & varied
+        effective = effective_sizes(sizes, np.where(varied, lag_one, usual), monotone)
+    elif not np.isinf(n := gathered("n")[kept]).any():
+        sizes = np.where(absent, 1.0, n)
         effective = sizes.copy()
+    samples = None
+    if recipe.shape == "counts":
+        samples = _spelt_out(shares[0], sizes)
+    elif recipe.shape != "summary":
+        names = {at: each.names for at, each in shares.items()}
+        samples = replace(_samples(bands, layout, column, slot, wide), categories=names)
     groups = _groups(table, recipe, layout, column, slot, labels)
     timed = recipe.date or recipe.group or groups is None
     each, only = transforms.QUANTITIES[recipe.transform]
-    return PopulationSet(
+    only = "counts" if recipe.shape == "counts" else only
+    named = enumerate(map(recipe.families.get, recipe.band_columns))
+    populations = PopulationSet(
         keys=keys[kept].reset_index(drop=True),
         bands=(only,) if wide or across else tuple(map(each.format, recipe.values)),
-        points=np.stack([gathered("mean")[kept], gathered("sd")[kept]], axis=-1),
+        points=points,
         classes=classes,
         labels=labels,
         sizes=sizes,
@@ -189,8 +326,13 @@ def build_populations(
         groups=groups,
         times=layout.times[slot] if layout.times is not None and timed else None,
         left_out=(*table.left_out, *layout.left_out, *_merged(bands), *lost),
-        samples=None if recipe.shape == "summary" else _samples(bands, layout, column, slot, wide),
+        samples=samples,
+        constant=constant,
+        absent=absent,
+        shares=shares,
+        families={at: name for at, name in named if name},
     )
+    return with_stand_ins(populations)
 
 
 def _merged(bands: list[BandSummary]) -> list[LeftOut]:
@@ -260,7 +402,7 @@ def _classes(
 def _sound(
     faults: np.ndarray, keys: pd.DataFrame, bands: tuple[str, ...]
 ) -> tuple[Mask, list[LeftOut]]:
-    """The populations that are a point in every band, and the others by their first fault."""
+    """The populations without a fault, and the others by their first one."""
     kept, lost = np.ones(len(keys), dtype=bool), []
     for band, reasons in enumerate(faults.T):
         for reason in filter(None, pd.unique(reasons[kept])):

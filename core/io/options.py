@@ -1,6 +1,7 @@
 """What a user can say about how to read and group a table, and the limits on what is read."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from raolab.core.errors import InputError, check_choice
@@ -12,6 +13,7 @@ MAX_CELLS = 200_000_000
 MAX_COLUMNS = 5_000
 MAX_BANDS = 200
 MAX_CLASSES = 200
+MAX_CATEGORIES = 200
 MAX_POPULATIONS = 1_000_000
 
 #: What spreadsheets and editors write besides Unicode.
@@ -29,8 +31,20 @@ CODE_PAGES = {
     "big5hkscs": "Traditional Chinese",
 }
 BELOW_LIMIT = ("half", "zero", "omit")
+#: The families that a band can have, and what a sentence calls them.
+BAND_FAMILIES = {
+    "normal": "normal",
+    "laplace": "Laplace",
+    "lognormal": "log-normal",
+    "gamma": "gamma",
+    "exponential": "exponential",
+    "beta": "beta",
+    "poisson": "Poisson",
+    "binomial": "Bernoulli",
+    "categorical": "categorical",
+}
 
-Shape = Literal["long", "wide", "across", "summary"]
+Shape = Literal["long", "wide", "across", "summary", "counts"]
 Period = Literal["day", "week", "month"]
 Transform = Literal["none", "log", "difference", "log-return"]
 Divisor = Literal["n-1", "n"]
@@ -75,14 +89,15 @@ class Recipe:
     """What turns a table into populations."""
 
     #: A row is a measurement (long), or a column is a population (wide), or a row is one, as
-    #: its readings (across) or as their mean and standard deviation (summary).
+    #: its readings (across), as their mean and standard deviation (summary), or as a count or a
+    #: share for each category (counts).
     shape: Shape = "long"
     #: Long: the bands. Wide: the populations' columns. Across: the readings.
-    #: Summary: each band's means.
+    #: Summary: each band's means. Counts: the categories.
     values: tuple[str, ...] = ()
     #: Summary: each band's standard deviations.
     sds: tuple[str, ...] = ()
-    #: Summary: each band's n, or one column for all, or none.
+    #: Summary: each band's n, or one column for all, or none. Counts: the n behind shares.
     sizes: tuple[str, ...] = ()
     sd_divisor: Divisor = "n-1"
     population: tuple[str, ...] = ()
@@ -96,10 +111,19 @@ class Recipe:
     transform: Transform = "none"
     #: Populations that share a value here stay in one fold.
     group: str | None = None
+    #: One of `BAND_FAMILIES` for some of `band_columns`. The others' rows choose theirs.
+    families: Mapping[str, str] = field(default_factory=dict, hash=False)
+    #: Leave out a population that is constant or has no values in some band.
+    drop_constant: bool = False
+
+    @property
+    def band_columns(self) -> tuple[str, ...]:
+        """Each band's column. One that spans several is called "value"."""
+        return self.values if self.shape in ("long", "summary") else ("value",)
 
     @property
     def row_is_population(self) -> bool:
-        return self.shape in ("across", "summary")
+        return self.shape in ("across", "summary", "counts")
 
     @property
     def needs_dates(self) -> bool:
@@ -113,13 +137,22 @@ class Recipe:
         check_choice("period", self.period, (None, *get_args(Period)))
         check_choice("transform", self.transform, get_args(Transform))
         check_choice("sd_divisor", self.sd_divisor, get_args(Divisor))
+        for name in self.families.values():
+            check_choice("family", name, BAND_FAMILIES)
+        counts = self.shape == "counts"
         summary, cut = self.shape == "summary", self.period or self.window is not None
         measured = (*self.values, *(self.sds if summary else ()))
         named = (*self.population, self.label, self.date, self.group)
         twice = [name for name in measured if measured.count(name) > 1 or name in named]
         for wrong, message in (
-            (not self.values, "Choose at least one column of values: it must hold numbers."),
+            (not self.values, "Choose at least one column of values: numbers or categories."),
             (twice, f"Column {''.join(twice[:1])!r} holds values, so it can have no other role."),
+            (
+                counts and len(self.values) < 2,
+                "Choose a column for each of two or more categories.",
+            ),
+            (counts and len(self.sizes) > 1, "Choose at most one column of sizes."),
+            (counts and self.transform != "none", "Counts of categories take no transform."),
             (self.period and not self.date, f"Choose a date column to group by {self.period}."),
             (self.period and self.window, "Choose a period or a window, not both."),
             (self.window is not None and self.window < 2, "A window needs at least 2 rows."),
@@ -135,7 +168,10 @@ class Recipe:
                 summary and len(self.sizes) not in (0, 1, len(self.values)),
                 "Choose one column of sizes, or one for each column of means.",
             ),
-            (self.shape == "across" and cut, "Each row is a population, and is not cut further."),
+            (
+                self.shape in ("across", "counts") and cut,
+                "Each row is a population, and is not cut further.",
+            ),
             (
                 summary and (cut or self.transform != "none"),
                 "Periods, windows and transforms need measurements; a summary has none.",
@@ -143,6 +179,14 @@ class Recipe:
         ):
             if wrong:
                 raise InputError(message)
+
+
+def band_family(text: str) -> tuple[str, str]:
+    """A column and a family, from "rain=gamma". It serves as a type of argparse."""
+    column, _, name = text.rpartition("=")
+    if not column or name not in BAND_FAMILIES:
+        raise ValueError(text)
+    return column, name
 
 
 class AmbiguousError(InputError):

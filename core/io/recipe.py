@@ -5,19 +5,19 @@ from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
-import pandas as pd
 
 from raolab.core.errors import InputError, check_choice
 from raolab.core.io.dates import period_numbers
 from raolab.core.io.kinds import KEY_WORDS, LABEL_WORDS, words
-from raolab.core.io.options import MAX_CLASSES, Period, Recipe, Shape
-from raolab.core.io.survey import Survey
+from raolab.core.io.options import MAX_CATEGORIES, MAX_CLASSES, Period, Recipe, Shape
+from raolab.core.io.survey import COUNTER_WORDS, Survey, are_shares
 from raolab.core.io.tables import Table
 from raolab.core.populations.summaries import MEAN_WORDS, SD_WORDS, SIZE_WORDS
 
 _READING_WORDS = {"sample", "rep", "replicate", "reading", "obs", "measurement", "trial"}
 # An id or a label beside numbered columns is no evidence, since a table of features has them too.
 _SET_WORDS = {"batch", "lot", "run", "group", "subgroup", "population", "recording", "session"}
+_TOTAL_WORDS = {"total", "sum", "all"}
 # Rows that make a good population.
 _ENOUGH = 20
 
@@ -29,8 +29,8 @@ _FILLER = {"standard", "dev", "samp", "pop", "of"}
 def propose(table: Table, shape: Shape | None = None) -> Recipe:
     """Never raises: where the table gives no clue, the recipe is left incomplete."""
     survey = Survey(table)
-    shape = shape or _shape(survey)
-    return {"long": _long, "wide": _wide, "across": _across, "summary": _summary}[shape](survey)
+    by_shape = {"long": _long, "wide": _wide, "across": _across, "summary": _summary}
+    return (by_shape | {"counts": _counts})[shape or _shape(survey)](survey)
 
 
 def complete(table: Table, **given: Any) -> Recipe:
@@ -49,6 +49,8 @@ def complete(table: Table, **given: Any) -> Recipe:
         if value is not None and value not in ((), [])
     }
     survey = Survey(table)
+    if "families" in given:
+        given["families"] = dict(given["families"])
     if "shape" not in given:
         if given.keys() & {"sds", "sizes", "sd_divisor"}:
             given["shape"] = "summary"
@@ -60,6 +62,13 @@ def complete(table: Table, **given: Any) -> Recipe:
             keyed = shape == "wide" and given.keys() & {"population", "label"}
             raw = shape == "summary" and not set(given.get("values", ())) <= set(means)
             raw |= shape == "across" and bool(given.keys() & {"period", "window", "values"})
+            if shape == "counts":
+                # Some of the columns, or rows that share a population, are measurements.
+                raw = bool(given.keys() & {"period", "window", "transform", "families"})
+                raw |= not set(_counts(survey).values) <= set(given.get("values", table.columns))
+                if "population" in given:
+                    keys = filter(None, (*given["population"], given.get("label")))
+                    raw |= survey.count_groups(list(keys)) < len(table)
             given["shape"] = "long" if keyed or raw else shape
     check_choice("shape", given["shape"], get_args(Shape))
     roles = (*given.get("population", ()), *map(given.get, ("label", "date", "group")))
@@ -73,8 +82,16 @@ def complete(table: Table, **given: Any) -> Recipe:
         guess = _summary(survey, given.get("values", ()))
     elif given["shape"] == "across":
         guess = _across(survey)
+    elif given["shape"] == "counts":
+        guess = _counts(survey)
     else:
-        guess = _wide(survey) if given["shape"] == "wide" else _long(survey, given.get("label"))
+        guess = (
+            _wide(survey)
+            if given["shape"] == "wide"
+            else _long(
+                survey, given.get("label"), given.get("values", ()), given.get("population", ())
+            )
+        )
     if "values" in given:
         guess = replace(guess, transform="none")
     if given.keys() & {"population", "period", "window"}:
@@ -85,7 +102,10 @@ def complete(table: Table, **given: Any) -> Recipe:
         guess = replace(guess, label=None)
     if guess.shape == "wide" and given.keys() & {"period", "window"} and "label" not in given:
         guess = replace(guess, label_by_column=True)
-    return replace(guess, **given)
+    recipe = replace(guess, **given)
+    for name in recipe.families:
+        check_choice("band of a family", name, recipe.band_columns)
+    return recipe
 
 
 def _shape(survey: Survey) -> Shape:
@@ -94,6 +114,8 @@ def _shape(survey: Survey) -> Shape:
         return "summary"
     if _rows_are_populations(survey):
         return "across"
+    if _holds_counts(survey):
+        return "counts"
     values = survey.measures
     if survey.keys or len(values) < 2:
         return "long"
@@ -138,6 +160,66 @@ def _rows_are_populations(survey: Survey) -> bool:
     return bool(names) and survey.count_groups(names) == rows
 
 
+def _category_columns(survey: Survey) -> tuple[list[str], list[str]]:
+    """The columns that may count categories, and any that holds their total or their n."""
+    sizes = [name for name in survey.measures if set(words(name)) <= (SIZE_WORDS | _TOTAL_WORDS)]
+    return [name for name in survey.measures if name not in sizes], sizes[:1]
+
+
+def _holds_counts(survey: Survey) -> bool:
+    """Rows that each have a name of their own, and shares that add up, or counts."""
+    columns, sizes = _category_columns(survey)
+    if len(columns) < 2 or not all(name in survey.samples for name in columns):
+        return False
+    cells = np.nan_to_num(np.stack([survey.samples[name] for name in columns], axis=1))
+    names = [name for name in survey.names if name not in survey.table.index]
+    names = [name for name in names if not COUNTER_WORDS & set(words(name))]
+    if cells.min() < 0 or not names or survey.count_groups(names) < len(survey.table):
+        return False
+    totals = cells.sum(axis=1)
+    # Shares vary against each other, so that their total varies far less than they do.
+    add_up = totals.var() < 0.25 * cells.var(axis=0).sum()
+    if add_up and are_shares(totals):
+        return True
+    if (cells % 1).any() or any(_SET_WORDS & set(words(name)) for name in survey.keys):
+        return False
+    if add_up or any((survey.samples[name] == totals).all() for name in sizes):
+        return True
+    # Counts scatter about as widely as they are large, which measurements seldom do.
+    return not survey.date and bool((cells.std(axis=0) > 0.3 * cells.mean(axis=0)).all())
+
+
+def _counts(survey: Survey) -> Recipe:
+    values, sizes = _category_columns(survey)
+    totals = np.nansum([survey.samples[name] for name in values], axis=0)
+    if sizes and not (are_shares(np.atleast_1d(totals)) and np.ptp(survey.known(sizes[0]))):
+        sizes = []
+    recipe = _named_rows(survey, [*values, *sizes], values, tied=False)
+    return replace(recipe, shape="counts", values=tuple(values), sizes=tuple(sizes))
+
+
+def _categories(survey: Survey, named: tuple[str | None, ...]) -> list[str]:
+    """In a table that measures no number, the columns of text that vary within a population."""
+    keys = [name for name in survey.keys if name not in named]
+    population = [name for name in named[1:] if name]
+    if not population and len(keys) > 1:
+        unit = max(keys, key=lambda x: (bool(KEY_WORDS & set(words(x))), survey.levels(x)))
+        population = [unit] if survey.levels(unit) >= 12 or KEY_WORDS & set(words(unit)) else []
+    found = [
+        name
+        for name in keys
+        if survey.table.kinds[name] == "text"
+        and survey.levels(name) <= MAX_CATEGORIES
+        and not (KEY_WORDS | {"label", "class"}) & set(words(name))
+        and not any(survey.fixes(unit, name) for unit in population)
+    ]
+    if population:
+        # Where each class numbers its own batches, its rows stand together, and answers do not.
+        runs = {x: np.count_nonzero(np.diff(survey.table.categories(x)[0])) for x in found}
+        return [name for name in found if runs[name] > 2 * survey.levels(name)] or found[-1:]
+    return found[-1:]
+
+
 def _are_prices(survey: Survey) -> bool:
     """Positive series that wander, so that their changes say more than their levels."""
     if not survey.dates or not survey.measures:
@@ -165,19 +247,23 @@ def _wide(survey: Survey) -> Recipe:
     )
 
 
-def _long(survey: Survey, label: str | None = None) -> Recipe:
-    # A column that is mostly one value, as rainfall is, leaves populations without spread.
-    shares = {n: pd.Series(survey.known(n)).value_counts(normalize=True) for n in survey.measures}
-    varied = [name for name, share in shares.items() if share.max() < 0.4]
-    values = varied or survey.measures
-    keys = [name for name in survey.keys if name != label]
+def _long(
+    survey: Survey,
+    label: str | None = None,
+    given: tuple[str, ...] = (),
+    population: tuple[str, ...] = (),
+) -> Recipe:
+    values, categories = survey.measures, []
+    if not given and not any(survey.is_measured(name) for name in values):
+        categories = _categories(survey, (label, *population))
+    keys = [name for name in survey.keys if name not in (label, *categories)]
     unit = max(
         (name for name in keys if not LABEL_WORDS & set(words(name))),
         key=lambda name: (survey.levels(name), bool(KEY_WORDS & set(words(name)))),
         default=None,
     )
     label = label or _label(survey, [name for name in keys if name != unit], unit, values)
-    recipe = Recipe(values=tuple(values), label=label, date=survey.date)
+    recipe = Recipe(values=tuple(categories or values), label=label, date=survey.date)
     few = unit is None or (survey.levels(unit) < 12 and not KEY_WORDS & set(words(unit)))
     if unit and not few:
         return replace(recipe, label=label or _lone_class(survey), population=(unit,))
@@ -259,8 +345,11 @@ def _summary(survey: Survey, given: tuple[str, ...] = ()) -> Recipe:
     )
 
 
-def _named_rows(survey: Survey, taken: list[str], values: list[str]) -> Recipe:
-    """The population, label and date of a table that has a row for each population."""
+def _named_rows(survey: Survey, taken: list[str], values: list[str], tied: bool = True) -> Recipe:
+    """The population, label and date of a table that has a row for each population.
+
+    `tied` prefers a label that a population's name settles to one that separates better.
+    """
     names = [name for name in survey.names if name not in taken]
     unit = max(
         (name for name in names if not LABEL_WORDS & set(words(name))),
@@ -270,7 +359,7 @@ def _named_rows(survey: Survey, taken: list[str], values: list[str]) -> Recipe:
     if unit and survey.levels(unit) < len(survey.table) / 2 and len(names) == 1:
         unit = None
     keys = [name for name in survey.keys if name in names and name != unit]
-    label = _label(survey, keys, unit, values)
+    label = _label(survey, keys, unit if tied or len(keys) < 2 else None, values)
     population = [unit] if unit else []
     for name in filter(None, (survey.date, *names)):
         known = [*population, *filter(None, [label])]
@@ -315,6 +404,14 @@ def without_label(recipe: Recipe) -> Recipe:
 
 def carry_over(recipe: Recipe, table: Table) -> Recipe:
     """How to read a further file, so that a model fitted by `recipe` can classify it."""
+    if recipe.shape == "counts":
+        # A table of counts has no column for a category that it never met.
+        roles = {recipe.label, recipe.date, recipe.group, *recipe.population, *recipe.sizes}
+        known = [name for name in recipe.values if table.find(name)]
+        roles |= set(map(table.find, known))
+        further = _counts(Survey(table)).values if known else ()
+        values = (*known, *(name for name in further if name not in roles))
+        recipe = replace(recipe, values=values if len(values) > 1 else recipe.values)
     if not recipe.needs_dates and not _has_dates(table, recipe.date):
         recipe = replace(recipe, date=None)
     if recipe.shape == "across":

@@ -16,7 +16,13 @@ from raolab.core.io.numbers import first_two_faced, missing_codes, parse_numbers
 from raolab.core.io.tables import AmbiguousError, Table
 
 _HEAD = 5000
-_COUNTER_WORDS = {"sample", "rep", "replicate", "repeat", "reading", "obs", "piece", "unit", "no"}
+COUNTER_WORDS = {"sample", "rep", "replicate", "repeat", "reading", "obs", "piece", "unit", "no"}
+
+
+def are_shares(totals: Floats) -> bool:
+    """Whether rows with these totals hold rounded shares or percentages."""
+    totals = totals[totals != 0]
+    return bool(len(totals)) and any((np.abs(totals / x - 1) < 0.025).all() for x in (1, 100))
 
 
 class Survey:
@@ -118,7 +124,7 @@ class Survey:
 
         def likeness(name: str) -> tuple[bool, float]:
             changes = np.diff(self.table.categories(name)[0][:_HEAD]) != 0
-            return bool(_COUNTER_WORDS & set(words(name))), changes.mean()
+            return bool(COUNTER_WORDS & set(words(name))), changes.mean()
 
         candidates = [
             name
@@ -142,6 +148,10 @@ class Survey:
         found = [name for name in self.samples if name not in self.names and len(self.known(name))]
         varied = [name for name in found if np.ptp(self.known(name)) and not self._is_counter(name)]
         return varied or found or list(self.samples)[-1:]
+
+    def is_measured(self, name: str) -> bool:
+        """Whether one of `measures` is more than a last resort."""
+        return name not in self.names and bool(len(self.known(name))) and not self._is_counter(name)
 
     def _is_counter(self, name: str) -> bool:
         """Row numbers and clocks advance in equal steps, unless the rows were shuffled."""

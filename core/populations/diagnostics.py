@@ -96,6 +96,8 @@ def heavy_bands(populations: PopulationSet) -> Mask | None:
     some = some[: max(_MAX_POINTS // bands, _LEAST_SAMPLED)]
     heavy = np.zeros(bands, bool)
     for band in range(bands):
+        if band in populations.shares or not populations.measured[:, band].any():
+            continue
         samples = [rows.values(int(index), band)[:_MAX_ROWS] for index in some]
         samples = [sample for sample in samples if len(sample) > 3 and np.ptp(sample) > 0]
         if sum(len(sample) - 3 for sample in samples) < _FEWEST_POOLED:

@@ -1,13 +1,19 @@
 """Populations that were read from a table, with all that is known about them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
+
+import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.populations.samples import Samples
+from raolab.core.populations.shares import Shares
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from raolab.core.populations.band_fits import BandFit
 
 #: The label of a population whose class is not known.
 UNLABELLED = -1
@@ -20,7 +26,7 @@ class LeftOut:
 
     unit: Literal["row", "value", "population", "column", "sheet", "cell"]
     count: int
-    #: Completes "… left out: ", such as "all its values are equal (σ = 0)".
+    #: Completes "… left out: ", such as "it has only one value".
     reason: str
     #: The first few by name or line number.
     examples: tuple[str, ...] = ()
@@ -33,12 +39,13 @@ class PopulationSet:
     #: The columns that tell populations apart, as text, with a row a population.
     keys: "pd.DataFrame"
     bands: tuple[str, ...]
-    #: Of shape (populations, bands, 2); the standard deviation has divisor n.
+    #: Of shape (populations, bands, 2); the standard deviation has divisor n. Some may be
+    #: stand-ins: see `constant`, `absent` and `shares`.
     points: Floats
     classes: tuple[str, ...]
     #: Indices into `classes`, or UNLABELLED.
     labels: Indices
-    #: n, of shape (populations, bands), if it is known.
+    #: n, of shape (populations, bands), if it is known. It is 1 where a band is absent.
     sizes: Floats | None = None
     #: How many independent values each n is worth, given serial correlation.
     effective_sizes: Floats | None = None
@@ -51,6 +58,39 @@ class PopulationSet:
     samples: Samples | None = None
     #: Where the values are gone: for each band, whether they were skewed or heavy-tailed.
     heavy: Mask | None = None
+    #: The same, for each band's family.
+    fits: "tuple[BandFit, ...]" = ()
+    #: Of shape (populations, bands): where σ is a stand-in, and where the whole point is.
+    constant: Mask | None = None
+    absent: Mask | None = None
+    #: The bands of categories, by their numbers. Their points are no means and sds.
+    shares: dict[int, Shares] = field(default_factory=dict)
+    #: The families that the user named, by the bands' numbers.
+    families: dict[int, str] = field(default_factory=dict)
+
+    @cached_property
+    def gaps(self) -> tuple[Mask, Mask]:
+        """`constant` and `absent`, as arrays even where there are none."""
+        none = np.zeros(self.points.shape[:2], bool)
+        constant, absent = (none if x is None else x for x in (self.constant, self.absent))
+        return constant, absent
+
+    @cached_property
+    def measured(self) -> Mask:
+        return ~(self.gaps[0] | self.gaps[1])
+
+    def statistics(self, band: int) -> dict[str, Floats]:
+        """What was measured in a band, with no stand-in: mean and sd or the shares, and any n."""
+        constant, absent = (each[:, band] for each in self.gaps)
+        if shares := self.shares.get(band):
+            found = {f"share_{x}": shares.values[:, at] for at, x in enumerate(shares.names)}
+        else:
+            mean, sd = self.points[:, band].T
+            found = {"mean": mean, "sd": np.where(constant, 0, sd)}
+        found = {name: np.where(absent, np.nan, values) for name, values in found.items()}
+        if self.sizes is not None:
+            found["n"] = np.where(absent, 0, self.sizes[:, band]).astype(int)
+        return found
 
     def __len__(self) -> int:
         return len(self.points)

@@ -14,7 +14,7 @@ PARAMETERS_SCALE = (
 
 
 def predictions(study: Study, found: Predictions, false_alarms: float) -> pd.DataFrame:
-    """A row a population: who it is, its class, whether it fits none, and its points."""
+    """A row a population: who it is, its class, whether it fits none, and what was measured."""
     populations = found.populations
     columns: dict[str, Any] = {
         "predicted": np.array(study.classes, object)[found.predicted],
@@ -25,9 +25,7 @@ def predictions(study: Study, found: Predictions, false_alarms: float) -> pd.Dat
         "odd_for_its_class": found.own_p_values < false_alarms,
     }
     for band, name in enumerate(populations.bands):
-        columns[f"{name}_mean"], columns[f"{name}_sd"] = populations.points[:, band].T
-        if populations.sizes is not None:
-            columns[f"{name}_n"] = populations.sizes[:, band].astype(int)
+        columns |= {f"{name}_{role}": x for role, x in populations.statistics(band).items()}
     return _after_keys(found, columns)
 
 
@@ -46,11 +44,23 @@ def parameters(study: Study) -> pd.DataFrame:
             "populations": np.count_nonzero(study.labels == label),
             "class_probability": study.frequencies[label],
             "borrowed_dispersion": study.rule.borrowed[label, band],
-            **study.rule.parameters(label, band),
+            **_parameters(study, label, band),
         }
         for label, name in enumerate(study.classes)
         for band, band_name in enumerate(study.populations.bands)
     )
+
+
+def _parameters(study: Study, label: int, band: int) -> dict[str, float]:
+    """A centre among categories is given by its shares. Stand-ins that shaped one are counted."""
+    found, populations = study.rule.parameters(label, band), study.populations
+    if shares := populations.shares.get(band):
+        centre = shares.at(study.rule.centres[label, band])
+        named = {f"centre_share_{x}": share for x, share in zip(shares.names, centre, strict=True)}
+        found = named | {name: value for name, value in found.items() if "centre" not in name}
+    if not populations.measured.all():
+        found["stand_ins"] = int((~populations.measured[study.labels == label, band]).sum())
+    return found
 
 
 def _after_keys(found: Predictions, columns: dict[str, Any]) -> pd.DataFrame:

@@ -52,3 +52,20 @@ def two_sheets():
             "Second": pd.DataFrame(second, columns=[*"pq"]),
         }
     )
+
+
+def drawn(each, seed=0, **bands):
+    """Three classes of batches. Each band is a function of a generator and the class's number."""
+    rng = np.random.default_rng(seed)
+    parts = (
+        {"batch": f"{label}{at}", "label": label, **{x: draw(rng, k) for x, draw in bands.items()}}
+        for k, label in enumerate("abc")
+        for at in range(each)
+    )
+    return pd.concat(map(pd.DataFrame, parts), ignore_index=True)
+
+
+def drinks(each=12, seed=0):
+    names, shares = ["beer", "juice", "milk", "tea", "water"], [0.02, 0.08, 0.5, 0.1, 0.3]
+    by_class = np.roll(shares, 3), np.roll(shares, 1), shares
+    return drawn(each, seed, drink=lambda rng, k: rng.choice(names, 90, p=by_class[k]))

@@ -75,7 +75,9 @@ def test_a_summary_gives_the_points_of_its_rows(read, batches, ddof):
 
 def test_all_that_is_left_out_is_counted(read, batches):
     extra = "a,one,1\na,flat,0.3\na,flat,0.30000000000000004\na,,2\na,b1,\n\na,b1,oops\n"
-    found = build_populations(read(batches.to_csv(index=False) + extra), LONG)
+    table = read(batches.to_csv(index=False) + extra)
+    assert build_populations(table, LONG).constant[:, 0].sum() == 1
+    found = build_populations(table, replace(LONG, drop_constant=True))
     assert_array_equal(found.points, build_populations(read(batches), LONG).points)
     assert [(each.unit, each.count, *each.examples) for each in found.left_out] == [
         ("row", 1, "line 127"),
@@ -117,7 +119,7 @@ def test_differences_refuse_to_mix_series(read, prices):
 def test_equal_steps_have_no_spread(read, batches):
     batches.loc[:19, "x"] = (1000 + 0.1 * np.arange(20)).round(1)
     found = build_populations(read(batches), replace(LONG, transform="difference"))
-    assert found.left_out[-1].examples == ("a · b1",)
+    assert [found.name(at) for at in np.flatnonzero(found.constant)] == ["a · b1"]
 
 
 def test_weeks_are_iso_weeks(read, prices):
@@ -178,7 +180,7 @@ def test_units_change_nothing(read, rng, scale, shift):
     [
         ({"values": ()}, "at least one"),
         ({"label": "x"}, "no other role"),
-        ({"values": ("kind",), "label": None}, "does not hold numbers"),
+        ({"values": ("kind",), "label": None, "transform": "log"}, "does not hold numbers"),
         ({"period": "month"}, "date column"),
         ({"window": 21}, "longer than any series"),
         ({"population": (), "group": "batch"}, "changes within a population"),

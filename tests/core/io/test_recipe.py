@@ -40,10 +40,10 @@ def test_recordings(read, recordings):
     assert propose(read(shuffled)) == propose(read(recordings))
 
 
-def test_places_by_month_without_the_column_that_is_mostly_zero(read, rng):
+def test_places_by_month_with_the_column_that_is_mostly_zero(read, rng):
     rows = pd.DataFrame({"p": np.repeat(["x", "y"], 400), "q": [*DAYS, *DAYS]})
     rows = rows.assign(r=rng.normal(size=800), s=rng.normal(-1, 2, 800).clip(0))
-    assert propose(read(rows)) == Recipe(values=("r",), label="p", date="q", period="month")
+    assert propose(read(rows)) == Recipe(values=("r", "s"), label="p", date="q", period="month")
 
 
 def test_prices(read, prices):
@@ -101,7 +101,7 @@ def test_completion_adds_nothing_that_changes_populations(read, recordings, pric
 
 @pytest.mark.parametrize("shape", [None, "long", "wide", "summary"])
 @pytest.mark.parametrize(
-    "text", ["a\nb\n", "x\n1\n", "a,b\nu,v\nu,w\n", "x,y\n1,\n1,\n", "d,x\n2024-01-01,1\n"]
+    "text", ["a\nb\n", "x\n1\n", "a,b\nu,v\nu,w\n", "x,y\n1,\n", "d,x\n2024-01-01,1\n"]
 )
 def test_a_table_without_clues_gets_a_proposal_and_then_a_message(read, text, shape):
     table = read(text)

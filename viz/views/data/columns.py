@@ -7,8 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from raolab.core.io.options import Recipe, Shape
+from raolab.core.io.options import BAND_FAMILIES, Recipe, Shape
+from raolab.core.populations.band_fits import BandFit
 from raolab.core.populations.population_set import PopulationSet
+from raolab.core.populations.stand_ins import stand_in_notes
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Count, Picks, Toggle, choose
 from raolab.viz.scene.layout import back_to
@@ -25,8 +27,10 @@ _SHAPES: dict[str, Shape] = {
     "One column a population": "wide",
     "One row a population (readings)": "across",
     "One row a population (mean, sd)": "summary",
+    "One row a population (counts, shares)": "counts",
 }
 _VALUE_ROLES = {"long": "value", "wide": "population", "across": "reading", "summary": "mean"}
+_VALUE_ROLES["counts"] = "count"
 _CUTS = {
     "Nothing": None,
     "Day": "day",
@@ -37,6 +41,8 @@ _CUTS = {
 _DIVISORS = {"n − 1, as in SQL and Excel": "n-1", "n": "n"}
 #: Of the preview.
 _MAX_ROWS, _MAX_COLUMNS = 30, 60
+#: Explore has the choice for every band.
+_MAX_FAMILIES = 12
 
 
 class Columns(Step):
@@ -58,10 +64,28 @@ class Columns(Step):
         return [
             Group(
                 "side",
-                [form.fields() if form else None, Group("section", self._outcome(), "outcome")],
+                [
+                    form.fields() if form else None,
+                    Group("section", self._outcome(), "outcome"),
+                    self._families(recipe) if recipe else None,
+                ],
             ),
             Group("column", [Group("lower", form.preview() if form else []), self.plane()]),
         ]
+
+    def _families(self, recipe: Recipe) -> Block | None:
+        """A family that the values do not allow stops the fit, and can be taken back here."""
+        file, findings = self.analysis.file, self.analysis.findings
+        is_current = findings and findings.study.populations is file.populations.result
+        fits = dict(enumerate(findings.fits)) if findings and is_current else {}
+        choices = [
+            family_choice(file, band, fits.get(band), f"family-{band}", name)
+            for band, name in enumerate(recipe.band_columns)
+            if band < _MAX_FAMILIES or name in recipe.families
+        ]
+        if not any(choices):
+            return None
+        return Group("section", [Text("Families", "heading"), Group("form", choices)], "families")
 
     def _outcome(self) -> Blocks:
         file, findings = self.analysis.file, self.analysis.findings
@@ -77,7 +101,35 @@ class Columns(Step):
         return [
             Group("toolbar", [summary, Group("cluster end", [onwards])]),
             *left_out(populations),
+            *(Text(note, "note") for note in stand_in_notes(populations)),
         ]
+
+
+def family_choice(
+    file: TrainingFile,
+    band: int,
+    fit: BandFit | None,
+    id: str,
+    label: str,
+    then: Callable[[], None] = lambda: None,
+) -> Block | None:
+    """The families that a band's values allow or, before they are known, all; if there are two."""
+    if (recipe := file.recipe) is None:
+        return None
+    column = recipe.band_columns[band]
+    chosen, has_rows = recipe.families.get(column), recipe.shape not in ("summary", "counts")
+    offered = fit.offered if fit else tuple(BAND_FAMILIES)
+    if not chosen and (len(offered) < 2 or not has_rows):
+        return None
+
+    def change(name: str | None) -> None:
+        file.set_family(column, name)
+        then()
+
+    found = f": {BAND_FAMILIES[fit.name]}" if fit and not chosen else ""
+    names = [(x[0].upper() + x[1:], name) for name, x in BAND_FAMILIES.items()]
+    options = [(f"Automatic{found}", None), *(x for x in names if x[1] in (*offered, chosen))]
+    return choose(id, label, options, chosen, change, hint=fit.reason if fit else "")
 
 
 def _counts(populations: PopulationSet) -> str:
@@ -103,6 +155,11 @@ class Form:
         if shape == "summary":
             fields += [self._several("sds", "Their sd"), self._several("sizes", "Their n")]
             fields.append(self._one("sd_divisor", "The sd's divisor", _DIVISORS))
+        elif shape == "counts":
+            size = next(iter(self.recipe.sizes), None)
+            options = [("Their total", None), *((name, name) for name in self.columns)]
+            hint = "For shares: the column that says how many cases they are shares of"
+            fields.append(choose("size", "Their n", options, size, self._set_size, hint=hint))
         else:
             fields.append(self._one("transform", "Take them", TRANSFORMS))
         fields.append(self._several("population", "Split by" if wide else "Population"))
@@ -161,6 +218,9 @@ class Form:
             rows if window else None,
             self._one("date", "Date", change=set_date, hint="Orders the rows, and the folds"),
         ]
+
+    def _set_size(self, name: str | None) -> None:
+        self.file.edit(sizes=(name,) if name else ())
 
     def _class_by_column(self, value: bool) -> None:
         self.file.edit(label_by_column=value, label=None)

@@ -4,26 +4,34 @@ from functools import partial
 
 import numpy as np
 
+from raolab.core.io.options import BAND_FAMILIES
+from raolab.core.populations.population_set import ReducedSet
+from raolab.core.populations.rules.riemannian import RiemannianRule
+from raolab.core.populations.stand_ins import stand_in_notes
 from raolab.core.populations.study import cautions
+from raolab.core.prose import shortened
 from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layout import aside, section
-from raolab.viz.scene.numbers import count, mean_and_sd, mean_like, number, p_value, probability
+from raolab.viz.scene.numbers import count, mean_like, number, p_value, percent, probability
 from raolab.viz.views.common.spaces.decisions import RULE_TEXTS
-from raolab.viz.views.common.spaces.units import Units
+from raolab.viz.views.common.spaces.units import FISHER_RAO, Scale, Units
 from raolab.viz.views.data.analysis import Analysis
-from raolab.viz.views.data.findings import Findings, Portrait
-from raolab.viz.views.data.plane import Planes
+from raolab.viz.views.data.columns import family_choice
+from raolab.viz.views.data.findings import BandSpace, Findings, Portrait
+from raolab.viz.views.data.plane import Backdrop, Planes
 from raolab.viz.views.data.step import Step, left_out
 
 _MAX_CLASSES_LISTED = 60
+#: In the table of classes, and for one population.
+_MAX_SHARES, _MAX_BARS = 3, 8
 
 
 class Explore(Step):
     name, tab, order = "data.explore", "Explore", 2
-    lead = "Each dot is a population, at its mean and standard deviation."
+    lead = "Each dot is a population, at the distribution that fits its values."
     essentials = "plane band"
     plot_id, style = "plane", "broad"
 
@@ -36,10 +44,13 @@ class Explore(Step):
         analysis, portrait = self.analysis, self.analysis.portrait
         if portrait:
             return Group("side paired", _population(analysis, portrait, self.units))
-        return Group("side paired", _classes(analysis, findings, self.units))
+        return Group("side paired", _classes(analysis, findings, self.backdrop.latest, self.units))
 
     def controls(self) -> Blocks:
-        return [*super().controls(), self.analysis.control("geometry"), self.units.control("scale")]
+        analysis, findings = self.analysis, self.analysis.findings
+        has_maps = not findings or len(findings.spaces[analysis.band].charts) > 1
+        geometry = analysis.control("geometry") if has_maps else None
+        return [*super().controls(), geometry, self.units.control("scale")]
 
     def drawer(self) -> Blocks:
         new = self.analysis.file.new
@@ -58,26 +69,77 @@ class Explore(Step):
         ]
 
 
-def _classes(analysis: Analysis, findings: Findings, units: Units) -> Blocks:
+def _centres(
+    findings: Findings, band: int, backdrop: Backdrop | None, units: Scale
+) -> dict[int, dict[str, str]]:
+    """For each class, the parameters of its centre and any γ, by their headings."""
+    own, study, found = findings.spaces[band], findings.study, {}
+    rule, at, labels = study.rule, band, np.arange(len(study.classes))
+    if not own.space.is_normal:
+        # A fit in another space takes time, so the table waits for the figure's.
+        if not (backdrop and backdrop.is_of(findings, band) and backdrop.seen):
+            return {}
+        (rule, labels), at = backdrop.seen, 0
+    for row, label in enumerate(labels[:_MAX_CLASSES_LISTED].tolist()):
+        centre = rule.centres[row, at]
+        if shares := study.populations.shares.get(band):
+            centre = shares.at(centre) if own.space.is_normal else centre
+            common = np.sort(np.argsort(-shares.centre[: len(centre)])[:_MAX_SHARES])
+            found[label] = {
+                f"{shortened(shares.names[x], 10)} ": percent(centre[x]) for x in common
+            }
+        else:
+            found[label] = dict(zip(own.space.family.symbols, map(number, centre), strict=True))
+            if "μ" in found[label]:
+                found[label]["μ"] = mean_like(*centre)
+        if isinstance(rule, RiemannianRule):
+            found[label]["γ"] = number(units.shown(rule.gammas[row, at]), 2)
+        elif gamma := rule.parameters(row, at).get("gamma"):
+            found[label]["γ"] = number(units.shown(gamma), 2)
+    if len(found) and not all("γ" in cells for cells in found.values()):
+        found = {label: {x: cells[x] for x in cells if x != "γ"} for label, cells in found.items()}
+    return found
+
+
+def _family(analysis: Analysis, findings: Findings) -> Blocks:
+    """The band's family, why it was chosen, and the choice of another."""
+    band, populations = analysis.band, findings.study.populations
+    fit, file = findings.fits[band], analysis.file
+    words, choice = Text(fit.sentence(populations.bands[band]), "note", "family-reason"), None
+    if file.populations.result is populations and not isinstance(populations, ReducedSet):
+        stay = partial(setattr, file.selection, "band", band)
+        choice = family_choice(file, band, fit, "family", "Family", stay)
+    return [choice, words]
+
+
+def _classes(
+    analysis: Analysis, findings: Findings, backdrop: Backdrop | None, chosen: Units
+) -> Blocks:
     study, band = findings.study, analysis.band
     counts = np.bincount(study.labels[study.labels >= 0], minlength=len(study.classes))
-    rows: list[list[str | Span]] = []
-    for label, name in enumerate(study.classes[:_MAX_CLASSES_LISTED]):
-        mean, sd = study.rule.centres[label, band]
-        gamma = study.rule.parameters(label, band).get("gamma")
-        cells = [f"{counts[label]:,}", mean_like(mean, sd), number(sd)]
-        cells += [number(units.shown(gamma), 2)] if gamma else []
-        rows.append([Span(name, label, swatch="dot"), *cells])
-    width = min(map(len, rows))
+    units = chosen if findings.spaces[band].space.is_normal else FISHER_RAO
+    centres = _centres(findings, band, backdrop, units)
+    symbols = list(next(iter(centres.values()), ()))
+    rows: list[list[str | Span]] = [
+        [
+            Span(name, label, swatch="dot"),
+            f"{counts[label]:,}",
+            *(centres.get(label, {}).get(symbol, "–") for symbol in symbols),
+        ]
+        for label, name in enumerate(study.classes[:_MAX_CLASSES_LISTED])
+    ]
 
     def pick(label: int) -> None:
         analysis.file.selection.select(np.flatnonzero(findings.colours == label))
 
-    header = ["", "count", "μ", "σ", "γ"][:width]
-    table = Table("classes", header, [row[:width] for row in rows], on_pick=pick)
+    header = ["", "count", *symbols]
+    table = Table("classes", header, rows, on_pick=pick)
     heading = f"Centres in {study.populations.bands[band]}"
     unlisted = len(study.classes) - len(rows)
     omissions = left_out(findings.new.populations, "In the new file, ") if findings.new else []
+    if findings.new:
+        gaps = stand_in_notes(findings.new.populations)
+        omissions += [Text(f"In the new file, {note}", "note") for note in gaps]
     if study.populations.left_out:
         omissions.append(Text("Some of the table was left out. Columns says what and why.", "note"))
     hint = Text("Click a population to see it. Drag with Shift to select several.", "hint")
@@ -85,7 +147,7 @@ def _classes(analysis: Analysis, findings: Findings, units: Units) -> Blocks:
     unit = Text(units.note("γ"), "note") if "γ" in header else None
     notes = [Text(note, "note") for note in cautions(study)]
     return [
-        section(Text(heading, "heading"), table, more, unit, hint),
+        section(Text(heading, "heading"), table, more, unit, *_family(analysis, findings), hint),
         aside(section(*_method(findings), *notes, *omissions)),
     ]
 
@@ -105,12 +167,24 @@ def _method(findings: Findings) -> Blocks:
     return [Text("No labels, so clusters", "heading"), Text(how, "note")]
 
 
+def _shares(own: BandSpace, index: int, colour: int) -> Table | None:
+    """A population's commonest categories, as bars."""
+    shares = own.statistics[index]
+    if not own.categories or np.isnan(shares[0]):
+        return None
+    rows: list[list[str | Span]] = [
+        [own.categories[at], Span(percent(shares[at]), colour, bar=shares[at])]
+        for at in np.sort(np.argsort(-shares, kind="stable")[:_MAX_BARS])
+    ]
+    return Table("shares", ["Category", "share"], rows)
+
+
 def _population(analysis: Analysis, portrait: Portrait, units: Units) -> Blocks:
     findings, index, band = portrait.findings, portrait.index, portrait.band
     part, at = findings.locate(index)
-    populations, point = part.populations, findings.points[index, band]
-    facts, flags, worth = mean_and_sd(*point), [], portrait.worth
-    if populations.sizes is not None:
+    populations, own = part.populations, findings.spaces[band]
+    facts, flags, worth = own.words(index), [], portrait.worth
+    if populations.sizes is not None and not populations.gaps[1][at, band]:
         size = populations.sizes[at, band]
         facts += f", n = {size:,.0f}"
         if worth is not None and worth < 0.9 * size:
@@ -134,11 +208,13 @@ def _population(analysis: Analysis, portrait: Portrait, units: Units) -> Blocks:
         [Span(findings.name(other), findings.colours[other], swatch="dot"), number(away)]
         for other, away in zip(near, distances, strict=True)
     ]
-    legend = [Span("its normal distribution", "ink", swatch="line")]
+    legend = [Span(f"its {BAND_FAMILIES[own.fit.name]} distribution", "ink", swatch="line")]
     if populations.samples:
         legend.append(Span("its measurements", findings.colours[index], swatch="square"))
     title = f"{findings.name(index)}: {findings.study.populations.bands[band]}"
-    histogram = uncaptioned(portrait.histogram, title, legend=legend, style="section")
+    histogram: Block | None = _shares(own, index, findings.colours[index])
+    if portrait.histogram:
+        histogram = uncaptioned(portrait.histogram, title, legend=legend, style="section")
     disc = "The grey disc holds its true mean and standard deviation with 95 % confidence."
 
     def pick(row: int) -> None:

@@ -6,6 +6,8 @@ from functools import cache
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
+from raolab.core.geometry.normal import histogram_outline
+from raolab.core.populations.band_fits import BandFit, band_fits, points_in
 from raolab.core.populations.diagnostics import (
     neighbours,
     normality,
@@ -13,8 +15,58 @@ from raolab.core.populations.diagnostics import (
     uncertainty_radius,
 )
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
+from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.study import ModelOptions, Predictions, Study
-from raolab.viz.views.common.spaces.bells import histogram_under_bell
+from raolab.viz.scene.blocks import Plot
+from raolab.viz.scene.layers import Area
+from raolab.viz.scene.numbers import mean_and_sd, number, percent
+from raolab.viz.views.common.spaces.bells import box_around, histogram_under_bell
+from raolab.viz.views.common.spaces.space import Space
+
+
+class BandSpace:
+    """One band's populations, the table's own and a new file's, in its family's space."""
+
+    def __init__(self, fit: BandFit, band: int, parts: list[PopulationSet]) -> None:
+        self.fit, self.space = fit, Space(fit.family)
+        further = (points_in(fit.family, part, band) for part in parts[1:])
+        self.points = np.concatenate([fit.points, *further])
+        #: The populations that have a point here.
+        self.drawn = np.flatnonzero(~np.isnan(self.points[:, 0]))
+        self.constant = np.concatenate([part.gaps[0][:, band] for part in parts])
+        points = self.points[self.drawn]
+        self.charts = fit.family.charts(points[0])
+        places = next(iter(self.charts.values())).project(points)
+        #: For each chart that has been drawn, every population's place.
+        self.places: dict[str, Floats] = {}
+        #: The outermost points.
+        self.framed = points[np.r_[places.argmin(axis=0), places.argmax(axis=0)]]
+        varied = ~self.constant[self.drawn]
+        low, high = np.quantile(places[varied, 1], [0.05, 0.95]) if varied.any() else (1, 1)
+        #: Whether the half-plane would squeeze most populations against its edge.
+        self.spans_decades = "half-plane" in self.charts and high > 30 * low
+        by_part = [part.statistics(band) for part in parts]
+        found = {x: np.concatenate([each[x] for each in by_part]) for x in by_part[0] if x != "n"}
+        #: Its categories, if it has any, and each population's shares of them, or its mean and sd.
+        self.categories = shares.names if (shares := parts[0].shares.get(band)) else ()
+        self.statistics = np.column_stack(list(found.values()))
+
+    def words(self, index: int) -> str:
+        """What was measured in a population."""
+        own = self.statistics[index]
+        if np.isnan(own[0]):
+            return "no usable value"
+        if self.categories:
+            common = np.sort(np.argsort(-own, kind="stable")[:3])
+            return ", ".join(
+                f"{self.categories[at]} {percent(own[at])}" for at in common if own[at]
+            )
+        if self.constant[index]:
+            return f"constant at {number(own[0], 4)}"
+        if self.space.is_normal:
+            return mean_and_sd(*own)
+        point = self.points[index]
+        return "outside this family" if np.isnan(point[0]) else self.space.words(point)
 
 
 @dataclass(eq=False)
@@ -27,18 +79,18 @@ class Findings:
     own: Predictions
     #: How well each band tells the classes apart, from 0 to 1.
     separations: Floats
+    fits: tuple[BandFit, ...]
     new: Predictions | None = None
 
     def __post_init__(self) -> None:
         self.band_order = [int(band) for band in np.argsort(-self.separations, kind="stable")]
-        self.rule_seen = cache(self.study.as_seen)
+        self.rule_seen = cache(self._rule_seen)
         self.parts = parts = [self.own, self.new] if self.new else [self.own]
         self.points = np.concatenate([part.populations.points for part in parts])
         #: Of shape (bands, 2, 2): each band's lowest and highest (μ, σ).
         self.bounds = np.stack([self.points.min(axis=0), self.points.max(axis=0)], axis=1)
-        low, high = np.quantile(self.points[..., 1], [0.05, 0.95], axis=0)
-        #: For each band, whether the half-plane would squeeze most populations against σ = 0.
-        self.spans_decades = high > 30 * low
+        sets = [part.populations for part in parts]
+        self.spaces = [BandSpace(fit, band, sets) for band, fit in enumerate(self.fits)]
         #: Each population's given class, as the study numbers it.
         self.labels = np.concatenate([self._labels_of(part.populations) for part in parts])
         self.predicted = np.concatenate([part.predicted for part in parts])
@@ -56,10 +108,19 @@ class Findings:
     @classmethod
     def of(cls, table: object, study: Study) -> "Findings":
         separations = separation(study.populations.points, study.labels)
-        return cls(table, study, study.predict(), separations)
+        return cls(table, study, study.predict(), separations, band_fits(study.populations))
 
     def with_new(self, others: PopulationSet) -> "Findings":
         return replace(self, new=self.study.predict(others))
+
+    def _rule_seen(self, band: int) -> tuple[Rule, Indices] | None:
+        """The rule that is drawn in a band, and the classes that it has."""
+        study, fit = self.study, self.fits[band]
+        if self.spaces[band].space.is_normal:
+            return study.as_seen(band), np.arange(len(study.classes))
+        if np.isnan(fit.points[study.labels != UNLABELLED]).all():
+            return None
+        return fit.rule(study.labels, study.model.shrinkage)
 
     def existing(self, index: int | None) -> int | None:
         """An index may outlive its population, as after an undo."""
@@ -90,13 +151,27 @@ class Portrait:
     def __init__(self, findings: Findings, band: int, index: int) -> None:
         self.findings, self.band, self.index = findings, band, index
         part, at = findings.locate(index)
-        populations, point = part.populations, findings.points[index, band]
-        values = populations.samples.values(at, band) if populations.samples else None
-        sizes = populations.effective_sizes
+        populations, own = part.populations, findings.spaces[band]
+        sizes, point = populations.effective_sizes, own.points[index]
         #: How many independent values it is worth, and its uncertainty disc, if its size is known.
         self.worth = None if sizes is None else sizes[at, band]
-        self.radius = None if self.worth is None else uncertainty_radius(self.worth)
-        self.histogram = histogram_under_bell("histogram", point, values, findings.colours[index])
-        #: How its values are far from normal, if they are.
-        self.abnormality = "" if values is None else normality(values, self.worth)
+        self.radius, self.histogram = None, None
+        #: How its values are far from normal, if they are, in a band that is taken to be normal.
+        self.abnormality = ""
         self.neighbours, self.distances = neighbours(findings.points, index)
+        if own.categories or own.constant[index] or np.isnan(point[0]):
+            return
+        values = populations.samples.values(at, band) if populations.samples else None
+        self.histogram = _histogram(own.space, point, values, findings.colours[index])
+        if own.space.is_normal:
+            self.radius = None if self.worth is None else uncertainty_radius(self.worth)
+            self.abnormality = "" if values is None else normality(values, self.worth)
+
+
+def _histogram(space: Space, point: Floats, values: Floats | None, colour: int) -> Plot:
+    plot = histogram_under_bell("histogram", point, values, colour, space)
+    if values is None or space.family.support != "counts":
+        return plot
+    bars = histogram_outline(values)
+    box = box_around([space.family.outline(point, 3.5), bars])
+    return replace(plot, box=box, layers=[Area([bars], colour, alpha=0.45), *plot.layers[1:]])

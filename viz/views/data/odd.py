@@ -4,7 +4,8 @@ from collections.abc import Generator
 
 import numpy as np
 
-from raolab.core.arrays import Indices
+from raolab.core.arrays import Indices, Mask
+from raolab.core.geometry.halfplane import distance
 from raolab.core.geometry.scales import to_scale
 from raolab.core.populations.diagnostics import quantile_plot
 from raolab.core.populations.study import Study, below_rate
@@ -25,18 +26,28 @@ _MAX_PLOTS = 24
 
 def quantile_plots(study: Study, band: int, scale: str) -> Generator[float, None, Block]:
     """A Q–Q plot for each class that has enough populations."""
-    panels, captions, too_few = [], [], []
+    populations, panels, captions, too_few = study.populations, [], [], []
+    if (shares := populations.shares.get(band)) and len(shares.names) < 3:
+        why = f"{populations.bands[band]} has two categories, so it has no plane to hold a G."
+        return Group("column", [Text(why, "note")])
     for label, name in enumerate(classes := study.classes[:_MAX_PLOTS]):
         yield label / len(classes)
-        if (study.labels == label).sum() < 3 or study.rule.borrowed[label, band]:
+        members = (study.labels == label) & populations.measured[:, band]
+        points = populations.points[members, band]
+        if (
+            len(points) < 3
+            or distance(points, points[0]).max() < 1e-5
+            or study.rule.borrowed[label, band]
+        ):
             too_few.append(name)
         else:
-            panels.append(Panel(name, _class_against_g(study, band, label, scale)))
+            panels.append(Panel(name, _class_against_g(study, band, label, members, scale)))
             captions.append(Text([Span(name, label, swatch="dot", bold=True)]))
     title = f"Does each class look like a G in {study.populations.bands[band]}?"
     explanation = (
-        "Each dot is a population's distance from its class's centre. If the class follows "
-        "G, the Gaussian of this plane, the dots keep to the grey band."
+        "Each dot is a population's distance from its class's centre, by "
+        f"{'the two main axes of its shares' if shares else 'its mean and sd'}. If the class "
+        "follows G, the Gaussian of that plane, the dots keep to the grey band."
     )
     note = (
         f"Too few different populations to judge: {listed(too_few, _MAX_PLOTS)}." if too_few else ""
@@ -50,8 +61,8 @@ def quantile_plots(study: Study, band: int, scale: str) -> Generator[float, None
     return Group("column", [*words, tiles if panels else None])
 
 
-def _class_against_g(study: Study, band: int, label: int, scale: str) -> Plot:
-    members, sizes = study.labels == label, study.model.view_of(study.populations).effective_sizes
+def _class_against_g(study: Study, band: int, label: int, members: Mask, scale: str) -> Plot:
+    sizes = study.model.view_of(study.populations).effective_sizes
     found = quantile_plot(
         study.populations.points[members, band], None if sizes is None else sizes[members, band]
     )

@@ -1,4 +1,4 @@
-"""The Data page's half-planes: one band large, and every band small."""
+"""The Data page's figures of the bands, each in its family's space: one large, and all small."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -8,13 +8,15 @@ import numpy as np
 from raolab.core.arrays import Floats, Indices
 from raolab.core.geometry.halfplane import circle
 from raolab.core.geometry.regions import inside
+from raolab.core.io.options import BAND_FAMILIES
 from raolab.core.prose import shortened
 from raolab.viz.scene.blocks import Block, Group, Popup, Span, Text, Viewport
 from raolab.viz.scene.controls import Toggle
 from raolab.viz.scene.figure import Figure, Panel, Tiles, uncaptioned
 from raolab.viz.scene.layers import Area, Dots, Label, Layer, Lines
-from raolab.viz.scene.numbers import mean_and_sd
+from raolab.viz.scene.numbers import count
 from raolab.viz.views.common.spaces.decisions import Decisions, dot_radius
+from raolab.viz.views.common.spaces.special_stages import LineStage
 from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.data.analysis import Analysis
 from raolab.viz.views.data.findings import Findings, Portrait
@@ -35,8 +37,22 @@ def stage_of(
 ) -> Stage:
     bounds, name = findings.bounds[band], findings.study.populations.bands[band]
     subject = f"{band} {bounds.tolist()}"
-    geometry = geometry or ("log" if findings.spans_decades[band] else "half-plane")
-    return Stage(id, subject, geometry, bounds[1], bounds, viewports, name, locked)
+    own = findings.spaces[band]
+    if geometry is None or geometry not in own.charts:
+        geometry = "log" if own.spans_decades else next(iter(own.charts))
+    kind, framed = LineStage if geometry == "line" else Stage, own.framed
+    return kind(id, subject, geometry, framed[0], framed, viewports, name, locked, space=own.space)
+
+
+def _places(findings: Findings, band: int, stage: Stage) -> Floats:
+    """Every population's place, or NaN if it has no point in the band."""
+    own, places = findings.spaces[band], np.full((len(findings.points), 2), np.nan)
+    places[own.drawn] = stage.place(own.points[own.drawn], stage.lifts(findings.colours[own.drawn]))
+    return places
+
+
+def _placed(places: Floats, indices: Indices) -> Indices:
+    return indices[~np.isnan(places[indices, 0])]
 
 
 class Backdrop:
@@ -48,20 +64,23 @@ class Backdrop:
         study, classes = findings.study, findings.study.classes
         self.populations, self.band, self.geometry = study.populations, band, geometry
         self.layers, self.names = list[Layer](), list[Layer]()
-        if len(classes) > _MAX_REGIONS:
+        #: The rule that is drawn, and its classes.
+        self.seen = findings.rule_seen(band)
+        if len(classes) > _MAX_REGIONS or self.seen is None:
             return
-        rule, stage = (
-            findings.rule_seen(band),
-            stage_of(findings, band, geometry, "", {"": viewport}),
-        )
-        decisions = Decisions(stage, rule, range(len(classes)), study.frequencies)
+        (rule, labels), stage = self.seen, stage_of(findings, band, geometry, "", {"": viewport})
+        decisions = Decisions(stage, rule, labels.tolist(), study.frequencies[labels])
         self.layers += decisions.sharp_regions()
         if len(classes) <= _MAX_OUTLINED:
             self.layers += decisions.contours()
+            names = (shortened(classes[label], 24) for label in labels)
             self.names += [
-                Label(centre, shortened(name, 24), "ink", bold=True, offset=(0, -13), roams=True)
-                for name, centre in zip(classes, stage.place(rule.centres[:, 0]), strict=True)
+                Label(centre, name, "ink", bold=True, offset=(0, -13), roams=True)
+                for name, centre in zip(names, stage.place(rule.centres[:, 0]), strict=True)
             ]
+
+    def is_of(self, findings: Findings, band: int) -> bool:
+        return self.populations is findings.study.populations and self.band == band
 
 
 class Planes:
@@ -76,64 +95,103 @@ class Planes:
         """The backdrop may be an earlier one, and is drawn if it is of these populations."""
         findings, chosen = self.findings, self.selection.among(self.findings)
         stage = stage_of(findings, self.band, self.analysis.geometry, id, self.viewports)
-        points = stage.place(findings.points[:, self.band])
+        points, drawn = self._places(self.band, stage), findings.spaces[self.band].drawn
         layers, names = list[Layer](), list[Layer]()
         if (
             backdrop
-            and backdrop.populations is self.study.populations
-            and (backdrop.band, backdrop.geometry) == (self.band, self.analysis.geometry)
+            and backdrop.is_of(findings, self.band)
+            and backdrop.geometry == self.analysis.geometry
         ):
             layers, names = [*backdrop.layers], backdrop.names
+        layers += stage.graticule()
         legend, marks, colours, hollow = self._legend(), [], findings.colours, ~findings.fitted_to
         several, radius = len(chosen) > 1 or self.selection.cell, dot_radius(len(points))
+
+        def hover(dot: int | None) -> None:
+            self.analysis.hovered = None if dot is None or dot >= len(drawn) else int(drawn[dot])
+
         layers.append(
             Dots(
-                points,
-                colours,
+                points[drawn],
+                colours[drawn],
                 radius=radius,
                 alpha=0.2 if several else 0.8,
-                hollow=hollow,
+                hollow=hollow[drawn],
                 id=f"{id}-dots",
-                on_hover=self.analysis.setter("hovered"),
-                on_pick=lambda index: self.selection.select([index]),
+                on_hover=hover,
+                on_pick=lambda dot: self.selection.select(drawn[dot : dot + 1]),
             )
         )
         if several:
+            chosen = _placed(points, chosen)
             marks.append(Span("Pale dots are not selected."))
             layers.append(
                 Dots(points[chosen], colours[chosen], radius=radius + 0.7, hollow=hollow[chosen])
             )
         layers += names
         if ringed is not None:
-            layers.append(Dots(points[ringed], "alert", radius=radius + 4, hollow=True))
+            layers.append(
+                Dots(points[_placed(points, ringed)], "alert", radius=radius + 4, hollow=True)
+            )
             marks.append(Span("flagged as odd", "alert", swatch="ring"))
-        if portrait := self.analysis.portrait:
-            layers += self._focus(stage, portrait)
+        if (portrait := self.analysis.portrait) and portrait.index in drawn:
+            layers += self._focus(stage, points, portrait)
             marks.append(Span(findings.name(portrait.index), "ink", swatch="ring"))
             marks.append(Span("to its nearest neighbours", "ink", swatch="dashes"))
             marks += [Span("its 95 % disc", "ink", swatch="line")] * (portrait.radius is not None)
-        title = f"The populations in the half-plane of {self.bands[self.band]}"
+        title = f"The populations in the {self._space_of(self.band)}"
         plot = stage.plot(
             id,
             title,
             layers,
-            popup=self._card(stage),
+            popup=self._card(points),
             on_click=lambda _: self.selection.select([]),
-            on_lasso=partial(self._lasso, stage, self.band),
+            on_lasso=partial(self._lasso, points),
         )
         # Only a saved figure lists the marks, so that the plot keeps its size as they come and go.
         figure = uncaptioned(plot, title, legend=legend + marks, style=_UNBOXED)
         return Group(_UNBOXED, [figure, Text(legend, "legend", "plane-legend")])
+
+    def _places(self, band: int, stage: Stage) -> Floats:
+        """Every hover makes a scene, and must not place all the dots again."""
+        known = self.findings.spaces[band].places
+        if stage.geometry not in known:
+            known[stage.geometry] = _places(self.findings, band, stage)
+        return known[stage.geometry]
+
+    def _space_of(self, band: int) -> str:
+        name = self.findings.fits[band].name
+        space = "half-plane" if name == "normal" else f"{BAND_FAMILIES[name]} space"
+        return f"{space} of {self.bands[band]}"
+
+    def _drawn_and_predicted(self) -> list[Span]:
+        """Whose regions these are and what predicts, unless they are one and the same."""
+        study, own, count = self.study, self.findings.spaces[self.band], len(self.bands)
+        name, every = self.bands[self.band], f"all {count} bands" if count > 1 else ""
+        blends = study.model.rule == "auto" and not study.clustered
+        if not blends and own.space.is_normal:
+            alone = Span(f"Regions and contours are those of {name} alone.", bold=True)
+            return [alone, Span(f"Predictions use {every}.")] if every else []
+        where = f"{name} alone" if own.space.is_normal else f"the {self._space_of(self.band)} alone"
+        if blends:
+            predicts = f"The blend of {every or 'several views of the rows'} predicts."
+        else:
+            who = "Clusters" if study.clustered else "Predictions"
+            what = "the shares" if own.categories else "the means and sds"
+            predicts = f"{who} use {every or what}, and may differ."
+        return [Span(f"Regions are the Riemannian rule's in {where}.", bold=True), Span(predicts)]
 
     def _key(self) -> list[Span]:
         named = self.study.classes if len(self.study.classes) <= _MAX_OUTLINED else ()
         return [Span(shortened(name, 24), label, swatch="dot") for label, name in enumerate(named)]
 
     def _legend(self) -> list[Span]:
-        spans = []
-        if len(self.bands) > 1:
-            alone = f"Regions and contours are those of {self.bands[self.band]} alone."
-            spans += [Span(alone, bold=True), Span(f"Predictions use all {len(self.bands)} bands.")]
+        spans, own = self._drawn_and_predicted(), self.findings.spaces[self.band]
+        if own.constant.any() and own.fit.family.support != "counts":
+            constant = count(int(own.constant.sum()), "constant population")
+            spans.append(Span(f"For {constant}, the place is a stand-in."))
+        if undrawn := len(own.points) - len(own.drawn):
+            spans.append(Span(f"Not drawn: {count(undrawn, 'population')} with no point here."))
         if not self.findings.fitted_to.all():
             spans.append(Span("not fitted to: coloured by prediction", swatch="ring"))
         if len(self.study.classes) > _MAX_REGIONS:
@@ -161,9 +219,12 @@ class Planes:
             findings, band, self.analysis.geometry, f"band-{band}", self.viewports, True
         )
         radius = min(dot_radius(len(findings.points)), 2.0)
-        layers = [
+        places = self._places(band, stage)
+        everyone, selected = _placed(places, everyone), _placed(places, selected)
+        layers: list[Layer] = [x for x in stage.graticule() if not isinstance(x, Label)]
+        layers += [
             Dots(
-                stage.place(findings.points[some, band]),
+                places[some],
                 findings.colours[some],
                 radius=radius,
                 alpha=alpha,
@@ -172,7 +233,7 @@ class Planes:
         ]
         if focus is not None:
             layers.append(
-                Dots(stage.place(findings.points[[focus], band]), "ink", radius=5, hollow=True)
+                Dots(places[_placed(places, np.array([focus]))], "ink", radius=5, hollow=True)
             )
 
         def show(_: object) -> None:
@@ -183,36 +244,42 @@ class Planes:
         hint = f"The share of the spread of {name} that lies between the classes"
         plot = stage.plot(
             stage.id,
-            f"The half-plane of {name}",
+            f"The {self._space_of(band)}",
             layers,
             on_click=show,
-            on_lasso=partial(self._lasso, stage, band),
+            on_lasso=partial(self._lasso, places),
         )
         return Panel(label, plot), Toggle(
             f"show-{band}", label, band == self.band, show, "button", hint
         )
 
-    def _focus(self, stage: Stage, portrait: Portrait) -> list[Layer]:
-        points = self.findings.points[:, self.band]
-        point, near = points[portrait.index], points[portrait.neighbours]
-        layers: list[Layer] = [Lines(stage.arcs(point, near), "ink", alpha=0.5, dash=(3, 3))]
+    def _focus(self, stage: Stage, places: Floats, portrait: Portrait) -> list[Layer]:
+        points, others = (
+            self.findings.spaces[self.band].points,
+            _placed(places, portrait.neighbours),
+        )
+        point, place = points[portrait.index], places[portrait.index]
+        if isinstance(stage, LineStage) or not len(others):
+            links = np.stack(np.broadcast_arrays(place, places[others]), axis=1)
+        else:
+            links = stage.arcs(point, points[others])
+        layers: list[Layer] = [Lines(links, "ink", alpha=0.5, dash=(3, 3))]
         if portrait.radius is not None:
             disc = [stage.place(circle(point, portrait.radius))]
             layers += [Area(disc, "ink", alpha=0.1), Lines(disc, "ink")]
-        return [*layers, Dots(stage.place(point[None]), "ink", radius=7, hollow=True)]
+        return [*layers, Dots(place[None], "ink", radius=7, hollow=True)]
 
-    def _card(self, stage: Stage) -> Popup | None:
+    def _card(self, places: Floats) -> Popup | None:
         if (index := self.findings.existing(self.analysis.hovered)) is None:
             return None
-        findings, point = self.findings, self.findings.points[index, self.band]
+        if np.isnan(places[index, 0]):
+            return None
+        findings, words = self.findings, self.findings.spaces[self.band].words(index)
         name = Span(findings.name(index), findings.colours[index], swatch="dot", bold=True)
-        verdict = (
-            f"{mean_and_sd(*point)} · predicted: {self.study.classes[findings.predicted[index]]}"
-        )
-        return Popup(stage.place(point), [Text([name]), Text(verdict, "note")])
+        verdict = f"{words} · predicted: {self.study.classes[findings.predicted[index]]}"
+        return Popup(places[index], [Text([name]), Text(verdict, "note")])
 
-    def _lasso(self, stage: Stage, band: int, corners: Floats) -> None:
-        places = stage.place(self.findings.points[:, band])
+    def _lasso(self, places: Floats, corners: Floats) -> None:
         self.selection.select(np.flatnonzero(inside(places, corners)))
 
 

@@ -12,8 +12,8 @@ from raolab.viz.runtime.fields import Flag, IndexSet, Integer, ListOf, Maybe, Op
 from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, choose
-from raolab.viz.scene.numbers import count, mean_like, number, p_value, probability
-from raolab.viz.views.data.findings import Findings
+from raolab.viz.scene.numbers import count, mean_like, number, p_value, percent, probability
+from raolab.viz.views.data.findings import BandSpace, Findings
 
 _PAGE_ROWS = 50
 _COLUMNS = ("Population", "Class", "Predicted", "Probability", "μ", "σ", "n", "p-value")
@@ -111,7 +111,7 @@ class Selection(State):
 
         table = Table(
             "populations",
-            columns,
+            [_headings(findings, band).get(name, name) for name in columns],
             [list(map(_cells(findings, band, index).__getitem__, columns)) for index in shown],
             style="sheet",
             marked=[at for at, index in enumerate(shown) if index == self.focus],
@@ -131,13 +131,15 @@ class Selection(State):
 
 
 def _sorted(findings: Findings, band: int, column: str, descending: bool) -> Indices:
+    own = findings.spaces[band]
+    values = own.statistics
     keys: dict[str, NDArray[Any]] = {
         "Population": np.arange(len(findings.points)),
         "Class": findings.labels,
         "Predicted": findings.predicted,
         "Probability": findings.confidence,
-        "μ": findings.points[:, band, 0],
-        "σ": findings.points[:, band, 1],
+        "μ": values.argmax(axis=1) if own.categories else values[:, 0],
+        "σ": values.max(axis=1) if own.categories else values[:, 1],
         "p-value": findings.p_values,
         "p in its class": findings.odd_p_values,
     }
@@ -147,8 +149,26 @@ def _sorted(findings: Findings, band: int, column: str, descending: bool) -> Ind
     return np.argsort(-keys[column] if descending else keys[column], kind="stable")
 
 
+def _headings(findings: Findings, band: int) -> dict[str, str]:
+    """μ and σ are the normal family's. Another has its own use for these letters, or none."""
+    own = findings.spaces[band]
+    if own.categories:
+        return {"μ": "Commonest", "σ": "share"}
+    return {} if own.space.is_normal else {"μ": "mean", "σ": "sd"}
+
+
+def _summary(own: BandSpace, index: int) -> tuple[str, str]:
+    values = own.statistics[index]
+    if np.isnan(values[0]):
+        return "–", "–"
+    if own.categories:
+        return own.categories[values.argmax()], percent(values.max())
+    mean, sd = values
+    return mean_like(mean, sd) if sd else number(mean, 4), number(sd)
+
+
 def _cells(findings: Findings, band: int, index: int) -> dict[str, str | Span]:
-    (part, at), (mean, sd) = findings.locate(index), findings.points[index, band]
+    (part, at), (first, second) = findings.locate(index), _summary(findings.spaces[band], index)
     label, predicted = findings.labels[index], findings.predicted[index]
     sizes = part.populations.sizes
     given, wrong = findings.given_class(index), label not in (predicted, UNLABELLED)
@@ -157,9 +177,11 @@ def _cells(findings: Findings, band: int, index: int) -> dict[str, str | Span]:
         "Class": given if label == UNLABELLED else Span(given, label, swatch="dot"),
         "Predicted": Span(findings.study.classes[predicted], predicted, swatch="dot", bold=wrong),
         "Probability": probability(findings.confidence[index]),
-        "μ": mean_like(mean, sd),
-        "σ": number(sd),
-        "n": "" if sizes is None else f"{sizes[at, band]:,.0f}",
+        "μ": first,
+        "σ": second,
+        "n": ""
+        if sizes is None or part.populations.gaps[1][at, band]
+        else f"{sizes[at, band]:,.0f}",
         "p-value": p_value(findings.p_values[index]),
         "p in its class": p_value(findings.odd_p_values[index]),
     }
