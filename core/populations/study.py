@@ -14,14 +14,14 @@ from raolab.core.errors import InputError
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.populations.calibration import Calibration, calibrate
 from raolab.core.populations.clustering import Clustering, cluster
-from raolab.core.populations.diagnostics import heavy_bands
-from raolab.core.populations.outliers import OutlierTest
+from raolab.core.populations.odd_ones import OddOnes
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
 from raolab.core.populations.rules import fit_rule
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.riemannian import RiemannianRule
 from raolab.core.populations.rules.shrinkage import Shrinkage
 from raolab.core.populations.sampling import observe
+from raolab.core.populations.stand_ins import matched, stand_in_notes
 from raolab.core.populations.validation import Validation, cross_validate
 from raolab.core.prose import listed
 from raolab.core.steps import Steps, finish
@@ -84,7 +84,7 @@ class Study:
     labels: Indices
     rule: Rule
     frequencies: Floats
-    outlier_test: OutlierTest
+    outlier_test: OddOnes
     calibration: Calibration
     #: For a table without labels.
     clustering: Clustering | None = None
@@ -105,7 +105,7 @@ class Study:
             classes = tuple(f"cluster {k + 1}" for k in range(len(found.weights)))
             labels = own = found.labels
             rule, priors = found.rule, found.weights
-        test = OutlierTest(points, own, sizes, heavy=heavy_bands(populations))
+        test = OddOnes(model.view_of(populations), labels)
         return cls(populations, model, classes, labels, rule, priors, test, calibration, found)
 
     @property
@@ -152,7 +152,7 @@ class Study:
 
     def predict(self, others: PopulationSet | None = None) -> Predictions:
         """Classify the study's own populations, or others that have the same bands."""
-        populations = self.populations if others is None else others
+        populations = self.populations if others is None else matched(others, self.populations)
         points, sizes = populations.points, self.model.view_of(populations).effective_sizes
         scores = self._deciding_rule.scores(points, sizes)
         fitted_to = self.labels != UNLABELLED if others is None else np.zeros(len(others), bool)
@@ -162,14 +162,14 @@ class Study:
             own_p_values[fitted_to] = self.outlier_test.own_p_values
         if not fitted_to.all():
             fresh = np.flatnonzero(~fitted_to)
-            p_values[fresh] = self.outlier_test.p_values(points[fresh], take(sizes, fresh))
+            p_values[fresh] = self.outlier_test.p_values(self.model.view_of(populations), fresh)
         posteriors = self.calibration.posteriors(scores + np.log(self.frequencies))
         return Predictions(populations, posteriors, p_values, own_p_values, fitted_to)
 
 
 def cautions(study: Study) -> list[str]:
     """What the user should know of how the model was fitted."""
-    notes = []
+    notes = stand_in_notes(study.populations)
     borrowed = [
         name for name, flags in zip(study.classes, study.rule.borrowed, strict=True) if flags.any()
     ]
