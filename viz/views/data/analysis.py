@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from raolab.assets import ROOT
 from raolab.core.errors import InputError
-from raolab.core.io.options import Divisor, Period, Recipe, Shape, Transform
+from raolab.core.io.options import BAND_FAMILIES, Divisor, Period, Recipe, Shape, Transform
 from raolab.core.populations.population_set import PopulationSet
 from raolab.core.populations.study import ModelOptions
 from raolab.viz.runtime.fields import Flag, Integer, ListOf, MapOf, Maybe, Option, Record, String
@@ -42,6 +42,8 @@ _RECIPE = Record(
         "period": Maybe(Option(get_args(Period))),
         "window": Maybe(Integer(2, WINDOWS)),
         "transform": Option(get_args(Transform)),
+        "families": MapOf(Option(tuple(BAND_FAMILIES))),
+        "drop_constant": Flag(False),
     },
 )
 
@@ -156,9 +158,17 @@ class TrainingFile(DataFile):
 
     def edit(self, **changes: Any) -> None:
         if recipe := self.shown_recipe:
-            self.recipe = replace(recipe, **changes)
+            # Only a released link drops constant populations, to keep its selection's meaning.
+            self.recipe = replace(recipe, **changes, drop_constant=False)
             self._remember()
             self.selection.reset()
+
+    def set_family(self, column: str, name: str | None) -> None:
+        """The populations stay the same, and so does the selection. None is automatic."""
+        if recipe := self.recipe:
+            chosen = {**recipe.families, column: name}
+            self.recipe = replace(recipe, families={x: each for x, each in chosen.items() if each})
+            self._remember()
 
     def change_shape(self, shape: Shape | None) -> None:
         # A proposal that the user left alone is made anew, since the reading may have changed.

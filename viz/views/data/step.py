@@ -26,8 +26,8 @@ _SHAPES = {
     "One row a measurement": "Columns of values, and columns that say which batch, sensor or "
     "recording each row belongs to. A date column can be cut into days, weeks or months.",
     "One column a population": "Each column is one series, such as a currency or a sensor.",
-    "One row a population": "Its readings side by side; or a mean, a standard deviation and "
-    "perhaps n, as a database's GROUP BY gives them.",
+    "One row a population": "Its readings side by side; a mean, a standard deviation and "
+    "perhaps n, as a database's GROUP BY gives them; or a count or a share for each category.",
 }
 
 
