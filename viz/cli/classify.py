@@ -11,12 +11,14 @@ import numpy as np
 from raolab.core.errors import InputError
 from raolab.core.io.export import to_csv
 from raolab.core.io.grouping import build_populations
-from raolab.core.io.options import Period, Recipe, Shape, Transform
+from raolab.core.io.options import BAND_FAMILIES, Period, Recipe, Shape, Transform, band_family
 from raolab.core.io.output import write_file
 from raolab.core.io.recipe import carry_over, complete, without_label
 from raolab.core.populations import reports
+from raolab.core.populations.band_fits import family_notes, with_fits
 from raolab.core.populations.population_set import describe_left_out
 from raolab.core.populations.rules import RULES
+from raolab.core.populations.stand_ins import stand_in_notes
 from raolab.core.populations.study import ModelOptions, Predictions, Study, below_rate, cautions
 from raolab.core.prose import listed
 from raolab.viz.cli.common import check_outputs, existing
@@ -39,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--shape",
         choices=get_args(Shape),
         help="a row is a measurement; a column is a population; a row is a population, "
-        "as its readings or as their mean and sd",
+        "as its readings, as their mean and sd, or as counts of categories",
     )
     for flag, field, text in (
         (
@@ -64,6 +66,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     cuts.add_argument("--period", choices=get_args(Period), help="a population for each")
     cuts.add_argument("--window", type=int, metavar="N", help="a population for every N rows")
     columns.add_argument("--transform", choices=get_args(Transform))
+    columns.add_argument(
+        "--family",
+        dest="families",
+        type=band_family,
+        action="append",
+        metavar="COL=NAME",
+        help=f"overrule a band's family: {', '.join(BAND_FAMILIES)}",
+    )
     columns.add_argument(
         "--group", metavar="COL", help="populations that share it stay in one fold"
     )
@@ -128,7 +138,7 @@ def run(options: argparse.Namespace) -> None:
         table = read(options.table, options)
         recipe = complete(table, **given)
         recipe = without_label(recipe) if options.no_label else recipe
-        populations, others = build_populations(table, recipe), None
+        populations, others = with_fits(build_populations(table, recipe)), None
         if options.predict:
             table = read(options.predict, options, like=table)
             others = build_populations(table, carry_over(recipe, table), label_optional=True)
@@ -157,14 +167,17 @@ def _summary(
 ) -> dict[str, Any]:
     populations, judged = study.populations, predicted.populations
     notes = [*map(describe_left_out, populations.left_out), *cautions(study)]
+    notes += family_notes(populations)
     if options.predict:
         notes += [f"In the new file, {describe_left_out(each)}" for each in judged.left_out]
+        notes += [f"In the new file, {note}" for note in stand_in_notes(judged)]
     if options.parameters:
         notes.append(reports.PARAMETERS_SCALE)
     return {
         "populations": len(populations),
         "classes": list(study.classes),
         "bands": list(populations.bands),
+        "families": [fit.name for fit in populations.fits],
         "rule": "clusters" if study.clustered else study.model.rule,
         **_validation(study, list(RULES) if options.compare else [options.rule]),
         "columns": {name: value for name, value in asdict(recipe).items() if value},
