@@ -10,7 +10,7 @@ import numpy as np
 
 from raolab.core.errors import InputError
 from raolab.core.geometry.scales import to_scale
-from raolab.core.io.options import ReadOptions
+from raolab.core.io.options import ReadOptions, Recipe
 from raolab.viz.runtime.fields import IndexSet, Integer, ListOf
 from raolab.viz.runtime.files import Source
 from raolab.viz.views.common.tables import PENGUINS, fingerprint
@@ -186,6 +186,11 @@ def _data(stored: Fields) -> Fields:
     columns = [
         name for role in ("values", "sds", "sizes", "population") for name in recipe.get(role, ())
     ]
+    if recipe:
+        # Every band was normal, and the stored indices count only the populations that vary.
+        bands = Recipe(recipe.get("shape", "long"), tuple(recipe.get("values", ()))).band_columns
+        former = {"families": dict.fromkeys(bands, "normal"), "drop_constant": True}
+        stored["recipe"] = recipe | former
     # A new file may lack these.
     optional = [recipe.get(role) for role in ("label", "date", "group")]
     for name, needed in (("table", columns + optional), ("new table", columns)):
