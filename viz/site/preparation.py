@@ -8,6 +8,7 @@ from typing import cast
 
 from raolab.core.arithmetic import names_in
 from raolab.core.errors import InputError
+from raolab.core.populations.band_fits import band_fits
 from raolab.core.populations.diagnostics import heavy_bands
 from raolab.core.populations.population_set import PopulationSet, ReducedSet
 from raolab.core.prose import listed
@@ -130,7 +131,12 @@ def _described(populations: ReducedSet) -> str:
         f"“{populations.name(0)}”) with its {', '.join(x for x in facts if facts[x])}, and its "
         f"mean and standard deviation in {listed(populations.bands, 8)}."
     )
-    if populations.sizes is not None and (populations.sizes <= 2).any():
+    fits = zip(populations.bands, populations.fits, strict=True)
+    if others := [band for band, fit in fits if fit.name != "normal"]:
+        words += f" In {listed(others, 8)} it has its shares, or its fit in another family."
+    if populations.gaps[0].any():
+        words += " Some are constant in a band, which tells all their values there."
+    if populations.sizes is not None and (populations.sizes[populations.measured] <= 2).any():
         words += " Some have only two values, which anyone can work out from these."
     return words
 
@@ -148,4 +154,5 @@ def reduce(populations: PopulationSet) -> ReducedSet:
     """What needs the rows is worked out now."""
     kept = {each.name: getattr(populations, each.name) for each in fields(populations)}
     kept |= {"keys": None, "left_out": (), "samples": None, "heavy": heavy_bands(populations)}
+    kept["fits"] = band_fits(populations)
     return ReducedSet(**kept, names=tuple(map(populations.name, range(len(populations)))))
