@@ -103,7 +103,9 @@ class Decisions:
     def __init__(
         self, stage: Stage, rule: Rule, colours: Sequence[int], frequencies: Floats | None = None
     ) -> None:
-        self._log_frequencies = 0 if frequencies is None else np.log(frequencies)
+        self._log_frequencies = np.log(
+            np.ones(len(rule.centres)) if frequencies is None else frequencies
+        )
         self._stage, self._rule, self._colours = stage, rule, colours
         self._contours = cache(partial(rule.contours, masses=CONTOUR_MASSES))
 
@@ -125,7 +127,7 @@ class Decisions:
 
     def density(self, label: int, points: Floats) -> Floats:
         """A class's prior, as a share of the highest that any prior gets in the view."""
-        scores = self._rule.class_score(label, points[..., None, :])
+        scores = self._rule.class_score(label, points[..., None, :]) + self._log_frequencies[label]
         return np.asarray(np.exp(np.minimum(scores - self._scores.max(), 0)))
 
     def _places(self, label: int, rings: list[Floats]) -> list[Floats]:
