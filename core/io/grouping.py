@@ -13,6 +13,7 @@ from raolab.core.io import transforms
 from raolab.core.io.arrangement import RowGroups, arrange
 from raolab.core.io.cells import EXAMPLES, MISSING, Cells, blank, matches
 from raolab.core.io.layout import unique_names
+from raolab.core.io.numbers import look_like_numbers
 from raolab.core.io.options import (
     MAX_BANDS,
     MAX_CATEGORIES,
@@ -116,7 +117,7 @@ def _category_names(table: Table, recipe: Recipe, place: int) -> tuple[str, ...]
     """The categories of a band of text, or of one that is said to be categorical; else none."""
     columns = recipe.values[place : place + 1] if recipe.shape == "long" else recipe.values
     family = recipe.families.get(recipe.band_columns[place if recipe.shape == "long" else 0])
-    is_text = all(table.kinds.get(table.find(name) or name) == "text" for name in columns)
+    is_text = all(_holds_text(table, table.find(name) or name) for name in columns)
     if family != "categorical" and (family or not is_text or recipe.transform != "none"):
         return ()
     if recipe.transform != "none":
@@ -131,6 +132,13 @@ def _category_names(table: Table, recipe: Recipe, place: int) -> tuple[str, ...]
         check_limit(len(found), MAX_CATEGORIES, f"categories in {column!r}", advice)
     # The shares of one category need something to be shares against.
     return (*found, "anything else") if len(found) == 1 else tuple(found)
+
+
+def _holds_text(table: Table, column: str) -> bool:
+    """Numbers with many stray words among them are still numbers."""
+    sample = table.samples[column]
+    is_text = table.kinds[column] == "text" and len(sample) > 0
+    return is_text and bool(look_like_numbers(sample).mean() < 0.5)
 
 
 def _spellings(table: Table, column: str) -> list[str]:
@@ -283,8 +291,8 @@ def build_populations(
         faults[(absent | constant) & ((faults == "") | (faults == _FLAT)).any(axis=1)[:, None]] = ""
     kept, lost = _sound(faults, keys, () if wide or across else recipe.values)
     absent, constant = absent[kept], constant[kept]
-    for band in np.flatnonzero(absent.all(axis=0) & (not label_optional)):
-        raise InputError(f"Column {recipe.values[band]!r} has no values.")
+    if (empty := absent.all(axis=0)).any() and not label_optional:
+        raise InputError(f"Column {recipe.values[empty.argmax()]!r} has no values.")
     points, shares = np.stack([gathered("mean")[kept], gathered("sd")[kept]], axis=-1), {}
     for at, band in enumerate(bands[: points.shape[1]]):
         if band.names:

@@ -96,9 +96,9 @@ def heavy_bands(populations: PopulationSet) -> Mask | None:
     some = some[: max(_MAX_POINTS // bands, _LEAST_SAMPLED)]
     heavy = np.zeros(bands, bool)
     for band in range(bands):
-        if band in populations.shares or not populations.measured[:, band].any():
-            continue
         samples = [rows.values(int(index), band)[:_MAX_ROWS] for index in some]
+        if band in rows.categories or not any(len(each) and np.ptp(each) for each in samples):
+            continue
         samples = [sample for sample in samples if len(sample) > 3 and np.ptp(sample) > 0]
         if sum(len(sample) - 3 for sample in samples) < _FEWEST_POOLED:
             return None

@@ -22,7 +22,7 @@ def with_stand_ins(populations: PopulationSet, like: PopulationSet | None = None
     points, (constant, absent) = populations.points.copy(), populations.gaps
     source = populations if like is None else like
     for band in np.flatnonzero(constant.any(axis=0)):
-        points[constant[:, band], band, 1] = _least_spread(source, band)
+        points[constant[:, band], band, 1] = _least_spread(source, int(band))
     points[absent] = ORIGIN
     donors, lacking = (points, absent) if like is None else (like.points, like.gaps[1])
     for band in np.flatnonzero(absent.any(axis=0) & ~lacking.all(axis=0)):
@@ -58,14 +58,21 @@ def matched(others: PopulationSet, training: PopulationSet) -> PopulationSet:
     """A new file's populations, with the training file's categories and stand-ins."""
     if len(others.bands) != len(training.bands):
         raise InputError(f"Each population needs {len(training.bands)} band(s), as in the fit.")
-    for band in others.shares.keys() ^ training.shares.keys():
+    points, absent = others.points.copy(), others.gaps[1].copy()
+    # A column that is blank throughout has no categories of its own.
+    blank = {
+        band: replace(own, values=np.zeros((len(others), len(own.names))))
+        for band, own in training.shares.items()
+        if absent[:, band].all()
+    }
+    found = blank | others.shares
+    for band in found.keys() ^ training.shares.keys():
         kinds = ("categories", "numbers")[:: 1 if band in others.shares else -1]
         raise InputError(
             f"Band {training.bands[band]!r} holds {kinds[0]} in the new file, but {kinds[1]} in "
             "the training file."
         )
-    points, absent = others.points.copy(), others.gaps[1].copy()
-    shares = {band: own.matched(training.shares[band]) for band, own in others.shares.items()}
+    shares = {band: own.matched(training.shares[band]) for band, own in found.items()}
     for band, own in shares.items():
         points[:, band], absent[:, band] = own.points, ~own.values.any(axis=1)
     return with_stand_ins(replace(others, points=points, absent=absent, shares=shares), training)

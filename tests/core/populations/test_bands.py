@@ -162,6 +162,19 @@ def test_categories_keep_the_rate_of_false_alarms(read, shares):
     assert (p_values < 0.01).mean() < 0.025
 
 
+def test_a_new_file_may_leave_a_band_of_categories_blank(read):
+    frame = drinks(4).assign(x=lambda t: np.random.default_rng(0).normal(t.label.map(ord), 0.2))
+    recipe = complete(table := read(frame), values=["x", "drink"])
+    study = Study.fit(build_populations(table, recipe), ModelOptions("riemannian"))
+    new = build_populations(read(frame.assign(drink="")), recipe, label_optional=True)
+    assert study.predict(new).predicted.tolist() == study.labels.tolist()
+
+
+def test_numbers_among_many_stray_words_stay_numbers(read):
+    frame = drawn(3, x=lambda rng, k: [*rng.integers(0, 9, 6), *["broken"] * 4])
+    assert not grouped(read(frame), values=["x"]).shares
+
+
 def test_number_codes_become_categories_on_request(read):
     frame = drawn(4, code=lambda rng, k: rng.choice([10, 20, 70], 30))
     samples = grouped(read(frame), values=["code"], families={"code": "categorical"}).samples

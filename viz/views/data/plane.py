@@ -52,7 +52,7 @@ def _places(findings: Findings, band: int, stage: Stage) -> Floats:
 
 
 def _placed(places: Floats, indices: Indices) -> Indices:
-    return indices[~np.isnan(places[indices, 0])]
+    return np.asarray(indices[~np.isnan(places[indices, 0])])
 
 
 class Backdrop:
