@@ -184,8 +184,8 @@ def cautions(study: Study) -> list[str]:
     if study.allows_for_noise:
         notes.append(
             "The populations are small enough for their sampling noise to matter, so γ comes "
-            "from the exact marginal likelihood. Drawn contours and regions include that noise, "
-            "for the median size."
+            "from the exact marginal likelihood. In a normal band, the drawn contours and regions "
+            "include that noise, for the median size."
         )
     return notes
 
