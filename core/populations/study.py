@@ -15,8 +15,7 @@ from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.populations.blend import Blend
 from raolab.core.populations.calibration import Calibration
 from raolab.core.populations.clustering import Clustering, cluster
-from raolab.core.populations.diagnostics import heavy_bands
-from raolab.core.populations.outliers import OutlierTest
+from raolab.core.populations.odd_ones import OddOnes
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
 from raolab.core.populations.predictor import (
     AUTO,
@@ -30,6 +29,7 @@ from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.riemannian import RiemannianRule
 from raolab.core.populations.rules.shrinkage import Shrinkage
 from raolab.core.populations.sampling import observe
+from raolab.core.populations.stand_ins import matched, stand_in_notes
 from raolab.core.populations.validation import Validation, cross_validate
 from raolab.core.prose import listed
 from raolab.core.steps import Steps, finish, part
@@ -106,7 +106,7 @@ class Study:
     #: What is drawn, listed and saved as parameters. Under `auto` it does not predict.
     rule: Rule
     frequencies: Floats
-    outlier_test: OutlierTest
+    outlier_test: OddOnes
     predictor: Predictor
     #: For a table without labels.
     clustering: Clustering | None = None
@@ -141,7 +141,7 @@ class Study:
             rule, priors = found.rule, found.weights
             predictor = CalibratedRule(found.mixture, priors, Calibration())
         yield 1.0
-        test = OutlierTest(points, own, sizes, heavy=heavy_bands(populations))
+        test = OddOnes(seen, labels)
         return cls(populations, model, classes, labels, rule, priors, test, predictor, found)
 
     @property
@@ -186,10 +186,10 @@ class Study:
 
     def prediction_steps(self, others: PopulationSet | None = None) -> Steps[Predictions]:
         """`predict` as a generator."""
-        populations = self.populations if others is None else others
+        populations = self.populations if others is None else matched(others, self.populations)
         seen, everyone = self.model.view_of(populations), np.arange(len(populations))
         chances = yield from part(posteriors(self.predictor, seen, everyone), 0, 2)
-        points, sizes = seen.points, seen.effective_sizes
+        points = seen.points
         fitted_to = self.labels != UNLABELLED if others is None else np.zeros(len(others), bool)
         p_values, own_p_values = np.ones((2, len(points)))
         if fitted_to.any():
@@ -198,14 +198,14 @@ class Study:
         fresh = np.flatnonzero(~fitted_to)
         for block in row_blocks(len(fresh), points.shape[1]):
             some = fresh[block]
-            p_values[some] = self.outlier_test.p_values(points[some], take(sizes, some))
+            p_values[some] = self.outlier_test.p_values(seen, some)
             yield (1 + block.stop / len(fresh)) / 2
         return Predictions(populations, chances, p_values, own_p_values, fitted_to)
 
 
 def cautions(study: Study) -> list[str]:
     """What the user should know of how the model was fitted."""
-    notes = []
+    notes = stand_in_notes(study.populations)
     if study.blend and (most := study.blend.thinned_to):
         notes.append(
             "The number of rows alone would tell the classes apart. So that it cannot, the "
@@ -225,8 +225,8 @@ def cautions(study: Study) -> list[str]:
     if study.allows_for_noise:
         notes.append(
             "The populations are small enough for their sampling noise to matter, so γ comes "
-            "from the exact marginal likelihood. Drawn contours and regions include that noise, "
-            "for the median size."
+            "from the exact marginal likelihood. In a normal band, the drawn contours and regions "
+            "include that noise, for the median size."
         )
     return notes
 
