@@ -17,12 +17,12 @@ from raolab.core.geometry.charts import Chart, ChartAxis, Graticule
 from raolab.core.geometry.charts.simplex import Triangle
 from raolab.core.geometry.halfplane import SQRT2, log_map, pair
 from raolab.core.io.options import BAND_FAMILIES, MAX_CATEGORIES
+from raolab.core.populations.folds import subsample_classes
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.riemannian import RiemannianRule
 from raolab.core.populations.rules.shrinkage import Shrinkage
 from raolab.core.populations.shares import ORIGIN, Shares, in_half_plane
-from raolab.core.populations.validation import subsample_classes
 from raolab.core.prose import shortened
 
 # Families are compared on so many populations, each cut down to one of these numbers of rows.
