@@ -14,6 +14,7 @@ from raolab.core.imaging.transfer import (
     TransferScores,
     fit_transfer,
 )
+from raolab.core.imaging.transfer.keeping import KeptColours
 from raolab.core.imaging.transfer.scores import score_in_steps
 from raolab.core.steps import Steps, finish
 
@@ -35,11 +36,16 @@ class ColourTrial:
 
 
 def run_trial(
-    image: Levels, reference: Levels, mode: str, method: str, family: str = "mggd"
+    image: Levels,
+    reference: Levels,
+    mode: str,
+    method: str,
+    family: str = "mggd",
+    kept: KeptColours | None = None,
 ) -> Steps[ColourTrial]:
     """Fit one transfer, recolour the picture and score the result."""
     states = fit_transfer(image, reference, mode=mode, method=method, family=family)
-    transfer, results = (yield from last_in_steps(states)), []
+    transfer, results = (yield from last_in_steps(states)).keeping(kept or KeptColours()), []
 
     def recolour() -> Steps[None]:
         results.append((yield from transfer.apply_in_steps(image)))

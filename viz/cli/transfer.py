@@ -7,12 +7,22 @@ from pathlib import Path
 
 from raolab.core.errors import InputError
 from raolab.core.imaging.transfer import BASELINES, ESTIMATORS, MODES, fit_transfer, score
+from raolab.core.imaging.transfer.keeping import TOLERANCE, KeptColours, colour_at
+from raolab.core.imaging.transfer.pixels import split_alpha
 from raolab.core.imaging.transfer.states import NO_TABLE, check_strength
 from raolab.core.io.images import FORMAT_NAMES, read_image
 from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, existing
 from raolab.viz.terminal import print_rows
 from raolab.viz.views.common.images.files import format_for, lost_alpha, picture_file
+
+
+def _place(text: str) -> tuple[int, int]:
+    try:
+        x, y = map(int, text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"write a place as 220,120, not “{text}”") from None
+    return x, y
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +51,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--family", choices=("mggd", "student-t"), default="mggd", help="default: %(default)s"
     )
     parser.add_argument("--strength", type=float, default=1.0, help="from 0 to 1; default: 1")
+    keeping = parser.add_argument_group("colours to leave as they are; repeat a flag for more")
+    keeping.add_argument(
+        "--keep", action="append", default=[], metavar="RRGGBB", help="a colour, such as d9b8a0"
+    )
+    keeping.add_argument(
+        "--keep-at",
+        action="append",
+        default=[],
+        type=_place,
+        metavar="X,Y",
+        help="the picture's colour there, in pixels from its top left corner",
+    )
+    keeping.add_argument(
+        "--tolerance",
+        type=float,
+        default=TOLERANCE,
+        help="how far round them is kept too, from 7 to 30; default: %(default)g",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
@@ -49,14 +77,22 @@ def run(options: argparse.Namespace) -> None:
     check_outputs([output, lut], [options.image, options.reference])
     format_for(output.suffix)
     check_strength(strength)
+    KeptColours.of(options.keep, options.tolerance)
     if lut and lut.suffix.lower() != ".cube":
         raise InputError(f"A look-up table is saved as .cube: end {lut} in .cube.")
     if lut and options.mode == "gradient":
         raise InputError(f"{NO_TABLE} Leave out --lut, or choose another --mode.")
     picture = read_image(options.image).as_photograph()
     image, reference = picture.levels(), read_image(options.reference).as_photograph().levels()
+    picked = [colour_at(*split_alpha(image), *place) for place in options.keep_at]
     *_, transfer = fit_transfer(
-        image, reference, mode=options.mode, method=options.method, family=options.family
+        image,
+        reference,
+        mode=options.mode,
+        method=options.method,
+        family=options.family,
+        keep=[*options.keep, *picked],
+        tolerance=options.tolerance,
     )
     result = transfer.apply(image, strength)
     write_file(output, picture_file(replace(picture, rgb=result[..., :3]), output.suffix))
@@ -73,6 +109,7 @@ def run(options: argparse.Namespace) -> None:
             "method": options.method if fitted else None,
             "family": options.family if fitted else None,
             "strength": strength,
+            "kept": transfer.kept.codes,
             **asdict(scores),
             "clipped": transfer.clipped,
             "notes": notes,
@@ -88,4 +125,6 @@ def run(options: argparse.Namespace) -> None:
         ]
     )
     saved = " and ".join(str(path) for path in (output, lut) if path)
+    if transfer.kept.codes:
+        notes.append(f"Kept {', '.join(transfer.kept.codes)}.")
     print("", *notes, f"Saved {saved}.", sep="\n")

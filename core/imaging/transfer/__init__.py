@@ -9,10 +9,11 @@ from raolab.core.arrays import Pixels, Seed
 from raolab.core.elliptical.states import clock, last, timed
 from raolab.core.errors import InputError, check_choice
 from raolab.core.imaging.levels import to_8_bits
+from raolab.core.imaging.transfer.keeping import TOLERANCE, Colours, KeptColours
 from raolab.core.imaging.transfer.palette import BETA_BOUNDS, Palette, fit_laws
 from raolab.core.imaging.transfer.pixels import draw, resized, split_alpha
 from raolab.core.imaging.transfer.scores import TransferScores, score
-from raolab.core.imaging.transfer.states import Transfer, check_strength
+from raolab.core.imaging.transfer.states import FittedMap, Transfer, check_strength
 
 __all__ = ["Palette", "Transfer", "TransferScores", "fit_transfer", "score", "transfer_colour"]
 
@@ -52,11 +53,14 @@ def fit_transfer(
     mode: str = "mixture",
     method: str = DEFAULT_METHOD,
     family: str = "mggd",
+    keep: Colours = (),
+    tolerance: float = TOLERANCE,
     random_state: Seed = 0,
 ) -> Iterator[Transfer]:
     """The states of `transfer_colour`'s fit: up to 20 with online CIG, and otherwise one."""
     check_choice("method", method, estimators_for(mode) or ESTIMATORS)
     check_choice("family", family, BETA_BOUNDS)
+    kept = KeptColours.of(keep, tolerance)
     began, rng = clock(), np.random.default_rng(random_state)
     pictures = [split_alpha(image), split_alpha(reference, "reference")]
     for name, (_, alpha) in zip(("picture", "reference"), pictures, strict=True):
@@ -79,7 +83,7 @@ def fit_transfer(
     )
     fits = (fit_laws(sample.rows, mode, method, family, seed) for sample in (source, target))
     return (
-        Transfer(Palette(source, ours), Palette(target, theirs), mode, seconds)
+        Transfer(FittedMap(Palette(source, ours), Palette(target, theirs), mode), seconds, kept)
         for (ours, theirs), seconds in timed(zip(*fits, strict=True), clock() - began)
     )
 
@@ -93,6 +97,8 @@ def transfer_colour(
     method: str = DEFAULT_METHOD,
     family: str = "mggd",
     strength: float = 1.0,
+    keep: Colours = (),
+    tolerance: float = TOLERANCE,
 ) -> Pixels:
     """Give a picture the colours of another.
 
@@ -106,6 +112,11 @@ def transfer_colour(
     family : {"mggd", "student-t"}
     strength : float
         From 0, the image, to 1, the full result.
+    keep : a colour, or a list of up to 32
+        Colours of the image to leave as they are: codes such as "#d9b8a0", or pixels such as
+        `image[120, 220]`.
+    tolerance : float
+        From 7 to 30. Colours this near to a kept one in a and b of CIE Lab are kept too.
 
     Returns
     -------
@@ -119,6 +130,13 @@ def transfer_colour(
     """
     check_strength(strength)
     states = fit_transfer(
-        image, reference, mode=mode, method=method, family=family, random_state=random_state
+        image,
+        reference,
+        mode=mode,
+        method=method,
+        family=family,
+        keep=keep,
+        tolerance=tolerance,
+        random_state=random_state,
     )
     return last(states).apply(image, strength)

@@ -4,7 +4,7 @@ Its look-up table is the result, so every program that reads the .cube file agre
 The 5-D mode has none: it maps colours and gradients, and rebuilds the lightness from both.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from io import BytesIO
 from typing import Any
@@ -19,6 +19,7 @@ from raolab.core.errors import InputError
 from raolab.core.imaging.colour import lab_to_srgb, srgb_to_lab
 from raolab.core.imaging.levels import Levels, Range, rescaled, to_8_bits
 from raolab.core.imaging.pictures import Planes, strips
+from raolab.core.imaging.transfer.keeping import KeptColours
 from raolab.core.imaging.transfer.maps import Map, guarded_map, image_map, linear_map
 from raolab.core.imaging.transfer.palette import SHOWN, Palette
 from raolab.core.imaging.transfer.pixels import split_alpha, to_bytes
@@ -34,6 +35,7 @@ FIDELITY = 0.1
 # A pixel's influence falls as exp(−√λ d), so strips with this margin join without a seam.
 _MARGIN = 32
 _STRIP, _IN_CACHE = 1 << 22, 1 << 14
+_NOTHING_KEPT = KeptColours()
 
 
 def check_strength(strength: float) -> None:
@@ -47,12 +49,59 @@ def blend(before: Pixels, after: Pixels, strength: float) -> Pixels:
 
 
 @dataclass(frozen=True, eq=False)
-class Transfer:
-    source: Palette = field(repr=False)
-    target: Palette = field(repr=False)
+class FittedMap:
+    """The map between two palettes. It is built when first needed, and once for any kept colours."""
+
+    source: Palette
+    target: Palette
     mode: str
+
+    @cached_property
+    def carry(self) -> Map:
+        source, target = self.source, self.target
+        if self.mode == "mixture":
+            ours, theirs = (each.sample.rows[: each.fit.seen] for each in (source, target))
+            carry = guarded_map(source.mixture, target.mixture, ours, theirs)
+        else:
+            between = image_map if self.mode in ("single", "gradient") else linear_map
+            carry = between(source.mixture.components[0], target.mixture.components[0])
+
+        def greyed(lab: NDArray[Any]) -> NDArray[Any]:
+            """A grey reference's only colour is the noise that let it be fitted."""
+            moved = carry(lab)
+            moved[:, 1:3] = 0
+            return moved
+
+        return greyed if target.is_grey else carry
+
+    @cached_property
+    def on_grid(self) -> Planes:
+        """Where it takes the colours of the look-up table's grid, in Lab."""
+        return self.carry(srgb_to_lab(_identity()))
+
+
+@dataclass(frozen=True, eq=False)
+class Transfer:
+    fitted: FittedMap = field(repr=False)
     #: The processor time spent so far on sampling and fitting.
     seconds: float
+    kept: KeptColours = _NOTHING_KEPT
+
+    @property
+    def source(self) -> Palette:
+        return self.fitted.source
+
+    @property
+    def target(self) -> Palette:
+        return self.fitted.target
+
+    @property
+    def mode(self) -> str:
+        return self.fitted.mode
+
+    def keeping(self, kept: KeptColours) -> "Transfer":
+        """The same fit, with these colours left as they are."""
+        return self if kept == self.kept else replace(self, kept=kept)
 
     @property
     def pixels_seen(self) -> int:
@@ -74,14 +123,23 @@ class Transfer:
         """As `apply`, with progress."""
         check_strength(strength)
         rgb, alpha = split_alpha(image)
-        if self.mode == "gradient":
-            result = yield from rebuild(self._map, rgb, alpha)
-        else:
-            result = yield from look_up(self._table, rgb)
+        result = yield from self._recolour(rgb, alpha)
         if strength < 1:
             for rows in strips(*rgb.shape[:2]):
                 result[rows] = blend(to_8_bits(rgb[rows]), result[rows], strength)
         return result if alpha is None else np.dstack([result, alpha])
+
+    def detail(self, rgb: Levels, alpha: Pixels | None, window: tuple[slice, slice]) -> Pixels:
+        """Some rows and columns of the full result, without the cost of the rest."""
+        wider = tuple(slice(max(x.start - _MARGIN, 0), x.stop + _MARGIN) for x in window)
+        result = finish(self._recolour(rgb[wider], None if alpha is None else alpha[wider]))
+        pairs = zip(window, wider, strict=True)
+        return result[tuple(slice(x.start - out.start, x.stop - out.start) for x, out in pairs)]
+
+    def _recolour(self, rgb: Levels, alpha: Pixels | None) -> Steps[Pixels]:
+        if self.mode == "gradient":
+            return rebuild(self.fitted.carry, rgb, alpha, kept=self.kept)
+        return look_up(self._table, rgb)
 
     def cube(self, strength: float = 1.0) -> bytes:
         """The look-up table as a .cube file, for sRGB pictures."""
@@ -107,32 +165,16 @@ class Transfer:
         return srgb_to_lab(rgb).astype(np.float64), rgb
 
     @cached_property
-    def _map(self) -> Map:
-        source, target = self.source, self.target
-        if self.mode == "mixture":
-            ours, theirs = (each.sample.rows[: each.fit.seen] for each in (source, target))
-            carry = guarded_map(source.mixture, target.mixture, ours, theirs)
-        else:
-            between = image_map if self.mode in ("single", "gradient") else linear_map
-            carry = between(source.mixture.components[0], target.mixture.components[0])
-
-        def greyed(lab: NDArray[Any]) -> NDArray[Any]:
-            """A grey reference's only colour is the noise that let it be fitted."""
-            moved = carry(lab)
-            moved[:, 1:3] = 0
-            return moved
-
-        return greyed if target.is_grey else carry
-
-    @cached_property
     def _table(self) -> Planes:
         """Where the map takes the grid's colours, clipped to sRGB."""
-        return lab_to_srgb(self._map(srgb_to_lab(_identity())))
+        return lab_to_srgb(self.kept.restrain(srgb_to_lab(_identity()), self.fitted.on_grid))
 
     @cached_property
     def _unclipped(self) -> Planes:
         """In 5-D, before the lightness is rebuilt."""
-        return lab_to_srgb(self._map(self.source.sample.values)[:, :3], clip=False)
+        values = self.source.sample.values
+        moved = self.kept.restrain(values[:, :3], self.fitted.carry(values)[:, :3])
+        return lab_to_srgb(moved, clip=False)
 
     @cached_property
     def _arrived(self) -> Pixels:
@@ -206,7 +248,7 @@ def _filled(rgb: Levels, alpha: Pixels) -> Levels:
     return np.asarray(rgb[y, x])
 
 
-def _rebuild_strip(carry: Map, rgb: Levels) -> Pixels:
+def _rebuild_strip(carry: Map, rgb: Levels, kept: KeptColours) -> Pixels:
     height, width = rgb.shape[:2]
     planes, result = np.zeros((5, height, width), np.float32), np.empty(rgb.shape, np.uint8)
     pieces = list(strips(height, width, pixels=_IN_CACHE))
@@ -217,12 +259,19 @@ def _rebuild_strip(carry: Map, rgb: Levels) -> Pixels:
         planes[:, rows] = carry(planes[:, rows].reshape(5, -1).T).T.reshape(5, -1, width)
     planes[0] = screened_poisson(planes[0], planes[3], planes[4])
     for rows in pieces:
-        result[rows] = to_bytes(lab_to_srgb(np.moveaxis(planes[:3, rows], 0, -1)))
+        lab = np.moveaxis(planes[:3, rows], 0, -1)
+        if kept.codes:
+            lab = kept.restrain(srgb_to_lab(rgb[rows]), lab)
+        result[rows] = to_bytes(lab_to_srgb(lab))
     return result
 
 
 def rebuild(
-    carry: Map, rgb: Levels, alpha: Pixels | None = None, strip: int = _STRIP
+    carry: Map,
+    rgb: Levels,
+    alpha: Pixels | None = None,
+    strip: int = _STRIP,
+    kept: KeptColours = _NOTHING_KEPT,
 ) -> Steps[Pixels]:
     """The picture under a 5-D map, made in strips of about this many pixels."""
     result = np.empty(rgb.shape, np.uint8)
@@ -231,7 +280,7 @@ def rebuild(
         top = max(0, rows.start - _MARGIN)
         span = slice(top, rows.stop + _MARGIN)
         wider = _rebuild_strip(
-            carry, rgb[span] if alpha is None else _filled(rgb[span], alpha[span])
+            carry, rgb[span] if alpha is None else _filled(rgb[span], alpha[span]), kept
         )
         result[rows] = wider[rows.start - top : rows.stop - top]
     return result
