@@ -92,7 +92,7 @@ _NAMES = {
     },
     "mixtures": {"methods": "race.estimators", **_under("race", "against", "focus", "frame")},
     "segment": _under("segment", "painting", "brush", "frame"),
-    "colour": _under("transfer", "strength", "axes", "divider", "loupe", "frame"),
+    "colour": _under("transfer", "strength", "axes", "divider", "frame"),
 }
 
 

@@ -15,7 +15,7 @@ from raolab.viz.scene.palette import theme_css
 _HERE = Path(__file__).parent
 _SHEETS = (
     *("layout", "arrangements", "narrow", "blocks", "tables", "controls", "plot", "exact"),
-    *("sharing", "lessons", "present"),
+    *("colour", "sharing", "lessons", "present"),
 )
 _SHELL = (ROOT / "style" / "shell.css").read_text("utf-8")
 

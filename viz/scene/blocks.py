@@ -27,6 +27,8 @@ class Group(Block):
     id: str = ""
     #: For a style that is a grid.
     columns: int = 0
+    #: For a style that is laid out round a picture: its width over its height.
+    aspect: float = 0
 
 
 @dataclass(frozen=True)

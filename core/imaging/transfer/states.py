@@ -50,7 +50,7 @@ def blend(before: Pixels, after: Pixels, strength: float) -> Pixels:
 
 @dataclass(frozen=True, eq=False)
 class FittedMap:
-    """The map between two palettes. It is built when first needed, and once for any kept colours."""
+    """The map between two palettes. It is built once, whichever colours are then kept."""
 
     source: Palette
     target: Palette

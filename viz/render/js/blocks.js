@@ -15,6 +15,7 @@ export function GroupView(figure, { id, style }) {
     element: group,
     update(block) {
       if (block.columns) group.style.setProperty("--columns", block.columns);
+      if (block.aspect) group.style.setProperty("--aspect", block.aspect);
       figure.reconcile(group, block.children);
     },
     remove() {

@@ -61,6 +61,7 @@ export function ToggleView(figure, { id, label, style, hint, value }) {
   if (style === "button") {
     const button = element("button", { title: hint }, label);
     const update = whenChanged((block) => {
+      if (button.textContent !== block.label) button.textContent = block.label;
       button.ariaPressed = block.value;
       button.onclick = () => figure.send(id, "set", !block.value);
     });

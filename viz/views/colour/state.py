@@ -1,17 +1,26 @@
-"""What the Colour page's tabs share: the two photographs, and the map between them."""
+"""What the Colour page's tabs share: the two photographs, the map, and the colours to keep."""
 
 from collections.abc import Generator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 
+import numpy as np
+
 from raolab.assets import ROOT
-from raolab.core.arrays import Pixels
+from raolab.core.arrays import Floats, Pixels
 from raolab.core.errors import InputError
 from raolab.core.imaging import transfer as colour
-from raolab.core.imaging.transfer.pixels import resized
+from raolab.core.imaging.transfer.keeping import (
+    MAX_KEPT,
+    TOLERANCE,
+    TOLERANCE_BOUNDS,
+    KeptColours,
+    colour_at,
+)
+from raolab.core.imaging.transfer.pixels import resized, split_alpha
 from raolab.core.io.images import Picture
-from raolab.viz.runtime.fields import File, ListOf, Option
+from raolab.viz.runtime.fields import Array, File, ListOf, MapOf, Number, Option
 from raolab.viz.runtime.files import FileSlot, Source
 from raolab.viz.runtime.state import State
 from raolab.viz.runtime.tasks import Task
@@ -43,6 +52,14 @@ class Photo(Shown):
         #: A copy small enough to recolour many times a second.
         self.small = Picture(picture.name, resized(picture.rgb, size), alpha)
         self.thumbnail = Bitmap.photo(self.small.on_white(), 220)
+        #: The colours at their full depth, and the alpha.
+        self.levels = split_alpha(picture.levels())
+        self.aspect = picture.rgb.shape[1] / picture.rgb.shape[0]
+
+    def colour_at(self, spot: Floats) -> Pixels:
+        """At shares of the width and the height."""
+        size = np.array(self.rgb.shape[1::-1])
+        return colour_at(*self.levels, *np.minimum(spot * size, size - 1).astype(int))
 
 
 _sample = cache(Photo.read)
@@ -77,6 +94,15 @@ def preview(picture: Picture, recoloured: Pixels, longest: int = 1280) -> Bitmap
     return Bitmap.photo(replace(picture, rgb=recoloured[..., :3]).on_white(), longest)
 
 
+def _colours_at(photo: Photo, spots: Floats, tolerance: float) -> KeptColours:
+    colours = []
+    for spot in spots:
+        # A link may name a transparent spot, though a click cannot.
+        with suppress(InputError):
+            colours.append(photo.colour_at(spot))
+    return KeptColours.of(colours, tolerance)
+
+
 class ColourState(State):
     own = ListOf(File())
     photo = File(SAMPLES)
@@ -84,6 +110,16 @@ class ColourState(State):
     mode = Option[str]({name: key for key, name in colour.MODES.items()}, label="Map")
     method = Option[str](list(colour.ESTIMATORS), colour.DEFAULT_METHOD)
     family = Option[str](FAMILY_OPTIONS, label="Family")
+    #: The loupe and the kept colours stand at shares of the picture's width and height.
+    loupe = Array([0.7, 0.55], (0, 1), undo=False)
+    kept_spots = MapOf(Array((), (0, 1), shape=(None, 2), max_length=MAX_KEPT), private=True)
+    tolerance = Number(
+        TOLERANCE,
+        TOLERANCE_BOUNDS,
+        step=1,
+        label="Tolerance",
+        hint="How different a colour may be from a kept one, and still be kept",
+    )
 
     loaded_photo = Task[Photo]("Reading", _photo, "photo", keep=1, public="of_samples")
     loaded_reference = Task[Photo]("Reading", _photo, "reference", keep=1, public="of_samples")
@@ -102,6 +138,34 @@ class ColourState(State):
         """The chosen method if this map can use it, and otherwise the default."""
         usable = self.method in colour.estimators_for(self.mode)
         return self.method if usable else colour.DEFAULT_METHOD
+
+    @property
+    def _photo_key(self) -> str:
+        """Two of the user's pictures may have one name, so they go by number."""
+        return f"own {self.own.index(self.photo)}" if self.photo in self.own else self.photo.name
+
+    @property
+    def spots(self) -> Floats:
+        """Where the chosen picture's kept colours were picked."""
+        return self.kept_spots.get(self._photo_key, np.empty((0, 2)))
+
+    @spots.setter
+    def spots(self, spots: Floats) -> None:
+        if len(spots) > MAX_KEPT:
+            raise InputError(f"At most {MAX_KEPT} colours can be kept. Remove one first.")
+        if len(spots):
+            self.put("kept_spots", self._photo_key, spots.clip(0, 1))
+        else:
+            self.discard("kept_spots", self._photo_key)
+
+    @property
+    def kept_colours(self) -> KeptColours | None:
+        """None while the picture is being read."""
+        if (photo := self.loaded_photo.result) is None:
+            return None
+        if not len(self.spots):
+            return KeptColours()
+        return self.kept(_colours_at, photo, self.spots, self.tolerance)
 
     def credits(self) -> list[Span]:
         return [Span(f"{name}: {credited(self.values[role])}") for role, name in ROLES.items()]

@@ -1,6 +1,7 @@
-"""The picture before and after, with a loupe, the colour clouds and the radial histograms."""
+"""The picture before and after, with a loupe and the colours that the user keeps."""
 
 from collections.abc import Generator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -8,76 +9,85 @@ from typing import NamedTuple
 import numpy as np
 
 from raolab.core.arrays import Floats, Pixels
+from raolab.core.errors import InputError
 from raolab.core.imaging import transfer as colour
-from raolab.core.imaging.transfer.states import GREY_NOTE, NO_TABLE, blend
-from raolab.core.io.images import Picture
-from raolab.viz.runtime.fields import Array, Number, Option
+from raolab.core.imaging.transfer.keeping import KeptColours
+from raolab.core.imaging.transfer.states import GREY_NOTE, NO_TABLE
+from raolab.viz.runtime.fields import Flag, Number, Option
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Job, Task, saving
 from raolab.viz.runtime.view import View, control, figure, readout
-from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Text, Thumbnail
-from raolab.viz.scene.chart import Marks, along, line_chart, line_legend
-from raolab.viz.scene.controls import Button, Menu, Player, choose
+from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Thumbnail
+from raolab.viz.scene.controls import Button, Menu, Player, Toggle, choose
 from raolab.viz.scene.exact import ExactValues, Quantity
-from raolab.viz.scene.figure import Figure, Panel, Tiles
-from raolab.viz.scene.layers import Area, Dots, Drag, Handle, Label, Layer, Lines, Raster
+from raolab.viz.scene.figure import Figure
+from raolab.viz.scene.layers import Drag, Handle, Label, Layer, Lines, Raster
 from raolab.viz.scene.layout import Layout
-from raolab.viz.scene.numbers import number
-from raolab.viz.scene.palette import own_colours
 from raolab.viz.scene.pictures import Bitmap
+from raolab.viz.views.colour import laws
+from raolab.viz.views.colour.spots import loupe_window, magnify, spot_at, spot_handle
 from raolab.viz.views.colour.state import ROLES, ColourState, Photo, credited, preview
-from raolab.viz.views.common.elliptical import box_of
 from raolab.viz.views.common.images.files import picture_file
 from raolab.viz.views.common.images.parts import picture_box
 from raolab.viz.views.common.images.replay import UNFINISHED, Replay
 
-_LOUPE_PIXELS = 128
-_AXIS_NAMES = ("lightness, L", "green to red, a", "blue to yellow, b")
-_EVERYWHERE = 400.0 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
-_SOURCE, _TARGET = 0, 4  # colours
-_LAWS = line_legend(("the picture's law", _SOURCE), ("the reference's law", _TARGET))
 _UNREAD = Bitmap.exact(np.full((9, 16), 160, np.uint8))
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """The map at each step of its fit so far, with a preview of each."""
+    """The map at each step of its fit so far, with a preview of each. No colours are kept yet."""
 
     photo: Photo
     states: tuple[colour.Transfer, ...] = ()
     previews: tuple[Bitmap, ...] = ()
-    #: The last state's picture at full size and strength, once it is made.
-    full: Pixels | None = None
+
+
+class Finished(NamedTuple):
+    """The last map's picture at full size and strength, with the kept colours."""
+
+    photo: Photo
+    full: Pixels
+    preview: Bitmap
 
 
 class Recolouring(NamedTuple):
     result: Result
     player: Player
-    #: The map at the player's frame.
+    #: The map at the player's frame, with the kept colours.
     state: colour.Transfer
+
+
+def _small_preview(photo: Photo, state: colour.Transfer) -> Bitmap:
+    return preview(photo.small, state.apply(photo.small.rgb))
 
 
 def _recolour(
     photo: Photo, reference: Photo, mode: str, method: str, family: str
 ) -> Generator[object, None, Result]:
-    image, small, result = photo.picture.levels(), photo.small, Result(photo)
-    target = reference.picture.levels()
+    image, target, result = photo.picture.levels(), reference.picture.levels(), Result(photo)
     for state in colour.fit_transfer(image, target, mode=mode, method=method, family=family):
-        shown = preview(small, state.apply(small.rgb))
+        shown = _small_preview(photo, state)
         yield (result := Result(photo, (*result.states, state), (*result.previews, shown)))
-    # The 5-D map depends on the pixels' size, so only the full picture shows it truly.
-    full = (yield from result.states[-1].apply_in_steps(image))[..., :3]
-    previews = (*result.previews[:-1], preview(photo.picture, full))
-    return replace(result, previews=previews, full=full)
+    return result
 
 
-def _score(result: Result, reference: Photo) -> colour.TransferScores:
-    assert result.full is not None
-    return colour.score(result.photo.picture.rgb, reference.picture.rgb, result.full)
+def _finish(result: Result, kept: KeptColours) -> Generator[object, None, Finished]:
+    picture, last = result.photo.picture, _last_keeping(result, kept)
+    full = (yield from last.apply_in_steps(picture.levels()))[..., :3]
+    return Finished(result.photo, full, preview(picture, full))
 
 
-def _file(result: Result, strength: float, suffix: str) -> bytes:
-    picture, last = result.photo.picture, result.states[-1]
+def _last_keeping(result: Result, kept: KeptColours) -> colour.Transfer:
+    return result.states[-1].keeping(kept)
+
+
+def _score(finished: Finished, reference: Photo) -> colour.TransferScores:
+    return colour.score(finished.photo.picture.rgb, reference.picture.rgb, finished.full)
+
+
+def _file(result: Result, kept: KeptColours, strength: float, suffix: str) -> bytes:
+    picture, last = result.photo.picture, _last_keeping(result, kept)
     if suffix == ".cube":
         return last.cube(strength)
     rgb = last.apply(picture.levels(), strength)[..., :3]
@@ -101,9 +111,17 @@ class TransferView(View, Replay):
         hint="Two of the three axes of CIE Lab",
         undo=False,
     )
-    #: As shares of the picture's width, and of its width and height.
+    shows_distances = Flag(
+        False, label="Distances", hint="See how well the laws fit the colours", undo=False
+    )
+    keeping = Flag(
+        False,
+        label="Keep colours",
+        hint="Click colours that must not change, such as skin or a white wall",
+        sticky=True,
+    )
+    #: As a share of the picture's width.
     divider = Number(0.35, (0, 1), undo=False)
-    loupe = Array([0.7, 0.55], (0, 1), undo=False)
     recolouring = Task[Result](
         "Recolouring",
         _recolour,
@@ -111,10 +129,17 @@ class TransferView(View, Replay):
         *("state.mode", "state.estimator", "state.family"),
         public="state.of_samples",
     )
+    finished = Task[Finished](
+        "Recolouring",
+        _finish,
+        *("recolouring", "state.kept_colours"),
+        at_rest=True,
+        public="state.of_samples",
+    )
     _scores = Task[colour.TransferScores](
         "Scoring",
         _score,
-        "recolouring",
+        "finished",
         "state.loaded_reference",
         quiet=True,
         public="state.of_samples",
@@ -134,39 +159,53 @@ class TransferView(View, Replay):
             pace=8,
             autoplay=str(id(result.states[0])),
         )
-        now = result.states[player.frame]
+        now = self.kept(colour.Transfer.keeping, result.states[player.frame], state.kept_colours)
         return Recolouring(result, replace(player, caption=f"{now.pixels_seen:,} pixels"), now)
+
+    def _after(self, moment: Recolouring) -> tuple[Bitmap, bool]:
+        """The recoloured picture at the player's frame, and whether it is final."""
+        result, player, now = moment
+        is_last = result is self.recolouring.result and player.frame == player.frames - 1
+        if (finished := self.finished.result) and is_last:
+            return finished.preview, True
+        shown = result.previews[player.frame]
+        if now.kept.codes:
+            shown = self.kept(_small_preview, result.photo, now)
+        # The 5-D map depends on the pixels' size, so only the full picture shows it truly.
+        return shown, is_last and now.mode != "gradient"
+
+    def _keep(self, photo: Photo, at: int, spot: Floats) -> None:
+        """Move a kept colour's spot or, with an index past the end, add one."""
+        photo.colour_at(spot.clip(0, 1))  # This refuses a transparent spot.
+        spots = self.state.spots
+        self.state.spots = np.vstack([spots[:at], spot, spots[at + 1 :]])
+
+    def _release(self, at: int) -> None:
+        self.state.spots = np.delete(self.state.spots, at, axis=0)
 
     @figure.of("state.loaded_photo.result")
     def picture(self, photo: Photo) -> Figure:
         box = picture_box(photo.rgb.shape)
-        extent, cut = np.array([box.right, box.bottom], float), self.divider * box.right
+        state, cut = self.state, self.divider * box.right
 
         def divide(drag: Drag) -> None:
             self.divider = round(drag.place[0] / box.right, 5)
 
-        def look(drag: Drag) -> None:
-            self.loupe = (drag.place / extent).round(5)
+        def keep(place: Floats) -> None:
+            if ((spot := spot_at(photo, place)) == spot.clip(0, 1)).all():
+                self._keep(photo, len(state.spots), spot)
 
         across = ExactValues(
             [Quantity("across, %", 100 * self.divider, (0, 100))],
             lambda typed: self.setter("divider")(typed[0] / 100),
             lambda place: 100 * place[:1] / box.right,
         )
-        shares = zip(("across, %", "down, %"), 100 * self.loupe, strict=True)
-        spot = ExactValues(
-            [Quantity(name, share, (0, 100)) for name, share in shares],
-            lambda typed: self.setter("loupe")(typed / 100),
-            lambda place: 100 * place / extent,
-        )
         over: list[Layer] = []
         player, note, final = None, "", False
         if moment := self._moment:
-            result, player, now = moment
-            shown = result.previews[player.frame]
+            player, (shown, final) = moment.player, self._after(moment)
             over.append(Raster(shown, box, alpha=self.strength, clip=box._replace(left=cut)))
-            note = GREY_NOTE * now.source.is_grey
-            final = result is self.recolouring.result and player.frame == player.frames - 1
+            note = GREY_NOTE * moment.state.source.is_grey
         top, after = np.array([cut, 0]), "after" if final else f"after, {UNFINISHED}"
         middle = np.array([cut, box.bottom / 2])
         over += [
@@ -181,11 +220,28 @@ class TransferView(View, Replay):
                 colour="accent",
                 exact=across,
             ),
-            Handle("loupe", self.loupe * extent, "The loupe", look, shape="lens", exact=spot),
+            spot_handle(
+                "loupe", "The loupe", photo, state.loupe, state.setter("loupe"), shape="lens"
+            ),
+        ]
+        over += [
+            spot_handle(
+                f"kept-{at}",
+                "A colour to keep. Delete removes it",
+                photo,
+                spot,
+                partial(self._keep, photo, at),
+                shape="ring",
+                colour="accent",
+                caption=str(at + 1),
+                on_delete=partial(self._release, at),
+            )
+            for at, spot in enumerate(state.spots if self.keeping else ())
         ]
         title = "The picture before and after"
+        acts = {"on_click": keep, "cursor": "crosshair"} if self.keeping else {"on_drag": divide}
         return Figure(
-            photo.plot("picture", title, over, on_drag=divide),
+            photo.plot("picture", title, over, **acts),
             f"{title}: {colour.MODES[self.state.mode]}, at strength {self.strength:g}",
             legend=self.state.credits(),
             note=note,
@@ -195,74 +251,47 @@ class TransferView(View, Replay):
 
     @figure.of("_moment")
     def clouds(self, moment: Recolouring) -> Figure:
-        now, axes = moment.state, list(self.axes)
-        box = box_of(np.vstack([now.source.lab, now.target.lab])[:, axes], 0.0005)
-        x, y = (Axis(_AXIS_NAMES[axis]) for axis in axes)
-
-        def cloud(id: str, title: str, lab: Floats, rgb: Pixels, *outlines: Layer) -> Panel:
-            # On mid-grey, the darkest and the lightest colours both show in either theme.
-            ground = Area([_EVERYWHERE], "faint", alpha=0.7)
-            layers = [ground, Dots(lab[:, axes], own_colours(rgb), radius=2.2), *outlines]
-            camera = Camera(id, "", locked=True)
-            return Panel(title, Plot(id, title, box, layers, x=x, y=y, camera=camera))
-
-        fading = 0.9 - 0.65 * self.strength
-        source = Lines(now.source.outlines(self.axes), _SOURCE, width=1.1, alpha=fading)
-        target = Lines(now.target.outlines(self.axes), _TARGET, width=1.1, alpha=0.75)
-        lab, rgb = now.flow(self.strength)
-        flowing = "The picture's colours, flowing with the strength"
-        panels = [
-            cloud("flow", flowing, lab, rgb, source, target),
-            cloud("goal", "The reference's colours", now.target.lab, now.target.rgb, target),
-        ]
-        return Tiles(
-            panels,
-            "The two clouds of colours, in CIE Lab",
-            [Text(panel.title, "label") for panel in panels],
-            legend=_LAWS,
-            player=moment.player,
-            style="row",
-        )
+        return laws.clouds(moment.state, self.axes, self.strength, moment.player)
 
     @figure.of("_moment")
     def distances(self, moment: Recolouring) -> Figure:
-        now = moment.state
-        panels = [
-            _radial("source", "Picture", now.source, _SOURCE),
-            _radial("target", "Reference", now.target, _TARGET),
-        ]
-        law = "the fitted law" if len(now.source.betas) == 1 else "the mixture's heaviest component"
-        return Tiles(
-            panels,
-            "Do the laws fit the colours?",
-            [Text(panel.title, "heading") for panel in panels],
-            "column grows",
-            note=f"How far the colours lie from the centre of {law}. The solid curve is the fit, "
-            "with its shape β, and the dashed one a Gaussian of the same spread.",
-            player=moment.player,
-            style="column unboxed",
-        )
+        return laws.distances(moment.state, moment.player)
 
     @readout
     def magnified(self) -> Block:
-        result, heading = self.recolouring.result, Text("Loupe, at full resolution", "heading")
-        if result is None or result.full is None:
-            return Group("column loupe", [heading])
-        picture = result.photo.picture
-        extent = np.array(picture.rgb.shape[:2])
-        top, left = np.clip(
-            self.loupe[::-1] * extent - _LOUPE_PIXELS / 2, 0, np.maximum(extent - _LOUPE_PIXELS, 0)
-        ).astype(int)
-        part = np.s_[top : top + _LOUPE_PIXELS, left : left + _LOUPE_PIXELS]
-        before, alpha = picture.rgb[part], None if picture.alpha is None else picture.alpha[part]
-        crops = {"before": before, "after": blend(before, result.full[part], self.strength)}
-        thumbnails = []
-        for name, crop in crops.items():
-            bitmap = Bitmap.exact(Picture(name, crop, alpha).on_white())
-            thumbnails.append(
-                Thumbnail(bitmap, f"The loupe, {name}", id=f"loupe-{name}", caption=name)
-            )
-        return Group("column loupe", [heading, Group("duo", thumbnails)])
+        heading, crops = Text("Loupe, at full resolution", "heading"), []
+        if (result := self.recolouring.result) and (kept := self.state.kept_colours):
+            window = loupe_window(result.photo, self.state.loupe)
+            last = self.kept(_last_keeping, result, kept)
+            for name, transfer in (("before", None), ("after", last)):
+                bitmap = magnify(result.photo, window, transfer, self.strength)
+                crops += [Thumbnail(bitmap, f"The loupe, {name}", id=f"loupe-{name}", caption=name)]
+        return Group("column loupe", [heading, Group("duo", crops)])
+
+    @control.of("state.loaded_photo.result")
+    def swatches(self, photo: Photo) -> Block:
+        """The kept colours, and the ways to add and remove them without a pointer."""
+        state, chips = self.state, []
+        for at, spot in enumerate(state.spots):
+            with suppress(InputError):
+                kept = KeptColours.of(photo.colour_at(spot))
+                bitmap, name = Bitmap.exact(kept.rgb[None]), f"Stop keeping {kept.codes[0]}"
+                release = partial(self._release, at)
+                chips += [
+                    Thumbnail(
+                        bitmap, name, id=f"swatch-{at}", caption=f"{at + 1} ×", on_press=release
+                    )
+                ]
+        add = partial(self._keep, photo, len(state.spots), state.loupe)
+        clear = partial(setattr, state, "spots", state.spots[:0])
+        return Group(
+            "cluster swatches",
+            [
+                *chips,
+                Button("keep-loupe", "Keep the loupe's colour", add),
+                Button("keep-none", "Keep none", clear, enabled=bool(len(state.spots))),
+            ],
+        )
 
     @control
     def gallery(self) -> Block:
@@ -298,9 +327,8 @@ class TransferView(View, Replay):
     def _save(self, suffix: str) -> Job | None:
         if (result := self.recolouring.result) is None:
             return None
-        return saving(
-            result.photo.name, f"recoloured{suffix}", _file, result, self.strength, suffix
-        )
+        inputs = result, self.state.kept_colours, self.strength, suffix
+        return saving(result.photo.name, f"recoloured{suffix}", _file, *inputs)
 
     def _downloads(self) -> Block:
         ready, has_table = self.recolouring.result is not None, self.state.mode != "gradient"
@@ -309,7 +337,10 @@ class TransferView(View, Replay):
             Button("jpeg", "The picture, as JPEG", partial(self._save, ".jpg"), enabled=ready),
             Button("png", "The picture, as PNG", partial(self._save, ".png"), enabled=ready),
             Button("cube", table, partial(self._save, ".cube"), enabled=ready and has_table),
-            Text("Full size, at the present strength." if has_table else NO_TABLE, "note"),
+            Text(
+                "Both have the present strength and the kept colours." if has_table else NO_TABLE,
+                "note",
+            ),
         ]
         return Menu("download", "Download", saves)
 
@@ -321,35 +352,45 @@ class TransferView(View, Replay):
             "structure": scores.structure if scores else None,
         }
 
+    def _laws(self) -> Blocks:
+        """The clouds or the histograms, with their switches and their key."""
+        if not (shown := self.distances() if self.shows_distances else self.clouds()):
+            return []
+        to_clouds = partial(setattr, self, "shows_distances", False)
+        switches = [
+            self.control("axes", to_clouds, style="segments"),
+            self.control("shows_distances", style="button"),
+        ]
+        key = Text(shown.note, "note") if shown.note else Text(shown.legend, "legend")
+        return [Group("cluster", switches), shown, key]
+
     def layout(self) -> Layout:
-        side: Blocks = []
-        if distances := self.distances():
-            axes = Group("cluster end", [self.control("axes", style="segments")])
-            side = [
-                Group("toolbar", [Text(_LAWS, "legend"), axes]),
-                self.clouds(),
-                Group("row short", [distances, self.magnified()]),
-                Text(distances.note, "note"),
-            ]
+        state, picture, photo = self.state, self.picture(), self.state.loaded_photo.result
+        aspect = photo.aspect if photo else 16 / 9
+        shape = "upright" if aspect < 1.15 else "wide" if aspect < 2.6 else "panorama"
+        note = Text(picture.note, "note") if picture and picture.note else None
+        choices = Group("column grows", [note, picture and picture.player, self.gallery()])
+        parts = [
+            picture and replace(picture, hidden=(*picture.hidden, "note", "player")),
+            Group("row shelf", [choices, self.magnified()]),
+            Group("column laws", self._laws()),
+        ]
+        count = len(state.spots)
+        keeping = self.control("keeping", style="button")
+        assert isinstance(keeping, Toggle)
+        invitation = Text("Click the picture on each colour that must not change.", "hint")
         return self.arrange(
-            [self.state.control("mode"), self.fitting(), self.control("strength")],
-            [*self.state.actions(), self._downloads()],
-            [self.picture() or Group("column grows", []), self.gallery()],
-            side,
-            style="broad",
+            [
+                state.control("mode"),
+                self.fitting(),
+                self.control("strength"),
+                replace(keeping, label=f"{keeping.label} ({count})") if count else keeping,
+            ],
+            [*state.actions(), self._downloads()],
+            [Group(f"studio {shape}", parts, aspect=aspect)],
+            None,
+            drawer=[invitation, state.control("tolerance"), self.swatches()]
+            if self.keeping
+            else (),
+            style="whole measured",
         )
-
-
-def _radial(id: str, name: str, palette: colour.Palette, tint: int) -> Panel:
-    bars, fitted, gaussian = palette.radial
-    layers: Marks = [
-        Area([bars], tint, alpha=0.25),
-        along(gaussian, "muted", 1.2, (4, 3)),
-        along(fitted, tint, 2),
-    ]
-    top = 1.08 * max(each[:, 1].max(initial=0) for each in (bars, fitted, gaussian))
-    description = f"{name}: distances under the fitted law"
-    x, y = Axis("distance, in sd"), Axis("density")
-    chart = line_chart(f"radial-{id}", description, layers, x, y, y_range=(0, top or 1))
-    held = " (its limit)" if palette.held[0] else ""
-    return Panel(f"{name}, β = {number(palette.betas[0], 2)}{held}", chart)
