@@ -17,7 +17,9 @@ from sklearn.datasets import load_sample_images
 from threadpoolctl import threadpool_limits
 
 from raolab.assets import ROOT
+from raolab.core.imaging.colour import srgb_to_lab
 from raolab.core.imaging.transfer import score, transfer_colour
+from raolab.core.imaging.transfer.keeping import colour_at
 from raolab.core.io.images import read_image
 from support.recolouring import color_matcher, false_edges, reduced
 from support.results import Result
@@ -76,6 +78,25 @@ def quality(label, photos, targets):
     )
 
 
+def keeping(references):
+    """One click on the astronaut's cheek. Changes are mean distances in Lab."""
+    portrait, rows = skimage.data.astronaut(), []
+    parts = {"face": np.s_[85:165, 195:255], "suit": np.s_[300:340, 50:100]}
+    for reference in references:
+        for keep in ((), colour_at(portrait, None, 200, 125)):
+            result = transfer_colour(portrait, reference, keep=keep)
+            moves = np.linalg.norm(srgb_to_lab(result) - srgb_to_lab(portrait), axis=-1)
+            scores = score(portrait, reference, result)
+            changes = [moves[part].mean() for part in parts.values()]
+            faults = 100 * scores.reversals, 100 * false_edges(portrait, result)
+            rows.append([*changes, scores.palette, *faults])
+    names = [f"change of the {name}" for name in parts]
+    names += ["palette", "reversals, %", "false edges, %"]
+    for label, some in (("nothing kept", rows[::2]), ("the cheek kept", rows[1::2])):
+        for name, mean in zip(names, np.mean(some, axis=0), strict=True):
+            yield Result(f"astronaut, {label}: {name}", mean)
+
+
 def speed(photos):
     calls = {name: ENTRANTS[name] for name in (RIVAL, *MAX_TIME)}
     times = {name: [] for name in [*calls, "alone"]}
@@ -117,6 +138,7 @@ def run(data_folder):
     with threadpool_limits(1):
         yield from quality("samples", photos, targets=True)
         yield from quality("untouched", untouched(), targets=False)
+        yield from keeping(photos)
         yield from speed(photos)
     if sys.platform == "linux":
         yield from memory(photos[0], paths[1])

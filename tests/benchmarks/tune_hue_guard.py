@@ -24,7 +24,8 @@ def results(image, reference):
     *_, transfer = fit_transfer(image, reference)
     for slope in SLOPES:
         maps.MAX_SLOPE = slope
-        yield slope, replace(transfer).apply(image)  # a copy has no table yet
+        # A copy of the map has not been built yet.
+        yield slope, replace(transfer, fitted=replace(transfer.fitted)).apply(image)
 
 
 def main(folder):

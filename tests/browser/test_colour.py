@@ -1,5 +1,6 @@
 import io
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -46,3 +47,36 @@ def test_a_slow_run_plays_to_its_last_frame(visit):
         visitor.slide("Position", last)
         assert visitor.picture("picture") == played
         visitor.page.goto("about:blank")
+
+
+def test_a_click_keeps_a_colour_through_a_reload_until_its_ring_is_deleted(visit):
+    visitor = visit("colour")
+    free = visitor.picture("loupe-after")
+    visitor.press("Keep colours")
+    x, y = visitor.where("loupe")
+    visitor.click(x + 30, y)
+    kept = visitor.picture("loupe-after")
+    assert kept != free
+    visitor.address()
+    visitor.page.reload()
+    expect(visitor.page.get_by_role("button", name="Keep colours (1)")).to_be_visible()
+    visitor.settle()
+    assert visitor.picture("loupe-after") == kept
+    visitor.handle("kept-0").press("Delete")
+    visitor.settle()
+    assert visitor.picture("loupe-after") == free
+    expect(visitor.block("keeping")).to_have_text("Keep colours")
+
+
+def test_a_picture_of_any_shape_fills_its_plot(visit, tmp_path):
+    visitor = visit("colour")
+    for height, width in ((90, 160), (90, 90), (160, 90), (40, 160)):
+        (path := tmp_path / f"{height}-{width}.png").write_bytes(
+            encoded(stripes(0, (height, width)))
+        )
+        visitor.drop("drop-photo", path)
+        box = visitor.block("picture").bounding_box()
+        assert box["width"] / box["height"] == pytest.approx(width / height, rel=0.01)
+        assert box["width"] > 750 or box["height"] > 550
+        for id in ("flow", "goal", "loupe-after", "reference-0"):
+            expect(visitor.block(id)).to_be_in_viewport(ratio=0.9)

@@ -100,3 +100,17 @@ def test_reproduce_compares_four_estimators():
     # Both reach the maximum of the likelihood.
     assert palette["5-D, FP"] == pytest.approx(palette["5-D, offline CIG"], rel=0.01)
     assert Image.open("out/colour-sunset.png").width > 1920
+
+
+def test_keeps_colours_by_code_and_by_place(capsys):
+    start = ["transfer", "in.png", "ref.png", "-o", "out.png"]
+    main([*start, "--keep", "FFFFFF", "--keep-at", "100,20", "--tolerance", "8", "--json"])
+    kept = json.loads(capsys.readouterr().out)["kept"]
+    picked = np.median(IMAGE[18:23, 98:103], axis=(0, 1)).astype(np.uint8)
+    assert kept == ["#ffffff", f"#{picked.tobytes().hex()}"]
+    expected = transfer_colour(IMAGE, REFERENCE, keep=kept, tolerance=8)
+    np.testing.assert_array_equal(Image.open("out.png"), expected)
+    for wrong in (["--keep", "skin"], ["--keep-at", "20,100"], ["--keep-at", "3"]):
+        with pytest.raises(SystemExit):
+            main([*start[:-1], "other.png", *wrong])
+    assert not Path("other.png").exists()

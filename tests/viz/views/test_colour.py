@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 
 from raolab.core import transfer_colour
-from raolab.core.imaging.transfer import MODES
+from raolab.core.imaging.transfer import MODES, score
+from raolab.viz.runtime import workspace
 from support.monkey import run_monkey
 from support.pictures import encoded
 from support.shared import complaint, link, picture, released, reopened, shared
@@ -68,7 +69,7 @@ def test_a_flat_grey_picture_works_in_every_map(remote, shape):
     for name in MODES.values():
         assert remote.choose("mode", name) == ""
     assert remote.choose("view", "Compare") == ""
-    assert len(remote.rows("scores")) == 8
+    assert len(remote.rows("scores")) == 5
 
 
 def test_no_sequence_of_moves_breaks_the_page(remote, caplog):
@@ -108,10 +109,68 @@ def test_only_the_last_frame_looks_final_and_a_new_run_is_shown_at_its_end(remot
         assert (after(remote), remote.view.frame) == ("after", None)
 
 
-def test_a_compared_picture_opens_under_transfer(remote):
+def test_compare_shows_the_four_estimators_of_the_chosen_map_with_one_loupe(remote):
+    remote.upload("drop-photo", ("large.png", encoded(large := noise([70, 90, 170], (150, 200)))))
+    remote.choose("mode", MODES["gradient"])
     remote.choose("view", "Compare")
-    remote.send("entry-2", "click", [5, -5])
+    names = [f"5-D, {name}" for name in ("MM", "FP", "offline CIG", "online CIG")]
+    assert [plot["description"] for plot in remote.all("Plot")][2:] == names
+    result = transfer_colour(large, ORANGE, mode="gradient", method="moments")
+    assert remote.rows("scores")[0][3] == f"{score(large, ORANGE, result).palette:.1f}"
+
+    def loupes():
+        return [remote.find(f"loupe-entry-{at}")["bitmap"] for at in range(4)]
+
+    before = loupes()
+    remote.send("entry-3", "drag", {"place": [5, -5]})
+    assert not set(before) & set(loupes())
+    seen = loupes()[1]
+    remote.send("scores", "pick", 1)
     assert (remote.page.view, remote.find("fitting")["label"]) == ("transfer", "Fit by FP")
+    assert remote.find("loupe-after")["bitmap"] == seen
+
+
+def keep(remote, *places):
+    remote.send("keeping", "set", True)
+    return [remote.send("picture", "click", place) for place in places]
+
+
+def test_a_kept_colour_is_in_the_downloads_and_a_workspace_and_can_be_undone(remote):
+    keep(remote, [30.5, -20.5])
+    picked = np.median(BLUE[18:23, 28:33], axis=(0, 1)).astype(np.uint8)
+    expected = transfer_colour(BLUE, ORANGE, keep=picked)
+    assert (saved(remote) == expected).all()
+    assert (saved(reopened(remote)) == expected).all()
+    table = remote.download("cube")[1]
+    remote.send("undo", "press")
+    assert (saved(remote) == transfer_colour(BLUE, ORANGE)).all()
+    assert remote.download("cube")[1] != table
+
+
+def test_each_picture_has_its_own_kept_colours_even_under_one_name(remote):
+    keep(remote, [30, -20], [60, -20])
+    remote.upload("drop-photo", ("blue.png", encoded(ORANGE)))
+    assert remote.find("keeping")["label"] == "Keep colours"
+    remote.send("photo-6", "press")
+    remote.send("swatch-0", "press")
+    assert remote.find("kept-0")["place"] == pytest.approx([60, -20], abs=0.01)
+    assert "kept_spots" not in workspace.from_fragment("colour", link(remote))
+
+
+def test_a_link_holds_a_samples_kept_colours():
+    remote = shared("colour")
+    free = remote.find("loupe-after")["bitmap"]
+    remote.send("keeping", "set", True)
+    remote.send("keep-loupe", "press")
+    other = shared("colour", link(remote))
+    assert other.find("loupe-after")["bitmap"] == remote.find("loupe-after")["bitmap"] != free
+
+
+def test_a_transparent_spot_cannot_be_kept(remote):
+    glass = np.dstack([BLUE, np.tile(np.uint8(255) * (np.arange(120) < 60), (90, 1))])
+    remote.upload("drop-photo", ("glass.png", encoded(glass)))
+    assert "transparent" in keep(remote, [100, -20])[0]
+    assert remote.find("keeping")["label"] == "Keep colours"
 
 
 def test_a_released_link_opens():

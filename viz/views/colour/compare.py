@@ -53,12 +53,17 @@ class Rival:
         return name if mode in colour.BASELINES else f"{name}, {colour.ESTIMATORS[self.method]}"
 
 
+def _rivals(chosen: str) -> list[tuple[str, str]]:
+    """The chosen map by each of its estimators, and then each other map by the default one."""
+    methods = colour.estimators_for(chosen) or [colour.DEFAULT_METHOD]
+    others = [(mode, colour.DEFAULT_METHOD) for mode in _MAPS if mode != chosen]
+    return [(chosen, method) for method in methods] + others
+
+
 def _try_each(
     photo: Photo, reference: Photo, chosen: str, family: str, kept: KeptColours
 ) -> Generator[object, None, tuple[Rival, ...]]:
-    """The chosen map by each of its estimators, and then each other map by the default one."""
-    rivals = [(chosen, each) for each in colour.estimators_for(chosen) or [colour.DEFAULT_METHOD]]
-    rivals += [(mode, colour.DEFAULT_METHOD) for mode in _MAPS if mode != chosen]
+    rivals = _rivals(chosen)
     image, target = photo.picture.levels(), reference.picture.levels()
     entries: tuple[Rival, ...] = ()
     for at, (mode, method) in enumerate(rivals):
@@ -99,8 +104,8 @@ class CompareMaps(View):
         public="state.of_samples",
     )
 
-    def _look_closer(self, entry: Rival) -> None:
-        self.state.mode, self.state.method = entry.transfer.mode, entry.method
+    def _look_closer(self, row: int) -> None:
+        self.state.mode, self.state.method = _rivals(self.state.mode)[row]
         self.root.setter("view")("transfer")
 
     @figure
@@ -163,7 +168,7 @@ class CompareMaps(View):
             for entry in entries
         ]
         header = ["Map", "fit, ms", "in all, ms", "palette", "structure", "clipped"]
-        table = Table("scores", header, rows, on_pick=lambda at: self._look_closer(entries[at]))
+        table = Table("scores", header, rows, on_pick=self._look_closer)
         return Group("section wide-names", [table])
 
     @readout.of("entries.result")
@@ -182,8 +187,7 @@ class CompareMaps(View):
         return {"best_palette": nearest, "best_structure": truest}
 
     def layout(self) -> Layout:
-        state, photo = self.state, self.state.loaded_photo.result
-        aspect, count = photo.aspect if photo else 16 / 9, len(state.spots)
+        state, aspect, count = self.state, self.state.aspect, len(self.state.spots)
         report = Group("column report", [self.scores(), self.verdict(), Text(_KEY, "note")])
         kept = Text(f"Each keeps the colours chosen under Transfer ({count}).", "label")
         shape = "upright" if aspect < 0.72 else "squarish" if aspect < 1.25 else "wide"

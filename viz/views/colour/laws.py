@@ -43,7 +43,7 @@ def clouds(now: Transfer, axes: tuple[int, int], strength: float, player: Player
     return Tiles(
         panels,
         "The two clouds of colours, in CIE Lab",
-        [Text("Picture, moved by the strength", "label"), Text("Reference", "label")],
+        [Text("Picture, as recoloured", "label"), Text("Reference", "label")],
         legend=legend,
         player=player,
         style="row clouds",

@@ -54,7 +54,6 @@ class Photo(Shown):
         self.thumbnail = Bitmap.photo(self.small.on_white(), 220)
         #: The colours at their full depth, and the alpha.
         self.levels = split_alpha(picture.levels())
-        self.aspect = picture.rgb.shape[1] / picture.rgb.shape[0]
 
     def colour_at(self, spot: Floats) -> Pixels:
         """At shares of the width and the height."""
@@ -138,6 +137,13 @@ class ColourState(State):
         """The chosen method if this map can use it, and otherwise the default."""
         usable = self.method in colour.estimators_for(self.mode)
         return self.method if usable else colour.DEFAULT_METHOD
+
+    @property
+    def aspect(self) -> float:
+        """The width over the height of the room for the picture. It stays while another is read."""
+        photo = self.loaded_photo.latest
+        height, width = photo.rgb.shape[:2] if photo else (9, 16)
+        return float(np.clip(width / height, 0.2, 12))
 
     @property
     def _photo_key(self) -> str:

@@ -365,8 +365,7 @@ class TransferView(View, Replay):
         return [Group("cluster", switches), shown, key]
 
     def layout(self) -> Layout:
-        state, picture, photo = self.state, self.picture(), self.state.loaded_photo.result
-        aspect = photo.aspect if photo else 16 / 9
+        state, picture, aspect = self.state, self.picture(), self.state.aspect
         shape = "upright" if aspect < 1.15 else "wide" if aspect < 2.6 else "panorama"
         note = Text(picture.note, "note") if picture and picture.note else None
         choices = Group("column grows", [note, picture and picture.player, self.gallery()])
