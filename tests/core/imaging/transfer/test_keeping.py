@@ -8,6 +8,7 @@ from raolab.core.imaging.transfer import MODES, fit_transfer
 from raolab.core.imaging.transfer.keeping import KeptColours, colour_at
 
 PORTRAIT = data.astronaut()[::2, ::2]
+NOTICEABLE = 2.3  # the least difference in Lab that an eye sees
 GREEN = np.random.default_rng(0).normal([60, 110, 50], 25, (60, 60, 3)).clip(0, 255) / 255
 CHEEK, OTHER_CHEEK, SUIT = PORTRAIT[62, 100], np.s_[58:65, 120:126], np.s_[150:170, 25:50]
 
@@ -25,7 +26,7 @@ def fit():
 def test_a_cheek_keeps_the_face_and_the_suit_still_changes(mode):
     free, kept = (transfer_colour(PORTRAIT, GREEN, mode=mode, keep=x) for x in ((), CHEEK))
     assert change(free, OTHER_CHEEK) > 20
-    assert change(kept, OTHER_CHEEK) < 1
+    assert change(kept, OTHER_CHEEK) < NOTICEABLE
     assert change(kept, SUIT) > 0.8 * change(free, SUIT)
 
 
@@ -55,7 +56,7 @@ def test_the_cube_carries_them_to_another_reader(fit, strength):
     table = np.loadtxt(kept.cube(strength).decode().splitlines()[1:]).reshape(65, 65, 65, 3)
     read = 255 * RegularGridInterpolator(3 * [np.linspace(0, 255, 65)], table)(PORTRAIT[..., ::-1])
     assert np.abs(read - kept.apply(PORTRAIT, strength)).max() < 1.1
-    assert change(read / 255, OTHER_CHEEK) < 1 < 10 < change(read / 255, SUIT)
+    assert change(read / 255, OTHER_CHEEK) < NOTICEABLE < 10 < change(read / 255, SUIT)
 
 
 @pytest.mark.parametrize("mode", ["single", "gradient"])
