@@ -47,11 +47,10 @@ class KeptColours:
         low, high = TOLERANCE_BOUNDS
         if not low <= tolerance <= high:
             raise InputError(f"The tolerance must lie from {low} to {high}, not {tolerance}.")
-        several: list[Any] = [colours]
-        if isinstance(colours, list | tuple) or np.ndim(colours):
-            several = list(colours)  # type: ignore[arg-type]
-            if several and all(isinstance(each, int | float | np.number) for each in several):
-                several = [colours]
+        given: Any = colours
+        several = list(given) if isinstance(given, list | tuple) or np.ndim(given) else [given]
+        if several and all(isinstance(each, int | float | np.number) for each in several):
+            several = [given]
         if len(several) > MAX_KEPT:
             raise InputError(f"At most {MAX_KEPT} colours can be kept, not {len(several):,}.")
         return cls(tuple(map(_code, several)), tolerance)
