@@ -360,7 +360,8 @@ def test_every_family_is_the_installed_apps(python, name, view):
     fragment = to_fragment({"family": name, "view": view})
     app, site = (shared("plane", fragment, store=x) for x in (SessionStore(Scheduler()), python))
     without_baselines(app)
-    for move, notice in run_monkey(app, 1, 2, AVOIDED):
+    # With too long a step the descent diverges, and so magnifies the last bit of rounding.
+    for move, notice in run_monkey(app, 1, 2, (*AVOIDED, "step")):
         assert site.send(*move) == notice
     assert list(differences(whole_scene(app), whole_scene(site), IGNORED)) == []
 

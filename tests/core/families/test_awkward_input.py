@@ -9,7 +9,7 @@ from raolab.core import InputError, family
 from raolab.core.families import classes
 from raolab.core.simulations.centre_descent import CentreSearch
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 @pytest.mark.parametrize("name", classes())

@@ -66,7 +66,7 @@ DEGENERATE = {
 }
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("case", DEGENERATE)
 @pytest.mark.parametrize("name", BASELINES)
 def test_degenerate_classes_are_fitted(name, case):

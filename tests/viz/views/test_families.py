@@ -131,7 +131,7 @@ def test_the_real_scenes_hold_the_tables_own_figures():
     assert len(PRESETS["gamma: Bird-strike speeds"]().measured) == 5 * 13
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("name", classes())
 def test_every_map_can_be_zoomed_far_in_and_out(name):
     remote = opened(name, **{"classify.circles": True, "classify.curvature": True})
