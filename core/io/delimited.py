@@ -9,7 +9,6 @@ from io import BytesIO, TextIOWrapper
 from itertools import islice
 from typing import Any
 
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -63,7 +62,7 @@ def read_delimited(content: bytes, options: ReadOptions, code_page: str | None) 
         ) from error
     try:
         return _read(content, encoding, options)
-    except (pa.ArrowInvalid, csv.Error, clevercsv.Error) as error:
+    except (pa.ArrowInvalid, csv.Error) as error:
         raise InputError(f"The file cannot be read as a table: {str(error)[:200]!r}") from error
 
 
@@ -130,12 +129,27 @@ def _dialect(top: list[str]) -> tuple[str, str | None]:
     data = [bool(_HOLDS_A_NUMBER.match(line[:500])) for line in lines]
     first = next((at for at in range(len(lines)) if all(data[at : at + 3])), 0)
     lines = lines[max(first - 1, 0) :][: max(3, min(60, 50_000 // max(map(len, lines))))]
-    dialect = clevercsv.Detector().detect("".join(lines), delimiters=list(_SEPARATORS))
-    found = dialect and dialect.delimiter
+    found = _separator(lines)
     # A comma between digits is decimal if the header has none.
     if not found or (found == "," and "," not in lines[0]):
         return _aligned(lines) or (found or ",", None)
     return found, None
+
+
+def _separator(lines: list[str]) -> str | None:
+    sample = "".join(lines)
+    present = [separator for separator in _SEPARATORS if separator in sample]
+    if len(present) == 1:
+        widths = set(map(len, csv.reader(lines, delimiter=present[0])))
+        if len(widths) == 1 and widths != {1}:
+            return present[0]
+    import clevercsv  # Importing it takes longer than reading a small table.
+
+    try:
+        dialect = clevercsv.Detector().detect(sample, delimiters=list(_SEPARATORS))
+    except clevercsv.Error as error:
+        raise csv.Error(error) from error
+    return dialect.delimiter if dialect else None
 
 
 def _aligned(lines: list[str]) -> tuple[str, str] | None:

@@ -6,9 +6,9 @@ over. Temperature scaling undoes that, and changes no decision.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
 from raolab.core.arrays import Floats, Indices, Mask, take
@@ -21,7 +21,9 @@ _FOLDS = 5
 _MAX_POPULATIONS = 2000
 _MAX_POINTS = 20_000
 _LEAST_A_CLASS = 20
-_LOG_TEMPERATURES = (-1.5, 8.5)
+# The search for ln(temperature) starts in the middle of −1.5 to 8.5, and halves its step.
+_LOG_TEMPERATURE = 3.5
+_STEPS = 2.5 / 2 ** np.arange(8)
 _DOUBTS = np.geomspace(1e-4, 0.5, 40)
 # The log likelihood ratio by which held-out populations must refute the rule's own posteriors.
 _EVIDENCE = 3.0
@@ -132,6 +134,7 @@ def calibrate(
     def of_truth(temperature: float) -> Floats:
         return np.asarray(log_softmax(scores / temperature, axis=1)[np.arange(len(truth)), truth])
 
+    @cache
     def by_doubt(log_temperature: float) -> tuple[Floats, Floats]:
         """For each of the doubts, the log likelihood and the log posterior."""
         chances, doubts = np.exp(of_truth(np.exp(log_temperature))), _DOUBTS[:, None]
@@ -142,9 +145,9 @@ def calibrate(
         prior = 0.5 * np.log(_DOUBTS) + _TRUSTED * np.log1p(-_DOUBTS) - away**2 / 2
         return likelihoods, likelihoods + prior
 
-    best = minimize_scalar(
-        lambda at: -by_doubt(at)[1].max(), bounds=_LOG_TEMPERATURES, options={"xatol": 0.01}
-    ).x
+    best = _LOG_TEMPERATURE
+    for step in _STEPS:
+        best = max(best, best - step, best + step, key=lambda at: by_doubt(at)[1].max())
     likelihoods, belief = by_doubt(best)
     if trust_rule and likelihoods.max() - of_truth(1) @ weights < _EVIDENCE:
         return Calibration()

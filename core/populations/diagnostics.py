@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
 from scipy.special import betainc, betaincinv, erf, gammainccinv, gammaincinv, gammaln
 
 from raolab.core.arrays import Floats, Indices, Mask
@@ -195,6 +194,8 @@ def uncertainty_radius(size: float, mass: float = 0.95) -> float:
         density = 2 * np.exp(shape * np.log(halved) - halved - gammaln(shape))
         held = (erf(np.sqrt(n) * half_width) * density * np.cos(angle)) @ _WEIGHTS
         return float(mass - held * (high - low) * np.pi / 4)
+
+    from scipy.optimize import brentq  # slow to import
 
     rayleigh = 0.5 * np.log(-np.log1p(-mass) / n)  # the answer as n → ∞
     return float(np.exp(brentq(shortfall, rayleigh - 1, rayleigh + 0.3 + 4 / n)))

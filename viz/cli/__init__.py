@@ -1,6 +1,8 @@
 """The `raolab` command. A subcommand is a module with `configure(parser)` and `run(options)`."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -46,6 +48,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # hold Arrow to one thread, which slows the reading of large tables.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # Looking for garbage among the libraries' objects, while they load and again at the exit,
+    # took a fifth of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # On Windows, redirected output has a local code page, which lacks σ and many users' names.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

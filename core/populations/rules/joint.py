@@ -5,9 +5,6 @@ from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
-from scipy.linalg import cholesky
-from scipy.linalg.blas import dtrmm
-from scipy.linalg.lapack import dtrtri
 from scipy.special import gammaln
 
 from raolab.core.arrays import Floats, Indices, Mask
@@ -98,12 +95,17 @@ class JointRule(Rule):
 
 def whitener(scatter: Floats) -> Floats:
     """The inverse Cholesky factor of a Σ."""
+    from scipy.linalg import cholesky  # slow to import, and no other rule needs it
+    from scipy.linalg.lapack import dtrtri
+
     # Both from SciPy: calls that alternate between its BLAS threads and NumPy's are very slow.
     return np.asarray(dtrtri(cholesky(scatter, lower=True), lower=1)[0])
 
 
 def student_log_density(whitener: Floats, vectors: Floats) -> Floats:
     """Of the Student-t about 0, at vectors (n, p), which it overwrites."""
+    from scipy.linalg.blas import dtrmm
+
     size, white = len(whitener), dtrmm(1.0, whitener, vectors.T, lower=1, overwrite_b=1)
     power = (_FREEDOM + size) / 2
     peak = gammaln(power) - gammaln(_FREEDOM / 2) - size / 2 * np.log(_FREEDOM * np.pi)

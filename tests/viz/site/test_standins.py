@@ -165,14 +165,8 @@ def test_roots_and_minima_agree():
         def rising(x, centre=centre, scale=scale, wave=wave):
             return np.tanh(scale * (x - centre)) + wave * (x - centre) ** 3
 
-        def dipping(x, centre=centre, scale=scale, wave=wave):
-            return np.logaddexp(scale * (x - centre), centre - x) + wave * np.sin(3 * x)
-
         wanted = scipy.optimize.brentq(rising, -5, 6)
         assert optimize.brentq(rising, -5, 6) == pytest.approx(wanted, abs=1e-11)
-        how = {"bounds": (-3, 3.5), "options": {"xatol": 0.01}}
-        wanted = scipy.optimize.minimize_scalar(dipping, **how).x
-        assert optimize.minimize_scalar(dipping, **how).x == pytest.approx(wanted, abs=1e-11)
     with pytest.raises(ValueError, match="signs"):
         optimize.brentq(np.exp, 0, 1)
 

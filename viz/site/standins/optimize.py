@@ -1,22 +1,14 @@
 """Stands in for scipy.optimize."""
 
 import math
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Indices
 
-_GOLDEN = (3 - math.sqrt(5)) / 2
-_ROOT_EPSILON = math.sqrt(2.2e-16)
 _MAX_STEPS = 500
-
-
-class Minimum(NamedTuple):
-    x: float
-    fun: float
 
 
 def linear_sum_assignment(matrix: ArrayLike, maximize: bool = False) -> tuple[Indices, Indices]:
@@ -79,44 +71,3 @@ def brentq(f: Callable[[float], float], a: float, b: float) -> float:
             a, at_a = b, at_b
         b, at_b = root, at_root
     return root
-
-
-def minimize_scalar(
-    f: Callable[[float], float], *, bounds: tuple[float, float], options: Mapping[str, float] = {}
-) -> Minimum:
-    """Brent's search. With SciPy's constants it tries the same points, whatever the tolerance."""
-    low, high = bounds
-    first = low + _GOLDEN * (high - low)
-    best = second = third = Minimum(first, f(first))
-    step = earlier = 0.0
-    for _ in range(_MAX_STEPS):
-        x, middle = best.x, (low + high) / 2
-        least = _ROOT_EPSILON * abs(x) + options.get("xatol", 1e-5) / 3
-        if abs(x - middle) <= 2 * least - (high - low) / 2:
-            break
-        vertex = _to_vertex(best, second, third) if abs(earlier) > least else math.inf
-        if abs(vertex) < abs(earlier) / 2 and low < x + vertex < high:
-            is_at_edge = min(x + vertex - low, high - x - vertex) < 2 * least
-            earlier, step = step, math.copysign(least, middle - x) if is_at_edge else vertex
-        else:
-            earlier = (low if x >= middle else high) - x
-            step = _GOLDEN * earlier
-        place = x + (-1 if step < 0 else 1) * max(abs(step), least)
-        tried = Minimum(place, f(place))
-        if tried.fun <= best.fun:
-            low, high = (x, high) if place >= x else (low, x)
-            best, second, third = tried, best, second
-            continue
-        low, high = (place, high) if place < x else (low, place)
-        if tried.fun <= second.fun or second.x == x:
-            second, third = tried, second
-        elif tried.fun <= third.fun or third.x in (x, second.x):
-            third = tried
-    return best
-
-
-def _to_vertex(best: Minimum, second: Minimum, third: Minimum) -> float:
-    """The step from the best point to the vertex of the parabola through all three."""
-    near, far = best.x - second.x, best.x - third.x
-    r, q = near * (best.fun - third.fun), far * (best.fun - second.fun)
-    return (near * r - far * q) / (2 * (q - r)) if q != r else math.inf
