@@ -26,6 +26,7 @@ from raolab.viz.cli.common import check_outputs, existing
 from raolab.viz.cli.reading import add_reading_options, naming_flags, read
 from raolab.viz.scene.numbers import count, p_value, percent, probability
 from raolab.viz.terminal import print_rows, with_progress
+from raolab.viz.views.data.reasons import why
 
 _MAX_ROWS_PRINTED = 40
 
@@ -201,6 +202,7 @@ def _summary(
         "families": [fit.name for fit in populations.fits],
         "rule": "clusters" if study.clustered else study.model.rule,
         **validation,
+        "why": with_progress("Trying every aspect", why(study)),
         "columns": {name: value for name, value in asdict(recipe).items() if value},
         "left_out": [asdict(each) for each in populations.left_out],
         "notes": notes,
@@ -266,6 +268,10 @@ def _print(summary: dict[str, Any], verdict: list[str]) -> None:
         print_rows([["rule", "accuracy", "spread", "calibration error"], *rows])
     for sentence in verdict:
         print(sentence)
+    if len(summary["classes"]) > 1:
+        reasons = summary["why"]
+        leading = [each["sentence"] for each in reasons["findings"] if not each["follows_level"]]
+        print("", reasons["summary"], *(f"  {x}" for x in leading[:3]), *reasons["notes"], sep="\n")
     if odd := summary["odd_ones"]:
         print(f"\nOdd for their own class ({len(odd):,}):")
         rows = [[each["population"], p_value(each["p_value"])] for each in odd]

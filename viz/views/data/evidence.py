@@ -1,0 +1,141 @@
+"""The picture that proves a finding: each population's statistic, beside the classes' own rows."""
+
+import numpy as np
+
+from raolab.core.families import family
+from raolab.core.populations.explanation import Explanation, Finding
+from raolab.core.populations.pooling import correlation_ellipse, histograms, pooled
+from raolab.core.prose import shortened
+from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
+from raolab.viz.scene.figure import Panel
+from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
+
+_MAX_ROWS, _MAX_NAMED = 16, 5
+# A class has a row of height 1. Its dots, and its histogram, leave room for its name above.
+_JITTER, _MIDDLE, _TALLEST = 0.2, 0.32, 0.8
+_ROWS_DRAWN = 700
+_TITLES = {
+    "level": "All the measurements",
+    "spread": "Measurements, less their own mean",
+    "shape": "Measurements, standardised",
+    "correlation": "Measurements, standardised",
+    "shares": "The mean shares",
+}
+
+
+class Evidence:
+    """Made in a task. The classes stand in rows, with the highest at the top."""
+
+    def __init__(self, explanation: Explanation, finding: Finding, names: tuple[str, ...]) -> None:
+        self.explanation, self.finding, self.names = explanation, finding, names
+        labels, values = explanation.labels, finding.values
+        medians = {int(k): explanation.median(finding, (k,)) for k in np.unique(labels)}
+        order = sorted((k for k in medians if np.isfinite(medians[k])), key=medians.__getitem__)
+        self.is_cut = len(order) > _MAX_ROWS
+        self.rows = order[: _MAX_ROWS // 2] + order[-_MAX_ROWS // 2 :] if self.is_cut else order
+        self.medians = [medians[label] for label in self.rows]
+        shown = np.isin(labels, self.rows) & np.isfinite(values)
+        heights = np.zeros(len(names))
+        heights[self.rows] = np.arange(len(self.rows)) + _MIDDLE
+        jitter = np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(labels))
+        self.members, self.statistics = explanation.members[shown], values[shown]
+        self.places = np.column_stack([values, heights[labels] + jitter])[shown]
+        self.pools = {
+            label: pooled(
+                explanation.populations, explanation.members[labels == label], finding.aspect
+            )
+            for label in self.rows
+        }
+        self.panel = self._panel()
+
+    def legend(self) -> list[Span]:
+        spans = [Span("a population", "muted", swatch="dot"), Span("median", "ink", swatch="line")]
+        if self.finding.aspect.kind == "shape":
+            spans.append(Span("a normal shape", "ink", swatch="dashes"))
+        if self.finding.aspect.kind == "correlation":
+            ends = self.rows[-1], self.rows[0]
+            spans += [
+                Span(f"{shortened(self.names[k], 24)}, at 2 σ", k, swatch="ring") for k in ends
+            ]
+        if self.is_cut:
+            spans.append(Span(f"The {_MAX_ROWS // 2} highest and lowest are shown."))
+        return spans
+
+    def strip(self, statistic: str) -> Plot:
+        """All of the left plot but its dots."""
+        low, high = self.statistics.min(), self.statistics.max()
+        if self.finding.aspect.kind == "spread" and high > 10 * low > 0:
+            axis, ends = Axis(statistic, "log"), (low / 1.2, high * 1.2)
+        else:
+            room = 0.04 * (high - low) or 1.0
+            axis, ends = Axis(statistic), (low - room, high + room)
+        ticks = np.array([[[x, y + 0.04], [x, y + 0.6]] for y, x in enumerate(self.medians)])
+        layers = [self._floors(*ends), Lines(ticks, "ink", width=2), *self._names(ends[0])]
+        box = Box(*ends, 0, len(self.rows))
+        return Plot("statistics", f"Each population's {statistic}, by class", box, layers, x=axis)
+
+    def _panel(self) -> Panel:
+        populations, aspect = self.explanation.populations, self.finding.aspect
+        bands = [populations.bands[band] for band in aspect.channels]
+        known = populations.samples or aspect.kind == "shares"
+        title = _TITLES[aspect.kind] if known else "Normal laws of these μ and σ"
+        plot = self._clouds(*bands) if aspect.kind == "correlation" else self._ridges(bands[0])
+        return Panel(title, plot)
+
+    def _floors(self, left: float, right: float) -> Lines:
+        return Lines(np.array([[[left, y], [right, y]] for y in range(len(self.rows))]), "rule")
+
+    def _names(self, left: float) -> list[Layer]:
+        return [
+            Label(
+                np.array([left, y + 1]),
+                shortened(self.names[label], 28),
+                "ink",
+                offset=(2, 9),
+                align="left",
+                bold=label in self.finding.high + self.finding.low,
+            )
+            for y, label in enumerate(self.rows)
+        ]
+
+    def _ridges(self, band: str) -> Plot:
+        aspect = self.finding.aspect
+        shares = self.explanation.populations.shares.get(aspect.channels[0])
+        categories = shares.names if shares else ()
+        edges, densities = histograms([self.pools[k][:, 0] for k in self.rows], len(categories))
+        bell = family("normal").outline(np.array([0.0, 1]), 4) if aspect.kind == "shape" else None
+        unit = _TALLEST / (max(densities.max(), 0 if bell is None else bell[:, 1].max()) or 1)
+        layers: list[Layer] = [self._floors(edges[0], edges[-1])]
+        for y, (label, density) in enumerate(zip(self.rows, densities, strict=True)):
+            steps = np.column_stack([edges.repeat(2), y + unit * np.r_[0, density.repeat(2), 0]])
+            layers += [Area([steps], label, alpha=0.4), Lines([steps], label, width=1.2)]
+            if bell is not None:
+                layers.append(Lines([bell * [1, unit] + [0, y]], "ink", alpha=0.7, dash=(3, 3)))
+        axis: Axis | None = Axis(f"{band}, in standard deviations" if bell is not None else band)
+        bottom = 0.0
+        if categories:
+            axis, bottom = None, -0.08 * len(self.rows)
+            layers += [
+                Label(np.array([at, 0]), shortened(name, 14), offset=(0, 12))
+                for at, name in enumerate(categories)
+                if len(categories) <= _MAX_NAMED or name == self.finding.statistic.part
+            ]
+        box = Box(edges[0], edges[-1], bottom, len(self.rows))
+        layers += self._names(edges[0])
+        return Plot("pooled", f"The histogram of {band} in each class", box, layers, x=axis)
+
+    def _clouds(self, first: str, second: str) -> Plot:
+        layers, ends = list[Layer](), [self.rows[0], self.rows[-1]]
+        layers += [Dots(self.pools[k][:_ROWS_DRAWN], k, radius=1.8, alpha=0.45) for k in ends]
+        for label in ends:
+            ring = correlation_ellipse(self.pools[label], 2)
+            layers += [Lines([ring], "panel", width=5), Lines([ring], label, width=2.5)]
+        return Plot(
+            "clouds",
+            f"Standardised rows of {first} and {second}, in the highest and the lowest class",
+            Box(-3, 3, -3, 3),
+            layers,
+            x=Axis(first),
+            y=Axis(second),
+            camera=Camera("clouds", "", locked=True),
+        )

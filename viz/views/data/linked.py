@@ -1,0 +1,78 @@
+"""Populations as dots in any plot, linked to the Data page's selection."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from raolab.core.arrays import Floats, Indices
+from raolab.core.geometry.regions import inside
+from raolab.viz.scene.blocks import Group, Plot, Popup, Span, Text
+from raolab.viz.scene.layers import Dots, Layer
+from raolab.viz.scene.numbers import count
+from raolab.viz.views.common.spaces.decisions import dot_radius
+from raolab.viz.views.data.analysis import Analysis
+from raolab.viz.views.data.findings import Findings
+
+
+@dataclass(frozen=True)
+class LinkedDots:
+    analysis: Analysis
+    findings: Findings
+    #: The populations on show, and where each one stands.
+    members: Indices
+    places: Floats
+
+    def place_of(self, index: int | None) -> int | None:
+        """Which of the dots a population is, if any."""
+        found = () if index is None else np.flatnonzero(self.members == index)
+        return int(found[0]) if len(found) else None
+
+    def under(self, plot: Plot, facts: str = "", largest: float = 4.5) -> Plot:
+        """The plot with the dots under its layers. `facts` are of the hovered one."""
+        analysis, findings = self.analysis, self.findings
+        members, places = self.members, self.places
+        selection, radius = analysis.file.selection, min(dot_radius(len(places)), largest)
+        colours, hollow = findings.colours[members], ~findings.fitted_to[members]
+        selected = selection.among(findings)
+        several = len(selected) > 1 or bool(selection.cell)
+
+        def hover(at: int | None) -> None:
+            analysis.hovered = None if at is None or at >= len(members) else int(members[at])
+
+        layers: list[Layer] = [
+            Dots(
+                places,
+                colours,
+                radius=radius,
+                alpha=0.18 if several else 0.75,
+                hollow=hollow,
+                id=f"{plot.id}-dots",
+                on_hover=hover,
+                on_pick=lambda at: selection.select(members[at : at + 1]),
+            )
+        ]
+        if several:
+            own = np.isin(members, selected, kind="table")
+            layers.append(Dots(places[own], colours[own], radius=radius + 0.7, hollow=hollow[own]))
+        layers += plot.layers
+        if (at := self.place_of(analysis.focus)) is not None:
+            layers.append(Dots(places[[at]], "ink", radius=7, hollow=True))
+        popup = None
+        if (at := self.place_of(analysis.hovered)) is not None:
+            name = Span(findings.name(members[at]), colours[at], swatch="dot", bold=True)
+            popup = Popup(places[at], [Text([name]), Text(facts, "note")])
+        return replace(
+            plot,
+            layers=layers,
+            popup=popup,
+            on_click=lambda _: selection.select([]),
+            on_lasso=lambda corners: selection.select(np.sort(members[inside(places, corners)])),
+        )
+
+
+def list_selected(analysis: Analysis, findings: Findings) -> Group:
+    selection = analysis.file.selection
+    members, columns = selection.among(findings), ("Population", "Class", "Predicted")
+    heading = Text(f"{count(len(members), 'population')} selected", "heading", "selected")
+    table = selection.table(findings, analysis.band, members, columns)
+    return Group("column selected", [heading, *table])
