@@ -20,6 +20,8 @@ from raolab.core.steps import Steps, part
 #: How often classes that do not differ may get any finding at all.
 FALSE_FINDINGS = 0.01
 MAX_FINDINGS = 40
+# With fewer observations even ranks that do not overlap could be chance, so values are tested.
+_FEWEST_RANKED = 20
 # The p-value at which plain averages confirm what the ranks say.
 _CONFIRMED = 0.001
 # The score of a band of categories is from so many of its most telling shares.
@@ -71,8 +73,8 @@ class Explanation:
     folds: str
     #: Whether the larger populations were cut down, so that size cannot tell the classes apart.
     equalised: bool
-    #: Whether there are so few populations that even a perfect separation would fail the test.
-    too_few: bool
+    #: Whether the test had so few observations that only a very large difference could pass.
+    few: bool
 
     @property
     def chance(self) -> float:
@@ -100,8 +102,9 @@ def explain(populations: PopulationSet, labels: Indices) -> Steps[Explanation]:
 
     # Ten blocks of time leave the test more to go by than five would.
     units, held_out = split(own, groups, times, 10, 0, 0).units, split(own, groups, times, 5, 0, 0)
-    names, ranks = list(judged), (yield from part(_ranked(judged), 2, 4))
-    contrast, threshold = _Contrast(ranks, own, units), FALSE_FINDINGS / len(judged)
+    few = len(np.unique(units * len(classes) + own)) < _FEWEST_RANKED
+    names, scores = list(judged), (yield from part(_scores(judged, ranked=not few), 2, 4))
+    contrast, threshold = _Contrast(scores, own, units), FALSE_FINDINGS / len(judged)
     #: Each aspect's statistics by their numbers, with the strongest first in both.
     columns: dict[Aspect, list[int]] = {}
     for column in np.argsort(-contrast.strengths, kind="stable"):
@@ -155,7 +158,7 @@ def explain(populations: PopulationSet, labels: Indices) -> Steps[Explanation]:
         passed=len(passed) - len(shortlist) + len(found),
         folds=held_out.description,
         equalised=bool(thinned),
-        too_few=not found and contrast.least_p_value() > threshold,
+        few=few,
     )
 
 
@@ -185,11 +188,17 @@ def _equal(sizes: Floats, labels: Indices) -> Floats:
 
 
 def _unbiased(values: Floats, aspect: Aspect, sizes: Floats | None) -> Floats:
-    """Means, variances or shares, standardised. An undefined one is the average."""
+    """Means, variances or shares, standardised."""
     if aspect.kind == "spread":
         n = np.inf if sizes is None else sizes[:, aspect.channels[0]].clip(2)
         values = values**2 / (1 - 1 / n)
-    return np.nan_to_num((values - np.nanmean(values)) / (np.nanstd(values) or 1))
+    return _standard(values)
+
+
+def _standard(values: Floats) -> Floats:
+    """With a mean of 0 and an sd of 1. An undefined value is the average."""
+    known = values[~np.isnan(values)]
+    return np.nan_to_num((values - known.mean()) / (known.std() or 1))
 
 
 def _is_skewed(found: Statistics, channels: tuple[int, ...]) -> bool:
@@ -197,30 +206,33 @@ def _is_skewed(found: Statistics, channels: tuple[int, ...]) -> bool:
     return bool(abs(np.nansum(skewness)) > _SKEWED * np.isfinite(skewness).sum())
 
 
-def _ranked(found: Statistics) -> Steps[Floats]:
-    """Of shape (populations, statistics).
+def _scores(found: Statistics, ranked: bool) -> Steps[Floats]:
+    """The ranks or the standardised values, of shape (populations, statistics).
 
     What differs only by rounding is tied, such as the means of populations that were each centred.
     """
-    ranks = []
-    for (aspect, _), values in found.items():
-        unit = np.ones(1)
-        if aspect.kind in ("level", "spread"):
-            unit = found.get(Statistic(Aspect("spread", aspect.channels)), unit)
-        varies = np.fmax.reduce(values) - np.fmin.reduce(values) > _CONSTANT * np.nan_to_num(
-            np.fmin.reduce(unit)
-        )
-        ranks.append(_ranks(values * varies, values * varies, np.ones(len(values))))
-        yield len(ranks) / len(found)
-    return np.column_stack(ranks)
+    scores = np.zeros((len(next(iter(found.values()))), len(found)))
+    for at, ((aspect, _), values) in enumerate(found.items()):
+        sds = found.get(Statistic(Aspect("spread", aspect.channels)))
+        has_unit = aspect.kind in ("level", "spread")
+        unit = np.nan_to_num(np.fmin.reduce(sds)) if has_unit and sds is not None else 1
+        if np.fmax.reduce(values) - np.fmin.reduce(values) > _CONSTANT * unit:
+            alike = np.ones(len(values))
+            scores[:, at] = _ranks(values, values, alike) if ranked else _standard(values)
+        yield at / len(found)
+    return scores
 
 
 def _ranks(values: Floats, among: Floats, weights: Floats) -> Floats:
-    """The share of the weight that lies below each value. An undefined one is in the middle."""
-    order = np.argsort(among)[: np.count_nonzero(~np.isnan(among))]
-    below, ordered = np.r_[0, weights[order].cumsum()], among[order]
-    both = below[ordered.searchsorted(values)] + below[ordered.searchsorted(values, "right")]
-    return np.where(np.isnan(values) | (below[-1] == 0), 0.5, both / (2 * below[-1] or 1))
+    """The share of the weight that lies below each value. An undefined one is in the middle.
+
+    It is interpolated, so that a value in the gap between two classes goes with the nearer.
+    """
+    if not (known := ~np.isnan(among)).any():
+        return np.full(len(values), 0.5)
+    levels, level = np.unique(among[known], return_inverse=True)
+    shares = np.bincount(level, weights[known]) / weights[known].sum()
+    return np.nan_to_num(np.interp(values, levels, shares.cumsum() - shares / 2), nan=0.5)
 
 
 def _means(values: Floats, keys: Indices) -> Floats:
@@ -242,8 +254,6 @@ class _Contrast:
         cells, cell = np.unique(units * classes + labels, return_inverse=True)
         values, labels = _means(values, cell), cells % classes
         counts, freedom = np.bincount(labels)[:, None], max(len(cells) - classes, 1)
-        #: Each observation's class.
-        self.labels = labels
         #: Each class's mean in each column, and its sampling variance.
         self.means = _means(values, labels)
         squares = counts * _means((values - self.means[labels]) ** 2, labels)
@@ -254,11 +264,6 @@ class _Contrast:
         between = ((self.means - centre) ** 2 / self.variances).sum(axis=0)
         self.strengths = between / (classes - 1) * (self.gaps > 1e-9)
         self.p_values = fdtrc(classes - 1, freedom, self.strengths + 1e-9)
-
-    def least_p_value(self) -> float:
-        """That of ranks in which no two classes overlap."""
-        order = np.arange(len(self.labels))
-        return float(_Contrast(order[:, None] * 1.0, np.sort(self.labels), order).p_values[0])
 
     def ends(self, column: int) -> tuple[Indices, Indices]:
         """The classes that are like the highest and unlike the lowest, and the reverse."""

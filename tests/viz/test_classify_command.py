@@ -38,6 +38,14 @@ def test_json_has_the_counts_and_a_cross_validated_accuracy(classify):
     )
 
 
+def test_it_says_what_tells_the_classes_apart(classify):
+    why = classify(batches(), *COLUMNS, "--json")["why"]
+    assert why["summary"] == "The classes differ in the level of weight."
+    assert [(x["aspect"], x["bands"]) for x in why["findings"]] == [("level", ["weight"])]
+    assert sum(why["weights"].values()) == pytest.approx(1)
+    assert why["summary"] in classify(batches(), *COLUMNS, "--rule", "euclidean")
+
+
 def test_the_odd_ones_are_those_of_the_page(classify):
     table = batches(("low", "high"))
     table.loc[(table["class"] == "low") & (table["batch"] == "batch 2"), "weight"] += 10

@@ -208,6 +208,17 @@ def test_a_reduced_table_changes_its_rule_as_the_app_does(tmp_path, monkeypatch,
     assert seen_by(visitor(files)) == expected
 
 
+def test_a_site_explains_and_maps_without_the_rows(tmp_path):
+    batches(each=8, rows=10).to_csv(tmp_path / "t.csv", index=False)
+    why = (
+        "```view data.why\nname: v\ntable: t.csv\nshow: [verdict, evidence, ranking, weights]\n```"
+    )
+    write(tmp_path, a=f"{why}\n```view data.map\nname: w\ntable: t.csv\n```")
+    site = visitor(prepared(tmp_path)[1])
+    for words in ("level of weight", "correlation were not tried", "Automatic blend", "map keeps"):
+        assert words in site.text()
+
+
 def test_a_site_says_why_it_cannot_fit_the_blend_anew(tmp_path):
     batches(each=3, rows=10).to_csv(tmp_path / "t.csv", index=False)
     write(tmp_path, a="```view data.explore\nname: v\ntable: t.csv\nshow: [plane, rule]\n```")

@@ -22,6 +22,8 @@ PROMISED = {
     "segment.segment": "accuracy",
     "colour.transfer": "palette structure",
     "data.explore": _DATA,
+    "data.why": f"{_DATA} findings",
+    "data.map": f"{_DATA} kept",
     "data.validate": f"{_DATA} accuracy calibration_error",
 }
 QUICK = {"textures": {"textures": {"samples": ["lawn", "sand"]}, "splits": 20}}

@@ -57,7 +57,7 @@ class Map(Step):
     plot_id, style = "map-plane", "wider-side"
 
     metric = Option[Metric](
-        {"Fisher–Rao, band by band": "fisher-rao", "Calvo–Oller, with correlation": "calvo-oller"},
+        {"Band by band": "fisher-rao", "With correlation": "calvo-oller"},
         label="Distance",
     )
 

@@ -55,8 +55,8 @@ class Reasons:
     def headline(self) -> str:
         explanation = self.explanation
         leaders = [each for each in explanation.findings if not each.follows_level]
-        if explanation.too_few:
-            return f"There is too little here to say what tells the {self.nouns} apart."
+        if not leaders and explanation.few:
+            return f"These few populations show no clear difference between the {self.nouns}."
         if not leaders and self.study.populations.samples is None:
             return f"In what is known without the rows, the {self.nouns} do not clearly differ."
         if not leaders:
@@ -90,11 +90,8 @@ class Reasons:
         """What limits the findings."""
         explanation, study, notes = self.explanation, self.study, []
         samples, judged = study.populations.samples, np.unique(explanation.labels)
-        if explanation.too_few:
-            notes.append(
-                "With so few populations, or groups of them, even a perfect separation could be "
-                "chance."
-            )
+        if explanation.few:
+            notes.append("With so few populations or groups, only a very large difference shows.")
         elif not explanation.findings and not study.clustered:
             notes.append(
                 "Each aspect is tried alone. A rule may still find a combination, and its "
