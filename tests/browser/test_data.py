@@ -166,3 +166,27 @@ def test_after_a_restart_the_files_are_sent_again_or_named(visit, table, tmp_pat
         assert "Traceback" not in app.errors
         visitor.page.goto("about:blank")
     visitor.problems[:] = [each for each in visitor.problems if "WebSocket" not in each]
+
+
+def test_why_and_map_share_a_selection_and_the_distances_download(visit, table):
+    visitor = visit("data")
+    visitor.drop("table", table)
+    visitor.press("Why")
+    assert visitor.block("verdict").inner_text() == "The classes differ in the level of weight."
+    assert "Means and spreads" in visitor.table("weights")
+    # The top third of the plot is the class of the highest level.
+    box = visitor.block("statistics").bounding_box()
+    left, right = box["x"] + 0.5 * box["width"], box["x"] + box["width"] - 2
+    top, bottom = box["y"] + 20, box["y"] + 0.32 * box["height"]
+    visitor.page.mouse.move(left, top)
+    visitor.page.mouse.down()
+    for corner in ((right, top), (right, bottom), (left, bottom)):
+        visitor.page.mouse.move(*corner, steps=3)
+    visitor.page.mouse.up()
+    visitor.settle()
+    visitor.press("Map")
+    visitor.page.reload()
+    assert "The map keeps" in visitor.block("kept").inner_text()
+    assert [cells[0] for cells in visitor.table("populations").values()] == [AWKWARD_NAMES[2]] * 12
+    distances = pd.read_csv(io.BytesIO(visitor.download("Download distances")), index_col=0)
+    assert distances.shape == (12, 12)

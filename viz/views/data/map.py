@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -96,7 +97,7 @@ class Map(Step):
             ends = np.broadcast_arrays(places[analysis.focus], places[nearest[0]])
             layers.insert(0, Lines(np.stack(ends, axis=1), "ink", alpha=0.6, dash=(3, 3)))
         (left, right), (bottom, top) = ((x.min(), x.max()) for x in places.T)
-        room = 0.05 * max(right - left, top - bottom) or 1.0
+        room = 0.09 * max(right - left, top - bottom) or 1.0
         box, facts = Box(left - room, right + room, bottom - room, top + room), ""
         if (index := findings.existing(analysis.hovered)) is not None:
             given = f"{name} · " if (name := findings.given_class(index)) else ""
@@ -153,10 +154,15 @@ class Map(Step):
             Text(" ".join(filter(None, notes)), "label", "metric-note"),
         )
 
+    def show(self, name: str, **options: Any) -> Block | None:
+        if name == "metric" and (self.sets is None or why_not_joint(self.sets)):
+            return None
+        return super().show(name, **options)
+
     def controls(self) -> Blocks:
-        findings, sets = self.analysis.findings, self.sets
+        findings = self.analysis.findings
         return [
-            self.control("metric") if sets and not why_not_joint(sets) else None,
+            self.show("metric"),
             self.analysis.control("clusters") if findings and findings.study.clustered else None,
             self.units.control("scale"),
         ]

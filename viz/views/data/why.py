@@ -98,7 +98,7 @@ class Why(Step):
             [name.capitalize(), Span(percent(weight), "muted", bar=weight)]
             for name, weight in ranked
         ]
-        words = "Parts that see the same thing share its weight. Validate gives the accuracy."
+        words = "They add up to 100 % however well or badly it predicts. Validate says how well."
         if not any(study.blend.weights.values()):
             words = "No part does better than chance, so none has any weight."
         table = Table("weights", ["Its parts", "weight"], rows)
@@ -113,7 +113,12 @@ class Why(Step):
         dots, facts = LinkedDots(self.analysis, findings, evidence.members, evidence.places), ""
         if (at := dots.place_of(self.analysis.hovered)) is not None:
             facts = f"{statistic} {number(evidence.statistics[at], 4)}"
-        strip = dots.under(evidence.strip(statistic), facts, 4.0 if len(evidence.rows) < 7 else 2.8)
+        of = finding.statistic.part if finding.aspect.kind == "shares" else ""
+        axis = f"{statistic} of {of or ' with '.join(reasons.bands(finding))}"
+        strip = dots.under(evidence.strip(axis), facts, 4.0 if len(evidence.rows) < 7 else 2.8)
+        legend = evidence.legend()
+        if (at := dots.place_of(self.analysis.focus)) is not None:
+            legend.append(Span(findings.name(evidence.members[at]), "ink", swatch="ring"))
         title, score = reasons.sentence(finding), reasons.score(finding)
         if finding is reasons.explanation.nearest_miss:
             title = f"The nearest miss is the {reasons.subject(finding)}."
@@ -121,7 +126,7 @@ class Why(Step):
         picture = Figure(
             [Panel(f"Each population's {statistic}", strip), evidence.panel],
             title,
-            legend=evidence.legend(),
+            legend=legend,
             hint="Click a dot, or drag round several.",
             hidden=("title",),
             style="column grows evidence",
