@@ -48,7 +48,8 @@ def statistics(
 
     With `sizes`, of shape (members, bands), only so many random rows of numbers count.
     """
-    found, binary = {}, []
+    found: Statistics = {}
+    binary = []
     for band in range(len(populations.bands)):
         own = [values[members] for values in populations.statistics(band).values()]
         if shares := populations.shares.get(band):

@@ -29,6 +29,8 @@ _MAX_PARTS = 50
 _MAX_POPULATIONS, _LEAST_A_CLASS = 5000, 50
 # The two classes that differ most must be this far apart in their mean rank, from 0 to 1.
 _LEAST_GAP = 0.06
+# A gap this wide is not put down to a shape that differs less.
+_WIDE_GAP = 0.25
 # Two classes are told apart if their mean ranks differ by so many standard errors.
 _APART = 3.0
 # A channel is skewed from this L-skewness on. An exponential law has 1/3.
@@ -114,8 +116,9 @@ def explain(populations: PopulationSet, labels: Indices) -> Steps[Explanation]:
 
     # Another shape or n shifts the ranks of means, sds and shares, but not their averages.
     for aspect in [each for each in passed if each.kind in ("level", "spread", "shares")]:
-        stronger = passed[: passed.index(aspect)]
-        if Aspect("shape", aspect.channels) in stronger or aspect.channels[0] in unequal - thinned:
+        is_slight = contrast.gaps[columns[aspect][0]] < _WIDE_GAP
+        rivals = passed if is_slight else passed[: passed.index(aspect)]
+        if Aspect("shape", aspect.channels) in rivals or aspect.channels[0] in unequal - thinned:
             values = _unbiased(
                 judged[names[columns[aspect][0]]], aspect, equal if thinned else sizes
             )
@@ -198,7 +201,7 @@ def _unbiased(values: Floats, aspect: Aspect, sizes: Floats | None) -> Floats:
 def _standard(values: Floats) -> Floats:
     """With a mean of 0 and an sd of 1. An undefined value is the average."""
     known = values[~np.isnan(values)]
-    return np.nan_to_num((values - known.mean()) / (known.std() or 1))
+    return np.asarray(np.nan_to_num((values - known.mean()) / (known.std() or 1)))
 
 
 def _is_skewed(found: Statistics, channels: tuple[int, ...]) -> bool:
@@ -232,7 +235,7 @@ def _ranks(values: Floats, among: Floats, weights: Floats) -> Floats:
         return np.full(len(values), 0.5)
     levels, level = np.unique(among[known], return_inverse=True)
     shares = np.bincount(level, weights[known]) / weights[known].sum()
-    return np.nan_to_num(np.interp(values, levels, shares.cumsum() - shares / 2), nan=0.5)
+    return np.where(np.isnan(values), 0.5, np.interp(values, levels, shares.cumsum() - shares / 2))
 
 
 def _means(values: Floats, keys: Indices) -> Floats:
@@ -255,15 +258,15 @@ class _Contrast:
         values, labels = _means(values, cell), cells % classes
         counts, freedom = np.bincount(labels)[:, None], max(len(cells) - classes, 1)
         #: Each class's mean in each column, and its sampling variance.
-        self.means = _means(values, labels)
+        self.means: Floats = _means(values, labels)
         squares = counts * _means((values - self.means[labels]) ** 2, labels)
         pooled = squares.sum(axis=0) / freedom + 1e-9
         self.variances = np.maximum(squares / np.maximum(counts - 1, 1), pooled) / counts
         centre = np.average(self.means, axis=0, weights=1 / self.variances)
-        self.gaps = np.ptp(self.means, axis=0)
+        self.gaps: Floats = np.ptp(self.means, axis=0)
         between = ((self.means - centre) ** 2 / self.variances).sum(axis=0)
         self.strengths = between / (classes - 1) * (self.gaps > 1e-9)
-        self.p_values = fdtrc(classes - 1, freedom, self.strengths + 1e-9)
+        self.p_values = np.asarray(fdtrc(classes - 1, freedom, self.strengths + 1e-9))
 
     def ends(self, column: int) -> tuple[Indices, Indices]:
         """The classes that are like the highest and unlike the lowest, and the reverse."""
@@ -277,7 +280,7 @@ class _Contrast:
             )
             # A class in the middle may be too small to be told from either end.
             belongs = (near < _APART) & (far > _APART) & (2 * near < far)
-            return order[belongs | (order == order[0])]
+            return np.asarray(order[belongs | (order == order[0])])
 
         return end(order), end(order[::-1])
 

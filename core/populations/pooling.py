@@ -39,7 +39,8 @@ def pooled(populations: PopulationSet, members: Indices, aspect: Aspect) -> Floa
 
 def histograms(pools: list[Floats], categories: int = 0) -> tuple[Floats, Floats]:
     """Common edges that leave out each pool's extremes, and each pool's density between them."""
-    ends = np.array([np.quantile(pool, [0.01, 0.99]) for pool in pools if len(pool)] or [[0, 1]])
+    filled = [pool for pool in pools if len(pool)] or [np.arange(2.0)]
+    ends = np.array([np.quantile(pool, [0.01, 0.99]) for pool in filled])
     low, high = ends.min(), ends.max()
     bins = int(np.clip(2 * np.sqrt(np.median([len(pool) for pool in pools])), 12, _BINS))
     width = (high - low) / bins or abs(high) / bins or 1.0
@@ -58,4 +59,4 @@ def correlation_ellipse(rows: Floats, radius: float) -> Floats:
     """The ring at a Mahalanobis radius about standardised rows of two channels."""
     angles = np.linspace(0, 2 * np.pi, 97)
     turn = np.arccos(np.clip(rows.prod(axis=1).sum() / max(len(rows), 1), -1, 1))
-    return radius * np.column_stack([np.cos(angles), np.cos(angles + turn)])
+    return np.column_stack([radius * np.cos(angles), radius * np.cos(angles + turn)])

@@ -62,7 +62,7 @@ class Distances:
     def cost(self) -> int:
         """Of one distance, in distances of one band."""
         joint = 0 if self.matrices is None else 8 * self.matrices.shape[1]
-        return self.points.shape[1] + 3 * len(self.roots) + joint
+        return int(self.points.shape[1] + 3 * len(self.roots) + joint)
 
     def between(self, rows: Indices, columns: Indices) -> Floats:
         squares = np.zeros((len(rows), len(columns)))

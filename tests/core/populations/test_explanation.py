@@ -32,6 +32,10 @@ def test_only_what_differs_is_named(change, each):
     assert found.accuracy > 0.7
 
 
+def test_heavy_tails_are_no_spread_in_small_populations():
+    assert named(two_classes("tails", 2000, size=8)) == [Aspect("shape", (1,))]
+
+
 @pytest.mark.parametrize("each", [3, 30])
 def test_classes_that_do_not_differ_seldom_get_a_finding(each):
     assert sum(bool(named(two_classes(None, each, seed=seed))) for seed in range(60)) <= 2

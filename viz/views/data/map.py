@@ -28,6 +28,7 @@ from raolab.viz.views.data.step import Step
 
 MAX_DOWNLOADED = 2000
 _MAX_NAMED = 12
+_CHOICES: dict[str, Metric] = {"Band by band": "fisher-rao", "With correlation": "calvo-oller"}
 _METRICS = {
     "fisher-rao": "The distance is Fisher–Rao's between normal laws, or shares of categories, "
     "with the bands taken as independent. It sees no shape or correlation.",
@@ -57,10 +58,7 @@ class Map(Step):
     essentials = "map faithfulness"
     plot_id, style = "map-plane", "wider-side"
 
-    metric = Option[Metric](
-        {"Band by band": "fisher-rao", "With correlation": "calvo-oller"},
-        label="Distance",
-    )
+    metric = Option[Metric](_CHOICES, label="Distance")
 
     scaling = Task[Scaling]("Measuring the distances", scale, "sets", "metric_in_use", keep=1)
     nearest = Task[tuple[Indices, Floats]](

@@ -50,7 +50,8 @@ class Why(Step):
         if (explanation := self.explanation.result) is None:
             return None
         chosen = [each for each in explanation.findings if _key(each) == self.chosen]
-        return next(iter(chosen + explanation.findings), explanation.nearest_miss)
+        found: list[Finding | None] = [*chosen, *explanation.findings, explanation.nearest_miss]
+        return found[0]
 
     @readout
     def verdict(self) -> Block | None:
@@ -120,7 +121,7 @@ class Why(Step):
         if (at := dots.place_of(self.analysis.focus)) is not None:
             legend.append(Span(findings.name(evidence.members[at]), "ink", swatch="ring"))
         title, score = reasons.sentence(finding), reasons.score(finding)
-        if finding is reasons.explanation.nearest_miss:
+        if not reasons.explanation.findings:
             title = f"The nearest miss is the {reasons.subject(finding)}."
             score = "Among so many aspects, chance could give a difference like this."
         picture = Figure(
