@@ -263,7 +263,7 @@ class _Contrast:
         pooled = squares.sum(axis=0) / freedom + 1e-9
         self.variances = np.maximum(squares / np.maximum(counts - 1, 1), pooled) / counts
         centre = np.average(self.means, axis=0, weights=1 / self.variances)
-        self.gaps: Floats = np.ptp(self.means, axis=0)
+        self.gaps = np.asarray(np.ptp(self.means, axis=0))
         between = ((self.means - centre) ** 2 / self.variances).sum(axis=0)
         self.strengths = between / (classes - 1) * (self.gaps > 1e-9)
         self.p_values = np.asarray(fdtrc(classes - 1, freedom, self.strengths + 1e-9))

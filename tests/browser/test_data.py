@@ -51,12 +51,7 @@ def test_lasso_table_and_plane_are_linked_and_survive_a_reload(visit, table):
         left, top = box["x"] + 64, box["y"] + 10
         right, bottom = left + 0.3 * box["width"], top + box["height"] - 45
         visitor.press("Lasso (or drag with Shift)")
-        visitor.page.mouse.move(left, top)
-        visitor.page.mouse.down()
-        for corner in ((right, top), (right, bottom), (left, bottom)):
-            visitor.page.mouse.move(*corner, steps=3)
-        visitor.page.mouse.up()
-        visitor.settle()
+        visitor.lasso(left, top, right, bottom)
         selected = visitor.table("populations")
         assert [cells[0] for cells in selected.values()] == [AWKWARD_NAMES[0]] * 12
         assert visitor.picture("band-0") != before
@@ -178,12 +173,7 @@ def test_why_and_map_share_a_selection_and_the_distances_download(visit, table):
     box = visitor.block("statistics").bounding_box()
     left, right = box["x"] + 0.5 * box["width"], box["x"] + box["width"] - 2
     top, bottom = box["y"] + 20, box["y"] + 0.32 * box["height"]
-    visitor.page.mouse.move(left, top)
-    visitor.page.mouse.down()
-    for corner in ((right, top), (right, bottom), (left, bottom)):
-        visitor.page.mouse.move(*corner, steps=3)
-    visitor.page.mouse.up()
-    visitor.settle()
+    visitor.lasso(left, top, right, bottom)
     visitor.press("Map")
     visitor.page.reload()
     assert "The map keeps" in visitor.block("kept").inner_text()

@@ -88,6 +88,15 @@ class Visitor:
             self.page.mouse.up()
         self.settle()
 
+    def lasso(self, left, top, right, bottom):
+        """Drag round a rectangle of pixels."""
+        self.page.mouse.move(left, top)
+        self.page.mouse.down()
+        for corner in ((right, top), (right, bottom), (left, bottom)):
+            self.page.mouse.move(*corner, steps=3)
+        self.page.mouse.up()
+        self.settle()
+
     def let_go(self, zone, *paths):
         """Drag files from outside the window, and let go over one of its drop zones."""
         screen = self.page.context.new_cdp_session(self.page)

@@ -51,7 +51,7 @@ def test_a_dropped_table_is_understood_and_its_best_band_comes_first():
     assert remote.text("summary") == "36 populations, 3 classes, 2 bands"
     remote.send("explore", "press")
     assert remote.find("band")["options"] == ["weight", "noise"]
-    assert "those of weight alone" in remote.text("plane-legend")
+    assert "Riemannian rule's in weight alone" in remote.text("plane-legend")
     assert {row[0] for row in remote.rows("classes")} == set(AWKWARD_NAMES)
 
 

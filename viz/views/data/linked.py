@@ -24,7 +24,7 @@ class LinkedDots:
 
     def place_of(self, index: int | None) -> int | None:
         """Which of the dots a population is, if any."""
-        found = [] if index is None else np.flatnonzero(self.members == index)
+        found = np.flatnonzero(self.members == (-1 if index is None else index))
         return int(found[0]) if len(found) else None
 
     def under(self, plot: Plot, facts: str = "", largest: float = 4.5) -> Plot:
