@@ -143,7 +143,7 @@ def explain(populations: PopulationSet, labels: Indices) -> Steps[Explanation]:
         level = found.get(Aspect("level", aspect.channels))
         if level and level is not each and each.accuracy < level.accuracy + 0.03:
             pattern = contrast.means[:, [columns[aspect][0], columns[level.aspect][0]]]
-            if _is_skewed(judged, aspect.channels) and abs(np.corrcoef(pattern.T)[0, 1]) > 0.8:
+            if _is_skewed(judged, aspect.channels) and np.abs(np.corrcoef(pattern.T)).min() > 0.8:
                 found[aspect] = replace(each, follows_level=True)
 
     def place(each: Finding) -> tuple[float, int, bool]:

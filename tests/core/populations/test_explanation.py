@@ -77,6 +77,13 @@ def test_a_band_of_0_and_1_has_only_a_level():
     assert named(population_set(rows, labels)) == [Aspect("level", (0,))]
 
 
+def test_the_spread_of_skewed_values_is_listed_under_their_level():
+    rng, labels = np.random.default_rng(0), np.arange(90) % 3
+    populations = population_set([rng.exponential(2**k, (40, 1)) for k in labels], labels)
+    found = finish(explain(populations, labels)).findings
+    assert [(x.aspect.kind, x.follows_level) for x in found] == [("level", False), ("spread", True)]
+
+
 def test_one_class_is_refused():
     populations = two_classes(None, 3)
     with pytest.raises(InputError, match="two classes"):
