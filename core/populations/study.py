@@ -58,13 +58,15 @@ class ModelOptions:
         return "riemannian" if self.rule == AUTO else self.rule
 
     def validation_steps(
-        self, populations: PopulationSet, rules: Sequence[str]
+        self, populations: PopulationSet, rules: Sequence[str], *, calibrated: bool = True
     ) -> Steps[Validation]:
         """Cross-validate these rules or baselines under the other options."""
         if not populations.classes:
             raise InputError("There are no labels to validate against.")
         seen = self.view_of(populations)
-        return cross_validate(seen, rules, shrinkage=self.shrinkage, priors=self.priors)
+        return cross_validate(
+            seen, rules, shrinkage=self.shrinkage, priors=self.priors, calibrated=calibrated
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -115,10 +115,12 @@ def cross_validate(
     repeats: int = 5,
     folds: int = 5,
     random_state: int = 0,
+    calibrated: bool = True,
 ) -> Steps[Validation]:
     """Test every rule or baseline on the same folds, with everything fitted inside each fold.
 
-    The folds do not depend on which rules are named.
+    The folds do not depend on which rules are named. A rule's calibration takes half the time and
+    changes no decision, so `calibrated` can be turned off where only the accuracy matters.
     """
     if not rules:
         raise InputError("Name at least one rule to validate.")
@@ -138,7 +140,7 @@ def cross_validate(
     chosen = generator.permutation(len(rows)) < most_tested
 
     def predict(
-        rule: str, train: Indices, test: Indices, shares: Floats, calibrated: bool
+        rule: str, train: Indices, test: Indices, shares: Floats, kept: bool
     ) -> Steps[Floats]:
         """The posteriors of the classes that are among the training populations."""
         own = np.unique(populations.labels[train], return_inverse=True)[1]
@@ -146,7 +148,9 @@ def cross_validate(
             table = yield from part(_features_of(populations), 0, 2)
             steps = baseline_posteriors(rule, table[train], own, shares, table[test])
             return (yield from part(steps, 1, 2))
-        fit = fit_predictor(rule, populations, train, own, shares, shrinkage, calibrated=calibrated)
+        fit = fit_predictor(
+            rule, populations, train, own, shares, shrinkage, calibrated=calibrated and kept
+        )
         predictor = yield from part(fit, 0, 2)
         return (yield from part(posteriors(predictor, populations, test), 1, 2))
 

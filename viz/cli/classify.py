@@ -229,19 +229,13 @@ def _validation(study: Study, compare: bool) -> tuple[dict[str, Any], list[str]]
     chosen = study.model.rule
     rules = [*STUDY_RULES, *BASELINES] if compare else [chosen]
     try:
-        found = with_progress(
-            "Cross-validating", study.model.validation_steps(study.populations, rules)
-        )
+        steps = study.model.validation_steps(study.populations, rules, calibrated=compare)
+        found = with_progress("Cross-validating", steps)
     except InputError as reason:  # the fit and its predictions still stand
         return {"accuracy": None, "rules": {}, "validation": str(reason)}, []
-    by_rule = {
-        rule: {
-            "mean": found.mean(rule),
-            "spread": found.spread(rule),
-            "calibration_error": found.reliability(rule).error,
-        }
-        for rule in rules
-    }
+    by_rule = {rule: {"mean": found.mean(rule), "spread": found.spread(rule)} for rule in rules}
+    for rule in rules if compare else ():
+        by_rule[rule]["calibration_error"] = found.reliability(rule).error
     verdict = [found.verdict(chosen, {rule: rule for rule in rules})] if compare else []
     return {"accuracy": found.mean(chosen), "rules": by_rule, "validation": found.scheme}, verdict
 
@@ -256,16 +250,11 @@ def _print(summary: dict[str, Any], verdict: list[str]) -> None:
             print(f"  {name.replace('_', ' ')}: {text}")
     print(*summary["notes"], "", summary["validation"], sep="\n")
     if summary["rules"]:
-        rows = [
-            [
-                rule,
-                percent(found["mean"]),
-                f"± {100 * found['spread']:.1f}",
-                f"{found['calibration_error']:.2f}",
-            ]
-            for rule, found in summary["rules"].items()
-        ]
-        print_rows([["rule", "accuracy", "spread", "calibration error"], *rows])
+        rows = [["rule", "accuracy", "spread"] + ["calibration error"] * bool(verdict)]
+        for rule, found in summary["rules"].items():
+            error = [f"{found['calibration_error']:.2f}"] if verdict else []
+            rows.append([rule, percent(found["mean"]), f"± {100 * found['spread']:.1f}", *error])
+        print_rows(rows)
     for sentence in verdict:
         print(sentence)
     if len(summary["classes"]) > 1:
