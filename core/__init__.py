@@ -20,12 +20,16 @@ if TYPE_CHECKING:
     from raolab.core.geometry.manifold import Manifold as Manifold
     from raolab.core.imaging.segmentation import segment as segment
     from raolab.core.imaging.transfer import transfer_colour as transfer_colour
+    from raolab.core.io.options import ReadOptions as ReadOptions
+    from raolab.core.io.options import Recipe as Recipe
     from raolab.core.populations.classifier import PopulationClassifier as PopulationClassifier
     from raolab.core.populations.clustering import cluster as cluster
     from raolab.core.populations.distribution_classifier import (
         DistributionClassifier as DistributionClassifier,
     )
     from raolab.core.populations.summaries import summarise as summarise
+    from raolab.core.populations.table_model import TableModel as TableModel
+    from raolab.core.populations.table_model import fit_table as fit_table
 
 # Each name loads on first use, so that importing a part of core loads no other part's libraries.
 _HOMES = {
@@ -40,10 +44,12 @@ _HOMES = {
     "geometry.halfplane": ("distance", "exp_map", "geodesic", "log_map"),
     "imaging.segmentation": ("segment",),
     "imaging.transfer": ("transfer_colour",),
+    "io.options": ("ReadOptions", "Recipe"),
     "populations.classifier": ("PopulationClassifier",),
     "populations.clustering": ("cluster",),
     "populations.distribution_classifier": ("DistributionClassifier",),
     "populations.summaries": ("summarise",),
+    "populations.table_model": ("TableModel", "fit_table"),
 }
 __all__ = sorted(name for names in _HOMES.values() for name in names)
 

@@ -55,11 +55,19 @@ _NO_SHEETS = Sheets()
 _FATES = {"half": "taken as half the limit", "zero": "taken as 0", "omit": LEFT_OUT}
 
 
+class Precedent(NamedTuple):
+    """All that a further file needs to know of an earlier table."""
+
+    options: ReadOptions
+    encoding: str | None
+    columns: tuple[str, ...]
+
+
 def read_table(
     path: Path,
     options: ReadOptions = _WORK_IT_OUT,
     name: str | None = None,
-    like: "Table | None" = None,
+    like: "Table | Precedent | None" = None,
 ) -> "Table":
     """Read delimited text, a workbook or Parquet, known by its content. See docs/tables.md.
 
@@ -74,7 +82,14 @@ def read_table(
         An earlier table. What was chosen for it settles only what this file leaves open.
     """
     name = name or path.name
-    content, earlier = read_content(path, name), like.options if like else _WORK_IT_OUT
+    return parse_table(read_content(path, name), name, options, like)
+
+
+def parse_table(
+    content: bytes, name: str, options: ReadOptions, like: "Table | Precedent | None" = None
+) -> "Table":
+    """As `read_table`, for the bytes of a file that is not compressed."""
+    earlier = like.options if like else _WORK_IT_OUT
     # These are conventions of the analyst, or of the program that wrote both files.
     for option in ("missing_codes", "below_limit", "fill_down", "join_sheets", "row_names"):
         if getattr(options, option) is None:
@@ -160,6 +175,10 @@ class Table:
 
     def __len__(self) -> int:
         return len(self._cells[self.columns[0]])
+
+    @property
+    def precedent(self) -> Precedent:
+        return Precedent(self.options, self.encoding, self.columns)
 
     def find(self, column: str) -> str | None:
         """The table's own spelling of a column's name, whose case and spaces may differ."""

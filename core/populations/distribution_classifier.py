@@ -42,6 +42,8 @@ class DistributionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     Attributes
     ----------
     classes_ : the labels, sorted
+    channel_names_ : list or None
+        The columns of the populations, if they were DataFrames.
     weights_ : dict
         Each part's share in the decisions.
     thinned_to_ : int or None
@@ -83,12 +85,12 @@ class DistributionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         self.classes_, self.class_prior_ = classes, priors
         self.weights_, self.thinned_to_ = self.model_.weights, self.model_.thinned_to
         self.n_features_in_ = len(samples.channels)
-        self._names, self._categorical = names, set(samples.categories)
+        self.channel_names_, self._categorical = names, set(samples.categories)
         return self
 
     def predict_log_proba(self, X: Sequence[ArrayLike]) -> Floats:
         check_is_fitted(self, "model_")
-        samples, _ = as_samples(X, self._names, self._categorical)
+        samples, _ = as_samples(X, self.channel_names_, self._categorical)
         if len(samples.channels) != self.n_features_in_:
             raise InputError(
                 f"These populations have {len(samples.channels)} channel(s), "

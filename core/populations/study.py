@@ -24,7 +24,7 @@ from raolab.core.populations.predictor import (
     fit_predictor,
     posteriors,
 )
-from raolab.core.populations.rules import fit_rule
+from raolab.core.populations.rules import RULES, fit_rule
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.riemannian import RiemannianRule
 from raolab.core.populations.rules.shrinkage import Shrinkage
@@ -48,6 +48,12 @@ class ModelOptions:
     laplace: bool = False
     #: For a table without labels. None lets the data choose.
     clusters: int | None = None
+
+    def for_rule(self, rule: str) -> "ModelOptions":
+        """A rule or baseline with only the options that it has, so that no other one redoes it."""
+        if rule in RULES:
+            return replace(self, rule=rule, clusters=None)
+        return ModelOptions(rule, priors=self.priors)
 
     def view_of(self, populations: PopulationSet) -> PopulationSet:
         return replace(populations, effective_sizes=None) if self.laplace else populations

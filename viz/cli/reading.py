@@ -9,6 +9,7 @@ from pathlib import Path
 from raolab.core.errors import InputError
 from raolab.core.io.options import BELOW_LIMIT, CODE_PAGES, AmbiguousError, ReadOptions
 from raolab.core.io.tables import Table, read_table
+from raolab.viz.terminal import progress_bar
 
 #: The flags that set a yes-or-no field of `ReadOptions`: the field, its value, and the help.
 _SWITCHES = {
@@ -46,7 +47,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 def read(path: Path, options: argparse.Namespace, like: Table | None = None) -> Table:
     """For a further file, the flags come with the first table, `like`."""
     fields = {name: getattr(options, name) for name in ReadOptions.__dataclass_fields__}
-    table = read_table(path, ReadOptions() if like else ReadOptions(**fields), like=like)
+    with progress_bar("Reading"):
+        table = read_table(path, ReadOptions() if like else ReadOptions(**fields), like=like)
     if table.encoding in CODE_PAGES and not options.encoding:
         script = f"{CODE_PAGES[table.encoding]} text ({table.encoding})"
         print(f"{table.name} is read as {script}; --encoding changes that.", file=sys.stderr)

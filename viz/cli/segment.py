@@ -4,7 +4,6 @@ import argparse
 import json
 from pathlib import Path
 
-from raolab.core.elliptical.states import last
 from raolab.core.errors import InputError
 from raolab.core.imaging.segmentation import Features, run_segmentation
 from raolab.core.imaging.segmentation.clustering import DEFAULT_METHOD, SEGMENTERS
@@ -12,7 +11,7 @@ from raolab.core.imaging.segmentation.labels import NO_REGION, region_sizes
 from raolab.core.io.images import FORMAT_NAMES, read_image
 from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, existing
-from raolab.viz.terminal import print_rows
+from raolab.viz.terminal import last_with_progress, print_rows, progress_bar
 from raolab.viz.views.common.images.files import format_for, labels_file, lost_alpha, overlay_file
 
 
@@ -45,8 +44,10 @@ def run(options: argparse.Namespace) -> None:
     if tinted:
         format_for(tinted.suffix, "overlay")
     picture = read_image(options.image)
-    features = Features.of(picture.levels(), not options.grey, bands=picture.bands())
-    frame = last(run_segmentation(features, options.regions, method=options.method))
+    with progress_bar("Filtering"):
+        features = Features.of(picture.levels(), not options.grey, bands=picture.bands())
+    frames = run_segmentation(features, options.regions, method=options.method)
+    frame = last_with_progress("Segmenting", frames)
     labels = frame.labels()
     write_file(output, labels_file(labels))
     if tinted:

@@ -11,7 +11,7 @@ from raolab.core.imaging.transfer.states import NO_TABLE, check_strength
 from raolab.core.io.images import FORMAT_NAMES, read_image
 from raolab.core.io.output import write_file
 from raolab.viz.cli.common import check_outputs, existing
-from raolab.viz.terminal import print_rows
+from raolab.viz.terminal import last_with_progress, print_rows, with_progress
 from raolab.viz.views.common.images.files import format_for, lost_alpha, picture_file
 
 
@@ -55,10 +55,11 @@ def run(options: argparse.Namespace) -> None:
         raise InputError(f"{NO_TABLE} Leave out --lut, or choose another --mode.")
     picture = read_image(options.image).as_photograph()
     image, reference = picture.levels(), read_image(options.reference).as_photograph().levels()
-    *_, transfer = fit_transfer(
+    states = fit_transfer(
         image, reference, mode=options.mode, method=options.method, family=options.family
     )
-    result = transfer.apply(image, strength)
+    transfer = last_with_progress("Fitting", states)
+    result = with_progress("Recolouring", transfer.apply_in_steps(image, strength))
     write_file(output, picture_file(replace(picture, rgb=result[..., :3]), output.suffix))
     if lut:
         write_file(lut, transfer.cube(strength))

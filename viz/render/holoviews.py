@@ -62,7 +62,7 @@ class _Mark(NamedTuple):
     bokeh: dict[str, Any]
 
 
-def to_holoviews(plot: Plot, legend: Sequence[Span] = ()) -> hv.Overlay:
+def to_holoviews(plot: Plot, legend: Sequence[Span] = (), title: str = "") -> hv.Overlay:
     """The plot in the light palette, styled for both the Bokeh and the matplotlib back end."""
     width, height = _FRAME[0], round(_FRAME[0] * shape_of(plot)) or _FRAME[1]
     ordered = _in_drawing_order(plot, np.array([width, height]))
@@ -88,10 +88,13 @@ def to_holoviews(plot: Plot, legend: Sequence[Span] = ()) -> hv.Overlay:
 
     def finish_matplotlib(drawn: Any, _: Any) -> None:
         set_up_axes(plot, axes := drawn.handles["axis"])
+        axes.set_title(title, parse_math=False)
         if legend:
             add_legend(axes, legend, loc="center left", bbox_to_anchor=(1, 0.5))
 
     def finish_bokeh(drawn: Any, _: Any) -> None:
+        # HoloViews' own option would take a title for a template, and Bokeh for mathematics.
+        drawn.state.title.text = PlainText(text=title) if title else ""
         for axis, shown in ((plot.x, drawn.state.xaxis[0]), (plot.y, drawn.state.yaxis[0])):
             if axis:
                 shown.axis_label = PlainText(text=axis.label)

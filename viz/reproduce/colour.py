@@ -6,6 +6,7 @@ from raolab.core.io.images import read_image
 from raolab.viz.reproduce.report import Report
 from raolab.viz.scene.figure import Panel
 from raolab.viz.scene.pictures import Bitmap
+from raolab.viz.terminal import progress_bar
 from raolab.viz.views.common.images.parts import picture_plot
 
 _PAIRS = ("sunset", "dandelions"), ("autumn-hills", "brushes")
@@ -27,7 +28,8 @@ def run(report: Report) -> None:
         image, reference = (
             read_image(ROOT / "photos" / f"{name}.jpg").rgb for name in (first, second)
         )
-        frame, results = compare_estimators(image, reference)
+        with progress_bar(f"Recolouring {first}"):
+            frame, results = compare_estimators(image, reference)
         title = f"{first} in the colours of {second}"
         panels = [
             Panel(name, picture_plot(name, name, Bitmap.photo(rgb), rgb.shape))

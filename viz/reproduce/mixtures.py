@@ -12,7 +12,7 @@ from raolab.core.simulations.mixture_trials import (
     correct_fits,
 )
 from raolab.viz.reproduce.report import Report
-from raolab.viz.terminal import progress_bar
+from raolab.viz.terminal import last_with_progress
 
 _STARTS = {"trimmed": "trimmed start", "kmeans": "k-means++ start", "random": "random start"}
 
@@ -21,9 +21,8 @@ def run(report: Report) -> None:
     problems, shares, seconds = 1 if report.quick else 50, [], []
     methods = REPORTED_METHODS.items()
     for start, name in _STARTS.items():
-        with progress_bar(name.capitalize()) as progress:
-            for tally in correct_fits(problems, start, methods=REPORTED_METHODS):
-                progress(tally.share)
+        tallies = correct_fits(problems, start, methods=REPORTED_METHODS)
+        tally = last_with_progress(name.capitalize(), tallies, lambda each: each.share)
         for key, family in FAMILIES.items():
             right = {title: 100 * tally.correct[key, m] / tally.tried[key] for m, title in methods}
             shares.append({"case": f"{family.name}, {name}"} | right)

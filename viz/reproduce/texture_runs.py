@@ -5,7 +5,7 @@ from pathlib import Path
 from raolab.core.experiments.textures import ProtocolResult, TileFeatures, run_protocol
 from raolab.core.imaging.banks import Bank
 from raolab.core.io.texture_files import list_files, read_textures
-from raolab.viz.terminal import progress_bar, with_progress
+from raolab.viz.terminal import last_with_progress, with_progress
 
 PUBLISHED_NOTE = (
     "The published figures (Said, Bombrun and Berthoumieu, 2014) are from 40 VisTex images, "
@@ -25,10 +25,8 @@ def read_features(
 
 
 def last_outcome(features: TileFeatures, splits: int, split: str) -> ProtocolResult:
-    with progress_bar(f"{split.capitalize()} splits") as progress:
-        for outcome in run_protocol(features, splits=splits, split=split):
-            progress(outcome.done / splits)
-    return outcome
+    outcomes = run_protocol(features, splits=splits, split=split)
+    return last_with_progress(f"{split.capitalize()} splits", outcomes, lambda x: x.done / splits)
 
 
 def describe(features: TileFeatures) -> str:

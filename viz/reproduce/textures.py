@@ -14,7 +14,7 @@ from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_out
 from raolab.viz.scene.blocks import Axis, Plot
 from raolab.viz.scene.chart import line_chart
 from raolab.viz.scene.figure import Panel
-from raolab.viz.terminal import progress_bar
+from raolab.viz.terminal import last_with_progress
 from raolab.viz.views.textures.experiment import method_keys, method_series
 
 _SPLITS = {"random": "Random tiles train, as published", "half": "One half of each picture trains"}
@@ -25,9 +25,8 @@ def run(report: Report) -> None:
     folder = report.textures or ROOT / "textures"
     features, skipped = read_features(folder, filter_bank("gabor24", colour=False))
     outcomes = {split: last_outcome(features, splits, split) for split in _SPLITS}
-    with progress_bar("Learning curve") as progress:
-        for curve in learning_curve(features, splits=curve_splits):
-            progress(curve.share)
+    curves = learning_curve(features, splits=curve_splits)
+    curve = last_with_progress("Learning curve", curves, lambda each: each.share)
 
     source = folder.resolve().name if report.textures else "the bundled samples"
     notes = [

@@ -61,6 +61,14 @@ class Source:
         return found
 
 
+@dataclass(frozen=True, eq=False)
+class FrameSource(Source):
+    """The copy of a DataFrame that a program has passed."""
+
+    #: NumPy's kind of each column.
+    kinds: dict[str, str] = field(default_factory=dict)
+
+
 class FileSlot(NamedTuple):
     """A place for a table or a picture, which a lesson can fill from its course's folder."""
 

@@ -87,10 +87,14 @@ class Session:
 
     def settle(self) -> str:
         """Make scenes, with no browser, until all work has ended. Returns any notice of failure."""
-        while True:
-            self.answer({"events": [], "holding": self._serial})
-            if self._notice or not self.page.runs.progress():
-                return self._notice
+        while not self.advance() and self.page.runs.progress():
+            pass
+        return self._notice
+
+    def advance(self) -> str:
+        """Make one scene, with no browser. Returns any notice of failure."""
+        self.answer({"events": [], "holding": self._serial})
+        return self._notice
 
     @property
     def is_transferring(self) -> bool:

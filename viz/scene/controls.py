@@ -146,7 +146,7 @@ class Copy(Block):
     id: str
     label: str
     text: str
-    kind: Literal["link", "block", "snippet"]
+    kind: Literal["link", "block", "script", "snippet"]
     #: For the snippet of an iframe, the id of the figure that it shows.
     figure: str = ""
 

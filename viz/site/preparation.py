@@ -23,7 +23,7 @@ from raolab.viz.site.edition import Edition
 from raolab.viz.site.recorder import Recorder, Store, needs_recording
 from raolab.viz.site.reduced import Reduced, StoredBlend
 from raolab.viz.views.data.step import Step
-from raolab.viz.views.data.validate import Validate, cross_validate, model_of
+from raolab.viz.views.data.validate import Validate, cross_validate
 
 _OWN_TABLE = Embed("estimate.table", "table", 1, {}, {}, {}, {})
 _IN_A_RECORDING = {
@@ -129,8 +129,8 @@ def _in_advance(
         studies[model] = studies.get(model) or Study.fit(first.populations, model)
     validations = {}
     if isinstance(step, Validate) and (contest := step.contest) and not step.validation.error:
-        wanted = [model_of(rule, first.model) for rule in STUDY_RULES]
-        wanted += [model_of(rule, model) for model in automatic for rule in (AUTO, *BASELINES)]
+        wanted = [first.model.for_rule(rule) for rule in STUDY_RULES]
+        wanted += [model.for_rule(rule) for model in automatic for rule in (AUTO, *BASELINES)]
         validations = finish(cross_validate(contest, wanted))
     return {
         "populations": reduced,

@@ -1,7 +1,7 @@
 import { aligned, pack, split } from "raolab/wire.js";
 
 /** Of these, only the newest for each target is worth sending. */
-const SUPERSEDED = new Set(["drag", "hover", "look", "seek", "set", "snap"]);
+const SUPERSEDED = new Set(["drag", "hover", "look", "refresh", "seek", "set", "snap"]);
 
 /**
  * The line to Python. One request is in flight at a time, so no backlog can build up.

@@ -95,6 +95,7 @@ export function CopyView(figure, { kind }) {
     field.value = {
       link: () => withFragment(shown.text),
       block: () => shown.text,
+      script: () => shown.text,
       snippet: () => snippet(shown, figure.root),
     }[kind]();
     field.hidden = false;

@@ -22,6 +22,7 @@ from raolab.viz.views.common.tables import TableFile, table_drop
 from raolab.viz.views.data.analysis import SAMPLE, Analysis, DataFile
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.plane import Backdrop, Planes, stage_of
+from raolab.viz.views.data.script import copy_as_python
 
 #: With this many populations, the blend takes long enough to deserve a way out.
 _MANY = 3000
@@ -150,7 +151,7 @@ class Step(View):
                 )
             actions += [
                 table_drop("sequel", "Classify a new file", invitation, analysis.take_new_file),
-                Menu("download", "Download", downloads),
+                Menu("download", "Download", [*downloads, *copy_as_python(analysis)]),
             ]
         return Layout(
             analysis.file.name,

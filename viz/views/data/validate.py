@@ -10,7 +10,6 @@ from raolab.core.populations.calibration import Reliability
 from raolab.core.populations.feature_baselines import BASELINES
 from raolab.core.populations.population_set import PopulationSet
 from raolab.core.populations.predictor import AUTO, STUDY_RULES
-from raolab.core.populations.rules import RULES
 from raolab.core.populations.study import ModelOptions
 from raolab.core.populations.validation import Validation
 from raolab.core.steps import Steps, part
@@ -38,13 +37,6 @@ class Contest:
 
     populations: PopulationSet
     results: dict[ModelOptions, Validation] = field(default_factory=dict)
-
-
-def model_of(rule: str, options: ModelOptions) -> ModelOptions:
-    """A rule or baseline with only those of the options that it has, so that no other redoes it."""
-    if rule in RULES:
-        return replace(options, rule=rule, clusters=None)
-    return ModelOptions(rule, priors=options.priors)
 
 
 def cross_validate(
@@ -92,7 +84,7 @@ class Validate(Step):
     def _work(self) -> tuple[Contest | None, tuple[ModelOptions, ...]]:
         """What the figures show comes first, and the slow forest last."""
         ordered = sorted(self.listed, key=lambda rule: rule != self.inspected)
-        return self.contest, tuple(model_of(rule, self.analysis.model) for rule in ordered)
+        return self.contest, tuple(self.analysis.model.for_rule(rule) for rule in ordered)
 
     @property
     def models(self) -> tuple[ModelOptions, ...] | None:

@@ -107,6 +107,15 @@ def dot_radius(populations: int) -> float:
     return next((radius for most, radius in sizes if populations < most), 1.2)
 
 
+def sharp_regions(grid: regions.ContourGrid, scores: Floats, colours: Sequence[int]) -> list[Layer]:
+    """Where each class has the highest of `scores`, whose shape is (rows, columns, classes)."""
+    stack = regions.stacked_regions(grid, scores)
+    return [
+        Area(rings, colour, alpha=0.13, opaque=True, outline="faint" if index else None)
+        for index, (rings, colour) in enumerate(zip(stack, colours, strict=True))
+    ]
+
+
 class Decisions:
     """A rule of one band on a stage. `colours` has one for each of its classes."""
 
@@ -144,11 +153,7 @@ class Decisions:
         return [self._stage.contour(ring, partial(self.density, label)) for ring in rings]
 
     def sharp_regions(self) -> list[Layer]:
-        stack = regions.stacked_regions(self._grid, self._scores)
-        return [
-            Area(rings, colour, alpha=0.13, opaque=True, outline="faint" if index else None)
-            for index, (rings, colour) in enumerate(zip(stack, self._colours, strict=True))
-        ]
+        return sharp_regions(self._grid, self._scores, self._colours)
 
     def posterior_regions(self) -> list[Layer]:
         by_class = regions.posterior_regions(self._grid, self._scores, POSTERIOR_LEVELS)

@@ -1,0 +1,70 @@
+"""Two of a classifier's columns at a time, so that its decisions can be drawn."""
+
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from raolab.core.arrays import Floats
+from raolab.core.errors import InputError
+from raolab.core.io.frames import as_samples
+from raolab.core.populations.summaries import layout_by_name
+
+_CELLS_A_CALL = 4_000_000
+
+
+def band_columns(table: pd.DataFrame) -> tuple[list[tuple[int, int]], bool]:
+    """The places of each band's two columns, and whether these are a mean and an sd.
+
+    Names such as `x_mean` and `x_sd` decide. Otherwise the columns of numbers are paired in their
+    order, and unnamed pairs count as a mean and an sd if every second column is positive.
+    """
+    with suppress(InputError):
+        if layout := layout_by_name(list(table.columns), ["mean", "sd"]):
+            return [(places[0], places[1]) for places in layout.values()], True
+    numeric = [at for at, dtype in enumerate(table.dtypes) if dtype.kind in "iuf"]
+    if len(numeric) < 2:
+        raise InputError(f"A plot needs two columns of numbers, but X has {len(numeric)}.")
+    pairs = list(zip(numeric[::2], numeric[1::2], strict=False))
+    if len(numeric) % 2:
+        return [*pairs, (numeric[-2], numeric[-1])], False
+    unnamed = isinstance(table.columns, pd.RangeIndex)
+    return pairs, unnamed and not (table.iloc[:, numeric[1::2]] <= 0).to_numpy().any()
+
+
+def slice_scores(
+    classifier: Any, table: pd.DataFrame, columns: tuple[int, int], places: Floats, named: bool
+) -> Floats:
+    """Scores of shape (…, classes), whose highest is the prediction at each of `places` (…, 2).
+
+    The places go into two `columns`. Every other column holds its median, or its commonest value
+    if it has no numbers. The classifier gets a DataFrame if `named`, and otherwise an array.
+    """
+    usual = [x.median() if x.dtype.kind in "iuf" else x.mode().get(0) for _, x in table.items()]
+    classes, flat, parts = np.asarray(classifier.classes_), places.reshape(-1, 2), []
+    for some in np.array_split(flat, 1 + len(flat) * len(usual) // _CELLS_A_CALL):
+        rows = pd.DataFrame(dict(enumerate(usual)) | dict(zip(columns, some.T, strict=True)))
+        others = {at: dtype for at, dtype in enumerate(table.dtypes) if dtype.kind not in "iuf"}
+        rows = rows.astype(others).set_axis(table.columns, axis=1)
+        X = rows if named else rows.to_numpy()
+        scores = (np.asarray(classifier.predict(X))[:, None] == classes).astype(float)
+        # Probabilities give smooth borders. Not every classifier decides by its own, though.
+        if hasattr(classifier, "predict_proba"):
+            chances = np.asarray(classifier.predict_proba(X), float)
+            agree = chances.argmax(axis=1) == scores.argmax(axis=1)
+            scores[agree] = chances[agree]
+        parts.append(scores)
+    return np.concatenate(parts).reshape(*places.shape[:-1], -1)
+
+
+def channel_points(populations: Any, channel: int, names: Sequence[Hashable] | None) -> Floats:
+    """Each population's mean and sd in one channel, or NaN where it has no value."""
+    samples, _ = as_samples(populations, names)
+    if channel in samples.categories:
+        raise InputError(
+            f"Channel {channel} holds categories, which have no mean. Try another band."
+        )
+    values = (samples.values(at, channel) for at in range(len(samples)))
+    return np.array([(x.mean(), x.std()) if len(x) else (np.nan, np.nan) for x in values])

@@ -1,0 +1,1 @@
+"""The host for notebooks and Panel dashboards. `raolab.viz` offers its public names."""

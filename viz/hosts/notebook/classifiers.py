@@ -1,0 +1,129 @@
+"""Any fitted classifier's decisions as a HoloViews overlay."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from raolab.core import DistributionClassifier, PopulationClassifier, TableModel
+from raolab.core.arrays import Floats, Indices
+from raolab.core.errors import InputError
+from raolab.core.geometry.regions import ContourGrid
+from raolab.core.populations.rules.base import Rule
+from raolab.core.populations.slices import band_columns, channel_points, slice_scores
+from raolab.viz.render.holoviews import to_holoviews
+from raolab.viz.scene.blocks import Axis, Plot, Span, Viewport
+from raolab.viz.scene.layers import Dots, Layer
+from raolab.viz.views.common.elliptical import box_of
+from raolab.viz.views.common.spaces.decisions import (
+    CONTOUR_MASSES,
+    Decisions,
+    dot_radius,
+    sharp_regions,
+)
+from raolab.viz.views.common.spaces.stage import Stage
+
+_GRID_LINES = 200
+
+
+def classifier_plot(
+    classifier: Any, X: Any = None, y: ArrayLike | None = None, *, band: int = 0
+) -> hv.Overlay:
+    """A fitted classifier's decision regions in one band, under the rows of X.
+
+    Parameters
+    ----------
+    classifier : any fitted scikit-learn classifier or pipeline
+        A `PopulationClassifier` also gets its 50, 90 and 99 % contours. Any other needs X, and is
+        asked on a grid, with the other columns held at their medians. A `DistributionClassifier`
+        reads more than a mean and an sd, so it gets dots and no regions.
+    X : what the classifier's `predict` takes
+    y : array of shape (rows,), optional
+        Colours the rows. By default their predicted classes do.
+    band : int
+        Which (mean, sd) pair to draw. Columns with other names are paired in their order.
+
+    Examples
+    --------
+    >>> from sklearn.neighbors import KNeighborsClassifier
+    >>> X, y = [[0.0, 1.0], [0.2, 1.1], [0.1, 3.0], [0.3, 3.4]], ["new", "new", "worn", "worn"]
+    >>> plot = classifier_plot(KNeighborsClassifier(1).fit(X, y), X, y)
+    """
+    if isinstance(classifier, TableModel):
+        raise InputError("For a table's model, draw its page with explore(table).plot().")
+    if not hasattr(classifier, "classes_"):
+        raise InputError("Fit the classifier before plotting it.")
+    names = list(np.asarray(classifier.classes_).tolist())
+    colours = None if X is None else _colours(classifier.predict(X), y, names)
+    if isinstance(classifier, PopulationClassifier):
+        _check_band(band, classifier.centres_.shape[1])
+        points = np.empty((0, 2)) if X is None else classifier.points(X)[:, band]
+        plot = _rule_plot(classifier.model_.band(band), classifier.class_prior_, points)
+    elif X is None:
+        raise InputError(f"A {type(classifier).__name__} is drawn around its data, so pass X.")
+    elif isinstance(classifier, DistributionClassifier):
+        _check_band(band, classifier.n_features_in_)
+        points = channel_points(X, band, classifier.channel_names_)
+        plot = _stage(points[~np.isnan(points[:, 0])]).plot("plane", "Populations", [])
+    else:
+        plot, points = _slice_plot(classifier, X, band)
+    dots = list[Layer]()
+    if colours is not None:
+        drawn, radius = ~np.isnan(points).any(axis=1), dot_radius(len(points)) / 1.3
+        dots.append(Dots(points[drawn], colours[drawn], radius=radius, alpha=0.8))
+    legend = [Span(str(name), k, swatch="dot") for k, name in enumerate(names)]
+    return to_holoviews(replace(plot, layers=[*plot.layers, *dots]), legend)
+
+
+def _colours(predicted: Any, y: ArrayLike | None, names: Sequence[Any]) -> Indices:
+    if np.ndim(predicted) != 1:
+        raise InputError("This classifier gives several labels a row, and a plot can show one.")
+    labels = np.ravel(predicted if y is None else y).tolist()
+    if len(labels) != len(predicted) or not set(labels) <= set(names):
+        raise InputError("y must hold one of the classifier's classes for each row of X.")
+    return np.array([names.index(label) for label in labels])
+
+
+def _check_band(band: int, bands: int) -> None:
+    if band not in range(bands):
+        raise InputError(f"band must be from 0 to {bands - 1}, not {band!r}.")
+
+
+def _stage(framed: Floats) -> Stage:
+    stage = Stage("plane", "", "half-plane", framed[0], framed, {})
+    view = Viewport(stage.view.subject, stage.plot("plane", "", []).box, 1200, 900)
+    return replace(stage, viewports={stage.id: view})
+
+
+def _rule_plot(rule: Rule, priors: Floats, points: Floats) -> Plot:
+    classes = range(len(priors))
+    rings = [ring for k in classes for ring in rule.contours(k, CONTOUR_MASSES)[0]]
+    stage = _stage(np.concatenate([rule.centres[:, 0], *rings, points]))
+    decisions = Decisions(stage, rule, classes, priors)
+    layers = [*decisions.sharp_regions(), *decisions.contours()]
+    return stage.plot("plane", "Decision regions", layers)
+
+
+def _slice_plot(classifier: Any, X: Any, band: int) -> tuple[Plot, Floats]:
+    """The half-plane if the two columns are a mean and an sd, and otherwise plain axes."""
+    table = pd.DataFrame(X.toarray() if hasattr(X, "toarray") else X)
+    bands, are_normals = band_columns(table)
+    _check_band(band, len(bands))
+    points = table.iloc[:, list(bands[band])].to_numpy(float, na_value=np.nan)
+    known = points[~np.isnan(points).any(axis=1)]
+    if are_normals:
+        plot = _stage(known).plot("plane", "Decision regions", [])
+    else:
+        headings = table.columns[list(bands[band])]
+        x, y = (Axis(name if isinstance(name, str) else f"column {name}") for name in headings)
+        plot = Plot("plane", "Decision regions", box_of(known, 0), [], x=x, y=y)
+    left, right, bottom, top = plot.box
+    # No population has σ = 0, and a pipeline may take its logarithm.
+    bottom = max(bottom, 1e-6 * top) if are_normals else bottom
+    grid = ContourGrid(np.linspace(left, right, _GRID_LINES), np.linspace(bottom, top, _GRID_LINES))
+    scores = slice_scores(classifier, table, bands[band], grid.places, isinstance(X, pd.DataFrame))
+    return replace(plot, layers=sharp_regions(grid, scores, range(scores.shape[-1]))), points

@@ -1,0 +1,173 @@
+"""The Data page on a DataFrame."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import param
+
+from raolab.core.errors import InputError
+from raolab.core.io.dataframes import FRAME_NAME, as_parquet, flattened
+from raolab.core.populations.table_model import TableLike, TableModel, kinds_of, recipe_for
+from raolab.viz.hosts.notebook.component import LivePage
+from raolab.viz.hosts.threads import ThreadScheduler
+from raolab.viz.runtime.fields import REFUSALS
+from raolab.viz.runtime.files import FrameSource, Source, storing
+from raolab.viz.runtime.page import Page
+from raolab.viz.runtime.state import same
+from raolab.viz.views.common.tables import TableFile
+from raolab.viz.views.data.analysis import Analysis
+from raolab.viz.views.data.script import python_script
+
+_MODEL_OPTIONS = ("rule", "shrinkage", "priors", "laplace", "clusters", "false_alarms")
+_LAYOUT = ("width", "height", "sizing_mode", "margin")
+
+
+def source_of(table: TableLike) -> Source:
+    """A file as it is, or a DataFrame as a temporary file, which later edits leave alone."""
+    if isinstance(table, str | PathLike):
+        return Source(Path(table).name, Path(table).absolute())
+    flat = flattened(table)
+    with storing(FRAME_NAME):
+        source = FrameSource.temporary(FRAME_NAME)
+        source.path.write_bytes(as_parquet(flat))
+    return replace(source, kinds=kinds_of(flat))
+
+
+class Explorer(LivePage):
+    """What `explore` returns. Its parameters follow the page whenever that has finished a fit."""
+
+    table = param.Parameter(
+        allow_refs=True, doc="The DataFrame or path. Another with the same columns is read alike."
+    )
+    selection = param.List(
+        [], item_type=(int, np.integer), doc="The selected rows of `predictions`. It can be set."
+    )
+    selected = param.DataFrame(None, constant=True, doc="Those rows themselves.")
+    predictions = param.DataFrame(
+        None, constant=True, doc="A row a population: the table's own, and then any new file's."
+    )
+    model = param.ClassSelector(class_=TableModel, constant=True, doc="The fitted model.")
+    script = param.String("", constant=True, doc="What Copy as Python gives.")
+
+    def __init__(self, table: TableLike, *, wait: bool = True, **options: Any) -> None:
+        layout = {"height": 720} | {x: options.pop(x) for x in _LAYOUT if x in options}
+        super().__init__(page := Page.at("data", ThreadScheduler()), layout, table=table)
+        self._analysis, self._waits = page.shared_part(Analysis), wait
+        #: What the parameters were last made from, and the selection as the page then had it.
+        self._published: tuple[object, ...] = ()
+        self._selection: list[int] = []
+        page.view = "explore"
+        for name in options.keys() & _MODEL_OPTIONS:
+            field, value = self._analysis.fields[name], options.pop(name)
+            try:
+                self._analysis.values[name] = field.parse(value)
+            except REFUSALS:
+                raise InputError(f"{name} cannot be {value!r}. It takes {field.expects}.") from None
+        self._columns = options
+        self._open()
+        self.param.watch(self._replace_table, "table")
+        self.param.watch(self._select, "selection")
+
+    def _open(self) -> None:
+        file, reading = self._analysis.file, TableFile(source_of(self.table))
+        last, table = file.table.latest, reading.read()
+        recipe = file.recipe if last and set(last.columns) == set(table.columns) else None
+        if recipe is None and self._columns:
+            recipe = recipe_for(table, self._columns)
+        # The tab on show and the model's options stay. What belongs to the last table goes.
+        new = file.new.reading if recipe and recipe is file.recipe else None
+        file.reset()
+        file.reading, file.recipe, file.new.reading = reading, recipe, new
+        self._analysis.restored()
+        self._page.history.past.clear()
+        self._page.history.future.clear()
+        self._figure.refresh()
+        if self._waits:
+            self.wait()
+            # A mere proposal that fails is put right on the page, under Columns.
+            if last is None and recipe and (error := file.error or self._analysis.fit.error):
+                raise InputError(str(error))
+
+    def _replace_table(self, _: object) -> None:
+        self._open()
+
+    def _select(self, _: object) -> None:
+        chosen, before = sorted(set(map(int, self.selection))), self._selection
+        if chosen == before:
+            return
+        count = 0 if self.predictions is None else len(self.predictions)
+        if chosen and not 0 <= chosen[0] <= chosen[-1] < count:
+            self.selection = list(before)
+            raise InputError(f"selection takes numbers of the {count:,} rows of predictions.")
+        self._analysis.file.selection.select(chosen)
+        self._publish()
+        self._figure.refresh()
+
+    def _is_working(self) -> bool:
+        file = self._analysis.file
+        # Between reading and grouping there is a moment with no task, until a recipe is taken.
+        return self._analysis.working or (file.recipe is None and bool(file.proposal.result))
+
+    def _publish(self) -> None:
+        analysis, changes = self._analysis, dict[str, Any]()
+        if self._is_working():
+            return
+        findings, predictions = analysis.findings, self.predictions
+        if not same(made_from := (findings, analysis.false_alarms), self._published):
+            self._published, changes = made_from, self._results()
+            predictions = changes["predictions"]
+        chosen = sorted(analysis.file.selection.among(findings).tolist()) if findings else []
+        if chosen != self._selection:
+            self._selection, changes["selection"] = chosen, list(chosen)
+        if changes:
+            selected = None if predictions is None else predictions.iloc[chosen]
+            self._update(**changes, selected=selected)
+
+    def _results(self) -> dict[str, Any]:
+        analysis, file = self._analysis, self._analysis.file
+        findings, table = analysis.findings, file.table.result
+        if not (findings and table and file.recipe and file.reading):
+            return {"model": None, "predictions": None, "script": ""}
+        source = file.reading.file
+        kinds = source.kinds if isinstance(source, FrameSource) else {}
+        model = TableModel(
+            findings.study, findings.own, file.recipe, table.precedent, analysis.false_alarms, kinds
+        )
+        parts = [model.report(part, kinds) for part in findings.parts]
+        predictions = pd.concat(parts, ignore_index=True)
+        return {"model": model, "predictions": predictions, "script": python_script(analysis)}
+
+
+def explore(table: TableLike, *, wait: bool = True, **options: Any) -> Explorer:
+    """Open the Data page on a table, as a Panel component for a notebook or a dashboard.
+
+    Parameters
+    ----------
+    table : DataFrame or path
+        Or a Panel reference that gives one, such as a bound function.
+    wait : bool
+        Whether to return only once the model is fitted. Otherwise the page shows the progress,
+        and the results are None until then.
+    **options
+        The keywords of `raolab.core.fit_table` for the columns and the model, and Panel's
+        `width`, `height`, `sizing_mode` and `margin`. The columns that you leave open are proposed.
+
+    Returns
+    -------
+    Explorer
+        Its param parameters `selection`, `selected`, `predictions`, `model` and `script` follow
+        the page. `selection` and `table` can be set.
+
+    Examples
+    --------
+    >>> from importlib.resources import files
+    >>> days = pd.read_csv(files("raolab.assets") / "tables/seattle-weather.csv")
+    >>> page = explore(days, values="temp_max", population="month", label="season")
+    >>> len(page.predictions)
+    48
+    """
+    return Explorer(table, wait=wait, **options)
