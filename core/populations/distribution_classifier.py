@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError

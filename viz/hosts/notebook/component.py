@@ -1,5 +1,6 @@
 """A page as a Panel component."""
 
+import re
 from collections.abc import Callable
 from time import sleep
 from typing import Any, ClassVar, Self
@@ -21,10 +22,16 @@ from raolab.viz.runtime.wire import read_request
 _MAX_PLACES = 8
 _PAUSE_SECONDS = 0.04
 _STYLE = (
-    ":host{contain:paint;background:var(--paper)}.figure{overflow:auto}"
+    ":host{container-type:inline-size;contain:paint;background:var(--paper)}.figure{overflow:auto}"
     ".shared>.share-bar{position:static;order:-1;align-self:end;margin:4px var(--gutter) -8px}"
     ".shared>.lesson{padding:0 var(--gutter)}.shared>.lesson>.exhibit{margin:14px auto 8px}"
 )
+
+
+def _by_own_width(sheet: str) -> str:
+    """The app's layout follows the window's width. A cell may be much narrower than that."""
+    sheet = re.sub(r"@media (?=\((max|min)-width)", "@container ", sheet)
+    return re.sub(r"(?<=\d)vw\b", "cqw", sheet)
 
 
 class NotebookFigure(JSComponent):
@@ -38,7 +45,7 @@ class NotebookFigure(JSComponent):
     _esm = 'export { render } from "raolab/hosts/notebook.js";'
     _importmap: ClassVar[dict[Any, Any]] = import_map()
     _stylesheets: ClassVar[list[Any]] = [
-        *style_sheets(),
+        *map(_by_own_width, style_sheets()),
         variables().replace(":root", ":host"),
         _STYLE,
     ]
@@ -79,7 +86,7 @@ class LivePage(Viewer):
     def __panel__(self) -> NotebookFigure:
         return self._figure
 
-    def __repr__(self, depth: int = 0) -> str:
+    def __repr__(self) -> str:
         return f"<{type(self).__name__}>"
 
     def wait(self) -> Self:

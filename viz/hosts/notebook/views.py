@@ -128,6 +128,8 @@ def live_view(
     sources = {kind: source_of(file) for kind, file in files.items()}
     entries = ({key: Setting(x, 1) for key, x in each.items()} for each in (shown, starts, sources))
     parts, values, filled = entries
+    if "table" not in files and name.startswith("data."):
+        raise InputError(f"{name} needs a table, as in table=frame.")
     return LiveView(Embed(name, "view", 1, parts, values, filled, {}), wait)
 
 

@@ -21,7 +21,7 @@ def copy_as_python(analysis: Analysis) -> Blocks:
     """The button, for a menu."""
     if not (script := python_script(analysis)):
         return []
-    note = Text("For a notebook, a script that gives the same numbers", "note")
+    note = Text("The same numbers, from a script", "note")
     return [note, Copy("copy-python", "Copy as Python", script, "script")]
 
 
