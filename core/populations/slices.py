@@ -10,7 +10,8 @@ import pandas as pd
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
 from raolab.core.io.frames import as_samples
-from raolab.core.populations.summaries import layout_by_name
+from raolab.core.io.kinds import words
+from raolab.core.populations.summaries import MEAN_WORDS, SD_WORDS, layout_by_name
 
 _CELLS_A_CALL = 4_000_000
 
@@ -21,10 +22,11 @@ def band_columns(table: pd.DataFrame) -> tuple[list[tuple[int, int]], bool]:
     Names such as `x_mean` and `x_sd` decide. Otherwise the columns of numbers are paired in their
     order, and unnamed pairs count as a mean and an sd if every second column is positive.
     """
-    with suppress(InputError):
-        if layout := layout_by_name(list(table.columns), ["mean", "sd"]):
-            return [(places[0], places[1]) for places in layout.values()], True
     numeric = [at for at, dtype in enumerate(table.dtypes) if dtype.kind in "iuf"]
+    named = [at for at in numeric if {*words(str(table.columns[at]))} & {*MEAN_WORDS, *SD_WORDS}]
+    with suppress(InputError):
+        if layout := layout_by_name(list(table.columns[named]), ["mean", "sd"]):
+            return [(named[mean], named[sd]) for mean, sd, *_ in layout.values()], True
     if len(numeric) < 2:
         raise InputError(f"A plot needs two columns of numbers, but X has {len(numeric)}.")
     pairs = list(zip(numeric[::2], numeric[1::2], strict=False))

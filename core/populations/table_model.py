@@ -1,6 +1,6 @@
 """The Data page's job from Python: a table goes in, and a model comes out that takes tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path

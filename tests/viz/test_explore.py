@@ -24,31 +24,25 @@ COLUMNS = {"values": "weight", "population": "batch", "label": "class", "rule": 
 AWKWARD = {"weight": 'w\'); 1/0 #""" {x} \\', "batch": "\u202e<b>σ</b>", "class": "predicted"}
 
 
-class Browser(Remote):
-    """It talks to a component as its script does."""
-
-    def __init__(self, component, place="cell"):
-        self.figure, self.place, self.heard = component.__panel__(), place, []
-        self.figure._send_msg = self.heard.append
-        super().__init__(self)
+class Line:
+    """Stands in for a session, and talks to a component as its script does."""
 
     page = None
 
-    def ask(self, *events):
-        self.session = Line(self)
-        return super().ask(*events)
-
-
-class Line:
-    def __init__(self, browser):
-        self.browser = browser
+    def __init__(self, component, place):
+        self.figure, self.place, self.heard = component.__panel__(), place, []
+        self.figure._send_msg = self.heard.append
 
     def answer(self, request):
-
         header = json.dumps(request).encode()
         packet = len(header).to_bytes(8, "little") + header + bytes(-len(header) % 8)
-        self.browser.figure._handle_msg({"place": self.browser.place, "bytes": packet})
-        return next(each["bytes"] for each in self.browser.heard[::-1] if "bytes" in each)
+        self.figure._handle_msg({"place": self.place, "bytes": packet})
+        return next(each["bytes"] for each in self.heard[::-1] if "bytes" in each)
+
+
+def shown(component, place="cell"):
+    (remote := Remote(Line(component, place))).wait()
+    return remote
 
 
 def overlapping():
@@ -95,6 +89,7 @@ def test_the_script_gives_the_pages_numbers(choices, tmp_path, monkeypatch):
     remote.ask()
     remote.wait()
     for id, option in choices.items():
+        remote.choose("view", "Columns" if id == "transform" else "Explore")
         remote.choose(id, option)
     remote.upload("sequel", new)
     found = run(remote.find("copy-python")["text"])
@@ -130,13 +125,12 @@ def test_the_parameters_follow_the_page_and_the_page_follows_the_selection():
     assert page.predictions["predicted"].equals(page.predictions["class"])
     seen = []
     page.param.watch(lambda _: seen.append(page.selected["class"].tolist()), "selection")
-    browser = Browser(page)
-    browser.wait()
+    browser = shown(page)
     browser.send("classes", "pick", 1)
     assert seen == [[browser.rows("classes")[1][0]] * 5]
 
     page.selection = [7]
-    assert browser.heard[-1]["refresh"]
+    assert browser.session.heard[-1]["refresh"]
     browser.send("", "refresh")
     assert browser.text("population-name") == " · ".join(page.selected.iloc[0, :2])
     with pytest.raises(InputError, match="15 rows"):
@@ -152,27 +146,35 @@ def test_the_parameters_follow_the_page_and_the_page_follows_the_selection():
     assert page.model.study.model.rule == "riemannian"
 
 
+def test_without_waiting_the_results_come_with_the_page():
+    page = viz.explore(batches(each=3), **COLUMNS, wait=False)
+    assert page.predictions is None
+    shown(page)
+    assert len(page.predictions) == 9
+
+
 def test_a_second_cell_has_its_own_session_and_hears_of_changes():
     page = viz.explore(batches(each=3), **COLUMNS)
-    first = Browser(page)
-    first.wait()
+    first = shown(page)
     for _ in range(3):
         first.send("classes", "pick", 0)
-    second = Browser(page, "other cell")
+    second = shown(page, "other cell")
     second.send("classes", "pick", 2)
     assert page.selection == [6, 7, 8]
-    assert {"refresh": True, "place": "other cell"} in second.heard
+    assert {"refresh": True, "place": "other cell"} in second.session.heard
 
 
-def test_another_table_keeps_the_choices_and_a_bad_one_loses_nothing():
+def test_another_table_keeps_the_choices_and_an_empty_one_leaves_no_stale_result():
     page = viz.explore(batches(each=4), **COLUMNS, transform="difference")
     page.selection = [11]
     page.table = smaller = batches(each=3)
     assert (len(page.predictions), page.selection) == (9, [])
     assert page.model.recipe.transform == "difference"
-    with pytest.raises(InputError, match="no rows"):
-        page.table = smaller[:0]
-    assert len(page.predictions) == 9
+    page.table = smaller[:0]
+    assert (page.model, page.predictions, page.selected) == (None, None, None)
+    assert "no rows" in shown(page).text()
+    page.table = smaller
+    assert page.model.recipe.transform == "difference"
     assert isinstance(page.plot(), hv.Layout | hv.Overlay)
 
 

@@ -144,8 +144,9 @@ def test_any_classifiers_regions_are_its_predictions_at_the_medians(classifier, 
 def test_whole_populations_are_drawn_at_their_means_and_sds():
     X = np.random.default_rng(0).normal(size=(12, 20, 2))
     model = DistributionClassifier().fit(X, np.arange(12) % 2)
-    dots = viz.classifier_plot(model, X, band=1).traverse(specs=[hv.Points])[0].array([0, 1])
-    assert dots == pytest.approx(np.column_stack([X[..., 1].mean(1), X[..., 1].std(1)]))
+    dots = viz.classifier_plot(model, X, [0] * 12, band=1).traverse(specs=[hv.Points])[0]
+    expected = np.column_stack([X[..., 1].mean(1), X[..., 1].std(1)])
+    assert dots.array([0, 1]) == pytest.approx(expected)
 
 
 def test_a_live_view_takes_settings_and_gives_numbers():

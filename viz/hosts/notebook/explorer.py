@@ -11,18 +11,21 @@ import param
 
 from raolab.core.errors import InputError
 from raolab.core.io.dataframes import FRAME_NAME, as_parquet, flattened
+from raolab.core.io.options import Recipe
+from raolab.core.io.tables import Table
 from raolab.core.populations.table_model import TableLike, TableModel, kinds_of, recipe_for
 from raolab.viz.hosts.notebook.component import LivePage
 from raolab.viz.hosts.threads import ThreadScheduler
 from raolab.viz.runtime.fields import REFUSALS
 from raolab.viz.runtime.files import FrameSource, Source, storing
 from raolab.viz.runtime.page import Page
-from raolab.viz.runtime.state import same
+from raolab.viz.runtime.state import History, same
 from raolab.viz.views.common.tables import TableFile
 from raolab.viz.views.data.analysis import Analysis
 from raolab.viz.views.data.script import python_script
 
 _MODEL_OPTIONS = ("rule", "shrinkage", "priors", "laplace", "clusters", "false_alarms")
+_NO_RESULTS: dict[str, Any] = {"model": None, "predictions": None, "script": ""}
 _LAYOUT = ("width", "height", "sizing_mode", "margin")
 
 
@@ -67,33 +70,54 @@ class Explorer(LivePage):
                 self._analysis.values[name] = field.parse(value)
             except REFUSALS:
                 raise InputError(f"{name} cannot be {value!r}. It takes {field.expects}.") from None
-        self._columns = options
-        self._open()
+        self._columns, self._header, self._tab = options, set[str](), page.view
+        reading = TableFile(source_of(self.table))
+        self._open(reading, recipe := self._recipe_for(reading.read()))
+        # A mere proposal that fails is put right on the page, under Columns.
+        if wait and recipe and (error := self._analysis.file.error or self._analysis.fit.error):
+            raise InputError(str(error))
         self.param.watch(self._replace_table, "table")
         self.param.watch(self._select, "selection")
 
-    def _open(self) -> None:
+    def _recipe_for(self, table: Table) -> Recipe | None:
+        """The user's choices, if the columns are the last table's, or else the keywords'."""
+        recipe, header = self._analysis.file.recipe, self._header
+        self._header = set(table.columns)
+        if recipe and header == self._header:
+            return recipe
+        if not self._columns:
+            return None
+        (recipe := recipe_for(table, self._columns)).check()
+        return recipe
+
+    def _replace_table(self, _: object) -> None:
+        """A widget may filter every row away. The page then says so, and keeps its choices."""
         file, reading = self._analysis.file, TableFile(source_of(self.table))
-        last, table = file.table.latest, reading.read()
-        recipe = file.recipe if last and set(last.columns) == set(table.columns) else None
-        if recipe is None and self._columns:
-            recipe = recipe_for(table, self._columns)
-        # The tab on show and the model's options stay. What belongs to the last table goes.
-        new = file.new.reading if recipe and recipe is file.recipe else None
+        if table := file.table.result:
+            self._header = set(table.columns)
+        if self._analysis.findings:
+            self._tab = self._page.view
+        try:
+            recipe = self._recipe_for(reading.read())
+        except InputError:
+            recipe = file.recipe
+        self._open(reading, recipe)
+
+    def _open(self, reading: TableFile, recipe: Recipe | None) -> None:
+        """The tab and the model's options stay. What belongs to the last table goes."""
+        page, file = self._page, self._analysis.file
+        new = file.new.reading if recipe is file.recipe else None
         file.reset()
         file.reading, file.recipe, file.new.reading = reading, recipe, new
         self._analysis.restored()
-        self._page.history.past.clear()
-        self._page.history.future.clear()
+        page.view, page.history = self._tab, History(page)
+        page.runs.outcomes.clear()
         self._figure.refresh()
         if self._waits:
             self.wait()
-            # A mere proposal that fails is put right on the page, under Columns.
-            if last is None and recipe and (error := file.error or self._analysis.fit.error):
-                raise InputError(str(error))
-
-    def _replace_table(self, _: object) -> None:
-        self._open()
+        else:
+            self._published, self._selection = (), []
+            self._update(**_NO_RESULTS, selection=[], selected=None)
 
     def _select(self, _: object) -> None:
         chosen, before = sorted(set(map(int, self.selection))), self._selection
@@ -131,7 +155,7 @@ class Explorer(LivePage):
         analysis, file = self._analysis, self._analysis.file
         findings, table = analysis.findings, file.table.result
         if not (findings and table and file.recipe and file.reading):
-            return {"model": None, "predictions": None, "script": ""}
+            return dict(_NO_RESULTS)
         source = file.reading.file
         kinds = source.kinds if isinstance(source, FrameSource) else {}
         model = TableModel(

@@ -29,14 +29,15 @@ def scene_plot(scene: Block, viewports: Mapping[str, Viewport]) -> hv.Overlay | 
     for figure in blocks_in(scene, Figure):
         if isinstance(figure.content, Matrix):
             plots.append(_heat_map(figure.content))
+        # Words with no swatch would get a dot in a legend, so they join the title.
+        legend = [span for span in figure.legend if span.swatch]
+        notes = [span.text for span in figure.legend if not span.swatch] + [figure.note]
         for number, panel in enumerate(figure.panels, 1):
-            legend, note = (
-                (figure.legend, figure.note) if number == len(figure.panels) else ((), "")
-            )
-            title = "\n".join(
-                fill(x, _TITLE_LETTERS) for x in (panel.title or figure.title, note) if x
-            )
-            plots.append(to_holoviews(as_seen(panel.plot, viewports), legend, title))
+            is_last = number == len(figure.panels)
+            lines = filter(None, [panel.title or figure.title, *(notes if is_last else ())])
+            title = "\n".join(fill(line, _TITLE_LETTERS) for line in lines)
+            plot = as_seen(panel.plot, viewports)
+            plots.append(to_holoviews(plot, legend if is_last else (), title))
     if not plots:
         raise InputError("There is no figure on show.")
     return _layout(plots, 2) if plots[1:] else plots[0]
