@@ -60,7 +60,7 @@ def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
     if isinstance(column.dtype, pd.CategoricalDtype | pd.SparseDtype) or column.dtype == object:
         column = column.astype(object).convert_dtypes()
     if column.dtype.kind == "m":
-        return column.dt.total_seconds()
+        column = column.dt.total_seconds()
     if column.dtype == np.float16:
         return column.astype(np.float64)
     return column if column.dtype.kind in "biufM" else column.astype("str")

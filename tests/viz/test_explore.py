@@ -76,6 +76,7 @@ def run(script, **names):
 )
 def test_the_script_gives_the_pages_numbers(choices, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("raolab.core.populations.validation._TESTS", 1)  # One repeat is enough.
     table = overlapping()[12:].rename(columns=AWKWARD)
     files = {'it\'s "mine".csv': table, "new.csv": table[:36].drop(columns="predicted")}
     own, new = ((name, as_csv(each)) for name, each in files.items())

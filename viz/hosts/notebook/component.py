@@ -79,7 +79,7 @@ class LivePage(Viewer):
     """A page whose results are param parameters. A subclass keeps them up to date in `_publish`."""
 
     def __init__(self, page: Page, layout: dict[str, Any], **params: Any) -> None:
-        super().__init__(**params)
+        super().__init__(**params)  # type: ignore[no-untyped-call]
         self._page, self._session = page, Session(page)
         self._figure = NotebookFigure(page, self._publish, **layout)
 
@@ -90,7 +90,7 @@ class LivePage(Viewer):
         return f"<{type(self).__name__}>"
 
     def wait(self) -> Self:
-        """Finish the page's work, with or without a browser, and bring the parameters up to date."""
+        """Finish the page's work, even without a browser, and update the parameters."""
         self._work(while_=self._is_working)
         self._publish()
         return self

@@ -120,7 +120,7 @@ class Explorer(LivePage):
             self._update(**_NO_RESULTS, selection=[], selected=None)
 
     def _select(self, _: object) -> None:
-        chosen, before = sorted(set(map(int, self.selection))), self._selection
+        chosen, before = np.unique(np.array(self.selection, int)).tolist(), self._selection
         if chosen == before:
             return
         count = 0 if self.predictions is None else len(self.predictions)
