@@ -63,6 +63,8 @@ def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
         column = column.dt.total_seconds()
     if column.dtype == np.float16:
         return column.astype(np.float64)
+    if column.dtype == object:
+        column = column.map(str, na_action="ignore")
     return column if column.dtype.kind in "biufM" else column.astype("str")
 
 

@@ -174,6 +174,8 @@ def fit_table(
     check_choice("priors", priors, ("equal", "frequency"))
     if not 0 < false_alarms < 1:
         raise InputError(f"false_alarms is a rate between 0 and 1, not {false_alarms!r}.")
+    if not isinstance(recipe, Recipe | None):
+        raise InputError(f"Name columns by keywords, as in values={recipe!r}, or give a Recipe.")
     if recipe and columns:
         raise InputError(f"Give a recipe or {', '.join(columns)}, but not both.")
     read, kinds = _read(table, reading)

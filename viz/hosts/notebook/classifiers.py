@@ -15,9 +15,10 @@ from raolab.core.errors import InputError
 from raolab.core.geometry.regions import ContourGrid
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.slices import band_columns, channel_points, slice_scores
+from raolab.viz.hosts.notebook.plots import widened
 from raolab.viz.render.holoviews import to_holoviews
 from raolab.viz.scene.blocks import Axis, Plot, Span, Viewport
-from raolab.viz.scene.layers import Dots, Layer
+from raolab.viz.scene.layers import Box, Dots, Layer
 from raolab.viz.views.common.elliptical import box_of
 from raolab.viz.views.common.spaces.decisions import (
     CONTOUR_MASSES,
@@ -58,6 +59,7 @@ def classifier_plot(
     if not hasattr(classifier, "classes_"):
         raise InputError("Fit the classifier before plotting it.")
     names = list(np.asarray(classifier.classes_).tolist())
+    title = ""
     colours = None if X is None else _colours(classifier.predict(X), y, names)
     if isinstance(classifier, PopulationClassifier):
         _check_band(band, classifier.centres_.shape[1])
@@ -68,15 +70,16 @@ def classifier_plot(
     elif isinstance(classifier, DistributionClassifier):
         _check_band(band, classifier.n_features_in_)
         points = channel_points(X, band, classifier.channel_names_)
-        plot = _stage(points[~np.isnan(points[:, 0])]).plot("plane", "Populations", [])
+        plot = _plane(_stage(points[~np.isnan(points[:, 0])]))
     else:
         plot, points = _slice_plot(classifier, X, band)
+        title = "With the other columns at their medians" if np.shape(X)[1] > 2 else ""
     dots = list[Layer]()
     if colours is not None:
         drawn, radius = ~np.isnan(points).any(axis=1), dot_radius(len(points)) / 1.3
         dots.append(Dots(points[drawn], colours[drawn], radius=radius, alpha=0.8))
     legend = [Span(str(name), k, swatch="dot") for k, name in enumerate(names)]
-    return to_holoviews(replace(plot, layers=[*plot.layers, *dots]), legend)
+    return to_holoviews(replace(plot, layers=[*plot.layers, *dots]), legend, title)
 
 
 def _colours(predicted: Any, y: ArrayLike | None, names: Sequence[Any]) -> Indices:
@@ -93,9 +96,13 @@ def _check_band(band: int, bands: int) -> None:
         raise InputError(f"band must be from 0 to {bands - 1}, not {band!r}.")
 
 
+def _plane(stage: Stage, layers: Sequence[Layer] = ()) -> Plot:
+    return widened(stage.plot("plane", "Decision regions", layers))
+
+
 def _stage(framed: Floats) -> Stage:
     stage = Stage("plane", "", "half-plane", framed[0], framed, {})
-    view = Viewport(stage.view.subject, stage.plot("plane", "", []).box, 1200, 900)
+    view = Viewport(stage.view.subject, _plane(stage).box, 1200, 900)
     return replace(stage, viewports={stage.id: view})
 
 
@@ -105,7 +112,7 @@ def _rule_plot(rule: Rule, priors: Floats, points: Floats) -> Plot:
     stage = _stage(np.concatenate([rule.centres[:, 0], *rings, points]))
     decisions = Decisions(stage, rule, classes, priors)
     layers = [*decisions.sharp_regions(), *decisions.contours()]
-    return stage.plot("plane", "Decision regions", layers)
+    return _plane(stage, layers)
 
 
 def _slice_plot(classifier: Any, X: Any, band: int) -> tuple[Plot, Floats]:
@@ -116,13 +123,16 @@ def _slice_plot(classifier: Any, X: Any, band: int) -> tuple[Plot, Floats]:
     points = table.iloc[:, list(bands[band])].to_numpy(float, na_value=np.nan)
     known = points[~np.isnan(points).any(axis=1)]
     if are_normals:
-        plot = _stage(known).plot("plane", "Decision regions", [])
+        plot = _plane(_stage(known))
     else:
         headings = table.columns[list(bands[band])]
         x, y = (Axis(name if isinstance(name, str) else f"column {name}") for name in headings)
-        plot = Plot("plane", "Decision regions", box_of(known, 0), [], x=x, y=y)
+        edges, lowest = np.array(box_of(known, 0)), known.min(axis=0)
+        # A pipeline may take the logarithm of a positive column, so its axis stays positive.
+        edges[::2] = np.where(lowest > 0, np.maximum(edges[::2], lowest / 2), edges[::2])
+        plot = Plot("plane", "Decision regions", Box(*edges.tolist()), [], x=x, y=y)
     left, right, bottom, top = plot.box
-    # No population has σ = 0, and a pipeline may take its logarithm.
+    # No population has σ = 0.
     bottom = max(bottom, 1e-6 * top) if are_normals else bottom
     grid = ContourGrid(np.linspace(left, right, _GRID_LINES), np.linspace(bottom, top, _GRID_LINES))
     scores = slice_scores(classifier, table, bands[band], grid.places, isinstance(X, pd.DataFrame))

@@ -1,6 +1,7 @@
 """A scene's figures, and an estimator's run, as HoloViews objects."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from textwrap import fill
 
 import holoviews as hv
@@ -10,12 +11,12 @@ from numpy.typing import ArrayLike
 from raolab.core import EllipticalEstimator
 from raolab.core.elliptical.methods import ONLINE_METHODS
 from raolab.core.errors import InputError
-from raolab.viz.render.holoviews import to_holoviews
+from raolab.viz.render.holoviews import shape_of, to_holoviews
 from raolab.viz.runtime.recording import as_seen
-from raolab.viz.scene.blocks import Axis, Block, Matrix, Span, Viewport, blocks_in
+from raolab.viz.scene.blocks import Axis, Block, Matrix, Plot, Span, Viewport, blocks_in
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Dots, Lines
+from raolab.viz.scene.layers import Box, Dots, Lines
 from raolab.viz.views.common.elliptical import box_of, cloud_plot, ellipses
 
 _STOPS = 16
@@ -36,11 +37,20 @@ def scene_plot(scene: Block, viewports: Mapping[str, Viewport]) -> hv.Overlay | 
             is_last = number == len(figure.panels)
             lines = filter(None, [panel.title or figure.title, *(notes if is_last else ())])
             title = "\n".join(fill(line, _TITLE_LETTERS) for line in lines)
-            plot = as_seen(panel.plot, viewports)
+            plot = as_seen(widened(panel.plot), viewports)
             plots.append(to_holoviews(plot, legend if is_last else (), title))
     if not plots:
         raise InputError("There is no figure on show.")
     return _layout(plots, 2) if plots[1:] else plots[0]
+
+
+def widened(plot: Plot) -> Plot:
+    """A half-plane that is taller than wide is made square, since it would be a long strip."""
+    if plot.x is None or plot.x.scale != "linear" or (shape := shape_of(plot)) <= 1:
+        return plot
+    left, right, bottom, top = plot.box
+    more = (shape - 1) * (right - left) / 2
+    return replace(plot, box=Box(left - more, right + more, bottom, top))
 
 
 def _heat_map(matrix: Matrix) -> hv.Overlay:
