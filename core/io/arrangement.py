@@ -9,7 +9,7 @@ from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
 from raolab.core.io.cells import Codes, joint_codes
 from raolab.core.io.dates import period_names, period_numbers
-from raolab.core.io.options import Recipe
+from raolab.core.io.options import MAX_COUNTED, Recipe, check_limit
 from raolab.core.io.tables import Table
 from raolab.core.populations.population_set import LeftOut
 from raolab.core.populations.summaries import stable_order
@@ -17,7 +17,8 @@ from raolab.core.populations.summaries import stable_order
 
 @dataclass(frozen=True)
 class RowGroups:
-    #: The table's rows that are used: series after series, each in order of time.
+    #: The table's rows that are used: series after series, each in order of time. A row with
+    #: a count comes that many times.
     rows: Indices
     #: Where each population starts in `rows`.
     starts: Indices
@@ -43,7 +44,8 @@ def arrange(table: Table, recipe: Recipe) -> RowGroups:
     undated = np.isnan(dates.clock) if dates else None
     if undated is not None and not (recipe.needs_dates or undated.all()):
         undated = None
-    usable, left_out = _usable_rows(table, recipe, undated)
+    counts = _counts(table, recipe.count) if recipe.count else None
+    usable, left_out = _usable_rows(table, recipe, undated, counts)
     keys = [name for name in dict.fromkeys([recipe.label, *recipe.population]) if name]
     series = joint_codes([table.categories(name)[0] for name in keys], len(table))
     if dates and undated is None:
@@ -92,7 +94,22 @@ def arrange(table: Table, recipe: Recipe) -> RowGroups:
     if dates and not recipe.period and (dates.calendar or recipe.row_is_population):
         begun = dates.instants[rows[starts]]
         times = begun if np.ptp(begun) > 0 else times
+    if counts is not None:
+        repeats = counts[rows].astype(np.intp)
+        rows, starts = rows.repeat(repeats), (repeats.cumsum() - repeats)[starts]
     return RowGroups(rows, starts, series[rows[starts]], parts, times, left_out)
+
+
+def _counts(table: Table, column: str) -> Floats:
+    """How many times each row occurred, or NaN."""
+    counts = table.read_numbers(column)[0]
+    if len(wrong := np.flatnonzero((counts < 0) | (counts > np.floor(counts)))):
+        where = table.examples(wrong, column)[0]
+        raise InputError(f"Counts are whole numbers from 0 up, but in {column!r} see {where}.")
+    advice = "Give each population one row, of its counts or of its mean and sd."
+    total = int(np.nansum(counts.clip(max=1e18)))
+    check_limit(total, MAX_COUNTED, f"cases counted in {column!r}", advice)
+    return counts
 
 
 def _from_neighbours(instants: Floats, series: Codes) -> Floats:
@@ -103,7 +120,7 @@ def _from_neighbours(instants: Floats, series: Codes) -> Floats:
     return np.asarray(within.ffill().bfill(), np.float64)
 
 
-def _usable_rows(table: Table, recipe: Recipe, undated: Mask | None) -> tuple[Mask, list[LeftOut]]:
+def _usable_rows(table: Table, recipe: Recipe, undated: Mask | None, counts: Floats | None) -> tuple[Mask, list[LeftOut]]:
     faults = []
     for name in recipe.population:
         codes, names = table.categories(name)
@@ -111,6 +128,9 @@ def _usable_rows(table: Table, recipe: Recipe, undated: Mask | None) -> tuple[Ma
             faults.append((name, codes == 0, f"its {name!r} is blank"))
     if recipe.date and undated is not None:
         faults.append((recipe.date, undated, f"its {recipe.date!r} is blank or no date"))
+    if recipe.count and counts is not None:
+        faults.append((recipe.count, counts == 0, f"its {recipe.count!r} is 0"))
+        faults.append((recipe.count, np.isnan(counts), f"its {recipe.count!r} is no number"))
     usable, left_out = np.ones(len(table), dtype=bool), []
     for name, faulty, reason in faults:
         if len(rows := np.flatnonzero(faulty & usable)):

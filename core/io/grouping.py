@@ -83,12 +83,13 @@ def measured_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -
 
     def leave_out(where: Indices, reason: str) -> None:
         for at, column in enumerate(columns):
-            note(column, rows[where[where % count == at] // count], reason)
+            note(column, pd.unique(rows[where[where % count == at] // count]), reason)
         values[where] = np.nan
 
     for column, own in zip(columns, remarks, strict=True):
         for lost, reason, fate in own:
-            used = lost if len(rows) == len(table) else lost[np.isin(lost, rows)]
+            is_whole = len(rows) == len(table) and not recipe.count
+            used = lost if is_whole else lost[np.isin(lost, rows)]
             note(column, used, reason, fate)
     if names:
         owners = np.arange(len(starts)).repeat(np.diff(starts, append=len(values)))
@@ -309,6 +310,8 @@ def build_populations(
         usual = (lag_one * varied).sum(axis=0) / np.maximum(varied.sum(axis=0), 1)
         monotone = gathered("monotone")[kept] & varied
         effective = effective_sizes(sizes, np.where(varied, lag_one, usual), monotone)
+        # A counted row's copies stand together, which is no serial correlation.
+        effective = sizes.copy() if recipe.count else effective
     elif not np.isinf(n := gathered("n")[kept]).any():
         sizes = np.where(absent, 1.0, n)
         effective = sizes.copy()

@@ -15,6 +15,8 @@ MAX_BANDS = 200
 MAX_CLASSES = 200
 MAX_CATEGORIES = 200
 MAX_POPULATIONS = 1_000_000
+#: The measurements that a column of counts may stand for, in all.
+MAX_COUNTED = 20_000_000
 
 #: What spreadsheets and editors write besides Unicode.
 CODE_PAGES = {
@@ -115,6 +117,8 @@ class Recipe:
     families: Mapping[str, str] = field(default_factory=dict, hash=False)
     #: Leave out a population that is constant or has no values in some band.
     drop_constant: bool = False
+    #: Long: the column that says how many times each row occurred, as in a frequency table.
+    count: str | None = None
 
     @property
     def band_columns(self) -> tuple[str, ...]:
@@ -142,7 +146,7 @@ class Recipe:
         counts = self.shape == "counts"
         summary, cut = self.shape == "summary", self.period or self.window is not None
         measured = (*self.values, *(self.sds if summary else ()))
-        named = (*self.population, self.label, self.date, self.group)
+        named = (*self.population, self.label, self.date, self.group, self.count)
         twice = [name for name in measured if measured.count(name) > 1 or name in named]
         for wrong, message in (
             (not self.values, "Choose at least one column of values: numbers or categories."),
@@ -153,6 +157,14 @@ class Recipe:
             ),
             (counts and len(self.sizes) > 1, "Choose at most one column of sizes."),
             (counts and self.transform != "none", "Counts of categories take no transform."),
+            (
+                self.count and self.shape != "long",
+                "A column of counts needs the shape in which a row is a measurement.",
+            ),
+            (
+                self.count and (self.window or self.transform in ("difference", "log-return")),
+                "Counted rows have no order, so they take no windows, differences or returns.",
+            ),
             (self.period and not self.date, f"Choose a date column to group by {self.period}."),
             (self.period and self.window, "Choose a period or a window, not both."),
             (self.window is not None and self.window < 2, "A window needs at least 2 rows."),

@@ -18,6 +18,10 @@ _READING_WORDS = {"sample", "rep", "replicate", "reading", "obs", "measurement",
 # An id or a label beside numbered columns is no evidence, since a table of features has them too.
 _SET_WORDS = {"batch", "lot", "run", "group", "subgroup", "population", "recording", "session"}
 _TOTAL_WORDS = {"total", "sum", "all"}
+_COUNT_WORDS = {"n", "count", "counts", "cnt", "freq", "frequency", "anzahl"}
+# A count for each of these is a repeated measurement, and no frequency of a value.
+_OCCASION_WORDS = {"time", "minute", "hour", "day", "weekday", "quarter", "season", "visit", "wave"}
+_OCCASION_WORDS |= {"site", "plot", "station", "location", "observer", "dose"}
 # Rows that make a good population.
 _ENOUGH = 20
 
@@ -29,6 +33,8 @@ _FILLER = {"standard", "dev", "samp", "pop", "of"}
 def propose(table: Table, shape: Shape | None = None) -> Recipe:
     """Never raises: where the table gives no clue, the recipe is left incomplete."""
     survey = Survey(table)
+    if shape in (None, "long") and (counted := _frequency_table(survey)):
+        return counted
     by_shape = {"long": _long, "wide": _wide, "across": _across, "summary": _summary}
     return (by_shape | {"counts": _counts})[shape or _shape(survey)](survey)
 
@@ -51,6 +57,17 @@ def complete(table: Table, **given: Any) -> Recipe:
     survey = Survey(table)
     if "families" in given:
         given["families"] = dict(given["families"])
+    if "count" in given:
+        given.setdefault("shape", "long")
+    if counted := _frequency_table(survey):
+        # It stands unless the user has said something that contradicts it.
+        agreed = all(given.get(x) in (None, getattr(counted, x)) for x in ("shape", "values", "count"))
+        keys = {*given.get("population", counted.population), given.get("label", counted.label)}
+        free = given.keys() <= {"shape", "values", "count", "population", "label", "families"}
+        if agreed and free and not keys & {*counted.values, counted.count}:
+            named = {} if given.keys() & {"population", "label"} else {"label": counted.label, "population": counted.population}
+            found = {"shape": "long", "values": counted.values, "count": counted.count, **named}
+            given = {name: value for name, value in found.items() if value} | given
     if "shape" not in given:
         if given.keys() & {"sds", "sizes", "sd_divisor"}:
             given["shape"] = "summary"
@@ -71,11 +88,11 @@ def complete(table: Table, **given: Any) -> Recipe:
                     raw |= survey.count_groups(list(keys)) < len(table)
             given["shape"] = "long" if keyed or raw else shape
     check_choice("shape", given["shape"], get_args(Shape))
-    roles = (*given.get("population", ()), *map(given.get, ("label", "date", "group")))
+    roles = (*given.get("population", ()), *map(given.get, ("label", "date", "group", "count")))
     taken = {table.find(name) for name in (*roles, *given.get("sds", ())) if name}
     valued = {table.find(name) for name in given.get("values", ())}
     survey.measures = [name for name in survey.measures if name not in taken]
-    survey.keys = [name for name in survey.keys if name not in valued]
+    survey.keys = [name for name in survey.keys if name not in (*valued, given.get("count"))]
     if "date" in given or survey.date in valued:
         survey.date = given.get("date")
     if given["shape"] == "summary":
@@ -106,6 +123,34 @@ def complete(table: Table, **given: Any) -> Recipe:
     for name in recipe.families:
         check_choice("band of a family", name, recipe.band_columns)
     return recipe
+
+
+def _frequency_table(survey: Survey) -> Recipe | None:
+    """Names, a value and how often it occurred, as `GROUP BY`, `value_counts` and `melt` give."""
+    table = survey.table
+    columns = [name for name in table.columns if name not in table.index]
+    if len(columns) < 3 or survey.date:
+        return None
+    *keys, value, count = columns
+    if not (count in survey.samples and _COUNT_WORDS & set(words(count)) and len(words(count)) == 1):
+        return None
+    if (KEY_WORDS | LABEL_WORDS - {"category"} | COUNTER_WORDS | _OCCASION_WORDS) & set(words(value)):
+        return None
+    if not (survey.whole(count) and (survey.known(count) >= 0).all()):
+        return None
+    if not set(keys) <= set(survey.names) or survey.levels(value) > MAX_CATEGORIES:
+        return None
+    if survey.count_groups([*keys, value]) < len(table):
+        return None
+    if value in survey.samples:
+        # Numbers that every population has once each are a design, such as days 1 to 10.
+        is_value = survey.levels(value) * survey.count_groups(keys) > 1.1 * len(table)
+    else:
+        is_value = len(set(map(stem, table.categories(value)[1].to_pylist()))) > 1
+    if not is_value or len(table) < 2 * max(survey.count_groups(keys), 2 * survey.levels(value)):
+        return None
+    named = _named_rows(survey, [value, count], [])
+    return replace(named, values=(value,), count=count)
 
 
 def _shape(survey: Survey) -> Shape:

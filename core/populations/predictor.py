@@ -49,15 +49,17 @@ def fit_predictor(
     shrinkage: Shrinkage,
     *,
     calibrated: bool = True,
+    judge_own: bool = False,
 ) -> Steps[Predictor]:
     """Fit to the populations `rows`, whose `labels` count from 0.
 
     Calibration changes no decision, so it can be spared where only decisions matter.
+    `judge_own` is that of `Blend.fit`.
     """
     groups, times = take(populations.groups, rows), take(populations.times, rows)
     if rule == AUTO:
-        data = data_of(populations, rows)
-        return (yield from Blend.fit(data, labels, priors, related(labels, groups, times)))
+        data, units = data_of(populations, rows), related(labels, groups, times)
+        return (yield from Blend.fit(data, labels, priors, units, judge_own=judge_own))
 
     def fit(points: Floats, labels: Indices, sizes: Floats | None) -> Rule:
         return fit_rule(rule, points, labels, shrinkage, sizes)

@@ -85,7 +85,8 @@ class Predictions:
     p_values: Floats
     #: The same for its own class; 1 where it was not fitted to.
     own_p_values: Floats
-    #: Whether each helped to fit the model, which makes its prediction look too good.
+    #: Whether each helped to fit the model. The blend judges such a one as if it had not, but
+    #: another rule's prediction then looks a little too good.
     fitted_to: Mask
 
     @cached_property
@@ -137,7 +138,8 @@ class Study:
             priors = counts / counts.sum()
             # With one class there is nothing to weigh.
             name = model.rule if len(priors) > 1 else model.drawn_rule
-            predictor = yield from fit_predictor(name, seen, known, own, priors, model.shrinkage)
+            fit = fit_predictor(name, seen, known, own, priors, model.shrinkage, judge_own=True)
+            predictor = yield from fit
             if isinstance(predictor, CalibratedRule):
                 rule = predictor.rule
             else:
@@ -195,10 +197,14 @@ class Study:
     def prediction_steps(self, others: PopulationSet | None = None) -> Steps[Predictions]:
         """`predict` as a generator."""
         populations = self.populations if others is None else matched(others, self.populations)
-        seen, everyone = self.model.view_of(populations), np.arange(len(populations))
-        chances = yield from part(posteriors(self.predictor, seen, everyone), 0, 2)
+        seen = self.model.view_of(populations)
         points = seen.points
         fitted_to = self.labels != UNLABELLED if others is None else np.zeros(len(others), bool)
+        chances = np.full((len(points), len(self.classes)), np.nan)
+        if others is None and self.blend and self.blend.held_out is not None:
+            chances[fitted_to] = self.blend.held_out
+        if len(rest := np.flatnonzero(np.isnan(chances[:, 0]))):
+            chances[rest] = yield from part(posteriors(self.predictor, seen, rest), 0, 2)
         p_values, own_p_values = np.ones((2, len(points)))
         if fitted_to.any():
             p_values[fitted_to] = self.outlier_test.training_p_values
@@ -214,6 +220,8 @@ class Study:
 def cautions(study: Study) -> list[str]:
     """What the user should know of how the model was fitted."""
     notes = stand_in_notes(study.populations)
+    if study.blend:
+        notes.append("Each labelled population is predicted as if it had been held out.")
     if study.blend and (most := study.blend.thinned_to):
         notes.append(
             "The number of rows alone would tell the classes apart. So that it cannot, the "

@@ -201,10 +201,10 @@ def recipe_for(table: Table, columns: Mapping[str, Any]) -> Recipe:
             raise InputError(unknown("keyword", role, [*known, "false_alarms"]))
         if value is not None and role in _SEVERAL_COLUMNS:
             given[role] = list(map(spelt, value if pd.api.types.is_list_like(value) else [value]))
-        elif value is not None and role in ("label", "date", "group"):
+        elif value is not None and role in ("label", "date", "group", "count"):
             given[role] = spelt(value)
     recipe = complete(table, **given)
-    unwanted: dict[str, Any] = {x: None for x in ("date", "group") if given.get(x, "") is None}
+    unwanted: dict[str, Any] = {x: None for x in ("date", "group", "count") if given.get(x, "") is None}
     recipe = replace(recipe, **unwanted)
     return without_label(recipe) if given.get("label", "") is None else recipe
 

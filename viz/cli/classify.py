@@ -56,6 +56,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         ("--n", "sizes", "in a summary, the sizes"),
     ):
         columns.add_argument(flag, dest=field, nargs="+", action="extend", metavar="COL", help=text)
+    columns.add_argument("--count", metavar="COL", help="how many times each row occurred")
     columns.add_argument("--sd-divisor", choices=("n-1", "n"), help="default: n-1")
     labels = columns.add_mutually_exclusive_group()
     labels.add_argument("--label", metavar="COL", help="each population's class")

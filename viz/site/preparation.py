@@ -141,10 +141,10 @@ def _in_advance(
 
 def _without_rows(study: Study, reduced: ReducedSet) -> Study:
     if blend := study.blend:
-        everyone = data_of(study.populations, np.arange(len(reduced)))
-        stored = StoredBlend(
-            blend.weights, blend.thinned_to, finish(blend.log_posteriors(everyone))
-        )
+        own = study.predict()
+        others = data_of(study.populations, np.flatnonzero(~own.fitted_to))
+        answers = finish(blend.log_posteriors(others))
+        stored = StoredBlend(blend.weights, blend.thinned_to, own.posteriors[own.fitted_to], answers)
         study = replace(study, predictor=cast(Any, stored))
     return replace(study, populations=reduced)
 

@@ -33,6 +33,8 @@ class StoredBlend:
 
     weights: dict[str, float]
     thinned_to: int | None
+    held_out: Floats
+    #: For the populations that have no label, and so were not fitted to.
     answers: Floats
 
     def log_posteriors(self, _: object) -> Steps[Floats]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.populations.blend.learners import (
@@ -57,6 +57,8 @@ _PENALTY, _INTERCEPT_PENALTY = 0.3, 2.0
 _MAX_DIMENSION = 300
 #: A table with more coordinates than these, in all, is fitted on a sample of its populations.
 _MAX_COORDINATES = 50_000_000
+#: The folds that only judge a large table's populations each train on at most so many others.
+_MAX_TO_JUDGE_BY = 8000
 
 
 class _Inputs:
@@ -94,6 +96,9 @@ class Blend:
     weights: dict[str, float]
     #: If the classes' sizes differ, populations are thinned to at most so many rows.
     thinned_to: int | None
+    #: If asked for, each training population's posteriors from parts that were fitted without it.
+    #: NaN is left where the blend never saw it, or where the rest of its class is held out too.
+    held_out: Floats | None = None
 
     @classmethod
     def fit(
@@ -103,15 +108,22 @@ class Blend:
         priors: Floats,
         groups: Indices | None = None,
         match_sizes: bool = True,
+        *,
+        judge_own: bool = False,
     ) -> Steps[Self]:
-        """Labels count from 0. Populations of one group are held out together."""
+        """Labels count from 0. Populations of one group are held out together.
+
+        The kernels remember their training populations, and are nearly sure of each even among
+        noise. `judge_own` gives them honest posteriors, in `held_out`.
+        """
+        judged = np.full((len(labels), len(priors)), np.nan) if judge_own else None
+        rows = np.arange(len(labels))
         representations: Representations | Scale
         thinned_to, sizes = None, np.zeros(len(labels), np.intp)
         if isinstance(data, Samples):
             width = 130 + (channels := len(data.channels)) * (50 + min(channels, 64))
             if len(labels) * width > _MAX_COORDINATES:
                 most = _MAX_COORDINATES // width // len(priors) + 2
-                rows = np.arange(len(labels))
                 rows = subsample_classes(most, rows, labels, np.random.default_rng(0))
                 data, labels = data.take(rows), labels[rows]
                 groups = None if groups is None else groups[rows]
@@ -121,7 +133,7 @@ class Blend:
             representations = Representations(data, sizes)
         else:
             representations = Scale.fit(list(data[..., 0].T))
-        count = len(_PARTS) + 1
+        count = len(_PARTS) + 1 + 2 * judge_own
         coordinates = yield from part(_coordinates(representations, data, sizes), 0, count)
         folds, parts, held_out = _folds(labels, groups), {}, []
         for number, (name, (kind, names, standardised)) in enumerate(_PARTS.items(), 1):
@@ -141,7 +153,31 @@ class Blend:
         shares = dict(zip(parts, (weights / (weights.sum() or 1)).tolist(), strict=True))
         used = {name: each for name, each in parts.items() if shares[name]}
         factors = (weights / spreads)[weights > 0]
-        return cls(representations, used, factors, intercepts + np.log(priors), shares, thinned_to)
+        intercepts = intercepts + np.log(priors)
+        blend = cls(representations, used, factors, intercepts, shares, thinned_to, judged)
+        if judged is not None:
+            totals = np.full((len(labels), len(priors)), np.nan)
+            totals[tested] = stacked @ (weights / spreads)
+            further = blend._score_the_rest(totals, coordinates, labels, groups)
+            yield from part(further, count // 2 - 1, count // 2)
+            judged[rows] = softmax(totals + intercepts, axis=1)
+        return blend
+
+    def _score_the_rest(
+        self, totals: Floats, coordinates: Coordinates, labels: Indices, groups: Indices | None
+    ) -> Steps[None]:
+        """Fill the rows of `totals` that are NaN, since a large table's inner folds stop early."""
+        folds, generator = split(labels, groups, None, _FOLDS, 0, 0).folds, np.random.default_rng(0)
+        missing, most = np.isnan(totals[:, 0]), _MAX_TO_JUDGE_BY // totals.shape[1]
+        for number, (in_train, in_test) in enumerate(folds):
+            test = np.flatnonzero(in_test & missing & np.isin(labels, labels[in_train]))
+            if len(test) and np.ptp(labels[in_train]):
+                train = subsample_classes(most, np.flatnonzero(in_train), labels, generator)
+                totals[test] = 0
+                for at, (inputs, learner) in enumerate(self.parts.values()):
+                    steps = _held_out(type(learner), inputs(coordinates), labels, train, test)
+                    scores = yield from part(part(steps, at, len(self.parts)), number, len(folds))
+                    totals[test] += self.factors[at] * scores
 
     def log_posteriors(self, data: Samples | Floats) -> Steps[Floats]:
         """Of shape (populations, classes). They are calibrated, and include the priors."""
@@ -187,21 +223,30 @@ def _folds(labels: Indices, groups: Indices | None) -> list[tuple[Indices, Indic
     return [(np.arange(len(labels)),) * 2]
 
 
+def _held_out(
+    kind: type[Learner], x: Singles, labels: Indices, train: Indices, test: Indices
+) -> Steps[Floats]:
+    """The scores of `test` under a learner that is fitted to `train`, with each row centred."""
+    learner, (present, numbered) = kind(), np.unique(labels[train], return_inverse=True)
+    yield from learner.fit(x[train], numbered)
+    blocks = []
+    for start in range(0, len(test), BLOCK):
+        blocks.append(learner.scores(x[test[start : start + BLOCK]]))
+        yield 1.0
+    known = np.vstack(blocks)
+    scores = known.min(axis=1, keepdims=True).repeat(labels.max() + 1, axis=1)
+    scores[:, present] = known
+    return np.asarray(scores - scores.mean(axis=1, keepdims=True))
+
+
 def _cross_fit(
     kind: type[Learner], x: Singles, labels: Indices, folds: list[tuple[Indices, Indices]]
 ) -> Steps[tuple[Learner, Floats]]:
-    """The learner fitted to everything, and the folds' held-out scores, each row centred."""
+    """The learner fitted to everything, and the folds' held-out scores."""
     held_out = []
     for number, (train, test) in enumerate(folds):
-        learner, (present, numbered) = kind(), np.unique(labels[train], return_inverse=True)
-        yield from part(learner.fit(x[train], numbered), number, len(folds) + 1)
-        known = np.vstack(
-            [learner.scores(x[test[at : at + BLOCK]]) for at in range(0, len(test), BLOCK)]
-        )
-        scores = known.min(axis=1, keepdims=True).repeat(labels.max() + 1, axis=1)
-        scores[:, present] = known
-        held_out.append(scores - scores.mean(axis=1, keepdims=True))
-        yield (number + 1) / (len(folds) + 1)
+        steps = _held_out(kind, x, labels, train, test)
+        held_out.append((yield from part(steps, number, len(folds) + 1)))
     learner = kind()
     yield from part(learner.fit(x, labels), len(folds), len(folds) + 1)
     return learner, np.vstack(held_out)

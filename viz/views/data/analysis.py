@@ -37,7 +37,7 @@ _RECIPE = Record(
     {
         "shape": Option(get_args(Shape)),
         **dict.fromkeys(("values", "sds", "sizes", "population"), ListOf(String())),
-        **dict.fromkeys(("label", "date", "group"), Maybe(String())),
+        **dict.fromkeys(("label", "date", "group", "count"), Maybe(String())),
         "sd_divisor": Option(get_args(Divisor)),
         "label_by_column": Flag(False),
         "period": Maybe(Option(get_args(Period))),
@@ -234,7 +234,7 @@ class Analysis(State):
 
     geometry = Option[str | None](
         {"Automatic": None, "Half-plane": "half-plane", "Log scale": "log"},
-        label="Map",
+        label="Drawn as",
         hint="Automatic takes a log scale for σ in a band where it spans decades",
     )
 

@@ -144,7 +144,7 @@ class Form:
     def __init__(self, file: TrainingFile, table: "DataTable", recipe: Recipe) -> None:
         self.file, self.table, self.recipe = file, table, recipe
         named = (*recipe.values, *recipe.sds, *recipe.sizes, *recipe.population)
-        named += tuple(filter(None, (recipe.label, recipe.date, recipe.group)))
+        named += tuple(filter(None, (recipe.label, recipe.date, recipe.group, recipe.count)))
         #: A stored recipe may name columns that the file lacks. They are offered, to be unpicked.
         self.columns = tuple(dict.fromkeys((*table.columns, *named)))
 
@@ -162,6 +162,9 @@ class Form:
             fields.append(choose("size", "Their n", options, size, self._set_size, hint=hint))
         else:
             fields.append(self._one("transform", "Take them", TRANSFORMS))
+        if shape == "long":
+            hint = "In a frequency table: the column that says how many times each row occurred"
+            fields.append(self._one("count", "Row counts", hint=hint))
         fields.append(self._several("population", "Split by" if wide else "Population"))
         fields += [self._one("date", "Date")] if self.recipe.row_is_population else self._cuts()
         together = (
@@ -183,6 +186,7 @@ class Form:
             _VALUE_ROLES[recipe.shape]: recipe.values,
             "sd": recipe.sds,
             "n": recipe.sizes,
+            "row count": [recipe.count],
             "splits" if recipe.shape == "wide" else "population": recipe.population,
             "label": [recipe.label],
             "date": [recipe.date],
