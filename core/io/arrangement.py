@@ -120,7 +120,9 @@ def _from_neighbours(instants: Floats, series: Codes) -> Floats:
     return np.asarray(within.ffill().bfill(), np.float64)
 
 
-def _usable_rows(table: Table, recipe: Recipe, undated: Mask | None, counts: Floats | None) -> tuple[Mask, list[LeftOut]]:
+def _usable_rows(
+    table: Table, recipe: Recipe, undated: Mask | None, counts: Floats | None
+) -> tuple[Mask, list[LeftOut]]:
     faults = []
     for name in recipe.population:
         codes, names = table.categories(name)

@@ -61,11 +61,17 @@ def complete(table: Table, **given: Any) -> Recipe:
         given.setdefault("shape", "long")
     if counted := _frequency_table(survey):
         # It stands unless the user has said something that contradicts it.
-        agreed = all(given.get(x) in (None, getattr(counted, x)) for x in ("shape", "values", "count"))
+        agreed = all(
+            given.get(x) in (None, getattr(counted, x)) for x in ("shape", "values", "count")
+        )
         keys = {*given.get("population", counted.population), given.get("label", counted.label)}
         free = given.keys() <= {"shape", "values", "count", "population", "label", "families"}
         if agreed and free and not keys & {*counted.values, counted.count}:
-            named = {} if given.keys() & {"population", "label"} else {"label": counted.label, "population": counted.population}
+            named = (
+                {}
+                if given.keys() & {"population", "label"}
+                else {"label": counted.label, "population": counted.population}
+            )
             found = {"shape": "long", "values": counted.values, "count": counted.count, **named}
             given = {name: value for name, value in found.items() if value} | given
     if "shape" not in given:
@@ -132,9 +138,13 @@ def _frequency_table(survey: Survey) -> Recipe | None:
     if len(columns) < 3 or survey.date:
         return None
     *keys, value, count = columns
-    if not (count in survey.samples and _COUNT_WORDS & set(words(count)) and len(words(count)) == 1):
+    if not (
+        count in survey.samples and _COUNT_WORDS & set(words(count)) and len(words(count)) == 1
+    ):
         return None
-    if (KEY_WORDS | LABEL_WORDS - {"category"} | COUNTER_WORDS | _OCCASION_WORDS) & set(words(value)):
+    if (KEY_WORDS | LABEL_WORDS - {"category"} | COUNTER_WORDS | _OCCASION_WORDS) & set(
+        words(value)
+    ):
         return None
     if not (survey.whole(count) and (survey.known(count) >= 0).all()):
         return None

@@ -118,23 +118,35 @@ def _thinned(
 
 
 def _of_rows(channels: dict[int, Floats], starts: Indices) -> Statistics:
+    values, runs = _end_to_end(np.stack(list(channels.values())), starts)
+    mean, sd, n = moments(values, runs)
+    shape = _l_moment_ratios(standardised(values, runs), runs, n)
+    table = np.stack([np.where(n > 0, mean, np.nan), np.where(n > 1, sd, np.nan), *shape])
     found = {}
-    for channel, values in channels.items():
-        own, (mean, sd, n) = (channel,), moments(values, starts)
-        skewness, tails = _l_moment_ratios(standardised(values, starts), starts, n)
-        found[Statistic(Aspect("level", own))] = np.where(n > 0, mean, np.nan)
-        found[Statistic(Aspect("spread", own))] = np.where(n > 1, sd, np.nan)
-        found[Statistic(Aspect("shape", own), "skewness")] = skewness
-        found[Statistic(Aspect("shape", own), "tails")] = tails
+    for channel, own in zip(channels, np.split(table, len(channels), axis=1), strict=True):
+        found[Statistic(Aspect("level", (channel,)))] = own[0]
+        found[Statistic(Aspect("spread", (channel,)))] = own[1]
+        found[Statistic(Aspect("shape", (channel,)), "skewness")] = own[2]
+        found[Statistic(Aspect("shape", (channel,)), "tails")] = own[3]
     return found | _correlations(channels, starts)
 
 
 def _correlations(channels: dict[int, Floats], starts: Indices) -> Statistics:
-    standard = {at: standardised(channels[at], starts) for at in list(channels)[:MAX_CORRELATED]}
-    return {
-        Statistic(Aspect("correlation", (a, b))): _correlation(standard[a], standard[b], starts)
-        for a, b in combinations(standard, 2)
-    }
+    names, found = list(channels)[:MAX_CORRELATED], list[Floats]()
+    standard = np.array([standardised(channels[at], starts) for at in names])
+    for at in range(1, len(names)):
+        later, runs = _end_to_end(standard[at:], starts)
+        r = _correlation(np.tile(standard[at - 1], len(names) - at), later, runs)
+        found.extend(r.reshape(-1, len(starts)))
+    pairs = (Statistic(Aspect("correlation", pair)) for pair in combinations(names, 2))
+    return dict(zip(pairs, found, strict=True))
+
+
+def _end_to_end(channels: Floats, starts: Indices) -> tuple[Floats, Indices]:
+    """Several channels as one, so that many short ones take a single call."""
+    return channels.ravel(), (
+        starts + np.arange(0, channels.size, channels.shape[1])[:, None]
+    ).ravel()
 
 
 def _ratio(above: Floats | Indices, below: Floats | Indices) -> Floats:

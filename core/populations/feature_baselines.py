@@ -20,8 +20,6 @@ _MAX_CORRELATED = 32
 # Shrinking LDA's covariance costs the cube of the number of features, so more than this
 # many give way to their principal components.
 _MAX_SHRUNK = 1000
-# The trees that grow between two chances to stop hold about this many populations together.
-_POPULATIONS_A_STEP = 10_000
 # It stands for ln 0, the ln sd of a population whose values are all equal.
 _NO_SPREAD = float(np.log(np.finfo(np.float64).tiny))
 
@@ -141,17 +139,24 @@ def _neighbours(known: Floats, labels: Indices, new: Floats) -> Steps[Floats]:
 
 
 def _forest(known: Floats, labels: Indices, new: Floats) -> Steps[Floats]:
-    """`RandomForestClassifier(TREES, random_state=0)`, a few trees at a time.
+    """`RandomForestClassifier(TREES, random_state=0)`, a tree at a time.
 
-    Each few vote and are then let go, so that the work can stop and takes little memory.
+    Each votes and is then let go, so that the work can stop and takes little memory. On a small
+    table that class would spend most of its time on cloning and checking its trees.
     """
-    from sklearn.ensemble import RandomForestClassifier
+    from sklearn import config_context
+    from sklearn.tree import DecisionTreeClassifier
 
-    seeds, votes = np.random.RandomState(0), np.zeros((len(new), labels.max() + 1))
-    few = int(np.clip(_POPULATIONS_A_STEP // len(labels), 1, 50))
-    for grown in range(0, TREES, few):
-        trees = min(few, TREES - grown)
-        forest = RandomForestClassifier(trees, random_state=seeds).fit(known, labels)
-        votes += trees * forest.predict_proba(new)
-        yield (grown + trees) / TREES
+    known, new, count = known.astype(np.float32), new.astype(np.float32), len(labels)
+    seeds, random = np.random.RandomState(0).randint(2**31 - 1, size=TREES), np.random.RandomState()
+    tree = DecisionTreeClassifier(max_features="sqrt", random_state=random)
+    votes = np.zeros((len(new), labels.max() + 1))
+    for grown, seed in enumerate(seeds, 1):
+        random.seed(seed)
+        drawn = np.bincount(random.randint(count, size=count), minlength=count)
+        random.seed(seed)
+        with config_context(skip_parameter_validation=True, assume_finite=True):
+            tree.fit(known, labels, drawn, check_input=False)
+            votes += tree.predict_proba(new, check_input=False)
+        yield grown / TREES
     return votes / TREES

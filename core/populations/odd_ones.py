@@ -1,5 +1,7 @@
 """The outlier test on a table's populations, whose bands may be constant, absent or categories."""
 
+from typing import Self
+
 import numpy as np
 from scipy.special import betainc
 
@@ -8,6 +10,7 @@ from raolab.core.populations.diagnostics import heavy_bands
 from raolab.core.populations.outliers import OutlierTest
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
 from raolab.core.populations.shares import in_half_plane
+from raolab.core.steps import Steps, part
 
 _MAX_PLANES = 6
 # Shares lie on a lattice. So much of their sampling noise is added, to keep its gaps from counting.
@@ -24,8 +27,14 @@ class OddOnes:
     tests share the rate of false alarms by their numbers of bands, as Bonferroni's rule allows.
     """
 
-    def __init__(self, populations: PopulationSet, labels: Indices) -> None:
+    @classmethod
+    def fit_steps(cls, populations: PopulationSet, labels: Indices) -> Steps[Self]:
         """It is fitted to the populations that have a label, and has their p-values."""
+        self = cls()
+        yield from self._fit(populations, labels)
+        return self
+
+    def _fit(self, populations: PopulationSet, labels: Indices) -> Steps[None]:
         rows = np.flatnonzero(labels != UNLABELLED)
         labels = labels[rows]
         least = max(_FEWEST_CONSTANT, _LEAST_CONSTANT * len(rows))
@@ -39,12 +48,13 @@ class OddOnes:
         self._tests: list[tuple[Indices, OutlierTest]] = []
         self.training_p_values, self.own_p_values = found = np.ones((2, len(rows)))
         self._count = len(bands) + len(self._unseen_rates)
-        for planes in filter(len, groups):
+        for number, planes in enumerate(groups):
             some = np.flatnonzero(judged[:, planes].all(axis=1))
-            if len(some) >= min(_FEWEST_JUDGED, len(rows)):
+            if len(planes) and len(some) >= min(_FEWEST_JUDGED, len(rows)):
                 at = np.ix_(some, planes)
                 tails = None if heavy is None else heavy[bands[planes]]
-                test = OutlierTest(points[at], labels[some], _part(sizes, at), tails)
+                steps = OutlierTest.fit_steps(points[at], labels[some], _part(sizes, at), tails)
+                test = yield from part(steps, number, len(groups))
                 self._tests.append((planes, test))
                 own = np.array([test.training_p_values, test.own_p_values])
                 found[:, some] = np.minimum(found[:, some], own * self._count / len(planes))

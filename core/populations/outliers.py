@@ -11,13 +11,14 @@ from typing import Self
 import numpy as np
 from scipy.special import digamma, logsumexp, ndtri, polygamma, softmax
 
-from raolab.core.arrays import Floats, Indices, Mask, take
+from raolab.core.arrays import Floats, Indices, Mask, row_blocks, take
 from raolab.core.errors import InputError
 from raolab.core.geometry.gaussian import NO_SPREAD
 from raolab.core.geometry.halfplane import SQRT2, as_points, fast_log_map, log_map, pair
 from raolab.core.populations.marginal import fit_marginal, posterior_mode
 from raolab.core.populations.population_set import UNLABELLED
 from raolab.core.populations.sampling import as_sizes
+from raolab.core.steps import Steps, finish
 
 # Fewer vectors than this say too little of a shape, and are taken to scatter in a circle.
 _FEWEST_FOR_A_SHAPE = 6
@@ -297,17 +298,25 @@ class OutlierTest:
     A member of any class falls below α with probability at most about α.
     """
 
-    def __init__(
-        self,
-        points: Floats,
-        labels: Indices,
-        sizes: Floats | None = None,
-        heavy: Mask | None = None,
-    ) -> None:
+    @classmethod
+    def fit(cls, points: Floats, labels: Indices, sizes: Floats | None = None) -> Self:
+        return finish(cls.fit_steps(points, labels, sizes, None))
+
+    @classmethod
+    def fit_steps(
+        cls, points: Floats, labels: Indices, sizes: Floats | None, heavy: Mask | None
+    ) -> Steps[Self]:
         """Points are (populations, bands, 2). Unlabelled ones are judged, but shape no class.
 
         `heavy` says which bands have skewed or heavy-tailed rows. Without it the points decide.
         """
+        self = cls()
+        yield from self._fit(points, labels, sizes, heavy)
+        return self
+
+    def _fit(
+        self, points: Floats, labels: Indices, sizes: Floats | None, heavy: Mask | None
+    ) -> Steps[None]:
         points, generator = as_points(points), np.random.default_rng(0)
         n = None if sizes is None else as_sizes(sizes, points.shape[:-1])
         members = [np.flatnonzero(labels == k) for k in np.unique(labels[labels != UNLABELLED])]
@@ -321,6 +330,7 @@ class OutlierTest:
             vectors = frames[-1].residuals(points[rows], take(n, rows))
             own.append((vectors, without_outliers(vectors)))
             samples.append(NormalSample.of(*own[-1]))
+            yield len(samples) / len(members) / 4
         self._classes = list(zip(frames, samples, strict=True))
         #: For each band, what a class without spread borrows.
         self._variances = variances = _pooled_variances(samples)
@@ -346,10 +356,13 @@ class OutlierTest:
         best[np.concatenate(members)] = self._joined(by_band, shortened)
         #: The same, for "this population belongs to the class that it is labelled with".
         self.own_p_values = np.where(labels == UNLABELLED, 1.0, best)
-        for rows, (frame, sample) in zip(members, self._classes, strict=True):
-            others = np.delete(np.arange(len(points)), rows)
-            found = self._in_class(frame, sample, points[others], take(n, others))
-            best[others] = np.maximum(best[others], found)
+        for done, (frame, sample) in enumerate(self._classes):
+            others = np.delete(np.arange(len(points)), members[done])
+            for block in row_blocks(len(others), points.shape[1]):
+                some = others[block]
+                found = self._in_class(frame, sample, points[some], take(n, some))
+                best[some] = np.maximum(best[some], found)
+                yield (1 + 3 * (done + block.stop / len(others)) / len(members)) / 4
 
     def p_values(self, points: Floats, sizes: Floats | None = None) -> Floats:
         """For new populations, of shape (populations, bands, 2)."""

@@ -139,7 +139,7 @@ class Study:
             # With one class there is nothing to weigh.
             name = model.rule if len(priors) > 1 else model.drawn_rule
             fit = fit_predictor(name, seen, known, own, priors, model.shrinkage, judge_own=True)
-            predictor = yield from fit
+            predictor = yield from part(fit, 0, 2)
             if isinstance(predictor, CalibratedRule):
                 rule = predictor.rule
             else:
@@ -150,8 +150,8 @@ class Study:
             labels = own = found.labels
             rule, priors = found.rule, found.weights
             predictor = CalibratedRule(found.mixture, priors, Calibration())
-        yield 1.0
-        test = OddOnes(seen, labels)
+        yield 0.5
+        test = yield from part(OddOnes.fit_steps(seen, labels), 1, 2)
         return cls(populations, model, classes, labels, rule, priors, test, predictor, found)
 
     @property
@@ -221,7 +221,7 @@ def cautions(study: Study) -> list[str]:
     """What the user should know of how the model was fitted."""
     notes = stand_in_notes(study.populations)
     if study.blend:
-        notes.append("Each labelled population is predicted as if it had been held out.")
+        notes.append("The blend predicts its training populations as if each had been held out.")
     if study.blend and (most := study.blend.thinned_to):
         notes.append(
             "The number of rows alone would tell the classes apart. So that it cannot, the "

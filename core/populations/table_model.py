@@ -204,7 +204,9 @@ def recipe_for(table: Table, columns: Mapping[str, Any]) -> Recipe:
         elif value is not None and role in ("label", "date", "group", "count"):
             given[role] = spelt(value)
     recipe = complete(table, **given)
-    unwanted: dict[str, Any] = {x: None for x in ("date", "group", "count") if given.get(x, "") is None}
+    unwanted: dict[str, Any] = {
+        x: None for x in ("date", "group", "count") if given.get(x, "") is None
+    }
     recipe = replace(recipe, **unwanted)
     return without_label(recipe) if given.get("label", "") is None else recipe
 

@@ -62,7 +62,7 @@ def _alarms(rng, trials, count, gamma=0.3, **options):
     for _ in range(trials):
         points, labels, sizes = draw(rng, [gamma], count + 200, **options)
         old, new = (None, None) if sizes is None else (sizes[:count], sizes[count:])
-        misfits = OutlierTest(points[:count], labels[:count], old)
+        misfits = OutlierTest.fit(points[:count], labels[:count], old)
         found = misfits.training_p_values, misfits.p_values(points[count:], new)
         shares.append([(p < 0.01).mean() for p in found])
     return 100 * np.mean(shares, axis=0)
@@ -101,7 +101,7 @@ def power(rng):
             points[:outliers] = exp_map(
                 (0, 1), 0.1 * away * np.array([np.cos(angle), np.sin(angle)])
             )
-            found.append(OutlierTest(points, labels).training_p_values[:outliers] < 0.01)
+            found.append(OutlierTest.fit(points, labels).training_p_values[:outliers] < 0.01)
         name = f"found at 1 %: {outliers} of {count} training populations, {away} γ away"
         yield Result(name, 100 * np.mean(found), "%")
 
@@ -137,7 +137,7 @@ def _speed(points, labels, sizes):
         f"{len(points):,} of n = {sizes[0, 0]:g}, {points.shape[1]} band(s): fit and score",
         lambda: fit_rule("riemannian", points, labels, "auto", sizes).scores(points, sizes),
     )
-    yield _timed("  misfits", lambda: OutlierTest(points, labels, sizes))
+    yield _timed("  misfits", lambda: OutlierTest.fit(points, labels, sizes))
     yield _timed(
         "  cross-validate the exact rule", lambda: finish(cross_validate(table, ["riemannian"]))
     )

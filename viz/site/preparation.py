@@ -144,7 +144,9 @@ def _without_rows(study: Study, reduced: ReducedSet) -> Study:
         own = study.predict()
         others = data_of(study.populations, np.flatnonzero(~own.fitted_to))
         answers = finish(blend.log_posteriors(others))
-        stored = StoredBlend(blend.weights, blend.thinned_to, own.posteriors[own.fitted_to], answers)
+        stored = StoredBlend(
+            blend.weights, blend.thinned_to, own.posteriors[own.fitted_to], answers
+        )
         study = replace(study, predictor=cast(Any, stored))
     return replace(study, populations=reduced)
 

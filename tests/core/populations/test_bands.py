@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -219,3 +220,56 @@ def test_the_command_takes_a_family_and_keeps_dry_months(capsys):
     main(["classify", weather, "--rule", "nearest", "--family", "wind=gamma", "--json"])
     found = json.loads(capsys.readouterr().out)
     assert (found["populations"], found["families"][3]) == (48, "gamma")
+
+
+@pytest.mark.parametrize("each", [40, 500])
+def test_the_blend_is_not_sure_of_its_own_populations_among_noise(read, each):
+    """With 500 a class, the inner folds stop before they have held out every population."""
+    frame = drawn(each, x=lambda rng, k: rng.normal(0, 1, 6), y=lambda rng, k: rng.normal(0, 1, 6))
+    populations = grouped(read(frame))
+    found = Study.fit(populations, ModelOptions()).predict()
+    assert (found.predicted == populations.labels).mean() < 0.5
+    assert found.posteriors.max(axis=1).mean() < 0.5
+    np.testing.assert_allclose(found.posteriors.sum(axis=1), 1)
+
+
+def test_a_class_of_one_and_an_unlabelled_population_are_predicted_by_the_whole_blend(read):
+    frame = drawn(6, x=lambda rng, k: rng.normal(9 * k, 1, 9))
+    populations = grouped(read(frame))
+    labels = np.where(np.arange(18) > 12, -1, populations.labels)
+    study = Study.fit(replace(populations, labels=labels), ModelOptions())
+    own, fresh = study.predict().posteriors, study.predict(populations).posteriors
+    np.testing.assert_allclose(own[12:], fresh[12:], atol=1e-4)
+    assert own[:12].argmax(axis=1).tolist() == labels[:12].tolist()
+
+
+@pytest.mark.parametrize("values", [[0, 1, 2, 3, 5, 8, 13], ["no", "perhaps", "yes"]])
+def test_a_frequency_table_gives_the_populations_of_its_rows(read, values):
+    frame = drawn(8, x=lambda rng, k: rng.choice(values[k // 2 :], 12))
+    rows = grouped(read(frame), values=["x"])
+    table = read(frame.value_counts(sort=False).reset_index().sort_values("batch"))
+    assert propose(table) == complete(table) == complete(table, values=["x"])
+    counted = grouped(table)
+    assert (counted.bands, counted.classes) == (("x",), rows.classes)
+    for name, expected in rows.statistics(0).items():
+        np.testing.assert_allclose(counted.statistics(0)[name], expected)
+    assert (counted.effective_sizes == 12).all()
+    assert complete(table, values=["count"]).count is None
+
+
+@pytest.mark.parametrize(
+    "occasions", [{"day": ["Mon", "Tue", "Wed"]}, {"x": [1, 2, 4]}, {"x": ["p1", "p2", "p3"]}]
+)
+def test_a_count_on_each_occasion_is_a_measurement(read, occasions):
+    columns = {name: lambda rng, k, own=own: own for name, own in occasions.items()}
+    recipe = propose(read(drawn(8, **columns, count=lambda rng, k: rng.poisson(9, 3))))
+    assert recipe.count is None
+
+
+@pytest.mark.parametrize(
+    ("count", "words"), [(0.5, "line 2"), (-1, "whole numbers"), (1e12, "the limit is")]
+)
+def test_impossible_counts_are_refused(read, count, words):
+    frame = drawn(3, x=lambda rng, k: rng.normal(size=3), w=lambda rng, k: [count, 1, 2])
+    with pytest.raises(InputError, match=words):
+        grouped(read(frame), values=["x"], population=["batch"], count="w")

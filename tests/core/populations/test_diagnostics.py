@@ -84,7 +84,7 @@ def test_members_of_a_class_of_eight_are_flagged_at_the_nominal_rate(options, rn
     for _ in range(150):
         points, labels, sizes = draw(rng, [0.2], 58, **options)
         old, new = (None, None) if sizes is None else (sizes[:8], sizes[8:])
-        misfits = OutlierTest(points[:8], labels[:8], old)
+        misfits = OutlierTest.fit(points[:8], labels[:8], old)
         found = misfits.training_p_values, misfits.p_values(points[8:], new)
         rates.append([(p < 0.05).mean() for p in found])
     assert_allclose(np.mean(rates, axis=0), 0.05, atol=0.022)
@@ -95,7 +95,7 @@ def test_members_of_a_class_of_eight_are_flagged_at_the_nominal_rate(options, rn
 def test_gross_outliers_mask_neither_themselves_nor_new_ones(count, outliers, n, rng):
     points, labels, sizes = draw(rng, [0.1, 0.1], count, bands=2, n=n)
     points[:outliers, 1] *= 1000
-    misfits = OutlierTest(points, labels, sizes)
+    misfits = OutlierTest.fit(points, labels, sizes)
     assert (misfits.training_p_values[:outliers] < 0.001).all()
     assert np.median(misfits.training_p_values[outliers:]) > 0.2
     assert misfits.p_values(points[:1], n) < 0.001
@@ -106,9 +106,9 @@ def test_unlabelled_lone_and_mislabelled_populations_in_any_unit(n, rng):
     points, labels, sizes = draw(rng, [0.05] * 2, 20, n=n)
     points[20:] *= 30
     labels[:3] = -1, 5, 1
-    misfits = OutlierTest(points, labels, sizes)
+    misfits = OutlierTest.fit(points, labels, sizes)
     found = misfits.training_p_values
     assert_allclose(found[0], misfits.p_values(points[:1], n))
     assert found[1] == 1 and found[2] > 0.01
-    moved = OutlierTest(points * 1e-9 + pair(1e-6, 0), labels, sizes)
+    moved = OutlierTest.fit(points * 1e-9 + pair(1e-6, 0), labels, sizes)
     assert_allclose(moved.training_p_values, found, atol=1e-6)

@@ -155,7 +155,8 @@ def _classes(
 def _method(findings: Findings) -> Blocks:
     study = findings.study
     if study.clustering is None:
-        text = RULE_TEXTS[study.model.rule]
+        # With one class the blend has nothing to weigh, and is not fitted.
+        text = RULE_TEXTS[study.model.rule if study.blend else study.model.drawn_rule]
         return [Text(text.name, "heading"), Text(text.explanation, "note")]
     found = count(len(study.classes), "cluster")
     if study.model.clusters:

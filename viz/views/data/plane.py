@@ -167,8 +167,8 @@ class Planes:
     def _drawn_and_predicted(self) -> list[Span]:
         """Whose regions these are and what predicts, unless they are one and the same."""
         study, own, count = self.study, self.findings.spaces[self.band], len(self.bands)
-        name, every = self.bands[self.band], f"all {count} bands" if count > 1 else ""
-        blends = study.model.rule == "auto" and not study.clustered
+        name, blends = self.bands[self.band], study.blend is not None
+        every = {1: "", 2: "both bands"}.get(count, f"all {count} bands")
         if not blends and own.space.is_normal:
             alone = Span(f"Regions and contours are those of {name} alone.", bold=True)
             return [alone, Span(f"Predictions use {every}.")] if every else []
