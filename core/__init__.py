@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from raolab.core.populations.distribution_classifier import (
         DistributionClassifier as DistributionClassifier,
     )
+    from raolab.core.populations.drift.changes import change_points as change_points
     from raolab.core.populations.summaries import summarise as summarise
 
 # Each name loads on first use, so that importing a part of core loads no other part's libraries.
@@ -43,6 +44,7 @@ _HOMES = {
     "populations.classifier": ("PopulationClassifier",),
     "populations.clustering": ("cluster",),
     "populations.distribution_classifier": ("DistributionClassifier",),
+    "populations.drift.changes": ("change_points",),
     "populations.summaries": ("summarise",),
 }
 __all__ = sorted(name for names in _HOMES.values() for name in names)

@@ -195,8 +195,13 @@ def period_numbers(clock: Floats, period: str) -> Indices:
     return days if period == "day" else (days + 3) // 7
 
 
-def period_names(numbers: Indices, period: str) -> list[str]:
-    spelling = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m"}[period]
+def period_starts(numbers: Indices, period: str) -> np.ndarray:
+    """As datetime64, in seconds."""
     unit = "M" if period == "month" else "D"
     starts = (7 * numbers - 3 if period == "week" else numbers).astype(f"datetime64[{unit}]")
-    return list(pd.DatetimeIndex(starts.astype("datetime64[s]")).strftime(spelling))
+    return starts.astype("datetime64[s]")
+
+
+def period_names(numbers: Indices, period: str) -> list[str]:
+    spelling = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m"}[period]
+    return list(pd.DatetimeIndex(period_starts(numbers, period)).strftime(spelling))

@@ -339,6 +339,7 @@ def build_populations(
         absent=absent,
         shares=shares,
         families={at: name for at, name in named if name},
+        first_rows=layout.rows[layout.starts[slot]],
     )
     return with_stand_ins(populations)
 

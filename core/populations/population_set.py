@@ -67,6 +67,8 @@ class PopulationSet:
     shares: dict[int, Shares] = field(default_factory=dict)
     #: The families that the user named, by the bands' numbers.
     families: dict[int, str] = field(default_factory=dict)
+    #: The row of the table that each population starts with.
+    first_rows: Indices | None = None
 
     @cached_property
     def gaps(self) -> tuple[Mask, Mask]:

@@ -21,6 +21,7 @@ EXTRAS = {
     "psutil": "bench",
     "pyriemann": "bench",
     "pytest": "test",
+    "ruptures": "bench",
     "studenttmixture": "bench",
 }
 # As the `raolab` command runs. On few cores, more threads slow the peers most.

@@ -14,6 +14,7 @@ _COMMANDS = {
     "course": "start or check a course of your own, written in Markdown",
     "publish": "write a course as a site that needs no server",
     "classify": "fit, validate and apply a classifier of populations",
+    "drift": "find when the distributions in a table changed, and chart them against a baseline",
     "textures": "compare the rules on a folder of textures",
     "fit": "fit Gaussian, MGGD and Student-t distributions to a table's columns",
     "segment": "divide a picture into regions by texture and colour",

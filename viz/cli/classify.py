@@ -4,16 +4,16 @@ import argparse
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from raolab.core.errors import InputError
 from raolab.core.io.export import to_csv
 from raolab.core.io.grouping import build_populations
-from raolab.core.io.options import BAND_FAMILIES, Period, Recipe, Shape, Transform, band_family
+from raolab.core.io.options import Recipe
 from raolab.core.io.output import write_file
-from raolab.core.io.recipe import carry_over, complete, without_label
+from raolab.core.io.recipe import carry_over
 from raolab.core.populations import reports
 from raolab.core.populations.band_fits import family_notes, with_fits
 from raolab.core.populations.feature_baselines import BASELINES
@@ -22,8 +22,9 @@ from raolab.core.populations.predictor import AUTO, STUDY_RULES
 from raolab.core.populations.stand_ins import stand_in_notes
 from raolab.core.populations.study import ModelOptions, Predictions, Study, below_rate, cautions
 from raolab.core.prose import listed
-from raolab.viz.cli.common import check_outputs, existing
-from raolab.viz.cli.reading import add_reading_options, naming_flags, read
+from raolab.viz.cli.columns import add_column_options, columns_of, print_columns, recipe_of
+from raolab.viz.cli.common import check_outputs, existing, rate
+from raolab.viz.cli.reading import naming_flags, read
 from raolab.viz.scene.numbers import count, p_value, percent, probability
 from raolab.viz.terminal import print_rows, with_progress
 from raolab.viz.views.data.reasons import why
@@ -36,50 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "Fit a classifier to the populations of a table, cross-validate it, and "
         "classify. What you leave unsaid about the columns is proposed, as on the Data page."
     )
-    parser.add_argument("table", type=existing, help="a CSV, TSV, Excel or Parquet file")
-
-    columns = parser.add_argument_group("columns", argument_default=argparse.SUPPRESS)
-    columns.add_argument(
-        "--shape",
-        choices=get_args(Shape),
-        help="a row is a measurement; a column is a population; a row is a population, "
-        "as its readings, as their mean and sd, or as counts of categories",
-    )
-    for flag, field, text in (
-        (
-            "--value",
-            "values",
-            "the bands; if wide, the populations; else the readings or the means",
-        ),
-        ("--population", "population", "what tells populations apart"),
-        ("--sd", "sds", "in a summary, the standard deviation of each mean"),
-        ("--n", "sizes", "in a summary, the sizes"),
-    ):
-        columns.add_argument(flag, dest=field, nargs="+", action="extend", metavar="COL", help=text)
-    columns.add_argument("--sd-divisor", choices=("n-1", "n"), help="default: n-1")
-    labels = columns.add_mutually_exclusive_group()
-    labels.add_argument("--label", metavar="COL", help="each population's class")
-    labels.add_argument(
-        "--label-by-column", action="store_true", help="if wide, each column is a class"
-    )
-    labels.add_argument("--no-label", action="store_true", default=False, help="look for clusters")
-    columns.add_argument("--date", metavar="COL", help="orders the rows and the folds")
-    cuts = columns.add_mutually_exclusive_group()
-    cuts.add_argument("--period", choices=get_args(Period), help="a population for each")
-    cuts.add_argument("--window", type=int, metavar="N", help="a population for every N rows")
-    columns.add_argument("--transform", choices=get_args(Transform))
-    columns.add_argument(
-        "--family",
-        dest="families",
-        type=band_family,
-        action="append",
-        metavar="COL=NAME",
-        help=f"overrule a band's family: {', '.join(BAND_FAMILIES)}",
-    )
-    columns.add_argument(
-        "--group", metavar="COL", help="populations that share it stay in one fold"
-    )
-    add_reading_options(parser)
+    add_column_options(parser)
 
     model = parser.add_argument_group("model")
     model.add_argument(
@@ -132,23 +90,13 @@ def shrinkage(text: str) -> str | float:
     return text if text == "auto" else float(text)
 
 
-def rate(text: str) -> float:
-    if not 0 < float(text) < 1:
-        raise ValueError(text)
-    return float(text)
-
-
 def run(options: argparse.Namespace) -> None:
     check_outputs(
         (options.output, options.posteriors, options.parameters), (options.table, options.predict)
     )
-    given: dict[str, Any] = {
-        name: value for name, value in vars(options).items() if name in Recipe.__dataclass_fields__
-    }
     with naming_flags():
         table = read(options.table, options)
-        recipe = complete(table, **given)
-        recipe = without_label(recipe) if options.no_label else recipe
+        recipe = recipe_of(table, options)
         populations, others = with_fits(build_populations(table, recipe)), None
         if options.predict:
             table = read(options.predict, options, like=table)
@@ -203,7 +151,7 @@ def _summary(
         "rule": "clusters" if study.clustered else study.model.rule,
         **validation,
         "why": with_progress("Trying every aspect", why(study)),
-        "columns": {name: value for name, value in asdict(recipe).items() if value},
+        "columns": columns_of(recipe),
         "left_out": [asdict(each) for each in populations.left_out],
         "notes": notes,
         "odd_ones": [
@@ -250,10 +198,7 @@ def _print(summary: dict[str, Any], verdict: list[str]) -> None:
     nouns = ("cluster", "clusters") if summary["rule"] == "clusters" else ("class", "classes")
     classes, bands = count(len(summary["classes"]), *nouns), count(len(summary["bands"]), "band")
     print(f"{count(summary['populations'], 'population')}, {classes}, {bands}")
-    for name, value in summary["columns"].items():
-        if name != "sd_divisor" or summary["columns"]["shape"] == "summary":
-            text = ", ".join(value) if isinstance(value, tuple) else value
-            print(f"  {name.replace('_', ' ')}: {text}")
+    print_columns(summary["columns"])
     print(*summary["notes"], "", summary["validation"], sep="\n")
     if summary["rules"]:
         rows = [

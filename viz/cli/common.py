@@ -13,6 +13,12 @@ def existing(text: str) -> Path:
     return Path(text)
 
 
+def rate(text: str) -> float:
+    if not 0 < float(text) < 1:
+        raise ValueError(text)
+    return float(text)
+
+
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Before any work: no output may replace an input or another output."""
     wanted, sources = list(filter(None, outputs)), list(filter(None, inputs))

@@ -191,5 +191,5 @@ def reduce(populations: PopulationSet) -> ReducedSet:
     """What needs the rows is worked out now."""
     kept = {each.name: getattr(populations, each.name) for each in fields(populations)}
     kept |= {"keys": None, "left_out": (), "samples": None, "heavy": heavy_bands(populations)}
-    kept["fits"] = band_fits(populations)
+    kept |= {"fits": band_fits(populations), "first_rows": None}
     return ReducedSet(**kept, names=tuple(map(populations.name, range(len(populations)))))

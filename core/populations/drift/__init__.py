@@ -1,0 +1,1 @@
+"""Populations in time order: when their distribution changed, and which ones left a baseline."""

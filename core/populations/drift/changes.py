@@ -1,0 +1,190 @@
+"""Change points: where a series of populations passes from one lasting regime to another.
+
+Each coordinate is searched by itself. A regression tree on time, which is binary segmentation by
+weighted least squares, proposes cuts. The weakest are then dropped, as long as that improves the
+penalised likelihood of steps plus AR(1) noise, so that a level that only wanders is no change.
+Cuts of several coordinates that may be at the same place become one change.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from raolab.core.arrays import Floats, Indices
+from raolab.core.io.options import check_limit
+from raolab.core.populations.drift.noise import Periods, sampling_noise
+from raolab.core.steps import Steps, finish, part
+
+#: A regime lasts at least so many periods. Shorter excursions are for the control chart.
+MIN_REGIME = 3
+MAX_PERIODS = 100_000
+# What wanders more slowly than this, as a trend does, is reported as steps.
+_MAX_AUTOCORRELATION = 0.8
+# The next three are gains of twice the log likelihood. A proposed cut must gain the first. A kept
+# one must gain the second, and more in a long or broad series: this sets the rate of false changes.
+# A cut may move to another coordinate's if that loses less than the third.
+_PROPOSED, _PENALTY, _SAME_PLACE = 5.0, 7.0, 10.0
+
+
+@dataclass(frozen=True)
+class Change:
+    #: The first period of the new regime.
+    start: int
+    #: The coordinates that changed, by their numbers, the clearest first.
+    columns: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Cut:
+    column: int
+    #: The periods at which it could stand, and its gain at each.
+    places: Indices
+    gains: Floats
+
+    def gain_at(self, places: Indices | int) -> Floats:
+        """A period at which the coordinate is undefined counts as the next one that has it."""
+        at = np.searchsorted(self.places, places).clip(max=len(self.places) - 1)
+        return np.where((places >= self.places[0]) & (places <= self.places[-1]), self.gains[at], 0)
+
+
+def change_points(populations: Sequence[ArrayLike]) -> list[int]:
+    """The index at which each new regime starts, in a sequence of populations in time order.
+
+    It finds lasting changes of level, spread, shape, correlation and the shares of categories.
+    A steady series gets a false one about once in twenty times, even if its means wander.
+
+    Parameters
+    ----------
+    populations : sequence of arrays or DataFrames
+        Each has shape (rows,) or (rows, channels). They may differ in size. NaN is a missing
+        value, and a DataFrame's columns of text are categories.
+
+    Returns
+    -------
+    list of int
+        In ascending order, without 0. A regime lasts at least three populations.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> rng = np.random.default_rng(0)
+    >>> change_points([*rng.normal(1, 1, (30, 200)), *rng.exponential(1, (20, 200))])
+    [30]
+    """
+    from raolab.core.io.frames import as_samples  # A browser's Python has no pandas.
+
+    periods = finish(Periods.of_samples(as_samples(populations)[0]))
+    return [change.start for change in finish(find_changes(periods))]
+
+
+def find_changes(periods: Periods) -> Steps[list[Change]]:
+    check_limit(len(periods), MAX_PERIODS, "periods in a series", "Choose longer periods.")
+    if len(periods) < 2 * MIN_REGIME:
+        return []
+    noise = yield from part(sampling_noise(periods, np.arange(len(periods))), 0, 2)
+    known = ~np.isnan(noise.values)
+    columns = np.flatnonzero(known.sum(axis=0) >= 2 * MIN_REGIME)
+    penalty = _PENALTY + 2 * np.log(max(len(columns), 1)) + 0.8 * np.log(len(periods))
+    cuts = []
+    for done, column in enumerate(columns.tolist()):
+        yield 0.5 + 0.5 * done / len(columns)
+        at = np.flatnonzero(known[:, column])
+        values, weights = _standardised(noise.values[at, column], noise.variances[at, column])
+        edges = _pruned(values, weights, _proposed(values, weights), penalty)
+        for first, last in zip(edges, edges[2:], strict=False):
+            gains = _gains(values[first:last], weights[first:last])
+            cuts.append(_Cut(column, at[first + MIN_REGIME : last - MIN_REGIME + 1], gains))
+    return _joined(cuts)
+
+
+def _standardised(values: Floats, sampling: Floats) -> tuple[Floats, Floats]:
+    """The values in units of their usual noise, with lone outliers drawn in, and their weights."""
+    from scipy.ndimage import median_filter, uniform_filter1d
+
+    # Successive differences measure the noise, and medians keep the few steps out of that.
+    squares, expected = np.diff(values) ** 2 / 2, (sampling[1:] + sampling[:-1]) / 2
+    between = max(np.median(squares / 0.455 - expected), 0)
+    if np.median(squares) == 0:
+        between = squares.mean() / 4
+    unit = np.sqrt(between + np.median(sampling))
+    values, sds = (values - np.median(values)) / unit, np.sqrt(between + sampling) / unit
+    # One regime may be far noisier than another, as a level is once the spread has grown.
+    smooth = median_filter(values, 2 * MIN_REGIME - 1, mode="mirror")
+    local = uniform_filter1d(np.abs(values - smooth) / sds, 21) / 0.65
+    sds *= np.maximum(local / local.clip(0.6, 1.3), 0.5)
+    return smooth + (values - smooth).clip(-3 * sds, 3 * sds), sds**-2
+
+
+def _proposed(values: Floats, weights: Floats) -> list[int]:
+    """The edges of more segments than there are regimes."""
+    from sklearn.tree import DecisionTreeRegressor
+
+    times = np.arange(len(values))[:, None]
+    tree = DecisionTreeRegressor(min_samples_leaf=MIN_REGIME, ccp_alpha=_PROPOSED / weights.sum())
+    leaves = tree.fit(times, values, weights).apply(times)
+    return [0, *(np.flatnonzero(np.diff(leaves)) + 1).tolist(), len(values)]
+
+
+def _pruned(values: Floats, weights: Floats, edges: list[int], penalty: float) -> list[int]:
+    """Drop the weakest cut until none is left, and return the best edges that were met."""
+    count, roots = len(values), np.sqrt(weights)
+    totals, sums = (np.r_[0, each.cumsum()] for each in (weights, weights * values))
+    errors = np.zeros(count + 2)  # A zero at each end gives every error two neighbours.
+    moments = np.zeros(2)
+
+    def refit(first: int, last: int) -> None:
+        near = errors[first : last + 2]
+        moments[:] -= near @ near, near[1:] @ near[:-1]
+        mean = (sums[last] - sums[first]) / (totals[last] - totals[first])
+        near[1:-1] = (values[first:last] - mean) * roots[first:last]
+        moments[:] += near @ near, near[1:] @ near[:-1]
+
+    for first, last in pairwise(edges):
+        refit(first, last)
+    kept = np.array(edges)
+    best, least = kept, np.inf
+    while True:
+        # Periods that agree far better than samples can are taken to have some noise even so.
+        squares = max(moments[0], 0.1 * count)
+        rho = np.clip(moments[1] / squares, 0, _MAX_AUTOCORRELATION)
+        innovations = squares * (1 + rho**2) - 2 * rho * moments[1]
+        if (cost := (count - 3) * np.log(innovations) + penalty * len(kept)) < least:
+            best, least = kept, cost
+        if len(kept) == 2:
+            return best.tolist()  # type: ignore[no-any-return]
+        sizes = np.diff(totals[kept])
+        steps = np.diff(np.diff(sums[kept]) / sizes)
+        weakest = 1 + int(np.argmin(steps**2 / (1 / sizes[1:] + 1 / sizes[:-1])))
+        refit(kept[weakest - 1], kept[weakest + 1])
+        kept = np.delete(kept, weakest)
+
+
+def _gains(values: Floats, weights: Floats) -> Floats:
+    """By how much each cut that leaves two regimes lowers the weighted sum of squares."""
+    inner = slice(MIN_REGIME - 1, -MIN_REGIME)
+    before = weights.cumsum()[inner]
+    sums = (weights * (values - np.average(values, weights=weights))).cumsum()[inner]
+    return np.asarray(sums**2 * (1 / before + 1 / (weights.sum() - before)))
+
+
+def _joined(cuts: list[_Cut]) -> list[Change]:
+    """The clearest cuts come first, and each takes the weaker ones that may stand where it does."""
+    groups: dict[int, list[_Cut]] = {}
+    for cut in sorted(cuts, key=lambda each: -each.gains.max()):
+        own, starts = int(cut.places[cut.gains.argmax()]), np.array(list(groups), np.intp)
+        fits = cut.gain_at(starts) > max(cut.gains.max() - _SAME_PLACE, 0)
+        if len(starts := starts[fits | (np.abs(starts - own) < MIN_REGIME)]):
+            own = int(starts[np.abs(starts - own).argmin()])
+        groups.setdefault(own, []).append(cut)
+    changes, starts = list[Change](), np.array(sorted(groups))
+    for at, start in enumerate(starts.tolist()):
+        group, places = groups[start], groups[start][0].places
+        earliest = changes[-1].start + MIN_REGIME if changes else 0
+        latest = starts[at + 1] - MIN_REGIME if at + 1 < len(starts) else places[-1]
+        places = places[(places >= earliest) & (places <= latest)]
+        best = places[np.sum([cut.gain_at(places) for cut in group], axis=0).argmax()]
+        changes.append(Change(int(best), tuple(dict.fromkeys(cut.column for cut in group))))
+    return changes
