@@ -14,7 +14,7 @@ from raolab.core.io.dates import period_numbers, period_starts
 from raolab.core.io.options import Recipe, check_limit
 from raolab.core.io.tables import Table
 from raolab.core.populations.drift.control_chart import MIN_BASELINE
-from raolab.core.populations.drift.noise import Periods
+from raolab.core.populations.drift.periods import Periods
 from raolab.core.populations.drift.series import Series, Timeline
 from raolab.core.populations.population_set import PopulationSet
 from raolab.core.populations.samples import Samples
@@ -218,7 +218,9 @@ def _joined_samples(sets: list[PopulationSet]) -> Samples | None:
     return replace(
         parts[0],
         channels=tuple(np.concatenate([values(each, band) for each in parts]) for band in bands),
-        starts=np.concatenate([x.starts + offset for x, offset in zip(parts, offsets, strict=True)]),
+        starts=np.concatenate(
+            [x.starts + offset for x, offset in zip(parts, offsets, strict=True)]
+        ),
         lengths=np.concatenate([each.lengths for each in parts]),
         categories=categories,
     )

@@ -69,6 +69,11 @@ def statistics(
     }
 
 
+def row_statistics(samples: Samples) -> Steps[Statistics]:
+    """All that the channels of numbers tell."""
+    return _in_batches(_of_rows, samples)
+
+
 def correlations(samples: Samples) -> Steps[Floats]:
     """Of shape (populations, pairs of channels), in the order of `np.triu_indices`."""
     found = yield from _in_batches(_correlations, samples)

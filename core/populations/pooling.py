@@ -5,6 +5,7 @@ import numpy as np
 from raolab.core.arrays import Floats, Indices
 from raolab.core.populations.aspects import Aspect, standardised
 from raolab.core.populations.population_set import PopulationSet
+from raolab.core.populations.samples import Samples
 from raolab.core.populations.summaries import moments
 
 _MAX_POPULATIONS, _MAX_ROWS, _BINS = 400, 20_000, 36
@@ -27,7 +28,12 @@ def pooled(populations: PopulationSet, members: Indices, aspect: Aspect) -> Floa
         known, some = populations.statistics(channels[0]), np.resize(members, _MAX_ROWS)
         means = known["mean"][some] * (aspect.kind == "level")
         return generator.normal(means, known["sd"][some])[:, None]
-    samples = populations.samples.take(members).only(channels)
+    return pooled_rows(populations.samples.take(members), aspect)
+
+
+def pooled_rows(samples: Samples, aspect: Aspect) -> Floats:
+    """As `pooled`, of populations whose rows are known."""
+    generator, samples = np.random.default_rng(0), samples.only(aspect.channels)
     rows, starts = samples.packed()
     if aspect.kind == "spread":
         rows -= moments(rows[0], starts).mean.repeat(samples.lengths)

@@ -39,7 +39,12 @@ def add_column_options(parser: argparse.ArgumentParser) -> None:
     labels.add_argument(
         "--label-by-column", action="store_true", help="if wide, each column is a class"
     )
-    labels.add_argument("--no-label", action="store_true", default=False, help="no column is a class; classify then looks for clusters")
+    labels.add_argument(
+        "--no-label",
+        action="store_true",
+        default=False,
+        help="no column is a class; classify then looks for clusters",
+    )
     columns.add_argument("--date", metavar="COL", help="orders the rows and the folds")
     cuts = columns.add_mutually_exclusive_group()
     cuts.add_argument("--period", choices=get_args(Period), help="a population for each")

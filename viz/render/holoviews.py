@@ -97,6 +97,9 @@ def to_holoviews(plot: Plot, legend: Sequence[Span] = ()) -> hv.Overlay:
                 shown.axis_label = PlainText(text=axis.label)
                 if axis.scale == "count":
                     shown.ticker.update(min_interval=1, num_minor_ticks=0)
+                if axis.marks:
+                    shown.ticker = [place for place, _ in axis.marks]
+                    shown.major_label_overrides = {x: PlainText(text=t) for x, t in axis.marks}
 
     size = {"frame_width": width, "frame_height": height}
     return (
@@ -405,7 +408,10 @@ def set_up_axes(plot: Plot, axes: Axes) -> None:
         shown.set_label_text(
             printable(axis.label), parse_math=False, color=shade_of("ink"), size=9.5
         )
-        if axis.scale == "log":
+        if axis.marks:
+            texts = [printable(text) for _, text in axis.marks]
+            shown.set_ticks([place for place, _ in axis.marks], texts, parse_math=False)
+        elif axis.scale == "log":
             low, high = shown.get_view_interval()
             shown.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 50 * low else (1,)))
             shown.set_major_formatter(ticker.FuncFormatter(_power))

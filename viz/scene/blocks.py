@@ -133,6 +133,8 @@ class Axis:
     label: str = ""
     #: Along "decades", places are the decimal logarithms of the values that the ticks show.
     scale: Literal["linear", "log", "count", "decades"] = "linear"
+    #: Places with their texts, such as dates, which stand in the place of round numbers across.
+    marks: tuple[tuple[float, str], ...] = ()
 
 
 @dataclass(frozen=True)

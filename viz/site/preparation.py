@@ -29,6 +29,8 @@ _OWN_TABLE = Embed("estimate.table", "table", 1, {}, {}, {}, {})
 _IN_A_RECORDING = {
     "table": "the fits, each row's values as the figure draws them, the names of its columns of "
     "numbers, and examples of any cells that were left out",
+    "data.time": "no rows, but its populations' names, dates and places as the figures draw them, "
+    "and the changes and histograms that are shown",
     "picture": "the picture as the figure shows it, without its metadata",
 }
 _MAY_NEED_APP = (
@@ -65,7 +67,7 @@ class Preparation:
         instead: dict[int, Embed | None] = {}
         for name in dict.fromkeys(embed.name for embed in embeds):
             blocks = [embed for embed in embeds if embed.name == name]
-            if blocks[0].view.startswith("data."):
+            if blocks[0].view.startswith("data.") and not needs_recording(blocks[0]):
                 changed = self._reduced(key, script, blocks)
             elif any(map(needs_recording, blocks)):
                 changed = self._recorded(key, script, blocks)
@@ -85,6 +87,7 @@ class Preparation:
         reel = self._reels[view] = recorder.reel(self._store, read)
         for kind, (source, _) in blocks[0].files.items():
             what = _IN_A_RECORDING.get(kind, _IN_A_RECORDING["picture"])
+            what = _IN_A_RECORDING.get(blocks[0].view, what)
             self.held.append(f"{source.name}, in {script.file}: {what}.")
         return recorder.embeds_of(view, reel)
 

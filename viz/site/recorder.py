@@ -50,13 +50,13 @@ def _needs_scikit_learn(embed: Embed) -> bool:
 
 
 def needs_recording(embed: Embed) -> bool:
-    """The Data views are not among them, since they can run on a reduced table."""
+    """Of the Data views only Time is among them, since the others run on a reduced table."""
     topic = embed.view.partition(".")[0]
     source = embed.set["source"].value if "source" in embed.set else None
     fits_rows = "table" in embed.files or source in ("table", "Penguins, or yours")
     return (
         topic in _PICTURE_TOPICS
-        or embed.view == "estimate.table"
+        or embed.view in ("estimate.table", "data.time")
         or (topic == "mixtures" and fits_rows)
         or _needs_scikit_learn(embed)
     )

@@ -1,8 +1,8 @@
 """Change points: where a series of populations passes from one lasting regime to another.
 
 Each coordinate is searched by itself. A regression tree on time, which is binary segmentation by
-weighted least squares, proposes cuts. The weakest are then dropped, as long as that improves the
-penalised likelihood of steps plus AR(1) noise, so that a level that only wanders is no change.
+weighted least squares, proposes cuts. A penalised likelihood says how many of them are real. It is
+discounted for AR(1) noise, so that a level that only wanders is no change.
 Cuts of several coordinates that may be at the same place become one change.
 """
 
@@ -15,18 +15,21 @@ from numpy.typing import ArrayLike
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.io.options import check_limit
-from raolab.core.populations.drift.noise import Periods, sampling_noise
+from raolab.core.populations.drift.noise import sampling_noise
+from raolab.core.populations.drift.periods import Periods
 from raolab.core.steps import Steps, finish, part
 
 #: A regime lasts at least so many periods. Shorter excursions are for the control chart.
 MIN_REGIME = 3
 MAX_PERIODS = 100_000
 # What wanders more slowly than this, as a trend does, is reported as steps.
-_MAX_AUTOCORRELATION = 0.8
+_MAX_AUTOCORRELATION = 0.5
+# Such noise has twice the variance that its differences show. What is beyond this is steps.
+_MAX_VARIANCE = 2.5
 # The next three are gains of twice the log likelihood. A proposed cut must gain the first. A kept
 # one must gain the second, and more in a long or broad series: this sets the rate of false changes.
 # A cut may move to another coordinate's if that loses less than the third.
-_PROPOSED, _PENALTY, _SAME_PLACE = 5.0, 7.0, 10.0
+_PROPOSED, _PENALTY, _SAME_PLACE = 5.0, 4.0, 12.0
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,7 @@ def _proposed(values: Floats, weights: Floats) -> list[int]:
 
 
 def _pruned(values: Floats, weights: Floats, edges: list[int], penalty: float) -> list[int]:
-    """Drop the weakest cut until none is left, and return the best edges that were met."""
+    """Drop the weakest cut until none is left, and return the edges with the last few that went."""
     count, roots = len(values), np.sqrt(weights)
     totals, sums = (np.r_[0, each.cumsum()] for each in (weights, weights * values))
     errors = np.zeros(count + 2)  # A zero at each end gives every error two neighbours.
@@ -144,22 +147,36 @@ def _pruned(values: Floats, weights: Floats, edges: list[int], penalty: float) -
 
     for first, last in pairwise(edges):
         refit(first, last)
-    kept = np.array(edges)
-    best, least = kept, np.inf
-    while True:
-        # Periods that agree far better than samples can are taken to have some noise even so.
-        squares = max(moments[0], 0.1 * count)
-        rho = np.clip(moments[1] / squares, 0, _MAX_AUTOCORRELATION)
-        innovations = squares * (1 + rho**2) - 2 * rho * moments[1]
-        if (cost := (count - 3) * np.log(innovations) + penalty * len(kept)) < least:
-            best, least = kept, cost
-        if len(kept) == 2:
-            return best.tolist()  # type: ignore[no-any-return]
+    kept, dropped, path = np.array(edges), [], [moments.copy()]
+    while len(kept) > 2:
         sizes = np.diff(totals[kept])
         steps = np.diff(np.diff(sums[kept]) / sizes)
         weakest = 1 + int(np.argmin(steps**2 / (1 / sizes[1:] + 1 / sizes[:-1])))
         refit(kept[weakest - 1], kept[weakest + 1])
+        dropped.append(int(kept[weakest]))
+        path.append(moments.copy())
         kept = np.delete(kept, weakest)
+    squares, products = np.transpose(path[::-1])
+    return sorted([0, *dropped[::-1][: _real_cuts(squares, products, count, penalty)], count])
+
+
+def _real_cuts(squares: Floats, products: Floats, count: int, penalty: float) -> int:
+    """From the errors' sums of squares and of lag-1 products, with 0, 1, 2, … cuts.
+
+    Wandering errors make cuts look better than they are, by their long-run variance. That is first
+    measured with no cut, which overrates it, and then again with the cuts that hold even so.
+    """
+    # Periods that agree far better than samples can are taken to have some noise even so.
+    squares, cuts, found = np.maximum(squares, 0.1 * count), np.arange(len(squares)), 0
+    rho = products / squares
+    rho = (rho + 2 * cuts * (1 + 3 * rho) / count).clip(0, _MAX_AUTOCORRELATION)
+    while True:
+        variance = min(squares[found] / (count - 1 - 2 * found), _MAX_VARIANCE)
+        long_run = variance * (1 + rho[found]) / (1 - rho[found])
+        best = int(np.argmin(squares / long_run + penalty * cuts))
+        if best <= found:
+            return found
+        found = best
 
 
 def _gains(values: Floats, weights: Floats) -> Floats:

@@ -11,13 +11,16 @@ from scipy.special import chdtr, stdtr
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.errors import InputError
-from raolab.core.populations.drift.noise import Periods, mean_of, sampling_noise
+from raolab.core.populations.drift.noise import sampling_noise
+from raolab.core.populations.drift.periods import Periods, mean_of
 from raolab.core.steps import Steps
 
 MIN_BASELINE, _USUAL_BASELINE = 5, 30
 #: Any move from a baseline that never varied is infinitely far, and is given as this.
 MAX_DISTANCE = 1000.0
 _MAX_AUTOCORRELATION = 0.7
+# Periods that agree far better than samples can get this share of their sampling variance.
+_LEAST_VARIANCE = 0.25
 # The bootstrap's errors are summed up by so many counts.
 _BINS = np.geomspace(0.5, 50, 200)
 
@@ -26,8 +29,6 @@ _BINS = np.geomspace(0.5, 50, 200)
 class ControlChart:
     #: The periods of the baseline.
     baseline: Indices
-    #: Each coordinate's mean there.
-    centre: Floats
     #: Each period's distance, and the coordinate that gives it.
     distances: Floats
     culprits: Indices
@@ -60,30 +61,27 @@ def control_chart(periods: Periods, baseline: Indices, rate: float) -> Steps[Con
     variances = sampling + np.maximum(mean_of(excess, weights), 0)
     centre = mean_of(own, 1 / variances[baseline])
     errors = (values - centre) / np.sqrt(variances)
-    scale, freedom = _scale(errors[baseline], counts)
-    scores = np.nan_to_num(np.abs(errors / scale)).clip(max=MAX_DISTANCE)
-    centres = np.full(len(periods.columns), np.nan)
-    centres[used] = centre
+    variance, of_mean, freedom = _spread(errors[baseline], counts)
+    # The centre is uncertain too, which counts most for a period that is larger than the others.
+    of_centre = of_mean / counts / mean_of(1 / variances[baseline])
+    scores = np.abs(values - centre) / np.sqrt(variance * (variances + of_centre))
+    scores = np.nan_to_num(scores).clip(max=MAX_DISTANCE)
     limit = _limit(rate, freedom, None if noise.errors is None else noise.errors[:, used])
-    return ControlChart(baseline, centres, scores.max(axis=1), used[scores.argmax(axis=1)], limit)
+    return ControlChart(baseline, scores.max(axis=1), used[scores.argmax(axis=1)], limit)
 
 
-def _scale(errors: Floats, counts: Indices) -> tuple[Floats, Floats]:
-    """The sd of a further period's error, and its degrees of freedom, if the errors are AR(1).
+def _spread(errors: Floats, counts: Indices) -> tuple[Floats, Floats, Floats]:
+    """If the errors are AR(1): their variance, its factor for their mean, and degrees of freedom.
 
     Periods that resemble their neighbours show less than their whole variance, and fix their mean
     less well.
     """
     errors = np.nan_to_num(errors)
-    squares = np.maximum((errors**2).sum(axis=0), _LEAST * (counts - 1))
+    squares = np.maximum((errors**2).sum(axis=0), _LEAST_VARIANCE * (counts - 1))
     rho = (errors[1:] * errors[:-1]).sum(axis=0) / squares
     rho = (rho + (1 + 3 * rho) / counts).clip(0, _MAX_AUTOCORRELATION)
     of_mean = (1 + rho) / (1 - rho) - 2 * rho * (1 - rho**counts) / (counts * (1 - rho) ** 2)
-    variance = squares / (counts - of_mean) * (1 + of_mean / counts)
-    return np.sqrt(variance), (counts - 1) * (1 - rho**2) / (1 + rho**2)
-
-
-_LEAST = 0.25
+    return squares / (counts - of_mean), of_mean, (counts - 1) * (1 - rho**2) / (1 + rho**2)
 
 
 def _limit(rate: float, freedom: Floats, errors: Floats | None) -> float:

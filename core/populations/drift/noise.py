@@ -1,13 +1,12 @@
 """How much a population's coordinates scatter by sampling alone, given its size."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy.special import digamma, polygamma
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.populations.aspects import Coordinate, from_points, from_samples
+from raolab.core.populations.drift.periods import Periods, mean_of
 from raolab.core.populations.samples import Samples
 from raolab.core.steps import Steps, part
 
@@ -17,37 +16,7 @@ _MAX_POOL, _MAX_ROWS = 20_000, 200
 _DRAWS, _MIN_DRAWS, _MAX_VALUES = 1000, 100, 400_000
 # Coordinates are rounded at about this share of their size, so smaller differences are none.
 _RESOLUTION = 1e-6
-
-
-@dataclass(frozen=True, eq=False)
-class Periods:
-    """The populations of one series, in time order."""
-
-    columns: tuple[Coordinate, ...]
-    #: Of shape (periods, columns). NaN is undefined.
-    values: Floats
-    #: The same shape: the n behind each value, if it is known.
-    sizes: Floats | None
-    samples: Samples | None
-
-    @classmethod
-    def of_samples(cls, samples: Samples) -> Steps[Self]:
-        found = yield from from_samples(samples)
-        counts = []
-        for batch in samples.batches():
-            rows, starts = batch.packed()
-            counts.append(np.add.reduceat(~np.isnan(rows), starts, axis=1, dtype=float).T)
-        return cls(found.columns, found.values, _by_column(np.vstack(counts), found.columns), samples)
-
-    @classmethod
-    def of_points(cls, points: Floats, sizes: Floats | None) -> Self:
-        """From (μ, σ) of shape (periods, bands, 2), and any sizes of shape (periods, bands)."""
-        found = from_points(points)
-        by_column = None if sizes is None else _by_column(sizes, found.columns)
-        return cls(found.columns, found.values, by_column, None)
-
-    def __len__(self) -> int:
-        return len(self.values)
+_CLEARLY_WIDER = 1.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,24 +44,17 @@ def sampling_noise(periods: Periods, reference: Indices) -> Steps[Noise]:
         half, spread = np.maximum(sizes - 1, 1) / 2, kinds == "spread"
         bias[:, spread] = ((digamma(half) - np.log(half + 0.5)) / 2)[:, spread]
         variances[:, spread] = polygamma(1, half[:, spread]) / 4
-        variances[:, ~spread] = np.exp(2 * mean_of(values[reference][:, spread])) / sizes[:, ~spread]
+        variances[:, ~spread] = (
+            np.exp(2 * mean_of(values[reference][:, spread])) / sizes[:, ~spread]
+        )
+    # A period that spreads clearly more than the reference has a less certain mean.
+    log_sds = values[:, kinds == "spread"]
+    wider = np.nan_to_num(log_sds - mean_of(log_sds[reference]) - np.log(_CLEARLY_WIDER))
+    variances[:, kinds == "level"] *= np.exp(2 * wider.clip(0, 30))
     # A level is not rounded, and may be far larger than its spread.
     size = np.abs(np.nan_to_num(mean_of(values[reference])))
     least = np.where(kinds == "level", np.maximum(1e-14 * size, 1e-100), _RESOLUTION) ** 2
     return Noise(values - np.nan_to_num(bias), np.fmax(variances, least), errors)
-
-
-def mean_of(values: Floats, weights: Floats | float = 1.0) -> Floats:
-    """Each column's weighted mean, without its NaN. It is NaN where there is nothing else."""
-    weights = np.where(np.isnan(values), 0, weights)
-    total = weights.sum(axis=0)
-    shares = weights / np.where(total > 0, total, np.nan)
-    return np.asarray((np.nan_to_num(values) * shares).sum(axis=0))
-
-
-def _by_column(sizes: Floats, columns: tuple[Coordinate, ...]) -> Floats:
-    fewest = [sizes[:, column.aspect.channels].min(axis=1) for column in columns]
-    return np.maximum(np.stack(fewest, axis=1), 1)
 
 
 def _bootstrap(

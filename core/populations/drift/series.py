@@ -16,7 +16,7 @@ from raolab.core.populations.drift.control_chart import (
     control_chart,
     usual_baseline,
 )
-from raolab.core.populations.drift.noise import Periods, mean_of
+from raolab.core.populations.drift.periods import Periods
 from raolab.core.steps import Steps, part
 
 #: The first and the last place of a baseline.
@@ -96,7 +96,7 @@ class Shift(NamedTuple):
     """One coordinate of a change, as the statistic that it stands for."""
 
     aspect: Aspect
-    #: See `Coordinate.part`.
+    #: See `Statistic.part`.
     part: str
     before: float
     after: float
@@ -153,11 +153,5 @@ def _described(periods: Periods, change: Change, first: int, end: int) -> Change
 
 
 def _shift(periods: Periods, column: int, *sides: range | Indices) -> Shift:
-    """Larger periods count for more."""
-    values, coordinate = periods.values[:, column], periods.columns[column]
-    sizes = np.ones(len(values)) if periods.sizes is None else periods.sizes[:, column]
-    if coordinate.aspect.kind == "shares":
-        found = np.array([mean_of(coordinate.statistic(values[x]), sizes[x]) for x in sides])
-    else:
-        found = coordinate.statistic(np.array([mean_of(values[x], sizes[x]) for x in sides]))
-    return Shift(coordinate.aspect, coordinate.part, *found.tolist())
+    aspect, name = periods.columns[column]
+    return Shift(aspect, name, *(periods.typical(column, side) for side in sides))

@@ -67,7 +67,8 @@ export function drawAxes(context, { x, y }, projection, theme, compact) {
     context.moveTo(area.left, crisp(area.bottom));
     context.lineTo(area.right, crisp(area.bottom));
     let free = 0;
-    for (const [value, text] of ticks(box[0], box[1], area.width / (compact ? 55 : 90), x.scale)) {
+    const wanted = area.width / (compact ? 55 : 90);
+    for (const [value, text] of x.marks?.length ? x.marks : ticks(box[0], box[1], wanted, x.scale)) {
       const [px, half] = [projection.x(value), context.measureText(text).width / 2];
       context.moveTo(crisp(px), area.bottom);
       context.lineTo(crisp(px), area.bottom + TICK_LENGTH);

@@ -160,15 +160,15 @@ class TableFile:
         return Group("toolbar inset", [Text(message, "alert", id), *answers, *ways_out])
 
 
-def table_file(sample: Source) -> Record[TableFile]:
-    """The field for a table's file and how it is read. It starts with the sample."""
+def table_file(sample: Source, **others: Source) -> Record[TableFile]:
+    """The field for a table's file and how it is read. It starts with the first sample."""
     options: dict[str, Any] = {
         **{name: Option(choices) for name, (_, choices) in _RULINGS.items()},
         **dict.fromkeys(("sheet", "encoding"), Maybe(String())),
         "join_sheets": Maybe(Flag(False)),
         "header_row": Maybe(Integer()),
     }
-    file, reading = File({"sample": sample}), Record(ReadOptions, options)
+    file, reading = File({"sample": sample, **others}), Record(ReadOptions, options)
     return Record(TableFile, {"file": file, "options": reading}, TableFile(sample))
 
 

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from raolab.core.io.tables import Table
 
 SAMPLE = Source("seattle-weather.csv", ROOT / "tables" / "seattle-weather.csv")
+RATES = Source("fx_per_usd.csv", ROOT / "tables" / "fx_per_usd.csv")
 #: The least and the most rows in a window.
 WINDOWS = 2, 10**9
 _RECIPE = Record(
@@ -70,7 +71,7 @@ def _grouped(table: "Table", recipe: Recipe, label_optional: bool = False) -> Po
 class DataFile(State):
     """A file is read as a table, gets a recipe, and is grouped into populations."""
 
-    reading = Maybe(table_file(SAMPLE))
+    reading = Maybe(table_file(SAMPLE, rates=RATES))
     table: Task["Table"]
     proposal: Task[Recipe]
     populations: Task[PopulationSet]
@@ -308,7 +309,7 @@ class Analysis(State):
             self.file.reading = replace(self.file.reading or TableFile(source), file=source)
 
         own = self.file.reading.file if self.file.reading else None
-        return {"table": FileSlot(None if own is SAMPLE else own, fill)}
+        return {"table": FileSlot(None if own in (SAMPLE, RATES) else own, fill)}
 
     def take_file(self, reading: TableFile) -> None:
         self.incoming = TrainingFile(self, {"reading": reading})
@@ -337,7 +338,7 @@ class Analysis(State):
             # With no work to protect, a file may come in unfinished, to be put right under Columns.
             if incoming.populations.result or (incoming.recipe and not has_work):
                 self.admit()
-                return "columns"
+                return "time" if self.file.reading == TableFile(RATES) else "columns"
         if self.incoming_new and self.incoming_new.populations.result:
             self.file.new.reread(self.incoming_new.reading)
             self.incoming_new = None

@@ -12,7 +12,6 @@ from raolab.core.populations.study import cautions
 from raolab.core.prose import shortened
 from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
-from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layout import aside, section
 from raolab.viz.scene.numbers import count, mean_like, number, p_value, percent, probability
@@ -53,11 +52,7 @@ class Explore(Step):
         return [*super().controls(), geometry, self.units.control("scale")]
 
     def drawer(self) -> Blocks:
-        new = self.analysis.file.new
-        if new.reading is None or new.error:
-            return []
-        remove = Button("remove-sequel", "Remove", partial(new.reread, None))
-        return [Text(f"New file: {new.name}"), *new.choices("new-"), remove]
+        return self.new_file()
 
     def columns_for(self, findings: Findings) -> Blocks:
         bands = self.bands()

@@ -51,6 +51,14 @@ def _places(findings: Findings, band: int, stage: Stage) -> Floats:
     return places
 
 
+def places_of(findings: Findings, band: int, stage: Stage) -> Floats:
+    """Every hover makes a scene, and must not place all the dots again."""
+    known = findings.spaces[band].places
+    if stage.geometry not in known:
+        known[stage.geometry] = _places(findings, band, stage)
+    return known[stage.geometry]
+
+
 def _placed(places: Floats, indices: Indices) -> Indices:
     return np.asarray(indices[~np.isnan(places[indices, 0])])
 
@@ -95,7 +103,7 @@ class Planes:
         """The backdrop may be an earlier one, and is drawn if it is of these populations."""
         findings, chosen = self.findings, self.selection.among(self.findings)
         stage = stage_of(findings, self.band, self.analysis.geometry, id, self.viewports)
-        points, drawn = self._places(self.band, stage), findings.spaces[self.band].drawn
+        points, drawn = places_of(findings, self.band, stage), findings.spaces[self.band].drawn
         layers, names = list[Layer](), list[Layer]()
         if (
             backdrop
@@ -151,13 +159,6 @@ class Planes:
         # Only a saved figure lists the marks, so that the plot keeps its size as they come and go.
         figure = uncaptioned(plot, title, legend=legend + marks, style=_UNBOXED)
         return Group(_UNBOXED, [figure, Text(legend, "legend", "plane-legend")])
-
-    def _places(self, band: int, stage: Stage) -> Floats:
-        """Every hover makes a scene, and must not place all the dots again."""
-        known = self.findings.spaces[band].places
-        if stage.geometry not in known:
-            known[stage.geometry] = _places(self.findings, band, stage)
-        return known[stage.geometry]
 
     def _space_of(self, band: int) -> str:
         name = self.findings.fits[band].name
@@ -219,7 +220,7 @@ class Planes:
             findings, band, self.analysis.geometry, f"band-{band}", self.viewports, True
         )
         radius = min(dot_radius(len(findings.points)), 2.0)
-        places = self._places(band, stage)
+        places = places_of(findings, band, stage)
         everyone, selected = _placed(places, everyone), _placed(places, selected)
         layers: list[Layer] = [x for x in stage.graticule() if not isinstance(x, Label)]
         layers += [

@@ -19,7 +19,7 @@ from raolab.viz.scene.controls import Button, Menu, choose
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.views.common.spaces.units import Units
 from raolab.viz.views.common.tables import TableFile, table_drop
-from raolab.viz.views.data.analysis import SAMPLE, Analysis, DataFile
+from raolab.viz.views.data.analysis import RATES, SAMPLE, Analysis, DataFile
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.plane import Backdrop, Planes, stage_of
 
@@ -38,6 +38,9 @@ class Step(View):
     #: The id of its large half-plane, which has a camera of its own, and its columns' style.
     plot_id: ClassVar[str]
     style: ClassVar[str]
+    #: What the button for a further file says, and its drop zone.
+    new_file_label: ClassVar[str] = "Classify a new file"
+    invitation: ClassVar[str] = "Classify it by the fit to {}"
 
     analysis = Shared(Analysis)
     units = Shared(Units)
@@ -125,6 +128,17 @@ class Step(View):
     def drawer(self) -> Blocks:
         return []
 
+    def new_file(self) -> Blocks:
+        new = self.analysis.file.new
+        if new.reading is None or new.error:
+            return []
+        remove = Button("remove-sequel", "Remove", partial(new.reread, None))
+        return [Text(f"New file: {new.name}"), *new.choices("new-"), remove]
+
+    def downloads(self) -> Blocks:
+        """The tab's own, which come first in the menu."""
+        return []
+
     def quantities(self) -> Mapping[str, float | str | None]:
         findings = None if self.analysis.working else self.analysis.findings
         study = findings.study if findings else None
@@ -142,15 +156,15 @@ class Step(View):
             table_drop("table", "Open a table", "Open it instead", analysis.take_file)
         ]
         if findings:
-            invitation = f"Classify it by the fit to {analysis.file.name}"
+            invitation = self.invitation.format(analysis.file.name)
             downloads = [*self._downloads(analysis.file, findings.study, findings.own)]
             if findings.new:
                 downloads += self._downloads(
                     analysis.file.new, findings.study, findings.new, "new-"
                 )
             actions += [
-                table_drop("sequel", "Classify a new file", invitation, analysis.take_new_file),
-                Menu("download", "Download", downloads),
+                table_drop("sequel", self.new_file_label, invitation, analysis.take_new_file),
+                Menu("download", "Download", [*self.downloads(), *downloads]),
             ]
         return Layout(
             analysis.file.name,
@@ -173,6 +187,9 @@ class Step(View):
             section(Text(name, "heading"), Text(text, "note")) for name, text in _SHAPES.items()
         ]
         sample = Button("sample", "Try it on Seattle's weather", partial(take, TableFile(SAMPLE)))
+        rates = Button(
+            "sample-rates", "Or follow exchange rates in time", partial(take, TableFile(RATES))
+        )
         lead = (
             "Bring measurements in groups. See their level and spread, classify new ones, and "
             "find the odd ones."
@@ -180,7 +197,7 @@ class Step(View):
         body = [
             table_drop("table", label, "Drop to open", take, large=True),
             self._refusals(),
-            Group("toolbar", [sample]),
+            Group("toolbar", [sample, rates]),
             Group("cards", cards),
             Text(
                 "A population is one group of measurements, and a band is one measured quantity. "

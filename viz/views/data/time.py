@@ -1,0 +1,466 @@
+"""The tab that follows the populations in time: what changed, and when?
+
+The reader is imported when it is needed, since a published site has none.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from raolab.core.arrays import Floats, Indices
+from raolab.core.io.options import Recipe
+from raolab.core.populations.drift.control_chart import MIN_BASELINE, ControlChart
+from raolab.core.populations.drift.series import (
+    ChangePoint,
+    Interval,
+    Series,
+    Shift,
+    Timeline,
+    change_points_of,
+    charts_of,
+    departure,
+)
+from raolab.core.prose import shortened
+from raolab.core.steps import Steps
+from raolab.viz.runtime.fields import Integer, ListOf, MapOf, Maybe, Number, String
+from raolab.viz.runtime.tasks import Task, saving
+from raolab.viz.runtime.view import control, figure, readout
+from raolab.viz.scene import exact
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Popup, Span, Table, Text
+from raolab.viz.scene.controls import Button, choose
+from raolab.viz.scene.figure import Figure, uncaptioned
+from raolab.viz.scene.layers import Area, Dots, Drag, Handle, Label, Layer, Lines
+from raolab.viz.scene.layout import section
+from raolab.viz.scene.numbers import count, number
+from raolab.viz.views.common.drift import kinds, periods_csv, sentence, unsteady_baseline
+from raolab.viz.views.common.tables import fingerprint
+from raolab.viz.views.data import time_figures as draw
+from raolab.viz.views.data.findings import Findings
+from raolab.viz.views.data.plane import places_of, stage_of
+from raolab.viz.views.data.step import Step
+
+if TYPE_CHECKING:
+    from raolab.core.io.tables import Table as DataTable
+
+_MAX_LISTED, _MAX_OTHERS = 200, 12
+#: The latest steps of a trail are drawn bold, and the other series show only these.
+_TAIL = 6
+
+
+def _timeline(
+    findings: Findings, recipe: Recipe, new: "DataTable | None", new_recipe: Recipe | None
+) -> Steps[Timeline]:
+    from raolab.core.io.timeline import Reading, build_timeline
+
+    first = Reading(findings.table, recipe, findings.own.populations)  # type: ignore[arg-type]
+    if findings.new and new and new_recipe:
+        return build_timeline(first, [Reading(new, new_recipe, findings.new.populations)])
+    return build_timeline(first)
+
+
+def _charts(timeline: Timeline, interval: Interval | None, rate: float) -> Steps["_Charts"]:
+    return _Charts(timeline, (yield from charts_of(timeline, interval, rate)))
+
+
+class _Charts(NamedTuple):
+    timeline: Timeline
+    by_series: list[ControlChart | str]
+
+
+class _Shown(NamedTuple):
+    """The chosen series, and what is known of it so far."""
+
+    findings: Findings
+    timeline: Timeline
+    series: Series
+    chart: ControlChart | None
+    #: Why it has no chart.
+    trouble: str
+    changes: list[ChangePoint] | None
+
+
+class Time(Step):
+    name, tab, order = "data.time", "Time", 6
+    lead = "What changed, and when?"
+    essentials = "trails chart detail"
+    plot_id, style = "trails", "time"
+    new_file_label, invitation = "Add later periods", "Add its periods to those of {}"
+
+    #: The series by its name. None is the first.
+    followed = Maybe(String(), undo=False, private=True)
+    frame = Maybe(Integer(), undo=False, private=True)
+    #: The first and the last place, for each file and way to cut it. All series share them.
+    baselines = MapOf(ListOf(Number(), max_length=2), private=True)
+
+    timeline = Task[Timeline](
+        "Putting the populations in order",
+        _timeline,
+        *("current", "analysis.file.recipe", "analysis.file.new.table?"),
+        "analysis.file.new.proposal?",
+    )
+    charts = Task[_Charts](
+        "Charting", _charts, "timeline", "interval?", "analysis.false_alarms", at_rest=True
+    )
+    searching = Task[list[list[ChangePoint]]]("Looking for changes", change_points_of, "timeline")
+
+    hovered: int | None = None
+
+    @property
+    def current(self) -> Findings | None:
+        """Earlier findings, which stay on show during a fit, do not go with the present recipe."""
+        return None if self.analysis.working else self.analysis.findings
+
+    @property
+    def _key(self) -> str:
+        file, timeline = self.analysis.file, self.timeline.result
+        cut = "" if timeline and timeline.is_dated else ascii(file.recipe)
+        return fingerprint(file.name, cut)
+
+    @property
+    def interval(self) -> Interval | None:
+        ends = self.baselines.get(self._key, ())
+        return (min(ends), max(ends)) if ends else None
+
+    @property
+    def shown(self) -> _Shown | None:
+        findings, timeline = self.current, self.timeline.result
+        if not (findings and timeline):
+            return None
+        at = next((k for k, each in enumerate(timeline.series) if each.name == self.followed), 0)
+        charts, changes = self.charts.latest, self.searching.result
+        found = charts.by_series[at] if charts and charts.timeline is timeline else ""
+        chart, trouble = (None, found) if isinstance(found, str) else (found, "")
+        own = None if changes is None else changes[at]
+        return _Shown(findings, timeline, timeline.series[at], chart, trouble, own)
+
+    def turn_to(self, key: str | None) -> None:
+        """A new file extends the chart, so the tab stays."""
+        if key == "explore":
+            self.frame = None
+        else:
+            super().turn_to(key)
+
+    def _now(self, shown: _Shown) -> int:
+        return self.frame_at("frame", len(shown.series))
+
+    def _seek(self, period: int) -> None:
+        self.frame = period
+
+    def _hover(self, period: int | None) -> None:
+        self.hovered = period
+
+    def _card(self, shown: _Shown, period: int, place: Floats) -> Popup:
+        series, chart = shown.series, shown.chart
+        words = shown.findings.spaces[self.analysis.band].words(series.members[period])
+        if chart:
+            cause = shown.timeline.subject(series.periods.columns[chart.culprits[period]].aspect)
+            words += f" · distance {number(chart.distances[period])}, in {cause}"
+        return Popup(place, [Text([Span(series.names[period], bold=True)]), Text(words, "note")])
+
+    @figure.of("shown")
+    def trails(self, shown: _Shown) -> Figure:
+        findings, series, band, now = (
+            shown.findings,
+            shown.series,
+            self.analysis.band,
+            self._now(shown),
+        )
+        stage = stage_of(findings, band, self.analysis.geometry, self.plot_id, self.viewports)
+        every, shares = places_of(findings, band, stage), draw.shares_of_time(series)
+        places, colours = every[series.members], draw.date_colours(shares)
+        if stage.geometry == "line":  # A line has no room for a trail, so time runs upwards.
+            places[:, 1] = 0.1 + shares
+        known = np.flatnonzero(~np.isnan(places[:, 0]))
+        if len(known):
+            ends = known[np.r_[places[known].argmin(axis=0), places[known].argmax(axis=0)]]
+            framed = findings.spaces[band].points[series.members[ends]]
+            stage = replace(stage, framed=framed, subject=f"{stage.subject} {series.name}")
+        past, tail = known[known <= now], known[(known <= now) & (known >= now - _TAIL)]
+        layers = [
+            *stage.graticule(),
+            Dots(places[known[known > now]], "faint", radius=1.5, alpha=0.5),
+        ]
+        layers += [] if stage.geometry == "line" else self._other_trails(shown, every, now)
+        layers += draw.trail(places[: now + 1], colours, series.gaps)
+        layers += [
+            Dots(
+                places[past],
+                colours[past],
+                radius=3 if len(series) < 600 else 1.6,
+                alpha=0.9,
+                id="trail-dots",
+                on_hover=lambda dot: self._hover(None if dot is None else _at(past, dot)),
+                on_pick=lambda dot: self._seek(_at(past, dot)),
+            ),
+            Lines([places[tail]], "ink", width=1.6),
+        ]
+        if now in known:
+            name = shortened(series.names[now], 20)
+            layers.append(Dots(places[[now]], "ink", radius=7, hollow=True))
+            layers.append(Label(places[now], name, "ink", bold=True, offset=(0, -17)))
+        hovered = self.hovered
+        card = self._card(shown, hovered, places[hovered]) if hovered in past else None  # type: ignore[arg-type, index]
+        title = f"The trail of {series.name or findings.study.populations.bands[band]}"
+        legend = draw.date_legend(series)
+        if len(shown.timeline.series) > 1 and stage.geometry != "line":
+            legend.append(Span("other series, lately", "faint", swatch="line"))
+        player = self.player(
+            "frame",
+            "periods",
+            len(series),
+            series.names[now],
+            frames_per_second=float(np.clip(len(series) / 20, 3, 500)),
+            stops=[each.start for each in shown.changes or ()] or None,
+            timeline=exact.Timeline("period"),
+        )
+        plot = stage.plot(self.plot_id, title, layers, popup=card)
+        return Figure(plot, title, legend=legend, player=player, hidden=("title",))
+
+    def _other_trails(self, shown: _Shown, places: Floats, now: int) -> list[Layer]:
+        layers = list[Layer]()
+        for other in [x for x in shown.timeline.series if x is not shown.series][:_MAX_OTHERS]:
+            end = np.searchsorted(other.places, shown.series.places[now], "right")
+            path = places[other.members[max(end - _TAIL - 1, 0) : end]]
+            if len(path := path[~np.isnan(path[:, 0])]):
+                layers += [Lines([path], "faint"), Dots(path[-1:], "muted", radius=3)]
+                layers.append(
+                    Label(path[-1], shortened(other.name, 16), offset=(0, -11), roams=True)
+                )
+        return layers
+
+    def _set_baseline(self, series: Series, first: int, last: int) -> None:
+        """It grows to the least length that a chart needs."""
+        first, last = sorted((first, last))
+        last = min(max(last, first + MIN_BASELINE - 1), len(series) - 1)
+        first = max(min(first, last - MIN_BASELINE + 1), 0)
+        self.put("baselines", self._key, tuple(series.places[[first, last]].tolist()))
+
+    def _baseline_layers(self, series: Series, top: float) -> list[Layer]:
+        """Its shade, and a handle at each end."""
+        if not len(baseline := series.baseline(self.interval)):
+            return []
+        shares, ends = draw.shares_of_time(series), (int(baseline[0]), int(baseline[-1]))
+        left, right = shares[list(ends)]
+        shade = np.array([[left, 0], [right, 0], [right, top], [left, top]])
+
+        def handle(side: int, name: str) -> Handle:
+            def move(period: int) -> None:
+                self._set_baseline(series, period, ends[1 - side])
+
+            def drag(to: Drag) -> None:
+                move(_nearest(shares, to.place[0]))
+
+            typed = exact.ExactValues(
+                [exact.Quantity("period", ends[side] + 1, (1, len(series)), whole=True)],
+                lambda values: move(int(values[0]) - 1),
+                lambda place: [_nearest(shares, place[0]) + 1],
+            )
+            place = np.array([shares[ends[side]], 0.8 * top])
+            label = f"The baseline's {name}, {series.names[ends[side]]}"
+            return Handle(
+                f"baseline-{name}", place, label, drag, colour="accent", shape="knob", exact=typed
+            )
+
+        return [Area([shade], "accent", alpha=0.12), handle(0, "start"), handle(1, "end")]
+
+    @figure.of("shown")
+    def chart(self, shown: _Shown) -> Figure:
+        series, chart, box = shown.series, shown.chart, draw.chart_box(shown.chart)
+        shares, layers = draw.shares_of_time(series), self._baseline_layers(series, box.top)
+        now = shares[self._now(shown)]
+        layers.append(Lines([np.array([[now, 0], [now, box.top]])], "ink", alpha=0.6))
+        card, baseline = None, series.baseline(self.interval)
+        legend = (
+            [Span(f"baseline, {series.span(baseline)}", "accent", swatch="square")]
+            if len(baseline)
+            else []
+        )
+        if chart:
+            layers += draw.chart_layers(series, chart, shown.changes or (), self._hover, self._seek)
+            legend += [
+                Span("limit", "alert", swatch="dashes"),
+                Span("change", "muted", swatch="dashes"),
+            ]
+            if len(series.own) < len(series):
+                legend.append(Span("new file", "muted", swatch="ring"))
+            if (at := self.hovered) is not None and at < len(series):
+                card = self._card(
+                    shown, at, np.array([shares[at], min(chart.distances[at], box.top)])
+                )
+
+        def brush(to: Drag) -> None:
+            assert to.trail is not None
+            first, last = (_nearest(shares, place[0]) for place in (to.trail[0], to.place))
+            if first != last:
+                self._set_baseline(series, first, last)
+            else:
+                self._seek(last)
+
+        title = "Distance from the baseline"
+        plot = Plot(
+            "control-chart",
+            f"A control chart of {series.name or 'the periods'}",
+            box,
+            layers,
+            x=draw.time_axis(shown.timeline, series),
+            y=Axis("standard errors"),
+            popup=card,
+            cursor="crosshair",
+            on_drag=brush,
+        )
+        return Figure(plot, title, legend=legend, hint="Drag across it for another baseline.")
+
+    @figure.of("shown")
+    def overview(self, shown: _Shown) -> Figure | None:
+        charts, every = self.charts.latest, shown.timeline.series
+        if len(every) == 1 or not charts or charts.timeline is not shown.timeline:
+            return None
+
+        def pick(series: Series, period: int) -> None:
+            self.followed, self.frame = series.name, period
+
+        plot = draw.overview(*charts, shown.series, self._now(shown), pick)
+        key = Span("an alarm, the larger the further", "alert", swatch="dot")
+        return Figure(
+            plot, plot.description, legend=[key], hidden=("legend",), style="column overview"
+        )
+
+    @readout.of("shown")
+    def verdict(self, shown: _Shown) -> Text | None:
+        series, chart = shown.series, shown.chart
+        if chart is None:
+            return Text(shown.trouble, "alert", "verdict") if shown.trouble else None
+        outside = np.setdiff1d(np.arange(len(series)), chart.baseline)
+        alarms, new = np.intersect1d(chart.alarms, outside), np.setdiff1d(outside, series.own)
+        words = (
+            f"{count(len(alarms), 'alarm')} in {count(len(outside), 'period')} outside the baseline, "
+            f"where chance would give about {number(self.analysis.false_alarms * len(outside), 1)}."
+        )
+        if len(new):
+            words += (
+                f" Of the {len(new):,} new, {len(np.intersect1d(alarms, new)):,} passed the limit."
+            )
+        caution = unsteady_baseline(series, chart, shown.changes or [])
+        return Text(f"{words} {caution}".strip(), "label", "verdict")
+
+    def _change(self, shown: _Shown) -> ChangePoint | None:
+        """The one that began the player's regime or, in the first regime, that ended it."""
+        begun = [each for each in shown.changes or () if each.start <= self._now(shown)]
+        return begun[-1] if begun else next(iter(shown.changes or ()), None)
+
+    @readout.of("shown")
+    def changes(self, shown: _Shown) -> Block | None:
+        if shown.changes is None:
+            return None
+        if not (listed := shown.changes[:_MAX_LISTED]):
+            return Text("No lasting change was found.", id="no-change")
+        rows = [[shown.series.names[x.start], ", ".join(kinds(x))] for x in listed]
+        marked = [at for at, each in enumerate(listed) if each is self._change(shown)]
+        header = [count(len(shown.changes), "change"), "in"]
+        return Table(
+            "changes",
+            header,
+            rows,
+            marked=marked,
+            on_pick=lambda row: self._seek(listed[row].start),
+        )
+
+    @readout.of("shown")
+    def detail(self, shown: _Shown) -> Block | None:
+        """A change or, where the player stands on an alarm that is none, that period."""
+        series, chart, now, change = (
+            shown.series,
+            shown.chart,
+            self._now(shown),
+            self._change(shown),
+        )
+        sides: tuple[range | Indices, ...]
+        shifts: list[Shift]
+        if chart and now in chart.alarms and not (change and change.start == now):
+            title, shifts = f"Alarm at {series.names[now]}", [departure(series, chart, now)]
+            sides, names = (chart.baseline, range(now, now + 1)), ["baseline", series.names[now]]
+        elif change:
+            title, shifts = f"Change at {series.names[change.start]}", change.shifts
+            sides = change.before, change.after
+            names = [series.span(side) for side in (change.before, change.after)]
+        else:
+            return None
+        plot = self.kept(draw.laws_plot, shown.timeline, series, shifts[0], *sides)
+        colours = draw.BEFORE, draw.AFTER
+        legend = [
+            Span(x, colour, swatch="square") for x, colour in zip(names, colours, strict=True)
+        ]
+        words = sentence(shown.timeline, shifts)
+        laws = replace(
+            uncaptioned(plot, title, legend=legend, note=words), hidden=("title", "note")
+        )
+        return Group(
+            "column", [Text([Span(f"{title}. ", bold=True), words], id="what-changed"), laws]
+        )
+
+    @control.of("shown")
+    def series(self, shown: _Shown) -> Block | None:
+        every, changes = shown.timeline.series, self.searching.result
+        if len(every) == 1:
+            return None
+        counts = (
+            [f" ({count(len(x), 'change')})" for x in changes] if changes else [""] * len(every)
+        )
+        options = [((x.name or "Unnamed") + n, x.name) for x, n in zip(every, counts, strict=True)]
+        return choose("series", "Series", options, shown.series.name, self.setter("followed"))
+
+    def controls(self) -> Blocks:
+        if self.shown is None:
+            return []
+        reset = partial(self.discard, "baselines", self._key)
+        return [
+            self.series(),
+            self.band(),
+            self.analysis.control("false_alarms"),
+            Button("usual-baseline", "Reset the baseline", reset, enabled=bool(self.interval)),
+        ]
+
+    def drawer(self) -> Blocks:
+        return self.new_file()
+
+    def downloads(self) -> Blocks:
+        charts, changes = self.charts.result, self.searching.result
+        if not charts or changes is None:
+            return []
+        file = self.analysis.file.name
+        save = partial(saving, file, "drift.csv", periods_csv, *charts, changes)
+        return [Button("periods-csv", "Changes and alarms", save)]
+
+    def quantities(self) -> Mapping[str, float | str | None]:
+        shown = self.shown
+        chart, changes = (shown.chart, shown.changes) if shown else (None, None)
+        return {
+            **super().quantities(),
+            "changes": None if changes is None else len(changes),
+            "alarms": len(chart.alarms) if chart else None,
+        }
+
+    def columns_for(self, findings: Findings) -> Blocks:
+        if error := self.timeline.error:
+            columns = Button("to-columns", "Go to Columns", partial(self.turn_to, "columns"))
+            return [section(Text(str(error), id="no-time"), Group("toolbar", [columns]))]
+        if (shown := self.shown) is None:
+            return []
+        notes = Text(" ".join(shown.timeline.notes), "note", "time-notes")
+        lower = Group("regimes", [Group("listing", [self.changes()]), self.detail()])
+        return [
+            Group("column", [self.trails(), self.overview(), notes]),
+            Group("column", [self.chart(), self.verdict(), lower]),
+        ]
+
+
+def _nearest(shares: Floats, place: float) -> int:
+    return int(np.abs(shares - place).argmin())
+
+
+def _at(periods: Indices, dot: int) -> int:
+    """A dot may be of a scene that has passed."""
+    return int(periods[min(dot, len(periods) - 1)])
