@@ -45,7 +45,8 @@ def pooled_rows(samples: Samples, aspect: Aspect) -> Floats:
 
 def histograms(pools: list[Floats], categories: int = 0) -> tuple[Floats, Floats]:
     """Common edges that leave out each pool's extremes, and each pool's density between them."""
-    ends = np.array([np.quantile(pool, [0.01, 0.99]) for pool in pools if len(pool)] or [[0, 1]])
+    own = [np.quantile(pool, [0.01, 0.99], method="nearest") for pool in pools if len(pool)]
+    ends = np.array(own or [[0, 1]])
     low, high = ends.min(), ends.max()
     bins = int(np.clip(2 * np.sqrt(np.median([len(pool) for pool in pools])), 12, _BINS))
     width = (high - low) / bins or abs(high) / bins or 1.0

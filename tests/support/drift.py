@@ -1,6 +1,7 @@
 """Seeded series of populations, steady or with one change, for tests and the benchmark."""
 
 import numpy as np
+import pandas as pd
 
 PERIODS, ROWS = 100, 50
 
@@ -74,3 +75,11 @@ CHANGING = {
     "correlation 0 to 0.5": _changing(_pair(0), _pair(0.5)),
     "correlation 0 to 0.2": _changing(_pair(0), _pair(0.2)),
 }
+
+
+def stepped(first="2020-01-01", last="2023-12-31", seed=0):
+    """A table of daily weights, whose spread triples on 1 July 2022."""
+    days = pd.date_range(first, last)
+    noise = np.random.default_rng(seed).normal(size=len(days))
+    weights = 50 + noise * np.where(days < "2022-07-01", 1, 3)
+    return pd.DataFrame({"date": days.strftime("%Y-%m-%d"), "weight": weights.round(3)})

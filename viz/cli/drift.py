@@ -142,9 +142,8 @@ def _summary(
 
 
 def _print(summary: dict[str, Any]) -> None:
-    print(
-        f"{count(len(summary['series']), 'series', 'series')}, {count(len(summary['bands']), 'band')}"
-    )
+    every = count(len(summary["series"]), "series", "series")
+    print(f"{every}, {count(len(summary['bands']), 'band')}")
     print_columns(summary["columns"])
     print(*summary["notes"], sep="\n")
     for series in summary["series"]:

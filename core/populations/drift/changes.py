@@ -29,7 +29,7 @@ _MAX_VARIANCE = 2.5
 # The next three are gains of twice the log likelihood. A proposed cut must gain the first. A kept
 # one must gain the second, and more in a long or broad series: this sets the rate of false changes.
 # A cut may move to another coordinate's if that loses less than the third.
-_PROPOSED, _PENALTY, _SAME_PLACE = 5.0, 4.0, 12.0
+_PROPOSED, _PENALTY, _SAME_PLACE = 5.0, 6.0, 12.0
 
 
 @dataclass(frozen=True)

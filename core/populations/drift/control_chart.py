@@ -38,6 +38,11 @@ class ControlChart:
     def alarms(self) -> Indices:
         return np.flatnonzero(self.distances > self.limit)
 
+    def greatest(self, most: int) -> list[int]:
+        """The alarms that lie furthest, in that order."""
+        order = np.argsort(-self.distances[self.alarms], kind="stable")
+        return self.alarms[order[:most]].tolist()  # type: ignore[no-any-return]
+
 
 def usual_baseline(count: int) -> int:
     """How many of the first periods make the baseline, unless the user chooses it."""

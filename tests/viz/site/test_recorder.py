@@ -17,6 +17,7 @@ from raolab.viz.runtime.tasks import Scheduler
 from raolab.viz.site.edition import EDITION_FILE, opened
 from raolab.viz.site.preparation import Preparation
 from support.courses import said, student, write
+from support.drift import stepped
 from support.shared import complaint, link, shared
 from support.tables import batches
 
@@ -217,6 +218,14 @@ def test_a_site_explains_and_maps_without_the_rows(tmp_path):
     site = visitor(prepared(tmp_path)[1])
     for words in ("level of weight", "correlation were not tried", "Automatic blend", "map keeps"):
         assert words in site.text()
+
+
+def test_a_site_shows_a_recording_of_the_time_tab(tmp_path):
+    stepped().to_csv(tmp_path / "t.csv", index=False)
+    write(tmp_path, a="```view data.time\nname: v\ntable: t.csv\n```")
+    site = visitor(prepared(tmp_path)[1])
+    assert "Change at 2022-07" in site.text()
+    assert len(site.all("Plot")) == 3
 
 
 def test_a_site_says_why_it_cannot_fit_the_blend_anew(tmp_path):

@@ -24,6 +24,7 @@ PROMISED = {
     "data.explore": _DATA,
     "data.why": f"{_DATA} findings",
     "data.map": f"{_DATA} kept",
+    "data.time": f"{_DATA} changes alarms",
     "data.validate": f"{_DATA} accuracy calibration_error",
 }
 QUICK = {"textures": {"textures": {"samples": ["lawn", "sand"]}, "splits": 20}}

@@ -39,7 +39,7 @@ export class Theme {
 
   /** For an element's style, where it follows the theme by itself. */
   css(colour) {
-    return `var(--${this.name(colour)})`;
+    return colour < 0 ? this.colour(colour) : `var(--${this.name(colour)})`;
   }
 
   mixed(colour, share, base) {

@@ -25,7 +25,7 @@ def figures(shift: Shift) -> tuple[str, str]:
     if kind in ("shape", "correlation"):
         return f"{before:z.2f}".replace("-", "−"), f"{after:z.2f}".replace("-", "−")
     ratio = max(abs(before), abs(after)) / abs(after - before) if after != before else 1
-    digits = min(2 + int(np.nan_to_num(np.log10(max(ratio, 1)) + 0.5)), 15)
+    digits = min(2 + int(np.nan_to_num(np.log10(max(ratio, 1)))), 15)
     return number(before, digits), number(after, digits)
 
 
@@ -35,7 +35,8 @@ def clause(timeline: Timeline, shift: Shift) -> str:
     verb, statistic = "rose" if rose else "fell", {"level": "mean", "spread": "sd"}.get(kind, "r")
     subject, change = timeline.subject(shift.aspect), "from {} to {}".format(*figures(shift))
     if kind == "shares":
-        return f"the share of {shift.part}{subject[len(kind) :].replace('of', 'in', 1)} {verb} {change}"
+        band = f" in {timeline.bands[shift.aspect.channels[0]]}" * (len(timeline.bands) > 1)
+        return f"the share of {shift.part}{band} {verb} {change}"
     if kind == "shape":
         verb, statistic = _SHAPES[shift.part][rose], _SHAPES[shift.part][2]
     return f"the {subject} {verb} ({statistic} {change})"

@@ -1,32 +1,20 @@
-"""The tab that follows the populations in time: what changed, and when?
-
-The reader is imported when it is needed, since a published site has none.
-"""
+"""The tab that follows the populations in time: what changed, and when?"""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.io.options import Recipe
-from raolab.core.populations.drift.control_chart import MIN_BASELINE, ControlChart
 from raolab.core.populations.drift.series import (
     ChangePoint,
-    Interval,
     Series,
     Shift,
-    Timeline,
-    change_points_of,
-    charts_of,
     departure,
 )
 from raolab.core.prose import shortened
-from raolab.core.steps import Steps
-from raolab.viz.runtime.fields import Integer, ListOf, MapOf, Maybe, Number, String
-from raolab.viz.runtime.tasks import Task, saving
+from raolab.viz.runtime.tasks import saving
 from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene import exact
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Popup, Span, Table, Text
@@ -36,105 +24,24 @@ from raolab.viz.scene.layers import Area, Dots, Drag, Handle, Label, Layer, Line
 from raolab.viz.scene.layout import section
 from raolab.viz.scene.numbers import count, number
 from raolab.viz.views.common.drift import kinds, periods_csv, sentence, unsteady_baseline
-from raolab.viz.views.common.tables import fingerprint
 from raolab.viz.views.data import time_figures as draw
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.plane import places_of, stage_of
-from raolab.viz.views.data.step import Step
+from raolab.viz.views.data.time_state import Shown, TimeState
 
-if TYPE_CHECKING:
-    from raolab.core.io.tables import Table as DataTable
-
-_MAX_LISTED, _MAX_OTHERS = 200, 12
+_MAX_LISTED, _MAX_ALARMS, _MAX_OTHERS = 200, 5, 12
 #: The latest steps of a trail are drawn bold, and the other series show only these.
 _TAIL = 6
 
 
-def _timeline(
-    findings: Findings, recipe: Recipe, new: "DataTable | None", new_recipe: Recipe | None
-) -> Steps[Timeline]:
-    from raolab.core.io.timeline import Reading, build_timeline
-
-    first = Reading(findings.table, recipe, findings.own.populations)  # type: ignore[arg-type]
-    if findings.new and new and new_recipe:
-        return build_timeline(first, [Reading(new, new_recipe, findings.new.populations)])
-    return build_timeline(first)
-
-
-def _charts(timeline: Timeline, interval: Interval | None, rate: float) -> Steps["_Charts"]:
-    return _Charts(timeline, (yield from charts_of(timeline, interval, rate)))
-
-
-class _Charts(NamedTuple):
-    timeline: Timeline
-    by_series: list[ControlChart | str]
-
-
-class _Shown(NamedTuple):
-    """The chosen series, and what is known of it so far."""
-
-    findings: Findings
-    timeline: Timeline
-    series: Series
-    chart: ControlChart | None
-    #: Why it has no chart.
-    trouble: str
-    changes: list[ChangePoint] | None
-
-
-class Time(Step):
+class Time(TimeState):
     name, tab, order = "data.time", "Time", 6
     lead = "What changed, and when?"
     essentials = "trails chart detail"
     plot_id, style = "trails", "time"
     new_file_label, invitation = "Add later periods", "Add its periods to those of {}"
 
-    #: The series by its name. None is the first.
-    followed = Maybe(String(), undo=False, private=True)
-    frame = Maybe(Integer(), undo=False, private=True)
-    #: The first and the last place, for each file and way to cut it. All series share them.
-    baselines = MapOf(ListOf(Number(), max_length=2), private=True)
-
-    timeline = Task[Timeline](
-        "Putting the populations in order",
-        _timeline,
-        *("current", "analysis.file.recipe", "analysis.file.new.table?"),
-        "analysis.file.new.proposal?",
-    )
-    charts = Task[_Charts](
-        "Charting", _charts, "timeline", "interval?", "analysis.false_alarms", at_rest=True
-    )
-    searching = Task[list[list[ChangePoint]]]("Looking for changes", change_points_of, "timeline")
-
     hovered: int | None = None
-
-    @property
-    def current(self) -> Findings | None:
-        """Earlier findings, which stay on show during a fit, do not go with the present recipe."""
-        return None if self.analysis.working else self.analysis.findings
-
-    @property
-    def _key(self) -> str:
-        file, timeline = self.analysis.file, self.timeline.result
-        cut = "" if timeline and timeline.is_dated else ascii(file.recipe)
-        return fingerprint(file.name, cut)
-
-    @property
-    def interval(self) -> Interval | None:
-        ends = self.baselines.get(self._key, ())
-        return (min(ends), max(ends)) if ends else None
-
-    @property
-    def shown(self) -> _Shown | None:
-        findings, timeline = self.current, self.timeline.result
-        if not (findings and timeline):
-            return None
-        at = next((k for k, each in enumerate(timeline.series) if each.name == self.followed), 0)
-        charts, changes = self.charts.latest, self.searching.result
-        found = charts.by_series[at] if charts and charts.timeline is timeline else ""
-        chart, trouble = (None, found) if isinstance(found, str) else (found, "")
-        own = None if changes is None else changes[at]
-        return _Shown(findings, timeline, timeline.series[at], chart, trouble, own)
 
     def turn_to(self, key: str | None) -> None:
         """A new file extends the chart, so the tab stays."""
@@ -143,7 +50,7 @@ class Time(Step):
         else:
             super().turn_to(key)
 
-    def _now(self, shown: _Shown) -> int:
+    def _now(self, shown: Shown) -> int:
         return self.frame_at("frame", len(shown.series))
 
     def _seek(self, period: int) -> None:
@@ -152,7 +59,7 @@ class Time(Step):
     def _hover(self, period: int | None) -> None:
         self.hovered = period
 
-    def _card(self, shown: _Shown, period: int, place: Floats) -> Popup:
+    def _card(self, shown: Shown, period: int, place: Floats) -> Popup:
         series, chart = shown.series, shown.chart
         words = shown.findings.spaces[self.analysis.band].words(series.members[period])
         if chart:
@@ -161,14 +68,16 @@ class Time(Step):
         return Popup(place, [Text([Span(series.names[period], bold=True)]), Text(words, "note")])
 
     @figure.of("shown")
-    def trails(self, shown: _Shown) -> Figure:
+    def trails(self, shown: Shown) -> Figure:
         findings, series, band, now = (
             shown.findings,
             shown.series,
             self.analysis.band,
             self._now(shown),
         )
-        stage = stage_of(findings, band, self.analysis.geometry, self.plot_id, self.viewports)
+        # On a log scale, equal factors of σ are equal steps, as they are for the chart.
+        chart = "log" if "log" in findings.spaces[band].charts else None
+        stage = stage_of(findings, band, chart, self.plot_id, self.viewports)
         every, shares = places_of(findings, band, stage), draw.shares_of_time(series)
         places, colours = every[series.members], draw.date_colours(shares)
         if stage.geometry == "line":  # A line has no room for a trail, so time runs upwards.
@@ -200,7 +109,7 @@ class Time(Step):
         if now in known:
             name = shortened(series.names[now], 20)
             layers.append(Dots(places[[now]], "ink", radius=7, hollow=True))
-            layers.append(Label(places[now], name, "ink", bold=True, offset=(0, -17)))
+            layers.append(Label(places[now], name, "ink", bold=True, offset=(0, -17), roams=True))
         hovered = self.hovered
         card = self._card(shown, hovered, places[hovered]) if hovered in past else None  # type: ignore[arg-type, index]
         title = f"The trail of {series.name or findings.study.populations.bands[band]}"
@@ -219,7 +128,7 @@ class Time(Step):
         plot = stage.plot(self.plot_id, title, layers, popup=card)
         return Figure(plot, title, legend=legend, player=player, hidden=("title",))
 
-    def _other_trails(self, shown: _Shown, places: Floats, now: int) -> list[Layer]:
+    def _other_trails(self, shown: Shown, places: Floats, now: int) -> list[Layer]:
         layers = list[Layer]()
         for other in [x for x in shown.timeline.series if x is not shown.series][:_MAX_OTHERS]:
             end = np.searchsorted(other.places, shown.series.places[now], "right")
@@ -231,13 +140,6 @@ class Time(Step):
                 )
         return layers
 
-    def _set_baseline(self, series: Series, first: int, last: int) -> None:
-        """It grows to the least length that a chart needs."""
-        first, last = sorted((first, last))
-        last = min(max(last, first + MIN_BASELINE - 1), len(series) - 1)
-        first = max(min(first, last - MIN_BASELINE + 1), 0)
-        self.put("baselines", self._key, tuple(series.places[[first, last]].tolist()))
-
     def _baseline_layers(self, series: Series, top: float) -> list[Layer]:
         """Its shade, and a handle at each end."""
         if not len(baseline := series.baseline(self.interval)):
@@ -248,7 +150,7 @@ class Time(Step):
 
         def handle(side: int, name: str) -> Handle:
             def move(period: int) -> None:
-                self._set_baseline(series, period, ends[1 - side])
+                self.set_baseline(series, period, ends[1 - side])
 
             def drag(to: Drag) -> None:
                 move(_nearest(shares, to.place[0]))
@@ -267,7 +169,7 @@ class Time(Step):
         return [Area([shade], "accent", alpha=0.12), handle(0, "start"), handle(1, "end")]
 
     @figure.of("shown")
-    def chart(self, shown: _Shown) -> Figure:
+    def chart(self, shown: Shown) -> Figure:
         series, chart, box = shown.series, shown.chart, draw.chart_box(shown.chart)
         shares, layers = draw.shares_of_time(series), self._baseline_layers(series, box.top)
         now = shares[self._now(shown)]
@@ -295,7 +197,7 @@ class Time(Step):
             assert to.trail is not None
             first, last = (_nearest(shares, place[0]) for place in (to.trail[0], to.place))
             if first != last:
-                self._set_baseline(series, first, last)
+                self.set_baseline(series, first, last)
             else:
                 self._seek(last)
 
@@ -314,7 +216,7 @@ class Time(Step):
         return Figure(plot, title, legend=legend, hint="Drag across it for another baseline.")
 
     @figure.of("shown")
-    def overview(self, shown: _Shown) -> Figure | None:
+    def overview(self, shown: Shown) -> Figure | None:
         charts, every = self.charts.latest, shown.timeline.series
         if len(every) == 1 or not charts or charts.timeline is not shown.timeline:
             return None
@@ -329,16 +231,16 @@ class Time(Step):
         )
 
     @readout.of("shown")
-    def verdict(self, shown: _Shown) -> Text | None:
+    def verdict(self, shown: Shown) -> Text | None:
         series, chart = shown.series, shown.chart
         if chart is None:
             return Text(shown.trouble, "alert", "verdict") if shown.trouble else None
         outside = np.setdiff1d(np.arange(len(series)), chart.baseline)
         alarms, new = np.intersect1d(chart.alarms, outside), np.setdiff1d(outside, series.own)
-        words = (
-            f"{count(len(alarms), 'alarm')} in {count(len(outside), 'period')} outside the baseline, "
-            f"where chance would give about {number(self.analysis.false_alarms * len(outside), 1)}."
-        )
+        expected = self.analysis.false_alarms * len(outside)
+        chance = "fewer than one" if expected < 1 else f"about {expected:,.0f}"
+        words = f"{count(len(alarms), 'alarm')} in {count(len(outside), 'period')} outside the "
+        words += f"baseline, where chance would give {chance}."
         if len(new):
             words += (
                 f" Of the {len(new):,} new, {len(np.intersect1d(alarms, new)):,} passed the limit."
@@ -346,19 +248,26 @@ class Time(Step):
         caution = unsteady_baseline(series, chart, shown.changes or [])
         return Text(f"{words} {caution}".strip(), "label", "verdict")
 
-    def _change(self, shown: _Shown) -> ChangePoint | None:
-        """The one that began the player's regime or, in the first regime, that ended it."""
-        begun = [each for each in shown.changes or () if each.start <= self._now(shown)]
-        return begun[-1] if begun else next(iter(shown.changes or ()), None)
+    def _change(self, shown: Shown) -> ChangePoint | None:
+        """The one that began the player's regime or, in the first regime, that ended it.
+
+        There is none while the player stands on an alarm that starts no regime.
+        """
+        now, changes = self._now(shown), shown.changes or []
+        if shown.chart and now in shown.chart.alarms and all(x.start != now for x in changes):
+            return None
+        begun = [each for each in changes if each.start <= now]
+        return begun[-1] if begun else next(iter(changes), None)
 
     @readout.of("shown")
-    def changes(self, shown: _Shown) -> Block | None:
+    def changes(self, shown: Shown) -> Block | None:
         if shown.changes is None:
             return None
         if not (listed := shown.changes[:_MAX_LISTED]):
             return Text("No lasting change was found.", id="no-change")
         rows = [[shown.series.names[x.start], ", ".join(kinds(x))] for x in listed]
-        marked = [at for at, each in enumerate(listed) if each is self._change(shown)]
+        chosen = self._change(shown)
+        marked = [at for at, each in enumerate(listed) if each is chosen]
         header = [count(len(shown.changes), "change"), "in"]
         return Table(
             "changes",
@@ -369,8 +278,22 @@ class Time(Step):
         )
 
     @readout.of("shown")
-    def detail(self, shown: _Shown) -> Block | None:
-        """A change or, where the player stands on an alarm that is none, that period."""
+    def alarms(self, shown: Shown) -> Block | None:
+        if not (chart := shown.chart) or not (listed := chart.greatest(_MAX_ALARMS)):
+            return None
+        series = shown.series
+        rows = [[series.names[at], departure(series, chart, at).aspect.kind] for at in listed]
+        return Table(
+            "alarms",
+            ["Greatest alarms", "in"],
+            rows,
+            marked=[row for row, at in enumerate(listed) if at == self._now(shown)],
+            on_pick=lambda row: self._seek(listed[row]),
+        )
+
+    @readout.of("shown")
+    def detail(self, shown: Shown) -> Block | None:
+        """A change, or else the player's alarm, or else the greatest."""
         series, chart, now, change = (
             shown.series,
             shown.chart,
@@ -379,7 +302,8 @@ class Time(Step):
         )
         sides: tuple[range | Indices, ...]
         shifts: list[Shift]
-        if chart and now in chart.alarms and not (change and change.start == now):
+        if chart and len(chart.alarms) and not change:
+            now = now if now in chart.alarms else chart.greatest(1)[0]
             title, shifts = f"Alarm at {series.names[now]}", [departure(series, chart, now)]
             sides, names = (chart.baseline, range(now, now + 1)), ["baseline", series.names[now]]
         elif change:
@@ -402,7 +326,7 @@ class Time(Step):
         )
 
     @control.of("shown")
-    def series(self, shown: _Shown) -> Block | None:
+    def series(self, shown: Shown) -> Block | None:
         every, changes = shown.timeline.series, self.searching.result
         if len(every) == 1:
             return None
@@ -415,12 +339,16 @@ class Time(Step):
     def controls(self) -> Blocks:
         if self.shown is None:
             return []
-        reset = partial(self.discard, "baselines", self._key)
         return [
             self.series(),
             self.band(),
             self.analysis.control("false_alarms"),
-            Button("usual-baseline", "Reset the baseline", reset, enabled=bool(self.interval)),
+            Button(
+                "usual-baseline",
+                "Reset the baseline",
+                self.reset_baseline,
+                enabled=bool(self.interval),
+            ),
         ]
 
     def drawer(self) -> Blocks:
@@ -450,7 +378,7 @@ class Time(Step):
         if (shown := self.shown) is None:
             return []
         notes = Text(" ".join(shown.timeline.notes), "note", "time-notes")
-        lower = Group("regimes", [Group("listing", [self.changes()]), self.detail()])
+        lower = Group("regimes", [Group("listing", [self.changes(), self.alarms()]), self.detail()])
         return [
             Group("column", [self.trails(), self.overview(), notes]),
             Group("column", [self.chart(), self.verdict(), lower]),

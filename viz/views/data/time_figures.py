@@ -129,7 +129,7 @@ def chart_layers(
 def _peaks(shares: Floats, chart: ControlChart) -> list[int]:
     """The greatest alarms that have room for their names."""
     named = list[int]()
-    for at in chart.alarms[np.argsort(-chart.distances[chart.alarms], kind="stable")].tolist():
+    for at in chart.greatest(8):
         if all(abs(shares[at] - shares[other]) > 0.13 for other in named):
             named.append(at)
     return named[:4]
