@@ -82,7 +82,7 @@ def _clock(reading: Reading) -> tuple[Floats | None, bool]:
     if recipe.period:
         numbers = period_numbers(dates.clock[_first_rows(reading)], recipe.period)
         return period_starts(numbers, recipe.period).astype(np.float64), True
-    clock = pd.Series(dates.instants).ffill().bfill().to_numpy()[_first_rows(reading)]
+    clock = pd.Series(dates.instants).ffill().bfill().to_numpy(np.float64)[_first_rows(reading)]
     # Where the day and the month may be the other way round, only the order is sure.
     is_sure = dates.calendar and len(table.date_readings(recipe.date)) == 1
     is_restarted = not (dates.calendar or recipe.row_is_population or recipe.window)

@@ -91,6 +91,10 @@ def run(_data):
     for at, (name, make) in enumerate(CHANGING.items()):
         yield from changing(name, make, np.random.default_rng([SEED, 1, at]))
     rng = np.random.default_rng(SEED)
+    for count, runs in ((20, 400), (1000, 100)):
+        changed = [bool(change_points(STEADY["normal"](rng, count))) for _ in range(runs)]
+        title = f"steady, normal, {count:,} periods: a change is reported"
+        yield Result(title, 100 * np.mean(changed), "%", at_most=7)
     for name, channels, every in (
         ("steady", 1, 10_000),
         ("99 steps", 1, 100),

@@ -9,6 +9,7 @@ Cuts of several coordinates that may be at the same place become one change.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,10 +27,13 @@ MAX_PERIODS = 100_000
 _MAX_AUTOCORRELATION = 0.5
 # Such noise has twice the variance that its differences show. What is beyond this is steps.
 _MAX_VARIANCE = 2.5
-# The next three are gains of twice the log likelihood. A proposed cut must gain the first. A kept
-# one must gain the second, and more in a long or broad series: this sets the rate of false changes.
-# A cut may move to another coordinate's if that loses less than the third.
-_PROPOSED, _PENALTY, _SAME_PLACE = 5.0, 6.0, 12.0
+# The rest are gains of twice the log likelihood. A cut is proposed if it gains so much.
+_PROPOSED = 5.0
+# Any further cuts in a coordinate pay the first, plus 2 ln(coordinates), and each pays the second
+# times ln(periods). These set the rate of false changes.
+_ENTRY, _PER_CUT = 2.0, 1.5
+# A cut may move to another coordinate's if that loses less than this.
+_SAME_PLACE = 12.0
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,11 @@ class Change:
     start: int
     #: The coordinates that changed, by their numbers, the clearest first.
     columns: tuple[int, ...]
+
+
+class _Penalty(NamedTuple):
+    entry: float
+    per_cut: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +99,7 @@ def find_changes(periods: Periods) -> Steps[list[Change]]:
     noise = yield from part(sampling_noise(periods, np.arange(len(periods))), 0, 2)
     known = ~np.isnan(noise.values)
     columns = np.flatnonzero(known.sum(axis=0) >= 2 * MIN_REGIME)
-    penalty = _PENALTY + 2 * np.log(max(len(columns), 1)) + 0.8 * np.log(len(periods))
+    penalty = _Penalty(_ENTRY + 2 * np.log(max(len(columns), 1)), _PER_CUT * np.log(len(periods)))
     cuts = []
     for done, column in enumerate(columns.tolist()):
         yield 0.5 + 0.5 * done / len(columns)
@@ -131,7 +140,7 @@ def _proposed(values: Floats, weights: Floats) -> list[int]:
     return [0, *(np.flatnonzero(np.diff(leaves)) + 1).tolist(), len(values)]
 
 
-def _pruned(values: Floats, weights: Floats, edges: list[int], penalty: float) -> list[int]:
+def _pruned(values: Floats, weights: Floats, edges: list[int], penalty: _Penalty) -> list[int]:
     """Drop the weakest cut until none is left, and return the edges with the last few that went."""
     count, roots = len(values), np.sqrt(weights)
     totals, sums = (np.r_[0, each.cumsum()] for each in (weights, weights * values))
@@ -160,7 +169,7 @@ def _pruned(values: Floats, weights: Floats, edges: list[int], penalty: float) -
     return sorted([0, *dropped[::-1][: _real_cuts(squares, products, count, penalty)], count])
 
 
-def _real_cuts(squares: Floats, products: Floats, count: int, penalty: float) -> int:
+def _real_cuts(squares: Floats, products: Floats, count: int, penalty: _Penalty) -> int:
     """From the errors' sums of squares and of lag-1 products, with 0, 1, 2, … cuts.
 
     Wandering errors make cuts look better than they are, by their long-run variance. That is first
@@ -173,8 +182,9 @@ def _real_cuts(squares: Floats, products: Floats, count: int, penalty: float) ->
     while True:
         variance = min(squares[found] / (count - 1 - 2 * found), _MAX_VARIANCE)
         long_run = variance * (1 + rho[found]) / (1 - rho[found])
-        best = int(np.argmin(squares / long_run + penalty * cuts))
-        if best <= found:
+        price = penalty.entry * (cuts > found) + penalty.per_cut * cuts
+        best = found + int(np.argmin((squares / long_run + price)[found:]))
+        if best == found:
             return found
         found = best
 

@@ -17,7 +17,7 @@ def laws(periods: Periods, aspect: Aspect, *sides: range | Indices) -> list[Floa
     They are histograms of the rows, standardised for a shape. Without rows they are normal curves.
     """
     if (samples := periods.samples) is None:
-        own = [Statistic(aspect._replace(kind=kind)) for kind in ("level", "spread")]  # type: ignore[arg-type]
+        own = [Statistic(aspect._replace(kind=kind)) for kind in ("level", "spread")]
         columns = [periods.columns.index(each) for each in own]
         return [bell_curve([periods.typical(x, side) for x in columns]) for side in sides]
     # A change of spread is best seen where the values lie.

@@ -85,5 +85,5 @@ def _coordinate(aspect: Aspect, values: Floats) -> Floats:
         others = values[values > 0][:30]
         return np.log(np.where(values == 0, others.min() / 2 if len(others) else np.nan, values))
     if aspect.kind == "correlation":
-        return np.arctanh(values.clip(-_LARGEST_CORRELATION, _LARGEST_CORRELATION))
+        return np.asarray(np.arctanh(values.clip(-_LARGEST_CORRELATION, _LARGEST_CORRELATION)))
     return 2 * np.sqrt(values) if aspect.kind == "shares" else values

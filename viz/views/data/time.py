@@ -86,6 +86,9 @@ class Time(TimeState):
         if len(known):
             ends = known[np.r_[places[known].argmin(axis=0), places[known].argmax(axis=0)]]
             framed = findings.spaces[band].points[series.members[ends]]
+            if chart:  # The zoom buttons would hide the highest periods at the right.
+                corner = places[known].max(axis=0) + np.ptp(places[known], axis=0) * [0.1, 0.03]
+                framed = np.vstack([framed, stage.points_at(corner)])
             stage = replace(stage, framed=framed, subject=f"{stage.subject} {series.name}")
         past, tail = known[known <= now], known[(known <= now) & (known >= now - _TAIL)]
         layers = [
@@ -111,7 +114,7 @@ class Time(TimeState):
             layers.append(Dots(places[[now]], "ink", radius=7, hollow=True))
             layers.append(Label(places[now], name, "ink", bold=True, offset=(0, -17), roams=True))
         hovered = self.hovered
-        card = self._card(shown, hovered, places[hovered]) if hovered in past else None  # type: ignore[arg-type, index]
+        card = self._card(shown, hovered, places[hovered]) if hovered in past else None  # type: ignore[arg-type]
         title = f"The trail of {series.name or findings.study.populations.bands[band]}"
         legend = draw.date_legend(series)
         if len(shown.timeline.series) > 1 and stage.geometry != "line":
@@ -198,8 +201,6 @@ class Time(TimeState):
             first, last = (_nearest(shares, place[0]) for place in (to.trail[0], to.place))
             if first != last:
                 self.set_baseline(series, first, last)
-            else:
-                self._seek(last)
 
         title = "Distance from the baseline"
         plot = Plot(
@@ -212,6 +213,7 @@ class Time(TimeState):
             popup=card,
             cursor="crosshair",
             on_drag=brush,
+            on_click=lambda place: self._seek(_nearest(shares, place[0])),
         )
         return Figure(plot, title, legend=legend, hint="Drag across it for another baseline.")
 
@@ -224,7 +226,7 @@ class Time(TimeState):
         def pick(series: Series, period: int) -> None:
             self.followed, self.frame = series.name, period
 
-        plot = draw.overview(*charts, shown.series, self._now(shown), pick)
+        plot = draw.overview(shown.timeline, charts.by_series, shown.series, self._now(shown), pick)
         key = Span("an alarm, the larger the further", "alert", swatch="dot")
         return Figure(
             plot, plot.description, legend=[key], hidden=("legend",), style="column overview"
@@ -242,9 +244,7 @@ class Time(TimeState):
         words = f"{count(len(alarms), 'alarm')} in {count(len(outside), 'period')} outside the "
         words += f"baseline, where chance would give {chance}."
         if len(new):
-            words += (
-                f" Of the {len(new):,} new, {len(np.intersect1d(alarms, new)):,} passed the limit."
-            )
+            words += f" New file: {len(np.intersect1d(alarms, new)):,} in {len(new):,}."
         caution = unsteady_baseline(series, chart, shown.changes or [])
         return Text(f"{words} {caution}".strip(), "label", "verdict")
 
@@ -260,7 +260,7 @@ class Time(TimeState):
         return begun[-1] if begun else next(iter(changes), None)
 
     @readout.of("shown")
-    def changes(self, shown: Shown) -> Block | None:
+    def regimes(self, shown: Shown) -> Block | None:
         if shown.changes is None:
             return None
         if not (listed := shown.changes[:_MAX_LISTED]):
@@ -378,7 +378,7 @@ class Time(TimeState):
         if (shown := self.shown) is None:
             return []
         notes = Text(" ".join(shown.timeline.notes), "note", "time-notes")
-        lower = Group("regimes", [Group("listing", [self.changes(), self.alarms()]), self.detail()])
+        lower = Group("regimes", [Group("listing", [self.regimes(), self.alarms()]), self.detail()])
         return [
             Group("column", [self.trails(), self.overview(), notes]),
             Group("column", [self.chart(), self.verdict(), lower]),

@@ -73,7 +73,9 @@ def date_axis(first: float, last: float) -> Axis:
     dates = np.arange(start, high + 1, step).astype(f"datetime64[{unit}]")
     places = (dates.astype("datetime64[s]").astype(float) - first) / (last - first or 1)
     texts = [str(x.astype("datetime64[m]"))[-5:] if unit in "mh" else str(x) for x in dates]
-    return Axis(marks=tuple((x, text) for x, text in zip(places, texts, strict=True) if x >= 0))
+    return Axis(
+        marks=tuple((x, text) for x, text in zip(places.tolist(), texts, strict=True) if x >= 0)
+    )
 
 
 def time_axis(timeline: Timeline, series: Series) -> Axis:
@@ -177,7 +179,7 @@ def overview(
             period = near[chart.distances[near].argmax()]
         pick(every[row], int(period))
 
-    box = Box(-0.3, 1.02, 0.4 - len(rows), 0.6)
+    box = Box(-0.44, 1.02, 0.4 - len(rows), 0.6)
     axis = date_axis(first, last) if timeline.is_dated else Axis(marks=((0, "first"), (1, "last")))
     words = "The alarms of each series"
     return Plot("overview", words, box, layers, x=axis, cursor="pointer", on_click=click)
