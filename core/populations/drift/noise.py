@@ -72,7 +72,7 @@ def _bootstrap(
     truth = (yield from part(drawn(pool, pool.shape[1]), 0, 6)).values[0]
     # The sizes depend on the reference alone, so that later periods change nothing before them.
     usual = samples.lengths[reference]
-    smallest, middle, largest = np.quantile(usual, [0, 0.5, 1]).clip(5, _MAX_ROWS).astype(int)
+    smallest, middle, largest = np.quantile(usual, [0, 0.5, 1]).clip(2, _MAX_ROWS).astype(int)
     lengths = sorted({5, 12, int(smallest), int(middle), int(largest)}, reverse=True)
     inverse, biases, variances = [np.zeros_like(truth)], [np.zeros_like(truth)], []
     for at, length in enumerate(lengths):
@@ -85,8 +85,10 @@ def _bootstrap(
         if length == middle:
             errors = (made.values - centre) / np.sqrt(np.where(variance > 0, variance, np.nan))
         inverse.append(1 / made.sizes.mean(axis=0))
-        biases.append(centre - truth)
-        variances.append(variance / inverse[-1])
+        # What is undefined in so few rows keeps what the larger sizes gave.
+        biases.append(np.where(np.isnan(centre), biases[-1], centre - truth))
+        scaled = variance / inverse[-1]
+        variances.append(np.where(np.isnan(scaled), variances[-1], scaled) if at else scaled)
 
     def interpolated(table: list[Floats]) -> Floats:
         columns = zip(1 / sizes.T, np.transpose(inverse), np.transpose(table), strict=True)

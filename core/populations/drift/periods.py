@@ -32,8 +32,10 @@ class Periods:
     def of_samples(cls, samples: Samples) -> Steps[Self]:
         found = yield from row_statistics(samples)
         counts, shares = [], dict[int, list[Floats]]()
+        is_binary = np.ones(len(samples.channels), bool)
         for batch in samples.batches():
             rows, starts = batch.packed()
+            is_binary &= ((rows == 0) | (rows == 1) | np.isnan(rows)).all(axis=1)
             counts.append(np.add.reduceat(~np.isnan(rows), starts, axis=1, dtype=float).T)
             owners = np.arange(len(batch)).repeat(batch.lengths)
             for channel, names in samples.categories.items():
@@ -41,6 +43,10 @@ class Periods:
                 own = np.bincount(cells.astype(np.intp), minlength=len(batch) * len(names))
                 n = np.where(counts[-1][:, channel] > 0, counts[-1][:, channel], np.nan)
                 shares.setdefault(channel, []).append(own.reshape(len(batch), -1) / n[:, None])
+        # In a channel of 0 and 1, the level fixes the spread and the shape.
+        for each, values in found.items():
+            if each.aspect.kind in ("spread", "shape") and is_binary[each.aspect.channels[0]]:
+                values[:] = np.nan
         for channel, names in samples.categories.items():
             own_shares = zip(names, np.vstack(shares[channel]).T, strict=True)
             found |= {Statistic(Aspect("shares", (channel,)), name): x for name, x in own_shares}

@@ -84,6 +84,12 @@ def test_categories_missing_values_and_tiny_populations(rng):
     assert change_points([frame(0.2 + 0.5 * (at >= 25), n) for at, n in enumerate(sizes)]) == [25]
 
 
+def test_a_rate_of_defects_changes_only_in_level(rng):
+    periods = periods_of(1.0 * (rng.random((60, 80)) < np.repeat([[0.1], [0.4]], 30, axis=0)))
+    (change,) = finish(find_changes(periods))
+    assert [periods.columns[x].aspect.kind for x in change.columns] == ["level"]
+
+
 def test_a_constant_series_changes_only_when_it_moves():
     rows = np.full((60, 10), 0.1)
     assert change_points(rows) == []

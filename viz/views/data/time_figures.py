@@ -194,7 +194,8 @@ def laws_plot(timeline: Timeline, series: Series, shift: Shift, *sides: range | 
         layers += [Area([curve], colour, alpha=0.25), Lines([curve], colour, width=1.6)]
     words = f"The {timeline.subject(aspect)}, before and after"
     if aspect.kind == "correlation":
-        x, y, camera = Axis(bands[0]), Axis(bands[1]), Camera("laws", "", locked=True)
+        x, y = Axis(f"{bands[0]}, both standardised"), Axis(bands[1])
+        camera = Camera("laws", "", locked=True)
         return Plot("laws", words, Box(-2.3, 2.3, -2.3, 2.3), layers, x=x, y=y, camera=camera)
     (left, _), (right, top) = np.vstack(curves).min(axis=0), np.vstack(curves).max(axis=0)
     axis = Axis(f"{bands[0]}, standardised" if aspect.kind == "shape" else bands[0])
