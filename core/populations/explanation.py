@@ -143,7 +143,7 @@ def explain(populations: PopulationSet, labels: Indices) -> Steps[Explanation]:
         level = found.get(Aspect("level", aspect.channels))
         if level and level is not each and each.accuracy < level.accuracy + 0.03:
             pattern = contrast.means[:, [columns[aspect][0], columns[level.aspect][0]]]
-            if _is_skewed(judged, aspect.channels) and abs(np.corrcoef(pattern.T)[0, 1]) > 0.8:
+            if _is_skewed(judged, aspect.channels) and np.abs(np.corrcoef(pattern.T)).min() > 0.8:
                 found[aspect] = replace(each, follows_level=True)
 
     def place(each: Finding) -> tuple[float, int, bool]:
@@ -263,7 +263,7 @@ class _Contrast:
         pooled = squares.sum(axis=0) / freedom + 1e-9
         self.variances = np.maximum(squares / np.maximum(counts - 1, 1), pooled) / counts
         centre = np.average(self.means, axis=0, weights=1 / self.variances)
-        self.gaps: Floats = np.ptp(self.means, axis=0)
+        self.gaps = np.asarray(np.ptp(self.means, axis=0))
         between = ((self.means - centre) ** 2 / self.variances).sum(axis=0)
         self.strengths = between / (classes - 1) * (self.gaps > 1e-9)
         self.p_values = np.asarray(fdtrc(classes - 1, freedom, self.strengths + 1e-9))
