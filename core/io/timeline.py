@@ -40,7 +40,7 @@ def build_timeline(first: Reading, later: Sequence[Reading] = ()) -> Steps[Timel
     frames = [_listing(each, keys, is_dated).assign(file=at) for at, each in enumerate(readings)]
     frame = pd.concat(frames, ignore_index=True)
     known = frames[0]["series"].unique()
-    check_limit(len(known), MAX_SERIES, "series", "Choose fewer columns that name a population.")
+    check_limit(len(known), MAX_SERIES, "series", "Name the populations by fewer columns.")
     if len(strangers := frame["series"][~frame["series"].isin(known)].unique()):
         notes.append(f"Left out, as the first file lacks them: {listed(list(strangers), 5)}.")
     frame, repeated = _without_repeats(frame, is_dated)

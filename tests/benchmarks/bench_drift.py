@@ -1,6 +1,7 @@
 """Change points and the control chart on seeded series, beside an X̄–S chart and ruptures."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import ruptures
@@ -25,7 +26,8 @@ FAINT = ("level, 1 SE", "correlation 0 to 0.2")
 def ours(populations, rates=(RATE,)):
     """The change points, and for each rate which periods alarm."""
     periods = finish(Periods.of_samples(Samples.of(populations)))
-    charts = [finish(control_chart(periods, np.arange(BASELINE), rate)) for rate in rates]
+    chart = finish(control_chart(periods, np.arange(BASELINE), RATE))
+    charts = [replace(chart, rate=rate) for rate in rates]
     starts = [change.start for change in finish(find_changes(periods))]
     return starts, [chart.distances > chart.limit for chart in charts]
 

@@ -146,7 +146,9 @@ class Recorder:
                     figure = replace(figure, captions=list(map(self._frozen, figure.captions)))
                 if isinstance(figure.content, Matrix):
                     figure = replace(figure, content=deaf(figure.content))
-                return replace(figure, hint="", player=None)
+                # The recording's one player goes to the figure that had the view's.
+                hidden = figure.hidden if figure.player else (*figure.hidden, "player")
+                return replace(figure, hint="", player=None, hidden=hidden)
             case Group():
                 return replace(block, children=list(map(self._frozen, block.children)))
             case Plot():

@@ -5,9 +5,9 @@ how the baseline's periods differ, so a level that wandered there may go on wand
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtr, stdtr
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.errors import InputError
@@ -32,9 +32,17 @@ class ControlChart:
     #: Each period's distance, and the coordinate that gives it.
     distances: Floats
     culprits: Indices
-    limit: float
+    #: The chance of a false alarm in one period.
+    rate: float
+    #: Of each coordinate: its degrees of freedom, and any standardised errors of the bootstrap.
+    freedom: Floats
+    errors: Floats | None
 
-    @property
+    @cached_property
+    def limit(self) -> float:
+        return _limit(self.rate, self.freedom, self.errors)
+
+    @cached_property
     def alarms(self) -> Indices:
         return np.flatnonzero(self.distances > self.limit)
 
@@ -71,8 +79,9 @@ def control_chart(periods: Periods, baseline: Indices, rate: float) -> Steps[Con
     of_centre = of_mean / counts / mean_of(1 / variances[baseline])
     scores = np.abs(values - centre) / np.sqrt(variance * (variances + of_centre))
     scores = np.nan_to_num(scores).clip(max=MAX_DISTANCE)
-    limit = _limit(rate, freedom, None if noise.errors is None else noise.errors[:, used])
-    return ControlChart(baseline, scores.max(axis=1), used[scores.argmax(axis=1)], limit)
+    drawn = None if noise.errors is None else noise.errors[:, used]
+    culprits = used[scores.argmax(axis=1)]
+    return ControlChart(baseline, scores.max(axis=1), culprits, rate, freedom, drawn)
 
 
 def _spread(errors: Floats, counts: Indices) -> tuple[Floats, Floats, Floats]:
@@ -96,6 +105,7 @@ def _limit(rate: float, freedom: Floats, errors: Floats | None) -> float:
     place of normal ones. Skewed rows give errors with longer tails.
     """
     from scipy.optimize import brentq
+    from scipy.special import chdtr, stdtr
 
     shares, middles = np.zeros((len(freedom), len(_BINS) - 1)), np.sqrt(_BINS[1:] * _BINS[:-1])
     if errors is not None:

@@ -189,8 +189,9 @@ def test_every_name_of_scipy_that_a_browser_may_call_has_a_stand_in():
     root = Path(raolab.core.__file__).parent
     packages = ("geometry", "families", "elliptical", "simulations", "populations")
     paths = (path for x in packages for path in (root / x).rglob("*.py"))
-    # A site has no rows, so it never fits a blend.
-    used = {name for path in paths if path.parent.name != "blend" for name in scipy_names(path)}
+    # A site has no rows, so it never fits a blend, and it has only recordings of drift.
+    paths = (path for path in paths if path.parent.name not in ("blend", "drift"))
+    used = {name for path in paths for name in scipy_names(path)}
     assert ("scipy.special", "fdtri") in used
     lacking = {(module, name) for module, name in used if not hasattr(MODULES.get(module), name)}
     assert {each for each in lacking if each[0] != "scipy.stats"} == set()
