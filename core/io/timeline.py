@@ -88,7 +88,7 @@ def _clock(reading: Reading) -> tuple[Floats | None, bool]:
     is_restarted = not (dates.calendar or recipe.row_is_population or recipe.window)
     if np.isnan(clock).any() or (is_restarted and len(np.unique(clock)) < len(clock) / 2):
         return None, False
-    return clock, is_sure
+    return np.asarray(clock), is_sure
 
 
 def _series_keys(reading: Reading, clock: Floats | None) -> list[str]:

@@ -74,7 +74,8 @@ def _bootstrap(
     usual = samples.lengths[reference]
     smallest, middle, largest = np.quantile(usual, [0, 0.5, 1]).clip(2, _MAX_ROWS).astype(int)
     lengths = sorted({5, 12, int(smallest), int(middle), int(largest)}, reverse=True)
-    inverse, biases, variances = [np.zeros_like(truth)], [np.zeros_like(truth)], []
+    inverse, biases = [np.zeros_like(truth)], [np.zeros_like(truth)]
+    variances = list[Floats]()
     for at, length in enumerate(lengths):
         count = np.clip(_MAX_VALUES // (length * len(pool)), _MIN_DRAWS, max(_DRAWS, len(usual)))
         rows = pool[:, generator.integers(pool.shape[1], size=count * length)]

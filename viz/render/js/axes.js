@@ -68,7 +68,9 @@ export function drawAxes(context, { x, y }, projection, theme, compact) {
     context.lineTo(area.right, crisp(area.bottom));
     let free = 0;
     const wanted = area.width / (compact ? 55 : 90);
-    for (const [value, text] of x.marks?.length ? x.marks : ticks(box[0], box[1], wanted, x.scale)) {
+    for (const [value, text] of x.marks?.length
+      ? x.marks
+      : ticks(box[0], box[1], wanted, x.scale)) {
       const [px, half] = [projection.x(value), context.measureText(text).width / 2];
       context.moveTo(crisp(px), area.bottom);
       context.lineTo(crisp(px), area.bottom + TICK_LENGTH);

@@ -13,6 +13,7 @@ from raolab.core.populations.drift.series import (
     Shift,
     departure,
 )
+from raolab.core.populations.population_set import describe_left_out
 from raolab.core.prose import shortened
 from raolab.viz.runtime.tasks import saving
 from raolab.viz.runtime.view import control, figure, readout
@@ -251,10 +252,12 @@ class Time(TimeState):
     def _change(self, shown: Shown) -> ChangePoint | None:
         """The one that began the player's regime or, in the first regime, that ended it.
 
-        There is none while the player stands on an alarm that starts no regime.
+        There is none at an alarm that starts no regime, if that was chosen or is new.
         """
         now, changes = self._now(shown), shown.changes or []
-        if shown.chart and now in shown.chart.alarms and all(x.start != now for x in changes):
+        is_asked = self.frame is not None or now not in shown.series.own
+        is_alarm = shown.chart and now in shown.chart.alarms
+        if is_asked and is_alarm and all(each.start != now for each in changes):
             return None
         begun = [each for each in changes if each.start <= now]
         return begun[-1] if begun else next(iter(changes), None)
@@ -377,7 +380,9 @@ class Time(TimeState):
             return [section(Text(str(error), id="no-time"), Group("toolbar", [columns]))]
         if (shown := self.shown) is None:
             return []
-        notes = Text(" ".join(shown.timeline.notes), "note", "time-notes")
+        lost = findings.new.populations.left_out if findings.new else ()
+        omissions = (f"In the new file, {describe_left_out(x)}" for x in lost if x.unit != "value")
+        notes = Text(" ".join([*shown.timeline.notes, *omissions]), "note", "time-notes")
         lower = Group("regimes", [Group("listing", [self.regimes(), self.alarms()]), self.detail()])
         return [
             Group("column", [self.trails(), self.overview(), notes]),

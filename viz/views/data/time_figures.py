@@ -84,7 +84,7 @@ def time_axis(timeline: Timeline, series: Series) -> Axis:
         return date_axis(series.places[0], series.places[-1])
     shares = shares_of_time(series)
     some = np.unique(np.linspace(0, len(series) - 1, _MAX_TICKS).astype(int))
-    return Axis(marks=tuple((shares[at], shortened(series.names[at], 14)) for at in some))
+    return Axis(marks=tuple((float(shares[at]), shortened(series.names[at], 14)) for at in some))
 
 
 def chart_box(chart: ControlChart | None) -> Box:
