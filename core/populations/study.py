@@ -24,7 +24,7 @@ from raolab.core.populations.predictor import (
     fit_predictor,
     posteriors,
 )
-from raolab.core.populations.rules import fit_rule
+from raolab.core.populations.rules import RULES, fit_rule
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.riemannian import RiemannianRule
 from raolab.core.populations.rules.shrinkage import Shrinkage
@@ -49,6 +49,12 @@ class ModelOptions:
     #: For a table without labels. None lets the data choose.
     clusters: int | None = None
 
+    def for_rule(self, rule: str) -> "ModelOptions":
+        """A rule or baseline with only the options that it has, so that no other one redoes it."""
+        if rule in RULES:
+            return replace(self, rule=rule, clusters=None)
+        return ModelOptions(rule, priors=self.priors)
+
     def view_of(self, populations: PopulationSet) -> PopulationSet:
         return replace(populations, effective_sizes=None) if self.laplace else populations
 
@@ -58,13 +64,15 @@ class ModelOptions:
         return "riemannian" if self.rule == AUTO else self.rule
 
     def validation_steps(
-        self, populations: PopulationSet, rules: Sequence[str]
+        self, populations: PopulationSet, rules: Sequence[str], *, calibrated: bool = True
     ) -> Steps[Validation]:
         """Cross-validate these rules or baselines under the other options."""
         if not populations.classes:
             raise InputError("There are no labels to validate against.")
         seen = self.view_of(populations)
-        return cross_validate(seen, rules, shrinkage=self.shrinkage, priors=self.priors)
+        return cross_validate(
+            seen, rules, shrinkage=self.shrinkage, priors=self.priors, calibrated=calibrated
+        )
 
 
 @dataclass(frozen=True, eq=False)

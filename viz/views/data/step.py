@@ -22,6 +22,7 @@ from raolab.viz.views.common.tables import TableFile, table_drop
 from raolab.viz.views.data.analysis import RATES, SAMPLE, Analysis, DataFile
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.plane import Backdrop, Planes, stage_of
+from raolab.viz.views.data.script import copy_as_python
 
 #: With this many populations, the blend takes long enough to deserve a way out.
 _MANY = 3000
@@ -164,7 +165,11 @@ class Step(View):
                 )
             actions += [
                 table_drop("sequel", self.new_file_label, invitation, analysis.take_new_file),
-                Menu("download", "Download", [*self.downloads(), *downloads]),
+                Menu(
+                    "download",
+                    "Download",
+                    [*self.downloads(), *downloads, *copy_as_python(analysis)],
+                ),
             ]
         return Layout(
             analysis.file.name,
