@@ -205,29 +205,50 @@ def _data(stored: Fields) -> Fields:
     return stored
 
 
-def _collection(files: Fields, drops: Fields | None) -> Fields:
-    own, drops = files["own"], drops or {"starts": [], "one class": []}
+def _collection(samples: list[str], pictures: list[tuple[str, Any]]) -> Fields:
+    """From pairs of a class and a file. Format 1 had the classes in the order of their names."""
+    classes = [
+        {"key": key, "name": name, "files": [file for label, file in pictures if label == name]}
+        for key, name in enumerate(sorted({label for label, _ in pictures}))
+    ]
+    return {"samples": samples, "classes": classes, "notes": [], "guess": None}
+
+
+def _pictures(own: list[Any], drops: Fields | None) -> tuple[list[Any], list[Any]]:
+    """Format 1 lists the user's textures in one row, and says apart where each drop starts."""
+    if not own:
+        return [], []
+    from raolab.viz.format_1_textures import sort_drops
+
+    drops = drops or {"starts": [], "one class": []}
     cuts = sorted({0, *drops["starts"], len(own)})
-    return {
-        "samples": files["samples"],
-        "drops": [own[start:end] for start, end in pairwise(cuts)],
-        "one_class": dict(drops["one class"]),
-    }
+    return sort_drops([own[start:end] for start, end in pairwise(cuts)], dict(drops["one class"]))
 
 
 def _textures(page: Fields) -> Fields:
-    """Format 1 lists the user's textures in one row, and says apart where each drop starts."""
-    drops = page.pop("drops of textures", None)
-    if "textures" in page:
-        page["textures"] = _collection(page["textures"], drops)
-    drops = page.pop("drops of textures put aside", None)
-    if aside := page.pop("textures put aside", None):
-        page["aside"] = [_collection(aside, drops)]
+    """Pictures that later files had replaced are put aside, so that none is lost."""
+    aside: list[Fields] = []
+    order: list[int] = []
+    for name in ("textures", "textures put aside"):
+        files, drops = page.pop(name, None), page.pop(f"drops of {name}", None)
+        if not files:
+            continue
+        used, replaced = _pictures(files["own"], drops)
+        aside[:0] = [_collection([], replaced)] if replaced else []
+        if name == "textures":
+            page[name] = _collection(files["samples"], used)
+            order = sorted(range(len(used)), key=lambda at: used[at][0])
+        else:
+            aside.append(_collection(files["samples"], used))
+    if aside:
+        page["aside"] = aside
     if "cell" in page:
         page["cell"] = page["cell"] or []
     # 0 is the patchwork, 1 the picture that was dropped, and the rest are the textures' own.
     if (shown := page.pop("shown", None)) is not None:
-        page["window.texture"] = max(shown - 1, 0)
+        # Those were in the order of their drops, and are now class by class.
+        place = order.index(shown - 2) + 1 if shown - 2 in order else shown - 1
+        page["window.texture"] = max(place, 0)
     if picture := page.pop("picture", None):
         page["window.album.files"] = [picture]
         page["window.album.shown"] = 0 if shown == 1 else None

@@ -17,6 +17,7 @@ from raolab.core.imaging.banks import Bank, channels
 from raolab.core.imaging.levels import Levels
 from raolab.core.imaging.recognition import Recogniser, fit_to_tiles
 from raolab.core.imaging.tiles import TileSet
+from raolab.core.prose import listed
 from raolab.core.steps import Steps, finish
 
 METHODS = {
@@ -38,7 +39,7 @@ PUBLISHED = {
     "conjugate": (0.6873, 0.0292),
 }
 _CURVE_SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
-SPLITS = ("random", "half")
+SPLITS = ("random", "half", "pictures")
 Split: TypeAlias = tuple[Indices, Indices]
 _RADII = (1, 2, 3)
 _PATTERNS = 59
@@ -76,7 +77,8 @@ class TileFeatures:
 
     def recogniser(self, rule: str) -> Recogniser:
         """Trained on all tiles."""
-        return Recogniser(rule, self.bank, self.tiles.size, self.points, self.tiles.labels)
+        tiles = self.tiles
+        return Recogniser(rule, self.bank, tiles.size, self.points, tiles.labels, tiles.originals)
 
 
 class Mistake(NamedTuple):
@@ -150,16 +152,17 @@ def run_protocol(
     features: TileFeatures,
     *,
     splits: int = 100,
-    split: str = "random",
+    split: str | None = None,
     training: int | None = None,
     methods: Iterable[str] = METHODS,
     random_state: Seed = 0,
 ) -> Iterator[ProtocolResult]:
     """Train and test every method on the same splits, and yield all so far after each.
 
-    `training` is tiles a class, by default half.
+    `split` is by default the `default_split`, and `training` is tiles a class, by default half.
     """
     tiles, methods = features.tiles, tuple(dict.fromkeys(methods))
+    split = split or default_split(tiles)
     for method in methods:
         check_choice("method", method, METHODS)
     check_choice("split", split, SPLITS)
@@ -167,7 +170,7 @@ def run_protocol(
         raise InputError(f"The number of splits must be a whole number from 1 up, not {splits}.")
     if training is not None and training not in range(1, (most := most_training(tiles, split)) + 1):
         raise InputError(f"Each class can train on 1 to {most} tiles here, not {training}.")
-    rng, scheme = np.random.default_rng(random_state), describe(split, training)
+    rng, scheme = np.random.default_rng(random_state), describe(tiles, split, training)
     accuracies = {method: np.empty(0) for method in methods}
     votes = dict.fromkeys(methods, np.zeros((len(tiles.labels), len(tiles.classes)), np.intp))
     for done in range(1, splits + 1):
@@ -187,9 +190,10 @@ def learning_curve(
 ) -> Iterator[Curve]:
     """Mean accuracy against training tiles a class, as it stands after each split.
 
-    Each size's training tiles hold the smaller sizes'.
+    It uses the `default_split`. Each size's training tiles hold the smaller sizes'.
     """
-    sizes = [size for size in _CURVE_SIZES if size <= most_training(features.tiles, "random")]
+    most = most_training(features.tiles, default_split(features.tiles))
+    sizes = [size for size in _CURVE_SIZES if size <= most]
     seed = int(np.random.default_rng(random_state).integers(2**32))
     means = {method: np.zeros(len(sizes)) for method in METHODS}
     for index, size in enumerate(sizes):
@@ -209,14 +213,21 @@ def _decide(features: TileFeatures, method: str, train: Indices, test: Indices) 
     return fit_to_tiles(method, features.points[train], labels).decide(features.points[test])
 
 
+def default_split(tiles: TileSet) -> str:
+    """Whole pictures if some class has several, and otherwise random tiles, as published."""
+    return "pictures" if tiles.picture_counts.max() > 1 else "random"
+
+
 def draw_split(tiles: TileSet, split: str, training: int | None, rng: np.random.Generator) -> Split:
     trains, tests = [], []
     for label in range(len(tiles.classes)):
         own = rng.permutation(np.flatnonzero(tiles.labels == label))
-        if split == "half":
+        if split == "random":
+            side = np.arange(len(own)) < (training or len(own) // 2)
+        elif split == "half":
             side = _one_side(tiles.pictures[own], tiles.corners[own], rng)
         else:
-            side = np.arange(len(own)) < (training or len(own) // 2)
+            side = _whole_pictures(tiles.originals[own], tiles.corners[own], rng)
         trains.append(own[side][:training])
         tests.append(own[~side])
     return np.concatenate(trains), np.concatenate(tests)
@@ -227,22 +238,48 @@ def most_training(tiles: TileSet, split: str) -> int:
     if split == "random":
         return int(np.bincount(tiles.labels).min()) - 1
     sure = np.zeros(len(tiles.classes))
-    for picture in np.unique(tiles.pictures):
-        own = tiles.pictures == picture
+    pictures = tiles.originals if split == "pictures" else tiles.pictures
+    for picture in np.unique(pictures):
+        own = pictures == picture
         sizes = [half.sum() for half in _halves(tiles.corners[own])]
         sure[tiles.labels[own][0]] += min(sizes, default=0.5)
-    return int(sure.min())
+    for label in np.flatnonzero(tiles.picture_counts > 1) if split == "pictures" else ():
+        counts = np.unique(pictures[tiles.labels == label], return_counts=True)[1]
+        sure[label] = np.sort(counts)[: (len(counts) + 1) // 2].sum()
+    return max(int(sure.min()), 1)
 
 
-def describe(split: str, training: int | None) -> str:
+def describe(tiles: TileSet, split: str, training: int | None) -> str:
+    """How training and test tiles are parted, in words."""
+    several = tiles.picture_counts > 1
+    flatters = " That flatters every method: to test on new pictures, keep pictures whole."
     if split == "random":
         some = f"{training} of each class's tiles" if training else "Half of each class's tiles"
-        return f"{some}, drawn at random, train; the others test, though they share pictures."
-    some = f"{training} tiles a class from one half" if training else "The tiles of one half"
-    return (
-        f"{some} of each picture train, and the other half tests. Each split draws left, right, "
-        "top or bottom for each picture, so the splits reuse the same four halves."
-    )
+        how = f"{some}, drawn at random, train; the others test, though they share pictures."
+        return how + flatters * bool(several.any())
+    if split == "half" or not several.any():
+        some = f"{training} tiles a class from one half" if training else "The tiles of one half"
+        return (
+            f"{some} of each picture train, and the other half tests. Each split draws left, "
+            "right, top or bottom for each picture, so the splits reuse the same four halves."
+        ) + flatters * bool(several.any())
+    some = f"{training} tiles from half" if training else "Half"
+    how = f"{some} of each class's pictures, drawn at random, train, and its other pictures test."
+    if alone := [tiles.classes[label] for label in np.flatnonzero(~several)]:
+        return (
+            f"{how} A class of one picture is cut in two, which is an easier test: "
+            f"{listed(alone, 4)}."
+        )
+    return f"{how} No picture does both."
+
+
+def _whole_pictures(pictures: Indices, corners: Indices, rng: np.random.Generator) -> Mask:
+    """Which of a class's tiles train: those of half of its pictures, or of half of its only one."""
+    if len(different := np.unique(pictures)) > 1:
+        return np.isin(pictures, rng.permutation(different)[: (len(different) + 1) // 2])
+    # Copies of a single tile have no halves, so any one of them trains.
+    halves = _halves(corners) or [np.arange(len(corners)) == 0]
+    return halves[rng.integers(len(halves))]
 
 
 def _one_side(pictures: Indices, corners: Indices, rng: np.random.Generator) -> Mask:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
 
 import numpy as np
 
@@ -30,6 +32,22 @@ class TileSet:
     corners: Indices
     size: int
     notes: tuple[str, ...] = ()
+
+    @cached_property
+    def originals(self) -> Indices:
+        """As `pictures`, but pictures of a class that share an identical tile count as one."""
+        originals, first_seen = self.pictures.copy(), dict[tuple[int, bytes], int]()
+        for at, (label, tile) in enumerate(zip(self.labels.tolist(), self.pixels, strict=True)):
+            # Different pictures may well share a blank margin.
+            if (tile != tile[0, 0]).any():
+                twin = first_seen.setdefault((label, sha256(tile).digest()), at)
+                originals[originals == originals[at]] = originals[twin]
+        return originals
+
+    @cached_property
+    def picture_counts(self) -> Indices:
+        """How many different pictures each class has."""
+        return np.bincount(self.labels[np.unique(self.originals, return_index=True)[1]])
 
 
 def tiles(image: Pixels, size: int) -> Pixels:
@@ -104,6 +122,12 @@ def cut_tiles(
         tile[:] = to_16_bits(part) if deep else part
     table, texts = np.array(places, np.intp), tuple(classes[i] for i in kept)
     return TileSet(texts, pixels, table[:, 0], table[:, 1], table[:, 2:], size, tuple(notes))
+
+
+def spread_corners(picture: Pixels, alpha: Pixels | None, size: int, most: int) -> Indices:
+    """The top left (row, column) of at most so many tiles, evenly spread and without gaps."""
+    grid = _solid(picture, alpha, size)
+    return size * _spread(grid, min(most, int(grid.sum()))).reshape(-1, 2)
 
 
 def _check(

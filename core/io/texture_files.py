@@ -1,9 +1,10 @@
 """Files to labelled pictures: an image a class, or a subfolder a class."""
 
-import filecmp
 import os
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Collection, Iterator, Sequence, Sized
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, count, islice
 from pathlib import Path, PurePosixPath
@@ -27,10 +28,10 @@ MAX_TOTAL_BYTES = 1_600_000_000
 
 #: A relative name with forward slashes, and where the content is.
 File: TypeAlias = tuple[str, Path]
-_Parts: TypeAlias = tuple[str, ...]
 
 # Data sets often come in parts, each with a subfolder a class.
 _PARTS = {"train", "training", "test", "testing", "val", "valid", "validation"}
+_CAMERA_NAME = re.compile(r"(img|dsc[fn]?|pxl|photo|image|picture|scan)[\d\W_]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +42,6 @@ class Textures:
     labels: Indices
     #: A sentence for each reason why files were left out.
     skipped: tuple[str, ...]
-    #: A sentence on the pictures that later batches replaced, if any did.
-    replaced: tuple[str, ...]
-    #: Whether each folder of pictures that came alone is one class, or a class a picture.
-    folders: Mapping[str, bool]
 
     def tiles(self, size: int | None = None) -> TileSet:
         """On one scale, without those that hold a gap. A refusal names what was skipped."""
@@ -74,40 +71,53 @@ def list_files(paths: Sequence[Path]) -> list[File]:
 
 def read_textures(files: Sequence[File]) -> Steps[Textures]:
     """Classes come from the names alone."""
-    return read_batches([files], {})
+    skipped, files = Skipped(), sorted(files)
+    files = [files[at] for at in (yield from find_pictures(files, skipped))]
+    wanted = [name for name, _ in class_names([name for name, _ in files])]
+    check_class_count(set(wanted))
+    pictures, kept = [], []
+    for done, (file, label) in enumerate(zip(files, wanted, strict=True), 1):
+        with skipped.noting(file[0]):
+            pictures.append(read_texture(file))
+            kept.append(label)
+        yield done / len(files)
+    if not pictures:
+        raise InputError(" ".join(("No picture was found.", *skipped.sentences)))
+    classes, labels = np.unique(kept, return_inverse=True)
+    return Textures(tuple(classes.tolist()), tuple(pictures), labels, skipped.sentences)
 
 
-def read_batches(
-    batches: Sequence[Sequence[File]], one_class: Mapping[str, bool]
-) -> Steps[Textures]:
-    """Files that came at different times. `one_class` overrules `Textures.folders`."""
-    skipped: dict[str, list[str]] = defaultdict(list)
-    sizes: dict[File, tuple[int, int]] = {}
-    catalogue = Catalogue(one_class)
-    for files in batches:
-        _check_count(files)
-        found = []
-        for name, path in sorted(files):
-            yield 0.0
-            try:
-                if _is_hidden(name):
-                    raise UnreadableError(name, "hidden")
-                header = read_header(path, name)
-            except UnreadableError as error:
-                skipped[error.reason].append(name)
-            else:
-                found.append((name, path))
-                sizes[name, path] = header.pixels, header.nbytes
-        catalogue.add(found)
-    entries = catalogue.entries
-    _check_count(entries)
-    wanted = {entry.label for entry in entries}
-    pixels, nbytes = (sum(sizes[entry.versions[-1]][k] for entry in entries) for k in (0, 1))
-    if len(wanted) > MAX_CLASSES:
-        raise InputError(
-            f"These pictures make {len(wanted):,} classes, and the limit is {MAX_CLASSES}. "
-            "Put the pictures of each class in a subfolder, or take fewer."
-        )
+class Skipped:
+    """The files that were left out, by the reason."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, list[str]] = defaultdict(list)
+
+    @contextmanager
+    def noting(self, name: str) -> Iterator[None]:
+        """If the file proves unreadable meanwhile, note why and go on."""
+        try:
+            yield
+        except UnreadableError as error:
+            self._names[error.reason].append(name)
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        return tuple(_sentence(reason, names) for reason, names in self._names.items())
+
+
+def find_pictures(files: Sequence[File], skipped: Skipped) -> Steps[list[int]]:
+    """The places of the files that are pictures. Too large a set is refused by its headers."""
+    _check_count(files)
+    found, pixels, nbytes = [], 0, 0
+    for at, (name, path) in enumerate(files):
+        yield 0.0
+        with skipped.noting(name):
+            if _is_hidden(name):
+                raise UnreadableError(name, "hidden")
+            header = read_header(path, name)
+            found.append(at)
+            pixels, nbytes = pixels + header.pixels, nbytes + header.nbytes
     if pixels > MAX_TOTAL_PIXELS:
         raise InputError(
             f"These pictures have {pixels / 1e6:,.0f} megapixels in all, and the limit is "
@@ -118,30 +128,23 @@ def read_batches(
             f"These pictures take {nbytes / 1e6:,.0f} MB once unpacked, and the limit is "
             f"{MAX_TOTAL_BYTES // 10**6:,}. Take fewer, or save smaller copies."
         )
-    pictures, kept, newer = [], [], []
-    for done, entry in enumerate(entries, 1):
-        # A damaged file replaces nothing.
-        for age, (name, path) in reversed(list(enumerate(entry.versions))):
-            try:
-                picture = read_image(path, entry.versions[0][0])
-                if picture.alpha is not None and not picture.alpha.any():
-                    raise UnreadableError(name, "transparent all over or without data")
-            except UnreadableError as error:
-                skipped[error.reason].append(name)
-                continue
-            pictures.append(picture)
-            kept.append(entry.label)
-            newer += [pictures[-1].name] * (age > 0)
-            break
-        yield done / len(entries)
-    sentences = tuple(_sentence(reason, names) for reason, names in skipped.items())
-    if not pictures:
-        raise InputError(" ".join(("No picture was found.", *sentences)))
-    classes, labels = np.unique(kept, return_inverse=True)
-    replaced = (f"Replaced by a later file: {listed(newer, 4)}.",) if newer else ()
-    return Textures(
-        tuple(classes.tolist()), tuple(pictures), labels, sentences, replaced, catalogue.folders
-    )
+    return found
+
+
+def check_class_count(classes: Sized) -> None:
+    if len(classes) > MAX_CLASSES:
+        raise InputError(
+            f"That makes {len(classes):,} classes, and the limit is {MAX_CLASSES}. "
+            "Put the pictures of each class in a subfolder, or take fewer."
+        )
+
+
+def read_texture(file: File) -> Picture:
+    name, path = file
+    picture = read_image(path, name)
+    if picture.alpha is not None and not picture.alpha.any():
+        raise UnreadableError(name, "transparent all over or without data")
+    return picture
 
 
 def _walk(top: Path, prefix: PurePosixPath) -> Iterator[File]:
@@ -176,86 +179,33 @@ def _sentence(reason: str, names: Sequence[str]) -> str:
     return f"Skipped {files} {reason}: {listed(names, 4)}."
 
 
-@dataclass(eq=False)
-class Entry:
-    label: str
-    #: A file, then those that came to replace it.
-    versions: list[File]
+def only_folder(names: Sequence[str]) -> str:
+    """The name of the one folder that holds all these files directly, or else ""."""
+    folders = {PurePosixPath(name).parent for name in names}
+    return folders.pop().name if len(folders) == 1 else ""
 
 
-class Catalogue:
-    """Classes from files' names, in batches. No batch changes the class of an earlier file."""
-
-    def __init__(self, one_class: Mapping[str, bool]) -> None:
-        self.entries: list[Entry] = []
-        #: Whether each folder of pictures that came alone is one class, or a class a picture.
-        self.folders: dict[str, bool] = {}
-        self._chosen = one_class
-        #: Whether each class is named after a folder.
-        self._classes: dict[str, bool] = {}
-
-    def add(self, files: Sequence[File]) -> None:
-        replaced = self._replaced(files)
-        for at, entry in replaced.items():
-            entry.versions.append(files[at])
-        if len(replaced) == len(files):
-            return
-        classes = self._named([name for name, _ in files])
-        for at, (file, (label, is_folder)) in enumerate(zip(files, classes, strict=True)):
-            if at not in replaced:
-                own = label if is_folder else self._unused(label, file[0])
-                self._classes.setdefault(own, is_folder)
-                self.entries.append(Entry(own, [file]))
-
-    def _named(self, names: Sequence[str]) -> list[tuple[str, bool]]:
-        folder, *others = {PurePosixPath(name).parent for name in names}
-        if folder.name and not others:
-            # Names cannot tell a set of textures from one texture's pictures: go by the rest.
-            likely = folder.name in self._classes or (
-                2 * sum(self._classes.values()) > len(self._classes)
-            )
-            if self.folders.setdefault(str(folder), self._chosen.get(str(folder), likely)):
-                return [(folder.name, True)] * len(names)
-        return _class_names(names)
-
-    def _unused(self, label: str, name: str) -> str:
-        options = chain([label, _stem(name)], (f"{label} ({n})" for n in count(2)))
-        return next(each for each in options if each not in self._classes)
-
-    def _replaced(self, files: Sequence[File]) -> dict[int, Entry]:
-        """The same file comes under a longer or shorter name, by what was picked to bring it."""
-        named: dict[_Parts, set[Entry]] = defaultdict(set)
-        ending: dict[_Parts, set[Entry]] = defaultdict(set)
-        for entry in self.entries:
-            first = PurePosixPath(entry.versions[0][0]).parts
-            named[first].add(entry)
-            for start in range(len(first)):
-                ending[first[start:]].add(entry)
-        paths = [PurePosixPath(name).parts for name, _ in files]
-        # A folder is where earlier files came from only if it holds one of them, byte for byte.
-        homes = {
-            path[:start]
-            for path, (_, content) in zip(paths, files, strict=True)
-            for start in range(1, len(path))
-            for entry in named.get(path[start:], ())
-            if filecmp.cmp(content, entry.versions[-1][1], shallow=False)
-        }
-        replaced = {}
-        for at, path in enumerate(paths):
-            within = (named.get(path[n:]) for n in range(1, len(path)) if path[:n] in homes)
-            matches = named.get(path) or ending.get(path) or next(filter(None, within), set())
-            if len(matches) == 1:
-                (replaced[at],) = matches
-        claims = Counter(replaced.values())
-        return {at: entry for at, entry in replaced.items() if claims[entry] == 1}
+def look_like_one_class(names: Sequence[str]) -> bool:
+    """Whether a folder's files are only counted off, as 1.png, IMG_0412.jpg or bark/bark-2.png."""
+    stems = [stem(PurePosixPath(name).name) for name in names]
+    if all(each.isdecimal() for each in stems):
+        return max(map(int, stems)) <= 2 * len(stems)
+    counted = re.compile(re.escape(only_folder(names)) + r"[\d\W_]*", re.IGNORECASE)
+    return all(_CAMERA_NAME.fullmatch(each) or counted.fullmatch(each) for each in stems)
 
 
-def _class_names(names: Sequence[str]) -> list[tuple[str, bool]]:
-    """Each file's class within one batch, and whether that is a folder."""
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """The name itself, or else the first of "name (2)", "name (3)" and so on that is free."""
+    options = chain([name], (f"{name} ({n})" for n in count(2)))
+    return next(each for each in options if each not in taken)
+
+
+def class_names(names: Sequence[str]) -> list[tuple[str, bool]]:
+    """Each file's class, and whether that is named after a folder."""
     paths = [PurePosixPath(name).parts for name in names]
     while _folders_only_wrap(paths):
         paths = [path[1:] or path for path in paths]
-    taken = Counter(_stem(path[0]) for path in paths if len(path) == 1)
+    taken = Counter(stem(path[0]) for path in paths if len(path) == 1)
     taken.update({path[0] for path in paths if len(path) > 1})
     met: Counter[str] = Counter()
     classes = []
@@ -264,7 +214,7 @@ def _class_names(names: Sequence[str]) -> list[tuple[str, bool]]:
             classes.append((first, True))
             continue
         met[first] += 1
-        name = _stem(first) if taken[_stem(first)] == 1 else first
+        name = stem(first) if taken[stem(first)] == 1 else first
         classes.append((name if met[first] == 1 else f"{name} ({met[first]})", False))
     return classes
 
@@ -278,7 +228,7 @@ def _folders_only_wrap(paths: Sequence[tuple[str, ...]]) -> bool:
     return bool(inner) and {folder.lower() for folder in folders} <= _PARTS
 
 
-def _stem(name: str) -> str:
+def stem(name: str) -> str:
     # In "Bark.0000", what follows the dot is no suffix.
     return (
         name.removesuffix(PurePosixPath(name).suffix) if name.lower().endswith(SUFFIXES) else name

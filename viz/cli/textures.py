@@ -3,7 +3,13 @@
 import argparse
 import json
 
-from raolab.core.experiments.textures import METHODS, PUBLISHED, ProtocolResult
+from raolab.core.experiments.textures import (
+    METHODS,
+    PUBLISHED,
+    SPLITS,
+    ProtocolResult,
+    default_split,
+)
 from raolab.core.imaging.banks import BANKS, filter_bank
 from raolab.viz.cli.common import existing
 from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_outcome, read_features
@@ -30,9 +36,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--splits", type=count, default=100, metavar="N", help="default: 100")
     parser.add_argument(
         "--split",
-        choices=("random", "half"),
-        default="random",
-        help="train on random tiles (the default), or on one half of each picture",
+        choices=SPLITS,
+        help="train on random tiles, on one half of each picture, or on whole pictures; "
+        "default: pictures if a class has several, and otherwise random",
     )
     parser.add_argument(
         "--tile",
@@ -52,8 +58,9 @@ def count(text: str) -> int:
 def run(options: argparse.Namespace) -> None:
     bank = filter_bank(options.bank, not options.grey)
     features, skipped = read_features(options.folder, bank, options.tile)
-    outcome = last_outcome(features, options.splits, options.split)
     tiles = features.tiles
+    split = options.split or default_split(tiles)
+    outcome = last_outcome(features, options.splits, split)
     if not options.json:
         print(describe(features), _IN_GREY if options.grey else _IN_COLOUR, sep="\n")
         print(f"Splits: {outcome.done}. {outcome.scheme}\n")
@@ -73,7 +80,7 @@ def run(options: argparse.Namespace) -> None:
         "bank": options.bank,
         "colour": not options.grey,
         "splits": outcome.done,
-        "split": options.split,
+        "split": split,
         "skipped": skipped,
         "notes": tiles.notes,
     }

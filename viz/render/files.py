@@ -28,7 +28,6 @@ from raolab.viz.scene.figure import Figure, Panel
 _ALONE, _IN_GRID = (6.4, 3.8, 5.2), (4.4, 2.5, 4.0)
 _MARGIN = 0.08  # inches
 _LETTERS_AN_INCH = 12
-_MAX_NUMBERED_CLASSES = 20
 # An animation of many panels gets a lower resolution, since all its frames are held in memory.
 _FRAME_DPI, _MAX_FRAME_PIXELS = 150, 1_200_000
 # How long the last frame stays before an animation starts again.
@@ -145,7 +144,8 @@ def _add_axes(sheet: Sheet, figure: Figure, columns: int) -> tuple[float, float]
     """Returns the inches that the grid needs, across and down."""
     if isinstance(figure.content, Matrix):
         _draw_matrix(figure.content, sheet.add_subplot())
-        side = min(2.5 + 0.4 * len(figure.content.names), 8)
+        size = len(figure.content.names)
+        side = max(min(2.5 + 0.4 * size, 8), 2 + 0.17 * size)
         return side, side
     panels = figure.panels
     rows = -(-len(panels) // columns)
@@ -162,20 +162,23 @@ def _add_axes(sheet: Sheet, figure: Figure, columns: int) -> tuple[float, float]
 
 
 def _draw_matrix(matrix: Matrix, axes: Axes) -> None:
-    size, names = len(matrix.names), [printable(name) for name in matrix.names]
+    size, places = len(matrix.names), np.argsort(matrix.order)
+    names = [printable(matrix.names[k]) for k in matrix.order]
     shades = np.ones((size, size, 3))
-    for row, column, count, share in matrix.cells:
+    for true, given, count, share in matrix.cells:
+        row, column = places[true], places[given]
         full = np.array(colors.to_rgb(LIGHT["accent" if row == column else "alert"]))
         shades[row, column] = 1 - (0.12 + 0.88 * share) * (1 - full)
-        if size <= _MAX_NUMBERED_CLASSES:
+        if not matrix.dense or (row != column and share >= 0.005):
+            text = f"{100 * share:.0f}" if matrix.dense else f"{count:,}"
             ink = LIGHT["panel" if share > 0.55 else "ink"]
-            axes.text(column, row, f"{count:,}", color=ink, size=7, ha="center", va="center")
+            axes.text(column, row, text, color=ink, size=7, ha="center", va="center")
     edges = np.arange(size + 1) - 0.5
     axes.pcolormesh(edges, edges, shades, edgecolor=LIGHT["rule"], linewidth=0.3)
     axes.set(aspect=1, ylim=edges[[-1, 0]], xlabel="taken for", ylabel="true class")
     axes.set_xticks(range(size), names, rotation=90)
     axes.set_yticks(range(size), names)
-    axes.tick_params(length=0, labelsize=8.5 if size <= 30 else 6)
+    axes.tick_params(length=0, labelsize=8.5)
     axes.spines[:].set_visible(False)
 
 

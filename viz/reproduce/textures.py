@@ -7,7 +7,13 @@ import pandas as pd
 
 from raolab.assets import ROOT
 from raolab.core.arrays import Floats, Indices
-from raolab.core.experiments.textures import METHODS, PUBLISHED, ProtocolResult, learning_curve
+from raolab.core.experiments.textures import (
+    METHODS,
+    PUBLISHED,
+    ProtocolResult,
+    default_split,
+    learning_curve,
+)
 from raolab.core.imaging.banks import filter_bank
 from raolab.viz.reproduce.report import Report
 from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_outcome, read_features
@@ -17,14 +23,20 @@ from raolab.viz.scene.figure import Panel
 from raolab.viz.terminal import progress_bar
 from raolab.viz.views.textures.experiment import method_keys, method_series
 
-_SPLITS = {"random": "Random tiles train, as published", "half": "One half of each picture trains"}
+_SPLITS = {
+    "random": "Random tiles train, as published",
+    "half": "One half of each picture trains",
+    "pictures": "Whole pictures train",
+}
 
 
 def run(report: Report) -> None:
     splits, curve_splits = (3, 1) if report.quick else (100, 10)
     folder = report.textures or ROOT / "textures"
     features, skipped = read_features(folder, filter_bank("gabor24", colour=False))
-    outcomes = {split: last_outcome(features, splits, split) for split in _SPLITS}
+    usual = default_split(features.tiles)
+    kinds = dict.fromkeys(("random", "half", usual))
+    outcomes = {split: last_outcome(features, splits, split) for split in kinds}
     with progress_bar("Learning curve") as progress:
         for curve in learning_curve(features, splits=curve_splits):
             progress(curve.share)
@@ -46,12 +58,14 @@ def run(report: Report) -> None:
         | {METHODS[name]: 100 * means for name, means in curve.accuracies.items()}
     )
     report.table("accuracy", f"Accuracy in %, over {splits} splits", _accuracies(outcomes))
-    report.table("learning-curve", f"Mean accuracy in % (random splits: {curve_splits})", by_size)
+    report.table("learning-curve", f"Mean accuracy in % ({usual} splits: {curve_splits})", by_size)
     legend = method_keys(METHODS)
     learning = _plot(curve.sizes, curve.accuracies, "Training tiles a class", dots=True)
     title = f"Texture classification on {source}"
     report.figure("accuracy", title, _settling(outcomes), legend)
-    report.figure("learning-curve", title, [Panel("Random tiles train", learning)], legend)
+    report.figure(
+        "learning-curve", title, [Panel(_SPLITS[usual].partition(",")[0], learning)], legend
+    )
 
 
 def _accuracies(outcomes: Mapping[str, ProtocolResult]) -> pd.DataFrame:
@@ -65,7 +79,7 @@ def _accuracies(outcomes: Mapping[str, ProtocolResult]) -> pd.DataFrame:
 
 
 def _settling(outcomes: Mapping[str, ProtocolResult]) -> list[Panel]:
-    """Each method's running mean, on one scale for both kinds of split."""
+    """Each method's running mean, on one scale for all kinds of split."""
     means = {
         split: {name: outcome.running_mean(name) for name in METHODS}
         for split, outcome in outcomes.items()
@@ -74,6 +88,7 @@ def _settling(outcomes: Mapping[str, ProtocolResult]) -> list[Panel]:
     return [
         Panel(title, _plot(np.arange(outcomes[split].done) + 1, means[split], "Splits", least))
         for split, title in _SPLITS.items()
+        if split in outcomes
     ]
 
 

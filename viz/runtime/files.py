@@ -105,6 +105,12 @@ class Receiver:
     def __init__(self) -> None:
         self._sources: list[Source] = []
         self._received = 0
+        self._target = ""
+
+    @property
+    def target(self) -> str:
+        """The id of the drop whose files are on their way, if any are."""
+        return self._target if self._sources else ""
 
     @property
     def is_receiving(self) -> bool:
@@ -115,7 +121,7 @@ class Receiver:
         if not (chunk["opens_drop"] or self._sources):
             raise InputError("The upload was interrupted. Try it again.")
         if chunk["opens_drop"]:
-            self._sources, self._received = [], 0
+            self._sources, self._received, self._target = [], 0, drop.id
         self._received += len(chunk["bytes"])
         if max(chunk["total"], self._received) > drop.max_bytes:
             self._sources = []

@@ -83,6 +83,8 @@ class Page(State):
         #: The targets of the events that the present scene answers, and whether more will follow.
         self.touched: Sequence[str] = ()
         self.moving = False
+        #: The id of the `FileDrop` whose files are still being uploaded, if any are.
+        self.receiving = ""
         #: Whether it is a page of a published site, which reads no tables and no pictures.
         self.is_published = False
         #: The work that links and workspaces replaced, with what it waited for. The latest is last.

@@ -190,7 +190,7 @@ class Session:
 
     def _scene(self, moving: bool) -> Block:
         page = self.page
-        page.moving = moving
+        page.moving, page.receiving = moving, self._receiver.target
         page.runs.begin_scene()
         _ended = self._advance_jobs()
         with page.history.step():

@@ -101,6 +101,10 @@ class Matrix(Block):
     cells: Sequence[tuple[int, int, int, float]]
     marked: tuple[int, int] | None
     on_pick: Callable[[list[int]], None]
+    #: The places in `names`, in the order in which they are drawn.
+    order: Sequence[int]
+    #: Its cells are too small for counts, so only mistakes are numbered, in per cent of their row.
+    dense: bool
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from typing import TypeAlias
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
+from raolab.core.populations.confusion import confusion_order
 from raolab.viz.scene.blocks import Axis, Blocks, Matrix, Plot, Span, Text
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Box, Dots, Layer, Lines
 from raolab.viz.scene.palette import Colour
 
-_MAX_CLASSES = 60
+_MAX_CLASSES, _MAX_ROOMY = 60, 14
 
 
 @dataclass(frozen=True)
@@ -83,10 +84,13 @@ def confusion_matrix(
     marked: Sequence[int] | None,
     pick: Callable[[int, int], None],
     title: str,
+    *,
+    settled: bool = True,
 ) -> Blocks:
     """`counts` has true classes down and given ones across. Of many, the most confused show.
 
-    The title is for a saved figure. On a page, the caller puts a heading above.
+    The title is for a saved figure. On a page, the caller puts a heading above. Many classes
+    are sorted by their confusions, but only once the counts have `settled`, lest rows jump about.
     """
     mistakes = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
     shown = sorted(np.argsort(-mistakes, kind="stable")[:_MAX_CLASSES].tolist())
@@ -99,6 +103,11 @@ def confusion_matrix(
     if marked and len(marked) == 2 and set(marked) <= set(shown):
         mark = shown.index(marked[0]), shown.index(marked[1])
     note = "Rows are the true classes, and columns what they were taken for."
+    dense, order = len(shown) > _MAX_ROOMY, list(range(len(shown)))
+    if dense:
+        note += " Numbers are mistakes, in % of their row."
+    if dense and settled:
+        note, order = f"{note} The most confused come first.", confusion_order(part)
     if len(shown) < len(names):
         note += f" These are the {len(shown)} most confused of {len(names):,}."
     matrix = Matrix(
@@ -107,6 +116,8 @@ def confusion_matrix(
         cells,
         mark,
         lambda at: pick(shown[at[0]], shown[at[1]]),
+        order,
+        dense,
     )
     figure = Figure(
         matrix, title, legend=[Span(note)], hidden=("title", "legend"), style="column unboxed"

@@ -24,7 +24,7 @@ def plot_of(name):
 def svgs_of(name, folder):
     legend = [Span(name, 0, swatch="dot")]
     save_figure([Panel(name, plot_of(name))], folder / "a.svg", title=name, legend=legend)
-    matrix = Matrix("m", [name, "b"], [(0, 0, 1, 1.0)], None, print)
+    matrix = Matrix("m", [name, "b"], [(0, 0, 1, 1.0)], None, print, [0, 1], False)
     saved = (folder / "a.svg").read_bytes()
     figures = [Figure(each, name, legend=legend, note=name) for each in (plot_of(name), matrix)]
     return [saved, *(still_file(figure, "svg") for figure in figures)]

@@ -41,7 +41,7 @@ def test_a_saved_figure_has_its_own_words_and_all_its_panels_but_no_hint():
 
 
 def test_a_matrix_has_its_title_legend_and_note():
-    matrix = Matrix("m", ["oak", "ash"], [(0, 1, 1234, 1.0)], None, print)
+    matrix = Matrix("m", ["oak", "ash"], [(0, 1, 1234, 1.0)], None, print, [0, 1], False)
     figure = Figure(matrix, "Errors", legend=[Span("wrong", "alert", swatch="square")], note="Few.")
     assert {"Errors", "oak", "1,234", "wrong", "Few."} <= words_of(still_file(figure, "svg"))
 

@@ -63,30 +63,69 @@ export function TableView(figure, { id, style }) {
   return { element: frame, update };
 }
 
+/** A matrix never shrinks its names past reading. It scrolls, and can open over the whole window. */
 export function MatrixView(figure, { id }) {
   const grid = element("div", { className: "matrix" });
-  const update = whenChanged(({ names, cells, marked }) => {
+  const enlarge = element("button", { className: "enlarge" }, "Enlarge");
+  const pane = element("div", { className: "matrix-pane" }, grid);
+  const frame = element("div", { className: "matrix-frame" }, pane);
+  const shrink = () => pane.popover && pane.hidePopover();
+  enlarge.onclick = () => {
+    if (pane.popover) return shrink();
+    pane.popover = "auto";
+    pane.showPopover();
+    enlarge.textContent = "Close";
+  };
+  pane.ontoggle = ({ newState }) => {
+    if (newState === "open") return;
+    pane.popover = null;
+    enlarge.textContent = "Enlarge";
+  };
+  const corner = element("span", { className: "corner" }, enlarge);
+  // The names of the cell under the pointer light up, with their row and column.
+  grid.onpointerover = ({ target }) => {
+    const { row, column } = target.closest("button")?.dataset ?? {};
+    for (const name of grid.querySelectorAll(".true, .given"))
+      name.classList.toggle("lit", name.dataset.at === (name.matches(".true") ? row : column));
+  };
+  grid.onpointerleave = grid.onpointerover;
+  const content = element("div", { className: "cells" });
+  grid.append(content, corner);
+
+  const update = whenChanged(({ names, cells, marked, order, dense }) => {
     grid.style.setProperty("--size", names.length);
-    grid.classList.toggle("dense", names.length > 14);
-    const label = (name, className, area) =>
-      element("span", { className, title: name, style: `grid-area: ${area}` }, name);
+    grid.style.setProperty("--letters", Math.max(...names.map((name) => name.length)));
+    grid.classList.toggle("dense", dense);
+    const label = (at, className, area) => {
+      const name = element("span", { title: names[at] }, names[at]);
+      const strip = element("span", { className, style: `grid-area: ${area}` }, name);
+      strip.dataset.at = at;
+      return strip;
+    };
     const cell = ([row, column, count, share]) => {
-      const description = `${names[row]} taken for ${names[column]}: ${count}`;
+      const percent = Math.round(100 * share);
+      const description = `${names[row]} taken for ${names[column]}: ${count} (${percent} %)`;
       const button = element("button", { ariaLabel: description, title: description });
-      button.append(element("span", {}, count.toLocaleString("en")));
+      const number = dense ? (row !== column && percent) || "" : count.toLocaleString("en");
+      button.append(element("span", {}, number));
       button.className = `${row === column ? "right" : "wrong"} ${share > 0.55 ? "deep" : ""}`;
-      button.style.cssText = `grid-area: ${row + 1} / ${column + 2}; --share: ${share}`;
+      const area = `${order.indexOf(row) + 1} / ${order.indexOf(column) + 2}`;
+      button.style.cssText = `grid-area: ${area}; --share: ${share}`;
       button.ariaPressed = marked?.[0] === row && marked[1] === column;
-      button.onclick = () => figure.send(id, "pick", [row, column]);
+      Object.assign(button.dataset, { row, column });
+      button.onclick = () => {
+        shrink(); // What the cell holds is shown on the page behind.
+        figure.send(id, "pick", [row, column]);
+      };
       return button;
     };
     refill(
-      grid,
+      content,
       element("span", { className: "ground" }),
-      ...names.map((name, at) => label(name, "true", `${at + 1} / 1`)),
-      ...names.map((name, at) => label(name, "given", `${names.length + 1} / ${at + 2}`)),
+      ...order.map((at, place) => label(at, "true", `${place + 1} / 1 / auto / -1`)),
+      ...order.map((at, place) => label(at, "given", `1 / ${place + 2} / -1`)),
       ...cells.map(cell),
     );
   });
-  return { element: element("div", { className: "matrix-frame" }, grid), update };
+  return { element: frame, update };
 }

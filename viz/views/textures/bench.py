@@ -1,81 +1,85 @@
-"""The pictures that the classes are learnt from: chosen, read, cut into tiles and filtered."""
+"""The pictures that the classes are learnt from: read, cut into tiles and filtered."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import InitVar, dataclass, field, replace
-from typing import Any, Self
+from pathlib import PurePosixPath
+from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from raolab.core.experiments.textures import TileFeatures
+from raolab.core.experiments.textures import TileFeatures, default_split
 from raolab.core.imaging.banks import filter_bank
 from raolab.core.imaging.levels import Levels, Picture, SharedScale, to_16_bits
 from raolab.core.imaging.mosaics import corner_of
 from raolab.core.imaging.tiles import cut_tiles
-from raolab.core.io.texture_files import read_batches
-from raolab.core.steps import Steps, part
+from raolab.core.io.texture_files import Skipped
+from raolab.core.steps import Steps
 from raolab.viz.runtime.files import Source
 from raolab.viz.scene.pictures import Bitmap
 from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES, Shown
+from raolab.viz.views.textures.collection import Collection, Texture
 
-
-@dataclass(frozen=True)
-class Collection:
-    samples: tuple[str, ...] = tuple(SAMPLE_TEXTURES)
-    #: The user's files, as they came.
-    drops: tuple[tuple[Source, ...], ...] = ()
-    #: The user's word on whether a folder is one class.
-    one_class: Mapping[str, bool] = field(default_factory=dict, hash=False)
-
-    def adding(self, sources: Sequence[Source]) -> Self:
-        """A first drop of several files replaces the samples; a single file joins them."""
-        samples = self.samples if self.drops or len(sources) == 1 else ()
-        return replace(self, samples=samples, drops=(*self.drops, tuple(sources)))
+SAMPLE_FILES = {name: Source(name, path) for name, path in SAMPLE_TEXTURES.items()}
 
 
 @dataclass(eq=False)
 class Library:
+    """A collection with its files read."""
+
+    collection: Collection
+    #: The names of the classes that have pictures.
     classes: list[str] = field(default_factory=list)
-    pictures: list[Shown] = field(default_factory=list)
+    #: Class by class.
+    pictures: list[Texture] = field(default_factory=list)
     labels: list[int] = field(default_factory=list)
-    #: What was skipped or replaced.
+    by_file: dict[Source, Texture] = field(default_factory=dict)
+    #: On files that can no longer be read.
     notes: tuple[str, ...] = ()
-    #: Whether each folder of pictures that was dropped alone is one class.
-    folders: Mapping[str, bool] = field(default_factory=dict)
+
+    def titles(self) -> list[str]:
+        """Each picture's name, with its class's, since two classes may each have a 1.png."""
+        pairs = zip(self.labels, self.pictures, strict=True)
+        names = ((self.classes[label], PurePosixPath(each.name)) for label, each in pairs)
+        return [x.name if name in (x.name, x.stem) else f"{name}: {x.name}" for name, x in names]
 
 
-#: Those that some bench uses, so that other filters or tiles need not read the files again.
-_LIBRARIES = WeakValueDictionary[Collection, Library]()
-
-
-def _read(collection: Collection) -> Steps[Library]:
-    library = Library()
-    if collection.drops:
-        drops = [[(each.name, each.path) for each in drop] for drop in collection.drops]
-        own = yield from read_batches(drops, collection.one_class)
-        notes = (*own.skipped, *own.replaced)
-        library = Library(list(own.classes), [], list(own.labels), notes, own.folders)
-        for picture in own.pictures:
-            library.pictures.append(Shown(picture))
-            yield 1.0
+def read_library(collection: Collection) -> Steps[Library]:
+    library, skipped = Library(collection), Skipped()
+    groups = [(each.name, each.files) for each in collection.classes if each.files]
+    own = {name for name, _ in groups}
     for name in collection.samples:
-        library.labels.append(len(library.classes))
-        library.classes.append(f"{name} (sample)" if name in library.classes else name)
-        library.pictures.append(Shown.read(Source(name, SAMPLE_TEXTURES[name])))
-    _LIBRARIES[collection] = library
+        groups.append((f"{name} (sample)" if name in own else name, (SAMPLE_FILES[name],)))
+    for label, (name, files) in enumerate(groups):
+        library.classes.append(name)
+        for file in files:
+            with skipped.noting(file.name):
+                library.by_file[file] = file.parsed(Texture.read)
+                library.pictures.append(library.by_file[file])
+                library.labels.append(label)
+            yield label / len(groups)
+    library.notes = skipped.sentences
     return library
 
 
-def prepare(collection: Collection, bank: str, colour: bool, size: int | None) -> Steps["Bench"]:
-    library = _LIBRARIES.get(collection) or (yield from part(_read(collection), 0, 2))
+#: The features that some bench uses, so that renaming a class need not filter its tiles again.
+_FEATURES = WeakValueDictionary[object, TileFeatures]()
+
+
+def prepare(library: Library, bank: str, colour: bool, size: int | None) -> Steps["Bench"]:
     pictures = [each.picture for each in library.pictures]
     scale = SharedScale(pictures)
     levels = list(map(scale.levels, pictures))
-    names, alphas = [each.name for each in pictures], [each.alpha for each in pictures]
+    names, alphas = library.titles(), [each.alpha for each in pictures]
     tiles = cut_tiles(levels, library.labels, library.classes, size, names, alphas)
-    features = yield from part(TileFeatures.of(tiles, filter_bank(bank, colour)), 1, 2)
-    return Bench(library, features, scale, levels, of_samples=not collection.drops)
+    key = (*(each.digest for each in library.pictures), *library.labels, bank, colour, size)
+    if known := _FEATURES.get(key):
+        features = replace(known, tiles=tiles)
+    else:
+        features = yield from TileFeatures.of(tiles, filter_bank(bank, colour))
+    _FEATURES[key] = features
+    return Bench(library, features, scale, levels)
 
 
 @dataclass(eq=False)
@@ -87,10 +91,12 @@ class Bench:
     scale: SharedScale
     #: The library's pictures on that scale.
     scaled: InitVar[Sequence[Levels]]
-    of_samples: bool
 
     def __post_init__(self, scaled: Sequence[Levels]) -> None:
         self.tiles = self.features.tiles
+        self.of_samples = not self.library.collection.classes
+        self.default_split = default_split(self.tiles)
+        self.titles = self.library.titles()
         #: Each class's first tile.
         self.firsts: list[int] = np.unique(self.tiles.labels, return_index=True)[1].tolist()
         #: The class in each square of the patchwork, as two rows of three.

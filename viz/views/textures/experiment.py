@@ -96,7 +96,13 @@ class Experiment(TexturesView):
         series = [self._series(each, curve.sizes, y) for each, y in curve.accuracies.items()]
         x, y = Axis("training tiles in each class", "count"), Axis("accuracy, %")
         chart = line_chart("learning", "Accuracy against training tiles", series, x, y)
-        return uncaptioned(chart, _LEARNING, legend=method_keys(curve.accuracies))
+        keys = method_keys(curve.accuracies)
+        return uncaptioned(chart, _LEARNING, legend=keys, note=self._curve_split)
+
+    @property
+    def _curve_split(self) -> str:
+        whole = self.state.bench and self.state.bench.default_split == "pictures"
+        return "It keeps a class's pictures whole." if whole else "It uses random tiles."
 
     def _mistakes(
         self, bench: Bench, outcome: ProtocolResult, cell: tuple[int, int] | None
@@ -140,7 +146,7 @@ class Experiment(TexturesView):
         best = max(outcome.accuracies, key=outcome.mean)
         leader = f"A baseline, {METHODS[best]}, leads here. " if best in BASELINES else ""
         footnote = "*The published figures are for 40 other pictures and other filters."
-        scheme = Text(f"{leader}{outcome.scheme}", "note")
+        scheme = Text(f"{leader}{outcome.scheme}", "note", "scheme")
 
         def pick(true: int, given: int) -> None:
             state.cell = true, given
@@ -149,11 +155,16 @@ class Experiment(TexturesView):
         cell = (state.cell[0], state.cell[1]) if known else None
         pixels = "colour" if bench.features.bank.colour else "grey"
         title = f"{METHODS[self.method]}, in {pixels}, over {count(outcome.done, 'split')}"
-        matrix = confusion_matrix(outcome.confusion(self.method), classes, cell, pick, title)
+        counts, settled = outcome.confusion(self.method), not state.protocol.running
+        matrix = confusion_matrix(counts, classes, cell, pick, title, settled=settled)
         awaited = Group(
             "column grows", [Text("This follows a run that is left to finish.", "note")]
         )
-        curve = [chart, Text(_DIP, "note")] if (chart := self.learning()) else [awaited]
+        curve = (
+            [chart, Text(f"{self._curve_split} {_DIP}", "note")]
+            if (chart := self.learning())
+            else [awaited]
+        )
         mistakes = self._mistakes(bench, outcome, cell)
         return [
             Group("column", [self.accuracies(), Text(footnote, "label"), scheme, self.settling()]),
@@ -170,5 +181,6 @@ class Experiment(TexturesView):
 
     def layout(self) -> Layout:
         columns = self._columns(bench) if (bench := self.state.bench) else []
-        run = self.state.run_button(starts=True)
-        return self._layout(["split", "splits"], [run], columns, None, "thirds")
+        controls = [self.state.split_control(), self.state.control("splits")]
+        run = self.state.run_button(starts=True) if bench else None
+        return self._layout(controls, [run], columns, None, "thirds")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from raolab.viz.scene.blocks import (
     Thumbnail,
     Viewport,
 )
-from raolab.viz.scene.controls import choose
+from raolab.viz.scene.controls import Choice, choose
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout
@@ -123,6 +124,19 @@ class Method(TexturesView):
         firsts, pick = now.bench.firsts, self.state.setter("tile")
         options = zip(now.bench.tiles.classes, firsts, strict=True)
         return choose("texture", "Texture", options, firsts[now.label], pick)
+
+    def _picture_choice(self, now: Responses) -> Block | None:
+        """Among the pictures of the followed tile's class, if it has several."""
+        tiles = now.bench.tiles
+        own = np.flatnonzero(tiles.labels == now.label)
+        pictures, firsts = np.unique(tiles.pictures[own], return_index=True)
+        if len(pictures) < 2:
+            return None
+        names = [PurePosixPath(now.bench.library.pictures[at].name).name for at in pictures]
+        chosen, pick = pictures.tolist().index(tiles.pictures[now.tile]), self.state.setter("tile")
+        return Choice(
+            "class-picture", "Picture", names, chosen, lambda at: pick(int(own[firsts[at]]))
+        )
 
     @figure.of("_followed")
     def picture(self, now: Responses) -> Figure:
@@ -253,6 +267,7 @@ class Method(TexturesView):
             cut = [
                 Text("1. Cut a texture into tiles", "heading"),
                 self.texture(),
+                self._picture_choice(now),
                 Group("square", [self.picture()]),
                 Text(f"Click a tile ({now.bench.tiles.size} px).", "hint"),
                 Group("square", [tile]),
@@ -265,4 +280,5 @@ class Method(TexturesView):
             heading = Text("4. Each tile is a point, and each texture a prior", "heading")
             steps = [cut, [*self._filters(now), *fit], [heading, self.plane()]]
         columns = [Group("column", step) for step in steps]
-        return self._layout(["rule"], [self.state.run_button(starts=False)], columns, None, "steps")
+        rule, run = self.state.control("rule"), self.state.run_button(starts=False)
+        return self._layout([rule], [run], columns, None, "steps")

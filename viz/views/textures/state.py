@@ -1,47 +1,39 @@
 """What the Textures page's tabs share: the textures, their filters, the tasks and the toolbar."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from raolab.core.experiments.textures import Curve, ProtocolResult, learning_curve, run_protocol
 from raolab.core.imaging.recognition import Recogniser
 from raolab.core.io.images import SUFFIXES
-from raolab.viz.runtime.fields import (
-    File,
-    Flag,
-    Integer,
-    ListOf,
-    MapOf,
-    Maybe,
-    Option,
-    Record,
-    Subset,
-)
+from raolab.core.prose import listed
+from raolab.viz.runtime.fields import Integer, ListOf, Maybe, Option
 from raolab.viz.runtime.files import FileDrop, Source
+from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.state import Shared, State
 from raolab.viz.runtime.tasks import Job, Task
 from raolab.viz.runtime.view import View
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text
-from raolab.viz.scene.controls import Button, Menu, Picks
+from raolab.viz.scene.controls import Button, Menu
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count
-from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES
 from raolab.viz.views.common.spaces.decisions import RULE_OPTIONS
-from raolab.viz.views.textures.bench import Bench, Collection, prepare
+from raolab.viz.views.textures.bench import Bench, Library, prepare, read_library
+from raolab.viz.views.textures.collection import (
+    SAMPLES,
+    Collection,
+    Texture,
+    collection_field,
+    take_in,
+)
 
 _MAX_DROPPED_BYTES = 10**9
 _DEFAULTS = (
     "This page starts in grey, as published. The command raolab textures uses colour, "
     "unless it is given --grey."
 )
-_SAMPLES = Subset[str]({name: name for name in SAMPLE_TEXTURES}, (), label="Samples")
-_SAMPLES.name = "samples"
-_COLLECTION = Record(
-    Collection,
-    {"samples": _SAMPLES, "drops": ListOf(ListOf(File())), "one_class": MapOf(Flag(False))},
-    Collection(),
-)
+_SPLITS = {"Random tiles": "random", "Half of each picture": "half", "Whole pictures": "pictures"}
 
 
 def _fit(bench: Bench, rule: str) -> tuple[Bench, Recogniser]:
@@ -65,19 +57,20 @@ def _trace(bench: Bench, seed: int) -> Generator[object, None, Curve]:
 
 
 class TexturesState(State):
-    textures = _COLLECTION
+    textures = collection_field()
     #: The user's textures that were put aside, the latest last.
-    aside = ListOf(_COLLECTION)
+    aside = ListOf(collection_field())
     bank = Option[str]({"24 Gabor filters": "gabor24", "Rich bank (ours)": "rich"}, label="Filters")
     colour = Option[bool]({"Ignored": False, "Used": True}, label="Colour")
     tile_size = Option[int | None](
         {"Automatic": None, "128 px": 128, "64 px": 64, "32 px": 32}, label="Tile size"
     )
     rule = Option[str](RULE_OPTIONS, label="Rule")
-    split = Option[str](
-        {"Random tiles": "random", "Half of each picture": "half"},
+    #: None keeps pictures whole if a class has several, and otherwise takes random tiles.
+    split = Option[str | None](
+        {"Automatic": None, **_SPLITS},
         label="Split",
-        hint="Training on one half of each picture and testing on the other is harder",
+        hint="What trains. The further the test tiles are from it, the harder the test",
     )
     splits = Option[int]((20, 100, 500), 100, label="Splits")
     seed = Integer()
@@ -85,27 +78,67 @@ class TexturesState(State):
     tile = Maybe(Integer(), undo=False, private=True)
     cell = ListOf(Integer(), max_length=2, undo=False, private=True)
 
+    _read = Task[Library]("Reading", read_library, "_in_use", public="_only_samples")
     _prepared = Task[Bench](
-        "Filtering", prepare, "textures", "bank", "colour", "tile_size?", public="_only_samples"
+        "Filtering", prepare, "_learnable", "bank", "colour", "tile_size?", public="_only_samples"
     )
     _fitted = Task[tuple[Bench, Recogniser]](
         "Fitting", _fit, "bench", "rule", public="bench.of_samples"
     )
     protocol = Task[ProtocolResult](
-        "Testing", _test, "bench", "split", "splits", "seed", public="bench.of_samples"
+        "Testing", _test, "bench", "split_in_use", "splits", "seed", public="bench.of_samples"
     )
     curve = Task[Curve]("Learning curve", _trace, "_tested", "seed", public="bench.of_samples")
     #: Whether the experiment was under way in the last scene. If so, it goes on in any tab.
     _was_running = False
+    #: The last drop's pictures, which are thus not decoded a second time.
+    _just_read: Sequence[Texture] = ()
 
     @property
     def _only_samples(self) -> bool:
-        return not self.textures.drops
+        return not self.textures.classes
+
+    @property
+    def awaits_files(self) -> bool:
+        """Whether textures of the user's are on their way from the browser, or are being read."""
+        page = self.root
+        return isinstance(page, Page) and (
+            page.receiving == "textures"
+            or "textures" in page.waiting
+            or any(job.work is take_in for job in page.jobs)
+        )
+
+    @property
+    def _in_use(self) -> Collection | None:
+        return None if self.awaits_files else self.textures
+
+    @property
+    def _learnable(self) -> Library | None:
+        return self._read.result if self.textures.can_be_learnt else None
+
+    @property
+    def pictures(self) -> Mapping[Source, Texture] | None:
+        """Those that have been read, by their files."""
+        library = self._read.latest
+        return library and library.by_file
 
     @property
     def bench(self) -> Bench | None:
-        """The last one stays up while the next is made, or if the choices make none."""
-        return self._prepared.latest
+        """The last one stays up while the next is made, but never in the place of other pictures.
+
+        One choice of samples may stand for another, so that ticking them does not blank the page.
+        """
+        bench = self._prepared.latest
+        if bench is None or self.awaits_files or not self.textures.can_be_learnt:
+            return None
+        fits = bench.library.collection == self.textures or (
+            bench.of_samples and self._only_samples
+        )
+        return bench if fits else None
+
+    @property
+    def split_in_use(self) -> str | None:
+        return self.split or (self.bench and self.bench.default_split)
 
     @property
     def recogniser(self) -> Recogniser | None:
@@ -119,17 +152,36 @@ class TexturesState(State):
     def choose(self, textures: Collection) -> None:
         self.textures, self.tile, self.cell = textures, None, ()
 
-    def add_files(self, sources: Sequence[Source]) -> Job:
-        """The files join the textures only once they have proved usable."""
-        before, after = self.textures, self.textures.adding(sources)
+    def add_files(self, sources: Sequence[Source], key: int | None = None) -> Job:
+        """Files join the class with a `key`, or those that they suggest, once they prove usable."""
+        before = self.textures
 
-        def admit(_bench: Bench) -> Job | None:
+        def admit(found: tuple[Collection, list[Texture]]) -> Job | None:
             if self.textures != before:  # An earlier drop has ended meanwhile, say.
-                return self.add_files(sources)
+                return self.add_files(sources, key)
+            after, self._just_read = found
             self.choose(after)
+            if not after.can_be_learnt:
+                self.show_classes()
             return None
 
-        return Job("Reading", prepare, after, self.bank, self.colour, self.tile_size, then=admit)
+        return Job("Reading", take_in, before, sources, key, then=admit)
+
+    def drop(self, id: str, label: str, invitation: str, key: int | None = None) -> FileDrop:
+        return FileDrop(
+            id,
+            label,
+            partial(self.add_files, key=key),
+            invitation=invitation,
+            suffixes=tuple(SUFFIXES),
+            max_bytes=_MAX_DROPPED_BYTES,
+            multiple=True,
+        )
+
+    def show_classes(self) -> None:
+        """Go to that tab. A lesson has none."""
+        if isinstance(page := self.root, Page) and page.path == "textures":
+            page.view = "classes"
 
     def _put_aside(self) -> None:
         self.aside = (*self.aside, self.textures)
@@ -139,44 +191,72 @@ class TexturesState(State):
         """Any textures of the user's that are in use go to the back of the queue."""
         if self.aside:
             *others, latest = self.aside
-            self.aside = (self.textures, *others) if self.textures.drops else tuple(others)
+            self.aside = (self.textures, *others) if self.textures.classes else tuple(others)
             self.choose(latest)
 
-    def _folder_picks(self) -> Block | None:
-        if not (self.bench and self.textures.drops and (found := self.bench.library.folders)):
+    def _other_guess(self) -> Button | None:
+        if (guess := self.textures.guess) is None:
             return None
-        folders = {name: self.textures.one_class.get(name, one) for name, one in found.items()}
 
-        def pick(places: list[int]) -> None:
-            now = {name: at in places for at, name in enumerate(folders)}
-            changed = dict(now.items() - folders.items())
-            self.choose(replace(self.textures, one_class={**self.textures.one_class, **changed}))
+        def regroup() -> None:
+            if self.textures.guess == guess:
+                self.choose(self.textures.guessing_otherwise())
+                if not self.textures.can_be_learnt:
+                    self.show_classes()
 
-        picked = [at for at, one in enumerate(folders.values()) if one]
-        return Picks("folders", "Folders that are one class", list(folders), picked, pick)
+        label = "Make them one class" if len(guess.keys) > 1 else "Make a class of each"
+        return Button("regroup", label, regroup, hint="The pictures that you added last")
 
     def inventory(self) -> Blocks:
         """What came of the user's files, and anything that was left out."""
-        bench, own, summary = self.bench, bool(self.textures.drops), None
-        if bench and (not bench.of_samples or bench.tiles.notes):
+        if self.awaits_files and self._only_samples:
+            return []
+        bench, textures, sentences = self.bench, self.textures, []
+        if bench and (textures.classes or bench.tiles.notes):
             classes, tiles = len(bench.tiles.classes), len(bench.tiles.labels)
-            total = f"{count(classes, 'class', 'classes')}, {count(tiles, 'tile')}."
-            sentences = [total, *bench.library.notes, *bench.tiles.notes]
-            summary = Text(" ".join(sentences), "note", "inventory")
+            pictures = len(bench.library.pictures)
+            total = [
+                count(classes, "class", "classes"),
+                *[count(pictures, "picture")] * (pictures > len(bench.library.classes)),
+                count(tiles, "tile"),
+            ]
+            sentences = [f"{', '.join(total)}.", *bench.library.notes, *bench.tiles.notes]
+        elif not textures.can_be_learnt:
+            sentences = ["At least two classes need pictures."]
+        if empty := [each.name for each in textures.classes if not each.files]:
+            sentences.append(f"Still empty: {listed(empty, 4)}.")
+        sentences += textures.notes
+        summary = Text(" ".join(sentences), "note", "inventory") if sentences else None
         actions = [
-            self._folder_picks(),
-            Button("put-aside", "Put mine aside", self._put_aside) if own else None,
+            self._other_guess(),
+            Button("put-aside", "Put mine aside", self._put_aside) if textures.classes else None,
             Button("bring-back", "Bring mine back", self._bring_back) if self.aside else None,
         ]
         return [summary, Group("cluster end", actions)] if summary or any(actions) else []
 
+    def placeholder(self) -> Block:
+        """What a tab shows while there is nothing to work on."""
+        if self.awaits_files or self._read.running or self._prepared.running:
+            words = "Waiting for the textures…"
+            return Group("welcome", [Text(words, "status", "placeholder")])
+        go = Button("edit-classes", "Go to the classes", self.show_classes, primary=True)
+        words = "There is nothing to tell apart yet."
+        return Group("welcome", [Text(words, "body", "placeholder"), Group("cluster", [go])])
+
+    def split_control(self) -> Block:
+        """It shows the split in use, and offers whole pictures only where they make a difference."""
+        shown = self.split_in_use or "random"
+        several = shown == "pictures" or (self.bench and self.bench.default_split == "pictures")
+        among = {name: x for name, x in _SPLITS.items() if several or x != "pictures"}
+        return self.control("split", shown=shown, among=among)
+
     def controls(self) -> Blocks:
         def pick(names: Sequence[str]) -> None:
-            self.choose(replace(self.textures, samples=_SAMPLES.load(names)))
+            self.choose(replace(self.textures, samples=SAMPLES.load(names)))
 
         tiling = [self.control("colour"), self.control("tile_size"), Text(_DEFAULTS, "note")]
         return [
-            _SAMPLES.control(self.textures.samples, pick),
+            SAMPLES.control(self.textures.samples, pick),
             self.control("bank"),
             Menu("tiling", "Colour tiles" if self.colour else "Grey tiles", tiling),
         ]
@@ -200,23 +280,17 @@ class TexturesView(View):
 
     state = Shared(TexturesState)
 
-    def open(self, sources: Sequence[Source]) -> None:
-        self.state.choose(self.state.textures.adding(sources))
+    def open(self, sources: Sequence[Source]) -> Job:
+        return self.state.add_files(sources)
 
     def _layout(
-        self, fields: list[str], actions: Blocks, figure: Blocks, side: Blocks | None, style: str
+        self, controls: Blocks, actions: Blocks, figure: Blocks, side: Blocks | None, style: str
     ) -> Layout:
-        """The page's toolbar with this tab's own `fields` and `actions`, over its figure."""
+        """The page's toolbar with this tab's own `controls` and `actions`, over its figure."""
         state = self.state
-        drop = FileDrop(
-            "textures",
-            "Add textures",
-            state.add_files,
-            invitation="Learn from these: a class for each image or folder",
-            suffixes=tuple(SUFFIXES),
-            max_bytes=_MAX_DROPPED_BYTES,
-            multiple=True,
-        )
-        controls = [*state.controls(), *map(state.control, fields)]
-        actions, strip = [*actions, drop], state.inventory()
+        invitation = "Learn from these: a class for each image or folder"
+        actions = [*actions, state.drop("textures", "Add textures", invitation)]
+        if not figure:
+            figure, side, style = [state.placeholder()], None, "whole"
+        controls, strip = [*state.controls(), *controls], state.inventory()
         return self.arrange(controls, actions, figure, side, drawer=strip, style=style)
