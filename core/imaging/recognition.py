@@ -1,4 +1,4 @@
-"""Naming the texture under a window or in a whole picture, and how sure of it a classifier may be."""
+"""Naming the texture under a window or in a whole picture, and how sure of it one may be."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -41,7 +41,8 @@ class TileSet:
             # Different pictures may well share a blank margin.
             if (tile != tile[0, 0]).any():
                 twin = first_seen.setdefault((label, sha256(tile).digest()), at)
-                originals[originals == originals[at]] = originals[twin]
+                if originals[twin] != originals[at]:
+                    originals[originals == originals[at]] = originals[twin]
         return originals
 
     @cached_property

@@ -1,6 +1,7 @@
 """The texture experiment on vistex54, where it was designed, and on textures24, where not."""
 
 import time
+from collections import Counter
 from itertools import product
 
 import numpy as np
@@ -8,6 +9,8 @@ from skimage.filters import gabor
 
 from raolab.core.experiments.textures import METHODS, PUBLISHED, TileFeatures, run_protocol
 from raolab.core.imaging.banks import BANKS, channels, filter_bank
+from raolab.core.imaging.levels import Picture
+from raolab.core.imaging.recognition import NO_CLASS
 from raolab.core.imaging.tiles import cut_tiles
 from raolab.core.io.texture_files import list_files, read_textures
 from raolab.core.steps import finish
@@ -27,6 +30,7 @@ def run(data):
     yield from speed(data / "vistex54")
     for name in ("vistex54", "textures24"):
         yield from accuracy(data / name)
+        yield from verdicts(data / name)
 
 
 def speed(folder):
@@ -67,6 +71,29 @@ def accuracy(folder):
             if (folder.name, bank, colour, split, "joint") in TARGETS and bank == "rich":
                 lead = 100 * (outcome.mean("joint") - outcome.mean("lbp-lda"))
                 yield Result(f"{case}: joint less lbp-lda", lead, "points", at_least=0)
+
+
+def verdicts(folder):
+    """Twelve classes are learnt from their top halves, and every bottom half gets a verdict."""
+    pictures = [each.rgb for each in finish(read_textures(list_files([folder]))).pictures]
+    for bank, colour in (("gabor24", False), ("rich", True)):
+        rng, known, unknown = np.random.default_rng(0), [], []
+        for _ in range(5):
+            learnt = rng.permutation(len(pictures))[:12].tolist()
+            tiles = cut_tiles([pictures[k][:256] for k in learnt], range(12), "abcdefghijkl", 128)
+            features = finish(TileFeatures.of(tiles, filter_bank(bank, colour)))
+            judge = features.recogniser("riemannian").judge_picture
+            for k, rgb in enumerate(each[256:] for each in pictures):
+                label = finish(judge(Picture("", rgb), rgb.__getitem__)).label
+                if label is None or label == NO_CLASS:
+                    said = "mixed" if label is None else "none"
+                else:
+                    said = "right" if learnt[label] == k else "wrong"
+                (known if k in learnt else unknown).append(said)
+        case = f"{folder.name}, {bank}, {'colour' if colour else 'grey'}"
+        for kind, found in (("learnt", known), ("unknown", unknown)):
+            for said, times in sorted(Counter(found).items()):
+                yield Result(f"{case}: {kind} texture, {said}", 100 * times / len(found), "%")
 
 
 def load(folder):

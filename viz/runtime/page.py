@@ -38,7 +38,8 @@ def leaves(stored: Any, kind: type[Any] | tuple[type[Any], ...]) -> Iterator[Any
     if isinstance(stored, kind):
         yield stored
     elif isinstance(stored, dict):
-        yield from leaves(list(stored.values()), kind)
+        for each in stored.values():
+            yield from leaves(each, kind)
     elif isinstance(stored, list) and not (stored and isinstance(stored[0], int | float)):
         for each in stored:
             yield from leaves(each, kind)

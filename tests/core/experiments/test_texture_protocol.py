@@ -5,6 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from raolab.core.experiments.textures import (
     METHODS,
     TileFeatures,
+    default_split,
+    describe,
     draw_split,
     learning_curve,
     most_training,
@@ -15,6 +17,7 @@ from raolab.core.imaging.banks import filter_bank
 from raolab.core.imaging.tiles import cut_tiles
 from raolab.core.populations.rules import RULES
 from raolab.core.steps import finish
+from support.pictures import stripes as stripes_at
 from support.stripes import features_of, stripes
 
 
@@ -100,6 +103,33 @@ def test_a_half_split_cuts_each_picture_in_a_straight_line(rng):
             assert ((a.max(axis=0) < b.min(axis=0)) | (b.max(axis=0) < a.min(axis=0))).any()
         seen.add(frozenset(train))
     assert len(seen) > 15
+
+
+def test_whole_pictures_and_their_copies_never_both_train_and_test(rng):
+    a, b, c, d, e, f = (rng.integers(0, 256, (16, 8 * n), np.uint8) for n in (2, 3, 4, 2, 1, 4))
+    tiles = cut_tiles([a, b, c, a[:, :8], d, e, f], [0, 0, 0, 0, 1, 1, 2], "xyz", 8)
+    assert (default_split(tiles), list(tiles.picture_counts)) == ("pictures", [3, 2, 1])
+    assert describe(tiles, "pictures", None).endswith("an easier test: z.")
+    assert "flatters" in describe(tiles, "random", None)
+    fewest = []
+    for _ in range(30):
+        train, test = draw_split(tiles, "pictures", None, rng)
+        assert set(tiles.pictures[train]) & set(tiles.pictures[test]) == {6}
+        assert (0 in tiles.pictures[train]) == (3 in tiles.pictures[train])
+        assert set(tiles.labels[train]) == set(tiles.labels[test]) == {0, 1, 2}
+        fewest.append(np.bincount(tiles.labels[train]).min())
+    assert most_training(tiles, "pictures") == min(fewest)
+
+
+def test_by_default_knowing_a_picture_does_not_pass_for_knowing_its_class():
+    # Every picture is unlike the others, and its nearest neighbours are of other classes.
+    pictures = [stripes_at(angle, (48, 48), angle) for angle in range(0, 180, 15)]
+    tiles = cut_tiles(pictures, [0, 1, 2] * 4, "abc", 16)
+    features = finish(TileFeatures.of(tiles, filter_bank()))
+    fair, leaky = (last(features, splits=4, split=x, methods=["mixture"]) for x in (None, "random"))
+    assert fair.mean("mixture") < 0.4 < 0.55 < leaky.mean("mixture")
+    *_, curve = learning_curve(features, splits=1)
+    assert max(each[-1] for each in curve.accuracies.values()) < 0.5
 
 
 def test_the_learning_curve_grows_and_rises(rng):

@@ -17,7 +17,7 @@ from raolab.core.imaging.mosaics import solid_part
 from raolab.core.imaging.segmentation import Features, run_segmentation
 from raolab.core.imaging.segmentation.labels import NO_REGION, match_labels
 from raolab.core.io.images import read_image
-from raolab.core.io.texture_files import read_batches
+from raolab.core.io.texture_files import read_textures
 from raolab.core.steps import finish
 
 CASES = Path(__file__).parents[2] / "cases"
@@ -132,7 +132,7 @@ def test_a_set_shares_one_scale_across_drops_and_with_a_new_picture(tmp_path, rn
     # Contrast alone tells the classes apart, so a scale for each picture would lose them.
     for sd in (1, 2, 4):
         tifffile.imwrite(tmp_path / str(sd), texture(sd)[..., 0])
-    found = finish(read_batches([[(f"{sd}.tif", tmp_path / str(sd))] for sd in (1, 2, 4)], {}))
+    found = finish(read_textures([(f"{sd}.tif", tmp_path / str(sd)) for sd in (1, 2, 4)]))
     features = finish(TileFeatures.of(found.tiles(32), filter_bank()))
     assert_allclose(
         features.tiles.pixels.reshape(3, -1).std(axis=1) / features.tiles.pixels[:16].std(),

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from raolab.core.io import texture_files
-from raolab.core.io.texture_files import list_files, read_batches, read_textures
+from raolab.core.io.texture_files import list_files, look_like_one_class, read_textures
 from raolab.core.steps import finish
 
 
@@ -72,49 +72,16 @@ def test_no_pictures():
         finish(read_textures([]))
 
 
-def dropped(folder, story, **one_class):
-    """Drops are parted by |, and "name=7" is a picture of grey 7. Gives "class=grey" for each."""
-    batches = []
-    for drop in story.split("|"):
-        batches.append([])
-        for name, grey in (each.split("=") for each in drop.split()):
-            Image.new("L", (8, 8), int(grey)).save(folder / grey, "PNG")
-            batches[-1].append((f"{name}.png", folder / grey))
-    found = finish(read_batches(batches, one_class))
-    pairs = zip(found.labels, found.pictures, strict=True)
-    return " ".join(f"{found.classes[label]}={each.rgb.max()}" for label, each in pairs)
-
-
 @pytest.mark.parametrize(
-    ("story", "classes"),
+    ("names", "expected"),
     [
-        ("tex/a=1 tex/b=2 | c=3", "a=1 b=2 c=3"),
-        ("tex/a=1 tex/b=2 | more/c=3 more/d=4", "a=1 b=2 c=3 d=4"),
-        ("tex/a=1 tex/b=2 | a=3", "a=3 b=2"),
-        ("tex/a=1 tex/b=2 | tex/a=3 | a=4", "a=4 b=2"),
-        ("tex/a=1 tex/b=2 | tex/a=1 tex/b=2 tex/c=3", "a=1 b=2 c=3"),
-        ("a=1 b=2 | tex/a=1 tex/b=3", "a=1 b=3"),
-        ("a=1 b=2 | new/a=3 new/b=4", "a=1 b=2 new/a=3 new/b=4"),
-        ("bark/1=1 bark/2=2 | sand/1=3 sand/2=4", "1=1 2=2 sand/1=3 sand/2=4"),
-        ("top/a/1=1 top/b/1=2 | c/1=3 c/2=4", "a=1 b=2 c=3 c=4"),
-        ("top/a/1=1 top/b/1=2 | a/1=3 a/2=4", "a=3 b=2 a=4"),
-        ("top/a/1=1 top/b/1=2 | 1=3", "a=1 b=2 1=3"),
-        ("top/a/1=1 top/b/1=2 | a=3", "a=1 b=2 a (2)=3"),
-        ("train/a/1=1 train/b/1=2 | test/a/1=3 test/b/1=4", "a=1 b=2 a=3 b=4"),
+        ("1.png 2.png 4.png", True),
+        ("IMG_0412.JPG PXL_20240101_120000.jpg", True),
+        ("bark.png Bark-2.png", True),
+        ("0.png 45.png 90.png", False),
+        ("D1.gif D2.gif", False),
+        ("bark.png sand.png", False),
     ],
 )
-def test_a_later_drop_leaves_earlier_classes_alone(tmp_path, story, classes):
-    assert dropped(tmp_path, story) == classes
-
-
-def test_a_folder_can_be_one_class_and_later_ones_follow(tmp_path):
-    story = "bark/1=1 bark/2=2 | sand/1=3 sand/2=4"
-    assert dropped(tmp_path, story, bark=True) == "bark=1 bark=2 sand=3 sand=4"
-    assert dropped(tmp_path, story, bark=True, sand=False) == "bark=1 bark=2 1=3 2=4"
-
-
-def test_a_damaged_file_replaces_nothing(tmp_path, upload):
-    (cut := tmp_path / "cut").write_bytes(upload.read_bytes()[:200])
-    textures = finish(read_batches([[("a.png", upload)], [("a.png", cut)]], {}))
-    assert (textures.classes, textures.replaced) == (("a",), ())
-    assert "damaged" in textures.skipped[0]
+def test_files_that_are_only_counted_off_look_like_one_class(names, expected):
+    assert look_like_one_class([f"bark/{name}" for name in names.split()]) == expected

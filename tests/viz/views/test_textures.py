@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from raolab.viz.format_1 import upgrade
+from raolab.viz.runtime.files import Source
 from support.monkey import run_monkey
 from support.pictures import encoded, stripes
-from support.shared import complaint, released, reopened, shared
+from support.shared import complaint, link, released, reopened, shared
 
 FILES = [
     ("top/<b>upright/a.png", encoded(stripes(0))),
@@ -65,6 +66,7 @@ def test_a_flat_picture_can_be_followed_and_own_textures_can_be_put_aside(remote
 
 
 def test_a_cell_opens_its_tiles_and_a_tile_leads_to_the_method(remote):
+    remote.view.state.splits = 5
     remote.choose("view", "The experiment")
     matrix = remote.find("confusion")
     row, column, count, _ = next(cell for cell in matrix["cells"] if cell[0] != cell[1])
@@ -108,12 +110,9 @@ def test_drops_add_up_and_each_good_one_can_be_undone():
     remote = shared("textures")
     remote.upload("textures", *folder("first", 0, 90))
     remote.upload("textures", *folder("second", 30, 60))
-    assert classes(remote) == ["0", "30", "60", "90"]
     remote.upload("textures", ("0.png", encoded(stripes(5))))
-    assert classes(remote) == ["0", "30", "60", "90"]
-    assert "Replaced by a later file: first/0.png." in remote.text("inventory")
+    assert classes(remote) == ["0", "90", "30", "60", "0 (2)"]
     remote.send("undo", "press")
-    assert "Replaced" not in remote.text("inventory")
     remote.send("undo", "press")
     assert classes(remote) == ["0", "90"]
     remote.send("undo", "press")
@@ -126,10 +125,11 @@ def test_drops_add_up_and_each_good_one_can_be_undone():
 def test_folders_become_classes_and_a_workspace_keeps_the_drops():
     remote = shared("textures")
     remote.upload("textures", *folder("upright", 0, 5))
-    remote.send("folders", "set", [0])
+    remote.send("regroup", "press")
     remote.upload("textures", *folder("level", 90, 95))
     remote.upload("textures", ("slant.png", encoded(stripes(45))))
-    assert classes(remote) == ["level", "slant", "upright"]
+    remote.choose("view", "The method")
+    assert classes(remote) == ["upright", "level", "slant"]
     other = reopened(remote)
     assert (classes(other), complaint(other)) == (classes(remote), "")
 
@@ -160,6 +160,7 @@ def test_a_displaced_picture_can_be_had_back(remote):
 
 
 def test_the_results_say_whether_colour_was_used(remote):
+    remote.view.state.splits = 2
     remote.choose("view", "The experiment")
     assert "in grey" in remote.text("splits-done")
     remote.choose("colour", "Used")
@@ -206,6 +207,113 @@ def test_the_experiment_goes_on_in_another_tab_and_can_be_stopped_there(remote):
     assert remote.find("run")["label"] == "Run again"
 
 
+def held(collection):
+    return {each.name: [file.name for file in each.files] for each in collection.classes}
+
+
+def own(remote):
+    return held(remote.view.state.textures)
+
+
+def numbered(degrees, *numbers, folder=""):
+    return [(f"{folder}{n}.png", encoded(stripes(degrees, seed=n))) for n in numbers]
+
+
+def test_classes_are_made_named_filled_and_removed_and_each_step_can_be_undone():
+    remote = shared("textures")
+    remote.choose("view", "Classes")
+    steps = [
+        lambda: remote.send("new-class", "press"),
+        lambda: remote.send("name-0", "enter", " <b>upright "),
+        lambda: remote.upload("fill-0", *numbered(0, 1, 2)),
+        lambda: remote.send("new-class", "press"),
+        lambda: remote.upload("fill-1", *numbered(90, 1)),
+        lambda: remote.upload("fill-1", ("1.png", encoded(stripes(90, seed=5)))),
+        lambda: remote.choose("move-picture", "<b>upright"),
+        lambda: remote.send("remove-picture", "press"),
+        lambda: remote.send("remove-class", "press"),
+    ]
+    seen = [own(remote)]
+    for step in steps:
+        assert step() == ""
+        seen.append(own(remote))
+    assert seen[6] == {"<b>upright": ["1.png", "2.png"], "Class 1": ["1.png", "1.png"]}
+    assert seen[7] == {"<b>upright": ["1.png", "2.png", "1.png"], "Class 1": ["1.png"]}
+    assert (seen[8]["Class 1"], list(seen[9])) == ([], ["<b>upright"])
+    for at in range(8, -1, -1):
+        remote.send("undo", "press")
+        assert own(remote) == seen[at]
+        if at in (6, 8):
+            assert own(reopened(remote)) == seen[at]
+            assert own(shared("textures", link(remote))) == {}
+    assert len(remote.find("samples")["picked"]) == 12
+
+
+def test_a_name_must_be_there_and_free(remote):
+    remote.choose("view", "Classes")
+    before = own(remote)
+    assert "Another class" in remote.send("name-0", "enter", "level")
+    assert "needs a name" in remote.send("name-0", "enter", " ")
+    assert own(remote) == before
+
+
+def test_pictures_find_a_class_that_is_renamed_while_they_are_read(remote):
+    remote.choose("view", "Classes")
+    state = remote.view.state
+    remote.session.act(state.add_files(state.textures.classes[1].files, 0))
+    remote.send("name-0", "enter", "renamed")
+    assert len(own(remote)["renamed"]) == 3
+
+
+def test_two_folders_may_each_have_a_first_picture_and_a_second_drop_brings_what_is_new():
+    remote = shared("textures")
+    remote.upload("textures", *numbered(0, 1, 2, folder="bark/"))
+    assert remote.page.view == "classes"
+    remote.upload("textures", *numbered(90, 1, 2, folder="sand/"))
+    remote.upload("textures", *numbered(0, 1, 3, folder="bark/"))
+    assert own(remote) == {
+        "bark": ["bark/1.png", "bark/2.png", "bark/3.png"],
+        "sand": ["sand/1.png", "sand/2.png"],
+    }
+    assert "Here already, and not added: bark/1.png." in remote.text("inventory")
+    remote.view.state.splits = 2
+    remote.choose("view", "The experiment")
+    split = remote.find("split")
+    assert split["options"][split["chosen"]] == "Whole pictures"
+    assert "No picture does both" in remote.text("scheme")
+
+
+def test_the_samples_are_neither_shown_nor_run_while_own_textures_come():
+    remote = shared("textures", patient=False)
+    remote.choose("view", "The experiment")
+    files = folder("set", 0, 40, 90)
+    for at, (name, content) in enumerate(files):
+        flags = {"opens_drop": at == 0, "opens_file": True, "ends_drop": at == 2}
+        remote.send("textures", "upload", {"name": name, "bytes": content, "total": 1, **flags})
+        assert at == 2 or not (remote.all("Progress") or remote.all("Plot") or remote.all("Table"))
+    while not remote.all("Matrix"):
+        assert remote.ask() == ""
+        assert not (bench := remote.view.state.bench) or not bench.of_samples
+    assert remote.find("confusion")["names"] == ["0", "40", "90"]
+    remote.send("run", "press")
+
+
+@pytest.mark.parametrize(
+    ("pixels", "words"),
+    [
+        (stripes(0, (300, 400), 9), "looks like <b>upright."),
+        (stripes(45, seed=9), "looks like none of the classes."),
+        (np.full((256, 256), 128, np.uint8), "looks like none of the classes."),
+        (np.hstack([stripes(0, seed=8), stripes(90, seed=9)]), "No one class fits"),
+        (stripes(0, (20, 20)), "no verdict"),
+    ],
+)
+def test_a_whole_picture_gets_a_verdict(remote, pixels, words):
+    remote.choose("view", "Try a picture")
+    remote.upload("subject-drop", ("new.png", encoded(pixels)))
+    assert words in remote.text("whole-verdict")
+
+
 def test_a_released_link_opens():
     remote = released("textures", "link")
     assert classes(remote) == ["asphalt", "metal", "planks"]
@@ -218,11 +326,51 @@ def test_a_released_workspace_opens():
     assert remote.rows("verdict")[0][0] == "secret 60"
 
 
-def test_released_drops_and_textures_put_aside_are_upgraded():
-    stored = {
-        "textures put aside": {"samples": ["lawn"], "own": ["a", "b", "c"]},
-        "drops of textures put aside": {"starts": [2], "one class": [["top", True]]},
-        "shown": 3,
-    }
-    aside = {"samples": ["lawn"], "drops": [["a", "b"], ["c"]], "one_class": {"top": True}}
-    assert upgrade("textures", stored) == {"aside": [aside], "window.texture": 2}
+def released_drops(tmp_path, story, **one_class):
+    """Drops are parted by |, and "name=7" is a picture of grey 7. Gives the upgraded page."""
+    files, starts = [], []
+    for drop in story.split("|"):
+        starts.append(len(files))
+        for name, grey in (each.split("=") for each in drop.split()):
+            content = encoded(np.full((8, 8), int(grey), np.uint8))
+            (tmp_path / grey).write_bytes(content[:45] if grey == "0" else content)
+            files.append(Source(f"{name}.png", tmp_path / grey))
+    drops = {"starts": starts, "one class": list(one_class.items())}
+    stored = {"textures": {"samples": [], "own": files}, "drops of textures": drops, "shown": 2}
+    return upgrade("textures", stored)
+
+
+def greys(collection):
+    classes = collection["classes"]
+    return " ".join(f"{each['name']}={x.path.name}" for each in classes for x in each["files"])
+
+
+@pytest.mark.parametrize(
+    ("story", "used", "replaced"),
+    [
+        ("tex/a=1 tex/b=2 | more/c=3 more/d=4", "a=1 b=2 c=3 d=4", ""),
+        ("tex/a=1 tex/b=2 | tex/a=3 | a=4", "a=4 b=2", "a=1 a=3"),
+        ("a=1 b=2 | tex/a=1 tex/b=3", "a=1 b=3", "a=1 b=2"),
+        ("a=1 b=2 | new/a=3 new/b=4", "a=1 b=2 new/a=3 new/b=4", ""),
+        ("top/a/1=1 top/b/1=2 | c/1=3 c/2=4", "a=1 b=2 c=3 c=4", ""),
+        ("top/a/1=1 top/b/1=2 | a/1=3 a/2=4", "a=3 a=4 b=2", "a=1"),
+        ("top/a/1=1 top/b/1=2 | a=3", "a=1 a (2)=3 b=2", ""),
+        ("a=1 b=2 | a=0", "a=1 b=2", ""),
+    ],
+)
+def test_released_drops_keep_their_classes_and_what_they_replaced(tmp_path, story, used, replaced):
+    page = released_drops(tmp_path, story)
+    assert greys(page["textures"]) == used
+    assert "".join(map(greys, page.get("aside", []))) == replaced
+
+
+def test_released_folders_that_are_one_class_and_the_picture_on_show_stay(tmp_path):
+    page = released_drops(tmp_path, "sand/1=1 sand/2=2 | bark/1=3 bark/2=4", sand=True)
+    assert (greys(page["textures"]), page["window.texture"]) == ("bark=3 bark=4 sand=1 sand=2", 3)
+
+
+def test_released_textures_that_were_put_aside_stay_aside(tmp_path):
+    (tmp_path / "7").write_bytes(encoded(stripes(0)))
+    stored = {"textures put aside": {"samples": ["lawn"], "own": [Source("a.png", tmp_path / "7")]}}
+    (aside,) = upgrade("textures", stored)["aside"]
+    assert (aside["samples"], greys(aside)) == (["lawn"], "a=7")

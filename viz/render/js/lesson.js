@@ -46,7 +46,12 @@ export function EntryView(figure, { id, label, button }) {
   const show = whenChanged((value) => {
     if (!input.matches(":focus")) input.value = value;
   });
-  return { element: form("cluster", send, ...parts), update: ({ value }) => show(value) };
+  function update({ value }) {
+    show(value);
+    // Without a button, text that was refused or undone must not seem to stand.
+    if (!button && figure.settled && !input.matches(":focus")) input.value = value;
+  }
+  return { element: form("cluster", send, ...parts), update };
 }
 
 export function OptionsView(figure, { id }) {

@@ -45,7 +45,7 @@ class Classes(TexturesView):
         self.chosen, self.picture = place, None
 
     def _thumbnail(self, file: Source | None) -> Bitmap:
-        found = (self.state.pictures or {}).get(file) if file else None
+        found = self.state.pictures.get(file) if file else None
         return found.thumbnail if found else _BLANK
 
     def _new_class(self) -> None:
@@ -113,7 +113,7 @@ class Classes(TexturesView):
             "toolbar naming", [Entry(f"name-{one.key}", "Name", one.name, rename), buttons]
         )
         if not one.files:
-            return [head, Text("It has no pictures yet. Add some, or drop them on the page.")]
+            return [head, Text("It has no pictures yet. Add some, or drop them here.")]
         at = min(self.picture or 0, len(one.files) - 1)
         start = at - at % _PAGE
         thumbnails = [
@@ -148,7 +148,7 @@ class Classes(TexturesView):
         if one.name not in tiles.classes:
             return f"{pictures}, with too few tiles of {tiles.size} px. The class is left out."
         label = tiles.classes.index(one.name)
-        cut = count(np.count_nonzero(tiles.labels == label), "tile")
+        cut = count(int((tiles.labels == label).sum()), "tile")
         advice = "" if tiles.picture_counts[label] > 1 else f" {_WHY_SEVERAL}"
         return f"{pictures}, cut into {cut} of {tiles.size} px.{advice}"
 
@@ -198,4 +198,4 @@ class Classes(TexturesView):
             else self._sample(samples[chosen - len(own)])
         )
         columns = [Group("column", [self._cards(chosen)]), Group("column editor", side)]
-        return self._layout([], actions, columns, None, "wider-side roster")
+        return self._layout([], actions, columns, None, "wider-side")

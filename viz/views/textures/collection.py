@@ -1,6 +1,6 @@
 """The classes that the user has made, and how dropped files join them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from itertools import count
@@ -114,8 +114,11 @@ class Collection:
         check_class_count(after.classes)
         return replace(after, notes=self.notes)
 
-    def adding(self, files: Sequence[Source]) -> Self:
-        """With pictures in the classes that their names suggest. No earlier picture changes."""
+    def adding(self, files: Sequence[Source], copies: Container[Source] = ()) -> Self:
+        """With pictures in the classes that their names suggest. No earlier picture changes.
+
+        The `copies` among them are not added, though their names help to tell the folders apart.
+        """
         names = [file.name for file in files]
         folder, found = texture_files.only_folder(names), class_names(names)
         if not any(is_folder for _, is_folder in found):
@@ -124,10 +127,11 @@ class Collection:
                 or 2 * sum(len(each.files) > 1 for each in self.classes) > len(self.classes)
                 or texture_files.look_like_one_class(names)
             )
-            return self._sorting(files, folder, together=together)
+            return self._sorting([x for x in files if x not in copies], folder, together=together)
         groups: dict[tuple[str, bool], list[Source]] = {}
         for file, named in zip(files, found, strict=True):
-            groups.setdefault(named, []).append(file)
+            if file not in copies:
+                groups.setdefault(named, []).append(file)
         check_class_count(groups)
         after = self
         for (name, is_folder), members in groups.items():
@@ -171,14 +175,13 @@ def take_in(
     # A folder that is dropped again brings only what is new in it.
     held = {read[x].digest for x in (target.files if target else earlier) if x in read}
     usable = [file for file in files[len(earlier) :] if file in read]
-    copies = [file.name for file in usable if read[file].digest in held]
-    notes = [
-        *skipped.sentences,
-        *[f"Here already, and not added: {listed(copies, 4)}."] * bool(copies),
-    ]
-    if not (new := [file for file in usable if read[file].digest not in held]):
+    copies = {file: file.name for file in usable if read[file].digest in held}
+    notes = list(skipped.sentences)
+    if copies:
+        notes.append(f"Here already, and not added: {listed(list(copies.values()), 4)}.")
+    if not (new := [file for file in usable if file not in copies]):
         raise InputError(" ".join(["No new picture was found.", *notes]))
-    after = before.filling(target, new) if target else before.adding(new)
+    after = before.filling(target, new) if target else before.adding(usable, copies)
     check_class_count(after.classes)
     # A first drop takes the samples' place, unless it is a single picture.
     samples = before.samples if before.classes or len(new) == 1 else ()

@@ -48,10 +48,7 @@ def method_series(method: str, x: Indices, y: Floats, width: float, dots: bool =
 class Experiment(TexturesView):
     name, tab, order = "textures.experiment", "The experiment", 2
     title = "Which rule knows its textures?"
-    lead = (
-        "Train on half of the tiles, test on the others, and repeat. Click a method to see its "
-        "mistakes."
-    )
+    lead = "Train on one half, test on the other, and repeat. Click a method to see its mistakes."
 
     method = Option[str](list(METHODS), "riemannian", undo=False)
 

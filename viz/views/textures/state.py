@@ -117,10 +117,10 @@ class TexturesState(State):
         return self._read.result if self.textures.can_be_learnt else None
 
     @property
-    def pictures(self) -> Mapping[Source, Texture] | None:
+    def pictures(self) -> Mapping[Source, Texture]:
         """Those that have been read, by their files."""
         library = self._read.latest
-        return library and library.by_file
+        return library.by_file if library else {}
 
     @property
     def bench(self) -> Bench | None:
@@ -138,7 +138,7 @@ class TexturesState(State):
 
     @property
     def split_in_use(self) -> str | None:
-        return self.split or (self.bench and self.bench.default_split)
+        return self.split or (self.bench.default_split if self.bench else None)
 
     @property
     def recogniser(self) -> Recogniser | None:
@@ -244,7 +244,7 @@ class TexturesState(State):
         return Group("welcome", [Text(words, "body", "placeholder"), Group("cluster", [go])])
 
     def split_control(self) -> Block:
-        """It shows the split in use, and offers whole pictures only where they make a difference."""
+        """It shows the split in use, and offers whole pictures only if a class has several."""
         shown = self.split_in_use or "random"
         several = shown == "pictures" or (self.bench and self.bench.default_split == "pictures")
         among = {name: x for name, x in _SPLITS.items() if several or x != "pictures"}

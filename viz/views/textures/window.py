@@ -18,7 +18,7 @@ from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text, Thu
 from raolab.viz.scene.controls import Choice
 from raolab.viz.scene.exact import ExactValues, Quantity
 from raolab.viz.scene.figure import Figure, uncaptioned
-from raolab.viz.scene.layers import Area, Drag, Handle, Label, Layer, Lines
+from raolab.viz.scene.layers import Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count, number, probability
 from raolab.viz.scene.palette import Colour
@@ -195,7 +195,8 @@ class Window(TexturesView):
 def _in_words(bench: Bench, verdict: Verdict) -> str:
     classes = bench.tiles.classes
     if verdict.label == NO_CLASS:
-        return f"This picture looks like none of the classes. The nearest is {classes[verdict.closest]}."
+        nearest = classes[verdict.closest]
+        return f"This picture looks like none of the classes. The nearest is {nearest}."
     if verdict.label is not None:
         return f"This picture looks like {classes[verdict.label]}."
     names = ["something else" if k == NO_CLASS else classes[k] for k, _ in verdict.tally]
@@ -204,7 +205,7 @@ def _in_words(bench: Bench, verdict: Verdict) -> str:
 
 def _tally(bench: Bench, verdict: Verdict) -> list[Span]:
     key = [
-        Span(f"none of the classes: {votes}", "ink", swatch="hatch")
+        Span(f"none of the classes: {votes}", "ink", swatch="dashes")
         if k == NO_CLASS
         else Span(f"{bench.tiles.classes[k]}: {votes}", k, swatch="dot")
         for k, votes in verdict.tally[:_MAX_KEYED]
@@ -215,13 +216,13 @@ def _tally(bench: Bench, verdict: Verdict) -> list[Span]:
 
 
 def _vote_layers(verdict: Verdict, size: int) -> list[Layer]:
-    """A frame in each tile, in the colour of its vote. A tile that is like no class is hatched."""
+    """A frame in each tile, in the colour of its vote. It is dashed for a vote for none."""
     layers: list[Layer] = []
     for k, _ in verdict.tally:
         corners = verdict.corners[verdict.votes == k] + 0.04 * size
         frames = [square(row, column, 0.92 * size) for row, column in corners]
         if k == NO_CLASS:
-            layers.append(Area(frames, "panel", hatched=True, outline="panel"))
+            layers.append(Lines(frames, "panel", width=1.5, dash=(5, 5)))
         else:
             layers += [Lines(frames, "panel", width=3.5, alpha=0.7), Lines(frames, k, width=2)]
     return layers
@@ -275,7 +276,7 @@ def _verdict(bench: Bench, judgement: Judgement, seen: Bitmap) -> Blocks:
         Table("evidence", ["Band", "share of the lead in score"], rows),
     ]
     heading = Text("Under the window", "heading")
-    doubt = Text("It is unlike every class. These are only the nearest.", "alert", "unlike")
+    doubt = Text("These are the nearest, but none fits.", "alert", "unlike")
     window = section(
         heading, Group("trio", pictures), classes, doubt if judgement.is_unlike else None
     )
