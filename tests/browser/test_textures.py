@@ -50,6 +50,23 @@ def test_a_folder_opens_from_the_command_line_and_by_a_drop(visit, tmp_path):
     visitor.page.get_by_text("3 classes").wait_for()
 
 
+def test_a_class_is_made_with_buttons_and_outlasts_a_reload(visit, tmp_path):
+    (tmp_path / "1.png").write_bytes(encoded(stripes(0)))
+    visitor = visit("textures")
+    visitor.press("Classes")
+    visitor.press("New class")
+    name = visitor.page.get_by_role("textbox", name="Name")
+    name.fill("bark")
+    visitor.drop("fill-0", tmp_path / "1.png")
+    name.blur()
+    visitor.settle()
+    name.fill("")
+    name.blur()
+    expect(name).to_have_value("bark")
+    visitor.page.reload()
+    expect(visitor.block("class-0")).to_have_text("bark\n1 picture")
+
+
 def test_every_tried_picture_stays_listed(visit, tmp_path):
     visitor, names = visit("textures"), ["a.png", "b.png", "c.png"]
     visitor.press("Try a picture")

@@ -12,6 +12,7 @@ import pytest
 from raolab.viz.render.files import animation_file, still_file
 from raolab.viz.runtime import recording
 from raolab.viz.scene.blocks import Camera, Matrix, Span, Viewport
+from raolab.viz.scene.chart import confusion_matrix
 from raolab.viz.scene.figure import Figure, Panel
 from raolab.viz.scene.layers import Box
 from support.films import NAME, NOTE, SENTENCE, Race, Walk, frames_of
@@ -44,6 +45,14 @@ def test_a_matrix_has_its_title_legend_and_note():
     matrix = Matrix("m", ["oak", "ash"], [(0, 1, 1234, 1.0)], None, print, [0, 1], False)
     figure = Figure(matrix, "Errors", legend=[Span("wrong", "alert", swatch="square")], note="Few.")
     assert {"Errors", "oak", "1,234", "wrong", "Few."} <= words_of(still_file(figure, "svg"))
+
+
+def test_a_large_matrix_is_saved_with_its_worst_pair_first_and_its_mistakes_in_per_cent():
+    names, counts = [f"class {k}" for k in range(16)], 200 * np.eye(16, dtype=int)
+    counts[9, [9, 12]] = 126, 74
+    svg = still_file(confusion_matrix(counts, names, None, print, "Errors")[1], "svg")
+    assert re.findall(r"<!-- class (\d+) -->", svg.decode())[:3] == ["9", "12", "0"]
+    assert "37" in words_of(svg) and "200" not in words_of(svg)
 
 
 def test_a_figure_is_saved_as_the_user_has_framed_it():
