@@ -170,7 +170,7 @@ def _draw_matrix(matrix: Matrix, axes: Axes) -> None:
         full = np.array(colors.to_rgb(LIGHT["accent" if row == column else "alert"]))
         shades[row, column] = 1 - (0.12 + 0.88 * share) * (1 - full)
         if not matrix.dense or (row != column and share >= 0.005):
-            text = f"{100 * share:.0f}" if matrix.dense else f"{count:,}"
+            text = str(int(100 * share + 0.5)) if matrix.dense else f"{count:,}"
             ink = LIGHT["panel" if share > 0.55 else "ink"]
             axes.text(column, row, text, color=ink, size=7, ha="center", va="center")
     edges = np.arange(size + 1) - 0.5

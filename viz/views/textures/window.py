@@ -31,7 +31,7 @@ _MAX_OFFERED = 500
 _RUNNERS_UP = 3
 _BANDS_FOR, _BANDS_AGAINST = 6, 2
 _FAMILIAR = "The classifier learnt from these very pixels."
-_SAME_SCALE = "It should be at the same scale as the textures."
+_CAUTION = "A similar texture can pass for a class, above all in grey."
 _MAX_KEYED = 6
 
 
@@ -49,7 +49,7 @@ def _judge_picture(bench: Bench, recogniser: Recogniser, picture: Shown) -> Step
 class Window(TexturesView):
     name, tab, order = "textures.window", "Try a picture", 3
     title = "Which texture is this?"
-    lead = "Drop a picture of your own for a verdict, and drag the window to look closer."
+    lead = "Drop a picture, at the same scale as the textures. Drag the window to look closer."
 
     album = Part(Album)
     #: While none of the album is shown: 0 for the patchwork, and then the textures' own pictures.
@@ -181,7 +181,7 @@ class Window(TexturesView):
     def layout(self) -> Layout:
         picture, verdict, _ = self._judged()
         fair = Text(f"{_FAMILIAR} Drop another for a fair test.", "hint")
-        note = Text(_SAME_SCALE, "note") if self.album.source else fair
+        note = Text(_CAUTION, "note") if self.album.source else fair
         tools = [self.subject(), self.album.back_button(), self.control("votes"), note]
         drop = picture_drop(
             "subject-drop", "Open a picture", "Classify this picture", Shown.read, self._admit
