@@ -105,7 +105,7 @@ def confusion_matrix(
     note = "Rows are the true classes, and columns what they were taken for."
     dense, order = len(shown) > _MAX_ROOMY, list(range(len(shown)))
     if dense:
-        note += " Numbers are mistakes, in % of their row."
+        note = "Rows are the true classes. Numbers are mistakes, in % of their row."
     if dense and settled:
         note, order = f"{note} The most confused come first.", confusion_order(part)
     if len(shown) < len(names):

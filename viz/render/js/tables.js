@@ -63,6 +63,12 @@ export function TableView(figure, { id, style }) {
   return { element: frame, update };
 }
 
+/** Names in a long list tend to differ at their ends, so a long one loses its middle. */
+function elided(name) {
+  const letters = [...name];
+  return letters.length > 14 ? [...letters.slice(0, 6), "…", ...letters.slice(-6)].join("") : name;
+}
+
 /** A matrix never shrinks its names past reading. It scrolls, and can open over the whole window. */
 export function MatrixView(figure, { id }) {
   const grid = element("div", { className: "matrix" });
@@ -97,7 +103,7 @@ export function MatrixView(figure, { id }) {
     grid.style.setProperty("--letters", Math.max(...names.map((name) => name.length)));
     grid.classList.toggle("dense", dense);
     const label = (at, className, area) => {
-      const name = element("span", { title: names[at] }, names[at]);
+      const name = element("span", { title: names[at] }, dense ? elided(names[at]) : names[at]);
       const strip = element("span", { className, style: `grid-area: ${area}` }, name);
       strip.dataset.at = at;
       return strip;
