@@ -8,7 +8,7 @@ from raolab.core.arrays import Floats, Indices
 _NEIGHBOURS, _PULL = 3, 4.0
 
 
-def mistake_shares(counts: Indices) -> Floats:
+def _mistake_shares(counts: Indices) -> Floats:
     """Each cell's share of its row, with zeros on the diagonal."""
     shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     np.fill_diagonal(shares, 0)
@@ -20,7 +20,7 @@ def confusion_order(counts: Indices) -> list[int]:
 
     It is greedy, and our own. Classes without mistakes come last, in their given order.
     """
-    shares = mistake_shares(counts)
+    shares = _mistake_shares(counts)
     links, order, left = shares + shares.T, list[int](), list(range(len(counts)))
     while left:
         to_last = links[np.ix_(left, order[-_NEIGHBOURS:])].max(axis=1, initial=0)

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 
@@ -66,7 +68,7 @@ def test_a_flat_picture_can_be_followed_and_own_textures_can_be_put_aside(remote
 
 
 def test_a_cell_opens_its_tiles_and_a_tile_leads_to_the_method(remote):
-    remote.view.state.splits = 5
+    remote.view.state.splits = 20
     remote.choose("view", "The experiment")
     matrix = remote.find("confusion")
     row, column, count, _ = next(cell for cell in matrix["cells"] if cell[0] != cell[1])
@@ -160,7 +162,7 @@ def test_a_displaced_picture_can_be_had_back(remote):
 
 
 def test_the_results_say_whether_colour_was_used(remote):
-    remote.view.state.splits = 2
+    remote.view.state.splits = 20
     remote.choose("view", "The experiment")
     assert "in grey" in remote.text("splits-done")
     remote.choose("colour", "Used")
@@ -276,8 +278,12 @@ def test_two_folders_may_each_have_a_first_picture_and_a_second_drop_brings_what
         "sand": ["sand/1.png", "sand/2.png"],
     }
     assert "Here already, and not added: bark/1.png." in remote.text("inventory")
-    remote.view.state.splits = 2
+    remote.patient = False
     remote.choose("view", "The experiment")
+    while not remote.all("Matrix"):
+        assert remote.ask() == ""
+        time.sleep(0.01)
+    remote.send("run", "press")
     split = remote.find("split")
     assert split["options"][split["chosen"]] == "Whole pictures"
     assert "No picture does both" in remote.text("scheme")
@@ -294,6 +300,7 @@ def test_the_samples_are_neither_shown_nor_run_while_own_textures_come():
     while not remote.all("Matrix"):
         assert remote.ask() == ""
         assert not (bench := remote.view.state.bench) or not bench.of_samples
+        time.sleep(0.01)
     assert remote.find("confusion")["names"] == ["0", "40", "90"]
     remote.send("run", "press")
 
