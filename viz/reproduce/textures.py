@@ -20,7 +20,7 @@ from raolab.viz.reproduce.texture_runs import PUBLISHED_NOTE, describe, last_out
 from raolab.viz.scene.blocks import Axis, Plot
 from raolab.viz.scene.chart import line_chart
 from raolab.viz.scene.figure import Panel
-from raolab.viz.terminal import progress_bar
+from raolab.viz.terminal import last_with_progress
 from raolab.viz.views.textures.experiment import method_keys, method_series
 
 _SPLITS = {
@@ -37,9 +37,8 @@ def run(report: Report) -> None:
     usual = default_split(features.tiles)
     kinds = dict.fromkeys(("random", "half", usual))
     outcomes = {split: last_outcome(features, splits, split) for split in kinds}
-    with progress_bar("Learning curve") as progress:
-        for curve in learning_curve(features, splits=curve_splits):
-            progress(curve.share)
+    curves = learning_curve(features, splits=curve_splits)
+    curve = last_with_progress("Learning curve", curves, lambda each: each.share)
 
     source = folder.resolve().name if report.textures else "the bundled samples"
     notes = [

@@ -110,8 +110,9 @@ export function MatrixView(figure, { id }) {
     };
     const cell = ([row, column, count, share]) => {
       const percent = Math.round(100 * share);
-      const description = `${names[row]} taken for ${names[column]}: ${count} (${percent} %)`;
-      const button = element("button", { ariaLabel: description, title: description });
+      const description = `${names[row]} taken for ${names[column]}: ${count}`;
+      const title = `${description} (${percent} %)`;
+      const button = element("button", { ariaLabel: description, title });
       const number = dense ? (row !== column && percent) || "" : count.toLocaleString("en");
       button.append(element("span", {}, number));
       button.className = `${row === column ? "right" : "wrong"} ${share > 0.55 ? "deep" : ""}`;
