@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 FOLDER = Path(__file__).parent / "benchmarks"
-PEERS = ("color_matcher", "geomstats", "psutil", "pyriemann", "studenttmixture")
+PEERS = ("color_matcher", "geomstats", "psutil", "pyriemann", "ruptures", "studenttmixture")
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("bench_*.py")), ids=lambda path: path.stem)

@@ -52,20 +52,26 @@ def _value(remote, node, action, generator):
     return [item] if action in ("hover", "pick") else []
 
 
+def _possible(remote, avoid):
+    return [
+        (node, field.removeprefix("on_"))
+        for node in nodes(remote.answer["scene"], avoid)
+        for field, offered in node.items()
+        if field.startswith("on_")
+        and offered
+        and node.get("enabled", True)
+        and node["type"] not in ("Keeper", "Entry", "Options")
+        and field not in ("on_upload", "on_follow")
+    ]
+
+
 def run_monkey(remote, seed, moves, avoid=()):
     """Yield each move, with the notice that it caused."""
     generator = np.random.default_rng(seed)
     for _ in range(moves):
-        possible = [
-            (node, field.removeprefix("on_"))
-            for node in nodes(remote.answer["scene"], avoid)
-            for field, offered in node.items()
-            if field.startswith("on_")
-            and offered
-            and node.get("enabled", True)
-            and node["type"] not in ("Keeper", "Entry", "Options")
-            and field not in ("on_upload", "on_follow")
-        ]
+        if not _possible(remote, avoid):
+            remote.wait()
+        possible = _possible(remote, avoid)
         node, action = possible[generator.integers(len(possible))]
         move = (node["id"], action, *_value(remote, node, action, generator))
         yield move, remote.send(*move)

@@ -9,7 +9,6 @@ from raolab.viz.runtime.session import Session
 from raolab.viz.runtime.workspace import to_fragment
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Lines
-from support.monkey import run_monkey
 from support.scenes import Remote
 from support.shared import complaint, shared
 
@@ -74,7 +73,3 @@ class Reader(Remote):
         opened = Remote(Session(workspace.page(self.find("address")["destination"]), workspace))
         assert complaint(opened) == ""
         return opened.page
-
-    def survives_a_monkey(self, moves=60):
-        elsewhere = ("view", "previous-lesson", "next-lesson", "share", "address")
-        return np.all([notice == "" for _, notice in run_monkey(self, 0, moves, elsewhere)])

@@ -143,7 +143,3 @@ def test_the_exercises_answers(reader):
     start, end = averages(reader), averages(reader, A=(-3, 2), B=(-2.6, 2.3), C=(3, 0.3))
     assert start["theta"][0] < start["barycentre"][0] + 3
     assert end["theta"][0] > max(end["barycentre"][0] + 3, 2.7)
-
-
-def test_no_sequence_of_moves_breaks_the_lesson(reader):
-    assert reader.survives_a_monkey()

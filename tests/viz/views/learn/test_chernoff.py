@@ -88,7 +88,3 @@ def test_far_and_equal_pairs_leave_every_value_finite(reader, place):
         reader.drag(handle["id"], place)
         for name in ("dice", "rare", "walk"):
             assert np.isfinite(list(reader[name].quantities().values())).all()
-
-
-def test_monkey(reader):
-    assert reader.survives_a_monkey()

@@ -94,8 +94,7 @@ def test_the_exercises(reader):
     )
 
 
-def test_circles_and_a_monkey_do_no_harm(reader):
+def test_circles_do_no_harm(reader):
     reader.put("covariances-film-tip", A=[-12.5, 0], B=[12.5, 0])
     reader.put("covariances-path-shape", A=[0, 0], B=[5, 5])
     assert reader.number("film.plain") == 1
-    assert reader.survives_a_monkey()

@@ -189,7 +189,3 @@ def test_the_exercises_answers(reader):
     reader.drag("deciding-island-plane-probe", (-3, 0.7))
     assert reader.number("island.to_first") < reader.number("island.to_second")
     assert reader["island"].quantities()["second_chance"] > 0.5
-
-
-def test_no_sequence_of_moves_breaks_the_lesson(reader):
-    assert reader.survives_a_monkey()

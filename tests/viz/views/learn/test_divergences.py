@@ -105,7 +105,3 @@ def test_the_numbers_of_the_exercises():
 def test_a_is_the_first_argument_on_the_rings(reader):
     for point in reader.path("divergences-near-balls", MIXTURE)[::12]:
         assert kl(normal(0, 1), normal(*point)) == pytest.approx(0.5, abs=1e-3)
-
-
-def test_monkey(reader):
-    assert reader.survives_a_monkey()

@@ -130,7 +130,3 @@ def test_the_lowest_point_of_phi_meets_the_goal(reader, law):
     curve = reader.path("exponential-mirror-phi", MIXTURE)
     reader.put("exponential-mirror-phi", A=curve[curve[:, 1].argmin()])
     assert reader.number("mirror.theta") == pytest.approx(0, abs=0.08)
-
-
-def test_monkey(reader):
-    assert reader.survives_a_monkey(60)

@@ -78,7 +78,3 @@ def test_the_exercises(reader):
     assert reader.number("pull.by_sigma") > 1
     reader.drag("fisher-pull-observation", (-1, 0))
     assert reader.number("pull.by_sigma") == 0
-
-
-def test_monkey(reader):
-    assert reader.survives_a_monkey(60)

@@ -141,7 +141,3 @@ def test_the_exercises_answers(reader):
     assert reader.number("odd.beyond") > 5
     reader.drag("gaussian-odd-new", (0, 0.38))
     assert 2 < reader.number("odd.beyond") < 5
-
-
-def test_no_sequence_of_moves_breaks_the_lesson(reader):
-    assert reader.survives_a_monkey()

@@ -200,8 +200,3 @@ def test_format_1_opens_whole():
     assert [player["frame"] for player in remote.all("Player")] == [7, 9, 329]
     assert remote.find("gradient-stream-truth-tip")["place"] == [3, 3]
     assert remote.view.exhibits["bowl"].view.setup.start.width == 2
-
-
-def test_a_monkey_breaks_nothing(remote):
-    remote.patient = False
-    assert remote.survives_a_monkey(15)

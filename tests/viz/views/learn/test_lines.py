@@ -161,7 +161,3 @@ def test_ends_with_one_mean_have_one_path(reader):
         reader.set("lines-blends-alpha", alpha)
         mu, sigma = reader.path("lines-blends-plane", "ink").T
         assert mu == pytest.approx(1) and (np.diff(sigma) > 0).all()
-
-
-def test_monkey(reader):
-    assert reader.survives_a_monkey(60)

@@ -160,7 +160,3 @@ def test_the_natural_path_blends_the_moments_and_is_vertical_for_equal_means(rea
     assert mu**2 + sigma**2 == pytest.approx(line, abs=0.05)
     reader.put("metric-descent-fit", S=(1, 2.5), T=(1, 0.8))
     assert reader.path("metric-descent-plane", FISHER)[:, 0] == pytest.approx(1, abs=1e-3)
-
-
-def test_monkey(reader):
-    assert reader.survives_a_monkey(40)

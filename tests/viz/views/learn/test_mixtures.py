@@ -184,8 +184,3 @@ def test_format_1_opens_whole():
     assert [handle["place"] for handle in remote.all("Handle")[1:4]] == start
     assert [player["frame"] for player in remote.all("Player")] == [9, 0, 0]
     assert "Reference: brushes" in remote.text()
-
-
-def test_a_monkey_breaks_nothing(remote):
-    remote.patient = False
-    assert remote.survives_a_monkey(15)

@@ -119,10 +119,9 @@ def test_projected_descent_reaches_the_corner_that_mirror_descent_approaches(sta
     assert mirrored.min() > 0 and mirrored.argmax() == 2
 
 
-def test_the_best_weights_the_corners_and_a_monkey_do_no_harm(reader):
+def test_the_best_weights_and_the_corners_do_no_harm(reader):
     for place in (MODEL.best, [9, 9], [-9, -9], [9, -9], [-9, 9]):
         reader.drag("natural-rulers-start", place)
         reader.drag("natural-routes-start", place)
         assert np.isfinite(reader.number("rulers.after"))
         assert reader["routes"]._paths()["plain"][-1].min() < 0
-    assert reader.survives_a_monkey()

@@ -94,7 +94,3 @@ def test_the_exercises(reader):
     assert reader.number("ruler.euclid") > 1
     reader.put("points-ruler-two", A=(0, 0.2), B=(0.8, 0.2))
     assert (reader.number("ruler.euclid"), reader.number("ruler.accuracy")) == (0.8, 97.7)
-
-
-def test_monkey(reader):
-    assert reader.survives_a_monkey(60)

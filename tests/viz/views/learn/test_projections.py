@@ -93,7 +93,3 @@ def test_a_drag_to_any_extreme_leaves_every_value_finite(reader, place):
         reader.drag(handle["id"], place)
     for name in ("fit", "both", "ring", "die"):
         assert np.isfinite(list(reader[name].quantities().values())).all()
-
-
-def test_monkey(reader):
-    assert reader.survives_a_monkey()

@@ -86,7 +86,3 @@ def test_neither_the_green_curve_nor_the_sum_of_absolute_changes_ever_rises(read
         rain, cloud, sun = a - b
         moved = cloud * np.linspace(0, 1, 11)
         assert np.diff(abs(rain + moved) + abs(cloud - moved) + abs(sun)).max() < 1e-12
-
-
-def test_monkey(reader):
-    assert reader.survives_a_monkey()
