@@ -38,7 +38,8 @@ def leaves(stored: Any, kind: type[Any] | tuple[type[Any], ...]) -> Iterator[Any
     if isinstance(stored, kind):
         yield stored
     elif isinstance(stored, dict):
-        yield from leaves(list(stored.values()), kind)
+        for each in stored.values():
+            yield from leaves(each, kind)
     elif isinstance(stored, list) and not (stored and isinstance(stored[0], int | float)):
         for each in stored:
             yield from leaves(each, kind)
@@ -83,6 +84,8 @@ class Page(State):
         #: The targets of the events that the present scene answers, and whether more will follow.
         self.touched: Sequence[str] = ()
         self.moving = False
+        #: The id of the `FileDrop` whose files are still being uploaded, if any are.
+        self.receiving = ""
         #: Whether it is a page of a published site, which reads no tables and no pictures.
         self.is_published = False
         #: The work that links and workspaces replaced, with what it waited for. The latest is last.

@@ -103,6 +103,10 @@ class Matrix(Block):
     cells: Sequence[tuple[int, int, int, float]]
     marked: tuple[int, int] | None
     on_pick: Callable[[list[int]], None]
+    #: The places in `names`, in the order in which they are drawn.
+    order: Sequence[int]
+    #: Its cells are too small for counts, so only mistakes are numbered, in per cent of their row.
+    dense: bool
 
 
 @dataclass(frozen=True)
@@ -135,6 +139,8 @@ class Axis:
     label: str = ""
     #: Along "decades", places are the decimal logarithms of the values that the ticks show.
     scale: Literal["linear", "log", "count", "decades"] = "linear"
+    #: Places with their texts, such as dates, which stand in the place of round numbers across.
+    marks: tuple[tuple[float, str], ...] = ()
 
 
 @dataclass(frozen=True)
