@@ -60,20 +60,7 @@ def complete(table: Table, **given: Any) -> Recipe:
     if "count" in given:
         given.setdefault("shape", "long")
     if counted := _frequency_table(survey):
-        # It stands unless the user has said something that contradicts it.
-        agreed = all(
-            given.get(x) in (None, getattr(counted, x)) for x in ("shape", "values", "count")
-        )
-        keys = {*given.get("population", counted.population), given.get("label", counted.label)}
-        free = given.keys() <= {"shape", "values", "count", "population", "label", "families"}
-        if agreed and free and not keys & {*counted.values, counted.count}:
-            named = (
-                {}
-                if given.keys() & {"population", "label"}
-                else {"label": counted.label, "population": counted.population}
-            )
-            found = {"shape": "long", "values": counted.values, "count": counted.count, **named}
-            given = {name: value for name, value in found.items() if value} | given
+        given = _left_open(counted, given) | given
     if "shape" not in given:
         if given.keys() & {"sds", "sizes", "sd_divisor"}:
             given["shape"] = "summary"
@@ -161,6 +148,21 @@ def _frequency_table(survey: Survey) -> Recipe | None:
         return None
     named = _named_rows(survey, [value, count], [])
     return replace(named, values=(value,), count=count)
+
+
+def _left_open(counted: Recipe, given: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a proposed frequency table, or none if the user has contradicted it."""
+    found = {"shape": "long", "values": counted.values, "count": counted.count}
+    keys = {*given.get("population", ()), given.get("label"), given.get("group")}
+    if (
+        any(given.get(name, value) != value for name, value in found.items())
+        or not given.keys() <= {*found, "population", "label", "group", "families", "transform"}
+        or keys & {*counted.values, counted.count}
+    ):
+        return {}
+    if not given.keys() & {"population", "label"}:
+        found |= {"population": counted.population, "label": counted.label}
+    return {name: value for name, value in found.items() if value}
 
 
 def _shape(survey: Survey) -> Shape:

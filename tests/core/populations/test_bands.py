@@ -20,7 +20,7 @@ from raolab.core.populations.band_fits import band_fits
 from raolab.core.populations.rules import RULES
 from raolab.core.populations.study import ModelOptions, Study
 from raolab.viz.cli import main
-from raolab.viz.site.preparation import reduce
+from raolab.viz.site.preparation import _without_rows, reduce
 from support.tables import drawn, drinks
 
 
@@ -241,6 +241,8 @@ def test_a_class_of_one_and_an_unlabelled_population_are_predicted_by_the_whole_
     own, fresh = study.predict().posteriors, study.predict(populations).posteriors
     np.testing.assert_allclose(own[12:], fresh[12:], atol=1e-4)
     assert own[:12].argmax(axis=1).tolist() == labels[:12].tolist()
+    published = _without_rows(study, reduce(study.populations))
+    np.testing.assert_allclose(published.predict().posteriors, own)
 
 
 @pytest.mark.parametrize("values", [[0, 1, 2, 3, 5, 8, 13], ["no", "perhaps", "yes"]])
