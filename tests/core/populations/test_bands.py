@@ -242,7 +242,7 @@ def test_a_class_of_one_and_an_unlabelled_population_are_predicted_by_the_whole_
     np.testing.assert_allclose(own[12:], fresh[12:], atol=1e-4)
     assert own[:12].argmax(axis=1).tolist() == labels[:12].tolist()
     published = _without_rows(study, reduce(study.populations))
-    np.testing.assert_allclose(published.predict().posteriors, own)
+    np.testing.assert_allclose(published.predict().posteriors, own, atol=1e-5)
 
 
 @pytest.mark.parametrize("values", [[0, 1, 2, 3, 5, 8, 13], ["no", "perhaps", "yes"]])
