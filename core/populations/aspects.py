@@ -123,6 +123,8 @@ def _thinned(
 
 
 def _of_rows(channels: dict[int, Floats], starts: Indices) -> Statistics:
+    if not channels:
+        return {}
     values, runs = _end_to_end(np.stack(list(channels.values())), starts)
     mean, sd, n = moments(values, runs)
     shape = _l_moment_ratios(standardised(values, runs), runs, n)
