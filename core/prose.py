@@ -10,6 +10,11 @@ def listed(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
+def joined(names: Sequence[str]) -> str:
+    """All the names, as in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def unknown(kind: str, name: str, known: Collection[str]) -> str:
     """Says that there is no such name, and gives the nearest that there is, or else the choice."""
     opening = f"There is no {kind} called {shortened(name, 60)!r}."

@@ -32,6 +32,14 @@ def flattened(matrices: Floats) -> Floats:
     return matrices.reshape(*matrices.shape[:-2], matrices.shape[-1] ** 2)
 
 
+def calvo_oller(means: Floats, covariances: Floats) -> Floats:
+    """Each normal law N(μ, Σ) as the covariance matrix [[Σ + μμᵀ, μ], [μᵀ, 1]]."""
+    extended = np.c_[means, np.ones(len(means))]
+    matrices: Floats = extended[:, :, None] * extended[:, None]
+    matrices[:, :-1, :-1] += covariances
+    return matrices
+
+
 def inverses(points: Floats) -> Floats:
     return flattened(np.asarray(np.linalg.inv(as_matrices(points)), np.float64))
 

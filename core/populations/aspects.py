@@ -99,7 +99,7 @@ def _in_batches(
         rows, starts = batch.packed()
         if sizes is not None:
             rows = _thinned(rows, starts, sizes[done : done + len(batch)], generator)
-        numbers = {at: values for at, values in enumerate(rows) if at not in samples.categories}
+        numbers = {at: rows[at] for at in samples.numeric}
         parts.append(measure(numbers, starts))
         done += len(batch)
         yield done / len(samples)

@@ -7,11 +7,14 @@ over. Temperature scaling undoes that, and changes no decision.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 
 from raolab.core.arrays import Floats, Indices, Mask, take
+from raolab.core.errors import InputError
 from raolab.core.populations.folds import split, subsample_classes
 from raolab.core.populations.rules.base import Rule
 from raolab.core.steps import Steps
@@ -33,6 +36,7 @@ _TRUSTED = 20
 #: The edges of the bins in which confidence is compared with accuracy.
 BIN_EDGES = np.linspace(0, 1, 6)
 
+Priors = Literal["equal", "frequency"]
 #: Fits a rule to points, labels that count from 0, and sizes.
 Fitter = Callable[[Floats, Indices, Floats | None], Rule]
 
@@ -80,6 +84,20 @@ def reliability(confidences: Floats, right: Mask) -> Reliability:
     return Reliability(
         counts, np.bincount(bins, confidences) / counts, np.bincount(bins, right) / counts
     )
+
+
+def class_priors(priors: str | ArrayLike, counts: Indices) -> Floats:
+    """The probabilities that `priors` stand for, among classes of these `counts`."""
+    named = {"equal": np.ones(len(counts)), "frequency": counts}
+    given = named.get(priors, ()) if isinstance(priors, str) else priors
+    weights = np.asarray(given)
+    one_a_class = weights.shape == counts.shape and np.issubdtype(weights.dtype, np.number)
+    if not one_a_class or not (np.isfinite(weights) & (weights > 0)).all():
+        raise InputError(
+            f"priors must be 'equal', 'frequency' or {len(counts)} positive numbers, "
+            f"not {priors!r}."
+        )
+    return np.asarray(weights / weights.sum(), dtype=np.float64)
 
 
 def calibrate(

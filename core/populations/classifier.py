@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from raolab.core.arrays import Floats, Indices
 from raolab.core.errors import InputError
 from raolab.core.geometry.halfplane import as_points
-from raolab.core.populations.calibration import calibrate
+from raolab.core.populations.calibration import calibrate, class_priors
 from raolab.core.populations.rules import fit_rule
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.shrinkage import Shrinkage
@@ -145,20 +145,6 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         if sizes is not None and sizes.min() <= 1:
             raise InputError(f"A population's n must be above 1, but one is {sizes.min():g}.")
         return as_points(bands[..., :2]), sizes
-
-
-def class_priors(priors: str | ArrayLike, counts: Indices) -> Floats:
-    """The probabilities that an estimator's `priors` stand for."""
-    named = {"equal": np.ones(len(counts)), "frequency": counts}
-    given = named.get(priors, ()) if isinstance(priors, str) else priors
-    weights = np.asarray(given)
-    one_a_class = weights.shape == counts.shape and np.issubdtype(weights.dtype, np.number)
-    if not one_a_class or not (np.isfinite(weights) & (weights > 0)).all():
-        raise InputError(
-            f"priors must be 'equal', 'frequency' or {len(counts)} positive numbers, "
-            f"not {priors!r}."
-        )
-    return np.asarray(weights / weights.sum(), dtype=np.float64)
 
 
 def _width(layout: Layout) -> int:

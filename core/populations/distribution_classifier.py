@@ -17,7 +17,7 @@ from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
 from raolab.core.io.frames import as_samples
 from raolab.core.populations.blend import Blend
-from raolab.core.populations.classifier import class_priors
+from raolab.core.populations.calibration import class_priors
 from raolab.core.steps import Result, Steps, finish
 
 

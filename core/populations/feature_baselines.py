@@ -7,7 +7,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices, row_blocks
 from raolab.core.errors import check_choice
-from raolab.core.populations.samples import Samples
+from raolab.core.populations.samples import PaddedMoments, Samples
 from raolab.core.steps import Steps
 
 #: What each is called in prose.
@@ -48,37 +48,24 @@ def _log_sd(sds: Floats) -> Floats:
 
 
 def _describe(batch: Samples) -> Floats:
-    place = np.arange(batch.lengths.max())
-    within = place < batch.lengths[:, None]
-    rows = np.where(within, batch.starts[:, None] + place, 0)
-    values = np.where(within[:, None], np.stack([x[rows] for x in batch.channels], axis=1), np.nan)
-    numeric = [at for at in range(len(batch.channels)) if at not in batch.categories]
+    values = batch.padded()
     with np.errstate(invalid="ignore", divide="ignore"):
-        columns = _of_numbers(values[:, numeric])
+        columns = _of_numbers(PaddedMoments(values[:, batch.numeric]))
         for at, names in batch.categories.items():
             known = np.isfinite(values[:, at]).sum(axis=1)
             columns += [(values[:, at] == code).sum(axis=1) / known for code in range(len(names))]
     return np.column_stack(columns)
 
 
-def _of_numbers(values: Floats) -> list[Floats]:
-    """The features of values (populations, channels, rows), in which NaN is missing."""
-    known = ~np.isnan(values)
-    counts, ranked = known.sum(axis=2), np.sort(values, axis=2)
-    places = np.maximum(counts - 1, 0)[..., None] * np.r_[0, QUANTILES, 1]
-    below, above = (
-        np.take_along_axis(ranked, rounded(places).astype(np.intp), axis=2)
-        for rounded in (np.floor, np.ceil)
-    )
-    quantiles = (below + places % 1 * (above - below))[..., 1:-1]
-    means = np.where(known, values, 0).sum(axis=2) / counts
-    varies = below[..., -1] > below[..., 0]
-    centred = np.where(known & varies[..., None], values - means[..., None], 0)
-    norms = np.sqrt(np.vecdot(centred, centred))
-    unit = (centred / np.where(varies, norms, 1)[..., None])[:, :_MAX_CORRELATED]
+def _of_numbers(found: PaddedMoments) -> list[Floats]:
+    least, *quantiles, greatest = np.moveaxis(found.quantiles(np.r_[0, QUANTILES, 1]), 2, 0)
+    # Equal values have no spread, whatever the rounding of their mean leaves.
+    varies, missing = greatest > least, np.where(found.counts > 0, 0, np.nan)
+    norms = np.where(varies, found.sds * np.sqrt(found.counts), np.inf)
+    unit = (found.deviations / norms[..., None])[:, :_MAX_CORRELATED]
     first, second = np.triu_indices(unit.shape[1], 1)
     correlations = (unit @ unit.mT)[:, first, second]
-    return [means, _log_sd(norms / np.sqrt(counts)), correlations, *np.moveaxis(quantiles, 2, 0)]
+    return [found.means + missing, _log_sd(found.sds * varies + missing), correlations, *quantiles]
 
 
 def baseline_posteriors(

@@ -5,12 +5,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from raolab.core.populations.study import Predictions, Study
+from raolab.core.populations.band_fits import family_notes
+from raolab.core.populations.population_set import describe_left_out
+from raolab.core.populations.study import Predictions, Study, cautions
 
 PARAMETERS_SCALE = (
     "Saved parameters keep the 2014 paper's scale. For Fisher–Rao units, multiply γ by √2, and a "
     "dispersion or scatter matrix by 2."
 )
+
+
+def notes(study: Study) -> list[str]:
+    """What was left out of the study's table, and what else to know about the fit."""
+    left_out = map(describe_left_out, study.populations.left_out)
+    return [*left_out, *cautions(study), *family_notes(study.populations)]
 
 
 def parameters_note(study: Study) -> str:

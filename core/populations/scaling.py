@@ -11,7 +11,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.errors import InputError
-from raolab.core.geometry.covariances import Covariances, flattened
+from raolab.core.geometry.covariances import Covariances, calvo_oller, flattened
 from raolab.core.geometry.halfplane import SQRT2, distance
 from raolab.core.populations.aspects import correlations
 from raolab.core.populations.population_set import PopulationSet
@@ -108,20 +108,18 @@ def why_not_joint(sets: Sequence[PopulationSet]) -> str:
 
 
 def _embedded(points: Floats, pairs: Floats, sizes: Indices) -> Floats:
-    """[[Σ + μμᵀ, μ], [μᵀ, 1]], with each correlation shrunk by m/(n + m) for m bands."""
+    """The Calvo–Oller matrices, with each correlation shrunk by m/(n + m) for m bands."""
     count, bands, _ = points.shape
-    matrices, (rows, columns) = np.zeros((count, bands + 1, bands + 1)), np.triu_indices(bands, 1)
-    matrices[:, rows, columns] = matrices[:, columns, rows] = pairs
-    within = matrices[:, :-1, :-1]
+    within, (rows, columns) = np.zeros((count, bands, bands)), np.triu_indices(bands, 1)
+    within[:, rows, columns] = within[:, columns, rows] = pairs
     # Correlations from different rows, where values are missing, may fit no covariance as they are.
     least = np.asarray(np.linalg.eigvalsh(within), np.float64)[:, 0]
     within *= (sizes / (sizes + bands) / np.maximum(-least, 1))[:, None, None]
     within += np.eye(bands)
     # No distance depends on the bands' origins and units, so these are chosen to save digits.
     origin, unit = np.median(points, axis=0).T
-    sds, means = points[..., 1] / unit, np.c_[(points[..., 0] - origin) / unit, np.ones(count)]
-    within *= sds[:, :, None] * sds[:, None, :]
-    return flattened(matrices + means[:, :, None] * means[:, None, :])
+    means, sds = (points[..., 0] - origin) / unit, points[..., 1] / unit
+    return flattened(calvo_oller(means, within * (sds[:, :, None] * sds[:, None, :])))
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from raolab.core.arrays import Floats, Indices, Mask, row_blocks, take
 from raolab.core.errors import InputError
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.populations.blend import Blend
-from raolab.core.populations.calibration import Calibration
+from raolab.core.populations.calibration import Calibration, Priors, class_priors
 from raolab.core.populations.clustering import Clustering, cluster
 from raolab.core.populations.odd_ones import OddOnes
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
@@ -33,8 +33,6 @@ from raolab.core.populations.stand_ins import matched, stand_in_notes
 from raolab.core.populations.validation import Validation, cross_validate
 from raolab.core.prose import listed
 from raolab.core.steps import Steps, finish, part
-
-Priors = Literal["equal", "frequency"]
 
 _DRAWS = 2000
 
@@ -134,8 +132,7 @@ class Study:
         if classes:
             known = np.flatnonzero(labels != UNLABELLED)
             points, own, sizes = points[known], labels[known], take(sizes, known)
-            counts = np.bincount(own) if model.priors == "frequency" else np.ones(own.max() + 1)
-            priors = counts / counts.sum()
+            priors = class_priors(model.priors, np.bincount(own))
             # With one class there is nothing to weigh.
             name = model.rule if len(priors) > 1 else model.drawn_rule
             fit = fit_predictor(name, seen, known, own, priors, model.shrinkage, judge_own=True)

@@ -15,12 +15,12 @@ from raolab.core.io.options import ReadOptions, Recipe
 from raolab.core.io.recipe import carry_over, complete, without_label
 from raolab.core.io.tables import Precedent, Table, parse_table, read_table
 from raolab.core.populations import reports
-from raolab.core.populations.band_fits import family_notes, with_fits
+from raolab.core.populations.band_fits import with_fits
+from raolab.core.populations.calibration import Priors
 from raolab.core.populations.feature_baselines import BASELINES
-from raolab.core.populations.population_set import describe_left_out
 from raolab.core.populations.predictor import AUTO, STUDY_RULES
 from raolab.core.populations.rules.shrinkage import Shrinkage
-from raolab.core.populations.study import ModelOptions, Predictions, Priors, Study, cautions
+from raolab.core.populations.study import ModelOptions, Predictions, Study
 from raolab.core.prose import unknown
 from raolab.core.steps import finish
 
@@ -63,9 +63,7 @@ class TableModel:
 
     @property
     def notes(self) -> list[str]:
-        populations = self.study.populations
-        left_out = map(describe_left_out, populations.left_out)
-        return [*left_out, *cautions(self.study), *family_notes(populations)]
+        return reports.notes(self.study)
 
     def predictions(
         self, table: TableLike | None = None, reading: ReadOptions = _WORK_IT_OUT

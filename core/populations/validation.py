@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices, take
 from raolab.core.errors import InputError, check_choice
-from raolab.core.populations.calibration import Reliability, reliability
+from raolab.core.populations.calibration import Priors, Reliability, class_priors, reliability
 from raolab.core.populations.feature_baselines import BASELINES, baseline_posteriors, features
 from raolab.core.populations.folds import Split, split, subsample_classes
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
@@ -111,7 +111,7 @@ def cross_validate(
     rules: Sequence[str],
     *,
     shrinkage: Shrinkage = "auto",
-    priors: Literal["equal", "frequency"] = "equal",
+    priors: Priors = "equal",
     repeats: int = 5,
     folds: int = 5,
     random_state: int = 0,
@@ -175,15 +175,15 @@ def cross_validate(
         # The probabilities are kept from the first usable repeat alone.
         first = not any(map(is_usable, range(repeat)))
         for in_train, in_test in each.folds:
-            counts = np.bincount(labels[in_train], minlength=labels.max() + 1).astype(np.float64)
+            counts = np.bincount(labels[in_train], minlength=labels.max() + 1)
             capped |= counts.max() > most_trained
             train = subsample_classes(most_trained, np.flatnonzero(in_train), labels, generator)
             test = np.flatnonzero(in_test & chosen & (counts[labels] > 0))
             present = np.flatnonzero(counts)
-            weights = counts[present] if priors == "frequency" else np.ones(len(present))
             for number, rule in enumerate(rules):
                 if len(test) and len(present) > 1:
-                    work = predict(rule, rows[train], rows[test], weights / weights.sum(), first)
+                    shares = class_priors(priors, counts[present])
+                    work = predict(rule, rows[train], rows[test], shares, first)
                     chances = yield from part(work, done, steps)
                     guesses[number, repeat, test] = present[chances.argmax(axis=1)]
                     if first:

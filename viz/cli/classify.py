@@ -15,12 +15,12 @@ from raolab.core.io.options import Recipe
 from raolab.core.io.output import write_file
 from raolab.core.io.recipe import carry_over
 from raolab.core.populations import reports
-from raolab.core.populations.band_fits import family_notes, with_fits
+from raolab.core.populations.band_fits import with_fits
 from raolab.core.populations.feature_baselines import BASELINES
 from raolab.core.populations.population_set import describe_left_out
 from raolab.core.populations.predictor import AUTO, STUDY_RULES
 from raolab.core.populations.stand_ins import stand_in_notes
-from raolab.core.populations.study import ModelOptions, Predictions, Study, below_rate, cautions
+from raolab.core.populations.study import ModelOptions, Predictions, Study, below_rate
 from raolab.core.prose import listed
 from raolab.viz.cli.columns import add_column_options, columns_of, print_columns, recipe_of
 from raolab.viz.cli.common import check_outputs, existing, rate
@@ -131,8 +131,7 @@ def _summary(
     options: argparse.Namespace,
 ) -> dict[str, Any]:
     populations, judged = study.populations, predicted.populations
-    notes = [*map(describe_left_out, populations.left_out), *cautions(study)]
-    notes += family_notes(populations)
+    notes = reports.notes(study)
     if options.predict:
         notes += [f"In the new file, {describe_left_out(each)}" for each in judged.left_out]
         notes += [f"In the new file, {note}" for note in stand_in_notes(judged)]

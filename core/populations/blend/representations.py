@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raolab.core.arrays import Floats, Indices, Mask
-from raolab.core.geometry.covariances import Covariances, flattened
-from raolab.core.populations.blend.thinning import padded, size_batches, thinned
-from raolab.core.populations.samples import Samples
+from raolab.core.geometry.covariances import Covariances, calvo_oller, flattened
+from raolab.core.populations.blend.thinning import size_batches, thinned
+from raolab.core.populations.samples import PaddedMoments, Samples
 from raolab.core.steps import Steps
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -50,29 +50,6 @@ class Scale:
 
 def _median(values: Floats, otherwise: float) -> float:
     return float(np.median(values)) if len(values) else otherwise
-
-
-class _Moments:
-    """Of scaled rows (populations, channels, rows), with NaN for those that are not there."""
-
-    def __init__(self, values: Floats) -> None:
-        self.values, self.known = values, ~np.isnan(values)
-        self.counts = self.known.sum(axis=-1)
-        #: The rows that have a value in any channel.
-        self.present: Mask = np.asarray(self.known.any(axis=1))
-        self.divisors = np.maximum(self.counts, 1)
-        self.means = np.where(self.known, values, 0).sum(axis=-1) / self.divisors
-        self.deviations = np.where(self.known, values - self.means[..., None], 0)
-        self.sds = np.sqrt(np.vecdot(self.deviations, self.deviations) / self.divisors)
-
-    def quantiles(self) -> Floats:
-        ordered = np.sort(self.values, axis=-1)
-        places = (self.divisors[..., None] - 1) * _LEVELS
-        low, high = (
-            np.take_along_axis(ordered, end(places).astype(np.intp), axis=-1)
-            for end in (np.floor, np.ceil)
-        )
-        return np.asarray(np.nan_to_num(low + places % 1 * (high - low)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,9 +92,9 @@ class NumericRepresentations:
         self.scale = Scale.fit(list(reference.packed()[0]))
         values = np.full((len(some), len(samples.channels), kept.max()), np.nan)
         for batch in size_batches(reference):
-            rows = thinned(self.scale(padded(reference.take(batch))), kept[batch])
+            rows = thinned(self.scale(reference.take(batch).padded()), kept[batch])
             values[batch, :, : rows.shape[-1]] = rows
-        found = _Moments(values)
+        found = PaddedMoments(values)
         self.floors = _FLOOR * np.array([_median(sds[sds > 1e-9], 1) for sds in found.sds.T])
         sds = np.hypot(found.sds, self.floors)
         self.origin, self.units = found.means.mean(axis=0), sds.mean(axis=0)
@@ -137,9 +114,9 @@ class NumericRepresentations:
 
     def __call__(self, samples: Samples, sizes: Indices) -> dict[str, Floats]:
         """Of a batch of populations, each thinned to at most its given size."""
-        values = self.scale(padded(samples))
-        found = _Moments(thinned(values, sizes) if (sizes < samples.lengths).any() else values)
-        sds, quantiles = np.hypot(found.sds, self.floors), found.quantiles()
+        values = self.scale(samples.padded())
+        found = PaddedMoments(thinned(values, sizes) if (sizes < samples.lengths).any() else values)
+        sds, quantiles = np.hypot(found.sds, self.floors), np.nan_to_num(found.quantiles(_LEVELS))
         standard, present = found.deviations / sds[..., None], found.present
         # A channel that a population lacks looks typical.
         logs = np.log(np.where(found.counts > 0, sds, self.units))
@@ -165,19 +142,18 @@ class NumericRepresentations:
         coordinates["joint shape"] = self.cells[1].roots(standard, present)
         return coordinates
 
-    def _histograms(self, found: _Moments) -> Floats:
+    def _histograms(self, found: PaddedMoments) -> Floats:
         below = [(found.values <= edge[:, None]).sum(axis=-1) for edge in self.edges.T]
         return _roots(np.diff(np.stack([*below, found.counts], axis=-1), prepend=0))
 
-    def _calvo_oller(self, found: _Moments, sds: Floats, correlations: Floats) -> Floats:
-        """N(μ, Σ) as the matrix [[Σ + μμᵀ, μ], [μᵀ, 1]], with Σ shrunk towards its diagonal."""
+    def _calvo_oller(self, found: PaddedMoments, sds: Floats, correlations: Floats) -> Floats:
+        """Each population's Calvo–Oller matrix, with Σ shrunk towards its diagonal."""
         size, counts = sds.shape[1], found.counts.max(axis=1)[:, None, None]
         shrunk = np.where(np.eye(size), 1, correlations * counts / (counts + size))
         # The bounds and the ridge keep a remote population's matrix positive despite rounding.
         means = ((found.means - self.origin) / self.level_units).clip(-100, 100)
-        means, spreads = np.c_[means, np.ones(len(sds))], (sds / self.units).clip(0, 100)
-        matrices = means[:, :, None] * means[:, None]
-        matrices[:, :-1, :-1] += shrunk * spreads[:, :, None] * spreads[:, None]
+        spreads = (sds / self.units).clip(0, 100)
+        matrices = calvo_oller(means, shrunk * spreads[:, :, None] * spreads[:, None])
         ridges = 1e-10 * np.linalg.trace(matrices)[:, None, None]
         return flattened(matrices + ridges * np.eye(size + 1))
 
@@ -196,7 +172,7 @@ class Representations:
     """Fitted to training populations, whose channels hold numbers or categories."""
 
     def __init__(self, samples: Samples, sizes: Indices) -> None:
-        self.numeric = [at for at in range(len(samples.channels)) if at not in samples.categories]
+        self.numeric = samples.numeric
         self.numbers = None
         if self.numeric:
             self.numbers = NumericRepresentations(samples.only(self.numeric), sizes)
@@ -232,7 +208,7 @@ class Representations:
         """Categories that were rare or absent in training count as one."""
         places = self.places[channel]
         lookup = [places.get(name, len(places)) for name in samples.categories[channel]]
-        codes = padded(samples.only([channel]))
+        codes = samples.only([channel]).padded()
         codes = np.array([*lookup, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.intp)]
         codes = thinned(codes, sizes)[:, 0]
         owners, rows = np.nonzero(~np.isnan(codes))

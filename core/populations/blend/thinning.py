@@ -50,14 +50,6 @@ def size_batches(samples: Samples) -> Iterator[Indices]:
     return iter(np.split(order, np.flatnonzero(breaks) + 1))
 
 
-def padded(samples: Samples) -> Floats:
-    """The rows as (populations, channels, rows), filled up with NaN."""
-    places = np.arange(samples.lengths.max())
-    rows = samples.starts[:, None] + np.minimum(places, samples.lengths[:, None] - 1)
-    values = np.stack([channel[rows] for channel in samples.channels], axis=1)
-    return np.where(places < samples.lengths[:, None, None], values, np.nan)
-
-
 def thinned(values: Floats, sizes: Indices) -> Floats:
     """At most so many of each padded population's rows, drawn at random.
 

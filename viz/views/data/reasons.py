@@ -12,7 +12,7 @@ from raolab.core.populations.aspects import MAX_CORRELATED
 from raolab.core.populations.explanation import Explanation, Finding, explain
 from raolab.core.populations.population_set import UNLABELLED
 from raolab.core.populations.study import Study
-from raolab.core.prose import listed
+from raolab.core.prose import joined, listed
 from raolab.core.steps import Steps
 from raolab.viz.scene.numbers import count, number, percent
 
@@ -27,10 +27,8 @@ _WORDS = {
 }
 
 
-def _joined(names: Sequence[str], most: int = 3) -> str:
-    if not 1 < len(names) <= most:
-        return listed(names, most)
-    return f"{', '.join(names[:-1])} and {names[-1]}"
+def _some(names: Sequence[str]) -> str:
+    return joined(names) if len(names) <= 3 else listed(names, 3)
 
 
 @dataclass(frozen=True)
@@ -64,11 +62,11 @@ class Reasons:
         first, *others = (f"the {self.subject(each)}" for each in leaders[:3])
         if not others:
             return f"The {self.nouns} differ in {first}."
-        return f"The {self.nouns} differ most in {first}, then in {_joined(others)}."
+        return f"The {self.nouns} differ most in {first}, then in {joined(others)}."
 
     def sentence(self, finding: Finding) -> str:
         ends = finding.high, finding.low
-        high, low = (_joined([self.study.classes[label] for label in end]) for end in ends)
+        high, low = (_some([self.study.classes[label] for label in end]) for end in ends)
         claim = self._words(finding)[1].format(
             " with ".join(self.bands(finding)), finding.statistic.part
         )
@@ -104,7 +102,7 @@ class Reasons:
             )
         if samples is None:
             notes.append("The rows are not known here, so shape and correlation were not tried.")
-        elif len(samples.channels) - len(samples.categories) > MAX_CORRELATED:
+        elif len(samples.numeric) > MAX_CORRELATED:
             notes.append(f"Correlations were tried among the first {MAX_CORRELATED} bands.")
         if explanation.equalised:
             notes.append(

@@ -9,6 +9,7 @@ import numpy as np
 from raolab.core.arrays import Floats, Indices
 from raolab.core.geometry.regions import ContourGrid
 from raolab.core.populations.baselines import NEIGHBOURS, TREES, Baseline, feature_names
+from raolab.core.prose import joined
 from raolab.viz.scene.layers import Layer
 from raolab.viz.views.common.spaces.decisions import RULE_TEXTS, Decisions, RuleText
 from raolab.viz.views.common.spaces.space import Space
@@ -31,8 +32,7 @@ _SKETCH_POINTS, _FEW_POINTS = 1200, 6000
 
 
 def described(name: str, space: Space) -> str:
-    text, (*others, last) = BASELINE_TEXTS[name], feature_names(space.family)
-    features = f"{', '.join(others)} and {last}" if others else last
+    text, features = BASELINE_TEXTS[name], joined(feature_names(space.family))
     return f"{text.short}: scikit-learn's {text.explanation}, untuned, on standardised {features}."
 
 
