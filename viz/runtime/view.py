@@ -5,7 +5,7 @@ from functools import cache, wraps
 from importlib import import_module
 from operator import attrgetter
 from pkgutil import iter_modules
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 
 from raolab.core.errors import InputError
 from raolab.core.prose import unknown
@@ -13,6 +13,9 @@ from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.state import State, Stored, declared
 from raolab.viz.scene.blocks import Block, Blocks, Plot, Viewport, blocks_in, scoped
 from raolab.viz.scene.layout import Layout
+
+if TYPE_CHECKING:
+    from raolab.viz.runtime.page import Page
 
 Method = TypeVar("Method", bound=Callable[..., Block | None])
 Made = TypeVar("Made", bound=Block | None)
@@ -76,6 +79,11 @@ class View(State):
             VIEWS[cls.name] = cls
 
     @property
+    def page(self) -> "Page":
+        """The page that holds it, as a tab or within a lesson."""
+        return cast("Page", self.root)
+
+    @property
     def scope(self) -> str:
         """What its ids start with. Within another view it has one, so that it can stand twice."""
         if "_scope" not in vars(self):
@@ -86,7 +94,7 @@ class View(State):
     @property
     def viewports(self) -> Mapping[str, Viewport]:
         """What each of its cameras shows, as the browser last reported."""
-        every: Mapping[str, Viewport] = vars(self.root)["viewports"]
+        every = self.page.viewports
         return {
             id.removeprefix(self.scope): v for id, v in every.items() if id.startswith(self.scope)
         }
@@ -109,6 +117,11 @@ class View(State):
             name: role for role in ("figure", "control", "readout") for name in self.offers(role)
         }
         return own | {name: "control" for name in labelled if name not in own}
+
+    def turn_to(self, tab: str | None) -> None:
+        """Show another tab of its page, by its key. Where it stands alone, nothing happens."""
+        if tab and not self.scope and tab in self.page.views:
+            self.page.view = tab
 
     def tab_name(self) -> str:
         """What its tab says just now."""

@@ -106,7 +106,7 @@ class CompareMaps(View):
 
     def _look_closer(self, row: int) -> None:
         self.state.mode, self.state.method = _rivals(self.state.mode)[row]
-        self.root.setter("view")("transfer")
+        self.turn_to("transfer")
 
     @figure
     def pictures(self) -> Figure | None:

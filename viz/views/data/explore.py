@@ -20,6 +20,7 @@ from raolab.viz.views.common.spaces.units import FISHER_RAO, Scale, Units
 from raolab.viz.views.data.analysis import Analysis
 from raolab.viz.views.data.columns import family_choice
 from raolab.viz.views.data.findings import BandSpace, Findings, Portrait
+from raolab.viz.views.data.linked import neighbours_table
 from raolab.viz.views.data.plane import Backdrop, Planes
 from raolab.viz.views.data.step import Step, left_out
 
@@ -199,11 +200,7 @@ def _population(analysis: Analysis, portrait: Portrait, units: Units) -> Blocks:
         ]
         for label, share in zip(likeliest, part.posteriors[at, likeliest], strict=True)
     ]
-    near, distances = portrait.neighbours, map(units.shown, portrait.distances)
-    others: list[list[str | Span]] = [
-        [Span(findings.name(other), findings.colours[other], swatch="dot"), number(away)]
-        for other, away in zip(near, distances, strict=True)
-    ]
+    nearest = portrait.neighbours, portrait.distances
     legend = [Span(f"its {BAND_FAMILIES[own.fit.name]} distribution", "ink", swatch="line")]
     if populations.samples:
         legend.append(Span("its measurements", findings.colours[index], swatch="square"))
@@ -212,15 +209,11 @@ def _population(analysis: Analysis, portrait: Portrait, units: Units) -> Blocks:
     if portrait.histogram:
         histogram = uncaptioned(portrait.histogram, title, legend=legend, style="section")
     disc = "The grey disc holds its true mean and standard deviation with 95 % confidence."
-
-    def pick(row: int) -> None:
-        analysis.file.selection.select(near[row : row + 1])
-
     heading = Text(findings.name(index), "heading", "population-name")
     note = None if portrait.radius is None else Text(disc, "note")
     tables = [
         Table("posteriors", ["Likeliest classes", "posterior"], posteriors),
-        Table("neighbours", ["Nearest neighbours", units.label("d")], others, on_pick=pick),
+        neighbours_table(analysis, findings, *nearest, units, "Nearest neighbours"),
     ]
     return [
         section(heading, Text(facts, "label"), histogram, *flags, note),

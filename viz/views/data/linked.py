@@ -1,15 +1,17 @@
 """Populations as dots in any plot, linked to the Data page's selection."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.geometry.regions import inside
-from raolab.viz.scene.blocks import Group, Plot, Popup, Span, Text
+from raolab.viz.scene.blocks import Group, Plot, Popup, Span, Table, Text
 from raolab.viz.scene.layers import Dots, Layer
-from raolab.viz.scene.numbers import count
+from raolab.viz.scene.numbers import count, number
 from raolab.viz.views.common.spaces.decisions import dot_radius
+from raolab.viz.views.common.spaces.units import Units
 from raolab.viz.views.data.analysis import Analysis
 from raolab.viz.views.data.findings import Findings
 
@@ -27,32 +29,43 @@ class LinkedDots:
         found = np.flatnonzero(self.members == (-1 if index is None else index))
         return int(found[0]) if len(found) else None
 
-    def under(self, plot: Plot, facts: str = "", largest: float = 4.5) -> Plot:
-        """The plot with the dots under its layers. `facts` are of the hovered one."""
+    @property
+    def has_several_selected(self) -> bool:
+        """If so, the others are pale."""
+        selection = self.analysis.file.selection
+        return len(selection.among(self.findings)) > 1 or bool(selection.cell)
+
+    def under(
+        self, plot: Plot, facts: str = "", largest: float = 4.5, ground: Sequence[Layer] = ()
+    ) -> Plot:
+        """The plot with the dots under its layers, and over the `ground`.
+
+        `facts` are of the hovered population, and `largest` limits the dots' radius.
+        """
         analysis, findings = self.analysis, self.findings
         members, places = self.members, self.places
         selection, radius = analysis.file.selection, min(dot_radius(len(places)), largest)
         colours, hollow = findings.colours[members], ~findings.fitted_to[members]
-        selected = selection.among(findings)
-        several = len(selected) > 1 or bool(selection.cell)
+        several = self.has_several_selected
 
         def hover(at: int | None) -> None:
             analysis.hovered = None if at is None or at >= len(members) else int(members[at])
 
         layers: list[Layer] = [
+            *ground,
             Dots(
                 places,
                 colours,
                 radius=radius,
-                alpha=0.18 if several else 0.75,
+                alpha=0.2 if several else 0.8,
                 hollow=hollow,
                 id=f"{plot.id}-dots",
                 on_hover=hover,
                 on_pick=lambda at: selection.select(members[at : at + 1]),
-            )
+            ),
         ]
         if several:
-            own = np.isin(members, selected, kind="table")
+            own = np.isin(members, selection.among(findings), kind="table")
             layers.append(Dots(places[own], colours[own], radius=radius + 0.7, hollow=hollow[own]))
         layers += plot.layers
         if (at := self.place_of(analysis.focus)) is not None:
@@ -76,3 +89,23 @@ def list_selected(analysis: Analysis, findings: Findings) -> Group:
     heading = Text(f"{count(len(members), 'population')} selected", "heading", "selected")
     table = selection.table(findings, analysis.band, members, columns)
     return Group("column selected", [heading, *table])
+
+
+def neighbours_table(
+    analysis: Analysis,
+    findings: Findings,
+    near: Indices,
+    distances: Floats,
+    units: Units,
+    title: str,
+) -> Table:
+    """Some populations, with their distances from the one in focus. A click selects one."""
+    rows: list[list[str | Span]] = [
+        [Span(findings.name(k), findings.colours[k], swatch="dot"), number(units.shown(d))]
+        for k, d in zip(near, distances, strict=True)
+    ]
+
+    def pick(row: int) -> None:
+        analysis.file.selection.select(near[row : row + 1])
+
+    return Table("neighbours", [title, units.label("d")], rows, on_pick=pick)

@@ -16,14 +16,14 @@ from raolab.core.steps import Steps
 from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.tasks import Task, saving
 from raolab.viz.runtime.view import figure, readout
-from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Span, Table, Text
+from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Span, Text
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import aside, section
-from raolab.viz.scene.numbers import count, formatted, number
+from raolab.viz.scene.numbers import count, formatted
 from raolab.viz.views.data.findings import Findings
-from raolab.viz.views.data.linked import LinkedDots, list_selected
+from raolab.viz.views.data.linked import LinkedDots, list_selected, neighbours_table
 from raolab.viz.views.data.step import Step
 
 MAX_DOWNLOADED = 2000
@@ -186,20 +186,10 @@ class Map(Step):
             return list_selected(self.analysis, findings)
         if focus is None or not (nearest := self.nearest.result):
             return None
-        near, distances = nearest
-        rows: list[list[str | Span]] = [
-            [Span(findings.name(k), findings.colours[k], swatch="dot"), number(self.units.shown(d))]
-            for k, d in zip(near, distances, strict=True)
-        ]
-        header = ["Its true nearest neighbours", self.units.label("d")]
-
-        def pick(row: int) -> None:
-            selection.select(near[row : row + 1])
-
+        title = "Its true nearest neighbours"
+        table = neighbours_table(self.analysis, findings, *nearest, self.units, title)
         heading = Text(findings.name(focus), "heading", "population-name")
-        return Group(
-            "section wide-names", [heading, Table("neighbours", header, rows, on_pick=pick)]
-        )
+        return Group("section wide-names", [heading, table])
 
     def _download(self, scaling: Scaling, findings: Findings) -> Block:
         members = self.analysis.file.selection.among(findings)

@@ -10,7 +10,7 @@ from raolab.core.geometry.halfplane import circle
 from raolab.core.geometry.regions import inside
 from raolab.core.io.options import BAND_FAMILIES
 from raolab.core.prose import shortened
-from raolab.viz.scene.blocks import Block, Group, Popup, Span, Text, Viewport
+from raolab.viz.scene.blocks import Block, Group, Span, Text, Viewport
 from raolab.viz.scene.controls import Toggle
 from raolab.viz.scene.figure import Figure, Panel, Tiles, uncaptioned
 from raolab.viz.scene.layers import Area, Dots, Label, Layer, Lines
@@ -20,6 +20,7 @@ from raolab.viz.views.common.spaces.special_stages import LineStage
 from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.data.analysis import Analysis
 from raolab.viz.views.data.findings import Findings, Portrait
+from raolab.viz.views.data.linked import LinkedDots
 
 #: With more classes than these, contours and names, or regions, would hide the points.
 _MAX_OUTLINED, _MAX_REGIONS = 12, 60
@@ -101,42 +102,19 @@ class Planes:
 
     def large(self, id: str, backdrop: Backdrop | None, ringed: Indices | None) -> Block:
         """The backdrop may be an earlier one, and is drawn if it is of these populations."""
-        findings, chosen = self.findings, self.selection.among(self.findings)
+        findings = self.findings
         stage = stage_of(findings, self.band, self.analysis.geometry, id, self.viewports)
         points, drawn = places_of(findings, self.band, stage), findings.spaces[self.band].drawn
-        layers, names = list[Layer](), list[Layer]()
+        ground, layers = list[Layer](), list[Layer]()
         if (
             backdrop
             and backdrop.is_of(findings, self.band)
             and backdrop.geometry == self.analysis.geometry
         ):
-            layers, names = [*backdrop.layers], backdrop.names
-        layers += stage.graticule()
-        legend, marks, colours, hollow = self._legend(), [], findings.colours, ~findings.fitted_to
-        several, radius = len(chosen) > 1 or self.selection.cell, dot_radius(len(points))
-
-        def hover(dot: int | None) -> None:
-            self.analysis.hovered = None if dot is None or dot >= len(drawn) else int(drawn[dot])
-
-        layers.append(
-            Dots(
-                points[drawn],
-                colours[drawn],
-                radius=radius,
-                alpha=0.2 if several else 0.8,
-                hollow=hollow[drawn],
-                id=f"{id}-dots",
-                on_hover=hover,
-                on_pick=lambda dot: self.selection.select(drawn[dot : dot + 1]),
-            )
-        )
-        if several:
-            chosen = _placed(points, chosen)
-            marks.append(Span("Pale dots are not selected."))
-            layers.append(
-                Dots(points[chosen], colours[chosen], radius=radius + 0.7, hollow=hollow[chosen])
-            )
-        layers += names
+            ground, layers = backdrop.layers, [*backdrop.names]
+        dots = LinkedDots(self.analysis, findings, drawn, points[drawn])
+        legend, radius = self._legend(), dot_radius(len(drawn))
+        marks = [Span("Pale dots are not selected.")] * dots.has_several_selected
         if ringed is not None:
             layers.append(
                 Dots(points[_placed(points, ringed)], "alert", radius=radius + 4, hollow=True)
@@ -148,13 +126,8 @@ class Planes:
             marks.append(Span("to its nearest neighbours", "ink", swatch="dashes"))
             marks += [Span("its 95 % disc", "ink", swatch="line")] * (portrait.radius is not None)
         title = f"The populations in the {self._space_of(self.band)}"
-        plot = stage.plot(
-            id,
-            title,
-            layers,
-            popup=self._card(points),
-            on_click=lambda _: self.selection.select([]),
-            on_lasso=partial(self._lasso, points),
+        plot = dots.under(
+            stage.plot(id, title, layers), self._facts(), radius, [*ground, *stage.graticule()]
         )
         # Only a saved figure lists the marks, so that the plot keeps its size as they come and go.
         figure = uncaptioned(plot, title, legend=legend + marks, style=_UNBOXED)
@@ -224,12 +197,7 @@ class Planes:
         everyone, selected = _placed(places, everyone), _placed(places, selected)
         layers: list[Layer] = [x for x in stage.graticule() if not isinstance(x, Label)]
         layers += [
-            Dots(
-                places[some],
-                findings.colours[some],
-                radius=radius,
-                alpha=alpha,
-            )
+            Dots(places[some], findings.colours[some], radius=radius, alpha=alpha)
             for some, alpha in ((everyone, 0.15 if len(selected) > 1 else 0.8), (selected, 1.0))
         ]
         if focus is not None:
@@ -268,17 +236,14 @@ class Planes:
         if portrait.radius is not None:
             disc = [stage.place(circle(point, portrait.radius))]
             layers += [Area(disc, "ink", alpha=0.1), Lines(disc, "ink")]
-        return [*layers, Dots(place[None], "ink", radius=7, hollow=True)]
+        return layers
 
-    def _card(self, places: Floats) -> Popup | None:
+    def _facts(self) -> str:
+        """What the card of the hovered population says."""
         if (index := self.findings.existing(self.analysis.hovered)) is None:
-            return None
-        if np.isnan(places[index, 0]):
-            return None
-        findings, words = self.findings, self.findings.spaces[self.band].words(index)
-        name = Span(findings.name(index), findings.colours[index], swatch="dot", bold=True)
-        verdict = f"{words} · predicted: {self.study.classes[findings.predicted[index]]}"
-        return Popup(places[index], [Text([name]), Text(verdict, "note")])
+            return ""
+        words = self.findings.spaces[self.band].words(index)
+        return f"{words} · predicted: {self.study.classes[self.findings.predicted[index]]}"
 
     def _lasso(self, places: Floats, corners: Floats) -> None:
         self.selection.select(np.flatnonzero(inside(places, corners)))

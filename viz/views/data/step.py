@@ -10,7 +10,6 @@ from raolab.core.populations.population_set import PopulationSet, describe_left_
 from raolab.core.populations.predictor import AUTO
 from raolab.core.populations.study import Predictions, Study
 from raolab.viz.runtime.files import Source
-from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Job, Task, saving
 from raolab.viz.runtime.view import View, control, figure
@@ -68,10 +67,6 @@ class Step(View):
 
     def advance(self) -> None:
         self.turn_to(self.analysis.advance())
-
-    def turn_to(self, key: str | None) -> None:
-        if key and isinstance(self.root, Page) and not self.scope and key in self.root.views:
-            self.root.view = key
 
     @property
     def viewport(self) -> Viewport | None:

@@ -386,7 +386,7 @@ class MixturesRace(View):
 
     @property
     def _reads_tables(self) -> bool:
-        return not vars(self.root).get("is_published")
+        return not self.page.is_published
 
     @property
     def _sources(self) -> dict[str, str]:

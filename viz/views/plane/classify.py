@@ -186,7 +186,7 @@ class Classify(SpaceView):
     @property
     def _rivals(self) -> dict[str, str]:
         """A published site has no scikit-learn."""
-        return self._offered | ({} if vars(self.root).get("is_published") else BASELINE_OPTIONS)
+        return self._offered | ({} if self.page.is_published else BASELINE_OPTIONS)
 
     @property
     def compared(self) -> str | None:
@@ -212,7 +212,7 @@ class Classify(SpaceView):
         if whole:
             self._drawing = whole
             return whole
-        asked, moving = self.comparison, vars(self.root)["moving"]
+        asked, moving = self.comparison, self.page.moving
         known = self._drawing, self.sketched.latest if moving else None
         fitting = (x for x in known if x and asked and x.asked.subject == asked.subject)
         self._drawing = max(fitting, key=lambda each: each.begun, default=None)

@@ -112,7 +112,7 @@ class Experiment(TexturesView):
         def thumbnail(mistake: Mistake) -> Thumbnail:
             def follow() -> None:
                 self.state.tile = mistake.tile
-                self.root.setter("view")("method")
+                self.turn_to("method")
 
             true, given = tiles.classes[tiles.labels[mistake.tile]], tiles.classes[mistake.given]
             share = f"{mistake.times} of {mistake.tests}"
