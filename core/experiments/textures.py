@@ -81,7 +81,7 @@ class TileFeatures:
         return Recogniser(rule, self.bank, tiles.size, self.points, tiles.labels, tiles.originals)
 
 
-class Mistake(NamedTuple):
+class Misclassification(NamedTuple):
     tile: int
     #: The class that it was taken for, in `times` of its `tests`.
     given: int
@@ -120,7 +120,7 @@ class ProtocolResult:
 
     def mistakes(
         self, method: str, most: int, cell: tuple[int, int] | None = None
-    ) -> list[Mistake]:
+    ) -> list[Misclassification]:
         """The tiles most often taken for one other class, or those of a (true, given) cell."""
         votes = self.votes[method]
         tiles = np.arange(len(votes))
@@ -135,7 +135,7 @@ class ProtocolResult:
         tests = votes.sum(axis=1)
         worst = np.argsort(-times / np.maximum(tests, 1), kind="stable")[:most]
         rows = np.column_stack([tiles, given, times, tests])[worst]
-        return [Mistake(*row) for row in rows[times[worst] > 0].tolist()]
+        return [Misclassification(*row) for row in rows[times[worst] > 0].tolist()]
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,7 @@ _FEWEST_CONSTANT, _LEAST_CONSTANT = 2, 0.02
 _FEWEST_JUDGED = 3
 
 
-class OddOnes:
+class TableOutlierTest:
     """One `OutlierTest` for the bands that all populations have, and one for each other band.
 
     A population is not judged in a band that it lacks, nor where it is constant as many are. The

@@ -15,7 +15,7 @@ from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.populations.blend import Blend
 from raolab.core.populations.calibration import Calibration, Priors, class_priors
 from raolab.core.populations.clustering import Clustering, cluster
-from raolab.core.populations.odd_ones import OddOnes
+from raolab.core.populations.odd_ones import TableOutlierTest
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
 from raolab.core.populations.predictor import (
     AUTO,
@@ -113,7 +113,7 @@ class Study:
     #: What is drawn, listed and saved as parameters. Under `auto` it does not predict.
     rule: Rule
     frequencies: Floats
-    outlier_test: OddOnes
+    outlier_test: TableOutlierTest
     predictor: Predictor
     #: For a table without labels.
     clustering: Clustering | None = None
@@ -148,7 +148,7 @@ class Study:
             rule, priors = found.rule, found.weights
             predictor = CalibratedRule(found.mixture, priors, Calibration())
         yield 0.5
-        test = yield from part(OddOnes.fit_steps(seen, labels), 1, 2)
+        test = yield from part(TableOutlierTest.fit_steps(seen, labels), 1, 2)
         return cls(populations, model, classes, labels, rule, priors, test, predictor, found)
 
     @property

@@ -16,7 +16,7 @@ REPEATS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class ClassifierContest:
     """Labelled normal populations. Every class has equally many that are not held out."""
 
     points: Floats

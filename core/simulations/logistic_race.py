@@ -91,7 +91,7 @@ def natural_descent(model: LogisticRegression, start: Floats) -> Floats:
     return np.array(path)
 
 
-class Run(NamedTuple):
+class TrainingRun(NamedTuple):
     #: By step, in the original units.
     weights: Floats
     #: The loss less the least loss, by step.
@@ -101,7 +101,7 @@ class Run(NamedTuple):
     arrival: int
 
 
-def _best_run(model: LogisticRegression, paths: Floats, step_sizes: Floats) -> Run:
+def _best_run(model: LogisticRegression, paths: Floats, step_sizes: Floats) -> TrainingRun:
     """The first to arrive or, if that does not decide, the one with the best last ten steps."""
     least = model.loss(model.best)
     late = (model.loss(paths[-10:]) - least).max(axis=0)
@@ -111,7 +111,7 @@ def _best_run(model: LogisticRegression, paths: Floats, step_sizes: Floats) -> R
     arrivals = ((excess > TOLERANCE) * np.arange(1, STEPS + 2)).max(axis=1)
     best = np.lexsort((late[hopeful].round(9), arrivals))[0]
     at = hopeful[best]
-    return Run(paths[:, at], excess[best], float(step_sizes[at]), int(arrivals[best]))
+    return TrainingRun(paths[:, at], excess[best], float(step_sizes[at]), int(arrivals[best]))
 
 
 @lru_cache(maxsize=1)
@@ -129,7 +129,7 @@ def rescaling(factor: float) -> Floats:
 
 
 @lru_cache(maxsize=64)
-def race(factor: float, whiten: bool = False) -> dict[str, Run]:
+def race(factor: float, whiten: bool = False) -> dict[str, TrainingRun]:
     """All start from one classifier. Each baseline gets its best step size for these features."""
     model, change = example(), rescaling(factor)
     if whiten:

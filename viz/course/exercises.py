@@ -6,7 +6,7 @@ from functools import partial
 
 from raolab.core.arithmetic import evaluate, is_close, names_in, typed_number
 from raolab.core.errors import InputError
-from raolab.viz.course.progress import Progress
+from raolab.viz.course.progress import StudentProgress
 from raolab.viz.course.script import Exercise, Passage
 from raolab.viz.scene.blocks import Block, Group, Span, Text
 from raolab.viz.scene.controls import Button
@@ -52,7 +52,7 @@ class Card:
     """One exercise in one scene. `values` are those of its formulas."""
 
     def __init__(
-        self, lesson: str, exercise: Exercise, progress: Progress, values: list[float] | None
+        self, lesson: str, exercise: Exercise, progress: StudentProgress, values: list[float] | None
     ) -> None:
         self._exercise, self._values = exercise, values
         self._id = f"exercise-{lesson}-{exercise.id}"

@@ -7,7 +7,7 @@ from typing import Any
 
 from raolab.core.errors import InputError
 from raolab.viz.course.lesson import Lesson
-from raolab.viz.course.progress import Progress
+from raolab.viz.course.progress import StudentProgress
 from raolab.viz.course.script import Course, Mistake
 from raolab.viz.runtime.fields import String
 from raolab.viz.runtime.files import Download
@@ -34,7 +34,7 @@ class CoursePage(Page):
     ) -> None:
         self._read, self._watching, self.course = read, watching, read()
         self.lessons: dict[str, Lesson] = {}
-        self.progress = Progress()
+        self.progress = StudentProgress()
         #: True while a scene is made in which a goal that is met counts.
         self.may_mark = False
         self._jump = Jump(0, "")

@@ -15,7 +15,7 @@ _FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ExerciseAttempt:
     #: The last answer: as it was typed, or the options' numbers from 1, with spaces between.
     answer: str = ""
     #: Whether that answer was right, and whether any was.
@@ -28,7 +28,7 @@ class Attempt:
 
 _ATTEMPTS = MapOf(
     Record(
-        Attempt,
+        ExerciseAttempt,
         {
             "answer": String(),
             **dict.fromkeys(("is_right", "solved", "saw_solution"), Flag(False)),
@@ -38,12 +38,12 @@ _ATTEMPTS = MapOf(
 )
 
 
-class Progress:
+class StudentProgress:
     def __init__(self) -> None:
         #: None until the browser has said what it holds.
         self.seed: int | None = None
         self.student = ""
-        self._attempts: dict[str, Attempt] = {}
+        self._attempts: dict[str, ExerciseAttempt] = {}
 
     def clear(self) -> None:
         self.seed, self.student, self._attempts = secrets.randbelow(2**31), "", {}
@@ -62,8 +62,8 @@ class Progress:
         kept = {"format": _FORMAT, "seed": self.seed, "student": self.student, "attempts": attempts}
         return "" if self.seed is None else json.dumps(kept)
 
-    def attempt(self, lesson: str, exercise: Exercise) -> Attempt:
-        return self._attempts.get(f"{lesson}/{exercise.id}", Attempt())
+    def attempt(self, lesson: str, exercise: Exercise) -> ExerciseAttempt:
+        return self._attempts.get(f"{lesson}/{exercise.id}", ExerciseAttempt())
 
     def note(self, lesson: str, exercise: Exercise, **changes: Any) -> None:
         attempt = replace(self.attempt(lesson, exercise), **changes)

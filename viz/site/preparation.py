@@ -20,7 +20,7 @@ from raolab.core.prose import listed
 from raolab.core.steps import finish
 from raolab.viz.course.script import Course, Embed, Exercise, Script
 from raolab.viz.site.edition import Edition
-from raolab.viz.site.recorder import Recorder, Store, needs_recording
+from raolab.viz.site.recorder import LessonRecorder, Store, needs_recording
 from raolab.viz.site.reduced import Reduced, StoredBlend
 from raolab.viz.views.data.step import Step
 from raolab.viz.views.data.validate import Validate, cross_validate
@@ -44,7 +44,7 @@ class Preparation:
         self._store = store
         #: A sentence for each of the lecturer's files.
         self.held: list[str] = []
-        self._reels = {"recorded-estimate.table": Recorder("own", [_OWN_TABLE]).reel(store)}
+        self._reels = {"recorded-estimate.table": LessonRecorder("own", [_OWN_TABLE]).reel(store)}
         self._tables: dict[str, Reduced] = {}
         lessons, handouts = {}, {}
         for key, script in course.lessons.items():
@@ -81,7 +81,7 @@ class Preparation:
 
     def _recorded(self, key: str, script: Script, blocks: Sequence[Embed]) -> list[Embed]:
         name = blocks[0].name
-        recorder, view = Recorder(key, blocks), _view_name(key, name)
+        recorder, view = LessonRecorder(key, blocks), _view_name(key, name)
         values = [value.name for passage in script.passages for value in passage.values]
         read = [each.partition(".")[2] for each in values if each.startswith(f"{name}.")]
         reel = self._reels[view] = recorder.reel(self._store, read)
@@ -92,7 +92,7 @@ class Preparation:
         return recorder.embeds_of(view, reel)
 
     def _reduced(self, key: str, script: Script, blocks: Sequence[Embed]) -> list[Embed]:
-        first, recorder = blocks[0], Recorder(key, blocks)
+        first, recorder = blocks[0], LessonRecorder(key, blocks)
         recorder.settle()
         if (findings := cast(Step, recorder.view).analysis.findings) is None:
             raise InputError(f"{script.file}:{first.line}: The table gives no populations.")

@@ -19,7 +19,7 @@ RECORDED = (
 )
 
 
-class Shot(NamedTuple):
+class RecordedFrame(NamedTuple):
     """One frame of a view. Its blocks take no events."""
 
     blocks: Mapping[str, Block | None]
@@ -54,8 +54,8 @@ def recorded_view(name: str, reel: Reel, fetch: Callable[[str], bytes]) -> type[
     """Registers a view that offers the reel's parts under their own names."""
 
     @cache
-    def shots_in(file: str) -> Sequence[Shot]:
-        shots: Sequence[Shot] = pickle.loads(gzip.decompress(fetch(file)))
+    def shots_in(file: str) -> Sequence[RecordedFrame]:
+        shots: Sequence[RecordedFrame] = pickle.loads(gzip.decompress(fetch(file)))
         return shots
 
     class Recorded(View):
@@ -63,11 +63,11 @@ def recorded_view(name: str, reel: Reel, fetch: Callable[[str], bytes]) -> type[
         frame = Maybe(Integer(), undo=False)
 
         @property
-        def shots(self) -> Sequence[Shot]:
+        def shots(self) -> Sequence[RecordedFrame]:
             return shots_in(reel.files[tuple(self.values[x.field] for x in reel.menus.values())])
 
         @property
-        def shot(self) -> Shot:
+        def shot(self) -> RecordedFrame:
             return self.shots[self.frame_at("frame", len(self.shots))]
 
         def quantities(self) -> Mapping[str, float | str | None]:

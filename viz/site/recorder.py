@@ -25,7 +25,7 @@ from raolab.viz.scene.controls import Button, Choice, Player, Toggle
 from raolab.viz.scene.figure import Figure, Tiles
 from raolab.viz.scene.layers import Raster
 from raolab.viz.scene.pictures import Bitmap
-from raolab.viz.site.recorded import RECORDED, RecordedMenu, Reel, Shot
+from raolab.viz.site.recorded import RECORDED, RecordedFrame, RecordedMenu, Reel
 from raolab.viz.views.plane.comparison import BASELINE_OPTIONS
 
 #: Puts a file into the site, and returns its name there.
@@ -72,7 +72,7 @@ def _compact(bitmap: Bitmap) -> Bitmap:
     return Bitmap(file.getvalue())
 
 
-class Recorder:
+class LessonRecorder:
     """One view, run as its lesson runs it. `embeds` are all the blocks that show it."""
 
     def __init__(self, lesson: str, embeds: Sequence[Embed]) -> None:
@@ -128,14 +128,14 @@ class Recorder:
         players = (figure.player for part in parts for figure in blocks_in(part, Figure))
         return next(filter(None, players), None)
 
-    def _shot(self, names: Sequence[str]) -> Shot:
+    def _shot(self, names: Sequence[str]) -> RecordedFrame:
         self.settle()
         view, player = self.view, self._player()
         numbers = {**single_settings(view), **view.quantities()}
         # Names of columns, sheets and files may be among the settings that are words.
         plain = {name: x for name, x in numbers.items() if "." not in name}
         blocks = {name: self._frozen(view.show(name)) for name in names}
-        return Shot(blocks, plain, player.caption if player else "")
+        return RecordedFrame(blocks, plain, player.caption if player else "")
 
     def _frozen(self, block: Block | None) -> Block | None:
         """The block without its callbacks and its controls."""

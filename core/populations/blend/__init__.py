@@ -21,7 +21,7 @@ from raolab.core.populations.blend.learners import (
 from raolab.core.populations.blend.representations import (
     Coordinates,
     Representations,
-    Scale,
+    RobustScale,
     Singles,
 )
 from raolab.core.populations.blend.thinning import matched_sizes
@@ -87,7 +87,7 @@ class _Inputs:
 class Blend:
     """Takes `Samples` or, for a table of summaries, points of shape (populations, bands, 2)."""
 
-    representations: Representations | Scale
+    representations: Representations | RobustScale
     parts: dict[str, tuple[_Inputs, Learner]]
     #: What each part's scores are multiplied by, and what is then added to each class's sum.
     factors: Floats
@@ -118,7 +118,7 @@ class Blend:
         """
         judged = np.full((len(labels), len(priors)), np.nan) if judge_own else None
         rows = np.arange(len(labels))
-        representations: Representations | Scale
+        representations: Representations | RobustScale
         thinned_to, sizes = None, np.zeros(len(labels), np.intp)
         if isinstance(data, Samples):
             width = 130 + (channels := len(data.channels)) * (50 + min(channels, 64))
@@ -132,7 +132,7 @@ class Blend:
                 sizes, thinned_to = matched, int(matched.max())
             representations = Representations(data, sizes)
         else:
-            representations = Scale.fit(list(data[..., 0].T))
+            representations = RobustScale.fit(list(data[..., 0].T))
         count = len(_PARTS) + 1 + 2 * judge_own
         coordinates = yield from part(_coordinates(representations, data, sizes), 0, count)
         folds, parts, held_out = _folds(labels, groups), {}, []
@@ -195,7 +195,7 @@ class Blend:
 
 
 def _coordinates(
-    representations: Representations | Scale, data: Samples | Floats, sizes: Indices
+    representations: Representations | RobustScale, data: Samples | Floats, sizes: Indices
 ) -> Steps[Coordinates]:
     if isinstance(representations, Representations) and isinstance(data, Samples):
         return (yield from representations(data, sizes))

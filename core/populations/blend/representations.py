@@ -31,7 +31,7 @@ _REFERENCE_POPULATIONS, _REFERENCE_ROWS = 200, 100
 
 
 @dataclass(frozen=True, eq=False)
-class Scale:
+class RobustScale:
     """Each channel's robust centre and unit. Values far from the centre count logarithmically."""
 
     centres: Floats
@@ -89,7 +89,7 @@ class NumericRepresentations:
         affordable = max(_REFERENCE_POPULATIONS * 1000 // int(samples.lengths.mean()), 16)
         some = generator.permutation(len(samples))[: min(affordable, _REFERENCE_POPULATIONS)]
         reference, kept = samples.take(some), np.minimum(sizes[some], _REFERENCE_ROWS)
-        self.scale = Scale.fit(list(reference.packed()[0]))
+        self.scale = RobustScale.fit(list(reference.packed()[0]))
         values = np.full((len(some), len(samples.channels), kept.max()), np.nan)
         for batch in size_batches(reference):
             rows = thinned(self.scale(reference.take(batch).padded()), kept[batch])

@@ -12,10 +12,10 @@ from sklearn.svm import SVC
 from raolab.core import family
 from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.populations.baselines import BASELINES, feature_names, fit_baseline
-from raolab.core.simulations.classifier_contest import Contest
+from raolab.core.simulations.classifier_contest import ClassifierContest
 
 LAWS = [RiemannianGaussian((k, 1 + k / 2), 0.3 + k / 10) for k in range(3)]
-CONTEST = Contest.drawn(LAWS, 192, 100)
+CONTEST = ClassifierContest.drawn(LAWS, 192, 100)
 ORACLES = {
     "linear": LinearDiscriminantAnalysis(solver="lsqr"),
     "quadratic": QuadraticDiscriminantAnalysis(),

@@ -52,7 +52,7 @@ def _as_csv(distances: Distances, findings: Findings, members: Indices, unit: st
     return to_csv(frame)
 
 
-class Map(Step):
+class MapView(Step):
     name, tab, order = "data.map", "Map", 3
     lead = "All bands together: populations that are alike lie close."
     essentials = "map faithfulness"

@@ -13,7 +13,7 @@ from raolab.core.geometry.gaussian import RiemannianGaussian
 from raolab.core.geometry.halfplane import circle, distance
 from raolab.core.geometry.regions import ContourGrid, stacked_regions
 from raolab.core.geometry.voronoi import klein_cells
-from raolab.core.simulations.classifier_contest import Contest
+from raolab.core.simulations.classifier_contest import ClassifierContest
 from raolab.core.simulations.small_populations import TRUTH, MeasuredClass, trial
 from raolab.viz.runtime.fields import NORMALS, Array, Integer, Number, Option
 from raolab.viz.runtime.tasks import Task
@@ -223,14 +223,16 @@ class Priors(Board):
 
 
 @cache
-def _contest(data: str) -> tuple[Contest, Sequence[str]]:
+def _contest(data: str) -> tuple[ClassifierContest, Sequence[str]]:
     """The populations, and the names of their classes."""
     if data == "textures":
         real = PRESETS["Texture patches"]().arrangement
-        return Contest(real.points, real.labels, real.held_out), [x.name for x in real.kinds]
+        return ClassifierContest(real.points, real.labels, real.held_out), [
+            x.name for x in real.kinds
+        ]
     classes = (((-0.7, 0.6), 0.45), ((0.7, 0.7), 0.3), ((0, 1.6), 0.65))
     laws = [RiemannianGaussian(centre, in_papers_scale(gamma)) for centre, gamma in classes]
-    return Contest.drawn(laws, _TRAINING, 500), "ABC"
+    return ClassifierContest.drawn(laws, _TRAINING, 500), "ABC"
 
 
 @cache

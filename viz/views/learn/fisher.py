@@ -87,7 +87,7 @@ class Score(View):
         return Figure(plot, "Its score", legend=legend)
 
 
-class Information(View):
+class ScoresAndFits(View):
     name, title = "learn.information", "A cloud of scores, and the cloud of fits that goes with it"
 
     truth = Pins("A", [[0, 1.2]], Box(-1, 1, 0.5, 1.8))
@@ -129,7 +129,7 @@ class Information(View):
             Dots(scores_and_fits(point, self.size)[1], 1, radius=2, alpha=0.7, id="estimates"),
             *shaded([point + ellipse(self._bound, RADIUS_95)], FISHER, 0.1, 2.5),
         ]
-        plane = Information.truth.plane(self, "The fits of many samples", layers, aspect=1)
+        plane = ScoresAndFits.truth.plane(self, "The fits of many samples", layers, aspect=1)
         legend = [_SAMPLE, *line_legend(("ellipse of I⁻¹/n", FISHER))]
         plane = replace(plane, box=Box(-1.3, 1.3, 0, 2.4))
         return Figure(plane, "The fits spread as its inverse", legend=legend)

@@ -137,7 +137,7 @@ class InCoordinates(View):
         return self.control("coordinates", style="segments")
 
 
-class Coordinates(InCoordinates):
+class TwoMaps(InCoordinates):
     name, title = "learn.coordinates", "Two routes on two maps"
     essentials = "plane maps systems"
 
@@ -157,7 +157,7 @@ class Coordinates(InCoordinates):
     def plane(self) -> Figure:
         layers: list[Layer] = [Lines(_GRID, "faint", alpha=0.4)]
         layers += [Lines([path], colour, width=2.5) for path, colour in self._routes()]
-        plane = Coordinates.mapped.plane(self, "Two routes", layers)
+        plane = TwoMaps.mapped.plane(self, "Two routes", layers)
         return Figure(plane, "The half-plane", legend=line_legend(("the geodesic", FISHER)))
 
     @figure

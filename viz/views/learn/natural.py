@@ -11,7 +11,14 @@ from raolab.core.geometry.charts.simplex import Triangle
 from raolab.core.geometry.covariances import inverses
 from raolab.core.geometry.halfplane import pair
 from raolab.core.geometry.regions import ContourGrid
-from raolab.core.simulations.logistic_race import START, STEPS, TOLERANCE, Run, example, race
+from raolab.core.simulations.logistic_race import (
+    START,
+    STEPS,
+    TOLERANCE,
+    TrainingRun,
+    example,
+    race,
+)
 from raolab.viz.runtime.fields import Array, Flag, Integer, Maybe, Number, Option
 from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Axis, Plot, Span
@@ -61,7 +68,7 @@ def _half_plane(weights: Floats) -> Floats:
     return np.array([side, -side, ahead - side, ahead + side])
 
 
-class Race(View):
+class LogisticRaceView(View):
     name, title = "learn.logistic-race", "Three ways to learn one classifier"
     essentials = "weights regions factor shaded playback"
 
@@ -75,7 +82,7 @@ class Race(View):
         return self.frame_at("step", STEPS + 1)
 
     @property
-    def runs(self) -> dict[str, Run]:
+    def runs(self) -> dict[str, TrainingRun]:
         return race(self.factor, self.whiten)
 
     def quantities(self) -> dict[str, float | str]:

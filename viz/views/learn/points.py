@@ -147,7 +147,7 @@ class Point(View):
         return Figure(curve, "The distribution that it stands for")
 
 
-class Ruler(View):
+class EuclideanRuler(View):
     name, title = "learn.ruler", "Euclid's distance, beside the area that two bells share"
 
     two = Pins("AB", [[-1, 1], [1, 1.5]], _TALL)
@@ -162,7 +162,7 @@ class Ruler(View):
     @figure
     def plane(self) -> Figure:
         ruler = Lines([self.two], EUCLID, width=2)
-        plane = Ruler.two.plane(self, "Two normals", [ruler], aspect=1)
+        plane = EuclideanRuler.two.plane(self, "Two normals", [ruler], aspect=1)
         return Figure(plane, "What the ruler sees", legend=line_legend(("the ruler", EUCLID)))
 
     @figure
@@ -183,7 +183,7 @@ class Ruler(View):
 
     def _rescaler(self, verb: str, factor: float) -> Button:
         def fits() -> bool:
-            return bool(Ruler.two.reachable(factor * self.two).all())
+            return bool(EuclideanRuler.two.reachable(factor * self.two).all())
 
         def rescale() -> None:
             if fits():

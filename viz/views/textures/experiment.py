@@ -10,7 +10,7 @@ from raolab.core.experiments.textures import (
     METHODS,
     PUBLISHED,
     Curve,
-    Mistake,
+    Misclassification,
     ProtocolResult,
 )
 from raolab.viz.runtime.fields import Option
@@ -109,7 +109,7 @@ class Experiment(TexturesView):
         if cell:
             heading = "{}, taken for {}".format(*(tiles.classes[k] for k in cell))
 
-        def thumbnail(mistake: Mistake) -> Thumbnail:
+        def thumbnail(mistake: Misclassification) -> Thumbnail:
             def follow() -> None:
                 self.state.tile = mistake.tile
                 self.turn_to("method")

@@ -218,7 +218,7 @@ def _pictures(own: list[Any], drops: Fields | None) -> tuple[list[Any], list[Any
     """Format 1 lists the user's textures in one row, and says apart where each drop starts."""
     if not own:
         return [], []
-    from raolab.viz.format_1_textures import sort_drops
+    from raolab.viz.format_1.textures import sort_drops
 
     drops = drops or {"starts": [], "one class": []}
     cuts = sorted({0, *drops["starts"], len(own)})
