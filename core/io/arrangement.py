@@ -46,8 +46,7 @@ def arrange(table: Table, recipe: Recipe) -> RowGroups:
         undated = None
     counts = _counts(table, recipe.count) if recipe.count else None
     usable, left_out = _usable_rows(table, recipe, undated, counts)
-    keys = [name for name in dict.fromkeys([recipe.label, *recipe.population]) if name]
-    series = joint_codes([table.categories(name)[0] for name in keys], len(table))
+    series = joint_codes([table.categories(name)[0] for name in recipe.key_columns], len(table))
     if dates and undated is None:
         dates = replace(dates, instants=_from_neighbours(dates.instants, series))
     rows, starts = stable_order(series)

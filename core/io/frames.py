@@ -8,11 +8,10 @@ import pandas as pd
 
 from raolab.core.arrays import Floats
 from raolab.core.errors import InputError
+from raolab.core.io.options import MAX_VALUE
 from raolab.core.populations.samples import Samples
 
 _EXPECTED = "Pass a sequence of populations, each an array or DataFrame of rows × channels"
-# The square of anything larger overflows.
-_LARGEST = 1e150
 
 
 def as_samples(
@@ -102,7 +101,7 @@ def _numbers(name: Hashable, column: "pd.Series[Any]") -> Floats:
     if column.dtype.kind not in "biuf" and column.notna().any():
         raise InputError(f"Channel {name!r} must hold real numbers, not {column.dtype} values.")
     values = column.to_numpy(np.float64, na_value=np.nan)
-    if (np.abs(values) > _LARGEST).any():
+    if (np.abs(values) > MAX_VALUE).any():
         raise InputError(
             f"Channel {name!r} holds a value that is infinite, or too large to square."
         )

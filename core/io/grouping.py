@@ -19,6 +19,7 @@ from raolab.core.io.options import (
     MAX_CATEGORIES,
     MAX_CLASSES,
     MAX_POPULATIONS,
+    MAX_VALUE,
     Recipe,
     check_limit,
 )
@@ -29,7 +30,7 @@ from raolab.core.populations.samples import Samples
 from raolab.core.populations.sampling import autocorrelation, effective_sizes
 from raolab.core.populations.shares import Shares
 from raolab.core.populations.stand_ins import with_stand_ins
-from raolab.core.populations.summaries import moments
+from raolab.core.populations.summaries import category_counts, moments
 
 _FLAT = "all its values are equal (σ = 0)"
 _SINGLE = "it has only one value"
@@ -40,8 +41,6 @@ _NO_MEAN = "its mean is missing or is not a number"
 _MAX_SPELT_OUT, _LEAST_SPELT_OUT = 2_000_000, 50
 # Shares without an n are spelt out as so many rows.
 _ROWS_OF_SHARES = 1000
-# The square of anything larger overflows.
-_LARGEST = 1e150
 _BLOCK = 1 << 16
 
 
@@ -92,12 +91,9 @@ def measured_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -
             used = lost if is_whole else lost[np.isin(lost, rows)]
             note(column, used, reason, fate)
     if names:
-        owners = np.arange(len(starts)).repeat(np.diff(starts, append=len(values)))
-        cells = (owners * len(names) + values)[~np.isnan(values)].astype(np.intp)
-        counts = np.bincount(cells, minlength=len(starts) * len(names)).astype(np.float64)
-        found = _of_categories(names, counts.reshape(len(starts), -1))
+        found = _of_categories(names, category_counts(values, starts, len(names)))
         return replace(found, left_out=left_out, values=values)
-    huge = (values > _LARGEST) | (values < -_LARGEST)
+    huge = (values > MAX_VALUE) | (values < -MAX_VALUE)
     leave_out(np.flatnonzero(huge), "it is too large to compute with")
     source = None
     if recipe.transform in transforms.LOGARITHMIC:
@@ -382,7 +378,7 @@ def _keys(
     keys: list[tuple[str, Cells]] = []
     if recipe.shape == "wide":
         keys.append(("column", pa.array(recipe.values).take(column)))
-    for name in filter(None, dict.fromkeys([recipe.label, *recipe.population])):
+    for name in recipe.key_columns:
         codes, names = table.categories(name)
         if not blank(texts := names.take(codes[rows][slot])).all():
             keys.append((name, texts))

@@ -15,6 +15,8 @@ MAX_BANDS = 200
 MAX_CLASSES = 200
 MAX_CATEGORIES = 200
 MAX_POPULATIONS = 1_000_000
+#: The square of a larger value overflows.
+MAX_VALUE = 1e150
 #: The measurements that a column of counts may stand for, in all.
 MAX_COUNTED = 20_000_000
 
@@ -124,6 +126,11 @@ class Recipe:
     def band_columns(self) -> tuple[str, ...]:
         """Each band's column. One that spans several is called "value"."""
         return self.values if self.shape in ("long", "summary") else ("value",)
+
+    @property
+    def key_columns(self) -> list[str]:
+        """The columns that tell populations apart, the label first."""
+        return [name for name in dict.fromkeys([self.label, *self.population]) if name]
 
     @property
     def row_is_population(self) -> bool:

@@ -455,8 +455,7 @@ def summary_columns(
 
 def without_label(recipe: Recipe) -> Recipe:
     """The same populations with no classes: what was the label still tells them apart."""
-    keys = dict.fromkeys(filter(None, (recipe.label, *recipe.population)))
-    return replace(recipe, label=None, label_by_column=False, population=tuple(keys))
+    return replace(recipe, label=None, label_by_column=False, population=tuple(recipe.key_columns))
 
 
 def carry_over(recipe: Recipe, table: Table) -> Recipe:

@@ -14,7 +14,7 @@ import numpy as np
 from raolab.core.arrays import Floats, Indices
 from raolab.core.populations.population_set import PopulationSet
 from raolab.core.populations.samples import Samples
-from raolab.core.populations.summaries import moments
+from raolab.core.populations.summaries import moments, run_numbers, standardised
 from raolab.core.steps import Steps
 
 #: Correlations are taken among the first so many channels of numbers.
@@ -81,13 +81,6 @@ def correlations(samples: Samples) -> Steps[Floats]:
     return np.column_stack(list(found.values()))
 
 
-def standardised(values: Floats, starts: Indices) -> Floats:
-    """Each run of values less its mean and over its sd. A run of equal values becomes NaN."""
-    mean, sd, _ = moments(values, starts)
-    lengths = np.diff(starts, append=len(values))
-    return (values - mean.repeat(lengths)) / np.where(sd > 0, sd, np.nan).repeat(lengths)
-
-
 def _in_batches(
     measure: Callable[[dict[int, Floats], Indices], Statistics],
     samples: Samples,
@@ -106,15 +99,11 @@ def _in_batches(
     return {each: np.concatenate([part[each] for part in parts]) for each in parts[0]}
 
 
-def _owners(starts: Indices, total: int) -> Indices:
-    return np.arange(len(starts)).repeat(np.diff(starts, append=total))
-
-
 def _thinned(
     rows: Floats, starts: Indices, sizes: Floats, generator: np.random.Generator
 ) -> Floats:
     """The rows shuffled within each population, with NaN for the values beyond its sizes."""
-    owners = _owners(starts, rows.shape[1])
+    owners = run_numbers(starts, rows.shape[1])
     rows = rows[:, np.argsort(owners + generator.random(len(owners)))]
     present = ~np.isnan(rows)
     counts = present.cumsum(axis=1)
@@ -161,7 +150,7 @@ def _ratio(above: Floats | Indices, below: Floats | Indices) -> Floats:
 
 
 def _l_moment_ratios(standard: Floats, starts: Indices, n: Floats) -> tuple[Floats, Floats]:
-    owners = _owners(starts, len(standard))
+    owners = run_numbers(starts, len(standard))
     # A standardised value is within √n of 0, so one sort orders every run, with its holes last.
     reach = np.sqrt(n.max()) + 1
     offsets = 3 * reach * owners

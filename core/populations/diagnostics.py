@@ -15,7 +15,7 @@ from raolab.core.geometry.halfplane import distance, pair
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
 from raolab.core.populations.rules.riemannian import RiemannianRule
 from raolab.core.populations.sampling import as_sizes, observe, plotted_ranks
-from raolab.core.populations.summaries import moments
+from raolab.core.populations.summaries import standardised
 
 _FEWEST = 8
 # A departure must be this many standard errors, and as large as the limits below.
@@ -112,8 +112,7 @@ def _shape_scores(samples: list[Floats]) -> tuple[Floats, Floats]:
     """Each sample's skewness and kurtosis, in exact standard errors from a normal sample's."""
     values, lengths = np.concatenate(samples), np.array(list(map(len, samples)))
     starts = np.cumsum(lengths) - lengths
-    mean, sd, n = moments(values, starts)
-    standard = (values - mean.repeat(lengths)) / np.where(sd > 0, sd, 1).repeat(lengths)
+    standard, n = np.nan_to_num(standardised(values, starts)), lengths.astype(np.float64)
     squares = standard * standard
     skewness = np.add.reduceat(squares * standard, starts) / n
     excess = np.add.reduceat(squares * squares, starts) / n - 3 * (n - 1) / (n + 1)

@@ -60,12 +60,13 @@ def _describe(batch: Samples) -> Floats:
 def _of_numbers(found: PaddedMoments) -> list[Floats]:
     least, *quantiles, greatest = np.moveaxis(found.quantiles(np.r_[0, QUANTILES, 1]), 2, 0)
     # Equal values have no spread, whatever the rounding of their mean leaves.
-    varies, missing = greatest > least, np.where(found.counts > 0, 0, np.nan)
-    norms = np.where(varies, found.sds * np.sqrt(found.counts), np.inf)
-    unit = (found.deviations / norms[..., None])[:, :_MAX_CORRELATED]
+    varies, means = greatest > least, np.where(found.counts > 0, found.means, np.nan)
+    centred = np.where(varies[..., None], found.deviations, 0)
+    norms = np.sqrt(np.vecdot(centred, centred))
+    unit = (centred / np.where(varies, norms, 1)[..., None])[:, :_MAX_CORRELATED]
     first, second = np.triu_indices(unit.shape[1], 1)
     correlations = (unit @ unit.mT)[:, first, second]
-    return [found.means + missing, _log_sd(found.sds * varies + missing), correlations, *quantiles]
+    return [means, _log_sd(norms / np.sqrt(found.counts)), correlations, *quantiles]
 
 
 def baseline_posteriors(

@@ -3,10 +3,10 @@
 import numpy as np
 
 from raolab.core.arrays import Floats, Indices
-from raolab.core.populations.aspects import Aspect, standardised
+from raolab.core.populations.aspects import Aspect
 from raolab.core.populations.population_set import PopulationSet
 from raolab.core.populations.samples import Samples
-from raolab.core.populations.summaries import moments
+from raolab.core.populations.summaries import moments, standardised
 
 _MAX_POPULATIONS, _MAX_ROWS, _BINS = 400, 20_000, 36
 

@@ -67,6 +67,25 @@ def moments(values: Floats, starts: Indices, source: Floats | None = None) -> Mo
     return Moments(mean, np.where(sd > _ROUNDING * size, sd, 0.0), n.astype(np.float64))
 
 
+def standardised(values: Floats, starts: Indices) -> Floats:
+    """Each run of values less its mean and over its sd. A run of equal values becomes NaN."""
+    mean, sd, _ = moments(values, starts)
+    lengths = np.diff(starts, append=len(values))
+    return (values - mean.repeat(lengths)) / np.where(sd > 0, sd, np.nan).repeat(lengths)
+
+
+def run_numbers(starts: Indices, total: int) -> Indices:
+    """For each of `total` values, the number of its run."""
+    return np.arange(len(starts)).repeat(np.diff(starts, append=total))
+
+
+def category_counts(codes: Floats, starts: Indices, categories: int) -> Floats:
+    """How often each code from 0 occurs in each run, as (runs, categories). NaN is skipped."""
+    cells = (run_numbers(starts, len(codes)) * categories + codes)[~np.isnan(codes)]
+    counts = np.bincount(cells.astype(np.intp), minlength=len(starts) * categories)
+    return counts.reshape(len(starts), categories).astype(np.float64)
+
+
 def stable_order(codes: NDArray[np.signedinteger[Any]]) -> tuple[Indices, Indices]:
     """A stable argsort of codes from 0 to 2³¹, only quicker; and where each code starts in it."""
     changes = codes[1:] != codes[:-1]

@@ -11,11 +11,12 @@ import numpy as np
 from raolab.core.arithmetic import names_in
 from raolab.core.errors import InputError
 from raolab.core.populations.band_fits import band_fits
+from raolab.core.populations.calibration import Priors
 from raolab.core.populations.diagnostics import heavy_bands
 from raolab.core.populations.feature_baselines import BASELINES
 from raolab.core.populations.population_set import PopulationSet, ReducedSet
 from raolab.core.populations.predictor import AUTO, STUDY_RULES, data_of
-from raolab.core.populations.study import ModelOptions, Priors, Study
+from raolab.core.populations.study import ModelOptions, Study
 from raolab.core.prose import listed
 from raolab.core.steps import finish
 from raolab.viz.course.script import Course, Embed, Exercise, Script

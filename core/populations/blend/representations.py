@@ -13,6 +13,7 @@ from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.geometry.covariances import Covariances, calvo_oller, flattened
 from raolab.core.populations.blend.thinning import size_batches, thinned
 from raolab.core.populations.samples import PaddedMoments, Samples
+from raolab.core.populations.summaries import category_counts
 from raolab.core.steps import Steps
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -211,7 +212,5 @@ class Representations:
         codes = samples.only([channel]).padded()
         codes = np.array([*lookup, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.intp)]
         codes = thinned(codes, sizes)[:, 0]
-        owners, rows = np.nonzero(~np.isnan(codes))
-        counts = np.zeros((len(codes), len(places) + 1))
-        np.add.at(counts, (owners, codes[owners, rows].astype(np.intp)), 1)
-        return _roots(counts)
+        starts = np.arange(len(codes)) * codes.shape[1]
+        return _roots(category_counts(codes.ravel(), starts, len(places) + 1))

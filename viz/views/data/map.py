@@ -186,8 +186,8 @@ class MapView(Step):
             return list_selected(self.analysis, findings)
         if focus is None or not (nearest := self.nearest.result):
             return None
-        title = "Its true nearest neighbours"
-        table = neighbours_table(self.analysis, findings, *nearest, self.units, title)
+        (near, distances), title = nearest, "Its true nearest neighbours"
+        table = neighbours_table(self.analysis, findings, near, distances, self.units, title)
         heading = Text(findings.name(focus), "heading", "population-name")
         return Group("section wide-names", [heading, table])
 
