@@ -117,22 +117,28 @@ class Blend:
         noise. `judge_own` gives them honest posteriors, in `held_out`.
         """
         judged = np.full((len(labels), len(priors)), np.nan) if judge_own else None
-        rows = np.arange(len(labels))
+        rows = _order_by_content(data, labels)
         representations: Representations | Scale
         thinned_to, sizes = None, np.zeros(len(labels), np.intp)
         if isinstance(data, Samples):
             width = 130 + (channels := len(data.channels)) * (50 + min(channels, 64))
             if len(labels) * width > _MAX_COORDINATES:
-                most = _MAX_COORDINATES // width // len(priors) + 2
-                rows = subsample_classes(most, rows, labels, np.random.default_rng(0))
-                data, labels = data.take(rows), labels[rows]
-                groups = None if groups is None else groups[rows]
+                most, generator = (
+                    _MAX_COORDINATES // width // len(priors) + 2,
+                    np.random.default_rng(0),
+                )
+                rows = rows[subsample_classes(most, np.arange(len(rows)), labels[rows], generator)]
+            data, labels = data.take(rows), labels[rows]
             sizes = data.lengths
             if match_sizes and (matched := matched_sizes(sizes, labels)) is not None:
                 sizes, thinned_to = matched, int(matched.max())
             representations = Representations(data, sizes)
         else:
+            data, labels = data[rows], labels[rows]
             representations = Scale.fit(list(data[..., 0].T))
+        if groups is not None:  # Each is renamed after its first population.
+            _, first, numbered = np.unique(groups[rows], return_index=True, return_inverse=True)
+            groups = first[numbered]
         count = len(_PARTS) + 1 + 2 * judge_own
         coordinates = yield from part(_coordinates(representations, data, sizes), 0, count)
         folds, parts, held_out = _folds(labels, groups), {}, []
@@ -192,6 +198,17 @@ class Blend:
             for factor, (inputs, learner) in zip(self.factors, self.parts.values(), strict=True):
                 totals[rows] += factor * learner.scores(inputs(coordinates))
         return np.asarray(log_softmax(totals, axis=1))
+
+
+def _order_by_content(data: Samples | Floats, labels: Indices) -> Indices:
+    """The random draws of a fit follow this order, so that sorting a table changes no result."""
+    if not isinstance(data, Samples):
+        return np.lexsort((labels, *data.reshape(len(data), -1).T[::-1]))
+    means = []
+    for batch in data.only(range(min(len(data.channels), 4))).batches():
+        values, starts = batch.packed()
+        means.append(np.add.reduceat(np.nan_to_num(values), starts, axis=1) / batch.lengths)
+    return np.lexsort((labels, data.lengths, *np.hstack(means)[::-1]))
 
 
 def _coordinates(

@@ -199,3 +199,14 @@ def test_thinning_draws_every_row_equally_often(rng):
     chosen = (values[:, 0, :, None] == kept).any(axis=-1)
     assert (chosen.sum(axis=1) == 3).all()
     assert_allclose(chosen.mean(axis=0), 0.3, atol=0.03)
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(36) // 3])
+def test_the_order_of_the_populations_changes_no_probability(groups):
+    generator, labels = np.random.default_rng(0), np.arange(36) // 18
+    X = generator.normal(0.2 * labels[:, None, None], 1, (36, 30, 2))
+    new, order = generator.normal(0.1, 1, (10, 30, 2)), generator.permutation(36)
+    first = DistributionClassifier().fit(X, labels, groups).predict_proba(new)
+    renamed = None if groups is None else 99 - groups[order]
+    second = DistributionClassifier().fit(X[order], labels[order], renamed).predict_proba(new)
+    assert_allclose(first, second, atol=1e-6)
