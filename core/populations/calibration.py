@@ -127,16 +127,13 @@ def calibrate(
     def held_out(groups: Indices | None, times: Floats | None) -> Steps[tuple[Floats, Indices]]:
         """Populations' scores under rules fitted without them, and their labels."""
         scores, tested = np.full((len(rows), labels.max() + 1), -np.inf), np.zeros(len(rows), bool)
-        folds = split(labels, groups, times, _FOLDS, 0, 0).folds
-        for done, (in_train, in_test) in enumerate(folds):
+        folds = split(labels, groups, times, _FOLDS, 0, 0).usable(labels)
+        for done, (train, test) in enumerate(folds):
             yield done / len(folds)
-            present, numbered = np.unique(labels[in_train], return_inverse=True)
-            train = np.flatnonzero(in_train)
-            test = np.flatnonzero(in_test & np.isin(labels, present))
-            if len(present) > 1 and len(test):
-                rule = fit(points[train], numbered, take(sizes, train))
-                scores[np.ix_(test, present)] = rule.scores(points[test], take(sizes, test))
-                tested[test] = True
+            present, numbered = np.unique(labels[train], return_inverse=True)
+            rule = fit(points[train], numbered, take(sizes, train))
+            scores[np.ix_(test, present)] = rule.scores(points[test], take(sizes, test))
+            tested[test] = True
         return scores[tested], labels[tested]
 
     scores, truth = yield from held_out(take(groups, rows), take(times, rows))

@@ -163,6 +163,7 @@ class Outcome(Generic[Result]):
 
     def __init__(self, run: Run | None, running: bool, latest: Result | None) -> None:
         self._run, self.running = run, running
+        self.stopped = bool(run and run.halted)
         #: The result so far for the present inputs, whole or not.
         self.partial: Result | None = run.value if run else None
         #: The whole result for the present inputs.
@@ -181,6 +182,11 @@ class Outcome(Generic[Result]):
         """End the work where it is, until its inputs change. Its result so far stays."""
         if self._run and self._run.running:
             self._run.halted = True
+
+    def resume(self) -> None:
+        """Start stopped work again, on the same inputs."""
+        if self._run and self._run.halted:
+            self._run.cancelled = True
 
 
 class Task(Generic[Result]):

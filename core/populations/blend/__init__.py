@@ -117,22 +117,26 @@ class Blend:
         noise. `judge_own` gives them honest posteriors, in `held_out`.
         """
         judged = np.full((len(labels), len(priors)), np.nan) if judge_own else None
-        rows = np.arange(len(labels))
+        rows = _order_by_content(data, labels)
         representations: Representations | RobustScale
         thinned_to, sizes = None, np.zeros(len(labels), np.intp)
         if isinstance(data, Samples):
             width = 130 + (channels := len(data.channels)) * (50 + min(channels, 64))
             if len(labels) * width > _MAX_COORDINATES:
                 most = _MAX_COORDINATES // width // len(priors) + 2
-                rows = subsample_classes(most, rows, labels, np.random.default_rng(0))
-                data, labels = data.take(rows), labels[rows]
-                groups = None if groups is None else groups[rows]
+                generator = np.random.default_rng(0)
+                rows = rows[subsample_classes(most, np.arange(len(rows)), labels[rows], generator)]
+            data, labels = data.take(rows), labels[rows]
             sizes = data.lengths
             if match_sizes and (matched := matched_sizes(sizes, labels)) is not None:
                 sizes, thinned_to = matched, int(matched.max())
             representations = Representations(data, sizes)
         else:
+            data, labels = data[rows], labels[rows]
             representations = RobustScale.fit(list(data[..., 0].T))
+        if groups is not None:  # Each is renamed after its first population.
+            _, first, numbered = np.unique(groups[rows], return_index=True, return_inverse=True)
+            groups = first[numbered]
         count = len(_PARTS) + 1 + 2 * judge_own
         coordinates = yield from part(_coordinates(representations, data, sizes), 0, count)
         folds, parts, held_out = _folds(labels, groups), {}, []
@@ -167,12 +171,11 @@ class Blend:
         self, totals: Floats, coordinates: Coordinates, labels: Indices, groups: Indices | None
     ) -> Steps[None]:
         """Fill the rows of `totals` that are NaN, since a large table's inner folds stop early."""
-        folds, generator = split(labels, groups, None, _FOLDS, 0, 0).folds, np.random.default_rng(0)
-        missing, most = np.isnan(totals[:, 0]), _MAX_TO_JUDGE_BY // totals.shape[1]
-        for number, (in_train, in_test) in enumerate(folds):
-            test = np.flatnonzero(in_test & missing & np.isin(labels, labels[in_train]))
-            if len(test) and np.ptp(labels[in_train]):
-                train = subsample_classes(most, np.flatnonzero(in_train), labels, generator)
+        folds = split(labels, groups, None, _FOLDS, 0, 0).usable(labels)
+        generator, most = np.random.default_rng(0), _MAX_TO_JUDGE_BY // totals.shape[1]
+        for number, (train, test) in enumerate(folds):
+            if len(test := test[np.isnan(totals[test, 0])]):
+                train = subsample_classes(most, train, labels, generator)
                 totals[test] = 0
                 for at, (inputs, learner) in enumerate(self.parts.values()):
                     steps = _held_out(type(learner), inputs(coordinates), labels, train, test)
@@ -194,6 +197,17 @@ class Blend:
         return np.asarray(log_softmax(totals, axis=1))
 
 
+def _order_by_content(data: Samples | Floats, labels: Indices) -> Indices:
+    """The random draws of a fit follow this order, so that sorting a table changes no result."""
+    if not isinstance(data, Samples):
+        return np.lexsort((labels, *data.reshape(len(data), -1).T[::-1]))
+    means = []
+    for batch in data.only(range(min(len(data.channels), 4))).batches():
+        values, starts = batch.packed()
+        means.append(np.add.reduceat(np.nan_to_num(values), starts, axis=1) / batch.lengths)
+    return np.lexsort((labels, data.lengths, *np.hstack(means)[::-1]))
+
+
 def _coordinates(
     representations: Representations | RobustScale, data: Samples | Floats, sizes: Indices
 ) -> Steps[Coordinates]:
@@ -211,14 +225,9 @@ def _folds(labels: Indices, groups: Indices | None) -> list[tuple[Indices, Indic
     count = max(_FOLDS, min(len(labels) // _ENOUGH_HELD_OUT, 20))
     # If each class is a single group, the groups have to be cut.
     for units in (groups, None):
-        folds, tested = [], 0
-        for in_train, in_test in split(labels, units, None, count, 0, 0).folds:
-            test = np.flatnonzero(in_test & np.isin(labels, labels[in_train]))
-            if len(test) and np.ptp(labels[in_train]) and tested < _ENOUGH_HELD_OUT:
-                folds.append((np.flatnonzero(in_train), test))
-                tested += len(test)
-        if folds:
-            return folds
+        if folds := split(labels, units, None, count, 0, 0).usable(labels):
+            tested = np.cumsum([len(test) for _, test in folds])
+            return folds[: np.searchsorted(tested, _ENOUGH_HELD_OUT) + 1]
     # With one population a class, there is nothing to hold out.
     return [(np.arange(len(labels)),) * 2]
 
