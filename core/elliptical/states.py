@@ -3,7 +3,7 @@
 import sys
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
@@ -11,7 +11,6 @@ import numpy as np
 
 from raolab.core.arrays import Indices, Mask
 from raolab.core.elliptical.model import Estimate, Model
-from raolab.core.steps import Steps
 
 Item = TypeVar("Item")
 
@@ -131,7 +130,7 @@ def last(states: Iterable[Item]) -> Item:
     return deque(states, maxlen=1)[0]
 
 
-def last_in_steps(states: Iterable[Item]) -> Steps[Item]:
+def last_in_steps(states: Iterable[Item]) -> Generator[None, None, Item]:
     """As `last`, with a pause after each state."""
     for state in states:  # noqa: B007
         yield None

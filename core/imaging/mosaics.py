@@ -31,14 +31,18 @@ def compose(
         raise InputError(f"A mosaic takes 2 to {MAX_TEXTURES} textures, not {len(textures)}.")
     check_choice("layout", layout, LAYOUTS)
     truth = _regions(layout, len(textures), np.random.default_rng(seed), size).astype(np.uint8)
-    deep = any(texture.dtype == np.uint16 for texture in textures)
+    return _filled(truth, textures), truth
+
+
+def _filled(truth: Pixels, textures: Sequence[Levels]) -> Levels:
+    size, deep = len(truth), any(texture.dtype == np.uint16 for texture in textures)
     image = np.empty((size, size, 3), np.uint16 if deep else np.uint8)
     for region, texture in enumerate(textures):
         if texture.dtype not in (np.uint8, np.uint16):
             raise InputError(f"A mosaic's textures must be uint8 or uint16, not {texture.dtype}.")
         corner = corner_of(texture, size)
         np.copyto(image, to_16_bits(corner) if deep else corner, where=(truth == region)[..., None])
-    return image, truth
+    return image
 
 
 def corner_of(texture: NDArray[Any], size: int) -> NDArray[Any]:
@@ -69,6 +73,23 @@ def numbered_mosaic(pool: Sequence[Levels], number: int) -> tuple[Levels, Pixels
     rng = np.random.default_rng(number)
     chosen = rng.choice(len(pool), min(2 + number % 4, len(pool)), replace=False)
     return compose([pool[each] for each in chosen], list(LAYOUTS)[number // 4 % len(LAYOUTS)], rng)
+
+
+def hard_mosaic(pool: Sequence[Levels], number: int) -> tuple[Levels, Pixels]:
+    """The benchmark's hard mosaic: 3 to 12 textures, in cells of very unequal sizes.
+
+    The cells are a power diagram, drawn again until each holds 1.5 % of the pixels.
+    """
+    rng, count = np.random.default_rng(number), 3 + number % 10
+    if len(pool) < count:
+        raise InputError(f"Hard mosaic {number} needs {count} textures, not {len(pool)}.")
+    chosen = rng.choice(len(pool), count, replace=False)
+    y, x = np.ogrid[:SIZE, :SIZE]
+    while True:
+        sites = zip(rng.uniform(0, SIZE, (count, 2)), rng.uniform(0, 120, count), strict=True)
+        truth = np.argmin([(y - a) ** 2 + (x - b) ** 2 - w**2 for (a, b), w in sites], axis=0)
+        if np.bincount(truth.ravel(), minlength=count).min() >= 0.015 * truth.size:
+            return _filled(truth, [pool[each] for each in chosen]), truth.astype(np.uint8)
 
 
 def _regions(layout: str, count: int, rng: np.random.Generator, size: int) -> Indices:

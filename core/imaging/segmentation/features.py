@@ -1,19 +1,19 @@
 """The grid of cells on which a picture is segmented, and what each cell looks like.
 
-The features are texture energy, colour and roughness.
+The features are texture energy and colour. Their filters are short, so that a border between two
+regions disturbs only the cells next to it.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise
 from math import ceil, sqrt
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import fft
-from scipy.ndimage import binary_erosion, distance_transform_edt, gaussian_filter, gaussian_filter1d
+from scipy.ndimage import binary_erosion, distance_transform_edt, gaussian_filter1d
 
 from raolab.core.arrays import Floats, Indices, Mask, Pixels
 from raolab.core.errors import InputError
@@ -22,13 +22,14 @@ from raolab.core.imaging.levels import Values, band_levels, has_data, own_colour
 from raolab.core.imaging.pictures import Planes, split_last, strips, with_channels
 from raolab.core.steps import Steps, finish
 
-_FREQUENCIES = (0.35, 0.175, 0.0875, 0.04375)
-_ANGLES = tuple(np.pi * step / 4 for step in range(4))
-_BANDS = len(_FREQUENCIES) * len(_ANGLES)
-_MARGIN = 32
+#: The distances between a filter's taps, in pixels.
+_STEPS = (1, 2, 4)
+#: Down and across, for the angles 0°, 45°, 90° and 135°.
+_DIRECTIONS = ((0, 1), (1, 1), (1, 0), (1, -1))
+#: How many features the lightness has, and each of the two channels of colour.
+_OF_LIGHTNESS, _OF_COLOUR = 29, 3
 _FLOOR = 0.05
 _UNITS = np.array([10, 5, 5], np.float32)
-_ROUGHNESS_WEIGHTS = (1, 2, 2)
 _AXES = 8
 _CLOUD = 2048
 _MAX_FILTERED_BANDS = 12
@@ -85,9 +86,12 @@ class FeatureGrid:
         return np.asarray(np.add.reduceat(rows, edges[1], axis=1) / widths, np.float32)
 
     def enlarged(self, planes: Planes, shape: Shape) -> Iterator[tuple[slice, Planes]]:
-        """Planes on the grid, interpolated bilinearly to `shape`, a strip of rows at a time."""
-        left, right, across = self._neighbours(1, shape[1])
-        above, below, down = self._neighbours(0, shape[0])
+        """Planes interpolated bilinearly to `shape`, a strip of rows at a time.
+
+        They have a value for each cell, or for each pixel of the working copy.
+        """
+        left, right, across = self._neighbours(1, planes.shape[2], shape[1])
+        above, below, down = self._neighbours(0, planes.shape[1], shape[0])
         for rows in strips(*shape):
             first = above[rows][0]
             near = planes[:, first : below[rows][-1] + 1]
@@ -96,18 +100,27 @@ class FeatureGrid:
             strip += (wide.take(below[rows] - first, 1) - strip) * down[rows, None]
             yield rows, strip
 
-    def _neighbours(self, axis: int, count: int) -> tuple[Indices, Indices, Planes]:
-        last = self.shape[axis] - 1
-        places = (np.arange(count) + 0.5) * (self.full[axis] / count / self.pitch) - 0.5
-        share, before = np.modf(places.clip(0, last))
+    def sampled(self, pixels: Pixels, shape: Shape) -> Pixels:
+        """For each pixel at `shape`, the value of the nearest pixel of the working copy."""
+        for axis in (0, 1):
+            before, after, share = self._neighbours(axis, pixels.shape[axis], shape[axis])
+            pixels = pixels.take(np.where(share < 0.5, before, after), axis)
+        return pixels
+
+    def _neighbours(self, axis: int, known: int, count: int) -> tuple[Indices, Indices, Planes]:
+        pitch = self.pitch * self.shape[axis] / known
+        places = (np.arange(count) + 0.5) * (self.full[axis] / count / pitch) - 0.5
+        share, before = np.modf(places.clip(0, known - 1))
         cells = before.astype(np.intp)
-        return cells, np.minimum(cells + 1, last), share.astype(np.float32)
+        return cells, np.minimum(cells + 1, known - 1), share.astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     grid: FeatureGrid
-    #: (features, rows, columns): log-Gabor energies, then the channels, then their roughness.
+    #: (channels, height, width): the working copy, as L, as Lab or as bands from 0 to 100.
+    channels: Planes
+    #: (features, rows, columns): 29 of the lightness, then 3 each of a and b if there is colour.
     #: Of several bands, they are the principal axes of all the bands' features.
     fine: Planes
     #: (8, rows, columns): the fine features, blurred, on their principal axes.
@@ -157,15 +170,18 @@ class Features:
         copy, shares = yield from grid.working_copy(levels, clear)
         fitted = cells_to_fit(shares)
         if bands is not None and colour:
-            fine, shown = _band_features(copy, fitted)
+            channels = np.moveaxis(100 * copy, 2, 0).copy()
+            fine, shown = _band_features(channels, fitted)
         else:
             copy = copy if bands is None else copy.mean(axis=2, keepdims=True)
             lab = np.moveaxis(srgb_to_lab(np.broadcast_to(copy, (*copy.shape[:2], 3))), 2, 0)
             coloured = colour and np.abs(lab[1:]).max() > 0.01
-            fine = np.array(list(_fine_features(lab[: 3 if coloured else 1].copy())), np.float32)
+            channels = lab[: 3 if coloured else 1].copy()
+            fine = np.array(list(_fine_features(channels)), np.float32)
             fine = shown = mirrored_into_gaps(fine, fitted)
         cells = np.random.default_rng(0).permutation(np.flatnonzero(fitted))[:_CLOUD]
-        return cls(grid, fine, _principal(blur(fine, 8), fitted), cells, fitted, clear, shown)
+        coarse = _principal(blur(fine, 8), fitted)
+        return cls(grid, channels, fine, coarse, cells, fitted, clear, shown)
 
     @property
     def shape(self) -> Shape:
@@ -189,13 +205,14 @@ class Features:
 
     def views(self) -> dict[str, Pixels]:
         """RGB pictures of the features, a pixel a cell. Cells that are not fitted are white."""
-        energy = self.shown[:_BANDS].reshape(len(_FREQUENCIES), len(_ANGLES), *self.grid.shape)
+        energy = self.shown[: len(_STEPS) * len(_DIRECTIONS)]
+        energy = energy.reshape(len(_STEPS), len(_DIRECTIONS), *self.grid.shape)
         scales, angles = energy.mean(axis=1), energy.mean(axis=0)
         # Each direction has a hue, and opposite hues are at right angles.
-        phases = 2 * np.array(_ANGLES) - 2 * np.pi * np.arange(3)[:, None] / 3
-        channels = (len(self.shown) - _BANDS) // 2
+        phases = np.pi * (np.arange(len(_DIRECTIONS)) / 2 - 2 * np.arange(3)[:, None] / 3)
+        means = self.shown[_OF_LIGHTNESS - 1 :: _OF_COLOUR]
         lab = np.zeros((*self.grid.shape, 3), np.float32)
-        lab[..., :channels] = np.moveaxis(self.shown[_BANDS : _BANDS + channels], 0, 2)
+        lab[..., : len(means)] = np.moveaxis(means, 0, 2)
         views = {
             "Fine texture energy": _stretched(scales[[0, 0, 0]]),
             "Coarse texture energy": _stretched(scales[[-1, -1, -1]]),
@@ -219,64 +236,62 @@ class Features:
 
 
 def _fine_features(channels: Planes) -> Iterator[Planes]:
-    # The filters ring far from a sharp edge, which would make a texture of the plain area there.
-    limits = [_local_range(plane) / 2 for plane in channels]
-    for band in _log_gabor_moduli(channels[0]):
-        yield np.log(np.minimum(cell_means(band), limits[0]) + _FLOOR)
-    yield from (cell_means(plane) / unit for plane, unit in zip(channels, _UNITS, strict=False))
-    for plane, limit, weight in zip(channels, limits, _ROUGHNESS_WEIGHTS, strict=False):
-        detail = np.abs(plane - gaussian_filter(plane, 2, truncate=3))
-        yield weight * np.log(np.minimum(cell_means(detail), limit) + _FLOOR)
+    """Of L, and of a and b if they are there. Each channel's mean is its last feature."""
+    levels = _smoothings(channels[0], _STEPS)
+    for level, step in zip(levels, _STEPS, strict=False):
+        for down, across in _DIRECTIONS:
+            before, after = _either_side(level, step * down, step * across)
+            yield _energy(before + after - 2 * level)
+    for direction in _DIRECTIONS:
+        yield _energy(np.subtract(*_either_side(levels[0], *direction)))
+    curvature = np.add(*_either_side(levels[0], 0, 1)) - 2 * levels[0]
+    yield _energy(np.add(*_either_side(curvature, 1, 0)) - 2 * curvature)
+    signs = []
+    for sharp, smooth in pairwise(levels):
+        detail = sharp - smooth
+        size = np.abs(detail)
+        signs.append(detail / (2 * _FLOOR + size))
+        # These tell light specks from dark ones, and a few strong specks from many weak ones.
+        yield cell_means(detail) / (_FLOOR + cell_means(size))
+        yield cell_means(signs[-1])
+        yield cell_means(np.log(2 * _FLOOR + size))
+    yield from (cell_means(finer * coarser) for finer, coarser in pairwise(signs))
+    yield cell_means(channels[0]) / _UNITS[0]
+    for channel, unit in zip(channels[1:], _UNITS[1:], strict=False):
+        for sharp, smooth in pairwise(_smoothings(channel, _STEPS[:2])):
+            yield _energy(4 * (sharp - smooth))
+        yield cell_means(channel) / unit
 
 
-def _band_features(copy: Planes, fitted: Mask) -> tuple[Planes, Planes]:
+def _energy(response: Planes) -> Planes:
+    return np.asarray(np.log(_FLOOR + cell_means(np.abs(response))))
+
+
+def _smoothings(plane: Planes, steps: tuple[int, ...]) -> list[Planes]:
+    """The plane, then ever smoother copies by the taps (1, 2, 1)/4: the à trous scheme."""
+    levels = [plane]
+    for step in steps:
+        for shift in ((step, 0), (0, step)):
+            plane = (np.add(*_either_side(plane, *shift)) + 2 * plane) / 4
+        levels.append(plane)
+    return levels
+
+
+def _either_side(plane: Planes, down: int, across: int) -> tuple[Planes, Planes]:
+    """Each pixel's two neighbours at this offset, with the plane mirrored at its edges."""
+    reach, (height, width) = max(abs(down), abs(across)), plane.shape
+    padded = np.pad(plane, reach, mode="reflect")
+    before, after = (padded[reach + s * down :, reach + s * across :] for s in (-1, 1))
+    return before[:height, :width], after[:height, :width]
+
+
+def _band_features(bands: Planes, fitted: Mask) -> tuple[Planes, Planes]:
     """Each band's grey features, reduced to as many as a colour picture has; and their mean."""
-    planes = np.moveaxis(100 * copy, 2, 0)  # on the scale of lightness
-    each = np.array([list(_fine_features(plane[None].copy())) for plane in planes], np.float32)
+    each = np.array([list(_fine_features(band[None])) for band in bands], np.float32)
     fine = mirrored_into_gaps(np.concatenate(each), fitted)
+    count = min(_OF_LIGHTNESS + 2 * _OF_COLOUR, len(fine))
     # Blurring leaves what differs between regions, so a band of mere noise takes few axes.
-    return _principal(fine, fitted, _BANDS + 6, blur(fine, 8)), each.mean(axis=0)
-
-
-def _local_range(plane: Planes) -> Planes:
-    """The largest value less the smallest, over each cell and two pixels round it."""
-    padded = np.pad(plane, 2, mode="edge")
-    ends = []
-    for extreme in (np.maximum, np.minimum):
-        values = padded
-        for _ in range(2):
-            blocks = extreme.reduce(values.reshape(-1, CELL, values.shape[1]), axis=1)
-            values = extreme(blocks[:-1], blocks[1:]).T
-        ends.append(values)
-    return np.asarray(ends[0] - ends[1])
-
-
-def _log_gabor_moduli(plane: Planes) -> Iterator[Planes]:
-    rows, columns = (slice(_MARGIN, _MARGIN + side) for side in plane.shape)
-    margins = [(_MARGIN, fft.next_fast_len(n + 2 * _MARGIN) - n - _MARGIN) for n in plane.shape]
-    spectrum = fft.fft2(np.pad(plane - plane.mean(), margins, mode="symmetric"))
-    for ring, wedge in product(*_log_gabor(spectrum.shape)):
-        band = fft.ifft2(spectrum * (ring * wedge), overwrite_x=True)
-        yield np.abs(band[rows, columns])
-
-
-@lru_cache(maxsize=2)
-def _log_gabor(shape: Shape) -> tuple[list[Planes], list[Planes]]:
-    """The filters' factors in frequency and in angle (Field, 1987)."""
-    down, across = (fft.fftfreq(side).astype(np.float32) for side in shape)
-    radius = np.maximum(np.hypot(down[:, None], across), 1e-9)
-    angle = np.arctan2(down[:, None], across)
-
-    def bell(offset: Planes, width: float) -> Planes:
-        # Cut to 0 in the tails: denormal numbers would slow the transforms.
-        exponent = np.minimum(0.5 * (offset / width) ** 2, 20)
-        return np.asarray(np.exp(-exponent) * (exponent < 20), np.float32)
-
-    gaps = (np.abs(angle - centre) for centre in _ANGLES)
-    return (
-        [bell(np.log(radius / centre), 0.4) for centre in _FREQUENCIES],
-        [bell(np.minimum(gap, 2 * np.pi - gap), 0.45) for gap in gaps],
-    )
+    return _principal(fine, fitted, count, blur(fine, 8)), each.mean(axis=0)
 
 
 def _principal(

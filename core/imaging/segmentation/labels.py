@@ -12,8 +12,9 @@ from scipy.optimize import linear_sum_assignment
 from raolab.core.arrays import Floats, Indices, Mask, Pixels
 from raolab.core.errors import InputError
 from raolab.core.imaging.pictures import Planes, strips
-from raolab.core.imaging.segmentation.features import Features, Shape, blur
-from raolab.core.imaging.segmentation.refining import Stroke, softmax
+from raolab.core.imaging.segmentation.features import FeatureGrid, Features, Shape, blur
+from raolab.core.imaging.segmentation.refining import softmax
+from raolab.core.imaging.segmentation.strokes import Stroke
 
 Labels: TypeAlias = NDArray[np.integer[Any]]
 
@@ -86,11 +87,23 @@ def overlay(rgb: Pixels, labels: Labels, colours: ArrayLike, opacity: float = 0.
     return result
 
 
+def _winners(grid: FeatureGrid, scores: Planes, names: Indices, shape: Shape) -> Pixels:
+    """The name of the class with the highest interpolated score, for each pixel."""
+    labels, names = np.empty(shape, np.uint8), names.astype(np.uint8)
+    for rows, planes in grid.enlarged(scores, shape):
+        # Several times quicker than argmax along the first axis.
+        best, labels[rows] = planes[0], names[0]
+        for plane, name in zip(planes[1:], names[1:], strict=True):
+            np.putmask(labels[rows], plane > best, name)
+            np.maximum(best, plane, out=best)
+    return labels
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """A segmentation at one moment of a run. Its pictures are computed when they are asked for."""
 
-    #: "start", "estimating", "refining" or "merging" (a frame for each pair that is joined).
+    #: "start", "estimating", "pieces", "merging" (a frame a merge), "refining" or "borders".
     stage: str
     #: Spent on the run so far: not on the features, nor on showing frames.
     seconds: float
@@ -103,6 +116,8 @@ class Frame:
     outline: Callable[[], list[Floats]]
     strokes: Sequence[Stroke] = ()
     notes: tuple[str, ...] = ()
+    #: The class of each pixel of the working copy, once the borders are drawn to the pixel.
+    pixels: Pixels | None = None
 
     @cached_property
     def scores(self) -> Planes:
@@ -133,14 +148,14 @@ class Frame:
 
         Fully transparent pixels get `NO_REGION`.
         """
-        labels = np.empty(shape or self.features.shape, np.uint8)
-        names = self.names.astype(np.uint8)
-        for rows, planes in self.features.grid.enlarged(self.scores, labels.shape):
-            # Several times quicker than argmax along the first axis.
-            best, labels[rows] = planes[0], names[0]
-            for plane, name in zip(planes[1:], names[1:], strict=True):
-                np.putmask(labels[rows], plane > best, name)
-                np.maximum(best, plane, out=best)
+        shape, grid, names = shape or self.features.shape, self.features.grid, self.names
+        if self.pixels is None:
+            labels = _winners(grid, self.scores, names, shape)
+        elif shape[0] * grid.shrink <= grid.full[0] * grid.grow:
+            labels = names.astype(np.uint8)[grid.sampled(self.pixels, shape)]
+        else:
+            members = self.pixels == np.arange(len(names))[:, None, None]
+            labels = _winners(grid, members.astype(np.float32), names, shape)
         pitch = self.features.shape[0] / len(labels), self.features.shape[1] / labels.shape[1]
         for stroke in self.strokes:
             stroke.paint(labels, stroke.region, pitch)

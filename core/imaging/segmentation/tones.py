@@ -1,0 +1,112 @@
+"""Pictures of a few flat tones, with or without noise, such as drawings and thresholded scans.
+
+Texture features would take their edges for a region, and refining would round their corners. So
+such a picture is recognised first, and each of its pixels simply takes its tone.
+"""
+
+import numpy as np
+from scipy.ndimage import maximum_filter, minimum_filter, uniform_filter
+
+from raolab.core.arrays import Indices, Mask
+from raolab.core.imaging.pictures import Planes
+from raolab.core.imaging.segmentation.features import CELL, Features, cell_means
+from raolab.core.imaging.segmentation.refining import evenly, softmax
+
+_MAX_TONES, _SAMPLE, _LEAST_SUPPORT = 12, 1500, 3
+#: Noise counts as at least this variance, in squared units of Lab.
+_LEAST_NOISE = 0.5
+#: A patch of this many pixels a side that is all edges is a texture.
+_BUSY = 25
+
+
+def find_tones(features: Features) -> Indices | None:
+    """The tone of each pixel of the working copy, or None if the picture is not of flat tones."""
+    grow, size = features.grid.grow, features.channels.shape[1:]
+    # An enlarged picture repeats its pixels, and its noise would look like a pattern.
+    channels = features.channels[:, ::grow, ::grow]
+    fitted = features.fitted.repeat(CELL, 0).repeat(CELL, 1)[::grow, ::grow]
+    means = _mean(channels, 5)
+    variances = np.maximum(_mean(channels**2, 5) - means**2, 0).sum(axis=0) + _LEAST_NOISE
+    plain = fitted & (variances < 4 * minimum_filter(variances, 15))
+    sample = evenly(np.flatnonzero(plain), _SAMPLE)
+    modes = _modes(means.reshape(len(means), -1)[:, sample].T, variances.take(sample))
+    if modes is None:
+        return None
+    centres, noises = modes
+    tones = _denoised(channels, centres, noises)
+    residuals = (channels - np.moveaxis(centres[tones], 2, 0)) / np.sqrt(noises[tones])
+    edges = maximum_filter(tones, 7) != minimum_filter(tones, 7)
+    busy = minimum_filter(edges & fitted, _BUSY, mode="constant")
+    if busy.mean() > 0.005 or not _is_even_noise(residuals, fitted & ~edges):
+        return None
+    return np.asarray(tones.repeat(grow, 0).repeat(grow, 1)[: size[0], : size[1]])
+
+
+def tone_shares(tones: Indices) -> Planes:
+    """The share of each cell that each tone covers."""
+    planes = (tones == each for each in range(tones.max() + 1))
+    return np.array([cell_means(plane.astype(np.float32)) for plane in planes])
+
+
+def _mean(planes: Planes, side: int) -> Planes:
+    return np.asarray(uniform_filter(planes, side, axes=(-2, -1)), np.float32)
+
+
+def _modes(means: Planes, variances: Planes) -> tuple[Planes, Planes] | None:
+    """The commonest local means and their noise, if there are 2 to 12 and they lie well apart."""
+    squares = sum(np.subtract.outer(values, values) ** 2 for values in means.T)
+    alike, left = squares < 0.25 * variances[:, None], np.ones(len(means), bool)
+    found: list[tuple[Planes, float]] = []
+    while len(found) <= _MAX_TONES and left.any():
+        support = np.count_nonzero(alike & left, axis=1) * left
+        if support.max() < _LEAST_SUPPORT:
+            break
+        members = alike[support.argmax()] & left
+        centre, noise = np.median(means[members], axis=0), float(np.median(variances[members]))
+        found.append((centre, noise))
+        # A window across an edge has a mean between two tones, and a variance to match.
+        left &= ~members & (((means - centre) ** 2).sum(axis=1) > 2 * np.maximum(variances, noise))
+    if not 2 <= len(found) <= _MAX_TONES:
+        return None
+    centres, noises = (np.array(each, np.float32) for each in zip(*found, strict=True))
+    return centres, noises
+
+
+def _denoised(channels: Planes, centres: Planes, noises: Planes) -> Indices:
+    """Each pixel's likeliest tone, by mean-field steps on a Potts model."""
+    squares = np.array([np.square(channels - each[:, None, None]).sum(axis=0) for each in centres])
+    # The channels may share one noise, as those of a tinted grey picture do.
+    unary = -0.5 * squares / noises.mean()
+    unary = np.maximum(unary - unary.max(axis=0), -12)
+    scores = 9 * _mean(unary, 3)
+    for _ in range(4):
+        scores = unary + 9 * _mean(softmax(scores), 3)
+    tones = scores.argmax(axis=0)
+    if len(centres) == 2:
+        return np.asarray(tones)
+    # A soft edge between two tones passes through others, which must not show there as a line.
+    members = tones == np.arange(len(centres))[:, None, None]
+    near = maximum_filter(minimum_filter(members, 3, axes=(1, 2)), 7, axes=(1, 2))
+    line = (near.sum(axis=0) > 1) & ~near
+    return np.asarray(np.where((line & members).any(axis=0), (squares + 1e9 * line).argmin(0), tones))
+
+
+def _is_even_noise(residuals: Planes, inside: Mask) -> bool:
+    """Whether nearly all windows inside the tones show no shading, pattern or change of noise."""
+    shares = _mean(inside.astype(np.float32), 9)
+    windows = shares > 0.6
+    if not windows.any():
+        return False
+
+    def local(plane: Planes) -> Planes:
+        return np.asarray(_mean(plane * inside, 9)[windows] / shares[windows])
+
+    power = local(np.square(residuals).sum(axis=0))
+    usual = np.median(power)
+    # Without noise, the residuals are far below the least noise that is assumed.
+    odd = (power > 2.5 * max(usual, 0.8)) | ((power < 0.4 * usual) & (usual > 0.7))
+    for axis in (1, 2):
+        # JPEG makes neighbours alike, but it does so everywhere.
+        alike = local((residuals * np.roll(residuals, 1, axis)).sum(axis=0))
+        odd |= np.abs(alike - np.median(alike)) > 0.45 * max(usual, 1) + np.median(alike).clip(0)
+    return bool(usual < 1.8 and odd.mean() < 0.02)
