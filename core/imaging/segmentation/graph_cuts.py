@@ -15,9 +15,11 @@ from raolab.core.imaging.segmentation.refining import ClassModel, evenly
 
 #: How many cells a border may move.
 _REACH = 3
+#: The side of a block, and how far from the blocks' border pixels are cut again.
+_BLOCK, _CLOSE = 3, 3
 _DF, _RIDGE, _MAX_PIXELS = 4, 0.05, 3000
 _MAX_PREFERENCE, _SCORE_WEIGHT = 2, 0.2
-_LINK, _LEAST_LINK = 8, 0.4
+_LINK, _LEAST_LINK = 6, 0.4
 #: Half of a pixel's eight neighbours, down and across. The others are their opposites.
 _NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))
 # SciPy's capacities are whole numbers.
@@ -29,7 +31,7 @@ def pixel_classes(features: Features, scores: Planes, names: Indices) -> Generat
     cells, planes = scores.argmax(axis=0), per_pixel(features, scores)
     # A margin of one pixel, in no class, gives every pixel eight neighbours.
     channels = np.pad(features.channels, ((0, 0), (1, 1), (1, 1)), mode="edge")
-    classes = np.pad(planes.argmax(axis=0), 1, constant_values=-1)
+    classes = np.pad(planes.argmax(axis=0), 1, constant_values=-1).astype(np.int16)
     members = cells == np.arange(len(scores))[:, None, None]
     near = maximum_filter(members, 2 * _REACH + 1, axes=(1, 2))
     models = [_pixel_model(channels, each, features.fitted) for each in members]
@@ -43,12 +45,16 @@ def pixel_classes(features: Features, scores: Planes, names: Indices) -> Generat
         fit = models[one].log_density(patches) - models[other].log_density(patches)
         lead = planes[one, rows - 1, columns - 1] - planes[other, rows - 1, columns - 1]
         preference = fit.clip(-_MAX_PREFERENCE, _MAX_PREFERENCE) + _SCORE_WEIGHT * lead
-        chosen = np.where(_cut(classes, band, (one, other), preference, links), one, other)
+        # A cut through blocks, and then one through the pixels near it, are far quicker than
+        # one cut through all the band's pixels.
+        blocks = np.unique(rows // _BLOCK * width + columns // _BLOCK, return_inverse=True)[1]
+        trial = classes.copy()
+        _cut(trial, band, blocks, (one, other), preference, links)
+        close = _near_border(trial, band)
+        _cut(trial, band[close], np.arange(close.sum()), (one, other), preference[close], links)
         # A cut may swallow a thin class, and then the border stays where it was.
-        before = classes.take(band)
-        lost = np.count_nonzero(before == one) - np.count_nonzero(chosen == one)
-        if 4 * abs(lost) < 3 * np.count_nonzero(classes == (one if lost > 0 else other)):
-            classes.put(band, chosen)
+        if all(4 * (trial == each).sum() > (classes == each).sum() for each in (one, other)):
+            classes = trial
     return classes[1:-1, 1:-1]
 
 
@@ -96,27 +102,43 @@ def _links(channels: Planes) -> Iterator[Planes]:
         yield _LINK / float(np.hypot(down, across)) * (_LEAST_LINK + likeness)
 
 
-def _cut(
-    classes: Indices, band: Indices, pair: tuple[int, int], preference: Planes, links: Planes
-) -> Mask:
-    """Which of the band's pixels go to the pair's first class. All other pixels stay as they are.
+def _near_border(classes: Indices, band: Indices) -> Mask:
+    """Which of the band's pixels have another class a few pixels away, in any of 8 directions."""
+    steps = _CLOSE * np.array(_NEIGHBOURS) @ (classes.shape[1], 1)
+    around = classes.take(band + np.concatenate([steps, -steps])[:, None], mode="clip")
+    return np.asarray((around != classes.take(band)).any(axis=0))
 
-    The pixels are the nodes of a graph, with a source for one class and a sink for the other.
+
+def _cut(
+    classes: Indices,
+    band: Indices,
+    nodes: Indices,
+    pair: tuple[int, int],
+    preference: Planes,
+    links: Planes,
+) -> None:
+    """Divide the band's pixels between a pair of classes, in place. Other pixels stay fixed.
+
+    `nodes` numbers the groups of pixels that stay together. They form a graph, with a source for
+    the first class and a sink for the second.
     """
-    count, own = len(band), np.arange(len(band))
-    source, sink = count, count + 1
-    nodes = np.full(classes.size, -1)
-    nodes[band] = own
-    pull, edges = preference.astype(np.float64), []
+    count = nodes.max(initial=-1) + 1
+    own, source, sink = np.arange(count), count, count + 1
+    node_at = np.full(classes.size, -1, np.int32)
+    node_at[band] = nodes
+    pulls, edges = preference.astype(np.float64), []
     for (down, across), link in zip(_NEIGHBOURS, links, strict=True):
         step = down * classes.shape[1] + across
         for beside, cost in ((band + step, link.take(band)), (band - step, link.take(band - step))):
-            free, theirs = nodes[beside] >= 0, classes.take(beside)
-            edges.append((own[free], nodes[beside[free]], cost[free]))
-            pull += cost * ~free * ((theirs == pair[0]).astype(int) - (theirs == pair[1]))
+            ends, theirs = node_at[beside], classes.take(beside)
+            linked = (ends >= 0) & (ends != nodes)
+            edges.append((nodes[linked], ends[linked], cost[linked]))
+            pulls += cost * (ends < 0) * ((theirs == pair[0]).astype(int) - (theirs == pair[1]))
+    pull = np.bincount(nodes, pulls, count)
     edges.append((np.where(pull > 0, source, own), np.where(pull > 0, own, sink), np.abs(pull)))
     starts, ends, costs = map(np.concatenate, zip(*edges, strict=True))
     capacities = np.rint(_UNITS * costs).astype(np.int32)
     graph = csr_array((capacities, (starts, ends)), shape=(count + 2, count + 2))
     residual = graph - maximum_flow(graph, source, sink).flow
-    return np.isin(own, breadth_first_order(residual > 0, source, return_predecessors=False))
+    reached = breadth_first_order(residual > 0, source, return_predecessors=False)
+    classes.put(band, np.where(np.isin(nodes, reached), *pair))

@@ -12,9 +12,12 @@ from raolab.core.imaging.segmentation.refining import RIDGE, refine_keeping_all
 from raolab.core.imaging.segmentation.strokes import FREE
 
 #: Costs are in these units, so that a merge that costs over 1 joins two regions that differ.
-_GREY_UNIT, _COLOUR_UNIT = 3550, 6000
+_GREY_UNIT, _COLOUR_UNIT = 4.0, 6.7
 _SIZE_POWER, _BORDER_WEIGHT, _APART = 0.7, 0.6, 1.8
 _SAFE_COST = 0.5
+#: Sizes are shares of the picture, whose area counts as between these numbers of cells. A few
+#: cells differ by chance, and a large picture has room for more regions.
+_AREAS = (64**2, 128**2)
 
 
 class Level(NamedTuple):
@@ -88,7 +91,8 @@ class _Pairs:
         sizes, perimeters = self.sizes, np.maximum(self.shared.sum(axis=1), 1)
         touching = self.shared / np.minimum.outer(perimeters, perimeters)
         nearness = np.where(touching > 0, np.exp(-_BORDER_WEIGHT * touching), _APART)
-        weights = (np.outer(sizes, sizes) / np.add.outer(sizes, sizes)) ** _SIZE_POWER
+        shares = sizes / np.clip(sizes.sum(), *_AREAS)
+        weights = (np.outer(shares, shares) / np.add.outer(shares, shares)) ** _SIZE_POWER
         # A few large regions may each be more uneven than many small ones.
         costs = self._squares * weights * nearness * np.sqrt(len(sizes))
         np.fill_diagonal(costs, np.inf)

@@ -17,6 +17,7 @@ _MAX_TONES, _SAMPLE, _LEAST_SUPPORT = 12, 1500, 3
 _LEAST_NOISE = 0.5
 #: A patch of this many pixels a side that is all edges is a texture.
 _BUSY = 25
+_RINGING = 0.06
 
 
 def find_tones(features: Features) -> Indices | None:
@@ -34,10 +35,15 @@ def find_tones(features: Features) -> Indices | None:
         return None
     centres, noises = modes
     tones = _denoised(channels, centres, noises)
-    residuals = (channels - np.moveaxis(centres[tones], 2, 0)) / np.sqrt(noises[tones])
+    residuals = channels - np.moveaxis(centres[tones], 2, 0)
     edges = maximum_filter(tones, 7) != minimum_filter(tones, 7)
-    busy = minimum_filter(edges & fitted, _BUSY, mode="constant")
-    if busy.mean() > 0.005 or not _is_even_noise(residuals, fitted & ~edges):
+    # JPEG rings round an edge, in proportion to its contrast.
+    contrast = np.square(np.ptp(centres, axis=0)).sum()
+    faint = _mean(np.square(residuals).sum(axis=0) * ~edges, 9) < _RINGING**2 * contrast
+    excused = faint & maximum_filter(edges, 21)
+    if minimum_filter(edges & fitted, _BUSY, mode="constant").mean() > 0.005:
+        return None
+    if not _is_even_noise(residuals / np.sqrt(noises[tones]), fitted & ~edges, excused):
         return None
     return np.asarray(tones.repeat(grow, 0).repeat(grow, 1)[: size[0], : size[1]])
 
@@ -57,13 +63,14 @@ def _modes(means: Planes, variances: Planes) -> tuple[Planes, Planes] | None:
     squares = sum(np.subtract.outer(values, values) ** 2 for values in means.T)
     alike, left = squares < 0.25 * variances[:, None], np.ones(len(means), bool)
     found: list[tuple[Planes, float]] = []
-    while len(found) <= _MAX_TONES and left.any():
+    for _ in range(3 * _MAX_TONES):
         support = np.count_nonzero(alike & left, axis=1) * left
-        if support.max() < _LEAST_SUPPORT:
+        if support.max(initial=0) < _LEAST_SUPPORT:
             break
         members = alike[support.argmax()] & left
         centre, noise = np.median(means[members], axis=0), float(np.median(variances[members]))
-        found.append((centre, noise))
+        if all(np.square(centre - other).sum() > 3 * noise for other, _ in found):
+            found.append((centre, noise))
         # A window across an edge has a mean between two tones, and a variance to match.
         left &= ~members & (((means - centre) ** 2).sum(axis=1) > 2 * np.maximum(variances, noise))
     if not 2 <= len(found) <= _MAX_TONES:
@@ -91,7 +98,7 @@ def _denoised(channels: Planes, centres: Planes, noises: Planes) -> Indices:
     return np.asarray(np.where((line & members).any(axis=0), (squares + 1e9 * line).argmin(0), tones))
 
 
-def _is_even_noise(residuals: Planes, inside: Mask) -> bool:
+def _is_even_noise(residuals: Planes, inside: Mask, excused: Mask) -> bool:
     """Whether nearly all windows inside the tones show no shading, pattern or change of noise."""
     shares = _mean(inside.astype(np.float32), 9)
     windows = shares > 0.6
@@ -109,4 +116,4 @@ def _is_even_noise(residuals: Planes, inside: Mask) -> bool:
         # JPEG makes neighbours alike, but it does so everywhere.
         alike = local((residuals * np.roll(residuals, 1, axis)).sum(axis=0))
         odd |= np.abs(alike - np.median(alike)) > 0.45 * max(usual, 1) + np.median(alike).clip(0)
-    return bool(usual < 1.8 and odd.mean() < 0.02)
+    return bool(usual < 1.8 and (odd & ~excused[windows]).mean() < 0.02)
