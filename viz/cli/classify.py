@@ -26,6 +26,7 @@ from raolab.viz.cli.common import check_outputs, existing
 from raolab.viz.cli.reading import add_reading_options, naming_flags, read
 from raolab.viz.scene.numbers import count, p_value, percent, probability
 from raolab.viz.terminal import print_rows, with_progress
+from raolab.viz.views.data.reasons import why
 
 _MAX_ROWS_PRINTED = 40
 
@@ -201,6 +202,7 @@ def _summary(
         "families": [fit.name for fit in populations.fits],
         "rule": "clusters" if study.clustered else study.model.rule,
         **validation,
+        "why": with_progress("Trying every aspect", why(study)),
         "columns": {name: value for name, value in asdict(recipe).items() if value},
         "left_out": [asdict(each) for each in populations.left_out],
         "notes": notes,
@@ -227,19 +229,13 @@ def _validation(study: Study, compare: bool) -> tuple[dict[str, Any], list[str]]
     chosen = study.model.rule
     rules = [*STUDY_RULES, *BASELINES] if compare else [chosen]
     try:
-        found = with_progress(
-            "Cross-validating", study.model.validation_steps(study.populations, rules)
-        )
+        steps = study.model.validation_steps(study.populations, rules, calibrated=compare)
+        found = with_progress("Cross-validating", steps)
     except InputError as reason:  # the fit and its predictions still stand
         return {"accuracy": None, "rules": {}, "validation": str(reason)}, []
-    by_rule = {
-        rule: {
-            "mean": found.mean(rule),
-            "spread": found.spread(rule),
-            "calibration_error": found.reliability(rule).error,
-        }
-        for rule in rules
-    }
+    by_rule = {rule: {"mean": found.mean(rule), "spread": found.spread(rule)} for rule in rules}
+    for rule in rules if compare else ():
+        by_rule[rule]["calibration_error"] = found.reliability(rule).error
     verdict = [found.verdict(chosen, {rule: rule for rule in rules})] if compare else []
     return {"accuracy": found.mean(chosen), "rules": by_rule, "validation": found.scheme}, verdict
 
@@ -254,18 +250,17 @@ def _print(summary: dict[str, Any], verdict: list[str]) -> None:
             print(f"  {name.replace('_', ' ')}: {text}")
     print(*summary["notes"], "", summary["validation"], sep="\n")
     if summary["rules"]:
-        rows = [
-            [
-                rule,
-                percent(found["mean"]),
-                f"± {100 * found['spread']:.1f}",
-                f"{found['calibration_error']:.2f}",
-            ]
-            for rule, found in summary["rules"].items()
-        ]
-        print_rows([["rule", "accuracy", "spread", "calibration error"], *rows])
+        rows = [["rule", "accuracy", "spread"] + ["calibration error"] * bool(verdict)]
+        for rule, found in summary["rules"].items():
+            error = [f"{found['calibration_error']:.2f}"] if verdict else []
+            rows.append([rule, percent(found["mean"]), f"± {100 * found['spread']:.1f}", *error])
+        print_rows(rows)
     for sentence in verdict:
         print(sentence)
+    if len(summary["classes"]) > 1:
+        reasons = summary["why"]
+        leading = [each["sentence"] for each in reasons["findings"] if not each["follows_level"]]
+        print("", reasons["summary"], *(f"  {x}" for x in leading[:3]), *reasons["notes"], sep="\n")
     if odd := summary["odd_ones"]:
         print(f"\nOdd for their own class ({len(odd):,}):")
         rows = [[each["population"], p_value(each["p_value"])] for each in odd]
