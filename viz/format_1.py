@@ -67,6 +67,7 @@ _FORMER_DEFAULTS: dict[str, Fields] = {
     "plane": {"scale": "paper"},
     "data": {"scale": "paper", "geometry": "half-plane", "rule": "riemannian"},
     "estimate": {"scale": "paper", "warm_start": True},
+    "segment": {"regions": _REGIONS},
 }
 
 

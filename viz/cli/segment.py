@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("image", type=existing, help=f"a {FORMAT_NAMES}")
     parser.add_argument(
-        "-k", "--regions", type=int, required=True, metavar="K", help="the number of regions"
+        "-k", "--regions", type=int, metavar="K", help="the number of regions; default: suggested"
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="LABELS.png")
     parser.add_argument(
@@ -52,8 +52,11 @@ def run(options: argparse.Namespace) -> None:
     write_file(output, labels_file(labels))
     if tinted:
         write_file(tinted, overlay_file(picture, labels, tinted.suffix))
-    sizes = region_sizes(labels, options.regions).tolist()
+    regions = options.regions or frame.count
+    sizes = region_sizes(labels, regions).tolist()
     notes = [*picture.notes, *frame.notes]
+    if options.regions is None:
+        notes.append(f"K = {regions} was suggested. Give -k for another number of regions.")
     if clear := labels.size - sum(sizes):
         notes.append(
             f"{clear:,} transparent or missing pixels are in no region, and have label {NO_REGION}."

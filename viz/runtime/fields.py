@@ -232,12 +232,15 @@ class Subset(Field[tuple[Value, ...]]):
     def expects(self) -> str:
         return f"a list, each item {self._one.expects}"
 
-    def control(self, value: tuple[Value, ...], change: Callable[[Any], None], **_: Any) -> Block:
+    def control(self, value: tuple[Value, ...], change: Callable[[Any], None], **how: Any) -> Block:
+        """`bounds` limits how many may be picked."""
+
+        def pick(places: list[int]) -> None:
+            change([values[at] for at in places])
+
         names, values = zip(*self._one.options.items(), strict=True)
         picked = [values.index(each) for each in value]
-        return Picks(
-            self.name, self.label, names, picked, lambda ats: change([values[at] for at in ats])
-        )
+        return Picks(self.name, self.label, names, picked, pick, how.get("bounds"))
 
 
 class String(Field[str]):

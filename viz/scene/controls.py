@@ -31,6 +31,8 @@ class Picks(Block):
     options: Sequence[str]
     picked: Sequence[int]
     on_set: Callable[[list[int]], None]
+    #: The fewest and the most that may be picked. The menu then offers no way past them.
+    bounds: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)

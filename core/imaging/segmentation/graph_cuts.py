@@ -26,7 +26,9 @@ _NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))
 _UNITS = 4
 
 
-def pixel_classes(features: Features, scores: Planes, names: Indices) -> Generator[None, None, Indices]:
+def pixel_classes(
+    features: Features, scores: Planes, names: Indices
+) -> Generator[None, None, Indices]:
     """The class of each pixel of the working copy. Classes of one name need no exact border."""
     cells, planes = scores.argmax(axis=0), per_pixel(features, scores)
     # A margin of one pixel, in no class, gives every pixel eight neighbours.

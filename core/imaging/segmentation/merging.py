@@ -14,7 +14,7 @@ from raolab.core.imaging.segmentation.strokes import FREE
 #: Costs are in these units, so that a merge that costs over 1 joins two regions that differ.
 _GREY_UNIT, _COLOUR_UNIT = 4.0, 6.7
 _SIZE_POWER, _BORDER_WEIGHT, _APART = 0.7, 0.6, 1.8
-_SAFE_COST = 0.5
+_SAFE_COST, _MAX_REFINED = 0.5, 14
 #: Sizes are shares of the picture, whose area counts as between these numbers of cells. A few
 #: cells differ by chance, and a large picture has room for more regions.
 _AREAS = (64**2, 128**2)
@@ -47,9 +47,9 @@ def merge_levels(
     while len(alive) > 1 and (owners[alive] == FREE).any():
         free = owners[alive] == FREE
         allowed = free[:, None] | free
-        # Cheap merges are safe. Before each of the others, the borders get to settle.
+        # Cheap merges are safe. Before the last of the others, the borders get to settle.
         late = late or pairs.costs()[allowed].min() > _SAFE_COST * unit
-        if late and refining:
+        if late and refining and free.sum() <= _MAX_REFINED:
             classes = refine_keeping_all(features, classes, owners[alive], painted).argmax(axis=0)
             pairs = _Pairs(smooth, classes, fitted)
         costs = np.where(allowed, pairs.costs() / unit, np.inf)

@@ -6,6 +6,7 @@ such a picture is recognised first, and each of its pixels simply takes its tone
 
 import numpy as np
 from scipy.ndimage import maximum_filter, minimum_filter, uniform_filter
+from scipy.spatial.distance import cdist
 
 from raolab.core.arrays import Indices, Mask
 from raolab.core.imaging.pictures import Planes
@@ -17,7 +18,7 @@ _MAX_TONES, _SAMPLE, _LEAST_SUPPORT = 12, 1500, 3
 _LEAST_NOISE = 0.5
 #: A patch of this many pixels a side that is all edges is a texture.
 _BUSY = 25
-_RINGING = 0.06
+_FAINT, _RINGING = 0.025, 0.07
 
 
 def find_tones(features: Features) -> Indices | None:
@@ -37,10 +38,10 @@ def find_tones(features: Features) -> Indices | None:
     tones = _denoised(channels, centres, noises)
     residuals = channels - np.moveaxis(centres[tones], 2, 0)
     edges = maximum_filter(tones, 7) != minimum_filter(tones, 7)
-    # JPEG rings round an edge, in proportion to its contrast.
+    # What is faint beside the tones' contrast is excused, and more so where JPEG rings.
     contrast = np.square(np.ptp(centres, axis=0)).sum()
-    faint = _mean(np.square(residuals).sum(axis=0) * ~edges, 9) < _RINGING**2 * contrast
-    excused = faint & maximum_filter(edges, 21)
+    allowed = np.where(maximum_filter(edges, 27), _RINGING, _FAINT) ** 2 * contrast
+    excused = _mean(np.square(residuals).sum(axis=0) * ~edges, 9) < allowed
     if minimum_filter(edges & fitted, _BUSY, mode="constant").mean() > 0.005:
         return None
     if not _is_even_noise(residuals / np.sqrt(noises[tones]), fitted & ~edges, excused):
@@ -60,7 +61,7 @@ def _mean(planes: Planes, side: int) -> Planes:
 
 def _modes(means: Planes, variances: Planes) -> tuple[Planes, Planes] | None:
     """The commonest local means and their noise, if there are 2 to 12 and they lie well apart."""
-    squares = sum(np.subtract.outer(values, values) ** 2 for values in means.T)
+    squares = cdist(means, means, "sqeuclidean")
     alike, left = squares < 0.25 * variances[:, None], np.ones(len(means), bool)
     found: list[tuple[Planes, float]] = []
     for _ in range(3 * _MAX_TONES):
@@ -69,7 +70,9 @@ def _modes(means: Planes, variances: Planes) -> tuple[Planes, Planes] | None:
             break
         members = alike[support.argmax()] & left
         centre, noise = np.median(means[members], axis=0), float(np.median(variances[members]))
-        if all(np.square(centre - other).sum() > 3 * noise for other, _ in found):
+        # JPEG shifts whole blocks, which makes further modes close to a tone.
+        apart = np.clip(_RINGING**2 * squares.max(), 3 * noise, 15 * noise)
+        if all(np.square(centre - other).sum() > apart for other, _ in found):
             found.append((centre, noise))
         # A window across an edge has a mean between two tones, and a variance to match.
         left &= ~members & (((means - centre) ** 2).sum(axis=1) > 2 * np.maximum(variances, noise))
@@ -95,7 +98,9 @@ def _denoised(channels: Planes, centres: Planes, noises: Planes) -> Indices:
     members = tones == np.arange(len(centres))[:, None, None]
     near = maximum_filter(minimum_filter(members, 3, axes=(1, 2)), 7, axes=(1, 2))
     line = (near.sum(axis=0) > 1) & ~near
-    return np.asarray(np.where((line & members).any(axis=0), (squares + 1e9 * line).argmin(0), tones))
+    return np.asarray(
+        np.where((line & members).any(axis=0), (squares + 1e9 * line).argmin(0), tones)
+    )
 
 
 def _is_even_noise(residuals: Planes, inside: Mask, excused: Mask) -> bool:
@@ -116,4 +121,4 @@ def _is_even_noise(residuals: Planes, inside: Mask, excused: Mask) -> bool:
         # JPEG makes neighbours alike, but it does so everywhere.
         alike = local((residuals * np.roll(residuals, 1, axis)).sum(axis=0))
         odd |= np.abs(alike - np.median(alike)) > 0.45 * max(usual, 1) + np.median(alike).clip(0)
-    return bool(usual < 1.8 and (odd & ~excused[windows]).mean() < 0.02)
+    return bool(((odd | (usual > 1.8)) & ~excused[windows]).mean() < 0.02)

@@ -122,17 +122,21 @@ export function MenuView(figure) {
   };
 }
 
-export function PicksView(figure, { id }) {
+export function PicksView(figure, { id, bounds }) {
   const [button, card] = opener();
   const [name, summary] = [element("span"), element("span")];
   button.append(summary);
   let boxes = [];
-  const send = () =>
-    figure.send(
-      id,
-      "set",
-      [...boxes.keys()].filter((at) => boxes[at].checked),
-    );
+  const ticked = () => [...boxes.keys()].filter((at) => boxes[at].checked);
+  const keepWithinBounds = () => {
+    if (!bounds) return;
+    const count = ticked().length;
+    for (const box of boxes) box.disabled = box.checked ? count <= bounds[0] : count >= bounds[1];
+  };
+  const send = () => {
+    keepWithinBounds();
+    figure.send(id, "set", ticked());
+  };
   const every = (text, checked) => {
     const onclick = () => {
       for (const box of boxes) box.checked = checked;
@@ -143,7 +147,9 @@ export function PicksView(figure, { id }) {
   const fill = whenChanged((options) => {
     boxes = options.map(() => element("input", { type: "checkbox", onchange: send }));
     card.replaceChildren(
-      element("div", { className: "cluster" }, every("All", true), every("None", false)),
+      bounds
+        ? element("div", { className: "note" }, `Pick ${bounds[0]} to ${bounds[1]}.`)
+        : element("div", { className: "cluster" }, every("All", true), every("None", false)),
       ...options.map((text, at) => element("label", { className: "check" }, boxes[at], text)),
     );
   });
@@ -162,6 +168,7 @@ export function PicksView(figure, { id }) {
       button.ariaLabel = `${label}: ${summary.textContent}`;
       if (!figure.settled && before === boxes) return;
       for (const [at, box] of boxes.entries()) box.checked = picked.includes(at);
+      keepWithinBounds();
     },
   };
 }

@@ -3,7 +3,7 @@
 from collections.abc import Generator, Mapping
 from itertools import groupby
 
-from raolab.core.imaging.segmentation import run_segmentation
+from raolab.core.imaging.segmentation import segmentation_steps
 from raolab.core.imaging.segmentation.clustering import BASELINES, COMPARED
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
@@ -21,7 +21,7 @@ from raolab.viz.views.segment.state import SegmentState
 # Within this of the best accuracy, a baseline does as well.
 _TIE = 0.003
 _FAIR = (
-    "All seven get the same features and the same later stages. The basic pipeline, under Model, "
+    "All seven get the same features, the same K and the same later stages. The basic pipeline, under Model, "
     "shows their differences best."
 )
 
@@ -30,9 +30,10 @@ def _try_each(film: Film) -> Generator[object, None, dict[str, Shot]]:
     """Each one's last frame, numbered like the film's, so that a region keeps its colour."""
     main, shots = film.shots[-1], dict[str, Shot]()
     for method in COMPARED:
-        settings = film.settings._replace(method=method)
-        for frame in run_segmentation(main.frame.features, **settings._asdict()):
-            last = frame
+        settings = film.settings._replace(method=method, n_regions=film.regions)
+        last = main.frame
+        for frame in segmentation_steps(last.features, *settings):
+            last = frame or last
             yield len(shots) / len(COMPARED)
         yield (shots := shots | {method: Shot(film.subject, last, main.labels)})
     return shots
@@ -105,7 +106,6 @@ class Stages(View):
         shots = film.shots if film else ()
         for at, (stage, group) in enumerate(groupby(shots, lambda shot: shot.frame.stage)):
             *_, shot = group
-            stage += " again" * any(name.startswith(stage) for name in plots)
             stage += f", {UNFINISHED}" * (shot is shots[-1] and film is not state.finished)
             score = "" if shot.accuracy is None else f": {percent(shot.accuracy)}"
             plots[stage + score] = subject.veiled(f"stage-{at}", shot.veil(state.show))
@@ -124,7 +124,7 @@ class Stages(View):
 
     def layout(self) -> Layout:
         # As many columns as the finished run needs, so that the panels stay put while it runs.
-        columns = 6 if self.state.pipeline == "full" else 4
+        columns = 6 if self.state.merges else 4
         grid = Group("panels", [self.pictures()], "stages", columns)
         controls, actions = self.state.controls(), self.state.actions()
         return self.arrange(controls, actions, [grid], None, style="whole")

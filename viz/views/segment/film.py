@@ -1,7 +1,7 @@
 """A picture, the frames of its segmentation, and the ways to show one over it."""
 
-from collections.abc import Generator, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from raolab.core.arrays import Pixels
 from raolab.core.imaging.mosaics import compose
-from raolab.core.imaging.segmentation import Features, Stroke, run_segmentation
+from raolab.core.imaging.segmentation import Features, Stroke, grow_tree, run_segmentation
 from raolab.core.imaging.segmentation.labels import NO_REGION, Frame, borders, match_labels
+from raolab.core.imaging.segmentation.tree import MergeTree
 from raolab.core.io.images import Picture, read_image
 from raolab.core.steps import Steps
 from raolab.viz.scene.blocks import Plot
@@ -95,7 +96,7 @@ class Shot:
 class FilmSettings(NamedTuple):
     """The arguments of `run_segmentation`."""
 
-    n_regions: int
+    n_regions: int | None
     method: str
     pipeline: str
     family: str
@@ -106,15 +107,60 @@ class FilmSettings(NamedTuple):
 class Film:
     subject: Subject
     settings: FilmSettings
-    shots: tuple[Shot, ...]
+    shots: tuple[Shot, ...] = ()
+    #: In the full pipeline, the tree, and a shot of each of its upper levels by their K.
+    tree: MergeTree | None = None
+    levels: Mapping[int, Shot] = field(default_factory=dict)
+
+    @property
+    def regions(self) -> int:
+        """The K that it stands for, whether that was given or suggested."""
+        asked = self.settings.n_regions
+        return self.tree.regions(asked) if self.tree else len(self.shots[-1].frame.names)
+
+    def then(self, frame: Frame) -> Self:
+        return replace(self, shots=(*self.shots, Shot(self.subject, frame)))
+
+    def merged_to(self, asked: int | None) -> Self:
+        """The mixture's film, with the merges down to K. This takes no time."""
+        film = replace(self, settings=self.settings._replace(n_regions=asked))
+        merges = (shot for regions, shot in self.levels.items() if regions >= film.regions)
+        return replace(film, shots=(*self.shots, *merges))
 
 
-def shoot(
+def shoot_basic(
+    subject: Subject, features: Features, settings: FilmSettings
+) -> Generator[Film, None, Film]:
+    film = Film(subject, settings)
+    for frame in run_segmentation(features, **settings._asdict()):
+        yield (film := film.then(frame))
+    return film
+
+
+def shoot_tree(
     subject: Subject, features: Features, settings: FilmSettings
 ) -> Generator[Film | None, None, Film]:
-    film = Film(subject, settings, ())
-    for frame in run_segmentation(features, **settings._asdict()):
-        film = Film(subject, settings, (*film.shots, Shot(subject, frame)))
-        # While the user paints, the last result stays up until the next is whole.
+    """The full pipeline, as far as it is the same for every K."""
+    film, levels = Film(subject, settings), {}
+    growing = grow_tree(features, settings.method, settings.family, settings.strokes)
+    while True:
+        try:
+            frame = next(growing)
+        except StopIteration as end:
+            tree: MergeTree = end.value
+            break
+        film = film.then(frame) if frame else film
+        # While the user paints, the last result stays up until the next tree is whole.
         yield None if settings.strokes else film
+    for regions, frame in tree.frames():
+        levels[regions] = Shot(subject, frame)
+        yield None
+    return replace(film, tree=tree, levels=levels)
+
+
+def shoot_cut(grown: Film, asked: int | None) -> Generator[Film, None, Film]:
+    """The rest of the full pipeline, for one K."""
+    film = grown.merged_to(asked)
+    for frame in grown.tree.cut(asked) if grown.tree else ():
+        yield (film := film.then(frame) if frame else film)
     return film

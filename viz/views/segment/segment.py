@@ -14,13 +14,14 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Span, Text
 from raolab.viz.scene.chart import Series, line_chart
-from raolab.viz.scene.controls import Button, Player
+from raolab.viz.scene.controls import Button, Player, Slider
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Dots, Drag, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count, percent
 from raolab.viz.views.common.elliptical import box_of, run_figure
 from raolab.viz.views.common.images.replay import UNFINISHED, Replay
+from raolab.viz.views.segment.dendrogram import dendrogram
 from raolab.viz.views.segment.film import Film, Shot, Subject
 from raolab.viz.views.segment.state import MAX_REGIONS, SegmentState
 
@@ -61,7 +62,7 @@ class Segment(View, Replay):
             (picture, state.colour, state.settings),
             "film",
             len(film.shots),
-            outdated=state.loading.running or film is not state.segmenting.partial,
+            outdated=state.loading.running or state.present_film is None,
             pace=11,
             autoplay="" if film.settings.strokes else str(id(film.shots[0])),
         )
@@ -81,7 +82,7 @@ class Segment(View, Replay):
         # Keeping only a stroke's corners keeps its link short.
         corners = approximate_polygon(trail, radius / 4)
         stroke = Stroke(self.brush, corners, radius)
-        self.state.guide(max(regions, self.brush + 1), (*strokes, stroke))
+        self.state.guide(regions and max(regions, self.brush + 1), (*strokes, stroke))
 
     @figure.of("state.subject")
     def picture(self, subject: Subject) -> Figure:
@@ -109,13 +110,37 @@ class Segment(View, Replay):
         frame, cloud = moment.shot.frame, moment.shot.frame.features.cloud
         layers: list[Layer] = [Dots(cloud, frame.cloud_labels, radius=2, alpha=0.55)]
         layers += [Lines([outline], k, width=2.2) for k, outline in frame.ellipses]
-        x, y = Axis("first principal axis of the texture features"), Axis("second axis")
+        x, y = Axis("first principal axis"), Axis("second axis")
         description = "The cells' features, with each component's ellipse"
         plot = Plot("features", description, box_of(cloud), layers, x=x, y=y)
-        title = f"Each dot is a cell of the picture: {count(frame.count, 'region')}"
+        title = f"Each dot is a cell: {count(frame.count, 'region')}"
         legend = [Span("Each region has a colour.")]
         legend += [Span("Each component has an ellipse.")] * bool(frame.ellipses)
         return run_figure(plot, title, legend, self.state.note, moment.player)
+
+    @figure.of("state.film")
+    def tree(self, film: Film) -> Figure | None:
+        if not self.state.merges:
+            return None
+        merges = film.tree.merges if film.tree else {}
+        plot = dendrogram(merges, film.regions, MAX_REGIONS, self.state.set_regions)
+        legend = [Span("Each fork joins two regions, and the dashed cut leaves K of them.")]
+        return run_figure(plot, "The merge tree", legend, self.state.note, None)
+
+    @control
+    def cut(self) -> Block:
+        """K as a slider."""
+        state = self.state
+        marks = ((state.suggested, "suggested"),) if state.suggested else ()
+        bounds, change = (1, MAX_REGIONS), lambda k: state.set_regions(round(k))
+        return Slider("cut", "Cut at K", self._regions, bounds, 1, change, marks, whole=True)
+
+    @property
+    def _regions(self) -> int:
+        """K as it was given or suggested. While that is worked out, it is the last run's."""
+        state = self.state
+        earlier = film.regions if (film := state.film) and film.tree else 1
+        return state.guidance.regions or state.suggested or earlier
 
     @figure.of("moment")
     def accuracy(self, moment: Moment) -> Figure | None:
@@ -142,13 +167,15 @@ class Segment(View, Replay):
             notes += [span.text for span in state.legend]
         if frame.features.clear is not None:
             notes.append("Transparent or missing pixels are in no region.")
-        if state.pipeline == "full":
-            notes += ["The mixture starts with more components than regions, and then merges them."]
+        if state.suggested == 1 and not state.guidance.regions and not frame.features.flat:
+            notes.append("The picture looks like one texture. Raise K to divide it.")
+        if state.merges and state.pipeline != "full":
+            notes.append("Strokes need the full pipeline, so it is used.")
         return Text(" ".join(notes), "note")
 
     @control
     def brushes(self) -> Block:
-        offered = min(max(self.state.guidance.regions, self.brush) + 1, MAX_REGIONS)
+        offered = min(max(self._regions, self.brush) + 1, MAX_REGIONS)
         return self.control(
             "brush", among={str(k + 1): k for k in range(offered)}, style="segments"
         )
@@ -186,11 +213,17 @@ class Segment(View, Replay):
         state = self.state
         # In the full toolbar this button would start a second line, and move the picture.
         foot = Group("toolbar", [state.album.back_button()])
+        tree = self.tree()
+        charts = [self.cells(), self._score()]
+        if tree:
+            # The score of a user's picture is only a hint, which needs no column.
+            pair = [Group("row grows", charts)] if state.shows_mosaic else charts
+            charts = [tree, self.cut(), *pair]
         return self.arrange(
             state.controls(),
             [self.control("painting", style="button"), *state.actions()],
             [self.picture()],
-            [self.cells(), self._score(), self.remarks(), foot],
+            [*charts, self.remarks(), foot],
             drawer=self._drawer() if self.painting else (),
             style="broad",
         )

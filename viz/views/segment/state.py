@@ -6,12 +6,14 @@ from typing import NamedTuple
 from raolab.core.imaging.mosaics import LAYOUTS, MAX_TEXTURES
 from raolab.core.imaging.segmentation import PIPELINES, Features, Stroke
 from raolab.core.imaging.segmentation.clustering import DEFAULT_FAMILY, DEFAULT_METHOD, SEGMENTERS
+from raolab.core.imaging.segmentation.tree import MAX_SUGGESTED
 from raolab.viz.runtime.fields import (
     Array,
     Flag,
     Integer,
     ListOf,
     MapOf,
+    Maybe,
     Number,
     Option,
     Record,
@@ -25,9 +27,16 @@ from raolab.viz.scene.controls import Button, Menu, choose
 from raolab.viz.views.common.elliptical import FAMILY_OPTIONS
 from raolab.viz.views.common.images.files import labels_file, overlay_file
 from raolab.viz.views.common.images.parts import SAMPLE_TEXTURES, Album, picture_drop
-from raolab.viz.views.segment.film import Film, FilmSettings, Subject, shoot
+from raolab.viz.views.segment.film import (
+    Film,
+    FilmSettings,
+    Subject,
+    shoot_basic,
+    shoot_cut,
+    shoot_tree,
+)
 
-MAX_REGIONS = 12
+MAX_REGIONS = MAX_SUGGESTED
 #: What can be laid over the picture, and what it means.
 _SHOWS = {
     "fills": "Each region has a colour.",
@@ -49,7 +58,8 @@ _STROKE = Record(
 class Guidance(NamedTuple):
     """What the user has said of one picture: its K, and what belongs together."""
 
-    regions: int = 4
+    #: None stands for the suggested K.
+    regions: int | None = None
     strokes: tuple[Stroke, ...] = ()
 
 
@@ -67,7 +77,7 @@ class SegmentState(State):
     layout = Option[str]({name: key for key, name in LAYOUTS.items()}, "wavy", label="Layout")
     seed = Integer()
     #: The mosaic's K, and the strokes on each mosaic by its layout and textures.
-    regions = Integer(4, (1, MAX_REGIONS))
+    regions = Maybe(Integer(1, (1, MAX_REGIONS)))
     strokes = MapOf(ListOf(_STROKE))
     album = Part(Album)
     #: By each picture's place in the album.
@@ -87,8 +97,19 @@ class SegmentState(State):
     features = Task[Features](
         "Filtering", Subject.features, "subject", "colour", public="shows_mosaic"
     )
-    segmenting = Task[Film](
-        "Segmenting", shoot, "subject", "features", "settings", public="of_samples"
+    _fitting = Task[Film](
+        "Segmenting", shoot_basic, "subject", "features", "_basic", public="of_samples"
+    )
+    _growing = Task[Film](
+        "Segmenting", shoot_tree, "subject", "features", "_full", public="of_samples"
+    )
+    _cutting = Task[Film](
+        "Drawing the borders",
+        shoot_cut,
+        "_growing",
+        "guidance.regions?",
+        keep=3,
+        public="of_samples",
     )
 
     @property
@@ -109,14 +130,47 @@ class SegmentState(State):
         return self.loading.latest if self.shows_mosaic else self.loading.result
 
     @property
+    def merges(self) -> bool:
+        """Whether the full pipeline runs, as it must for strokes to act."""
+        return self.pipeline == "full" or bool(self.guidance.strokes)
+
+    @property
+    def _basic(self) -> FilmSettings | None:
+        return None if self.merges else self.settings
+
+    @property
+    def _full(self) -> FilmSettings | None:
+        return self.settings._replace(n_regions=None, pipeline="full") if self.merges else None
+
+    @property
+    def present_film(self) -> Film | None:
+        """The run for the present settings, as far as it has come."""
+        if not self.merges:
+            return self._fitting.partial
+        if grown := self._growing.result:
+            return self._cutting.partial or grown.merged_to(self.guidance.regions)
+        return self._growing.partial
+
+    @property
     def film(self) -> Film | None:
         """The newest run on this picture, which may be unfinished or for earlier settings."""
-        film = self.segmenting.latest
-        return film if film and film.subject is self.subject else None
+        earlier = self._cutting.latest, self._fitting.latest
+        films = self.present_film, *(earlier if self.merges else earlier[::-1])
+        return next((film for film in films if film and film.subject is self.subject), None)
 
     @property
     def finished(self) -> Film | None:
-        return None if self.loading.running else self.segmenting.result
+        run = self._cutting if self.merges else self._fitting
+        return None if self.loading.running else run.result
+
+    @property
+    def suggested(self) -> int | None:
+        """The suggested K, once it is known. The basic pipeline finds it only if K is not given."""
+        if (film := self.present_film) is None:
+            return None
+        if self.merges:
+            return film.tree.suggested if film.tree else None
+        return None if self.guidance.regions else film.regions
 
     @property
     def _mosaic(self) -> str:
@@ -128,13 +182,16 @@ class SegmentState(State):
             return Guidance(self.regions, self.strokes.get(self._mosaic, ()))
         return self.own.get(str(self.album.shown), Guidance())
 
-    def guide(self, regions: int, strokes: tuple[Stroke, ...]) -> None:
+    def guide(self, regions: int | None, strokes: tuple[Stroke, ...]) -> None:
         """Set K and the strokes of the picture on show."""
         if self.shows_mosaic:
             painted = {**self.strokes, self._mosaic: strokes}
             self.regions, self.strokes = regions, {k: each for k, each in painted.items() if each}
         else:
             self.put("own", str(self.album.shown), Guidance(regions, strokes))
+
+    def set_regions(self, regions: int | None) -> None:
+        self.guide(regions, self.guidance.strokes)
 
     @property
     def settings(self) -> FilmSettings:
@@ -151,11 +208,6 @@ class SegmentState(State):
     def note(self) -> str:
         return "The picture is a mosaic of sample textures." * self.shows_mosaic
 
-    def _admit(self, source: Source) -> None:
-        regions = self.guidance.regions
-        self.album.add(source)
-        self.guide(regions, ())
-
     def file_slots(self) -> dict[str, FileSlot]:
         picture = self.album.file_slots()["picture"]
 
@@ -165,31 +217,25 @@ class SegmentState(State):
 
         return {"picture": FileSlot(picture.source, fill)}
 
-    def _fit_regions_to_textures(self) -> None:
-        if 2 <= len(self.textures) <= MAX_TEXTURES:
-            self.regions = len(self.textures)
-
     def _shuffle(self) -> None:
         self.seed, self.strokes = self.seed + 1, {}
 
     def controls(self, *, estimator: bool = True) -> Blocks:
-        def set_regions(regions: int) -> None:
-            self.guide(regions, self.guidance.strokes)
-
         album = self.album
         pictures = [("A mosaic", None), *((file.name, at) for at, file in enumerate(album.files))]
         shown = None if self.shows_mosaic else album.shown
         mosaic = [
-            self.control("textures", self._fit_regions_to_textures),
+            self.control("textures", partial(self.set_regions, None), bounds=(2, MAX_TEXTURES)),
             self.control("layout"),
             Button("shuffle", "Draw the borders anew", self._shuffle),
         ]
-        counts = [(str(k), k) for k in range(1, MAX_REGIONS + 1)]
+        suggested = f"{self.suggested}, suggested" if self.suggested else "Suggested"
+        counts = [(suggested, None), *((str(k), k) for k in range(1, MAX_REGIONS + 1))]
         shows = [key for key in _SHOWS if key != "errors" or self.shows_mosaic or key == self.show]
         return [
             choose("subject", "Picture", pictures, shown, album.show) if album.files else None,
             Menu("mosaic", "Mosaic", mosaic) if self.shows_mosaic else None,
-            choose("regions", "Regions, K", counts, self.guidance.regions, set_regions),
+            choose("regions", "Regions, K", counts, self.guidance.regions, self.set_regions),
             self.control("method") if estimator else None,
             Menu("model", "Model", [self.control(n) for n in ("pipeline", "family", "colour")]),
             self.control("show", among={key.capitalize(): key for key in shows}),
@@ -204,8 +250,11 @@ class SegmentState(State):
             label, ready = f"{kind.capitalize()}, as PNG", self.finished is not None
             return Button(kind, label, partial(self._save, kind), enabled=ready, hint=hint)
 
-        saves = [save("labels", "Each pixel's value is its region's number"), save("overlay")]
+        saves = [
+            save("labels", "Region 1 has the pixel value 0, region 2 has 1, and so on"),
+            save("overlay"),
+        ]
         drop = picture_drop(
-            "drop", "Open a picture", "Segment this picture", Subject.read, self._admit
+            "drop", "Open a picture", "Segment this picture", Subject.read, self.album.add
         )
         return [drop, Menu("download", "Download", saves)]
