@@ -19,6 +19,8 @@ def regions(visitor):
 
 def test_a_stroke_changes_the_regions_undo_restores_them_and_labels_download(visit):
     visitor = visit("segment")
+    assert regions(visitor) == "4, suggested"
+    visitor.choose("Regions, K", "4")
     visitor.press("Paint")
     score = visitor.block("score").inner_text()
     visitor.press("5")
@@ -59,17 +61,27 @@ def test_a_workspace_holds_each_picture_with_its_strokes_and_k(visit, tmp_path):
         assert (regions(colleague), colleague.picture("picture")) == expected
 
 
+def test_the_menu_of_textures_offers_nothing_that_would_be_refused(visit):
+    visitor = visit("segment")
+    visitor.press("Mosaic")
+    visitor.press("Textures: 4 of 12")
+    assert not visitor.page.get_by_role("button", name="None").count()
+    for name in ("ballast", "soil"):
+        visitor.tick(name)
+    expect(visitor.page.get_by_role("checkbox", name="lawn")).to_be_disabled()
+    assert regions(visitor) == "2, suggested"
+
+
 def test_a_slow_run_plays_to_its_last_frame(visit):
     with slow_app("Segmenting") as app:
         visitor = visit("segment", server=app, reduced_motion="no-preference")
         caption = visitor.block("film").locator("output")
         expect(caption).to_have_text("done", timeout=30_000)
         visitor.slide("Position", 2)
-        visitor.page.get_by_role("combobox", name="Regions, K").select_option(label="3")
-        expect(visitor.page.get_by_text("picture: 9 regions")).to_be_visible(timeout=30_000)
+        visitor.page.get_by_role("combobox", name="Estimator").select_option(label="EM-FP")
         expect(caption).not_to_have_text("done")
         expect(caption).to_have_text("done", timeout=30_000)
-        expect(visitor.page.get_by_text("picture: 3 regions")).to_be_visible()
+        expect(visitor.page.get_by_text("cell: 4 regions")).to_be_visible()
         visitor.press("Download")
-        assert len(np.unique(Image.open(io.BytesIO(visitor.download("Labels, as PNG"))))) == 3
+        assert len(np.unique(Image.open(io.BytesIO(visitor.download("Labels, as PNG"))))) == 4
         visitor.page.goto("about:blank")

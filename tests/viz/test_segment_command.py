@@ -30,6 +30,12 @@ def test_the_pixel_values_are_the_labels(path, capsys):
     assert json.loads(capsys.readouterr().out)["pixels"] == np.bincount(expected.ravel()).tolist()
 
 
+def test_k_is_suggested(path, capsys):
+    main(["segment", str(path), "-o", str(path.with_name("labels.png")), "--json"])
+    result = json.loads(capsys.readouterr().out)
+    assert result["regions"] == len(result["pixels"]) == 2 and "suggested" in result["notes"][0]
+
+
 @pytest.mark.parametrize("method", SEGMENTERS)
 def test_every_method_in_grey(path, method):
     out = path.with_name("labels.png")

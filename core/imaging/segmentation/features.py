@@ -30,6 +30,8 @@ _DIRECTIONS = ((0, 1), (1, 1), (1, 0), (1, -1))
 _OF_LIGHTNESS, _OF_COLOUR = 29, 3
 _FLOOR = 0.05
 _UNITS = np.array([10, 5, 5], np.float32)
+#: The place of the mean lightness among the fine features.
+LIGHTNESS = _OF_LIGHTNESS - 1
 _AXES = 8
 _CLOUD = 2048
 _MAX_FILTERED_BANDS = 12
@@ -205,12 +207,12 @@ class Features:
 
     def views(self) -> dict[str, Pixels]:
         """RGB pictures of the features, a pixel a cell. Cells that are not fitted are white."""
-        energy = self.shown[: len(_STEPS) * len(_DIRECTIONS)]
+        energy = blur(self.shown[: len(_STEPS) * len(_DIRECTIONS)], 4)
         energy = energy.reshape(len(_STEPS), len(_DIRECTIONS), *self.grid.shape)
         scales, angles = energy.mean(axis=1), energy.mean(axis=0)
         # Each direction has a hue, and opposite hues are at right angles.
         phases = np.pi * (np.arange(len(_DIRECTIONS)) / 2 - 2 * np.arange(3)[:, None] / 3)
-        means = self.shown[_OF_LIGHTNESS - 1 :: _OF_COLOUR]
+        means = self.shown[LIGHTNESS::_OF_COLOUR]
         lab = np.zeros((*self.grid.shape, 3), np.float32)
         lab[..., : len(means)] = np.moveaxis(means, 0, 2)
         views = {
@@ -272,7 +274,7 @@ def _smoothings(plane: Planes, steps: tuple[int, ...]) -> list[Planes]:
     levels = [plane]
     for step in steps:
         for shift in ((step, 0), (0, step)):
-            plane = (np.add(*_either_side(plane, *shift)) + 2 * plane) / 4
+            plane = np.asarray((np.add(*_either_side(plane, *shift)) + 2 * plane) / 4, np.float32)
         levels.append(plane)
     return levels
 

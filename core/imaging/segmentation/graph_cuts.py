@@ -33,7 +33,7 @@ def pixel_classes(
     cells, planes = scores.argmax(axis=0), per_pixel(features, scores)
     # A margin of one pixel, in no class, gives every pixel eight neighbours.
     channels = np.pad(features.channels, ((0, 0), (1, 1), (1, 1)), mode="edge")
-    classes = np.pad(planes.argmax(axis=0), 1, constant_values=-1).astype(np.int16)
+    classes = np.pad(planes.argmax(axis=0), 1, constant_values=-1)
     members = cells == np.arange(len(scores))[:, None, None]
     near = maximum_filter(members, 2 * _REACH + 1, axes=(1, 2))
     models = [_pixel_model(channels, each, features.fitted) for each in members]

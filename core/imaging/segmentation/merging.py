@@ -7,13 +7,15 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.imaging.pictures import Planes
-from raolab.core.imaging.segmentation.features import Features, blur
+from raolab.core.imaging.segmentation.features import LIGHTNESS, Features, blur
 from raolab.core.imaging.segmentation.refining import RIDGE, refine_keeping_all
 from raolab.core.imaging.segmentation.strokes import FREE
 
 #: Costs are in these units, so that a merge that costs over 1 joins two regions that differ.
-_GREY_UNIT, _COLOUR_UNIT = 4.0, 6.7
+_GREY_UNIT, _COLOUR_UNIT = 3.2, 6.5
 _SIZE_POWER, _BORDER_WEIGHT, _APART = 0.7, 0.6, 1.8
+#: A variance added to the lightness in grey, where shading would otherwise split a texture.
+_SHADING = 0.2
 _SAFE_COST, _MAX_REFINED = 0.5, 14
 #: Sizes are shares of the picture, whose area counts as between these numbers of cells. A few
 #: cells differ by chance, and a large picture has room for more regions.
@@ -41,9 +43,11 @@ def merge_levels(
     """
     # Blurred, the features show less of the grain within a texture.
     smooth, fitted = blur(features.fine, 8), features.fitted
+    grey, ridge = len(features.channels) == 1, RIDGE * np.eye(len(smooth))
+    ridge[LIGHTNESS, LIGHTNESS] += _SHADING * grey
     classes, alive, late = pieces, np.arange(len(owners)), False
-    pairs = _Pairs(smooth, classes, fitted)
-    unit = _GREY_UNIT if len(features.channels) == 1 else _COLOUR_UNIT
+    pairs = _Pairs(smooth, classes, fitted, ridge)
+    unit = _GREY_UNIT if grey else _COLOUR_UNIT
     while len(alive) > 1 and (owners[alive] == FREE).any():
         free = owners[alive] == FREE
         allowed = free[:, None] | free
@@ -51,7 +55,7 @@ def merge_levels(
         late = late or pairs.costs()[allowed].min() > _SAFE_COST * unit
         if late and refining and free.sum() <= _MAX_REFINED:
             classes = refine_keeping_all(features, classes, owners[alive], painted).argmax(axis=0)
-            pairs = _Pairs(smooth, classes, fitted)
+            pairs = _Pairs(smooth, classes, fitted, ridge)
         costs = np.where(allowed, pairs.costs() / unit, np.inf)
         pair = np.unravel_index(costs.argmin(), costs.shape)
         kept, gone = sorted(map(int, pair), key=lambda each: (free[each], -pairs.sizes[each]))
@@ -65,8 +69,8 @@ def merge_levels(
 class _Pairs:
     """What it costs to join each pair of classes. Only the fitted cells count."""
 
-    def __init__(self, planes: Planes, classes: Indices, fitted: Mask) -> None:
-        count = classes.max() + 1
+    def __init__(self, planes: Planes, classes: Indices, fitted: Mask, ridge: Floats) -> None:
+        count, self._ridge = classes.max() + 1, ridge
         cells = np.column_stack([np.ones(fitted.sum()), planes[:, fitted].T])
         members = (cells[classes[fitted] == each] for each in range(count))
         #: Each class's sums of products of (1, features), which add up when classes join.
@@ -83,7 +87,7 @@ class _Pairs:
         means = self.moments / self.sizes[:, None, None]
         centres = means[:, 1:, :1]
         covariances = means[:, 1:, 1:] - centres * centres.mT
-        average = (covariances + covariances[one]) / 2 + RIDGE * np.eye(centres.shape[1])
+        average = (covariances + covariances[one]) / 2 + self._ridge
         gaps = centres - centres[one]
         return np.asarray((gaps * np.linalg.solve(average, gaps)).sum(axis=(1, 2)))
 

@@ -22,7 +22,7 @@ def find_pieces(features: Features, classes: Indices) -> Iterator[Indices]:
 
 def _split(classes: Indices, fitted: Mask) -> Indices:
     """The classes' 4-connected parts. Cells of small parts go to the nearest large one."""
-    parts = label(classes + 1, connectivity=1)  # type: ignore[no-untyped-call]
+    parts = label(classes + 1, connectivity=1)
     sizes = np.bincount(parts[fitted], minlength=parts.max() + 1)
     # A small cut-out has room only for small pieces.
     least = min(_LEAST_CELLS, max(fitted.sum() // 20, 1), sizes.max())

@@ -64,7 +64,7 @@ def evidence(log_joint: Planes) -> Planes:
 def as_scores(classes: Indices) -> Planes:
     """Scores that leave each cell in its class."""
     members = classes == np.arange(classes.max() + 1)[:, None, None]
-    return 4 * (blur(members.astype(np.float32), 4) + members)
+    return np.asarray(4 * (blur(members.astype(np.float32), 4) + members))
 
 
 def refine(features: Features, classes: Indices, forbidden: Mask | None = None) -> Planes:

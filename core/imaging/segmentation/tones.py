@@ -36,7 +36,10 @@ def find_tones(features: Features) -> Indices | None:
         return None
     centres, noises = modes
     tones = _denoised(channels, centres, noises)
-    residuals = channels - np.moveaxis(centres[tones], 2, 0)
+    ideal = np.moveaxis(centres[tones], 2, 0)
+    if not _has_sharp_edges(means, ideal, fitted):
+        return None
+    residuals = channels - ideal
     edges = maximum_filter(tones, 7) != minimum_filter(tones, 7)
     # What is faint beside the tones' contrast is excused, and more so where JPEG rings.
     contrast = np.square(np.ptp(centres, axis=0)).sum()
@@ -64,19 +67,22 @@ def _modes(means: Planes, variances: Planes) -> tuple[Planes, Planes] | None:
     squares = cdist(means, means, "sqeuclidean")
     alike, left = squares < 0.25 * variances[:, None], np.ones(len(means), bool)
     found: list[tuple[Planes, float]] = []
+    explained = 0
     for _ in range(3 * _MAX_TONES):
         support = np.count_nonzero(alike & left, axis=1) * left
         if support.max(initial=0) < _LEAST_SUPPORT:
             break
         members = alike[support.argmax()] & left
         centre, noise = np.median(means[members], axis=0), float(np.median(variances[members]))
+        explained += int((left & (squares[support.argmax()] < noise)).sum())
         # JPEG shifts whole blocks, which makes further modes close to a tone.
         apart = np.clip(_RINGING**2 * squares.max(), 3 * noise, 15 * noise)
         if all(np.square(centre - other).sum() > apart for other, _ in found):
             found.append((centre, noise))
         # A window across an edge has a mean between two tones, and a variance to match.
         left &= ~members & (((means - centre) ** 2).sum(axis=1) > 2 * np.maximum(variances, noise))
-    if not 2 <= len(found) <= _MAX_TONES:
+    # Most windows have the mean of a tone. Those of a photograph are spread far more widely.
+    if not 2 <= len(found) <= _MAX_TONES or explained < 0.6 * len(means):
         return None
     centres, noises = (np.array(each, np.float32) for each in zip(*found, strict=True))
     return centres, noises
@@ -103,6 +109,18 @@ def _denoised(channels: Planes, centres: Planes, noises: Planes) -> Indices:
     )
 
 
+def _has_sharp_edges(means: Planes, ideal: Planes, fitted: Mask) -> bool:
+    """Whether the picture steps where its tones do, as a gradual shading does not."""
+
+    def steps(planes: Planes) -> Planes:
+        across = (np.roll(planes, 4, axis) - np.roll(planes, -4, axis) for axis in (1, 2))
+        return np.asarray(sum(np.square(each).sum(axis=0) for each in across))
+
+    edges = fitted & (np.roll(ideal, (1, 1), (1, 2)) != ideal).any(axis=0)
+    gradual = steps(means) < 0.3 * steps(_mean(ideal, 5))
+    return bool((gradual & edges).sum() <= 0.1 * edges.sum())
+
+
 def _is_even_noise(residuals: Planes, inside: Mask, excused: Mask) -> bool:
     """Whether nearly all windows inside the tones show no shading, pattern or change of noise."""
     shares = _mean(inside.astype(np.float32), 9)
@@ -114,7 +132,7 @@ def _is_even_noise(residuals: Planes, inside: Mask, excused: Mask) -> bool:
         return np.asarray(_mean(plane * inside, 9)[windows] / shares[windows])
 
     power = local(np.square(residuals).sum(axis=0))
-    usual = np.median(power)
+    usual = float(np.median(power))
     # Without noise, the residuals are far below the least noise that is assumed.
     odd = (power > 2.5 * max(usual, 0.8)) | ((power < 0.4 * usual) & (usual > 0.7))
     for axis in (1, 2):

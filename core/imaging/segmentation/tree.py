@@ -81,7 +81,7 @@ class MergeTree:
         unused = (label for label in count() if label not in self.owners)
         top = self.levels[min(self.levels)].classes
         # Going down the tree, each class that splits off takes the lowest label that is left.
-        for each in (top.flat[0], *(self.levels[k].gone for k in sorted(self.levels)[1:])):
+        for each in [int(top[0, 0]), *(self.levels[k].gone for k in sorted(self.levels)[1:])]:
             if names[each] == FREE:
                 names[each] = next(unused)
         return names
@@ -153,7 +153,7 @@ def _main_tones(tones: Indices, features: Features) -> Indices:
     """A piece for each tone, of the cells that it covers most."""
     main = tone_shares(tones).argmax(axis=0)
     present = np.unique(main[features.fitted])
-    return np.searchsorted(present, main).clip(max=len(present) - 1)
+    return np.asarray(np.searchsorted(present, main).clip(max=len(present) - 1))
 
 
 def _classes_of_tones(

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from raolab.core.imaging.mosaics import LAYOUTS, compose, numbered_mosaic
+from raolab.core.imaging.mosaics import LAYOUTS, compose, hard_mosaic, numbered_mosaic
 
 POOL = list(np.random.default_rng(0).integers(0, 256, (8, 512, 512, 3), np.uint8))
 
@@ -23,6 +23,13 @@ def test_numbered_mosaics():
 def test_a_small_grey_texture_is_mirrored():
     image, _ = compose([np.array([[1, 2]], np.uint8), POOL[0]], "strips")
     assert image[9, :4].tolist() == [[1] * 3, [2] * 3, [2] * 3, [1] * 3]
+
+
+@pytest.mark.parametrize("number", [0, 9])
+def test_a_hard_mosaic_has_a_texture_a_region_and_no_speck(number):
+    image, truth = hard_mosaic([np.full((4, 4), k, np.uint8) for k in range(12)], number)
+    assert len(np.unique(image)) == len(np.unique(12 * truth + image[..., 0])) == 3 + number
+    assert np.bincount(truth.ravel()).min() >= 0.015 * truth.size
 
 
 def test_refusals():

@@ -1,5 +1,5 @@
 import tracemalloc
-from itertools import pairwise, permutations
+from itertools import pairwise, permutations, product
 
 import numpy as np
 import pytest
@@ -10,11 +10,15 @@ from raolab.assets import ROOT
 from raolab.core import segment
 from raolab.core.elliptical.states import last
 from raolab.core.imaging.mosaics import compose
-from raolab.core.imaging.segmentation import Features, Stroke, run_segmentation
+from raolab.core.imaging.segmentation import Features, Stroke, grow_tree, run_segmentation
 from raolab.core.imaging.segmentation.clustering import SEGMENTERS
 from raolab.core.imaging.segmentation.features import FeatureGrid
+from raolab.core.imaging.segmentation.graph_cuts import _NEIGHBOURS, _cut
 from raolab.core.imaging.segmentation.labels import borders, match_labels, overlay
+from raolab.core.imaging.segmentation.tones import find_tones
 from raolab.core.io.images import read_image
+from raolab.core.steps import finish
+from support.tones import shapes, two_tones
 
 NAMES = ("lawn", "sand", "planks")
 TEXTURES = [read_image(ROOT / "textures" / f"{name}.jpg").rgb for name in NAMES]
@@ -48,7 +52,9 @@ def test_direction_alone_tells_regions_apart():
 def test_frames_lead_steadily_to_the_result():
     frames = list(run_segmentation(FEATURES, 3))
     stages = [frame.stage for frame in frames]
-    assert list(dict.fromkeys(stages)) == ["start", "estimating", "refining", "merging"]
+    assert list(dict.fromkeys(stages)) == [
+        *["start", "estimating", "pieces", "merging", "refining", "borders"]
+    ]
     assert 15 <= stages.count("estimating") <= 30
     assert frames[0].count > frames[-1].count == 3
     assert np.array_equal(frames[-1].labels(), segment(IMAGE, 3))
@@ -56,6 +62,89 @@ def test_frames_lead_steadily_to_the_result():
         assert before.seconds <= after.seconds
         if after.stage == "estimating":
             assert (before.cells == after.cells).mean() > 0.8
+
+
+@pytest.mark.parametrize("pipeline", ["full", "basic"])
+def test_without_k_the_suggested_one_is_used(pipeline):
+    assert np.array_equal(result(None, pipeline=pipeline), result(3, pipeline=pipeline))
+
+
+def test_noise_is_one_region_and_a_stroke_raises_the_suggestion():
+    noise = Features.of(np.random.default_rng(1).normal(size=(256, 256)))
+    assert not result(None, noise).any()
+    assert result(None, noise, strokes=[down(1, 40)]).max() == 1
+
+
+def test_one_tree_answers_every_k_and_regions_keep_their_labels():
+    tree = finish(grow_tree(FEATURES, "cig-ds", "student-t", ()))
+    assert np.array_equal(last(tree.cut(5)).labels(), result(5))
+    for regions in range(2, 10):
+        finer, coarser = tree.frame(regions).cells, tree.frame(regions - 1).cells
+        kept, gone, cost = tree.merges[regions]
+        assert set(finer.flat) == set(range(regions)) and gone == regions - 1
+        assert (np.where(finer == gone, kept, finer) == coarser).mean() > 0.9
+        assert (cost > 1) == (regions <= 3)
+
+
+@pytest.mark.parametrize("name", shapes(8))
+def test_two_flat_tones_of_any_shape(name):
+    mask = shapes(384)[name]
+    labels = segment(two_tones(mask, 70, 160, 14))
+    assert labels.max() == 1 and match_labels(labels, mask.astype(int))[1] > 0.999
+
+
+@pytest.mark.parametrize("size", [100, 1100])
+def test_flat_tones_at_other_sizes_and_too_many_regions(size):
+    mask = shapes(size)["disc"]
+    frame = last(run_segmentation(Features.of(two_tones(mask, 70, 160, 14)), 3))
+    assert match_labels(frame.labels(), mask.astype(int))[1] > 0.999
+    assert "No more than 2 of the 3" in frame.notes[-1]
+
+
+def test_strokes_part_two_shapes_of_one_tone_and_keep_their_edges():
+    y, x = np.indices((256, 330))
+    truth = (np.hypot(y - 125, x - 80) < 70) + 2 * (np.hypot(y - 125, x - 250) < 70)
+    strokes = [down(0, 165), down(1, 80), down(2, 250)]
+    assert (segment(two_tones(truth > 0, 70, 160, 10), strokes=strokes) == truth).mean() > 0.999
+
+
+@pytest.mark.parametrize("pattern", ["stripes", "chequer", "noise", "ramp"])
+def test_a_texture_beside_flat_tones_is_not_taken_for_tones(pattern):
+    y, x = np.indices((256, 256))
+    rng = np.random.default_rng(0)
+    third = {
+        "stripes": 60 + 12 * np.sin(x),
+        "chequer": np.where((x // 6 + y // 6) % 2, 60, 190),
+        "noise": rng.normal(60, 14, x.shape),
+        "ramp": 60 + y / 2,
+    }[pattern]
+    flat = np.where(x < 90, 190, 60)
+    tones, mixed = (
+        Features.of(rng.normal(each, 3).clip(0, 255).astype(np.uint8))
+        for each in (flat, np.where(x > 170, third, flat))
+    )
+    assert find_tones(tones) is not None and find_tones(mixed) is None
+
+
+def test_borders_between_textures_lie_on_the_edge():
+    assert match_labels(result(3), TRUTH)[1] > 0.997
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cut_has_the_least_energy_of_all_labellings(seed):
+    rng = np.random.default_rng(seed)
+    classes, band = rng.integers(2, size=(5, 5)), np.arange(25).reshape(5, 5)[1:4, 1:4].ravel()
+    preference, links = rng.integers(-9, 10, 9), rng.integers(4, size=(4, 5, 5))
+
+    def energy(chosen):
+        trial = classes.copy()
+        trial.put(band, chosen)
+        parted = [trial != np.roll(trial, (-down, -across), (0, 1)) for down, across in _NEIGHBOURS]
+        return (links * parted).sum() + preference @ chosen
+
+    least = min(map(energy, product((0, 1), repeat=9)))
+    _cut(classes, band, np.arange(9), (0, 1), preference, links)
+    assert energy(classes.take(band)) == least
 
 
 def test_each_ellipse_is_round_the_points_of_its_label():
@@ -105,7 +194,7 @@ def test_types_of_picture_agree():
         np.testing.assert_allclose(Features.of(same).fine, FEATURES.fine, atol=1e-3)
     grey = IMAGE[..., 1]
     assert np.array_equal(Features.of(grey).fine, Features.of(np.dstack([grey] * 3)).fine)
-    assert len(Features.of(IMAGE, colour=False).fine) == 18
+    assert len(Features.of(IMAGE, colour=False).fine) == 29
 
 
 def test_hidden_colours_do_not_count():

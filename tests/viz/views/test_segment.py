@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from raolab.viz.format_1 import upgrade
+from raolab.viz.runtime.workspace import to_fragment
 from support.monkey import run_monkey
 from support.pictures import encoded, stripes
 from support.shared import complaint, link, picture, released, reopened, shared
@@ -131,7 +133,7 @@ def paint(remote, trail):
 def guidance(remote):
     """K, and the regions of the strokes that are drawn."""
     lines = [layer for layer in remote.find("picture")["layers"] if layer["type"] == "Lines"]
-    return remote.find("regions")["chosen"] + 1, [line["colour"] for line in lines[1::2]]
+    return remote.find("cut")["value"], [line["colour"] for line in lines[1::2]]
 
 
 def test_a_workspace_holds_every_picture_with_its_own_strokes_and_k(remote):
@@ -150,7 +152,28 @@ def test_a_workspace_holds_every_picture_with_its_own_strokes_and_k(remote):
     assert guidance(shared("segment", link(remote))) == (4, [0])
 
 
+def test_k_is_suggested_until_it_is_chosen_and_sliding_it_keeps_the_tree(remote):
+    remote.upload("drop", ("three.png", encoded(THREE)))
+    assert remote.find("regions")["options"][0] == "3, suggested"
+    tree, remote.patient = remote.view.state.film.tree, False
+    remote.send("cut", "set", 2)
+    assert "Each dot is a cell: 2 regions" in remote.text()
+    remote.wait()
+    assert remote.view.state.film.tree is tree and labels(remote).max() == 1
+    remote.patient = True
+    remote.send("tree", "click", [1, 1e6])
+    assert labels(remote).max() == 0
+    remote.send("suggest", "press")
+    assert labels(remote).max() == 2 and not remote.find("suggest")["enabled"]
+
+
+def test_a_format_1_link_that_names_no_k_has_four_regions():
+    stored = upgrade("segment", {"textures": ["lawn", "sand"]})
+    assert guidance(shared("segment", to_fragment(stored))) == (4, [])
+
+
 def test_each_mosaic_keeps_its_strokes_and_undo_takes_back_the_k_that_one_raised(remote):
+    remote.choose("regions", "4")
     remote.send("painting", "set", True)
     remote.choose("brush", "5")
     paint(remote, [[20, -20], [90, -20]])
@@ -174,7 +197,9 @@ def test_a_link_with_ten_wavy_strokes_is_short_and_gives_the_same_picture(remote
 
 
 def standing(remote):
-    return remote.find("film")["caption"], [label["text"] for label in remote.all("Label")]
+    return remote.find("film")["caption"], [
+        layer["text"] for layer in remote.find("picture")["layers"] if layer["type"] == "Label"
+    ]
 
 
 def test_only_the_last_frame_looks_final_and_a_new_run_is_shown_at_its_end(remote):

@@ -21,8 +21,8 @@ from raolab.viz.views.segment.state import SegmentState
 # Within this of the best accuracy, a baseline does as well.
 _TIE = 0.003
 _FAIR = (
-    "All seven get the same features, the same K and the same later stages. The basic pipeline, under Model, "
-    "shows their differences best."
+    "All seven get the same features, the same K and the same later stages. The basic pipeline, "
+    "under Model, shows their differences best."
 )
 
 

@@ -24,9 +24,10 @@ def dendrogram(
     description, y = "The merge tree, and the cut through it", Axis("cost of merging", "log")
     if not shown:
         return Plot("tree", description, Box(0, 1, 0.1, 10), [], y=y)
-    # A fork is never drawn below one that came before it.
+    # Each fork is drawn a little above the one before it at least, so that a cut can part them.
     costs = (max(merge.cost, _LEAST_COST) for merge in shown.values())
-    forks = dict(zip(shown, accumulate(costs, max), strict=True))
+    heights = accumulate(costs, lambda below, cost: max(1.07 * below, cost))
+    forks = dict(zip(shown, heights, strict=True))
     floor, top = min(forks.values()) / _ROOM, max(forks.values()) * _ROOM
     order = _leaf_order(list(shown.values()))
     region_of = {label: label for label in order}
@@ -36,7 +37,6 @@ def dendrogram(
 
     tips = {label: (float(at), floor) for at, label in enumerate(order)}
     layers: list[Layer] = []
-    # Each branch rises to its fork, or to the top if strokes keep it apart from all the others.
     cut = np.sqrt(forks.get(regions + 1, floor) * forks.get(regions, top))
 
     def rise(label: int, height: float) -> None:
@@ -53,10 +53,11 @@ def dendrogram(
         bar, joined = [np.array([[left, forks[k]], [right, forks[k]]])], k > regions
         layers.append(Lines(bar, region_of[kept] if joined else "faint", width=1.5 + joined))
         tips[kept] = (left + right) / 2, forks[k]
+    # Strokes may keep several branches apart to the top.
     for label in tips:
         rise(label, top)
 
-    box = Box(-0.7, len(order) + 0.4, floor / 1.15, top)
+    box = Box(-0.7, len(order) + 0.4, floor / 1.3, top)
     ends = np.array([[at, floor] for at in range(len(order))])
     layers += [
         Dots(ends, np.array([region_of[label] for label in order]), radius=4),

@@ -130,10 +130,8 @@ class Segment(View, Replay):
     @control
     def cut(self) -> Block:
         """K as a slider."""
-        state = self.state
-        marks = ((state.suggested, "suggested"),) if state.suggested else ()
-        bounds, change = (1, MAX_REGIONS), lambda k: state.set_regions(round(k))
-        return Slider("cut", "Cut at K", self._regions, bounds, 1, change, marks, whole=True)
+        bounds, change = (1, MAX_REGIONS), lambda k: self.state.set_regions(round(k))
+        return Slider("cut", "Cut at K", self._regions, bounds, 1, change, whole=True)
 
     @property
     def _regions(self) -> int:
@@ -218,7 +216,9 @@ class Segment(View, Replay):
         if tree:
             # The score of a user's picture is only a hint, which needs no column.
             pair = [Group("row grows", charts)] if state.shows_mosaic else charts
-            charts = [tree, self.cut(), *pair]
+            given = state.guidance.regions is not None
+            suggest = Button("suggest", "Suggest K", lambda: state.set_regions(None), enabled=given)
+            charts = [tree, Group("toolbar", [self.cut(), suggest]), *pair]
         return self.arrange(
             state.controls(),
             [self.control("painting", style="button"), *state.actions()],

@@ -232,12 +232,16 @@ class SegmentState(State):
         suggested = f"{self.suggested}, suggested" if self.suggested else "Suggested"
         counts = [(suggested, None), *((str(k), k) for k in range(1, MAX_REGIONS + 1))]
         shows = [key for key in _SHOWS if key != "errors" or self.shows_mosaic or key == self.show]
+        method = self.control("method") if estimator else None
+        model = [self.control(name) for name in ("pipeline", "family", "colour")]
+        # With menus for both the picture and the mosaic, the estimator would start a second line.
+        crowded = self.shows_mosaic and bool(album.files)
         return [
             choose("subject", "Picture", pictures, shown, album.show) if album.files else None,
             Menu("mosaic", "Mosaic", mosaic) if self.shows_mosaic else None,
             choose("regions", "Regions, K", counts, self.guidance.regions, self.set_regions),
-            self.control("method") if estimator else None,
-            Menu("model", "Model", [self.control(n) for n in ("pipeline", "family", "colour")]),
+            None if crowded else method,
+            Menu("model", "Model", [method if crowded else None, *model]),
             self.control("show", among={key.capitalize(): key for key in shows}),
         ]
 
