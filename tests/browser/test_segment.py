@@ -81,7 +81,7 @@ def test_a_slow_run_plays_to_its_last_frame(visit):
         visitor.page.get_by_role("combobox", name="Estimator").select_option(label="EM-FP")
         expect(caption).not_to_have_text("done")
         expect(caption).to_have_text("done", timeout=30_000)
-        expect(visitor.page.get_by_text("cell: 4 regions")).to_be_visible()
+        expect(visitor.page.get_by_role("heading", name="cell: 4 regions")).to_be_visible()
         visitor.press("Download")
         assert len(np.unique(Image.open(io.BytesIO(visitor.download("Labels, as PNG"))))) == 4
         visitor.page.goto("about:blank")
