@@ -151,3 +151,11 @@ def test_links_turn_to_lessons_and_hand_out_files(tmp_path):
     assert remote.answer["downloads"] == [["notes.txt", 5]]
     remote.send("prose-0", "follow", 1)
     assert (remote.page.view, remote.all("Jump")[0]["anchor"]) == ("b", "far-down")
+
+
+def test_a_view_that_would_turn_to_another_tab_stays_in_its_lesson(tmp_path):
+    write(tmp_path, a="```view colour.compare\nname: maps\nshow: [scores]\n```")
+    remote = student(tmp_path)
+    (table,) = remote.all("Table")
+    assert remote.send(table["id"], "pick", 0) == ""
+    assert remote.page.view == "a"
