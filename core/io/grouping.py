@@ -62,7 +62,7 @@ class BandSummary:
 
 
 def measured_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -> BandSummary:
-    """Of one column or, where the readings run across the rows, of all of them."""
+    """Summarise one column or, where the readings run across the rows, all of them."""
     columns = recipe.values if recipe.shape == "across" else recipe.values[place : place + 1]
     names = _category_names(table, recipe, place)
     read = (
@@ -154,7 +154,7 @@ def _codes(table: Table, column: str, names: tuple[str, ...]) -> tuple[Floats, l
 
 
 def _of_categories(names: tuple[str, ...], counts: Floats) -> BandSummary:
-    """Its points are worked out once it is known which populations stay."""
+    """A band of categories. Its points are worked out once it is known which populations stay."""
     n, zeros = counts.sum(axis=1), np.zeros(len(counts))
     fault = _faults({_EMPTY: n == 0, _SINGLE: n == 1})
     return BandSummary(
@@ -163,7 +163,7 @@ def _of_categories(names: tuple[str, ...], counts: Floats) -> BandSummary:
 
 
 def counted_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -> BandSummary:
-    """Of a table with a column for each category. Its n is infinite where it is not known."""
+    """The band of a table with a column for each category. An unknown n is infinite."""
     check_limit(len(recipe.values), MAX_CATEGORIES, "categories")
     columns, unreadable = [], np.zeros(len(table), bool)
     for name in recipe.values:

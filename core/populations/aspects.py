@@ -44,7 +44,7 @@ Statistics: TypeAlias = dict[Statistic, Floats]
 def statistics(
     populations: PopulationSet, members: Indices, sizes: Floats | None = None
 ) -> Steps[Statistics]:
-    """All that is known of some populations. Without their rows, that is no shape or correlation.
+    """Every statistic of some populations. Shapes and correlations need their rows.
 
     With `sizes`, of shape (members, bands), only so many random rows of numbers count.
     """
@@ -71,12 +71,12 @@ def statistics(
 
 
 def row_statistics(samples: Samples) -> Steps[Statistics]:
-    """All that the channels of numbers tell."""
+    """Every statistic of the channels that hold numbers."""
     return _in_batches(_of_rows, samples)
 
 
 def correlations(samples: Samples) -> Steps[Floats]:
-    """Of shape (populations, pairs of channels), in the order of `np.triu_indices`."""
+    """Pearson's r, as (populations, pairs of channels), in the order of `np.triu_indices`."""
     found = yield from _in_batches(_correlations, samples)
     return np.column_stack(list(found.values()))
 
@@ -86,7 +86,7 @@ def _in_batches(
     samples: Samples,
     sizes: Floats | None = None,
 ) -> Steps[Statistics]:
-    """`measure` takes the rows of each channel of numbers, and where each population starts."""
+    """Apply `measure` to a batch at a time. It takes the rows, and where each population starts."""
     parts, done, generator = [], 0, np.random.default_rng(0)
     for batch in samples.batches():
         rows, starts = batch.packed()
@@ -166,7 +166,7 @@ def _l_moment_ratios(standard: Floats, starts: Indices, n: Floats) -> tuple[Floa
 
 
 def _correlation(first: Floats, second: Floats, starts: Indices) -> Floats:
-    """Of standardised values, over the rows that have both."""
+    """Each population's r between two standardised channels, over the rows that have both."""
     products = first * second
     n = np.diff(starts, append=len(products))
     if (holes := np.isnan(products)).any():

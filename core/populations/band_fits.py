@@ -116,7 +116,7 @@ class _PrincipalPlane(Chart):
 
 @dataclass(frozen=True)
 class _ManyCategories(Normal):
-    """Its points are those that stand for the shares in the half-plane."""
+    """Four categories or more, whose shares are drawn as points of the half-plane."""
 
     shares: Shares = field(kw_only=True)
 
@@ -193,7 +193,7 @@ def _supported(populations: PopulationSet, band: int) -> tuple[str, ...]:
 
 
 def _likeliest(populations: PopulationSet, band: int, offered: Sequence[str]) -> tuple[str, str]:
-    """By Akaike's criterion for small samples, with each population's own parameters."""
+    """The best family by Akaike's criterion for small samples, and a sentence on why."""
     if "binomial" in offered:
         return "binomial", "Its values are all 0 or 1."
     blocks = _sample(populations, band)
@@ -293,7 +293,7 @@ def _by_length(populations: PopulationSet, band: int) -> list[tuple[Floats, Indi
 
 
 def _fits(family: Family, rows: Floats) -> Floats:
-    """NaN for the rows that have no fit, such as a new file's with values out of the support."""
+    """Each row's fit, or NaN where it has none, as for values outside the support."""
     points = np.full((len(rows), 2), np.nan)
     low, high = rows.min(axis=1), rows.max(axis=1)
     inside = {"positive": low > 0, "shares": (low > 0) & (high < 1) & (high - low > 1e-4 * high)}

@@ -89,7 +89,7 @@ class Explanation:
 
 
 def explain(populations: PopulationSet, labels: Indices) -> Steps[Explanation]:
-    """`labels` are the populations' classes or clusters, or UNLABELLED."""
+    """Find the aspects in which the classes differ. `labels` may be clusters, or UNLABELLED."""
     members = _judged(populations, labels, np.random.default_rng(0))
     classes, own = np.unique(labels[members], return_inverse=True)
     groups, times = take(populations.groups, members), take(populations.times, members)
@@ -185,7 +185,7 @@ def _judged(populations: PopulationSet, labels: Indices, generator: np.random.Ge
 
 
 def _equal(sizes: Floats, labels: Indices) -> Floats:
-    """Sizes at most as large that have one law in every class, or else the same sizes."""
+    """The sizes, cut down if need be so that they have the same distribution in every class."""
     matched = matched_sizes(np.ceil(sizes).astype(np.intp), labels)
     return sizes if matched is None else np.minimum(sizes, matched)
 
@@ -199,7 +199,7 @@ def _unbiased(values: Floats, aspect: Aspect, sizes: Floats | None) -> Floats:
 
 
 def _standard(values: Floats) -> Floats:
-    """With a mean of 0 and an sd of 1. An undefined value is the average."""
+    """The values, standardised. An undefined one becomes 0, the average."""
     known = values[~np.isnan(values)]
     return np.asarray(np.nan_to_num((values - known.mean()) / (known.std() or 1)))
 
@@ -286,7 +286,7 @@ class _Contrast:
 
 
 def _accuracy(values: list[Floats], labels: Indices, folds: list[tuple[Mask, Mask]]) -> float:
-    """Of the nearest class mean, in ranks among the training populations with classes alike."""
+    """The balanced held-out accuracy of the nearest class mean, on the ranks of the values."""
     right, tested = np.zeros((2, labels.max() + 1))
     for train, test in folds:
         present, own, counts = np.unique(labels[train], return_inverse=True, return_counts=True)

@@ -100,7 +100,7 @@ def _standardised(known: Floats, new: Floats) -> tuple[Floats, Floats]:
 
 
 def _lda(known: Floats, labels: Indices, new: Floats) -> Steps[Floats]:
-    """With Ledoit–Wolf shrinkage, since the features may outnumber the populations."""
+    """LDA with Ledoit–Wolf shrinkage, since the features may outnumber the populations."""
     from sklearn.decomposition import PCA
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 

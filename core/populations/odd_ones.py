@@ -60,7 +60,7 @@ class TableOutlierTest:
                 found[:, some] = np.minimum(found[:, some], own * self._count / len(planes))
 
     def p_values(self, populations: PopulationSet, rows: Indices) -> Floats:
-        """For populations that were not fitted to."""
+        """The p-values of populations that the test was not fitted to."""
         (points, sizes, judged, _), found = self._planes(populations, rows), np.ones(len(rows))
         for planes, test in self._tests:
             # One that lacks a band which training never did is judged there by its stand-in.
@@ -98,7 +98,7 @@ def _part(sizes: Floats | None, at: tuple[Indices, ...]) -> Floats | None:
 
 
 def _rows_in(populations: PopulationSet, band: int) -> Floats:
-    """Shares that come without an n are taken to be good to about one per cent."""
+    """Each population's n. Shares that come without one are taken to be of 1,000 rows."""
     sizes = populations.sizes
     return np.full(len(populations), 1000.0) if sizes is None else sizes[:, band]
 

@@ -29,7 +29,7 @@ _WORK, _STEP = 60_000_000, 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class Distances:
-    """Between the populations of some sets, numbered one set after another."""
+    """The distances between the populations of some sets, numbered one set after another."""
 
     #: Of shape (populations, bands, 2), for the bands that count as normal laws on their own.
     points: Floats
@@ -60,7 +60,7 @@ class Distances:
 
     @property
     def cost(self) -> int:
-        """Of one distance, in distances of one band."""
+        """The work for one distance, as a multiple of that in a single band."""
         joint = 0 if self.matrices is None else 8 * self.matrices.shape[1]
         return int(self.points.shape[1] + 3 * len(self.roots) + joint)
 

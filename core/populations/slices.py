@@ -1,4 +1,4 @@
-"""Two of a classifier's columns at a time, so that its decisions can be drawn."""
+"""Any classifier's scores over a plane of two columns, so that its decisions can be drawn."""
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress

@@ -37,7 +37,7 @@ def with_stand_ins(populations: PopulationSet, like: PopulationSet | None = None
 
 
 def _nearest(squares: Floats, shared: Mask) -> np.ndarray:
-    """For each taker, the donor of least mean d² over the bands that both have."""
+    """For each population, the donor of least mean d² over the bands that both have."""
     means = (squares * shared).sum(axis=2) / np.maximum(shared.sum(axis=2), 1)
     return np.asarray(np.where(shared.any(axis=2), means, np.inf).argmin(axis=1))
 

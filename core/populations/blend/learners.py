@@ -84,7 +84,7 @@ class KernelRidge(Learner):
 
 
 class RelevanceKernelRidge(KernelRidge):
-    """The same, after each coordinate is stretched by how well it alone separates the classes."""
+    """`KernelRidge`, with each coordinate stretched by how well it alone separates the classes."""
 
     def fit(self, x: Singles, labels: Indices) -> Steps[None]:
         means, shares = _class_means(x, labels), np.bincount(labels) / len(x)

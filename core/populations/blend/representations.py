@@ -45,7 +45,7 @@ class RobustScale:
         return cls(centres[:, None], np.array([[3 * _median(gap[gap > 0], 1)] for gap in gaps]))
 
     def __call__(self, values: Floats) -> Floats:
-        """Of values (..., channels, rows)."""
+        """Scale values of shape (..., channels, rows)."""
         return np.asarray(2 * np.arcsinh((values - self.centres) / self.units))
 
 
@@ -83,7 +83,7 @@ class _Cells:
 
 
 class NumericRepresentations:
-    """Fitted to the channels of numbers of some training populations."""
+    """The coordinates of channels of numbers, as fitted to some training populations."""
 
     def __init__(self, samples: Samples, sizes: Indices) -> None:
         generator = np.random.default_rng(0)
@@ -114,7 +114,7 @@ class NumericRepresentations:
             self.base = Covariances().first_guess(matrices, np.full(len(some), 1 / len(some)))
 
     def __call__(self, samples: Samples, sizes: Indices) -> dict[str, Floats]:
-        """Of a batch of populations, each thinned to at most its given size."""
+        """The coordinates of a batch of populations, each thinned to at most its given size."""
         values = self.scale(samples.padded())
         found = PaddedMoments(thinned(values, sizes) if (sizes < samples.lengths).any() else values)
         sds, quantiles = np.hypot(found.sds, self.floors), np.nan_to_num(found.quantiles(_LEVELS))
@@ -160,7 +160,7 @@ class NumericRepresentations:
 
 
 def _correlations(standard: Floats, present: Mask) -> Floats:
-    """A missing value counts as the mean, which keeps the matrix positive."""
+    """The correlation matrices. A missing value counts as the mean, so they stay positive."""
     return np.asarray(standard @ standard.mT / np.maximum(present.sum(axis=1), 1)[:, None, None])
 
 
@@ -170,7 +170,7 @@ def _roots(counts: Floats | Indices) -> Floats:
 
 
 class Representations:
-    """Fitted to training populations, whose channels hold numbers or categories."""
+    """The coordinates of channels of numbers or categories, as fitted to training populations."""
 
     def __init__(self, samples: Samples, sizes: Indices) -> None:
         self.numeric = samples.numeric
@@ -206,7 +206,7 @@ class Representations:
         return coordinates
 
     def _shares(self, samples: Samples, channel: int, sizes: Indices) -> Floats:
-        """Categories that were rare or absent in training count as one."""
+        """The roots of the categories' shares. Those that were rare in training count as one."""
         places = self.places[channel]
         lookup = [places.get(name, len(places)) for name in samples.categories[channel]]
         codes = samples.only([channel]).padded()

@@ -56,7 +56,7 @@ class Photo(Shown):
         self.levels = split_alpha(picture.levels())
 
     def colour_at(self, spot: Floats) -> Pixels:
-        """At shares of the width and the height."""
+        """The colour at a spot, which is given as shares of the width and the height."""
         size = np.array(self.rgb.shape[1::-1])
         return colour_at(*self.levels, *np.minimum(spot * size, size - 1).astype(int))
 
@@ -147,7 +147,7 @@ class ColourState(State):
 
     @property
     def _photo_key(self) -> str:
-        """Two of the user's pictures may have one name, so they go by number."""
+        """The picture's key in `kept_spots`. The user's go by number, as two may share a name."""
         return f"own {self.own.index(self.photo)}" if self.photo in self.own else self.photo.name
 
     @property
@@ -166,7 +166,7 @@ class ColourState(State):
 
     @property
     def kept_colours(self) -> KeptColours | None:
-        """None while the picture is being read."""
+        """The colours to keep, or None while the picture is being read."""
         if (photo := self.loaded_photo.result) is None:
             return None
         if not len(self.spots):

@@ -24,7 +24,7 @@ _TITLES = {
 
 
 class Evidence:
-    """Made in a task. The classes stand in rows, with the highest at the top."""
+    """A finding's two plots, with a row for each class and the highest at the top."""
 
     def __init__(self, explanation: Explanation, finding: Finding, names: tuple[str, ...]) -> None:
         self.explanation, self.finding, self.names = explanation, finding, names
@@ -62,7 +62,7 @@ class Evidence:
         return spans
 
     def strip(self, statistic: str) -> Plot:
-        """All of the left plot but its dots."""
+        """The plot of each population's statistic. The caller adds the dots."""
         low, high = self.statistics.min(), self.statistics.max()
         if self.finding.aspect.kind == "spread" and high > 10 * low > 0:
             axis, ends = Axis(statistic, "log"), (low / 1.2, high * 1.2)

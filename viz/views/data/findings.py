@@ -73,7 +73,7 @@ class BandSpace:
 
 @dataclass(eq=False)
 class Findings:
-    """Made in a task, so that a scene has only to look things up."""
+    """A study with its predictions, laid out so that a scene has only to look things up."""
 
     #: What the populations were formed from. Only its identity matters here.
     table: object
@@ -129,7 +129,7 @@ class Findings:
         return fit.rule(study.labels, study.model.shrinkage)
 
     def existing(self, index: int | None) -> int | None:
-        """An index may outlive its population, as after an undo."""
+        """The index, or None if its population is gone, as it may be after an undo."""
         return index if index is not None and index < len(self.points) else None
 
     def locate(self, index: int) -> tuple[Predictions, int]:

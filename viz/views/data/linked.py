@@ -31,7 +31,7 @@ class LinkedDots:
 
     @property
     def has_several_selected(self) -> bool:
-        """If so, the others are pale."""
+        """Whether there is a selection beside which the other dots are drawn pale."""
         selection = self.analysis.file.selection
         return len(selection.among(self.findings)) > 1 or bool(selection.cell)
 

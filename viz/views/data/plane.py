@@ -53,7 +53,7 @@ def _places(findings: Findings, band: int, stage: Stage) -> Floats:
 
 
 def places_of(findings: Findings, band: int, stage: Stage) -> Floats:
-    """Every hover makes a scene, and must not place all the dots again."""
+    """The populations' places, which are kept so that a hover need not work them out again."""
     known = findings.spaces[band].places
     if stage.geometry not in known:
         known[stage.geometry] = _places(findings, band, stage)
@@ -101,7 +101,7 @@ class Planes:
         self.bands, self.selection = self.study.populations.bands, analysis.file.selection
 
     def large(self, id: str, backdrop: Backdrop | None, ringed: Indices | None) -> Block:
-        """The backdrop may be an earlier one, and is drawn if it is of these populations."""
+        """The chosen band's figure. An earlier `backdrop` is drawn if it is of these populations."""
         findings = self.findings
         stage = stage_of(findings, self.band, self.analysis.geometry, id, self.viewports)
         points, drawn = places_of(findings, self.band, stage), findings.spaces[self.band].drawn

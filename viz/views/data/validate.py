@@ -80,7 +80,7 @@ class Validate(Step):
 
     @property
     def models(self) -> tuple[ModelOptions, ...]:
-        """What the figures show comes first, and the slow forest last."""
+        """The models to validate: first the one that the figures show, and last the slow forest."""
         ordered = sorted(self.listed, key=lambda rule: rule != self.inspected)
         return tuple(self.analysis.model.for_rule(rule) for rule in ordered)
 
@@ -93,7 +93,7 @@ class Validate(Step):
 
     @property
     def details(self) -> Validation | None:
-        """The same, once they include the rule that the figures show."""
+        """The results so far, once they include the rule that the figures show."""
         found = self.so_far
         return found if found and self.inspected in found.accuracies else None
 

@@ -86,7 +86,7 @@ class Why(Step):
 
     @readout.of("analysis.findings")
     def weights(self, findings: Findings) -> Block | None:
-        """What predicts, which the aspects do not."""
+        """The rule that makes the predictions and, for the blend, its parts' weights."""
         study = findings.study
         if study.clustered or len(study.classes) < 2:
             return None

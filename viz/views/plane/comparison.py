@@ -52,7 +52,7 @@ class Comparison:
 
 
 class _BaselineDecisions(Decisions):
-    """On a grid of its own: coarse for a sketch, and else fine, as votes jump at a border."""
+    """A baseline's regions. Their grid is coarse for a sketch, and else fine, since votes jump."""
 
     def __init__(self, asked: Comparison, rule: Baseline, is_sketch: bool) -> None:
         super().__init__(asked.stage, rule, [kind.colour for kind in asked.now.kinds])
@@ -71,7 +71,7 @@ class _BaselineDecisions(Decisions):
 
 
 def _resampled(lines: Floats, factor: float) -> Floats:
-    """With so many times as many cells, which are small where these are."""
+    """Grid lines for `factor` times as many cells, which are dense where these lines are."""
     places = np.linspace(0, len(lines) - 1, max(round(factor * (len(lines) - 1)), 1) + 1)
     return np.asarray(np.interp(places, np.arange(len(lines)), lines))
 

@@ -79,7 +79,7 @@ class Collection:
         return type(self)(self.samples, tuple(classes))
 
     def with_new_class(self, name: str = "", files: Sequence[Source] = ()) -> Self:
-        """It comes last, and gets a number if its name is taken."""
+        """With a further class at the end, which gets a number if its name is taken."""
         taken = {each.name for each in self.classes}
         name = name or next(x for n in count(1) if (x := f"Class {n}") not in taken)
         key = max((each.key for each in self.classes), default=-1) + 1
@@ -143,7 +143,7 @@ class Collection:
         return self.filling(same, files) if same else self.with_new_class(name, files)
 
     def _sorting(self, files: Sequence[Source], folder: str, *, together: bool) -> Self:
-        """Files that are one class `together`, or else a class each."""
+        """With the files added as one class if `together`, and otherwise as a class each."""
         after = self
         if together:
             after = self._joining(folder, files)

@@ -124,7 +124,7 @@ class TexturesState(State):
 
     @property
     def bench(self) -> Bench | None:
-        """The last one stays up while the next is made, but never in the place of other pictures.
+        """The filtered tiles. Earlier ones stay up while the same pictures are filtered anew.
 
         One choice of samples may stand for another, so that ticking them does not blank the page.
         """
@@ -179,7 +179,7 @@ class TexturesState(State):
         )
 
     def show_classes(self) -> None:
-        """Go to that tab. A lesson has none."""
+        """Go to the Classes tab, unless the view stands in a lesson."""
         if isinstance(page := self.root, Page) and page.path == "textures":
             page.view = "classes"
 

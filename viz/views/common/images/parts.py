@@ -66,7 +66,7 @@ def square(row: float, column: float, size: float) -> Floats:
 
 
 class Shown:
-    """Slow to make from a large picture, so it is made in a task."""
+    """A picture with its bitmap for the screen. That is slow to make, so a task makes it."""
 
     def __init__(self, picture: Picture) -> None:
         self.picture, self.name = picture, picture.name
