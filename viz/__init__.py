@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from raolab.viz.hosts.notebook.classifiers import classifier_plot as classifier_plot
     from raolab.viz.hosts.notebook.component import live_page as live_page
+    from raolab.viz.hosts.notebook.drift import drift_table as drift_table
     from raolab.viz.hosts.notebook.explorer import explore as explore
     from raolab.viz.hosts.notebook.plots import run_plot as run_plot
     from raolab.viz.hosts.notebook.views import live_view as live_view
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "classifier_plot": "classifiers",
+    "drift_table": "drift",
     "explore": "explorer",
     "live_page": "component",
     "live_view": "views",

@@ -11,12 +11,15 @@ import pandas as pd
 from raolab.core.arrays import Floats, Indices
 from raolab.core.errors import InputError
 from raolab.core.io.dates import period_numbers, period_starts
+from raolab.core.io.grouping import build_populations
+from raolab.core.io.joining import joined_table
 from raolab.core.io.options import Recipe, check_limit
+from raolab.core.io.recipe import carry_over
 from raolab.core.io.tables import Table
 from raolab.core.populations.drift.control_chart import MIN_BASELINE
 from raolab.core.populations.drift.periods import Periods
 from raolab.core.populations.drift.series import Series, Timeline
-from raolab.core.populations.population_set import PopulationSet
+from raolab.core.populations.population_set import PopulationSet, describe_left_out
 from raolab.core.populations.samples import Samples
 from raolab.core.prose import listed
 from raolab.core.steps import Steps, part
@@ -25,29 +28,37 @@ MAX_SERIES = 200
 _CALENDAR = re.compile(r"(?i)\b(year|season|quarter|month|week|day|date|hour|time|period)\b")
 
 
+#: A row for each population, the sets that hold them, and notes.
+_Extended = tuple[pd.DataFrame, list[PopulationSet], list[str]]
+
+
 class Reading(NamedTuple):
     table: Table
     recipe: Recipe
     populations: PopulationSet
 
 
-def build_timeline(first: Reading, later: Sequence[Reading] = ()) -> Steps[Timeline]:
-    """The first table settles the series. Later ones add periods to them."""
+def build_timeline(first: Reading, later: Sequence[Table] = ()) -> Steps[Timeline]:
+    """The first table settles the series. Later ones add periods to them, or complete some."""
     clock, is_dated = _clock(first)
     keys = _series_keys(first, clock)
-    notes = [_how_ordered(first, keys, clock is not None)]
-    readings = [first, *later]
-    frames = [_listing(each, keys, is_dated).assign(file=at) for at, each in enumerate(readings)]
-    frame = pd.concat(frames, ignore_index=True)
-    known = frames[0]["series"].unique()
+    frame, sets, remarks = _listing(first, keys, is_dated), [first.populations], list[str]()
+    known = frame["series"].unique()
     check_limit(len(known), MAX_SERIES, "series", "Name the populations by fewer columns.")
-    if len(strangers := frame["series"][~frame["series"].isin(known)].unique()):
-        notes.append(f"Left out, as the first file lacks them: {listed(list(strangers), 5)}.")
-    frame, repeated = _without_repeats(frame, is_dated)
-    if repeated:
-        notes.append(f"Periods in more than one file count once ({repeated:,}), by their fullest.")
+    frame = frame.assign(file=0, in_first=True)
+    if later:
+        yield None
+        pooled = _pooled(first, frame, later, keys) if is_dated else None
+        frame, sets, remarks = pooled or _appended(first, frame, later, keys, is_dated)
+    notes = [_how_ordered(first, keys, clock is not None), *remarks]
+    strangers = [*frame["series"][~frame["series"].isin(known)].unique()]
+    if first.recipe.shape == "wide":
+        columns = (x for table in later for x in table.columns if table.kinds[x] == "number")
+        strangers += [name for name in columns if not first.table.find(name)]
+    if strangers:
+        names = listed(list(dict.fromkeys(strangers)), 5)
+        notes.append(f"Left out, as the first file lacks them: {names}.")
     frame = frame.sort_values(["order", "row"] if is_dated else ["file", "order", "row"])
-    sets = [each.populations for each in readings]
     samples, by_series, found = _joined_samples(sets), frame.groupby("series"), []
     points, sizes = _joined_points(sets)
     for at, name in enumerate(known):
@@ -65,7 +76,46 @@ def build_timeline(first: Reading, later: Sequence[Reading] = ()) -> Steps[Timel
             f"To be followed in time, a series needs over {MIN_BASELINE} populations, and the "
             f"longest has {longest}. Cut the rows by day, week or month, or into windows."
         )
-    return Timeline(found, sets[0].bands, is_dated, notes)
+    return Timeline(found, sets[0].bands, is_dated, notes, sets)
+
+
+def _pooled(
+    first: Reading, own: pd.DataFrame, later: Sequence[Table], keys: list[str]
+) -> _Extended | None:
+    """The populations of all the tables' rows together, if those can be pooled."""
+    columns, shares = first.recipe.values, first.populations.shares
+    texts = [x for at, x in enumerate(columns) if at * (first.recipe.shape == "long") in shares]
+    if not (joined := joined_table([first.table, *later], first.recipe, keys, texts)):
+        return None
+    table, recipe, notes = joined
+    populations = build_populations(table, recipe, label_optional=True)
+    frame = _listing(Reading(table, recipe, populations), keys, True)
+    names = pd.MultiIndex.from_frame(frame[["series", "period"]])
+    in_first = names.isin(pd.MultiIndex.from_frame(own[["series", "period"]]))
+    # The lines of the joined table are those of no file, so only populations are named.
+    lost = (x for x in populations.left_out if x.unit in ("population", "row"))
+    notes += [
+        describe_left_out(x if x.unit == "population" else replace(x, examples=()))
+        for x in lost
+        if (x.reason, x.count) not in {(y.reason, y.count) for y in first.populations.left_out}
+    ]
+    return frame.assign(in_first=in_first), [populations], notes
+
+
+def _appended(
+    first: Reading, own: pd.DataFrame, later: Sequence[Table], keys: list[str], is_dated: bool
+) -> _Extended:
+    """Each table's own populations, one table after another."""
+    frames, sets, notes = [own], [first.populations], []
+    for at, table in enumerate(later, 1):
+        recipe = carry_over(first.recipe, table)
+        sets.append(build_populations(table, recipe, label_optional=True))
+        frames.append(_listing(Reading(table, recipe, sets[-1]), keys, is_dated).assign(file=at))
+        notes += [f"In {table.name}, {describe_left_out(each)}" for each in sets[-1].left_out]
+    frame, repeated = _without_repeats(pd.concat(frames, ignore_index=True), is_dated)
+    if repeated:
+        notes.append(f"Periods in more than one file count once ({repeated:,}), by their fullest.")
+    return frame, sets, notes
 
 
 def _first_rows(reading: Reading) -> Indices:
@@ -183,7 +233,7 @@ def _without_repeats(frame: pd.DataFrame, is_dated: bool) -> tuple[pd.DataFrame,
     same = ["series", "period", "order" if is_dated else "content"]
     frame = frame.assign(copy=frame.groupby([*same, "file"]).cumcount())
     frame["in_first"] = frame.groupby([*same, "copy"], dropna=False)["file"].transform("min") == 0
-    kept = frame.sort_values(["size", "file"], ascending=[False, True], kind="stable")
+    kept = frame.sort_values(["size", "file"], ascending=False, kind="stable")
     kept = kept.drop_duplicates([*same, "copy"]).sort_index()
     return kept, len(frame) - len(kept)
 

@@ -13,7 +13,7 @@ from raolab.core.io.frames import as_samples
 from raolab.core.io.kinds import words
 from raolab.core.populations.summaries import MEAN_WORDS, SD_WORDS, layout_by_name
 
-_CELLS_A_CALL = 4_000_000
+_CELLS_A_CALL, _MAX_ROWS = 4_000_000, 500
 
 
 def band_columns(table: pd.DataFrame) -> tuple[list[tuple[int, int]], bool]:
@@ -70,3 +70,29 @@ def channel_points(populations: Any, channel: int, names: Sequence[Hashable] | N
         )
     values = (samples.values(at, channel) for at in range(len(samples)))
     return np.array([(x.mean(), x.std()) if len(x) else (np.nan, np.nan) for x in values])
+
+
+def rescaled_scores(classifier: Any, populations: Any, channel: int, places: Floats) -> Floats:
+    """A `DistributionClassifier`'s probabilities, of shape (…, classes), at `places` (…, 2).
+
+    The population whose mean and sd in the channel are nearest the medians is given each mean and
+    sd in turn. Its shape and its other channels stay.
+    """
+    names = classifier.channel_names_
+    points = channel_points(populations, channel, names)
+    if not len(varied := np.flatnonzero(points[:, 1] > 0)):
+        raise InputError(f"No population varies in channel {channel}. Try another band.")
+    ranks = points[varied].argsort(axis=0).argsort(axis=0)
+    typical = varied[np.abs(ranks - len(varied) / 2).sum(axis=1).argmin()]
+    rows = pd.DataFrame(list(populations)[typical])[:_MAX_ROWS]
+    rows = rows[list(names)] if names is not None and set(names) <= set(rows) else rows
+    values = rows.iloc[:, channel].to_numpy(float, na_value=np.nan)
+    values = (values - np.nanmean(values)) / (np.nanstd(values) or 1)
+
+    def moved(mean: float, sd: float) -> Any:
+        copy = rows.copy(deep=False)
+        copy.isetitem(channel, mean + sd * values)
+        return copy.to_numpy() if names is None else copy
+
+    chances = classifier.predict_proba([moved(*place) for place in places.reshape(-1, 2)])
+    return np.asarray(chances).reshape(*places.shape[:-1], -1)

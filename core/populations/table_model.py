@@ -75,13 +75,13 @@ class TableModel:
         It says who the population is, its predicted class with the probability, whether it is
         odd, and what was measured. A further table has the same columns, and needs no labels.
         """
-        return self.report(*self._judged(table, reading))
+        return self.report(*self.judged(table, reading))
 
     def posteriors(
         self, table: TableLike | None = None, reading: ReadOptions = _WORK_IT_OUT
     ) -> pd.DataFrame:
         """As `predictions`, with a column for the probability of each class."""
-        found, kinds = self._judged(table, reading)
+        found, kinds = self.judged(table, reading)
         return _with_types(reports.posteriors(self.study, found), found, kinds)
 
     def parameters(self) -> pd.DataFrame:
@@ -116,12 +116,13 @@ class TableModel:
             frame[predicted] = as_typed(frame[predicted], kind)
         return _with_types(frame, found, kinds)
 
-    def _judged(
-        self, table: TableLike | None, reading: ReadOptions
+    def judged(
+        self, table: TableLike | None, reading: ReadOptions = _WORK_IT_OUT
     ) -> tuple[Predictions, Mapping[str, str]]:
+        """The verdicts on a table's populations, and its columns' kinds, for `report`."""
         if table is None:
             return self.own, self.kinds
-        read, kinds = _read(table, reading, self.precedent)
+        read, kinds = read_any(table, reading, self.precedent)
         others = build_populations(read, carry_over(self.recipe, read), label_optional=True)
         return self.study.predict(others), kinds
 
@@ -178,7 +179,7 @@ def fit_table(
         raise InputError(f"Name columns by keywords, as in values={recipe!r}, or give a Recipe.")
     if recipe and columns:
         raise InputError(f"Give a recipe or {', '.join(columns)}, but not both.")
-    read, kinds = _read(table, reading)
+    read, kinds = read_any(table, reading)
     recipe = recipe or recipe_for(read, columns)
     options = ModelOptions(rule, shrinkage, priors, laplace, clusters)
     study = Study.fit(
@@ -214,7 +215,7 @@ def kinds_of(flat: pd.DataFrame) -> dict[str, str]:
     return {str(name): dtype.kind for name, dtype in flat.dtypes.items()}
 
 
-def _read(
+def read_any(
     table: TableLike, reading: ReadOptions, like: Precedent | None = None
 ) -> tuple[Table, dict[str, str]]:
     if isinstance(table, str | PathLike):

@@ -13,6 +13,6 @@ def test_a_brushed_baseline_judges_next_months_file(visit, tmp_path):
     visitor.drag((box["x"] + 100, box["y"] + 15), box["width"] - 150, 0)
     label = visitor.handle("baseline-end").get_attribute("aria-label")
     assert "2022-0" in label
-    visitor.drop("sequel", tmp_path / "july.csv")
+    visitor.drop("later", tmp_path / "july.csv")
     assert visitor.handle("baseline-end").get_attribute("aria-label") == label
     assert visitor.block("what-changed").inner_text().startswith("Alarm at 2022-07. The spread")

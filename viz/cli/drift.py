@@ -8,7 +8,6 @@ from typing import Any
 from raolab.core.errors import InputError
 from raolab.core.io.grouping import build_populations
 from raolab.core.io.output import write_file
-from raolab.core.io.recipe import carry_over
 from raolab.core.io.timeline import Reading, build_timeline
 from raolab.core.populations.drift.control_chart import ControlChart
 from raolab.core.populations.drift.series import (
@@ -66,14 +65,9 @@ def run(options: argparse.Namespace) -> None:
     with naming_flags():
         table = read(options.table, options)
         recipe = recipe_of(table, options)
-        first, later = Reading(table, recipe, build_populations(table, recipe)), []
+        first = Reading(table, recipe, build_populations(table, recipe))
         notes = list(map(describe_left_out, first.populations.left_out))
-        for path in options.new:
-            other = read(path, options, like=table)
-            same = carry_over(recipe, other)
-            later.append(Reading(other, same, build_populations(other, same, label_optional=True)))
-            lost = later[-1].populations.left_out
-            notes += [f"In {other.name}, {describe_left_out(each)}" for each in lost]
+        later = [read(path, options, like=table) for path in options.new]
         timeline = with_progress("Ordering", build_timeline(first, later))
     interval = timeline.interval(*options.baseline) if options.baseline else None
     charts = with_progress("Charting", charts_of(timeline, interval, options.false_alarms))

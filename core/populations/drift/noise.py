@@ -49,7 +49,8 @@ def sampling_noise(periods: Periods, reference: Indices) -> Steps[Noise]:
         )
     # A period that spreads clearly more than the reference has a less certain mean.
     log_sds = values[:, kinds == "spread"]
-    wider = np.nan_to_num(log_sds - mean_of(log_sds[reference]) - np.log(_CLEARLY_WIDER))
+    clearly = np.fmax(np.log(_CLEARLY_WIDER), 1.5 * np.sqrt(variances[:, kinds == "spread"]))
+    wider = np.nan_to_num(log_sds - mean_of(log_sds[reference]) - clearly)
     variances[:, kinds == "level"] *= np.exp(2 * wider.clip(0, 30))
     # A level is not rounded, and may be far larger than its spread.
     size = np.abs(np.nan_to_num(mean_of(values[reference])))

@@ -17,6 +17,7 @@ from raolab.core.populations.drift.control_chart import (
     usual_baseline,
 )
 from raolab.core.populations.drift.periods import Periods
+from raolab.core.populations.population_set import PopulationSet
 from raolab.core.steps import Steps, part
 
 #: The first and the last place of a baseline.
@@ -26,7 +27,7 @@ Interval = tuple[float, float]
 @dataclass(frozen=True, eq=False)
 class Series:
     name: str
-    #: Its populations in time order, numbered through the first table and on through later ones.
+    #: Its populations in time order, by their numbers in `Timeline.sets`.
     members: Indices
     #: What each period is called.
     names: list[str]
@@ -63,6 +64,8 @@ class Timeline:
     is_dated: bool
     #: Sentences on how the populations were put in order, and on what was left out.
     notes: list[str]
+    #: The populations, which `Series.members` numbers one set after another.
+    sets: list[PopulationSet]
 
     def subject(self, aspect: Aspect) -> str:
         """Such as "spread of weight". A single band needs no name."""

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from support.drift import stepped
 from support.shared import complaint, picture, reopened, shared
@@ -32,8 +33,8 @@ def test_a_chosen_baseline_outlives_a_new_file_and_a_workspace_and_can_be_undone
     remote.send("baseline-end", "type", ["20"])
     limit = remote.view.shown.chart.limit
     assert "baseline, 2020-01 to 2021-08" in remote.text()
-    remote.upload("sequel", ("july.csv", as_csv(table[table["date"] >= "2022-07"])))
-    assert "New file: 1 in 1." in remote.text("verdict")
+    remote.upload("later", ("july.csv", as_csv(table[table["date"] >= "2022-07"])))
+    assert "Added periods: 1 in 1, last at 2022-07." in remote.text("verdict")
     assert remote.text("what-changed").startswith("Alarm at 2022-07")
     assert np.isclose(remote.view.shown.chart.limit, limit)
     assert picture(reopened(remote)) == picture(remote)
@@ -61,3 +62,37 @@ def test_every_kind_of_band_has_a_trail_in_every_series():
 def test_too_few_periods_are_explained():
     remote = on_time(batches(each=3))
     assert "needs over 5 populations" in remote.text("no-time")
+
+
+def test_each_weeks_file_stays_until_it_is_removed_and_a_wrong_one_changes_nothing():
+    table = stepped(last="2022-08-31")
+    cuts = np.searchsorted(table["date"], ["2022-06-20", "2022-07-11", "2022-08-09"])
+    old, *weeks = (table.iloc[rows] for rows in np.split(np.arange(len(table)), cuts))
+    remote = on_time(old)
+    for at, week in enumerate(weeks):
+        remote.upload("later", (f"{at}.csv", as_csv(week)))
+    whole = on_time(table).view.shown.series
+    assert np.allclose(remote.view.shown.series.periods.values, whole.periods.values)
+    remote.upload("later", ("wrong.csv", as_csv(batches())))
+    assert "wrong.csv has no column" in remote.text("later-error")
+    again = reopened(remote)
+    assert again.view.shown.series.names == whole.names
+    again.send("remove-later-2", "press")
+    assert again.view.shown.series.periods.sizes[-1, 0] == 8
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_the_copied_script_gives_the_download(dated, tmp_path, monkeypatch):
+    table = stepped()
+    if not dated:
+        table = pd.DataFrame({"batch": table.index // 30, "weight": table["weight"]})
+    monkeypatch.chdir(tmp_path)
+    table[:900].to_csv("t.csv", index=False)
+    table[900:].to_csv("next.csv", index=False)
+    remote = on_time(table[:900])
+    remote.upload("later", ("next.csv", as_csv(table[900:])))
+    remote.send("baseline-start", "type", ["4"])
+    exec(remote.find("copy-python")["text"], found := {})
+    saved = pd.read_csv(io.BytesIO(remote.download("periods-csv")[1]))
+    for column in ("regime", "in_baseline", "distance", "limit", "alarm"):
+        assert found["periods"][column].tolist() == pytest.approx(saved[column].tolist())

@@ -14,7 +14,12 @@ from raolab.core.arrays import Floats, Indices
 from raolab.core.errors import InputError
 from raolab.core.geometry.regions import ContourGrid
 from raolab.core.populations.rules.base import Rule
-from raolab.core.populations.slices import band_columns, channel_points, slice_scores
+from raolab.core.populations.slices import (
+    band_columns,
+    channel_points,
+    rescaled_scores,
+    slice_scores,
+)
 from raolab.viz.hosts.notebook.plots import widened
 from raolab.viz.render.holoviews import to_holoviews
 from raolab.viz.scene.blocks import Axis, Plot, Span, Viewport
@@ -28,7 +33,7 @@ from raolab.viz.views.common.spaces.decisions import (
 )
 from raolab.viz.views.common.spaces.stage import Stage
 
-_GRID_LINES = 200
+_GRID_LINES, _COARSE_LINES = 200, 50
 
 
 def classifier_plot(
@@ -41,8 +46,10 @@ def classifier_plot(
     classifier : any fitted scikit-learn classifier or pipeline
         A `PopulationClassifier` also gets its 50, 90 and 99 % contours. Any other needs X, and is
         asked on a grid, with the other columns held at their medians. A `DistributionClassifier`
-        reads more than a mean and an sd, so it gets dots and no regions.
+        reads more than a mean and an sd, so it is asked about a typical population of X, shifted
+        and stretched to each place. A `TableModel` shows the rule that the Data page draws.
     X : what the classifier's `predict` takes
+        For a `TableModel`, a further table. By default it shows its own populations.
     y : array of shape (rows,), optional
         Colours the rows. By default their predicted classes do.
     band : int
@@ -55,7 +62,7 @@ def classifier_plot(
     >>> plot = classifier_plot(KNeighborsClassifier(1).fit(X, y), X, y)
     """
     if isinstance(classifier, TableModel):
-        raise InputError("For a table's model, draw its page with explore(table).plot().")
+        return _table_plot(classifier, X, y, band)
     if not hasattr(classifier, "classes_"):
         raise InputError("Fit the classifier before plotting it.")
     names = list(np.asarray(classifier.classes_).tolist())
@@ -71,9 +78,36 @@ def classifier_plot(
         _check_band(band, classifier.n_features_in_)
         points = channel_points(X, band, classifier.channel_names_)
         plot = _plane(_stage(points[~np.isnan(points[:, 0])]))
+        grid = _grid(plot, _COARSE_LINES, True)
+        scores = rescaled_scores(classifier, X, band, grid.places)
+        plot = replace(plot, layers=sharp_regions(grid, scores, range(len(names))))
+        title = "For a typical population, shifted and stretched"
     else:
         plot, points = _slice_plot(classifier, X, band)
         title = "With the other columns at their medians" if np.shape(X)[1] > 2 else ""
+    return _with_dots(plot, points, colours, names, title)
+
+
+def _table_plot(model: TableModel, X: Any, y: ArrayLike | None, band: int) -> hv.Overlay:
+    """The rule that the Data page draws, under the model's populations or another table's."""
+    if y is not None:
+        raise InputError("A table brings its own labels, so leave y out.")
+    study = model.study
+    _check_band(band, len(study.populations.bands))
+    if band in study.populations.shares:
+        raise InputError(f"Band {band} holds categories, which have no mean. Try another band.")
+    found = model.judged(X)[0]
+    points = np.where(
+        found.populations.gaps[1][:, band, None], np.nan, found.populations.points[:, band]
+    )
+    plot = _rule_plot(study.as_seen(band), study.frequencies, points[~np.isnan(points[:, 0])])
+    title = f"{study.populations.bands[band]} alone, by the {study.model.drawn_rule} rule"
+    return _with_dots(plot, points, found.predicted, study.classes, title)
+
+
+def _with_dots(
+    plot: Plot, points: Floats, colours: Indices | None, names: Sequence[Any], title: str
+) -> hv.Overlay:
     dots = list[Layer]()
     if colours is not None:
         drawn, radius = ~np.isnan(points).any(axis=1), dot_radius(len(points)) / 1.3
@@ -131,9 +165,13 @@ def _slice_plot(classifier: Any, X: Any, band: int) -> tuple[Plot, Floats]:
         # A pipeline may take the logarithm of a positive column, so its axis stays positive.
         edges[::2] = np.where(lowest > 0, np.maximum(edges[::2], lowest / 2), edges[::2])
         plot = Plot("plane", "Decision regions", Box(*edges.tolist()), [], x=x, y=y)
+    grid = _grid(plot, _GRID_LINES, are_normals)
+    scores = slice_scores(classifier, table, bands[band], grid.places, isinstance(X, pd.DataFrame))
+    return replace(plot, layers=sharp_regions(grid, scores, range(scores.shape[-1]))), points
+
+
+def _grid(plot: Plot, lines: int, are_normals: bool) -> ContourGrid:
     left, right, bottom, top = plot.box
     # No population has σ = 0.
     bottom = max(bottom, 1e-6 * top) if are_normals else bottom
-    grid = ContourGrid(np.linspace(left, right, _GRID_LINES), np.linspace(bottom, top, _GRID_LINES))
-    scores = slice_scores(classifier, table, bands[band], grid.places, isinstance(X, pd.DataFrame))
-    return replace(plot, layers=sharp_regions(grid, scores, range(scores.shape[-1]))), points
+    return ContourGrid(np.linspace(left, right, lines), np.linspace(bottom, top, lines))

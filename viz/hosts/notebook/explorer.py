@@ -107,7 +107,9 @@ class Explorer(LivePage):
         """The tab and the model's options stay. What belongs to the last table goes."""
         page, file = self._page, self._analysis.file
         new = file.new.reading if recipe is file.recipe else None
+        later = file.later if recipe is file.recipe else ()
         file.reset()
+        file.later = later
         file.reading, file.recipe, file.new.reading = reading, recipe, new
         self._analysis.restored()
         page.view, page.history = self._tab, History(page)

@@ -10,6 +10,10 @@ from raolab.core.populations.drift.control_chart import ControlChart
 from raolab.core.populations.drift.series import ChangePoint, Series, Shift, Timeline
 from raolab.viz.scene.numbers import number, percent
 
+PERIOD_COLUMNS = [
+    *("series", "period", "regime", "change"),
+    *("in_baseline", "distance", "limit", "alarm", "farthest_in"),
+]
 _MAX_SHIFTS = 3
 _SHAPES = {
     "skewness": ("leaned further left", "leaned further right", "L-skewness"),
@@ -64,8 +68,13 @@ def unsteady_baseline(series: Series, chart: ControlChart, changes: list[ChangeP
 def periods_csv(
     timeline: Timeline, charts: Sequence[ControlChart | str], changes: Sequence[list[ChangePoint]]
 ) -> bytes:
+    return rows_to_csv(PERIOD_COLUMNS, period_rows(timeline, charts, changes))
+
+
+def period_rows(
+    timeline: Timeline, charts: Sequence[ControlChart | str], changes: Sequence[list[ChangePoint]]
+) -> list[list[Any]]:
     """A row for each period of each series."""
-    header = "series period regime change in_baseline distance limit alarm farthest_in"
     rows: list[list[Any]] = []
     for series, chart, points in zip(timeline.series, charts, changes, strict=True):
         words = {each.start: sentence(timeline, each.shifts) for each in points}
@@ -78,4 +87,4 @@ def periods_csv(
                 cause = timeline.subject(series.periods.columns[chart.culprits[at]].aspect)
                 judged = [at in baseline, distance, chart.limit, distance > chart.limit, cause]
             rows.append([series.name, name, regime, words.get(at, ""), *judged])
-    return rows_to_csv(header.split(), rows)
+    return rows

@@ -140,6 +140,8 @@ class TrainingFile(DataFile):
     recipe = Maybe(_RECIPE, undo=False, private=True)
     #: The user's recipes for each sheet: one for each shape, and the latest first.
     edited = MapOf(ListOf(_RECIPE), private=True)
+    #: The files that extend it on the Time tab, in the order in which they were added.
+    later = ListOf(table_file(SAMPLE))
     new = Part(PredictionFile)
     selection = Part(Selection)
 
@@ -306,6 +308,7 @@ class Analysis(State):
         def fill(source: Source) -> None:
             self.earlier.reset()
             self.file.new.reset()
+            self.file.later = ()
             self.file.reading = replace(self.file.reading or TableFile(source), file=source)
 
         own = self.file.reading.file if self.file.reading else None

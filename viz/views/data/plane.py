@@ -19,7 +19,7 @@ from raolab.viz.views.common.spaces.decisions import Decisions, dot_radius
 from raolab.viz.views.common.spaces.special_stages import LineStage
 from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.data.analysis import Analysis
-from raolab.viz.views.data.findings import Findings, Portrait
+from raolab.viz.views.data.findings import BandSpace, Findings, Portrait
 
 #: With more classes than these, contours and names, or regions, would hide the points.
 _MAX_OUTLINED, _MAX_REGIONS = 12, 60
@@ -37,7 +37,18 @@ def stage_of(
 ) -> Stage:
     bounds, name = findings.bounds[band], findings.study.populations.bands[band]
     subject = f"{band} {bounds.tolist()}"
-    own = findings.spaces[band]
+    return band_stage(findings.spaces[band], name, subject, geometry, id, viewports, locked)
+
+
+def band_stage(
+    own: BandSpace,
+    name: str,
+    subject: str,
+    geometry: str | None,
+    id: str,
+    viewports: Mapping[str, Viewport],
+    locked: bool = False,
+) -> Stage:
     if geometry is None or geometry not in own.charts:
         geometry = "log" if own.spans_decades else next(iter(own.charts))
     kind, framed = LineStage if geometry == "line" else Stage, own.framed

@@ -7,7 +7,10 @@ from collections.abc import Mapping
 from dataclasses import MISSING, fields
 from typing import Any
 
+import numpy as np
+
 from raolab.assets import ROOT
+from raolab.core.populations.drift.series import Interval, Timeline
 from raolab.viz.runtime.files import FrameSource
 from raolab.viz.scene.blocks import Blocks, Text
 from raolab.viz.scene.controls import Copy
@@ -19,7 +22,11 @@ _WIDTH = 88
 
 def copy_as_python(analysis: Analysis) -> Blocks:
     """The button, for a menu."""
-    if not (script := python_script(analysis)):
+    return copy_button(python_script(analysis))
+
+
+def copy_button(script: str) -> Blocks:
+    if not script:
         return []
     note = Text("The same numbers, from a script", "note")
     return [note, Copy("copy-python", "Copy as Python", script, "script")]
@@ -36,15 +43,7 @@ def python_script(analysis: Analysis) -> str:
     if analysis.false_alarms != analysis.fields["false_alarms"].default:
         keywords.append(f"false_alarms={analysis.false_alarms!r}")
 
-    lines = []
-    if any(each.file.path.is_relative_to(ROOT) for each in readings):
-        lines += ["from importlib.resources import files", ""]
-    names = "ReadOptions, " * any(map(_reading, readings)) + "Recipe, fit_table"
-    lines += [f"from raolab.core import {names}", ""]
-    if isinstance(file.reading.file, FrameSource):
-        lines.append("# `frame` is the DataFrame that you gave to the page.")
-    elif not file.reading.file.path.is_relative_to(ROOT):
-        lines.append("# Run this in the folder of your file, or write its path below.")
+    lines = _opening(readings, ", fit_table")
     arguments = [_table(file.reading), "recipe", *_reading(file.reading), *keywords]
     lines += [
         _call("recipe = Recipe", _keywords(file.recipe)),
@@ -61,6 +60,48 @@ def python_script(analysis: Analysis) -> str:
     if (findings := analysis.findings) and not findings.study.clustered:
         lines += ["", "validation = model.cross_validate()", "print(validation)"]
     return "\n".join([*lines, ""])
+
+
+def drift_script(analysis: Analysis, timeline: Timeline, interval: Interval | None) -> str:
+    """The script for the Time tab's download."""
+    file = analysis.file
+    assert file.reading
+    lines = _opening([file.reading, *file.later], "\nfrom raolab.viz import drift_table")
+    arguments = [_table(file.reading), "recipe", *_reading(file.reading)]
+    later = [
+        f"({_table(each)}, {options[0].removeprefix('reading=')})"
+        if (options := _reading(each))
+        else _table(each)
+        for each in file.later
+    ]
+    arguments += [f"later=[{', '.join(later)}]"] if later else []
+    if interval and timeline.is_dated:
+        ends = (str(np.datetime64(int(np.floor(x)), "s")) for x in interval)
+        arguments.append(f"baseline={tuple(ends)!r}")
+    elif interval:
+        arguments.append(f"baseline=range({int(interval[0]) - 1}, {int(interval[1])})")
+    arguments.append(f"false_alarms={analysis.false_alarms!r}")
+    lines += [
+        _call("recipe = Recipe", _keywords(file.recipe)),
+        _call("periods = drift_table", arguments),
+        "",
+        'print(periods[periods["change"].notna() | periods["alarm"]].to_string())',
+    ]
+    return "\n".join([*lines, ""])
+
+
+def _opening(readings: list[TableFile], imports: str) -> list[str]:
+    """The imports, which `imports` goes on with, and a comment on where the table is."""
+    lines, source = [], readings[0].file
+    if any(each.file.path.is_relative_to(ROOT) for each in readings):
+        lines += ["from importlib.resources import files", ""]
+    names = "ReadOptions, " * any(map(_reading, readings)) + "Recipe"
+    lines += [f"from raolab.core import {names}" + imports, ""]
+    if isinstance(source, FrameSource):
+        lines.append("# `frame` is the DataFrame that you gave to the page.")
+    elif not source.path.is_relative_to(ROOT):
+        lines.append("# Run this in the folder of your file, or write its path below.")
+    return lines
 
 
 def _table(reading: TableFile) -> str:

@@ -39,9 +39,6 @@ class Step(View):
     #: The id of its large half-plane, which has a camera of its own, and its columns' style.
     plot_id: ClassVar[str]
     style: ClassVar[str]
-    #: What the button for a further file says, and its drop zone.
-    new_file_label: ClassVar[str] = "Classify a new file"
-    invitation: ClassVar[str] = "Classify it by the fit to {}"
 
     analysis = Shared(Analysis)
     units = Shared(Units)
@@ -157,14 +154,14 @@ class Step(View):
             table_drop("table", "Open a table", "Open it instead", analysis.take_file)
         ]
         if findings:
-            invitation = self.invitation.format(analysis.file.name)
+            invitation = f"Classify it by the fit to {analysis.file.name}"
             downloads = [*self._downloads(analysis.file, findings.study, findings.own)]
             if findings.new:
                 downloads += self._downloads(
                     analysis.file.new, findings.study, findings.new, "new-"
                 )
             actions += [
-                table_drop("sequel", self.new_file_label, invitation, analysis.take_new_file),
+                table_drop("sequel", "Classify a new file", invitation, analysis.take_new_file),
                 Menu(
                     "download",
                     "Download",

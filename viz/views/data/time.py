@@ -1,5 +1,6 @@
 """The tab that follows the populations in time: what changed, and when?"""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -13,21 +14,22 @@ from raolab.core.populations.drift.series import (
     Shift,
     departure,
 )
-from raolab.core.populations.population_set import describe_left_out
 from raolab.core.prose import shortened
-from raolab.viz.runtime.tasks import saving
+from raolab.viz.runtime.tasks import Job, saving
 from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene import exact
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Popup, Span, Table, Text
-from raolab.viz.scene.controls import Button, choose
+from raolab.viz.scene.controls import Button, Menu, choose
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Area, Dots, Drag, Handle, Label, Layer, Lines
-from raolab.viz.scene.layout import section
+from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count, number
 from raolab.viz.views.common.drift import kinds, periods_csv, sentence, unsteady_baseline
+from raolab.viz.views.common.tables import TableFile, table_drop
 from raolab.viz.views.data import time_figures as draw
-from raolab.viz.views.data.findings import Findings
-from raolab.viz.views.data.plane import places_of, stage_of
+from raolab.viz.views.data.findings import BandSpace
+from raolab.viz.views.data.plane import band_stage
+from raolab.viz.views.data.script import copy_button, drift_script
 from raolab.viz.views.data.time_state import Shown, TimeState
 
 _MAX_LISTED, _MAX_ALARMS, _MAX_OTHERS = 200, 5, 12
@@ -40,16 +42,15 @@ class Time(TimeState):
     lead = "What changed, and when?"
     essentials = "trails chart detail"
     plot_id, style = "trails", "time"
-    new_file_label, invitation = "Add later periods", "Add its periods to those of {}"
 
     hovered: int | None = None
 
-    def turn_to(self, key: str | None) -> None:
-        """A new file extends the chart, so the tab stays."""
-        if key == "explore":
-            self.frame = None
-        else:
-            super().turn_to(key)
+    def advance(self) -> None:
+        """The tab needs no model, so it starts no fit unless a file is on its way in."""
+        analysis = self.analysis
+        analysis.file.settle_recipe()
+        if analysis.incoming or analysis.incoming_new or not analysis.file.populations.result:
+            super().advance()
 
     def _now(self, shown: Shown) -> int:
         return self.frame_at("frame", len(shown.series))
@@ -62,7 +63,7 @@ class Time(TimeState):
 
     def _card(self, shown: Shown, period: int, place: Floats) -> Popup:
         series, chart = shown.series, shown.chart
-        words = shown.findings.spaces[self.analysis.band].words(series.members[period])
+        words = shown.spaces[self.shown_band].words(series.members[period])
         if chart:
             cause = shown.timeline.subject(series.periods.columns[chart.culprits[period]].aspect)
             words += f" · distance {number(chart.distances[period])}, in {cause}"
@@ -70,23 +71,20 @@ class Time(TimeState):
 
     @figure.of("shown")
     def trails(self, shown: Shown) -> Figure:
-        findings, series, band, now = (
-            shown.findings,
-            shown.series,
-            self.analysis.band,
-            self._now(shown),
-        )
+        series, band, now = shown.series, self.shown_band, self._now(shown)
+        own, measured = shown.spaces[band], shown.timeline.bands[band]
         # On a log scale, equal factors of σ are equal steps, as they are for the chart.
-        chart = "log" if "log" in findings.spaces[band].charts else None
-        stage = stage_of(findings, band, chart, self.plot_id, self.viewports)
-        every, shares = places_of(findings, band, stage), draw.shares_of_time(series)
+        chart = "log" if "log" in own.charts else None
+        subject = f"{band} {own.framed.tolist()}"
+        stage = band_stage(own, measured, subject, chart, self.plot_id, self.viewports)
+        every, shares = self.kept(_places, own, stage.geometry), draw.shares_of_time(series)
         places, colours = every[series.members], draw.date_colours(shares)
         if stage.geometry == "line":  # A line has no room for a trail, so time runs upwards.
             places[:, 1] = 0.1 + shares
         known = np.flatnonzero(~np.isnan(places[:, 0]))
         if len(known):
             ends = known[np.r_[places[known].argmin(axis=0), places[known].argmax(axis=0)]]
-            framed = findings.spaces[band].points[series.members[ends]]
+            framed = own.points[series.members[ends]]
             if chart:  # The zoom buttons would hide the highest periods at the right.
                 corner = places[known].max(axis=0) + np.ptp(places[known], axis=0) * [0.1, 0.03]
                 framed = np.vstack([framed, stage.points_at(corner)])
@@ -114,9 +112,13 @@ class Time(TimeState):
             name = shortened(series.names[now], 20)
             layers.append(Dots(places[[now]], "ink", radius=7, hollow=True))
             layers.append(Label(places[now], name, "ink", bold=True, offset=(0, -17), roams=True))
+        for at in draw.peaks(shares, shown.chart) if shown.chart else ():
+            if at < now and at in known:
+                name = shortened(series.names[at], 20)
+                layers.append(Label(places[at], name, "alert", offset=(0, 12), roams=True))
         hovered = self.hovered
         card = self._card(shown, hovered, places[hovered]) if hovered in past else None  # type: ignore[arg-type]
-        title = f"The trail of {series.name or findings.study.populations.bands[band]}"
+        title = f"The trail of {series.name or measured}"
         legend = draw.date_legend(series)
         if len(shown.timeline.series) > 1 and stage.geometry != "line":
             legend.append(Span("other series, lately", "faint", swatch="line"))
@@ -191,7 +193,7 @@ class Time(TimeState):
                 Span("change", "muted", swatch="dashes"),
             ]
             if len(series.own) < len(series):
-                legend.append(Span("new file", "muted", swatch="ring"))
+                legend.append(Span("added", "muted", swatch="ring"))
             if (at := self.hovered) is not None and at < len(series):
                 card = self._card(
                     shown, at, np.array([shares[at], min(chart.distances[at], box.top)])
@@ -245,7 +247,9 @@ class Time(TimeState):
         words = f"{count(len(alarms), 'alarm')} in {count(len(outside), 'period')} outside the "
         words += f"baseline, where chance would give {chance}."
         if len(new):
-            words += f" New file: {len(np.intersect1d(alarms, new)):,} in {len(new):,}."
+            fresh = np.intersect1d(alarms, new)
+            words += f" Added periods: {len(fresh):,} in {len(new):,}"
+            words += f", last at {series.names[fresh[-1]]}." if len(fresh) else "."
         caution = unsteady_baseline(series, chart, shown.changes or [])
         return Text(f"{words} {caution}".strip(), "label", "verdict")
 
@@ -354,8 +358,33 @@ class Time(TimeState):
             ),
         ]
 
-    def drawer(self) -> Blocks:
-        return self.new_file()
+    @control.of("shown")
+    def band(self, shown: Shown) -> Block | None:
+        if len(bands := shown.timeline.bands) == 1:
+            return None
+        options, select = zip(bands, range(len(bands)), strict=True), self.analysis.file.selection
+        return choose("band", "Band", options, self.shown_band, select.setter("band"))
+
+    def _later_files(self) -> Block | None:
+        """A menu, from which each can be removed, or read in another way."""
+        rows, later = list[Block](), self.analysis.file.later
+        for at, each in enumerate(later):
+            remove = Button(f"remove-later-{at}", "Remove", partial(self.replace_later, at))
+            rows.append(Group("toolbar", [Text(each.file.name), remove]))
+        return Menu("later", count(len(later), "later file"), rows) if later else None
+
+    def _refusal(self) -> Block | None:
+        """Why the last files were not added, with other ways to read them."""
+        if self.refused is None:
+            return None
+        files, error = self.refused
+
+        def retry(reading: TableFile) -> Job | None:
+            return self.add_later(*(replace(each, options=reading.options) for each in files))
+
+        dismiss = Button("dismiss-later", "Dismiss", self.restored)
+        named = next((each for each in files if each.file.name in str(error)), files[0])
+        return named.trouble("later-error", error, retry, *named.choices(None, retry), dismiss)
 
     def downloads(self) -> Blocks:
         charts, changes = self.charts.result, self.searching.result
@@ -363,31 +392,77 @@ class Time(TimeState):
             return []
         file = self.analysis.file.name
         save = partial(saving, file, "drift.csv", periods_csv, *charts, changes)
-        return [Button("periods-csv", "Changes and alarms", save)]
+        script = drift_script(self.analysis, charts.timeline, self.interval)
+        return [Button("periods-csv", "Changes and alarms", save), *copy_button(script)]
 
     def quantities(self) -> Mapping[str, float | str | None]:
-        shown = self.shown
+        shown, populations = self.shown, self.analysis.file.populations.result
         chart, changes = (shown.chart, shown.changes) if shown else (None, None)
         return {
-            **super().quantities(),
+            "populations": len(populations) if populations else None,
+            "bands": len(populations.bands) if populations else None,
             "changes": None if changes is None else len(changes),
             "alarms": len(chart.alarms) if chart else None,
         }
 
-    def columns_for(self, findings: Findings) -> Blocks:
-        if error := self.timeline.error:
+    def layout(self) -> Layout:
+        file = self.analysis.file
+        if not file.populations.result:
+            return super().layout()
+        invitation = f"Add its periods to those of {file.name}"
+        add = replace(
+            table_drop("later", "Add later periods", invitation, self.add_later),
+            on_upload=lambda sources: self.add_later(
+                *map(TableFile, sorted(sources, key=lambda each: _in_order(each.name)))
+            ),
+            multiple=True,
+        )
+        actions = [
+            table_drop("table", "Open a table", "Open it instead", self.analysis.take_file),
+            add,
+            self._later_files(),
+            Menu("download", "Download", self.downloads() or [Text("Nothing yet", "note")]),
+        ]
+        refusals = [self._refusal(), self._refusals() if self.analysis.incoming else None]
+        return Layout(
+            file.name,
+            self.lead,
+            self.controls(),
+            actions,
+            self.columns(),
+            side=None,
+            style=self.style,
+            alert=section(*refusals) if any(refusals) else None,
+            id="data",
+        )
+
+    def columns(self) -> Blocks:
+        if error := self.ordering.error:
             columns = Button("to-columns", "Go to Columns", partial(self.turn_to, "columns"))
             return [section(Text(str(error), id="no-time"), Group("toolbar", [columns]))]
         if (shown := self.shown) is None:
             return []
-        lost = findings.new.populations.left_out if findings.new else ()
-        omissions = (f"In the new file, {describe_left_out(x)}" for x in lost if x.unit != "value")
-        notes = Text(" ".join([*shown.timeline.notes, *omissions]), "note", "time-notes")
+        notes = Text(" ".join(shown.timeline.notes), "note", "time-notes")
         lower = Group("regimes", [Group("listing", [self.regimes(), self.alarms()]), self.detail()])
         return [
             Group("column", [self.trails(), self.overview(), notes]),
             Group("column", [self.chart(), self.verdict(), lower]),
         ]
+
+
+def _places(band: BandSpace, geometry: str) -> Floats:
+    """Every population's place, or NaN if it has no point in the band."""
+    stage, places = (
+        band_stage(band, "", "", geometry, "", {}),
+        np.full((len(band.points), 2), np.nan),
+    )
+    places[band.drawn] = stage.place(band.points[band.drawn])
+    return places
+
+
+def _in_order(name: str) -> str:
+    """A key that puts "week 9" before "week 10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
 
 def _nearest(shares: Floats, place: float) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
@@ -21,6 +22,8 @@ _RAMP = np.array([[68, 85, 204], [34, 153, 187], [136, 170, 102], [238, 170, 34]
 # A trail is drawn in so many pieces, each of one colour.
 _PIECES = 24
 _MAX_TICKS, _MAX_NAMED, _MAX_ROWS = 7, 6, 10
+# A period's name takes about this share of a row of the overview.
+_NAME = 0.16
 #: Units of time that can mark an axis, the finest first, with their multiples.
 _UNITS = {
     "m": (1, 5, 15, 30),
@@ -121,14 +124,14 @@ def chart_layers(
         ),
         Dots(places[chart.alarms], "alert", radius=radius + 2.5, hollow=True),
     ]
-    for at in _peaks(shares, chart):
+    for at in peaks(shares, chart):
         side = "left" if shares[at] < 0.08 else "right" if shares[at] > 0.92 else "center"
         name = shortened(series.names[at], 20)
         layers.append(Label(places[at], name, "ink", offset=(0, -13), align=side))  # type: ignore[arg-type]
     return layers
 
 
-def _peaks(shares: Floats, chart: ControlChart) -> list[int]:
+def peaks(shares: Floats, chart: ControlChart) -> list[int]:
     """The greatest alarms that have room for their names."""
     named = list[int]()
     for at in chart.greatest(8):
@@ -150,7 +153,7 @@ def overview(
     every = [timeline.series[at] for at in rows]
     first, last = min(x.places[0] for x in every), max(x.places[-1] for x in every)
     across = [(x.places - first) / (last - first or 1) for x in every]
-    layers, dots = list[Layer](), [np.empty((0, 3))]
+    layers, layers_above, dots = list[Layer](), list[Layer](), [np.empty((0, 3))]
     for row, (at, series) in enumerate(zip(rows, every, strict=True)):
         colour: Colour = "ink" if series is chosen else "muted"
         name, ends = shortened(series.name, 14), np.array([[0, -row], [1, -row]], float)
@@ -160,6 +163,7 @@ def overview(
         )
         if not isinstance(chart := charts[at], str):
             ratios = chart.distances[chart.alarms] / chart.limit
+            layers_above += _named_alarms(series, chart, across[row], -row)
             dots.append(np.column_stack([across[row][chart.alarms], ratios * 0 - row, ratios]))
     marks = np.vstack(dots)
     sizes = np.digitize(marks[:, 2], [1.3, 1.6, 2.2])
@@ -179,10 +183,37 @@ def overview(
             period = near[chart.distances[near].argmax()]
         pick(every[row], int(period))
 
-    box = Box(-0.44, 1.02, 0.4 - len(rows), 0.6)
+    box = Box(-0.4, 1.02, 0.4 - len(rows), 0.6)
     axis = date_axis(first, last) if timeline.is_dated else Axis(marks=((0, "first"), (1, "last")))
     words = "The alarms of each series"
-    return Plot("overview", words, box, layers, x=axis, cursor="pointer", on_click=click)
+    return Plot(
+        "overview", words, box, layers + layers_above, x=axis, cursor="pointer", on_click=click
+    )
+
+
+def _named_alarms(series: Series, chart: ControlChart, across: Floats, y: int) -> list[Layer]:
+    """The names of a row's greatest alarms, each on a side of its dot where it hides least."""
+    labels, taken = list[Layer](), list[float]()
+    ratios = chart.distances[chart.alarms] / chart.limit
+    for at in peaks(across, chart)[:2]:
+        if chart.distances[at] < 1.4 * chart.limit:
+            break
+        away = across[chart.alarms] - across[at]
+        hidden = [ratios[(side * away > 0.02) & (side * away < _NAME)].sum() for side in (-1, 1)]
+        side = (
+            1
+            if across[at] < _NAME
+            else -1
+            if across[at] > 1 - _NAME
+            else 2 * int(np.argmin(hidden)) - 1
+        )
+        middle = across[at] + side * _NAME / 2
+        if all(abs(middle - other) > _NAME for other in taken):
+            taken.append(middle)
+            name, place = shortened(series.names[at], 10), np.array([across[at], y])
+            align: Literal["left", "right"] = "left" if side > 0 else "right"
+            labels.append(Label(place, name, "ink", offset=(7 * side, 0), align=align))
+    return labels
 
 
 def laws_plot(timeline: Timeline, series: Series, shift: Shift, *sides: range | Indices) -> Plot:

@@ -3,9 +3,12 @@
 The reader is imported when it is needed, since a published site has none.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from raolab.core.errors import InputError
 from raolab.core.io.options import Recipe
+from raolab.core.populations.band_fits import band_fits
 from raolab.core.populations.drift.control_chart import MIN_BASELINE, ControlChart
 from raolab.core.populations.drift.series import (
     ChangePoint,
@@ -15,12 +18,13 @@ from raolab.core.populations.drift.series import (
     change_points_of,
     charts_of,
 )
+from raolab.core.populations.population_set import PopulationSet
 from raolab.core.steps import Steps
 from raolab.viz.runtime.fields import Integer, ListOf, MapOf, Maybe, Number, String
-from raolab.viz.runtime.tasks import Task
+from raolab.viz.runtime.tasks import Job, Task
 from raolab.viz.views.common.tables import TableFile, fingerprint
 from raolab.viz.views.data.analysis import RATES
-from raolab.viz.views.data.findings import Findings
+from raolab.viz.views.data.findings import BandSpace
 from raolab.viz.views.data.step import Step
 
 if TYPE_CHECKING:
@@ -29,15 +33,33 @@ if TYPE_CHECKING:
 _SAMPLE_SERIES = "United Kingdom"
 
 
-def _timeline(
-    findings: Findings, recipe: Recipe, new: "DataTable | None", new_recipe: Recipe | None
-) -> Steps[Timeline]:
+class Trails:
+    """A timeline, with each band's populations in its family's space."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline, sets = timeline, timeline.sets
+        self.spaces = [BandSpace(fit, band, sets) for band, fit in enumerate(band_fits(sets[0]))]
+
+
+def _trails(
+    table: "DataTable", recipe: Recipe, populations: PopulationSet, later: Sequence[TableFile]
+) -> Steps[Trails]:
     from raolab.core.io.timeline import Reading, build_timeline
 
-    first = Reading(findings.table, recipe, findings.own.populations)  # type: ignore[arg-type]
-    if findings.new and new and new_recipe:
-        return build_timeline(first, [Reading(new, new_recipe, findings.new.populations)])
-    return build_timeline(first)
+    tables = []
+    for file in later:
+        tables.append(file.read(table))
+        yield None
+    return Trails((yield from build_timeline(Reading(table, recipe, populations), tables)))
+
+
+def _tried(*inputs: Any) -> Steps[InputError | bool]:
+    """Why later files cannot be added, or False."""
+    try:
+        yield from _trails(*inputs)
+    except InputError as error:
+        return error.with_traceback(None)
+    return False
 
 
 def _charts(timeline: Timeline, interval: Interval | None, rate: float) -> Steps["_Charts"]:
@@ -52,7 +74,7 @@ class _Charts(NamedTuple):
 class Shown(NamedTuple):
     """The chosen series, and what is known of it so far."""
 
-    findings: Findings
+    spaces: list[BandSpace]
     timeline: Timeline
     series: Series
     chart: ControlChart | None
@@ -68,25 +90,47 @@ class TimeState(Step):
     #: The first and the last place, for each file and way to cut it. All series share them.
     baselines = MapOf(ListOf(Number(), max_length=2), private=True)
 
-    timeline = Task[Timeline](
+    ordering = Task[Trails](
         "Putting the populations in order",
-        _timeline,
-        *("current", "analysis.file.recipe", "analysis.file.new.table?"),
-        "analysis.file.new.proposal?",
+        _trails,
+        *(f"analysis.file.{name}" for name in ("table", "recipe", "populations", "later")),
     )
     charts = Task[_Charts](
         "Charting", _charts, "timeline", "interval?", "analysis.false_alarms", at_rest=True
     )
     searching = Task[list[list[ChangePoint]]]("Looking for changes", change_points_of, "timeline")
 
+    #: The files of the last drop, if they could not be added, and why.
+    refused: tuple[tuple[TableFile, ...], InputError] | None = None
+
+    def restored(self) -> None:
+        self.refused = None
+
     @property
-    def current(self) -> Findings | None:
-        """Earlier findings, which stay on show during a fit, do not go with the present recipe."""
-        return None if self.analysis.working else self.analysis.findings
+    def timeline(self) -> Timeline | None:
+        return trails.timeline if (trails := self.ordering.result) else None
+
+    def add_later(self, *files: TableFile) -> Job | None:
+        """They join the chart only if all of them can."""
+        file = self.analysis.file
+        inputs = file.table.result, file.recipe, file.populations.result
+        if any(each is None for each in inputs):
+            raise InputError(f"Wait until {file.name} has been read, and add the file again.")
+
+        def admit(error: InputError | bool) -> None:
+            self.refused = (files, error) if isinstance(error, InputError) else None
+            if not self.refused:
+                file.later, self.frame = (*file.later, *files), None
+
+        return Job("Adding the periods", _tried, *inputs, (*file.later, *files), then=admit)
+
+    def replace_later(self, at: int, *files: TableFile) -> None:
+        later = self.analysis.file.later
+        self.analysis.file.later = (*later[:at], *files, *later[at + 1 :])
 
     @property
     def _key(self) -> str:
-        file, timeline = self.analysis.file, self.timeline.result
+        file, timeline = self.analysis.file, self.timeline
         cut = "" if timeline and timeline.is_dated else ascii(file.recipe)
         return fingerprint(file.name, cut)
 
@@ -97,9 +141,9 @@ class TimeState(Step):
 
     @property
     def shown(self) -> Shown | None:
-        findings, timeline = self.current, self.timeline.result
-        if not (findings and timeline):
+        if not (trails := self.ordering.result):
             return None
+        timeline = trails.timeline
         is_sample = self.analysis.file.reading == TableFile(RATES)
         name = _SAMPLE_SERIES if self.followed is None and is_sample else self.followed
         at = next((k for k, each in enumerate(timeline.series) if each.name == name), 0)
@@ -107,7 +151,13 @@ class TimeState(Step):
         found = charts.by_series[at] if charts and charts.timeline is timeline else ""
         chart, trouble = (None, found) if isinstance(found, str) else (found, "")
         own = None if changes is None else changes[at]
-        return Shown(findings, timeline, timeline.series[at], chart, trouble, own)
+        return Shown(trails.spaces, timeline, timeline.series[at], chart, trouble, own)
+
+    @property
+    def shown_band(self) -> int:
+        """The chosen band, or else the first."""
+        chosen, timeline = self.analysis.file.selection.band, self.timeline
+        return chosen if timeline and chosen and chosen < len(timeline.bands) else 0
 
     def set_baseline(self, series: Series, first: int, last: int) -> None:
         """It grows to the least length that a chart needs."""
