@@ -26,6 +26,7 @@ from raolab.core import (
     PopulationClassifier,
     RiemannianGaussian,
 )
+from raolab.core.populations.slices import rescaled_scores
 from support.tables import batches
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -173,3 +174,23 @@ def test_a_views_figures_are_holoviews_objects(backend, monkeypatch):
         (name, name, 5) for name in table["class"]
     }
     assert hv.render(plot, backend=backend) is not None
+
+
+def test_a_classifier_of_whole_populations_has_its_border_between_the_classes():
+    y = np.arange(16) % 2
+    X = np.random.default_rng(0).normal(size=(16, 30, 2)) + 4 * y[:, None, None] * [0, 1]
+    model = DistributionClassifier().fit(X, y)
+    scores = rescaled_scores(model, X, 1, np.array([[0.0, 1], [4, 1]]))
+    assert scores.argmax(axis=1).tolist() == [0, 1]
+    assert viz.classifier_plot(model, X, band=1).traverse(specs=[hv.Polygons])
+
+
+def test_a_tables_model_is_drawn_with_its_own_populations_or_others():
+    table = pd.DataFrame({"batch": np.arange(240) // 20, "kind": np.arange(240) // 120})
+    table["x"] = np.random.default_rng(0).normal(3 * table["kind"])
+    model = fit_table(table, values="x", population="batch", label="kind")
+    for other, rows in ((None, table), (table[:60], table[:60])):
+        plot = viz.classifier_plot(model, other)
+        dots = np.concatenate([each.array([0]) for each in plot.traverse(specs=[hv.Points])])
+        assert np.isin(rows.groupby("batch")["x"].mean().round(4), dots.round(4)).all()
+        assert plot.traverse(specs=[hv.Polygons])

@@ -144,9 +144,9 @@ def _print(summary: dict[str, Any]) -> None:
         changes, alarms = series["changes"], series["alarms"]
         counts = [count(series["periods"], "period"), count(len(changes), "change")]
         print(f"\n{series['name'] or 'The series'}: {', '.join(counts)}")
-        for each in changes[:_MAX_CHANGES_PRINTED]:
+        for each in changes[-_MAX_CHANGES_PRINTED:]:
             print(f"  {each['period']}  {each['sentence']}")
-        _print_rest(len(changes) - _MAX_CHANGES_PRINTED)
+        _print_rest(len(changes) - _MAX_CHANGES_PRINTED, "earlier")
         if series["baseline"]:
             span, limit = " to ".join(series["baseline"]), number(series["limit"])
             print(f"  {count(len(alarms), 'alarm')} against {span}, beyond {limit} standard errors")
@@ -159,6 +159,6 @@ def _print(summary: dict[str, Any]) -> None:
             print(f"  {series['note']}")
 
 
-def _print_rest(more: int) -> None:
+def _print_rest(more: int, which: str = "more") -> None:
     if more > 0:
-        print(f"    and {more:,} more; -o saves them all")
+        print(f"    and {more:,} {which}; -o saves them all")

@@ -32,6 +32,8 @@ _PROPOSED = 5.0
 # Any further cuts in a coordinate pay the first, plus 2 ln(coordinates), and each pays the second
 # times ln(periods). These set the rate of false changes.
 _ENTRY, _PER_CUT = 2.0, 1.5
+# Skewed errors have a long tail, so their entry costs this much more.
+_IF_SKEWED = 2.0
 # A cut may move to another coordinate's if that loses less than this.
 _SAME_PLACE = 12.0
 
@@ -104,15 +106,17 @@ def find_changes(periods: Periods) -> Steps[list[Change]]:
     for done, column in enumerate(columns.tolist()):
         yield 0.5 + 0.5 * done / len(columns)
         at = np.flatnonzero(known[:, column])
-        values, weights = _standardised(noise.values[at, column], noise.variances[at, column])
-        edges = _pruned(values, weights, _proposed(values, weights), penalty)
+        own = noise.values[at, column], noise.variances[at, column]
+        values, weights = _standardised(*own, is_skewed := noise.is_skewed(column))
+        price = penalty._replace(entry=penalty.entry + _IF_SKEWED * is_skewed)
+        edges = _pruned(values, weights, _proposed(values, weights), price)
         for first, last in zip(edges, edges[2:], strict=False):
             gains = _gains(values[first:last], weights[first:last])
             cuts.append(_Cut(column, at[first + MIN_REGIME : last - MIN_REGIME + 1], gains))
     return _joined(cuts)
 
 
-def _standardised(values: Floats, sampling: Floats) -> tuple[Floats, Floats]:
+def _standardised(values: Floats, sampling: Floats, is_skewed: bool) -> tuple[Floats, Floats]:
     """The values in units of their usual noise, with lone outliers drawn in, and their weights."""
     from scipy.ndimage import median_filter, uniform_filter1d
 
@@ -126,7 +130,8 @@ def _standardised(values: Floats, sampling: Floats) -> tuple[Floats, Floats]:
     # One regime may be far noisier than another, as a level is once the spread has grown.
     smooth = median_filter(values, 2 * MIN_REGIME - 1, mode="mirror")
     local = uniform_filter1d(np.abs(values - smooth) / sds, 21) / 0.65
-    sds *= np.maximum(local / local.clip(0.6, 1.3), 0.5)
+    # Skewed errors are calm on one side, as in a run of zeros, which must not count for more.
+    sds *= np.maximum(local / local.clip(0.6, 1.3), 1 if is_skewed else 0.5)
     return smooth + (values - smooth).clip(-3 * sds, 3 * sds), sds**-2
 
 

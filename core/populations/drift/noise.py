@@ -16,7 +16,7 @@ _MAX_POOL, _MAX_ROWS = 20_000, 200
 _DRAWS, _MIN_DRAWS, _MAX_VALUES = 1000, 100, 400_000
 # Coordinates are rounded at about this share of their size, so smaller differences are none.
 _RESOLUTION = 1e-6
-_CLEARLY_WIDER = 1.3
+_CLEARLY_WIDER, _SKEWED = 1.3, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,11 @@ class Noise:
     variances: Floats
     #: Of shape (draws, columns): standardised sampling errors, if there were rows to draw from.
     errors: Floats | None
+
+    def is_skewed(self, column: int) -> bool:
+        """As the ln sd of two rows is, or the mean of a rare event."""
+        errors = np.zeros(1) if self.errors is None else np.nan_to_num(self.errors[:, column])
+        return bool(abs(np.mean(errors**3)) > _SKEWED)
 
 
 def sampling_noise(periods: Periods, reference: Indices) -> Steps[Noise]:

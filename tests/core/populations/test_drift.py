@@ -131,3 +131,13 @@ def test_with_normal_errors_the_limit_is_students(rng):
     errors = stats.norm.ppf((np.arange(5000) + 0.5) / 5000)[:, None].repeat(4, axis=1)
     assert _limit(0.01, np.full(4, 29.0), errors) == pytest.approx(expected, rel=0.01)
     assert _limit(0.01, np.full(4, 29.0), rng.laplace(0, 0.5**0.5, (5000, 4))) > 1.15 * expected
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [lambda rng: rng.normal(size=(100, 2)), lambda rng: 1.0 * (rng.random((100, 50)) < 0.01)],
+    ids=["two rows", "rare events"],
+)
+def test_coordinates_with_skewed_errors_seldom_change_falsely(draw):
+    rng = np.random.default_rng(11)
+    assert sum(bool(change_points(list(draw(rng)))) for _ in range(100)) <= 7

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from raolab.viz.scene.layers import Label
+from raolab.viz.views.data.analysis import Analysis
 from support.drift import stepped
 from support.shared import complaint, picture, reopened, shared
 from support.tables import as_csv, batches
@@ -96,3 +98,20 @@ def test_the_copied_script_gives_the_download(dated, tmp_path, monkeypatch):
     saved = pd.read_csv(io.BytesIO(remote.download("periods-csv")[1]))
     for column in ("regime", "in_baseline", "distance", "limit", "alarm"):
         assert found["periods"][column].tolist() == pytest.approx(saved[column].tolist())
+
+
+def test_it_opens_on_the_series_and_band_that_changed_and_fits_no_model():
+    steady = stepped().assign(weight=lambda x: np.random.default_rng(1).normal(size=len(x)))
+    table = pd.concat([steady.assign(site="a"), stepped().assign(site="b")])
+    table.insert(1, "length", np.random.default_rng(2).normal(size=len(table)))
+    remote = on_time(table)
+    shown = remote.view.shown
+    assert (shown.series.name, shown.timeline.bands[shown.band]) == ("b", "weight")
+    assert (remote.view.analysis, Analysis.fit) not in remote.view.root.runs.outcomes
+
+
+def test_the_samples_first_screen_names_its_crises():
+    remote = shared("data")
+    remote.send("sample-rates", "press")
+    named = {x.text for x in remote.view.overview().content.layers if isinstance(x, Label)}
+    assert {"2008-10", "2011-09", "2015-01", "2016-06"} <= named

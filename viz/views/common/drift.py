@@ -8,7 +8,7 @@ import numpy as np
 from raolab.core.io.export import rows_to_csv
 from raolab.core.populations.drift.control_chart import ControlChart
 from raolab.core.populations.drift.series import ChangePoint, Series, Shift, Timeline
-from raolab.viz.scene.numbers import number, percent
+from raolab.viz.scene.numbers import count, number, percent
 
 PERIOD_COLUMNS = [
     *("series", "period", "regime", "change"),
@@ -50,7 +50,7 @@ def sentence(timeline: Timeline, shifts: Sequence[Shift]) -> str:
     *others, last = [clause(timeline, shift) for shift in shifts[:_MAX_SHIFTS]]
     text = f"{', '.join(others)}, and {last}" if others else last
     more = len(shifts) - _MAX_SHIFTS
-    return f"T{text[1:]}." + (f" {more:,} more changed too." if more > 0 else "")
+    return f"T{text[1:]}." + (f" {count(more, 'other statistic')} changed too." if more > 0 else "")
 
 
 def kinds(change: ChangePoint) -> list[str]:
@@ -63,6 +63,19 @@ def unsteady_baseline(series: Series, chart: ControlChart, changes: list[ChangeP
     if not inside:
         return ""
     return f"The baseline holds the change at {series.names[inside[0]]}, which dulls the chart."
+
+
+def alarmed_lately(
+    timeline: Timeline, charts: Sequence[ControlChart | str], but: Series
+) -> list[str]:
+    """The other series in which a period of a later file alarms."""
+    return [
+        series.name
+        for series, chart in zip(timeline.series, charts, strict=True)
+        if series is not but
+        and not isinstance(chart, str)
+        and not np.isin(chart.alarms, series.own).all()
+    ]
 
 
 def periods_csv(

@@ -14,7 +14,7 @@ from raolab.core.populations.drift.series import (
     Shift,
     departure,
 )
-from raolab.core.prose import shortened
+from raolab.core.prose import listed, shortened
 from raolab.viz.runtime.tasks import Job, saving
 from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene import exact
@@ -24,7 +24,13 @@ from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Area, Dots, Drag, Handle, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.scene.numbers import count, number
-from raolab.viz.views.common.drift import kinds, periods_csv, sentence, unsteady_baseline
+from raolab.viz.views.common.drift import (
+    alarmed_lately,
+    kinds,
+    periods_csv,
+    sentence,
+    unsteady_baseline,
+)
 from raolab.viz.views.common.tables import TableFile, table_drop
 from raolab.viz.views.data import time_figures as draw
 from raolab.viz.views.data.findings import BandSpace
@@ -63,7 +69,7 @@ class Time(TimeState):
 
     def _card(self, shown: Shown, period: int, place: Floats) -> Popup:
         series, chart = shown.series, shown.chart
-        words = shown.spaces[self.shown_band].words(series.members[period])
+        words = shown.spaces[shown.band].words(series.members[period])
         if chart:
             cause = shown.timeline.subject(series.periods.columns[chart.culprits[period]].aspect)
             words += f" · distance {number(chart.distances[period])}, in {cause}"
@@ -71,7 +77,7 @@ class Time(TimeState):
 
     @figure.of("shown")
     def trails(self, shown: Shown) -> Figure:
-        series, band, now = shown.series, self.shown_band, self._now(shown)
+        series, band, now = shown.series, shown.band, self._now(shown)
         own, measured = shown.spaces[band], shown.timeline.bands[band]
         # On a log scale, equal factors of σ are equal steps, as they are for the chart.
         chart = "log" if "log" in own.charts else None
@@ -250,6 +256,9 @@ class Time(TimeState):
             fresh = np.intersect1d(alarms, new)
             words += f" Added periods: {len(fresh):,} in {len(new):,}"
             words += f", last at {series.names[fresh[-1]]}." if len(fresh) else "."
+        charts = self.charts.latest
+        if others := alarmed_lately(shown.timeline, charts.by_series if charts else [], series):
+            words += f" Other series with alarms in added periods: {listed(others, 5)}."
         caution = unsteady_baseline(series, chart, shown.changes or [])
         return Text(f"{words} {caution}".strip(), "label", "verdict")
 
@@ -270,32 +279,32 @@ class Time(TimeState):
     def regimes(self, shown: Shown) -> Block | None:
         if shown.changes is None:
             return None
-        if not (listed := shown.changes[:_MAX_LISTED]):
+        if not (latest := shown.changes[-_MAX_LISTED:]):
             return Text("No lasting change was found.", id="no-change")
-        rows = [[shown.series.names[x.start], ", ".join(kinds(x))] for x in listed]
+        rows = [[shown.series.names[x.start], ", ".join(kinds(x))] for x in latest]
         chosen = self._change(shown)
-        marked = [at for at, each in enumerate(listed) if each is chosen]
+        marked = [at for at, each in enumerate(latest) if each is chosen]
         header = [count(len(shown.changes), "change"), "in"]
         return Table(
             "changes",
             header,
             rows,
             marked=marked,
-            on_pick=lambda row: self._seek(listed[row].start),
+            on_pick=lambda row: self._seek(latest[row].start),
         )
 
     @readout.of("shown")
     def alarms(self, shown: Shown) -> Block | None:
-        if not (chart := shown.chart) or not (listed := chart.greatest(_MAX_ALARMS)):
+        if not (chart := shown.chart) or not (most := chart.greatest(_MAX_ALARMS)):
             return None
         series = shown.series
-        rows = [[series.names[at], departure(series, chart, at).aspect.kind] for at in listed]
+        rows = [[series.names[at], departure(series, chart, at).aspect.kind] for at in most]
         return Table(
             "alarms",
             ["Greatest alarms", "in"],
             rows,
-            marked=[row for row, at in enumerate(listed) if at == self._now(shown)],
-            on_pick=lambda row: self._seek(listed[row]),
+            marked=[row for row, at in enumerate(most) if at == self._now(shown)],
+            on_pick=lambda row: self._seek(most[row]),
         )
 
     @readout.of("shown")
@@ -363,7 +372,7 @@ class Time(TimeState):
         if len(bands := shown.timeline.bands) == 1:
             return None
         options, select = zip(bands, range(len(bands)), strict=True), self.analysis.file.selection
-        return choose("band", "Band", options, self.shown_band, select.setter("band"))
+        return choose("band", "Band", options, shown.band, select.setter("band"))
 
     def _later_files(self) -> Block | None:
         """A menu, from which each can be removed, or read in another way."""
@@ -371,7 +380,7 @@ class Time(TimeState):
         for at, each in enumerate(later):
             remove = Button(f"remove-later-{at}", "Remove", partial(self.replace_later, at))
             rows.append(Group("toolbar", [Text(each.file.name), remove]))
-        return Menu("later", count(len(later), "later file"), rows) if later else None
+        return Menu("later-files", count(len(later), "later file"), rows) if later else None
 
     def _refusal(self) -> Block | None:
         """Why the last files were not added, with other ways to read them."""

@@ -153,7 +153,7 @@ def overview(
     every = [timeline.series[at] for at in rows]
     first, last = min(x.places[0] for x in every), max(x.places[-1] for x in every)
     across = [(x.places - first) / (last - first or 1) for x in every]
-    layers, layers_above, dots = list[Layer](), list[Layer](), [np.empty((0, 3))]
+    layers, dots = list[Layer](), [np.empty((0, 3))]
     for row, (at, series) in enumerate(zip(rows, every, strict=True)):
         colour: Colour = "ink" if series is chosen else "muted"
         name, ends = shortened(series.name, 14), np.array([[0, -row], [1, -row]], float)
@@ -163,7 +163,7 @@ def overview(
         )
         if not isinstance(chart := charts[at], str):
             ratios = chart.distances[chart.alarms] / chart.limit
-            layers_above += _named_alarms(series, chart, across[row], -row)
+            layers += _named_alarms(series, chart, across[row], -row)
             dots.append(np.column_stack([across[row][chart.alarms], ratios * 0 - row, ratios]))
     marks = np.vstack(dots)
     sizes = np.digitize(marks[:, 2], [1.3, 1.6, 2.2])
@@ -186,33 +186,27 @@ def overview(
     box = Box(-0.4, 1.02, 0.4 - len(rows), 0.6)
     axis = date_axis(first, last) if timeline.is_dated else Axis(marks=((0, "first"), (1, "last")))
     words = "The alarms of each series"
-    return Plot(
-        "overview", words, box, layers + layers_above, x=axis, cursor="pointer", on_click=click
-    )
+    return Plot("overview", words, box, layers, x=axis, cursor="pointer", on_click=click)
 
 
 def _named_alarms(series: Series, chart: ControlChart, across: Floats, y: int) -> list[Layer]:
     """The names of a row's greatest alarms, each on a side of its dot where it hides least."""
     labels, taken = list[Layer](), list[float]()
-    ratios = chart.distances[chart.alarms] / chart.limit
     for at in peaks(across, chart)[:2]:
-        if chart.distances[at] < 1.4 * chart.limit:
-            break
-        away = across[chart.alarms] - across[at]
-        hidden = [ratios[(side * away > 0.02) & (side * away < _NAME)].sum() for side in (-1, 1)]
-        side = (
-            1
-            if across[at] < _NAME
-            else -1
-            if across[at] > 1 - _NAME
-            else 2 * int(np.argmin(hidden)) - 1
-        )
+        away, own = (across[chart.alarms] - across[at]) / _NAME, chart.distances[at]
+        hidden = {
+            side: chart.distances[chart.alarms][(side * away > 0.12) & (side * away < 1)].sum()
+            for side in (-1, 1)
+            if 0 < across[at] + side * _NAME < 1
+        }
+        side = min(hidden, key=hidden.__getitem__)
         middle = across[at] + side * _NAME / 2
-        if all(abs(middle - other) > _NAME for other in taken):
+        has_room = hidden[side] < 3 * own and all(abs(middle - x) > _NAME for x in taken)
+        if own > 1.4 * chart.limit and has_room:
             taken.append(middle)
             name, place = shortened(series.names[at], 10), np.array([across[at], y])
             align: Literal["left", "right"] = "left" if side > 0 else "right"
-            labels.append(Label(place, name, "ink", offset=(7 * side, 0), align=align))
+            labels.append(Label(place, name, "ink", offset=(8 * side, 0), align=align))
     return labels
 
 

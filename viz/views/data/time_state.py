@@ -81,10 +81,19 @@ class Shown(NamedTuple):
     #: Why it has no chart.
     trouble: str
     changes: list[ChangePoint] | None
+    #: The band of its trail: the chosen one, or else that of its last change.
+    band: int
+
+
+def _last_to_change(timeline: Timeline, changes: list[list[ChangePoint]]) -> int:
+    """The series with the latest change, or else the first."""
+    every = zip(timeline.series, changes, strict=False)
+    dates = {at: series.places[own[-1].start] for at, (series, own) in enumerate(every) if own}
+    return max(dates, key=dates.__getitem__, default=0)
 
 
 class TimeState(Step):
-    #: The series by its name. None is the first or, in the sample, one with much to show.
+    #: The series by its name. None is the last to change or, in the sample, one with much to show.
     followed = Maybe(String(), undo=False, private=True)
     frame = Maybe(Integer(), undo=False, private=True)
     #: The first and the last place, for each file and way to cut it. All series share them.
@@ -146,18 +155,16 @@ class TimeState(Step):
         timeline = trails.timeline
         is_sample = self.analysis.file.reading == TableFile(RATES)
         name = _SAMPLE_SERIES if self.followed is None and is_sample else self.followed
-        at = next((k for k, each in enumerate(timeline.series) if each.name == name), 0)
         charts, changes = self.charts.latest, self.searching.result
+        names = [each.name for each in timeline.series]
+        at = names.index(name) if name in names else _last_to_change(timeline, changes or [])
         found = charts.by_series[at] if charts and charts.timeline is timeline else ""
         chart, trouble = (None, found) if isinstance(found, str) else (found, "")
         own = None if changes is None else changes[at]
-        return Shown(trails.spaces, timeline, timeline.series[at], chart, trouble, own)
-
-    @property
-    def shown_band(self) -> int:
-        """The chosen band, or else the first."""
-        chosen, timeline = self.analysis.file.selection.band, self.timeline
-        return chosen if timeline and chosen and chosen < len(timeline.bands) else 0
+        band = self.analysis.file.selection.band
+        if band is None or band >= len(timeline.bands):
+            band = own[-1].shifts[0].aspect.channels[0] if own else 0
+        return Shown(trails.spaces, timeline, timeline.series[at], chart, trouble, own, band)
 
     def set_baseline(self, series: Series, first: int, last: int) -> None:
         """It grows to the least length that a chart needs."""
