@@ -351,7 +351,7 @@ def test_the_blend_has_neither_shrinkage_nor_small_n():
     assert saved(remote, "parameters").equals(usual)
 
 
-def endless(*_):
+def endless(*_, **__):
     while True:
         time.sleep(0.005)
         yield 0.5
