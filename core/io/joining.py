@@ -72,7 +72,7 @@ def _rows(
         raise InputError(f"{table.name} needs dates in {recipe.date!r}, as the first file has.")
     # A wide table may lack some series, though not all.
     present = [x for x in recipe.values if table.find(x)] if recipe.shape == "wide" else []
-    for name in [*keys, *(present or recipe.values)]:
+    for name in [*keys, *(present or recipe.values), *filter(None, [recipe.count])]:
         if name in keys or name in texts:
             codes, names = table.categories(name)
             columns[name] = names.take(codes).to_pandas()
@@ -102,7 +102,7 @@ def _repeated(old: pd.DataFrame, new: pd.DataFrame, sources: list[str], recipe: 
     own, again = (hash_pandas_object(x[columns], index=False) for x in (old, new))
     shared = before.isin(after) & old[_TIME].notna()
     is_equal = shared & (own.groupby(own).cumcount() < own.map(again.value_counts()))
-    if old[_TIME][shared].nunique() == 1 and before.duplicated().any():
+    if old[_TIME][shared].nunique() == 1 and before.duplicated().any() and not recipe.count:
         earlier, later = own[shared].to_numpy(), again[after.isin(before)].to_numpy()
         restarts = np.array_equal(earlier[: len(later)], later[: len(earlier)])
         is_varied = own.nunique() > 0.9 * len(own)

@@ -47,6 +47,7 @@ def test_the_known_crises_of_the_currencies_leap_out(capsys):
     assert ranked["United Kingdom"][0] == "2016-06"
     assert {"2015-01", "2011-09"} <= set(ranked["Switzerland"][:3])
     assert [ranked[x][0] for x in ("Canada", "Australia", "Mexico")] == ["2008-10"] * 3
+    assert "2008-09" in starts(found)["United Kingdom"]
     assert "2005-07" in starts(found)["China"]
 
 

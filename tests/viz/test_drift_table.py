@@ -23,6 +23,7 @@ def tables():
         "several rows a date": (shifts, MONTHS),
         "categories": (days.assign(weight=rng.choice(["a", "b", "c"], len(days))), MONTHS),
         "machines": (sites.sort_values("date"), MONTHS | {"population": "site"}),
+        "counted": (days.assign(n=rng.integers(1, 9, len(days))), MONTHS | {"count": "n"}),
         "returns": (prices, MONTHS | wide),
         "windows": (days, {"values": "weight", "date": "date", "window": 20}),
         "named months": (

@@ -25,6 +25,7 @@ from raolab.core import (
     EllipticalEstimator,
     PopulationClassifier,
     RiemannianGaussian,
+    fit_table,
 )
 from raolab.core.populations.slices import rescaled_scores
 from support.tables import batches

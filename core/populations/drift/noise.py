@@ -16,7 +16,7 @@ _MAX_POOL, _MAX_ROWS = 20_000, 200
 _DRAWS, _MIN_DRAWS, _MAX_VALUES = 1000, 100, 400_000
 # Coordinates are rounded at about this share of their size, so smaller differences are none.
 _RESOLUTION = 1e-6
-_CLEARLY_WIDER, _SKEWED = 1.3, 0.8
+_CLEARLY_WIDER, _SKEWED = 1.3, 1.2
 
 
 @dataclass(frozen=True, eq=False)

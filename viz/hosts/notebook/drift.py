@@ -65,7 +65,8 @@ def drift_table(
     recipe = recipe or recipe_for(read, columns)
     first = Reading(read, recipe, build_populations(read, recipe))
     pairs = (each if isinstance(each, tuple) else (each, _WORK_IT_OUT) for each in later)
-    timeline = finish(build_timeline(first, [read_any(*x, read.precedent)[0] for x in pairs]))
+    tables = [read_any(each, options, read.precedent)[0] for each, options in pairs]
+    timeline = finish(build_timeline(first, tables))
     interval = None
     if isinstance(baseline, range) and not timeline.is_dated:
         interval = float(baseline.start + 1), float(baseline.stop)

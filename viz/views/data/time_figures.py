@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 
@@ -131,11 +130,11 @@ def chart_layers(
     return layers
 
 
-def peaks(shares: Floats, chart: ControlChart) -> list[int]:
+def peaks(shares: Floats, chart: ControlChart, room: float = 0.13) -> list[int]:
     """The greatest alarms that have room for their names."""
     named = list[int]()
     for at in chart.greatest(8):
-        if all(abs(shares[at] - shares[other]) > 0.13 for other in named):
+        if all(abs(shares[at] - shares[other]) > room for other in named):
             named.append(at)
     return named[:4]
 
@@ -172,7 +171,7 @@ def overview(
         for size, radius in enumerate((1.2, 2.2, 3.6, 5.2))
     ]
     x = (chosen.places[now] - first) / (last - first or 1)
-    layers.append(Lines([np.array([[x, 0.6], [x, 0.4 - len(rows)]])], "ink", alpha=0.6))
+    layers.append(Lines([np.array([[x, 0.6], [x, 0.6 - len(rows)]])], "ink", alpha=0.6))
 
     def click(place: Floats) -> None:
         row = int(np.clip(round(-place[1]), 0, len(rows) - 1))
@@ -183,30 +182,19 @@ def overview(
             period = near[chart.distances[near].argmax()]
         pick(every[row], int(period))
 
-    box = Box(-0.4, 1.02, 0.4 - len(rows), 0.6)
+    box = Box(-0.4, 1.03, 0.6 - len(rows), 0.8)
     axis = date_axis(first, last) if timeline.is_dated else Axis(marks=((0, "first"), (1, "last")))
     words = "The alarms of each series"
     return Plot("overview", words, box, layers, x=axis, cursor="pointer", on_click=click)
 
 
 def _named_alarms(series: Series, chart: ControlChart, across: Floats, y: int) -> list[Layer]:
-    """The names of a row's greatest alarms, each on a side of its dot where it hides least."""
-    labels, taken = list[Layer](), list[float]()
-    for at in peaks(across, chart)[:2]:
-        away, own = (across[chart.alarms] - across[at]) / _NAME, chart.distances[at]
-        hidden = {
-            side: chart.distances[chart.alarms][(side * away > 0.12) & (side * away < 1)].sum()
-            for side in (-1, 1)
-            if 0 < across[at] + side * _NAME < 1
-        }
-        side = min(hidden, key=hidden.__getitem__)
-        middle = across[at] + side * _NAME / 2
-        has_room = hidden[side] < 3 * own and all(abs(middle - x) > _NAME for x in taken)
-        if own > 1.4 * chart.limit and has_room:
-            taken.append(middle)
-            name, place = shortened(series.names[at], 10), np.array([across[at], y])
-            align: Literal["left", "right"] = "left" if side > 0 else "right"
-            labels.append(Label(place, name, "ink", offset=(8 * side, 0), align=align))
+    """The names of a row's two greatest alarms, if they are far beyond the limit."""
+    labels = list[Layer]()
+    for at in peaks(across, chart, _NAME)[:2]:
+        if chart.distances[at] > 1.4 * chart.limit:
+            name, place = shortened(series.names[at], 10), np.array([min(across[at], 0.94), y])
+            labels.append(Label(place, name, "ink", offset=(0, -10)))
     return labels
 
 
