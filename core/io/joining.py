@@ -5,6 +5,7 @@ A period that is split over two files then has all its rows, and a difference sp
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,9 @@ from pandas.util import hash_pandas_object
 
 from raolab.core.arrays import Mask
 from raolab.core.errors import InputError
+from raolab.core.io.cells import is_text
 from raolab.core.io.dataframes import as_parquet
+from raolab.core.io.dates import Dates, written_dates
 from raolab.core.io.options import ReadOptions, Recipe
 from raolab.core.io.tables import BLANK, UNREADABLE, Table, parse_table
 from raolab.core.populations.population_set import LeftOut, describe_left_out
@@ -41,7 +44,7 @@ def joined_table(
     recipe, notes, frames = replace(recipe, group=None), [], []
     keys = [name for name in dict.fromkeys([recipe.label, *recipe.population]) if name]
     for at, table in enumerate(tables):
-        frame, lost = _rows(table, recipe, keys, texts)
+        frame, lost = _rows(table, _dates(table, tables[0], recipe), recipe, keys, texts)
         frames.append(frame.assign(**{_FILE: at}))
         notes += [f"In {table.name}, {describe_left_out(each)}" for each in lost if at]
     sources = [name for name in keys if name in series]
@@ -62,12 +65,26 @@ def joined_table(
     return parse_table(content, "the joined table", _AS_IT_IS), recipe, notes
 
 
+def _dates(table: Table, first: Table, recipe: Recipe) -> Dates:
+    """A week's dates often read either way round. They are then read as the first table's are."""
+    assert recipe.date
+    own = table.date_readings(recipe.date)
+    cells = first.cells(recipe.date)
+    if len(own) > 1 and is_text(cells) and len(readings := written_dates(cells)) > 1:
+        ways = zip(readings, written_dates(table.cells(recipe.date)), strict=True)
+        settled = first.dates(recipe.date).clock
+        for (earlier, later), possible in product(ways, own):
+            is_same = np.array_equal(earlier.clock, settled, equal_nan=True)
+            if is_same and np.array_equal(later.clock, possible.clock, equal_nan=True):
+                return possible
+    return table.dates(recipe.date)
+
+
 def _rows(
-    table: Table, recipe: Recipe, keys: list[str], texts: Sequence[str]
+    table: Table, dates: Dates, recipe: Recipe, keys: list[str], texts: Sequence[str]
 ) -> tuple[pd.DataFrame, list[LeftOut]]:
     """The columns that the recipe uses, as they were read, and what was left out of them."""
-    assert recipe.date
-    dates, columns, lost = table.dates(recipe.date), {}, list(table.left_out)
+    columns, lost = {}, list(table.left_out)
     if not dates.calendar or np.isnan(dates.clock).all():
         raise InputError(f"{table.name} needs dates in {recipe.date!r}, as the first file has.")
     # A wide table may lack some series, though not all.

@@ -231,6 +231,12 @@ def _listing(reading: Reading, keys: list[str], needs_dates: bool) -> pd.DataFra
 def _without_repeats(frame: pd.DataFrame, is_dated: bool) -> tuple[pd.DataFrame, int]:
     """A later file may repeat periods, or complete one. Undated ones must agree to be the same."""
     same = ["series", "period", "order" if is_dated else "content"]
+    if not is_dated:
+        # A file's last period may have grown since, so it is known by the one before it.
+        runs = frame.sort_values("order").groupby(["file", "series"])["content"]
+        frame = frame.assign(previous=runs.shift())
+        grown = frame.groupby(["series", "period", "previous"])["content"].transform("last")
+        frame["content"] = grown.fillna(frame["content"])
     frame = frame.assign(copy=frame.groupby([*same, "file"]).cumcount())
     frame["in_first"] = frame.groupby([*same, "copy"], dropna=False)["file"].transform("min") == 0
     kept = frame.sort_values(["size", "file"], ascending=False, kind="stable")

@@ -63,3 +63,18 @@ def test_a_later_file_without_numbers_is_refused():
     table = stepped()
     with pytest.raises(InputError, match="does not hold numbers"):
         drift_table(table[:900], later=[table[900:].assign(weight="broken")], **MONTHS)
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_a_weeks_dates_are_read_as_the_first_files_are(form):
+    table = stepped(last="2022-08-07")
+    table["date"] = pd.to_datetime(table["date"]).dt.strftime(form)
+    parts = drift_table(table[:-7], later=[table[-7:]], **MONTHS)
+    pd.testing.assert_frame_equal(parts, drift_table(table, **MONTHS))
+
+
+def test_a_longer_export_completes_the_last_undated_batch():
+    table = stepped()[["weight"]].assign(batch=lambda x: x.index // 20)
+    columns = {"values": "weight", "population": "batch", "baseline": range(20)}
+    parts = drift_table(table[:610], later=[table], **columns)
+    pd.testing.assert_frame_equal(parts, drift_table(table, **columns))

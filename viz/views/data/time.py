@@ -409,6 +409,7 @@ class Time(TimeState):
         chart, changes = (shown.chart, shown.changes) if shown else (None, None)
         return {
             "populations": len(populations) if populations else None,
+            "classes": len(populations.classes) if populations else None,
             "bands": len(populations.bands) if populations else None,
             "changes": None if changes is None else len(changes),
             "alarms": len(chart.alarms) if chart else None,
