@@ -69,8 +69,8 @@ def test_a_later_file_without_numbers_is_refused():
 def test_a_weeks_dates_are_read_as_the_first_files_are(form):
     table = stepped(last="2022-08-07")
     table["date"] = pd.to_datetime(table["date"]).dt.strftime(form)
-    parts = drift_table(table[:-7], later=[table[-7:]], **MONTHS)
-    pd.testing.assert_frame_equal(parts, drift_table(table, **MONTHS))
+    parts = drift_table(table[:-7], later=[table[-7:]], **BASELINE, **MONTHS)
+    pd.testing.assert_frame_equal(parts, drift_table(table, **BASELINE, **MONTHS))
 
 
 def test_a_longer_export_completes_the_last_undated_batch():
