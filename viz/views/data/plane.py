@@ -19,7 +19,7 @@ from raolab.viz.views.common.spaces.decisions import Decisions, dot_radius
 from raolab.viz.views.common.spaces.special_stages import LineStage
 from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.data.analysis import Analysis
-from raolab.viz.views.data.findings import Findings, Portrait
+from raolab.viz.views.data.findings import BandSpace, Findings, Portrait
 from raolab.viz.views.data.linked import LinkedDots
 
 #: With more classes than these, contours and names, or regions, would hide the points.
@@ -38,7 +38,18 @@ def stage_of(
 ) -> Stage:
     bounds, name = findings.bounds[band], findings.study.populations.bands[band]
     subject = f"{band} {bounds.tolist()}"
-    own = findings.spaces[band]
+    return band_stage(findings.spaces[band], name, subject, geometry, id, viewports, locked)
+
+
+def band_stage(
+    own: BandSpace,
+    name: str,
+    subject: str,
+    geometry: str | None,
+    id: str,
+    viewports: Mapping[str, Viewport],
+    locked: bool = False,
+) -> Stage:
     if geometry is None or geometry not in own.charts:
         geometry = "log" if own.spans_decades else next(iter(own.charts))
     kind, framed = LineStage if geometry == "line" else Stage, own.framed
@@ -101,7 +112,7 @@ class Planes:
         self.bands, self.selection = self.study.populations.bands, analysis.file.selection
 
     def large(self, id: str, backdrop: Backdrop | None, ringed: Indices | None) -> Block:
-        """The chosen band's figure. An earlier `backdrop` is drawn if it is of these populations."""
+        """The chosen band's figure. An earlier `backdrop` is drawn if it has these populations."""
         findings = self.findings
         stage = stage_of(findings, self.band, self.analysis.geometry, id, self.viewports)
         points, drawn = places_of(findings, self.band, stage), findings.spaces[self.band].drawn
