@@ -42,7 +42,7 @@ def joined_table(
         others = tuple(name for name in recipe.population if name != label)
         recipe = replace(recipe, label=None, population=others)
     recipe, notes, frames = replace(recipe, group=None), [], []
-    keys = [name for name in dict.fromkeys([recipe.label, *recipe.population]) if name]
+    keys = recipe.key_columns
     for at, table in enumerate(tables):
         frame, lost = _rows(table, _dates(table, tables[0], recipe), recipe, keys, texts)
         frames.append(frame.assign(**{_FILE: at}))

@@ -18,7 +18,7 @@ from raolab.core.io.recipe import carry_over
 from raolab.core.io.tables import Table
 from raolab.core.populations.drift.control_chart import MIN_BASELINE
 from raolab.core.populations.drift.periods import Periods
-from raolab.core.populations.drift.series import Series, Timeline
+from raolab.core.populations.drift.series import Timeline, TimeSeries
 from raolab.core.populations.population_set import PopulationSet, describe_left_out
 from raolab.core.populations.samples import Samples
 from raolab.core.prose import listed
@@ -70,7 +70,7 @@ def build_timeline(first: Reading, later: Sequence[Table] = ()) -> Steps[Timelin
             periods = yield from part(Periods.of_samples(samples.take(members)), at, len(known))
         places = own["order"].to_numpy(float) if is_dated else np.arange(1.0, len(own) + 1)
         firsts = np.flatnonzero(own["in_first"])
-        found.append(Series(name, members, own["period"].tolist(), places, firsts, periods))
+        found.append(TimeSeries(name, members, own["period"].tolist(), places, firsts, periods))
     if (longest := max(map(len, found))) <= MIN_BASELINE:
         raise InputError(
             f"To be followed in time, a series needs over {MIN_BASELINE} populations, and the "

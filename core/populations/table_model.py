@@ -171,20 +171,31 @@ def fit_table(
     """
     check_choice("rule", rule, STUDY_RULES)
     check_choice("priors", priors, ("equal", "frequency"))
-    if not 0 < false_alarms < 1:
-        raise InputError(f"false_alarms is a rate between 0 and 1, not {false_alarms!r}.")
-    if not isinstance(recipe, Recipe | None):
-        raise InputError(f"Name columns by keywords, as in values={recipe!r}, or give a Recipe.")
-    if recipe and columns:
-        raise InputError(f"Give a recipe or {', '.join(columns)}, but not both.")
-    read, kinds = read_any(table, reading)
-    recipe = recipe or recipe_for(read, columns)
+    check_rate(false_alarms)
+    read, recipe, kinds = read_with_recipe(table, recipe, reading, columns)
     options = ModelOptions(rule, shrinkage, priors, laplace, clusters)
     study = Study.fit(
         with_fits(build_populations(read, recipe)),
         replace(options.for_rule(rule), clusters=clusters),
     )
     return TableModel(study, study.predict(), recipe, read.precedent, false_alarms, kinds)
+
+
+def check_rate(false_alarms: float) -> None:
+    if not 0 < false_alarms < 1:
+        raise InputError(f"false_alarms is a rate between 0 and 1, not {false_alarms!r}.")
+
+
+def read_with_recipe(
+    table: TableLike, recipe: Recipe | None, reading: ReadOptions, columns: Mapping[str, Any]
+) -> tuple[Table, Recipe, dict[str, str]]:
+    """As `read_any`, with the recipe that is given, or else the one that `columns` begin."""
+    if not isinstance(recipe, Recipe | None):
+        raise InputError(f"Name columns by keywords, as in values={recipe!r}, or give a Recipe.")
+    if recipe and columns:
+        raise InputError(f"Give a recipe or {', '.join(columns)}, but not both.")
+    read, kinds = read_any(table, reading)
+    return read, recipe or recipe_for(read, columns), kinds
 
 
 def recipe_for(table: Table, columns: Mapping[str, Any]) -> Recipe:

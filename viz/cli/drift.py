@@ -5,18 +5,18 @@ import json
 from pathlib import Path
 from typing import Any
 
-from raolab.core.errors import InputError
 from raolab.core.io.grouping import build_populations
 from raolab.core.io.output import write_file
 from raolab.core.io.timeline import Reading, build_timeline
 from raolab.core.populations.drift.control_chart import ControlChart
 from raolab.core.populations.drift.series import (
     ChangePoint,
-    Series,
     Shift,
     Timeline,
+    TimeSeries,
     change_points_of,
     charts_of,
+    check_any_chart,
     departure,
 )
 from raolab.core.populations.population_set import describe_left_out
@@ -71,8 +71,7 @@ def run(options: argparse.Namespace) -> None:
         timeline = with_progress("Ordering", build_timeline(first, later))
     interval = timeline.interval(*options.baseline) if options.baseline else None
     charts = with_progress("Charting", charts_of(timeline, interval, options.false_alarms))
-    if all(isinstance(chart, str) for chart in charts):
-        raise InputError(str(charts[0]))
+    check_any_chart(charts)
     changes = with_progress("Looking for changes", change_points_of(timeline))
     if options.output:
         write_file(options.output, periods_csv(timeline, charts, changes))
@@ -105,7 +104,7 @@ def _described(timeline: Timeline, shifts: list[Shift]) -> dict[str, Any]:
 
 
 def _summary(
-    timeline: Timeline, series: Series, chart: ControlChart | str, changes: list[ChangePoint]
+    timeline: Timeline, series: TimeSeries, chart: ControlChart | str, changes: list[ChangePoint]
 ) -> dict[str, Any]:
     found: dict[str, Any] = {
         "name": series.name,

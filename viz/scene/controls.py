@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 from raolab.viz.scene.blocks import Block, Blocks, Span
-from raolab.viz.scene.exact import Timeline
+from raolab.viz.scene.exact import PlayerAxis
 from raolab.viz.scene.layers import Box
 
 
@@ -116,7 +116,7 @@ class Player(Block):
     autoplay: str = ""
     #: The frames at which a remote halts, besides the two ends. By default they are the quarters.
     stops: Sequence[int] | None = None
-    timeline: Timeline = Timeline()  # noqa: RUF009
+    timeline: PlayerAxis = PlayerAxis()  # noqa: RUF009
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ class ExactValues:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class PlayerAxis:
     """The number by which a player's position is typed."""
 
     name: str = "frame"

@@ -106,8 +106,7 @@ def _bootstrap(
 
 def _centred_rows(samples: Samples, generator: np.random.Generator) -> Floats:
     """Some of the rows, as (channels, rows), each less its population's mean."""
-    parts, share = [], _MAX_POOL / samples.lengths.sum()
-    numeric = [at not in samples.categories for at in range(len(samples.channels))]
+    parts, share, numeric = [], _MAX_POOL / samples.lengths.sum(), samples.numeric
     for batch in samples.batches():
         rows, starts = batch.packed()
         counts = np.add.reduceat(~np.isnan(rows), starts, axis=1, dtype=float)

@@ -13,6 +13,7 @@ import numpy as np
 from raolab.core.arrays import Floats, Indices
 from raolab.core.populations.aspects import Aspect, Statistic, Statistics, row_statistics
 from raolab.core.populations.samples import Samples
+from raolab.core.populations.summaries import category_counts
 from raolab.core.steps import Steps
 
 _LARGEST_CORRELATION = 1 - 1e-6
@@ -37,12 +38,10 @@ class Periods:
             rows, starts = batch.packed()
             is_binary &= ((rows == 0) | (rows == 1) | np.isnan(rows)).all(axis=1)
             counts.append(np.add.reduceat(~np.isnan(rows), starts, axis=1, dtype=float).T)
-            owners = np.arange(len(batch)).repeat(batch.lengths)
             for channel, names in samples.categories.items():
-                cells = (owners * len(names) + rows[channel])[~np.isnan(rows[channel])]
-                own = np.bincount(cells.astype(np.intp), minlength=len(batch) * len(names))
-                n = np.where(counts[-1][:, channel] > 0, counts[-1][:, channel], np.nan)
-                shares.setdefault(channel, []).append(own.reshape(len(batch), -1) / n[:, None])
+                own = category_counts(rows[channel], starts, len(names))
+                n = own.sum(axis=1, keepdims=True)
+                shares.setdefault(channel, []).append(own / np.where(n > 0, n, np.nan))
         # In a channel of 0 and 1, the level fixes the spread and the shape.
         for each, values in found.items():
             if each.aspect.kind in ("spread", "shape") and is_binary[each.aspect.channels[0]]:

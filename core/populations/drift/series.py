@@ -25,7 +25,7 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class TimeSeries:
     name: str
     #: Its populations in time order, by their numbers in `Timeline.sets`.
     members: Indices
@@ -59,12 +59,12 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    series: list[Series]
+    series: list[TimeSeries]
     bands: tuple[str, ...]
     is_dated: bool
     #: Sentences on how the populations were put in order, and on what was left out.
     notes: list[str]
-    #: The populations, which `Series.members` numbers one set after another.
+    #: The populations, which `TimeSeries.members` numbers one set after another.
     sets: list[PopulationSet]
 
     def subject(self, aspect: Aspect) -> str:
@@ -143,7 +143,13 @@ def charts_of(
     return found
 
 
-def departure(series: Series, chart: ControlChart, period: int) -> Shift:
+def check_any_chart(charts: Sequence[ControlChart | str]) -> None:
+    """Refuse with the first series' reason, if none has a chart."""
+    if all(isinstance(chart, str) for chart in charts):
+        raise InputError(str(charts[0]))
+
+
+def departure(series: TimeSeries, chart: ControlChart, period: int) -> Shift:
     """How a period differs most from the baseline."""
     column = int(chart.culprits[period])
     return _shift(series.periods, column, chart.baseline, np.array([period]))

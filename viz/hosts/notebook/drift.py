@@ -9,9 +9,9 @@ from raolab.core.errors import InputError
 from raolab.core.io.grouping import build_populations
 from raolab.core.io.options import ReadOptions, Recipe
 from raolab.core.io.timeline import Reading, build_timeline
-from raolab.core.populations.drift.series import change_points_of, charts_of
+from raolab.core.populations.drift.series import change_points_of, charts_of, check_any_chart
 from raolab.core.populations.population_set import describe_left_out
-from raolab.core.populations.table_model import TableLike, read_any, recipe_for
+from raolab.core.populations.table_model import TableLike, check_rate, read_any, read_with_recipe
 from raolab.core.steps import finish
 from raolab.viz.views.common.drift import PERIOD_COLUMNS, period_rows
 
@@ -55,14 +55,10 @@ def drift_table(
     >>> periods.query("series == 'Switzerland'").nlargest(1, "distance")["period"].item()
     '2015-01'
     """
-    if not 0 < false_alarms < 1:
-        raise InputError(f"false_alarms is a rate between 0 and 1, not {false_alarms!r}.")
-    if not isinstance(recipe, Recipe | None) or (recipe and columns):
-        raise InputError("Name the columns by keywords, as in values='weight', or give a Recipe.")
+    check_rate(false_alarms)
     if not isinstance(later, list | tuple):
         raise InputError("later takes a list of tables. Put a single one in brackets.")
-    read, _ = read_any(table, reading)
-    recipe = recipe or recipe_for(read, columns)
+    read, recipe, _ = read_with_recipe(table, recipe, reading, columns)
     first = Reading(read, recipe, build_populations(read, recipe))
     pairs = (each if isinstance(each, tuple) else (each, _WORK_IT_OUT) for each in later)
     tables = [read_any(each, options, read.precedent)[0] for each, options in pairs]
@@ -75,8 +71,7 @@ def drift_table(
     elif baseline is not None:
         raise InputError("baseline takes its first and its last period, as in ('2020', '2021-06').")
     charts = finish(charts_of(timeline, interval, false_alarms))
-    if all(isinstance(chart, str) for chart in charts):
-        raise InputError(str(charts[0]))
+    check_any_chart(charts)
     rows = period_rows(timeline, charts, finish(change_points_of(timeline)))
     periods = pd.DataFrame(rows, columns=PERIOD_COLUMNS)
     periods["change"] = periods["change"].where(periods["change"] != "")

@@ -7,7 +7,7 @@ import numpy as np
 
 from raolab.core.io.export import rows_to_csv
 from raolab.core.populations.drift.control_chart import ControlChart
-from raolab.core.populations.drift.series import ChangePoint, Series, Shift, Timeline
+from raolab.core.populations.drift.series import ChangePoint, Shift, Timeline, TimeSeries
 from raolab.viz.scene.numbers import count, number, percent
 
 PERIOD_COLUMNS = [
@@ -57,7 +57,7 @@ def kinds(change: ChangePoint) -> list[str]:
     return list(dict.fromkeys(shift.aspect.kind for shift in change.shifts))
 
 
-def unsteady_baseline(series: Series, chart: ControlChart, changes: list[ChangePoint]) -> str:
+def unsteady_baseline(series: TimeSeries, chart: ControlChart, changes: list[ChangePoint]) -> str:
     """A caution if the baseline holds a change, and otherwise nothing."""
     inside = [x.start for x in changes if chart.baseline[0] < x.start <= chart.baseline[-1]]
     if not inside:
@@ -66,7 +66,7 @@ def unsteady_baseline(series: Series, chart: ControlChart, changes: list[ChangeP
 
 
 def alarmed_lately(
-    timeline: Timeline, charts: Sequence[ControlChart | str], but: Series
+    timeline: Timeline, charts: Sequence[ControlChart | str], but: TimeSeries
 ) -> list[str]:
     """The other series in which a period of a later file alarms."""
     return [

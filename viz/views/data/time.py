@@ -10,8 +10,8 @@ import numpy as np
 from raolab.core.arrays import Floats, Indices
 from raolab.core.populations.drift.series import (
     ChangePoint,
-    Series,
     Shift,
+    TimeSeries,
     departure,
 )
 from raolab.core.prose import listed, shortened
@@ -36,7 +36,7 @@ from raolab.viz.views.data import time_figures as draw
 from raolab.viz.views.data.findings import BandSpace
 from raolab.viz.views.data.plane import band_stage
 from raolab.viz.views.data.script import copy_button, drift_script
-from raolab.viz.views.data.time_state import Shown, TimeState
+from raolab.viz.views.data.time_state import ShownSeries, TimeState
 
 _MAX_LISTED, _MAX_ALARMS, _MAX_OTHERS = 200, 5, 12
 #: The latest steps of a trail are drawn bold, and the other series show only these.
@@ -58,7 +58,7 @@ class Time(TimeState):
         if analysis.incoming or analysis.incoming_new or not analysis.file.populations.result:
             super().advance()
 
-    def _now(self, shown: Shown) -> int:
+    def _now(self, shown: ShownSeries) -> int:
         return self.frame_at("frame", len(shown.series))
 
     def _seek(self, period: int) -> None:
@@ -67,7 +67,7 @@ class Time(TimeState):
     def _hover(self, period: int | None) -> None:
         self.hovered = period
 
-    def _card(self, shown: Shown, period: int, place: Floats) -> Popup:
+    def _card(self, shown: ShownSeries, period: int, place: Floats) -> Popup:
         series, chart = shown.series, shown.chart
         words = shown.spaces[shown.band].words(series.members[period])
         if chart:
@@ -76,7 +76,7 @@ class Time(TimeState):
         return Popup(place, [Text([Span(series.names[period], bold=True)]), Text(words, "note")])
 
     @figure.of("shown")
-    def trails(self, shown: Shown) -> Figure:
+    def trails(self, shown: ShownSeries) -> Figure:
         series, band, now = shown.series, shown.band, self._now(shown)
         own, measured = shown.spaces[band], shown.timeline.bands[band]
         # On a log scale, equal factors of σ are equal steps, as they are for the chart.
@@ -135,12 +135,12 @@ class Time(TimeState):
             series.names[now],
             frames_per_second=float(np.clip(len(series) / 20, 3, 500)),
             stops=[each.start for each in shown.changes or ()] or None,
-            timeline=exact.Timeline("period"),
+            timeline=exact.PlayerAxis("period"),
         )
         plot = stage.plot(self.plot_id, title, layers, popup=card)
         return Figure(plot, title, legend=legend, player=player, hidden=("title",))
 
-    def _other_trails(self, shown: Shown, places: Floats, now: int) -> list[Layer]:
+    def _other_trails(self, shown: ShownSeries, places: Floats, now: int) -> list[Layer]:
         layers = list[Layer]()
         for other in [x for x in shown.timeline.series if x is not shown.series][:_MAX_OTHERS]:
             end = np.searchsorted(other.places, shown.series.places[now], "right")
@@ -152,7 +152,7 @@ class Time(TimeState):
                 )
         return layers
 
-    def _baseline_layers(self, series: Series, top: float) -> list[Layer]:
+    def _baseline_layers(self, series: TimeSeries, top: float) -> list[Layer]:
         """Its shade, and a handle at each end."""
         if not len(baseline := series.baseline(self.interval)):
             return []
@@ -181,7 +181,7 @@ class Time(TimeState):
         return [Area([shade], "accent", alpha=0.12), handle(0, "start"), handle(1, "end")]
 
     @figure.of("shown")
-    def chart(self, shown: Shown) -> Figure:
+    def chart(self, shown: ShownSeries) -> Figure:
         series, chart, box = shown.series, shown.chart, draw.chart_box(shown.chart)
         shares, layers = draw.shares_of_time(series), self._baseline_layers(series, box.top)
         now = shares[self._now(shown)]
@@ -227,12 +227,12 @@ class Time(TimeState):
         return Figure(plot, title, legend=legend, hint="Drag across it for another baseline.")
 
     @figure.of("shown")
-    def overview(self, shown: Shown) -> Figure | None:
+    def overview(self, shown: ShownSeries) -> Figure | None:
         charts, every = self.charts.latest, shown.timeline.series
         if len(every) == 1 or not charts or charts.timeline is not shown.timeline:
             return None
 
-        def pick(series: Series, period: int) -> None:
+        def pick(series: TimeSeries, period: int) -> None:
             self.followed, self.frame = series.name, period
 
         plot = draw.overview(shown.timeline, charts.by_series, shown.series, self._now(shown), pick)
@@ -242,7 +242,7 @@ class Time(TimeState):
         )
 
     @readout.of("shown")
-    def verdict(self, shown: Shown) -> Text | None:
+    def verdict(self, shown: ShownSeries) -> Text | None:
         series, chart = shown.series, shown.chart
         if chart is None:
             return Text(shown.trouble, "alert", "verdict") if shown.trouble else None
@@ -262,7 +262,7 @@ class Time(TimeState):
         caution = unsteady_baseline(series, chart, shown.changes or [])
         return Text(f"{words} {caution}".strip(), "label", "verdict")
 
-    def _change(self, shown: Shown) -> ChangePoint | None:
+    def _change(self, shown: ShownSeries) -> ChangePoint | None:
         """The one that began the player's regime or, in the first regime, that ended it.
 
         There is none at an alarm that starts no regime, if that was chosen or is new.
@@ -276,7 +276,7 @@ class Time(TimeState):
         return begun[-1] if begun else next(iter(changes), None)
 
     @readout.of("shown")
-    def regimes(self, shown: Shown) -> Block | None:
+    def regimes(self, shown: ShownSeries) -> Block | None:
         if shown.changes is None:
             return None
         if not (latest := shown.changes[-_MAX_LISTED:]):
@@ -294,7 +294,7 @@ class Time(TimeState):
         )
 
     @readout.of("shown")
-    def alarms(self, shown: Shown) -> Block | None:
+    def alarms(self, shown: ShownSeries) -> Block | None:
         if not (chart := shown.chart) or not (most := chart.greatest(_MAX_ALARMS)):
             return None
         series = shown.series
@@ -308,7 +308,7 @@ class Time(TimeState):
         )
 
     @readout.of("shown")
-    def detail(self, shown: Shown) -> Block | None:
+    def detail(self, shown: ShownSeries) -> Block | None:
         """A change, or else the player's alarm, or else the greatest."""
         series, chart, now, change = (
             shown.series,
@@ -342,7 +342,7 @@ class Time(TimeState):
         )
 
     @control.of("shown")
-    def series(self, shown: Shown) -> Block | None:
+    def series(self, shown: ShownSeries) -> Block | None:
         every, changes = shown.timeline.series, self.searching.result
         if len(every) == 1:
             return None
@@ -368,7 +368,7 @@ class Time(TimeState):
         ]
 
     @control.of("shown")
-    def band(self, shown: Shown) -> Block | None:
+    def band(self, shown: ShownSeries) -> Block | None:
         if len(bands := shown.timeline.bands) == 1:
             return None
         options, select = zip(bands, range(len(bands)), strict=True), self.analysis.file.selection

@@ -8,7 +8,7 @@ import numpy as np
 from raolab.core.arrays import Floats, Indices
 from raolab.core.populations.drift.control_chart import ControlChart
 from raolab.core.populations.drift.laws import laws
-from raolab.core.populations.drift.series import ChangePoint, Series, Shift, Timeline
+from raolab.core.populations.drift.series import ChangePoint, Shift, Timeline, TimeSeries
 from raolab.core.prose import shortened
 from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
@@ -33,7 +33,7 @@ _UNITS = {
 }
 
 
-def shares_of_time(series: Series) -> Floats:
+def shares_of_time(series: TimeSeries) -> Floats:
     """Each period's place from 0 to 1. Seconds since 1970 would be too many digits for a scene."""
     return np.asarray((series.places - series.places[0]) / (np.ptp(series.places) or 1))
 
@@ -43,7 +43,7 @@ def date_colours(shares: Floats) -> Indices:
     return own_colours(np.column_stack([np.interp(shares, stops, x) for x in _RAMP.T]))
 
 
-def date_legend(series: Series) -> list[Span]:
+def date_legend(series: TimeSeries) -> list[Span]:
     shares = shares_of_time(series)
     some = np.unique(np.searchsorted(shares, np.linspace(0, shares[-1], 4)))
     return [
@@ -80,7 +80,7 @@ def date_axis(first: float, last: float) -> Axis:
     )
 
 
-def time_axis(timeline: Timeline, series: Series) -> Axis:
+def time_axis(timeline: Timeline, series: TimeSeries) -> Axis:
     """Round dates or, without dates, the names of some periods."""
     if timeline.is_dated:
         return date_axis(series.places[0], series.places[-1])
@@ -95,7 +95,7 @@ def chart_box(chart: ControlChart | None) -> Box:
 
 
 def chart_layers(
-    series: Series,
+    series: TimeSeries,
     chart: ControlChart,
     changes: Sequence[ChangePoint],
     hover: Callable[[int | None], None],
@@ -142,9 +142,9 @@ def peaks(shares: Floats, chart: ControlChart, room: float = 0.13) -> list[int]:
 def overview(
     timeline: Timeline,
     charts: Sequence[ControlChart | str],
-    chosen: Series,
+    chosen: TimeSeries,
     now: int,
-    pick: Callable[[Series, int], None],
+    pick: Callable[[TimeSeries, int], None],
 ) -> Plot:
     """A row for each of the first series, with its alarms as dots that grow with the distance."""
     rows = [at for at, x in enumerate(timeline.series) if at < _MAX_ROWS - 1 or x is chosen]
@@ -188,7 +188,7 @@ def overview(
     return Plot("overview", words, box, layers, x=axis, cursor="pointer", on_click=click)
 
 
-def _named_alarms(series: Series, chart: ControlChart, across: Floats, y: int) -> list[Layer]:
+def _named_alarms(series: TimeSeries, chart: ControlChart, across: Floats, y: int) -> list[Layer]:
     """The names of a row's two greatest alarms, if they are far beyond the limit."""
     labels = list[Layer]()
     for at in peaks(across, chart, _NAME)[:2]:
@@ -198,7 +198,9 @@ def _named_alarms(series: Series, chart: ControlChart, across: Floats, y: int) -
     return labels
 
 
-def laws_plot(timeline: Timeline, series: Series, shift: Shift, *sides: range | Indices) -> Plot:
+def laws_plot(
+    timeline: Timeline, series: TimeSeries, shift: Shift, *sides: range | Indices
+) -> Plot:
     """The aspect that changed: as two histograms, or as two ellipses."""
     aspect, curves = shift.aspect, laws(series.periods, shift.aspect, *sides)
     bands = [timeline.bands[band] for band in aspect.channels]

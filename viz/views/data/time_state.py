@@ -13,8 +13,8 @@ from raolab.core.populations.drift.control_chart import MIN_BASELINE, ControlCha
 from raolab.core.populations.drift.series import (
     ChangePoint,
     Interval,
-    Series,
     Timeline,
+    TimeSeries,
     change_points_of,
     charts_of,
 )
@@ -71,12 +71,12 @@ class _Charts(NamedTuple):
     by_series: list[ControlChart | str]
 
 
-class Shown(NamedTuple):
+class ShownSeries(NamedTuple):
     """The chosen series, and what is known of it so far."""
 
     spaces: list[BandSpace]
     timeline: Timeline
-    series: Series
+    series: TimeSeries
     chart: ControlChart | None
     #: Why it has no chart.
     trouble: str
@@ -149,7 +149,7 @@ class TimeState(Step):
         return (min(ends), max(ends)) if ends else None
 
     @property
-    def shown(self) -> Shown | None:
+    def shown(self) -> ShownSeries | None:
         if not (trails := self.ordering.result):
             return None
         timeline = trails.timeline
@@ -164,9 +164,9 @@ class TimeState(Step):
         band = self.analysis.file.selection.band
         if band is None or band >= len(timeline.bands):
             band = own[-1].shifts[0].aspect.channels[0] if own else 0
-        return Shown(trails.spaces, timeline, timeline.series[at], chart, trouble, own, band)
+        return ShownSeries(trails.spaces, timeline, timeline.series[at], chart, trouble, own, band)
 
-    def set_baseline(self, series: Series, first: int, last: int) -> None:
+    def set_baseline(self, series: TimeSeries, first: int, last: int) -> None:
         """It grows to the least length that a chart needs."""
         first, last = sorted((first, last))
         last = min(max(last, first + MIN_BASELINE - 1), len(series) - 1)

@@ -13,7 +13,7 @@ from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Table, Text
-from raolab.viz.scene.exact import Timeline
+from raolab.viz.scene.exact import PlayerAxis
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, aside, section
@@ -102,7 +102,7 @@ class ChiSquare(View):
             frames_per_second=100,
             autoplay=autoplay,
             stops=(9, 99, 299),
-            timeline=Timeline("runs"),
+            timeline=PlayerAxis("runs"),
         )
         plot = Plot("histogram", title, box, layers, x=x, y=y)
         return uncaptioned(plot, legend=legend, note=SIMULATED, player=player)

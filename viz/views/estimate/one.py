@@ -15,7 +15,7 @@ from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Group, Span, Table, Text
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import Button, Player
-from raolab.viz.scene.exact import Timeline
+from raolab.viz.scene.exact import PlayerAxis
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout, aside, section
@@ -71,7 +71,7 @@ class OneDimension(View):
             caption,
             frames_per_second=pace,
             stops=(1, 3, 10, 30),
-            timeline=Timeline("step", 0),
+            timeline=PlayerAxis("step", 0),
         )
 
     @figure

@@ -13,7 +13,7 @@ from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.chart import Marks, Series, line_chart, line_legend
 from raolab.viz.scene.controls import Player
-from raolab.viz.scene.exact import Timeline
+from raolab.viz.scene.exact import PlayerAxis
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Layer, Lines
 from raolab.viz.scene.layout import Layout
@@ -74,7 +74,7 @@ class LineSearch(View):
             caption,
             frames_per_second=1.5,
             stops=range(5),
-            timeline=Timeline("trial"),
+            timeline=PlayerAxis("trial"),
         )
 
     @figure

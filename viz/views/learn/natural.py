@@ -24,7 +24,7 @@ from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Axis, Plot, Span
 from raolab.viz.scene.chart import Marks, Series, line_chart, line_legend
 from raolab.viz.scene.controls import Player
-from raolab.viz.scene.exact import Timeline
+from raolab.viz.scene.exact import PlayerAxis
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Label, Layer, Lines
 from raolab.viz.views.learn.parts import EUCLID, EXPONENTIAL, FISHER, chart, fixed_plot
@@ -94,7 +94,7 @@ class LogisticRaceView(View):
 
     @control
     def playback(self) -> Player:
-        caption, timeline = f"step {self._now}", Timeline("step", 0)
+        caption, timeline = f"step {self._now}", PlayerAxis("step", 0)
         return self.player(
             "step", "player", STEPS + 1, caption, frames_per_second=8, timeline=timeline
         )

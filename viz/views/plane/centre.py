@@ -13,7 +13,7 @@ from raolab.viz.runtime.fields import NORMALS, Array, Flag, Integer, Maybe, Numb
 from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Plot, Span, Text
 from raolab.viz.scene.controls import Button, Player
-from raolab.viz.scene.exact import Timeline
+from raolab.viz.scene.exact import PlayerAxis
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layers import Box, Dots, Label, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
@@ -146,7 +146,7 @@ class CentreOfMass(SpaceView):
             frames_per_second=48,
             stride=_FRAMES_A_STEP,
             stops=[step * _FRAMES_A_STEP for step in (1, 2, 3)],
-            timeline=Timeline("step", 0, _FRAMES_A_STEP),
+            timeline=PlayerAxis("step", 0, _FRAMES_A_STEP),
         )
 
     @figure

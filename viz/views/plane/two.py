@@ -16,7 +16,7 @@ from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Block, Span, Table, Text
 from raolab.viz.scene.chart import line_legend
 from raolab.viz.scene.controls import Button, Menu, Player
-from raolab.viz.scene.exact import Timeline
+from raolab.viz.scene.exact import PlayerAxis
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Dots, Handle, Layer, Lines
 from raolab.viz.scene.layout import Layout, section
@@ -137,7 +137,7 @@ class TwoLaws(SpaceView):
         def seek(frame: int | None) -> None:
             self.frame = _FRAMES - 1 if frame is None else frame
 
-        caption, timeline = f"t = {self._time:.2f}", Timeline("t", 0, _FRAMES - 1)
+        caption, timeline = f"t = {self._time:.2f}", PlayerAxis("t", 0, _FRAMES - 1)
         return Player("morph", _FRAMES, self.frame, caption, seek, bounce=True, timeline=timeline)
 
     def _recentre(self) -> None:
