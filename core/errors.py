@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 
 class InputError(ValueError):
-    """A refusal: the message names the cause in the user's terms, and is shown as it is.
+    """Bad input. It is a `ValueError` whose message names the cause in the user's terms.
 
-    Any other exception, a plain `ValueError` too, is a fault in raolab and is logged.
+    Any other exception is a fault in raolab.
     """
 
 

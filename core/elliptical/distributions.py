@@ -72,7 +72,7 @@ class Elliptical:
 
     @property
     def covariance(self) -> Floats:
-        """vΣ, or infinity throughout where the tails are too heavy to have one."""
+        """A multiple of Σ, or infinity throughout where the tails are too heavy to have one."""
         family, beta = self._form
         ratio = family.covariance_factor(beta, max(self.rank, 1))
         return ratio * self.scatter if np.isfinite(ratio) else np.full_like(self.scatter, np.inf)
@@ -97,6 +97,7 @@ class Elliptical:
 
     @np.errstate(over="ignore")
     def logpdf(self, x: ArrayLike) -> Floats:
+        """The log density at points of shape (..., m)."""
         (family, beta), m = self._form, self.dimension
         peak = family.log_normaliser(beta, m) - np.log(self.factor.diagonal()).sum()
         return np.asarray(peak + family.log_generator(self.squared_radii(x), beta, m))[()]
@@ -175,6 +176,8 @@ class MGGD(Elliptical):
 @dataclass(frozen=True, init=False, eq=False)
 class StudentT(Elliptical):
     """The multivariate Student-t, with density ∝ (1 + δ/df)^(−(df + m)/2).
+
+    It has the methods of `MGGD`.
 
     Parameters
     ----------

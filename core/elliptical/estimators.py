@@ -41,7 +41,10 @@ class _StreamEstimator(DensityMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def partial_fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Take more rows, in any order. It goes on from an earlier `fit`."""
+        """Take more rows, in any order. It goes on from an earlier `fit`.
+
+        It holds at most 30,000 rows, and the sizes of the chunks do not change the estimate.
+        """
         first = not hasattr(self, "stream_")
         rows = validate_data(self, X, dtype=np.float64, reset=first)
         if first:
@@ -84,16 +87,16 @@ class _StreamEstimator(DensityMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class EllipticalEstimator(_StreamEstimator):
-    """Fit an MGGD or a Student-t distribution.
+    """Fit an MGGD or a Student-t distribution. It is a scikit-learn density estimator.
 
     Parameters
     ----------
     family : {"mggd", "student-t"}
     method : {"auto", "moments", "fixed-point", "cig-offline", "cig-online", "sg"} or "cig-<rule>"
         "auto" reaches the maximum of the likelihood at any sample size. "cig-<rule>" is online CIG
-        with another of the `step_rules`. With an offline method, `partial_fit` is online CIG.
+        with another step rule. With an offline method, `partial_fit` is online CIG.
     mode : {"full", "cig"}
-        The exact natural gradient, or the published component-wise one.
+        Our exact natural gradient, or the published component-wise one.
     loc, beta : array of shape (m,) and float, optional
         Known values, which are then not estimated. A Student-t's beta is its df.
     gain : float, optional
@@ -106,6 +109,7 @@ class EllipticalEstimator(_StreamEstimator):
     Attributes
     ----------
     distribution_ : MGGD or StudentT
+        A run that diverged or collapsed raises a `ValueError` instead.
     ending_ : Termination
         Why the run ended, with a `name` and `advice`.
     point_masses_ : tuple of PointMass
@@ -167,6 +171,9 @@ class EllipticalEstimator(_StreamEstimator):
 class EllipticalMixture(_StreamEstimator):
     """Fit a mixture of MGGD, Student-t or Gaussian distributions.
 
+    It has the methods of scikit-learn's `GaussianMixture`, and `partial_fit`, which holds fewer
+    than 20,000 rows.
+
     Parameters
     ----------
     n_components : int
@@ -176,7 +183,7 @@ class EllipticalMixture(_StreamEstimator):
         "auto" is EM up to 20,000 rows, with a prior against an MGGD's very light tails, and
         CIG-DS beyond. With "auto" and "em", `partial_fit` goes on by CIG-DS.
     mode : {"full", "cig"}
-        The exact natural gradient, or the published component-wise one.
+        As for `EllipticalEstimator`.
     start : {"auto", "trimmed", "kmeans", "random"}
         "auto" is the trimmed start; for the method "auto", the best of three short pilot fits.
     passes : float, optional
@@ -191,8 +198,9 @@ class EllipticalMixture(_StreamEstimator):
     events_ : tuple of str
         What was done about lost components, repeated values and stray rows.
     converged_ : bool
+        `fit` warns if it ran out of iterations or holds a lost component.
     ending_, point_masses_, n_iter_, n_samples_seen_
-        As for `EllipticalEstimator`. A point mass's component has no spread in its column.
+        As for `EllipticalEstimator`. A point mass's component has a scatter of 0 in its column.
 
     References
     ----------

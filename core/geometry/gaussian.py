@@ -29,7 +29,9 @@ def log_density(
 
 @dataclass(frozen=True, init=False, eq=False)
 class RiemannianGaussian:
-    """G, the density exp(−d²(z, centre)/2γ²)/Z(γ) with respect to hyperbolic area.
+    """G, a bell-shaped distribution whose draws are themselves distributions.
+
+    Its density is exp(−d²(z, centre)/2γ²)/Z(γ), with respect to hyperbolic area. It is immutable.
 
     Parameters
     ----------
@@ -74,7 +76,7 @@ class RiemannianGaussian:
     def fit(
         cls, points: ArrayLike, weights: ArrayLike | None = None, manifold: Manifold = HALF_PLANE
     ) -> Self:
-        """The maximum-likelihood fit to points of shape (N, 2)."""
+        """The maximum-likelihood fit to points of shape (N, 2). At least two must differ."""
         if np.ndim(points) != 2:
             raise InputError("A fit takes an array with a row (mean, sd) for each point.")
         rows = manifold.check(points)
@@ -105,7 +107,7 @@ class RiemannianGaussian:
         return self.manifold.radial_law(self.centre).radius_holding(mass, self.gamma)[()]
 
     def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Seed = None) -> Floats:
-        """Draws of shape (*size, 2), which are exact on the half-plane."""
+        """Draws of shape (*size, 2), which are exact on the half-plane, for γ up to 20."""
         if self.gamma > _WIDEST_TO_SAMPLE:
             raise InputError(f"Draws with gamma above {_WIDEST_TO_SAMPLE:g} overflow a float.")
         shape = () if size is None else tuple(np.atleast_1d(size).tolist())

@@ -19,7 +19,9 @@ TOO_FAR = "The path is too long: its end is beyond the range of a float."
 
 
 class Manifold(ABC):
-    """A point is the last axis of an array, and all methods broadcast over the other axes.
+    """A curved space, such as `family("gamma").manifold`.
+
+    A point is the last axis of an array, and all methods broadcast over the other axes.
 
     A tangent vector is held in an orthonormal frame, so its Euclidean norm is its length. A
     subclass gives `check`, `log`, `exp` and `curvature`, and must be hashable. It may replace any

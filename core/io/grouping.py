@@ -256,6 +256,16 @@ def build_populations(
         As `complete` gives it.
     label_optional : bool
         Whether the table may lack the recipe's label and group columns.
+
+    Examples
+    --------
+    >>> from importlib.resources import files
+    >>> from raolab.core.io.recipe import complete
+    >>> from raolab.core.io.tables import read_table
+    >>> table = read_table(files("raolab.assets") / "tables/seattle-weather.csv")
+    >>> recipe = complete(table, values=["temp_max"], population=["month"], label="season")
+    >>> build_populations(table, recipe).points.shape
+    (48, 1, 2)
     """
     recipe.check()
     recipe = _for_table(table, recipe, label_optional)

@@ -52,28 +52,41 @@ Divisor = Literal["n-1", "n"]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Whatever is None is worked out from the file."""
+    """How to read a table. Whatever is None is worked out from the file.
+
+    Parameters
+    ----------
+    sheet, encoding : str
+    decimal : {".", ","}
+    day_first : bool
+        Whether 01/02 is 1 February.
+    header_row : int
+        The line with the column names, counted from 1, or 0 if there is none.
+    year_first : bool
+        Whether 23.05.03 is in 2023.
+    row_names : bool
+        Whether the first column is the unnamed one, if the header is one name short.
+    join_sheets, join_tables : bool
+        Whether to append other sheets with the same columns, and rows under a further header.
+    missing_codes : bool
+        Whether codes such as −999, far from all other values, are missing values.
+    below_limit : {"half", "zero", "omit"}
+        What a result such as <0.05 counts as.
+    fill_down : bool
+        Whether a name that is written once also holds for the blank cells below it.
+    """
 
     sheet: str | None = None
-    #: "." or ",".
     decimal: str | None = None
     day_first: bool | None = None
     encoding: str | None = None
-    #: The line with the column names, counted from 1; 0 if there is none.
     header_row: int | None = None
-    #: Whether 23.05.03 is in 2023.
     year_first: bool | None = None
-    #: Where rows have one cell more than the header: whether the first column is the unnamed one.
     row_names: bool | None = None
-    #: Whether to append the other sheets that have the same columns.
     join_sheets: bool | None = None
-    #: Whether the rows under a further header, lower down, belong to the same table.
     join_tables: bool | None = None
-    #: Whether codes such as −999, far from all other values, are missing values.
     missing_codes: bool | None = None
-    #: What a result below the detection limit counts as: one of `BELOW_LIMIT`.
     below_limit: str | None = None
-    #: Whether a name that is written once, above blank cells, holds for them too.
     fill_down: bool | None = None
 
     def __post_init__(self) -> None:
@@ -86,34 +99,52 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Recipe:
-    """What turns a table into populations."""
+    """What each column means, and so how a table becomes populations.
 
-    #: A row is a measurement (long), or a column is a population (wide), or a row is one, as
-    #: its readings (across), as their mean and standard deviation (summary), or as a count or a
-    #: share for each category (counts).
+    Parameters
+    ----------
+    shape : {"long", "wide", "across", "summary", "counts"}
+    values : tuple of str
+        The columns of measurements. In a summary they are the means.
+    sds, sizes : tuple of str
+        A summary's standard deviations and n. One column of sizes may serve all bands, or give the
+        n behind a table of shares.
+    sd_divisor : {"n-1", "n"}
+    population : tuple of str
+        The columns that tell populations apart.
+    label : str
+        The column of classes.
+    label_by_column : bool
+        Whether each column of a wide table is a class.
+    date : str
+        The column that orders the rows.
+    period : {"day", "week", "month"}
+        Cut each series into a population for each period.
+    window : int
+        Cut each series into populations of this many rows.
+    transform : {"none", "log", "difference", "log-return"}
+    group : str
+        Populations that share a value in this column stay in one fold.
+    families : dict
+        A family for some bands, such as `{"rain": "gamma"}`.
+    drop_constant : bool
+        Leave out a population that is constant or has no values in some band.
+    """
+
     shape: Shape = "long"
-    #: Long: the bands. Wide: the populations' columns. Across: the readings.
-    #: Summary: each band's means. Counts: the categories.
     values: tuple[str, ...] = ()
-    #: Summary: each band's standard deviations.
     sds: tuple[str, ...] = ()
-    #: Summary: each band's n, or one column for all, or none. Counts: the n behind shares.
     sizes: tuple[str, ...] = ()
     sd_divisor: Divisor = "n-1"
     population: tuple[str, ...] = ()
     label: str | None = None
-    #: Wide: a column's name is its class.
     label_by_column: bool = False
     date: str | None = None
     period: Period | None = None
-    #: Cut each series into populations of this many rows.
     window: int | None = None
     transform: Transform = "none"
-    #: Populations that share a value here stay in one fold.
     group: str | None = None
-    #: One of `BAND_FAMILIES` for some of `band_columns`. The others' rows choose theirs.
     families: Mapping[str, str] = field(default_factory=dict, hash=False)
-    #: Leave out a population that is constant or has no values in some band.
     drop_constant: bool = False
 
     @property
@@ -190,7 +221,7 @@ def band_family(text: str) -> tuple[str, str]:
 
 
 class AmbiguousError(InputError):
-    """The file can be read in two ways: set `option` of ReadOptions to one of `choices`."""
+    """The file can be read in two ways. Set its `option` in `ReadOptions` to one of `choices`."""
 
     def __init__(self, message: str, option: str, choices: dict[str, str | bool]) -> None:
         super().__init__(message)

@@ -27,7 +27,7 @@ _FILLER = {"standard", "dev", "samp", "pop", "of"}
 
 
 def propose(table: Table, shape: Shape | None = None) -> Recipe:
-    """Never raises: where the table gives no clue, the recipe is left incomplete."""
+    """Guess a whole `Recipe`. Where the table gives no clue, the recipe is left incomplete."""
     survey = Survey(table)
     by_shape = {"long": _long, "wide": _wide, "across": _across, "summary": _summary}
     return (by_shape | {"counts": _counts})[shape or _shape(survey)](survey)

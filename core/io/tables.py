@@ -69,7 +69,7 @@ def read_table(
     name: str | None = None,
     like: "Table | Precedent | None" = None,
 ) -> "Table":
-    """Read delimited text, a workbook or Parquet, known by its content. See docs/tables.md.
+    """Read delimited text, a workbook or Parquet, known by its content.
 
     Parameters
     ----------

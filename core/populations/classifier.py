@@ -22,13 +22,17 @@ from raolab.core.steps import finish
 class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Classify normal populations by their means and standard deviations.
 
+    It is a scikit-learn classifier. Like `DistributionClassifier` and `TableModel`, it can be
+    pickled for the same version of raolab.
+
     Parameters
     ----------
     rule : "riemannian", "nearest", "conjugate", "euclidean", "anisotropic", "mixture" or "joint"
     columns : "mean,sd" or "mean,sd,n"
         What X repeats for each band, unless its columns have names such as `x_mean`, `x_sd` and
         `x_n`, which then decide. The standard deviation has divisor n. The Riemannian rule uses n
-        to tell the sampling noise of small populations from a class's spread.
+        to tell the sampling noise of small populations from a class's spread. It takes the rows as
+        independent, so give an effective n for a time series.
     shrinkage : "auto" or a number
         How many imaginary populations with the pooled spread join each class. 0 is plain
         maximum likelihood, as published.
@@ -38,8 +42,14 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     ----------
     classes_ : the labels, sorted
     centres_ : array of shape (classes, bands, 2)
-    borrowed_ : for each class and band, whether it had no spread and took the pooled one
-    model_ : the fitted rule, with its own parameters
+    borrowed_ : array of shape (classes, bands)
+        Whether the class had no spread in that band, and took the pooled one.
+    model_ : the fitted rule
+        `model_.parameters(k, band)` gives one class's parameters by name, and `model_.band(band)`
+        is the rule in one band alone. It also holds them as arrays: `gammas` (riemannian, nearest);
+        `kappas`, `alphas` and `betas` (conjugate); `scales` (euclidean); `dispersions`
+        (anisotropic); `owners`, `weights`, `component_centres` and `gammas` (mixture); `scatters`
+        (joint).
     calibration_ : the `temperature` and `doubt` that turn the rule's scores into probabilities
 
     References

@@ -50,16 +50,27 @@ _MAX_POPULATIONS = 4000
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    #: Each population's likeliest cluster. The largest cluster is 0.
+    """What `cluster` returns.
+
+    Attributes
+    ----------
+    labels : array of shape (populations,)
+        Each population's likeliest cluster. The largest cluster is 0.
+    posteriors : array of shape (populations, clusters)
+    weights : array of shape (clusters,)
+    rule : RiemannianRule
+        Each cluster as one G a band, with `centres` and `gammas`.
+    mixture : MixtureRule
+        The clusters with all their components. Its scores plus the log weights give the posteriors.
+    bic : dict
+        The BIC of each number of components that was tried. Lower is better.
+    """
+
     labels: Indices
-    #: Of shape (populations, clusters).
     posteriors: Floats
-    #: Each cluster summed up as one G a band. Its scores leave out the weights.
     rule: RiemannianRule
-    #: The clusters with all their components. Its scores and the weights give the posteriors.
     mixture: MixtureRule
     weights: Floats
-    #: For each number of components that was tried. Lower is better.
     bic: dict[int, float]
 
 
@@ -70,15 +81,15 @@ def cluster(
     *,
     sizes: ArrayLike | None = None,
 ) -> Clustering:
-    """Cluster unlabelled populations by a mixture of G, as docs/rules.md describes.
+    """Cluster unlabelled populations by a mixture of G.
 
     Parameters
     ----------
     points : array_like of shape (populations, bands, 2)
         Each population's (μ, σ) in each band.
     n_clusters : int, optional
-        Each cluster is then one component. Without it, BIC chooses the number of components, and
-        those that form one mode of the density are one cluster.
+        Without it, BIC chooses from 1 to 8 components, at most one for every four populations.
+        Components that form one mode of the density are then one cluster.
     random_state : int or numpy.random.Generator
         Seeds the starts of EM.
     sizes : array_like of shape (populations, bands) or (populations,), optional

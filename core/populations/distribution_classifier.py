@@ -24,8 +24,8 @@ from raolab.core.steps import Result, Steps, finish
 class DistributionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Classify populations by their whole distributions: level, spread, shape and correlation.
 
-    Each population is seen on several manifolds. A classifier is fitted on each, and held-out
-    populations decide how much each one counts. The order of a population's rows does not matter.
+    This scikit-learn classifier is the rule `auto`. It blends classifiers that each see the
+    populations on another manifold. The order of a population's rows does not matter.
 
     X is a sequence of populations, each an array or DataFrame of rows × channels. They may differ
     in size. NaN is a missing value, and a DataFrame's columns of text are categories.
@@ -71,7 +71,7 @@ class DistributionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         self.verbose = verbose
 
     def fit(self, X: Sequence[ArrayLike], y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Populations of one of the `groups`, such as a recording, are held out together."""
+        """Give related populations, such as one recording's windows, the same value in `groups`."""
         samples, names = as_samples(X)
         y = column_or_1d(y, warn=True)
         check_consistent_length(samples.lengths, y, groups)

@@ -102,7 +102,8 @@ def summarise(
     table : DataFrame
         A row for each measurement. Missing values are skipped.
     values, by : str or sequence of str
-        The columns to summarise, and those that tell the populations apart.
+        The columns to summarise, and those that tell the populations apart. Put the label in `by`
+        if classes reuse names. An empty cell in a `by` column is an error.
     columns : "mean,sd" or "mean,sd,n"
 
     Returns

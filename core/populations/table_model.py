@@ -94,7 +94,7 @@ class TableModel:
     def cross_validate(self, *rules: str) -> pd.DataFrame:
         """The held-out `accuracy`, its `spread` and the `calibration_error`, with a row a rule.
 
-        `rules` are rules or ordinary classifiers, and by default the model's own. All get the
+        Name `rules` such as "riemannian" or "lda", or none for the model's own. All get the
         folds of the Validate tab, which `attrs["scheme"]` describes.
         """
         study, rows = self.study, {}
@@ -152,6 +152,8 @@ def fit_table(
     Parameters
     ----------
     table : DataFrame or path
+        A DataFrame is read as a file is, so −999 may count as missing. Its index counts as columns,
+        unless it only numbers the rows. A name such as `("x", "mean")` becomes `x_mean`.
     recipe : Recipe, optional
         What every column means. Nothing is then proposed.
     reading : ReadOptions
@@ -159,8 +161,12 @@ def fit_table(
     rule, shrinkage, priors, laplace, clusters, false_alarms
         As the options of `raolab classify`.
     **columns
-        In the place of `recipe`, some of its fields, such as `values`, `population` and `label`.
+        Some fields of `Recipe`, such as `values`, `population` and `label`.
         The others are proposed. With `label=None` it looks for clusters.
+
+    Returns
+    -------
+    TableModel
 
     Examples
     --------

@@ -16,17 +16,21 @@ def register(
         # Without defaults of its own, `open` keeps options that were given before it.
         group = each.add_argument_group("the app", argument_default=argparse.SUPPRESS)
         group.add_argument("--course", type=Path, metavar="FOLDER", help="serve your own course")
-        group.add_argument("--port", type=_port, help="default: 5006, or a free port")
+        group.add_argument(
+            "--port", type=_port, help="default: 5006 or, if that is busy, a free port"
+        )
         group.add_argument("--host", help="the address to listen on; default: 127.0.0.1")
         group.add_argument("--no-browser", action="store_true", help="only print the link")
         group.add_argument(
-            "--token", action="store_true", help="need a token on loopback too, as behind a tunnel"
+            "--token",
+            action="store_true",
+            help="ask for a token on 127.0.0.1 too, as behind a tunnel or on a shared computer",
         )
         group.add_argument(
             "--window",
             action="store_true",
             dest="own_window",
-            help="open it in a window of its own",
+            help="open it without tabs or an address bar, in Chrome, Chromium, Edge or Brave",
         )
     parser.set_defaults(
         run=run,

@@ -93,11 +93,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=shrinkage,
         default="auto",
         metavar="auto|N",
-        help="0 is the published fit",
+        help="how many imaginary populations steady each class's spread; 0 is the published fit",
     )
-    model.add_argument("--priors", choices=("equal", "frequency"), default="equal")
     model.add_argument(
-        "--laplace", action="store_true", help="ignore small populations' sampling noise"
+        "--priors",
+        choices=("equal", "frequency"),
+        default="equal",
+        help="how likely each class is beforehand; default: equal",
+    )
+    model.add_argument(
+        "--laplace",
+        action="store_true",
+        help="ignore small populations' sampling noise; like --shrinkage, it does not affect auto",
     )
     model.add_argument(
         "--clusters",
@@ -106,7 +113,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="without labels; default: as many as the data show",
     )
     model.add_argument(
-        "--false-alarms", type=rate, default=0.01, metavar="RATE", help="default: 0.01"
+        "--false-alarms",
+        type=rate,
+        default=0.01,
+        metavar="RATE",
+        help="how often a true member of a class may be called odd; default: 0.01",
     )
     model.add_argument(
         "--compare",
@@ -121,11 +132,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
     results.add_argument(
         "-o", "--output", type=Path, metavar="CSV", help="the predictions, of NEW if it is given"
     )
-    results.add_argument("--posteriors", type=Path, metavar="CSV")
     results.add_argument(
-        "--parameters", type=Path, metavar="CSV", help="dispersions keep the 2014 paper's scale"
+        "--posteriors", type=Path, metavar="CSV", help="the probability of every class"
+    )
+    results.add_argument(
+        "--parameters",
+        type=Path,
+        metavar="CSV",
+        help="each class's parameters in each band, in the 2014 paper's scale",
     )
     results.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.epilog = (
+        "With --json, `populations`, `classes`, `bands`, `families`, `rule` and `columns` say "
+        "what was used.\n"
+        "`accuracy` is cross-validated, from 0 to 1, or null if that is impossible. "
+        "`validation` says how the folds were made.\n"
+        "`rules` has each validated rule's `mean` and `spread`. --compare adds `lda`, `knn`, "
+        "`forest` and each one's `calibration_error`.\n"
+        "`why` has a `summary`, `notes`, the blend's `weights`, and up to 40 `findings`. A "
+        "finding has an `aspect`, `bands`, `accuracy`, the `higher` and `lower` classes, "
+        "`follows_level` and a `sentence`.\n"
+        "`odd_ones` has the `population` and `p_value` of each that is odd for its class. "
+        "`fit_no_class` names those that fit no other class either.\n"
+        "`predictions` has the `population`, `predicted` class and `probability` of each new, "
+        "unlabelled or clustered population.\n"
+        "`left_out` says what was not used as it stands, why, and its `fate`. `notes` holds "
+        "cautions."
+    )
 
 
 def shrinkage(text: str) -> str | float:

@@ -73,7 +73,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="K|bic",
         help="fit mixtures of K components, or choose K from 1 to 8 by BIC",
     )
-    parser.add_argument("-o", "--output", type=Path, metavar="CSV", help="the fits' parameters")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="CSV",
+        help="the parameters: a row for each family or component, and column",
+    )
     parser.add_argument(
         "--assignments",
         type=Path,
@@ -82,6 +88,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_reading_options(parser)
+    parser.epilog = (
+        "With --json, `rows` and `columns` say what was fitted, and `left_out` and `notes` what "
+        "was not.\n"
+        "`best` is the family with the least BIC, passing over an MGGD that fails on held-out "
+        "rows.\n"
+        "`fits` has each family's `loc`, `scatter`, `beta`, `log_likelihood`, `bic` and "
+        "`ending`.\n"
+        "A fit's `held_out` is the mean log-likelihood in five folds of at most 50,000 rows in "
+        "all, or null if a fold failed. `held_out_gap_error` is the standard error of its gap "
+        "from the best family.\n"
+        "`point_masses` has the `column`, `value` and `share` of each value that occurs far too "
+        "often.\n"
+        "With --components, `weights` and `components` give the best mixture, heaviest first. "
+        "Each has `loc`, `scatter`, `beta`, and in `point_mass` the columns in which it has no "
+        "spread.\n"
+        "`tried` then has each mixture's `family`, `components`, `log_likelihood`, `bic` and "
+        "`ending`."
+    )
 
 
 def components(text: str) -> int | str:

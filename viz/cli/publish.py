@@ -24,6 +24,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="SITE",
         help="a new or empty folder, or one that this command wrote before",
     )
+    parser.epilog = (
+        "It needs the extra `publish`. The first run fetches a pinned runtime through pip and "
+        "npm, and keeps it in your cache folder or in `RAOLAB_CACHE`. Later runs need no "
+        "network.\n"
+        "A later run replaces only the files that it wrote, so .git and CNAME stay."
+    )
 
 
 def run(options: argparse.Namespace) -> None:

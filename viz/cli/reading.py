@@ -21,7 +21,7 @@ _SWITCHES = {
     "--no-row-names": ("row_names", False, "the header has no name for the last column"),
     "--join-sheets": ("join_sheets", True, "append the sheets that have the same columns"),
     "--join-tables": ("join_tables", True, "the rows under a further header belong to the table"),
-    "--first-table": ("join_tables", False, "they do not"),
+    "--first-table": ("join_tables", False, "read only the first table"),
     "--keep-codes": ("missing_codes", False, "codes such as -999 are values, and not missing"),
     "--no-fill-down": ("fill_down", False, "a name does not hold for the blank cells below it"),
 }
@@ -29,16 +29,16 @@ _SWITCHES = {
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading (needed only where a file is ambiguous)")
-    group.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    group.add_argument("--sheet", metavar="NAME", help="which sheet of a workbook to read")
     group.add_argument(
         "--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,"
     )
     group.add_argument("--encoding", metavar="NAME", help="such as cp1252")
     group.add_argument(
-        "--header-row", type=int, metavar="N", help="the line with the columns' names"
+        "--header-row", type=int, metavar="N", help="the line with the columns' names; 0 for none"
     )
     group.add_argument(
-        "--below-limit", choices=BELOW_LIMIT, help="what a result such as <0.05 counts as"
+        "--below-limit", choices=BELOW_LIMIT, help="what <0.05 counts as; default: half"
     )
     for flag, (field, value, text) in _SWITCHES.items():
         group.add_argument(flag, dest=field, action="store_const", const=value, help=text)

@@ -32,6 +32,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="an image a class, or a subfolder a class; default: the bundled samples",
     )
     parser.add_argument("--quick", action="store_true", help="make fewer runs, as a trial")
+    parser.epilog = (
+        "The files replace those of an earlier run. `EXPERIMENT-notes.txt` says what was run on "
+        "which data.\n"
+        "The experiments textures and segmentation use --textures. The bundled samples are not "
+        "the paper's VisTex pictures.\n"
+        "The experiment mixtures takes a few minutes."
+    )
 
 
 def experiment(text: str) -> str:

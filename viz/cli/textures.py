@@ -27,13 +27,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder", type=existing, metavar="FOLDER", help="an image a class, or a subfolder a class"
     )
-    parser.add_argument("--bank", choices=BANKS, default="gabor24", help="default: gabor24")
+    parser.add_argument(
+        "--bank",
+        choices=BANKS,
+        default="gabor24",
+        help="the filter bank; default: gabor24, as published",
+    )
     parser.add_argument(
         "--grey",
         action="store_true",
         help="ignore colour, as the paper and the Textures page do; default: use colour",
     )
-    parser.add_argument("--splits", type=count, default=100, metavar="N", help="default: 100")
+    parser.add_argument(
+        "--splits",
+        type=count,
+        default=100,
+        metavar="N",
+        help="how often to train and test; default: 100",
+    )
     parser.add_argument(
         "--split",
         choices=SPLITS,
@@ -47,6 +58,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="in pixels; default: 128, or less for small pictures",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.epilog = (
+        "A folder round all the classes is passed over. Parts such as train/ and test/ are "
+        "pooled and split anew.\n"
+        "With --json, `accuracy` has each method's `mean` and `sd`, from 0 to 1. "
+        "`published_on_other_images` has the paper's figures.\n"
+        "`classes`, `tiles`, `tile`, `bank`, `colour`, `splits` and `split` say what was used, "
+        "and `skipped` and `notes` what was not."
+    )
 
 
 def count(text: str) -> int:

@@ -39,7 +39,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="OUT.jpg",
         help=".jpg, .png, .tif or .webp; a JPEG shows transparency as white",
     )
-    parser.add_argument("--lut", type=Path, metavar="OUT.cube", help="also save the look-up table")
+    parser.add_argument(
+        "--lut",
+        type=Path,
+        metavar="OUT.cube",
+        help="also save a look-up table for sRGB pictures; the mode gradient has none",
+    )
     parser.add_argument("--mode", choices=MODES, default="mixture", help="default: %(default)s")
     parser.add_argument(
         "--method",
@@ -70,6 +75,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="how far round them is kept too, from 7 to 30; default: %(default)g",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.epilog = (
+        "The output has 8 bits, and none of the input's metadata.\n"
+        "With --json, `height`, `width`, `mode`, `method`, `family`, `strength` and `kept` say "
+        "what was made. A baseline's method and family are null.\n"
+        "`palette`, `structure`, `reversals` and `clipped` are its scores, and `notes` holds "
+        "cautions."
+    )
 
 
 def run(options: argparse.Namespace) -> None:

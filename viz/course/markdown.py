@@ -1,4 +1,4 @@
-"""Reads one lesson's Markdown. docs/courses.md describes the format.
+"""Reads one lesson's Markdown. docs/how-to/write-a-course.md describes the format.
 
 Raw HTML is off, and all the markup that is added here is escaped, so a lesson cannot hold script.
 """

@@ -1,6 +1,6 @@
 """A browser tab's work on all pages, and the forms in which it is stored.
 
-docs/sharing.md gives the formats of links and of workspace files.
+docs/reference/files.md gives the formats of links and of workspace files.
 """
 
 import base64

@@ -29,11 +29,11 @@ _NOT_NUMBERS = "A sample must hold only numbers."
 
 @dataclass(frozen=True)
 class Family(ABC):
-    """A family of distributions. Its fields are the parameters that are held fixed.
+    """A family of distributions, as `family` gives it.
 
-    The public methods check their input, and broadcast over arrays of points. Lengths are
-    Fisher–Rao's. A subclass writes the methods whose names start with an underscore; they take
-    the `manifold`'s points, which are always vectors.
+    Its methods broadcast over arrays of points, and its lengths are in Fisher–Rao units. A subclass
+    writes the methods whose names start with an underscore. Those take the `manifold`'s points,
+    which are always vectors.
     """
 
     # A subclass sets these as class attributes, or as properties.
@@ -93,7 +93,7 @@ class Family(ABC):
         return self.manifold.check(values)
 
     def flat(self, points: ArrayLike) -> Floats:
-        """Points as the manifold holds them, once they are checked."""
+        """The points as vectors, which is how the `manifold` holds them."""
         array = as_numbers(points, "Points must be numbers, in an array of even rows.")
         return self.manifold.check(array if self.point_axes else array[..., None])
 
@@ -105,6 +105,8 @@ class Family(ABC):
         """The maximum-likelihood point of the values along the last axis.
 
         Many populations are fitted at once, as the rows of an array or as a list of any lengths.
+        Missing values are refused. A categorical sample holds the categories' numbers, from 0.
+        A covariance's sample is rows by channels, and its mean is taken off.
         """
         if getattr(sample, "dtype", None) == np.dtype(object) and getattr(sample, "ndim", 0) == 1:
             sample = list(np.asarray(sample))  # pandas holds a column of samples in this way.

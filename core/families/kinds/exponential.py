@@ -14,7 +14,10 @@ from raolab.core.geometry.quadrature import lobatto
 
 
 class ExponentialFamily(Family):
-    """The natural coordinates θ and the mean coordinates η = E t(x) = ∇ψ are vectors."""
+    """A `Family` with natural coordinates θ and mean coordinates η = E t(x) = ∇ψ, both vectors.
+
+    These are the normal, log-normal, gamma, beta, categorical, covariance and one-parameter ones.
+    """
 
     @abstractmethod
     def _natural(self, points: Floats) -> Floats: ...
@@ -33,13 +36,13 @@ class ExponentialFamily(Family):
 
     @np.errstate(divide="ignore", invalid="ignore")
     def natural(self, point: ArrayLike) -> Floats:
-        """θ, which is infinite on an edge."""
+        """The point's θ, which is infinite on an edge."""
         if np.isnan(theta := self._natural(self.flat(point))).any():
             raise InputError("Two shares of 0 have no odds, so this point has no θ.")
         return theta
 
     def expectation(self, point: ArrayLike) -> Floats:
-        """η."""
+        """The point's η."""
         return self._expectation(self.flat(point))
 
     def _has_coordinates(self, size: int) -> bool:

@@ -28,6 +28,8 @@ class Graticule(NamedTuple):
 
 
 class Chart(ABC):
+    """A flat picture of a manifold, such as the Poincaré disk."""
+
     title: str
     axes: tuple[ChartAxis, ChartAxis] | None = None
     #: How many times longer a unit of y is drawn than a unit of x; 0 if any ratio will do.

@@ -57,7 +57,18 @@ def fit_transfer(
     tolerance: float = TOLERANCE,
     random_state: Seed = 0,
 ) -> Iterator[Transfer]:
-    """The states of `transfer_colour`'s fit: up to 20 with online CIG, and otherwise one."""
+    """`transfer_colour` step by step. It yields up to 20 states with online CIG, and otherwise one.
+
+    A state's `apply(image, strength)` recolours any picture, and its `cube(strength)` gives a
+    look-up table as a .cube file.
+
+    Examples
+    --------
+    >>> image, reference = np.random.default_rng(0).random((2, 64, 96, 3))
+    >>> *_, last = fit_transfer(image, reference)
+    >>> last.cube(strength=0.5)[:11]
+    b'LUT_3D_SIZE'
+    """
     check_choice("method", method, estimators_for(mode) or ESTIMATORS)
     check_choice("family", family, BETA_BOUNDS)
     kept = KeptColours.of(keep, tolerance)
@@ -108,7 +119,8 @@ def transfer_colour(
         Grey, RGB or RGBA in sRGB, as uint8, uint16 or floats from 0 to 1. Measurements in any
         other unit are taken over their own range, and NaN is transparent.
     mode : {"mixture", "single", "gradient", "reinhard", "mkl"}
-    method : one of `estimators_for(mode)`
+    method : {"cig-online", "fixed-point", "moments", "cig-offline"}
+        The mode "mixture" takes only the first two.
     family : {"mggd", "student-t"}
     strength : float
         From 0, the image, to 1, the full result.

@@ -122,5 +122,10 @@ class LivePage(Viewer):
 
 
 def live_page(name: str = "plane", *, height: int = 680) -> NotebookFigure:
-    """One of the app's pages, by the name in its address, with a state of its own."""
+    """A whole page of the app as a Panel component, by the name in its address.
+
+    Examples
+    --------
+    >>> page = live_page("estimate", height=600)
+    """
     return NotebookFigure(Page.at(name, ThreadScheduler()), height=height)

@@ -178,13 +178,15 @@ def explore(table: TableLike, *, wait: bool = True, **options: Any) -> Explorer:
         and the results are None until then.
     **options
         The keywords of `raolab.core.fit_table` for the columns and the model, and Panel's
-        `width`, `height`, `sizing_mode` and `margin`. The columns that you leave open are proposed.
+        `width`, `height`, `sizing_mode` and `margin`. The model's options are limited to those in
+        the page's menus.
 
     Returns
     -------
     Explorer
-        Its param parameters `selection`, `selected`, `predictions`, `model` and `script` follow
-        the page. `selection` and `table` can be set.
+        Its param parameters follow the page: `predictions`, the `selection` of their row numbers,
+        those rows as `selected`, the fitted `model`, and the `script` of Copy as Python. You can
+        set `selection` and `table`. `wait()` waits for a fit, and `plot()` gives the figures.
 
     Examples
     --------

@@ -71,10 +71,21 @@ def _layout(plots: Sequence[hv.Overlay], columns: int) -> hv.Layout:
 def run_plot(
     estimator: EllipticalEstimator, X: ArrayLike, *, axes: tuple[int, int] = (0, 1)
 ) -> hv.Layout:
-    """How the estimate moves as the rows of X arrive: its ellipses, and its log-likelihood.
+    """Plot how an estimate moves as rows arrive: its ellipses, and its log-likelihood on all of X.
 
-    A copy of the estimator does the run. An online method takes each row once, in order; any
-    other is fitted afresh to the rows so far. The log-likelihood is of all of X.
+    Parameters
+    ----------
+    estimator : EllipticalEstimator
+        A copy does the run. An online method takes each row once, in order. Any other is fitted
+        afresh to the rows so far, 16 times.
+    X : array of shape (rows, columns)
+    axes : pair of int
+        The two columns to draw.
+
+    Examples
+    --------
+    >>> from raolab.core import EllipticalEstimator
+    >>> plot = run_plot(EllipticalEstimator(), np.random.default_rng(0).normal(size=(200, 2)))
     """
     rows = np.asarray(X, float)
     if rows.ndim != 2 or len(set(axes) & set(range(rows.shape[1]))) != 2:

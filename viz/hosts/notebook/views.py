@@ -115,6 +115,7 @@ def live_view(
     -------
     LiveView
         Its param parameters `settings` and `quantities` follow the view. `settings` can be set.
+        `plot()` gives the figures that it shows.
 
     Examples
     --------

@@ -1,0 +1,236 @@
+"""Write python.md, commands.md and views.md from the docstrings, the help texts and the views.
+
+Run `python docs/reference/generate.py` after changing one of those. A test fails until you do.
+"""
+
+import argparse
+import inspect
+import re
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from textwrap import dedent
+from typing import Any
+
+from raolab.viz.cli import make_parser
+from raolab.viz.course.catalogue import described
+from raolab.viz.runtime.view import all_views
+
+NOTICE = "<!-- generate.py writes this page. Edit the source, and run that script. -->"
+
+#: Each section's names, from `raolab` on, with the members to show after a colon.
+PYTHON = {
+    "Normal distributions": [
+        "core.distance",
+        "core.geodesic",
+        "core.log_map",
+        "core.exp_map",
+        "core.RiemannianGaussian: fit logpdf radius rvs",
+    ],
+    "Other families": [
+        "core.family",
+        "core.Family: fit logpdf rvs fisher distance mean kl divergence geodesic log exp transport "
+        "curvature flat shaped",
+        "core.families.kinds.exponential.ExponentialFamily: natural expectation from_natural "
+        "from_expectation potential dual_potential",
+        "core.Manifold",
+        "core.Chart",
+    ],
+    "Populations": [
+        "core.fit_table",
+        "core.TableModel: predictions posteriors parameters cross_validate",
+        "core.DistributionClassifier: fit",
+        "core.PopulationClassifier: points",
+        "core.summarise",
+        "core.cluster",
+        "core.populations.clustering.Clustering",
+    ],
+    "Reading tables": [
+        "core.Recipe",
+        "core.ReadOptions",
+        "core.io.tables.read_table",
+        "core.io.recipe.propose",
+        "core.io.recipe.complete",
+        "core.io.grouping.build_populations",
+        "core.InputError",
+        "core.io.options.AmbiguousError",
+    ],
+    "Heavy tails and mixtures": [
+        "core.MGGD: logpdf rvs covariance squared_radii radial_cdf radial_ppf",
+        "core.StudentT",
+        "core.EllipticalEstimator: fit partial_fit score_samples score sample",
+        "core.EllipticalMixture",
+    ],
+    "Pictures": [
+        "core.segment",
+        "core.imaging.segmentation.Stroke",
+        "core.imaging.segmentation.Features: of",
+        "core.imaging.segmentation.run_segmentation",
+        "core.transfer_colour",
+        "core.imaging.transfer.fit_transfer",
+        "core.imaging.transfer.score",
+    ],
+    "Notebooks": [
+        "viz.explore",
+        "viz.live_view",
+        "viz.view_plot",
+        "viz.live_page",
+        "viz.classifier_plot",
+        "viz.run_plot",
+    ],
+}
+#: The ends of the names of classes that users get from raolab, and do not construct.
+NOT_CALLED = ("Family", "Manifold", "Chart", "TableModel", "Clustering", "Error", "Features")
+
+
+def one_line(text: str) -> str:
+    """Running text, in which Markdown finds no tag and no emphasis outside the backticks."""
+    parts = " ".join(text.split()).split("`")
+    parts[::2] = [re.sub(r"([<*])", r"\\\1", part) for part in parts[::2]]
+    return "`".join(parts)
+
+
+def signature(name: str, function: Any) -> str:
+    """A call with its plain defaults. Annotations print differently in each Python, so they go."""
+    shown = []
+    for each in inspect.signature(function).parameters.values():
+        default = each.default
+        if default is not each.empty and not isinstance(default, str | int | float | tuple | None):
+            default = ...
+        shown.append(each.replace(annotation=each.empty, default=default))
+    call = inspect.Signature([each for each in shown if each.name != "self"])
+    return name + str(call).replace("Ellipsis", "...").replace("'", '"')
+
+
+def docstring(text: str) -> Iterator[str]:
+    """The Markdown blocks of a NumPy-style docstring."""
+    summary, *sections = re.split(r"^(\w+)\n-+\n", inspect.cleandoc(text), flags=re.MULTILINE)
+    yield from map(one_line, summary.strip().split("\n\n"))
+    for title, body in zip(sections[::2], map(str.strip, sections[1::2]), strict=True):
+        if title == "Examples":
+            yield f"```pycon\n{body}\n```"
+        elif title == "References":
+            yield f"Source: {one_line(body)}"
+        else:
+            entries = [entry.partition("\n") for entry in re.split(r"\n(?=\S)", body)]
+            if title != "Parameters":
+                yield f"{title}:"
+            yield "\n".join(field(head, dedent(rest)) for head, _, rest in entries)
+
+
+def field(head: str, description: str) -> str:
+    """A parameter, attribute or result as an item of a list, with any list of its own."""
+    name, _, kind = head.partition(" : ")
+    first, *items = map(one_line, re.split(r"^- ", description, flags=re.MULTILINE))
+    line = f"- `{name}`" + (f" ({one_line(re.sub('[{}]', '', kind))})" if kind else "")
+    return "\n  - ".join([f"{line}: {first}" if first else line, *items])
+
+
+def member(subject: type, name: str) -> str:
+    value = getattr(subject, name)
+    call = signature(name, value) if callable(value) else name
+    summary = docstring(value.__doc__ or "")
+    text = "".join(f"\n{block}" if block.startswith("- ") else f" {block}" for block in summary)
+    return f"- `{call}`:{text}".replace("\n", "\n  ").rstrip(": ")
+
+
+def python() -> Iterator[str]:
+    yield "# Python"
+    yield (
+        "The examples assume `import numpy as np`, `import pandas as pd` and the names on this "
+        "page. [The index](../README.md#words-that-the-manual-uses) explains the terms and units."
+    )
+    yield ", ".join(f"[{title}](#{title.lower().replace(' ', '-')})" for title in PYTHON)
+    for title, entries in PYTHON.items():
+        yield f"## {title}"
+        for entry in entries:
+            path, _, members = entry.partition(":")
+            module, _, name = f"raolab.{path}".rpartition(".")
+            subject = getattr(import_module(module), name)
+            yield f"### {name}"
+            yield f"`{module}.{name if name.endswith(NOT_CALLED) else signature(name, subject)}`"
+            yield from docstring(subject.__doc__)
+            if members:
+                yield "Members:"
+                yield "\n".join(member(subject, each) for each in members.split())
+
+
+def option(action: argparse.Action) -> str:
+    value = action.metavar or "|".join(action.choices or ()) or action.dest.upper()
+    value = " ".join(value) if isinstance(value, tuple) else value
+    forms = {0: "", "+": f"{value}…", "*": f"[{value}…]", "?": f"[{value}]"}
+    words = f"{', '.join(action.option_strings)} {forms.get(action.nargs, value)}".strip()
+    line = f"- `{words}`" + (" (required)" if action.required and action.option_strings else "")
+    return f"{line}: {one_line(action.help % vars(action))}" if action.help else line
+
+
+def command(
+    parser: argparse.ArgumentParser, name: str, summary: str, seen: dict[str, str]
+) -> Iterator[str]:
+    """A command, and then its subcommands. A group of options that they share stands once."""
+    yield f"## {name}"
+    yield one_line(parser.description or f"{summary.capitalize()}.")
+    children, plain, groups = [], [], []
+    # argparse has no public way to list what a parser holds.
+    for group in parser._action_groups:
+        lines = []
+        for action in group._group_actions:
+            if isinstance(action, argparse._SubParsersAction):
+                children += [(action.choices[x.dest], x) for x in action._choices_actions]
+            elif action.dest != "help":
+                lines.append(option(action))
+        if group in (parser._positionals, parser._optionals):
+            plain += lines
+        elif lines:
+            groups.append((group.title.capitalize(), "\n".join(lines)))
+    yield "\n".join(plain)
+    for title, text in groups:
+        if (first := seen.setdefault(text, name)) == name:
+            yield f"{title}:\n\n{text}"
+        else:
+            yield f"{title}: as for [{first}](#{first.replace(' ', '-')})."
+    yield from map(one_line, (parser.epilog or "").splitlines())
+    for child, choice in children:
+        yield from command(child, f"{name} {choice.dest}", choice.help, seen)
+
+
+def commands() -> Iterator[str]:
+    yield "# Commands"
+    yield (
+        "An error ends a command with a message and a non-zero status. No command overwrites its "
+        "input, and an output replaces an earlier one only once it is whole."
+    )
+    yield from command(make_parser(), "raolab", "", {})
+
+
+def views() -> Iterator[str]:
+    yield "# Views"
+    yield (
+        "A view is a live figure that [a lesson](../how-to/write-a-course.md#add-a-live-figure) or "
+        "[a notebook](../how-to/notebooks.md) can show. `raolab course views NAME` also lists its "
+        "controls, readouts and settings. `raolab course views` adds the figures of the built-in "
+        "lessons, whose names start with `learn.`."
+    )
+    lines = []
+    for name, kind in all_views().items():
+        if kind.tab and kind.__module__.startswith("raolab."):
+            parts = {
+                "Figures": (view := kind()).offers("figure"),
+                "Live values": view.quantities(),
+                "Files": described(name).get("files"),
+            }
+            lists = (f"{title}: `{'`, `'.join(each)}`." for title, each in parts.items() if each)
+            lines.append(f"- **{name}**. {' '.join(lists)}")
+    yield "\n".join(lines)
+
+
+def pages() -> Iterator[tuple[Path, str]]:
+    """Each generated page, and its text."""
+    for blocks in (python, commands, views):
+        text = "\n\n".join([NOTICE, *filter(None, blocks())])
+        yield Path(__file__).with_name(f"{blocks.__name__}.md"), f"{text}\n"
+
+
+if __name__ == "__main__":
+    for path, text in pages():
+        path.write_text(text, encoding="utf-8", newline="\n")
