@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from raolab.core.populations.distribution_classifier import (
         DistributionClassifier as DistributionClassifier,
     )
+    from raolab.core.populations.drift.changes import change_points as change_points
     from raolab.core.populations.summaries import summarise as summarise
     from raolab.core.populations.table_model import TableModel as TableModel
     from raolab.core.populations.table_model import fit_table as fit_table
@@ -48,6 +49,7 @@ _HOMES = {
     "populations.classifier": ("PopulationClassifier",),
     "populations.clustering": ("cluster",),
     "populations.distribution_classifier": ("DistributionClassifier",),
+    "populations.drift.changes": ("change_points",),
     "populations.summaries": ("summarise",),
     "populations.table_model": ("TableModel", "fit_table"),
 }

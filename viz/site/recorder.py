@@ -50,13 +50,13 @@ def _needs_scikit_learn(embed: Embed) -> bool:
 
 
 def needs_recording(embed: Embed) -> bool:
-    """The Data views are not among them, since they can run on a reduced table."""
+    """Of the Data views only Time is among them, since the others run on a reduced table."""
     topic = embed.view.partition(".")[0]
     source = embed.set["source"].value if "source" in embed.set else None
     fits_rows = "table" in embed.files or source in ("table", "Penguins, or yours")
     return (
         topic in _PICTURE_TOPICS
-        or embed.view == "estimate.table"
+        or embed.view in ("estimate.table", "data.time")
         or (topic == "mixtures" and fits_rows)
         or _needs_scikit_learn(embed)
     )
@@ -146,7 +146,9 @@ class Recorder:
                     figure = replace(figure, captions=list(map(self._frozen, figure.captions)))
                 if isinstance(figure.content, Matrix):
                     figure = replace(figure, content=deaf(figure.content))
-                return replace(figure, hint="", player=None)
+                # The recording's one player goes to the figure that had the view's.
+                hidden = figure.hidden if figure.player else (*figure.hidden, "player")
+                return replace(figure, hint="", player=None, hidden=hidden)
             case Group():
                 return replace(block, children=list(map(self._frozen, block.children)))
             case Plot():
