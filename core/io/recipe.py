@@ -1,4 +1,16 @@
-"""Proposes the recipe that turns a table into populations."""
+"""Proposes the recipe that turns a table into populations.
+
+The proposal comes from the columns' content and names:
+
+- A summary needs names that say so, as `mean` and `sd` do. A standard error is no sd.
+- Numbered columns are read across only if they are named as readings are (`Sample 1`), or the
+  rows as sets are (`Batch`, `Lot`, `Subgroup`).
+- Counts need a name for each row. The numbers add up to 1 or 100, or are whole and either keep
+  their total, have a `Total` column, or scatter by over 30 % of their mean.
+- Row numbers and counters within a batch are passed over. Text is taken for values only if the
+  table measures no number.
+- Wide tables of positive series that wander, as prices do, get log returns.
+"""
 
 from collections import Counter
 from dataclasses import replace

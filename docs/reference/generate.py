@@ -44,6 +44,7 @@ PYTHON = {
         "core.summarise",
         "core.cluster",
         "core.populations.clustering.Clustering",
+        "core.change_points",
     ],
     "Reading tables": [
         "core.Recipe",
@@ -208,19 +209,16 @@ def views() -> Iterator[str]:
     yield (
         "A view is a live figure that [a lesson](../how-to/write-a-course.md#add-a-live-figure) or "
         "[a notebook](../how-to/notebooks.md) can show. `raolab course views NAME` also lists its "
-        "controls, readouts and settings. `raolab course views` adds the figures of the built-in "
+        "controls, live values and settings. `raolab course views` adds the figures of the built-in "
         "lessons, whose names start with `learn.`."
     )
     lines = []
     for name, kind in all_views().items():
         if kind.tab and kind.__module__.startswith("raolab."):
-            parts = {
-                "Figures": (view := kind()).offers("figure"),
-                "Live values": view.quantities(),
-                "Files": described(name).get("files"),
-            }
-            lists = (f"{title}: `{'`, `'.join(each)}`." for title, each in parts.items() if each)
-            lines.append(f"- **{name}**. {' '.join(lists)}")
+            offers = described(name)
+            figures = [part for part in offers["show"] if part.startswith("figures")]
+            files = [f"files: {', '.join(offers['files'])}"] if "files" in offers else []
+            lines.append(f"- `{name}` ({'; '.join(figures + files) or 'no figures'})")
     yield "\n".join(lines)
 
 

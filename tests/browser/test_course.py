@@ -12,7 +12,7 @@ from raolab.viz.cli import main
 from support.app import running_app
 from support.courses import write
 
-MANUAL = (Path(__file__).parents[2] / "docs/courses.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/how-to/write-a-course.md").read_text("utf-8")
 FRONT, PAIR, TABLE, EXERCISES = (
     text for _, text in re.findall(r"^(````?)markdown\n(.*?)^\1$", MANUAL, re.S | re.M)
 )

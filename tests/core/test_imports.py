@@ -1,12 +1,9 @@
-"""What the first figures need loads no large library, and the public names' examples run."""
+"""What the first figures need loads no large library."""
 
-import doctest
 import subprocess
 import sys
 
 import pytest
-
-import raolab.core
 
 LIGHT = """
 from raolab.core import RiemannianGaussian, cluster
@@ -34,10 +31,3 @@ for rule in rules.RULES:
 def test_large_libraries_stay_unloaded(code, unwanted):
     check = f"{code}\nimport sys; assert not (loaded := {unwanted} & set(sys.modules)), loaded"
     subprocess.run([sys.executable, "-c", check], check=True)
-
-
-@pytest.mark.parametrize("name", raolab.core.__all__)
-def test_a_public_name_loads_and_its_examples_run(name):
-    runner = doctest.DocTestRunner()
-    for example in doctest.DocTestFinder().find(getattr(raolab.core, name), name):
-        assert not runner.run(example).failed

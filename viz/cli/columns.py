@@ -19,21 +19,23 @@ def add_column_options(parser: argparse.ArgumentParser) -> None:
     columns.add_argument(
         "--shape",
         choices=get_args(Shape),
-        help="a row is a measurement; a column is a population; a row is a population, "
-        "as its readings, as their mean and sd, or as counts of categories",
+        help="long: a row is a measurement; wide: a column is a population; "
+        "the others: a row is a population",
     )
     for flag, field, text in (
         (
             "--value",
             "values",
-            "the bands; if wide, the populations; else the readings or the means",
+            "the columns of measurements; in a summary, the means",
         ),
         ("--population", "population", "what tells populations apart"),
         ("--sd", "sds", "in a summary, the standard deviation of each mean"),
         ("--n", "sizes", "in a summary, the sizes"),
     ):
         columns.add_argument(flag, dest=field, nargs="+", action="extend", metavar="COL", help=text)
-    columns.add_argument("--sd-divisor", choices=("n-1", "n"), help="default: n-1")
+    columns.add_argument(
+        "--sd-divisor", choices=("n-1", "n"), help="of a summary's sd; default: n-1"
+    )
     labels = columns.add_mutually_exclusive_group()
     labels.add_argument("--label", metavar="COL", help="each population's class")
     labels.add_argument(
@@ -47,7 +49,7 @@ def add_column_options(parser: argparse.ArgumentParser) -> None:
     )
     columns.add_argument("--date", metavar="COL", help="orders the rows and the folds")
     cuts = columns.add_mutually_exclusive_group()
-    cuts.add_argument("--period", choices=get_args(Period), help="a population for each")
+    cuts.add_argument("--period", choices=get_args(Period), help="make a population of each period")
     cuts.add_argument("--window", type=int, metavar="N", help="a population for every N rows")
     columns.add_argument("--transform", choices=get_args(Transform))
     columns.add_argument(

@@ -45,7 +45,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="periods' names, or dates such as 2008-10; default: the first half, up to 30 periods",
     )
     chart.add_argument(
-        "--false-alarms", type=rate, default=0.01, metavar="RATE", help="a period; default: 0.01"
+        "--false-alarms",
+        type=rate,
+        default=0.01,
+        metavar="RATE",
+        help="how often a steady period may raise an alarm; default: 0.01",
     )
     chart.add_argument(
         "--new",
@@ -59,6 +63,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     results = parser.add_argument_group("results")
     results.add_argument("-o", "--output", type=Path, metavar="CSV", help="a row for each period")
     results.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.epilog = (
+        "With --json, `bands`, `columns`, `false_alarms` and `notes` say what was used.\n"
+        "Each of the `series` has its `name`, number of `periods`, `baseline`, `limit`, "
+        "`changes`, `alarms` and any `note`.\n"
+        "A change or an alarm has its `index` from 0, its `period`, a `sentence`, and `what`: a "
+        "list of `aspect`, `part`, `bands`, `before` and `after`. An alarm also has its "
+        "`distance`, and whether it is `new`."
+    )
 
 
 def run(options: argparse.Namespace) -> None:

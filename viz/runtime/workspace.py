@@ -1,6 +1,18 @@
 """A browser tab's work on all pages, and the forms in which it is stored.
 
-docs/reference/files.md gives the formats of links and of workspace files.
+Links and workspace files are at version 2, and those of version 1 are upgraded as they open. Both
+hold pages. A page is a JSON object of its fields, by their dotted names. A missing field keeps its
+default, and an unknown one is ignored. "$cameras" holds each moved camera's left, right, bottom and
+top, and "$without-files" marks a link that leaves files out.
+
+A link is `/<page>#v2=`, and then the page, compressed by zlib and in URL-safe Base64 without
+padding. It may have 5 MB unpacked. Of a course it holds one lesson.
+
+A workspace is a ZIP file of up to 2 GB. Its `workspace.json` is
+`{"format": 2, "page": …, "pages": {…}}`, in which `{"$file": "files/0", "name": …}` stands for that
+entry: one of the user's files, byte for byte.
+
+Nothing in either format is run, and no name in it is used as a path.
 """
 
 import base64

@@ -1,20 +1,16 @@
 """Views in a lecturer's lessons."""
 
-import re
 import shutil
-from pathlib import Path
 
 import pytest
 
 from raolab.assets import ROOT
-from raolab.viz.course.catalogue import described
 from raolab.viz.runtime.view import all_views
 from support.courses import PAIR, mistakes, said, student, write
 from support.monkey import run_monkey
 from support.shared import complaint, link, shared
 from support.tables import batches
 
-MANUAL = (Path(__file__).parents[3] / "docs/courses.md").read_text("utf-8")
 TABS = [name for name, view in all_views().items() if view.tab and "raolab" in view.__module__]
 
 
@@ -39,9 +35,6 @@ def test_every_view_of_a_page_shows_all_its_parts_in_a_lesson(tmp_path, name):
     table = "table: t.csv" if name.startswith("data") else ""
     write(tmp_path, a=f"```view {name}\nshow: [{', '.join(view.roles())}]\n{table}\n```")
     assert mistakes(tmp_path) == []
-    (row,) = re.findall(rf"^\| `{name}` \|(.*)\|(.*)\|.*\|$", MANUAL, re.M)
-    assert re.findall(r"`(\w+)`", row[0]) == view.offers("figure")
-    assert set(re.findall(r"`(\w+)`", row[1])) <= set(described(name)["live values"][0].split(", "))
 
 
 def test_one_view_stands_twice_with_a_state_for_each(tmp_path):

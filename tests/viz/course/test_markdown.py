@@ -13,7 +13,7 @@ from raolab.viz.course.folder import CourseFolder
 from raolab.viz.course.script import Passage
 from support.courses import PAIR, mistakes, said, student, write
 
-MANUAL = (Path(__file__).parents[3] / "docs/courses.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/how-to/write-a-course.md").read_text("utf-8")
 
 
 def html_of(folder):
