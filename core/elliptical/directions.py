@@ -1,6 +1,17 @@
 """Directions that raise the likelihood, and the safeguarded move along one.
 
 A stochastic estimator is one of these directions and a step rule: see `step_rules` for examples.
+
+With WᵀW = Σ⁻¹, a move (g, V, Δb) leads to μ + W⁻¹g, W⁻¹ exp(V) W⁻ᵀ and β exp(Δb). In the constants
+of `families.Information`, its squared Fisher length is
+
+    I_μ |g|² + I_1 tr(V²) + I_2 (tr V)² + I_b Δb² + 2 C Δb tr V / m
+
+The published direction drops the term in C. Ours keeps it, by holding Ω = exp(φ(β)) Σ still while β
+moves, where dφ/d ln β = C/I_s.
+
+The published order moves μ, Σ and β in turn on the same samples. At the high gains that its rate
+needs, this drives an MGGD's β far too high while a/n is large.
 """
 
 from abc import ABC, abstractmethod

@@ -168,6 +168,13 @@ def squared_distance(
     """d_F² (ours) or the published component-wise d², with constants taken at the reference.
 
     The two agree when β is known.
+
+    With ℓ the logarithms of the eigenvalues of Σ*⁻¹Σ, where * marks the reference,
+
+        d² = I_μ (μ − μ*)ᵀ Σ*⁻¹ (μ − μ*) + I_1 ∑ ℓ² + I_2 (∑ ℓ)² + I_b ln²(β/β*)
+
+    We add Σ*⁻¹ to the published first term, which would otherwise depend on the data's units. d_F²
+    puts Ω for Σ and J for I_b. Both measure small errors, and neither is symmetric.
     """
     family, m = model.family, model.dimension
     information = family.information(reference.beta, m)

@@ -1,6 +1,9 @@
 """Estimators that see all the samples at once: moments, the fixed point (FP) and offline CIG.
 
 The iterative ones yield their start, and then the state after each iteration.
+
+The likelihood can have several maxima in μ for an MGGD with β < ½ or a Student-t with β < 1. A row
+some 10¹⁵ deviations out makes an MGGD collapse.
 """
 
 from collections.abc import Callable, Iterator

@@ -92,7 +92,11 @@ def _most_repeats(rows: Floats) -> int:
 
 
 def _heaps(values: Floats, counts: Indices, *, alone: bool) -> Mask:
-    """The values whose counts are significantly above what their neighbours' counts predict."""
+    """The values whose counts are significantly above what their neighbours' counts predict.
+
+    A value's neighbours are the next two on each side. Its count is tested against a Poisson law,
+    so among values that do not repeat it takes seven rows to make a heap.
+    """
     heaps = np.zeros(len(values), dtype=bool)
     common = np.flatnonzero(counts >= max(_FEWEST_TIES, _MASS_SHARE * counts.sum()))
     if not len(common):

@@ -42,7 +42,11 @@ class _Rays:
 
 
 def log_normaliser(variances: Floats) -> Floats:
-    """log Z(Γ)."""
+    """log Z(Γ).
+
+    Z(Γ) is √(λ₁λ₂) times the mean over ψ of Z(s)/s². The integrand is smooth and periodic, so the
+    trapezoid rule needs few nodes.
+    """
     return np.asarray(_Rays(variances).log_mean_height + 0.5 * np.log(variances).sum(axis=-1))
 
 

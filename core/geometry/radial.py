@@ -65,7 +65,11 @@ def _flat_exponent(radius: Floats, gamma: Floats) -> Floats:
 
 
 def mass_beyond(radius: ArrayLike, gamma: ArrayLike) -> Floats:
-    """P(r > radius), with its digits kept far into the tail."""
+    """P(r > radius), with its digits kept far into the tail.
+
+    It is [Φ(γ − radius/γ) − Φ(−γ − radius/γ)] / erf(γ/√2), where Φ is the normal distribution
+    function.
+    """
     radius, gamma = _floats(radius), _floats(gamma)
     curved = (ndtr(gamma - radius / gamma) - ndtr(-gamma - radius / gamma)) / erf(gamma / SQRT2)
     return np.where(gamma < _FLAT_GAMMA, np.exp(_flat_exponent(radius, gamma)), curved).clip(0, 1)

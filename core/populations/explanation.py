@@ -1,7 +1,7 @@
 """What tells classes apart: the aspects in which they differ, ranked on held-out populations.
 
 An aspect counts only if it passes a test that allows for groups, for unequal sizes and for the
-number of aspects tried. docs/why.md gives the method.
+number of aspects tried. docs/methods/why.md gives the method.
 """
 
 from dataclasses import dataclass, replace

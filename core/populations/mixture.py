@@ -132,6 +132,9 @@ def select_mixture(
     """The mixture of lowest BIC among those of the given sizes, and the BIC of each size.
 
     A size above the number of different populations is left out.
+
+    Only the winner and the next smaller size are run to the end, so the BIC of any other size may
+    lie a little above its optimum.
     """
     centres, mean_squares = FrechetMean(points).centre_of_mass()
     # A band that never changes holds no information, and must not count as parameters.

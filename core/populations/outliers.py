@@ -3,6 +3,9 @@
 Each class maps its populations to residuals of shape (populations, bands, 2) that are about
 normal. Hotelling's predictive law gives a p-value in each band, and Simes's rule joins the bands.
 Bands whose rows are skewed or heavy-tailed get a longer tail, which is learnt from the table.
+
+A table of summaries has no rows to show a heavy tail, so its sds must. Several populations whose sd
+truly jumps can then pass for such a tail, and only the grossest of them are found.
 """
 
 from dataclasses import dataclass
@@ -94,7 +97,11 @@ class NormalSample:
         )
 
     def p_values(self, vectors: Floats, borrowed_variance: Floats | float = np.inf) -> Floats:
-        """Hotelling's exact predictive law, which in a plane has a closed form."""
+        """Hotelling's exact predictive law, which in a plane has a closed form.
+
+        For K vectors of mean m and scatter matrix S, a new vector v has the p-value (1 + K/(K +
+        1)·(v − m)ᵀS⁻¹(v − m))^(−(K − 2)/2).
+        """
         xx, xy, yy = np.moveaxis(self.scatter, -1, 0)
         x, y = np.moveaxis(vectors - self.mean, -1, 0)
         varies = xx + yy > NO_SPREAD * self.count

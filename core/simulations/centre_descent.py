@@ -1,4 +1,9 @@
-"""The paper's constant-step descent to the centre of mass, recorded beside the default."""
+"""The paper's constant-step descent to the centre of mass, recorded beside the default.
+
+The descent can settle only if its step λ is below 2 over the largest eigenvalue of the Hessian of
+½·mean d² at the centre. That limit falls as the points spread. Above it the descent oscillates, and
+from λ = 2 it diverges.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,6 +1,9 @@
 """Choose the hue guard's slope on a folder of photographs that no benchmark reports.
 
 PYTHONPATH=tests python tests/benchmarks/tune_hue_guard.py FOLDER
+
+Of the slopes that make no more false edges than one law does, the one with the nearest palette
+wins. MKL is no use as that bar, since even the unguarded map passes it.
 """
 
 import sys

@@ -324,7 +324,11 @@ def _with_ridge(model: Model, before: Estimate, after: Estimate, ridge: float) -
 
 
 class MixtureDirection(SearchDirection[Posterior]):
-    """The roots of the weights follow a great circle, and each component its own direction."""
+    """The roots of the weights follow a great circle, and each component its own direction.
+
+    With r the roots and R the responsibilities, the circle starts along ½(⟨R⟩/r − r). Our natural
+    gradient averages a component's scores with the weights R/w, and the published one with R.
+    """
 
     def __init__(self, start: Posterior, gradient: Gradient, ridge: float = 0.0) -> None:
         self.start, self.batch_size, self._ridge = start, len(start.scores.samples), ridge

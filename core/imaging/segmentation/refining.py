@@ -144,6 +144,8 @@ def merge_pair(
     """Joins the two classes that lose least likelihood for the border that they save.
 
     Two claimed classes are never joined: if their owner is the same, each keeps its own model.
+
+    A class S costs ½·|S|·ln det C, where C is the covariance of its cells' features plus a ridge.
     """
     # The other cells make one more class, which is then dropped.
     count = len(owners)

@@ -1,6 +1,10 @@
 """One population seen on several manifolds, each through flat coordinates.
 
 No coordinate depends on the order of a population's rows, or on a channel's unit or origin.
+
+A histogram has 2√n bins at the pooled quantiles, for the median size n. The joint histogram counts
+rows in soft cells of all channels together, and the joint shape does so after each population is
+standardised. Every spread has a floor, so a constant channel has coordinates too.
 """
 
 from dataclasses import dataclass

@@ -2,6 +2,12 @@
 
 With σ₀² = β/α and s = ln(σ₀²/σ²), its density with respect to hyperbolic area peaks at
 (μ₀, σ₀), and its logarithm falls from there by α·(eˢ − 1 − s) + κ·(μ − μ₀)²/2σ².
+
+The fit is by maximum likelihood over a class's K populations. μ₀ is the mean of the μᵢ with the
+weights 1/σᵢ², and κ = K/Σ((μᵢ − μ₀)²/σᵢ²). α and β are the shape and rate of a gamma law fitted to
+the 1/σᵢ². Shrinkage acts on 1/κ and on ln α − ψ(α).
+
+The usual density in (μ, σ²) differs by the factor 2√2·σ³, which all classes share.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""The rule for bands that depend on each other: one Student-t over all their log maps."""
+"""The rule for bands that depend on each other: one Student-t over all their log maps.
+
+The density of the joined log maps is multiplied by r/sinh r for each band's distance r. That makes
+it a density with respect to hyperbolic area, as the other rules' are.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -114,7 +118,13 @@ def student_log_density(whitener: Floats, vectors: Floats) -> Floats:
 
 
 def class_scatters(vectors: Floats, counts: Indices, shrinkage: Shrinkage) -> Floats:
-    """Each class's Σ, from vectors sorted by class."""
+    """Each class's Σ, from vectors sorted by class.
+
+    A class's scale is its mean square of v, whitened by the pool of vvᵀ over all classes. The
+    vectors are divided by the roots of their scales and pooled again, so that a wide class does not
+    decide the common shape. Σ is a quarter of the class's own mean vvᵀ, plus three quarters of its
+    scale times that second pool. `shrinkage` acts on the scales.
+    """
     # Where no class has a spread, any common value gives the same decisions.
     varies = (vectors**2).max(axis=0) >= NO_SPREAD
     scatters = np.tile(np.diag(1.0 - varies), (len(counts), 1, 1))
