@@ -99,8 +99,8 @@ class NormalSample:
     def p_values(self, vectors: Floats, borrowed_variance: Floats | float = np.inf) -> Floats:
         """Hotelling's exact predictive law, which in a plane has a closed form.
 
-        For K vectors of mean m and scatter matrix S, a new vector v has the p-value (1 + K/(K +
-        1)·(v − m)ᵀS⁻¹(v − m))^(−(K − 2)/2).
+        For K vectors of mean m and scatter matrix S, a new vector v has the p-value
+        (1 + K/(K + 1)·(v − m)ᵀS⁻¹(v − m))^(−(K − 2)/2).
         """
         xx, xy, yy = np.moveaxis(self.scatter, -1, 0)
         x, y = np.moveaxis(vectors - self.mean, -1, 0)
