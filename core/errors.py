@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 
 class InputError(ValueError):
-    """Bad input. It is a `ValueError` whose message names the cause in the user's terms.
+    """A `ValueError` for bad input. Its message names the cause, and is shown as it is.
 
     Any other exception is a fault in raolab.
     """

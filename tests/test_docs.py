@@ -1,84 +1,122 @@
-"""The manual's examples run. Each page's Python examples share their names."""
+"""The manual's examples run, its links resolve, and its reference is up to date."""
 
+import doctest
 import re
+import runpy
 import shlex
-from itertools import pairwise, product
+from importlib import import_module
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 from urllib.request import ProxyHandler, build_opener
 
+import numpy as np
 import pandas as pd
 import pytest
+from markdown_it import MarkdownIt
+from mdit_py_plugins.anchors import anchors_plugin
 from PIL import Image
 
+import raolab.core
+import raolab.viz
 from raolab.assets import ROOT as SAMPLES
 from raolab.viz.cli import main, make_parser
 from support.app import running_app
 from support.tables import batches
 
 ROOT = Path(__file__).parents[1]
-EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
-SHELL = re.compile(r"^```sh\n(.*?)^```", re.DOTALL | re.MULTILINE)
-MANUAL = (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
-PAGES = [page for page in MANUAL if "```python" in page.read_text(encoding="utf-8")]
-#: For the capitals of a synopsis.
-STAND_INS = {
-    "N": "32",
-    "H": "127.0.0.1",
-    "K": "2",
-    "S": "0.5",
-    "COL": "weight",
-    "PATH": "TABLE",
-    "OUT": "out.png",
-    "EXPERIMENT": "colour",
-}
-METHODS = {"fit": "em", "segment": "kmeans", "transfer": "fixed-point"}
+MANUAL = (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
+MARKDOWN = MarkdownIt().enable("table").use(anchors_plugin, max_level=6)
+REFERENCE = ROOT / "docs/reference/python.md"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def tokens(page):
+    return MARKDOWN.parse(page.read_text("utf-8"))
+
+
+def examples(page, language):
+    return [each for each in tokens(page) if each.type == "fence" and each.info == language]
+
+
+def links(page):
+    """Where its links and pictures point."""
+    inline = (child for token in tokens(page) for child in token.children or ())
+    return [to for each in inline if (to := each.attrGet("href") or each.attrGet("src"))]
+
+
+@pytest.mark.parametrize("page", [*MANUAL, ROOT / "CHANGELOG.md"], ids=name_of)
+def test_links_resolve(page):
+    broken = []
+    for link in links(page):
+        if not (address := urlsplit(link)).scheme:
+            target = page.parent / unquote(address.path) if address.path else page
+            anchor = unquote(address.fragment)
+            if not target.exists() or (
+                anchor and anchor not in [each.attrGet("id") for each in tokens(target)]
+            ):
+                broken.append(link)
+    assert broken == []
+
+
+def test_the_index_lists_every_page_and_every_picture_is_shown():
+    def targets(page):
+        return {(page.parent / urlsplit(link).path).resolve() for link in links(page)}
+
+    index = ROOT / "docs/README.md"
+    assert set(MANUAL) - targets(index) == {index}
+    assert set(ROOT.glob("docs/images/*")) <= set().union(*map(targets, MANUAL))
+
+
+def test_the_reference_is_up_to_date():
+    for path, text in runpy.run_path(REFERENCE.with_name("generate.py"))["pages"]():
+        assert path.read_text("utf-8") == text, "Run: python docs/reference/generate.py"
+
+
+def test_the_reference_has_every_public_name_and_its_examples_run():
+    text = REFERENCE.read_text("utf-8")
+    homes = re.findall(r"^`(raolab[\w.]+)\.(\w+)", text, re.MULTILINE)
+    names = {name: getattr(import_module(module), name) for module, name in homes}
+    assert {*raolab.core.__all__, *raolab.viz.__all__} <= names.keys()
+    runner, parser = doctest.DocTestRunner(), doctest.DocTestParser()
+    for example in examples(REFERENCE, "pycon"):
+        scope = names | {"np": np, "pd": pd}
+        runner.run(parser.get_doctest(example.content, scope, "", REFERENCE, example.map[0] + 1))
+    assert (runner.failures, runner.tries) == (0, text.count(">>> "))
+
+
+@pytest.mark.parametrize("page", [page for page in MANUAL if examples(page, "python")], ids=name_of)
 def test_examples_run(page, tmp_path, monkeypatch):
+    """A page's examples share their names."""
     monkeypatch.chdir(tmp_path)
-    text = page.read_text(encoding="utf-8")
-    examples = list(EXAMPLE.finditer(text))
-    assert len(examples) == text.count("```python"), "an example is indented or left open"
     namespace = {"__name__": "__main__"}
-    for example in examples:
+    for example in examples(page, "python"):
         # Blank lines make a traceback point at the page's own line.
-        source = "\n" * text.count("\n", 0, example.start(1)) + example[1]
-        exec(compile(source, page, "exec"), namespace)
+        exec(compile("\n" * (example.map[0] + 1) + example.content, page, "exec"), namespace)
 
 
-def shell_examples():
-    """Each `raolab` command, or synopsis of one, on a single line."""
+def commands():
+    """Each `raolab` command, on a single line."""
     for page in MANUAL:
-        for block in SHELL.findall(page.read_text(encoding="utf-8")):
-            for line in re.sub(r"\\?\n +", " ", block).splitlines():
+        for example in examples(page, "sh"):
+            for line in example.content.replace("\\\n", "").splitlines():
                 if line.startswith("raolab"):
-                    yield pytest.param(line.partition("#")[0].strip(), id=line[:40].strip())
-
-
-def readings(example):
-    """The command with every option, once for each alternative such as a|b."""
-    words = shlex.split(re.sub(r"[\[\]…]", "", example))[1:]
-    command = words[0] if words else ""
-    filled = STAND_INS | {"M": METHODS.get(command)}
-    for chosen in product(*(word.split("|") for word in words)):
-        pairs = pairwise(("", *chosen))
-        yield ["mixture" if flag == "--mode" else filled.get(word, word) for flag, word in pairs]
+                    yield shlex.join(shlex.split(line, comments=True))
 
 
 @pytest.fixture
 def named_files(tmp_path, monkeypatch):
     """The files that the examples name, small, in the working folder."""
     monkeypatch.chdir(tmp_path)
-    for folder in ("FOLDER", "vistex"):
-        Path(folder).mkdir()
-        for name in ("sand", "lawn"):
-            with Image.open(SAMPLES / "textures" / f"{name}.jpg") as texture:
-                texture.resize((128, 128)).save(f"{folder}/{name}.png")
-    for name, sample in (("IMAGE", "stream"), ("REFERENCE", "sunset")):
+    Path("my-textures").mkdir()
+    for name in ("sand", "lawn"):
+        with Image.open(SAMPLES / "textures" / f"{name}.jpg") as texture:
+            texture.resize((128, 128)).save(f"my-textures/{name}.png")
+    for name, sample in (("photo.png", "stream"), ("reference.png", "sunset")):
         with Image.open(SAMPLES / "photos" / f"{sample}.jpg") as photo:
-            photo.resize((96, 64)).save(name, "PNG")
-    batches(each=3).to_csv("TABLE", index=False)
+            photo.resize((96, 64)).save(name)
     names = {"weight": "acc_x", "noise": "acc_y", "batch": "recording", "class": "activity"}
     batches(each=5).rename(columns=names).to_csv("motions.csv", index=False)
     summary = batches().groupby(["class", "batch"])["weight"].agg(mean="mean", sd="std", n="size")
@@ -90,20 +128,25 @@ def named_files(tmp_path, monkeypatch):
     rates.to_csv("rates.csv", index=False)
 
 
-@pytest.mark.parametrize("example", list(shell_examples()))
-def test_commands_run(example, named_files, capsys):
-    command, *alternatives = readings(example)
-    for alternative in alternatives:
-        make_parser().parse_args(alternative)
+@pytest.mark.parametrize("line", sorted(set(commands())))
+def test_commands_run(line, named_files, capsys):
+    command = shlex.split(line)[1:]
     if command[:1] == ["publish"]:  # tests/browser/test_site.py runs it.
-        assert make_parser().parse_args(command).output == Path("SITE")
+        assert make_parser().parse_args(command).output == Path("site")
         return
-    if "COURSE" in command and "new" not in command:
-        main(["course", "new", "COURSE"])
-    if command[:1] in ([], ["open"], ["--course"]):
-        words = (str(Path(w).resolve()) if w in ("TABLE", "COURSE") else w for w in command)
+    if "my-course" in command and "new" not in command:
+        main(["course", "new", "my-course"])
+        capsys.readouterr()
+    if command[:1] in ([], ["--course"]):
+        words = (str(Path(word).resolve()) if Path(word).exists() else word for word in command)
         with running_app(*words) as app:
             assert b"raolab" in build_opener(ProxyHandler({})).open(app.url).read()
     else:
         main([*command, "--quick"] if command[0] == "reproduce" else command)
         assert capsys.readouterr().out
+
+
+def test_the_tutorial_edits_a_line_that_the_starter_course_has():
+    tutorial = (ROOT / "docs/tutorials/publish.md").read_text("utf-8")
+    name, line = re.search(r"Open `my-course/(.+?)` .* Replace `(.+?)`", tutorial).groups()
+    assert line in (SAMPLES / "starter" / name).read_text("utf-8")

@@ -251,9 +251,8 @@ def build_populations(
 
     Parameters
     ----------
-    table : Table
-    recipe : Recipe
-        As `complete` gives it.
+    table, recipe
+        As `read_table` and `complete` give them.
     label_optional : bool
         Whether the table may lack the recipe's label and group columns.
 

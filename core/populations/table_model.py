@@ -72,8 +72,8 @@ class TableModel:
     ) -> pd.DataFrame:
         """A row for each population of a further table, or else of the model's own.
 
-        It says who the population is, its predicted class with the probability, whether it is
-        odd, and what was measured. A further table has the same columns, and needs no labels.
+        Its columns are the population's keys, `predicted`, `probability`, `fitted_to`, `p_value`,
+        `fits_no_class`, `odd_for_its_class`, and each band's mean, sd (of divisor n) and n.
         """
         return self.report(*self._judged(table, reading))
 
@@ -87,6 +87,7 @@ class TableModel:
     def parameters(self) -> pd.DataFrame:
         """A row for each class and band, with lengths in the 2014 paper's scale.
 
+        For Fisher–Rao units, multiply γ by √2 and a dispersion or scatter matrix by 2.
         The rule `auto` has no parameters to list, so it gives the Riemannian rule's.
         """
         return reports.parameters(self.study)
@@ -147,7 +148,7 @@ def fit_table(
     false_alarms: float = 0.01,
     **columns: Any,
 ) -> TableModel:
-    """Form a table's populations and fit a model to them, as the Data page does.
+    """Form a table's populations and fit a `TableModel` to them, as the Data page does.
 
     Parameters
     ----------
@@ -163,10 +164,6 @@ def fit_table(
     **columns
         Some fields of `Recipe`, such as `values`, `population` and `label`.
         The others are proposed. With `label=None` it looks for clusters.
-
-    Returns
-    -------
-    TableModel
 
     Examples
     --------

@@ -110,9 +110,7 @@ def docstring(text: str) -> Iterator[str]:
     for title, body in zip(sections[::2], map(str.strip, sections[1::2]), strict=True):
         if title == "Examples":
             yield f"```pycon\n{body}\n```"
-        elif title == "References":
-            yield f"Source: {one_line(body)}"
-        else:
+        elif title != "References":  # The README cites them, once.
             entries = [entry.partition("\n") for entry in re.split(r"\n(?=\S)", body)]
             if title != "Parameters":
                 yield f"{title}:"
@@ -123,6 +121,8 @@ def field(head: str, description: str) -> str:
     """A parameter, attribute or result as an item of a list, with any list of its own."""
     name, _, kind = head.partition(" : ")
     first, *items = map(one_line, re.split(r"^- ", description, flags=re.MULTILINE))
+    if first:  # Beside a description, a plain type says no more than the signature does.
+        kind = re.sub(r"^(bool|int|float|str)?(, optional)?$|, optional$", "", kind)
     line = f"- `{name}`" + (f" ({one_line(re.sub('[{}]', '', kind))})" if kind else "")
     return "\n  - ".join([f"{line}: {first}" if first else line, *items])
 
@@ -150,6 +150,8 @@ def python() -> Iterator[str]:
             subject = getattr(import_module(module), name)
             yield f"### {name}"
             yield f"`{module}.{name if name.endswith(NOT_CALLED) else signature(name, subject)}`"
+            # A dataclass makes up a docstring, which differs in each Python.
+            assert not subject.__doc__.startswith(f"{name}("), f"{name} needs a docstring."
             yield from docstring(subject.__doc__)
             if members:
                 yield "Members:"
@@ -209,17 +211,18 @@ def views() -> Iterator[str]:
     yield (
         "A view is a live figure that [a lesson](../how-to/write-a-course.md#add-a-live-figure) or "
         "[a notebook](../how-to/notebooks.md) can show. `raolab course views NAME` also lists its "
-        "controls, live values and settings. `raolab course views` adds the figures of the built-in "
-        "lessons, whose names start with `learn.`."
+        "controls, readouts and settings, which can be live values too. `raolab course views` "
+        "adds the figures of the built-in lessons."
     )
-    lines = []
+    rows = ["| view | figures | live values | files |", "|---|---|---|---|"]
     for name, kind in all_views().items():
         if kind.tab and kind.__module__.startswith("raolab."):
-            offers = described(name)
-            figures = [part for part in offers["show"] if part.startswith("figures")]
-            files = [f"files: {', '.join(offers['files'])}"] if "files" in offers else []
-            lines.append(f"- `{name}` ({'; '.join(figures + files) or 'no figures'})")
-    yield "\n".join(lines)
+            offers, view = described(name), kind()
+            others = {*view.offers("readout"), *(line.partition(":")[0] for line in offers["set"])}
+            values = [x for x in offers["live values"][0].split(", ") if x not in others]
+            cells = [name], view.offers("figure"), values, offers.get("files", [])
+            rows.append(f"| {' | '.join(', '.join(f'`{x}`' for x in cell) for cell in cells)} |")
+    yield "\n".join(rows)
 
 
 def pages() -> Iterator[tuple[Path, str]]:

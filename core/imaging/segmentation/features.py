@@ -106,6 +106,8 @@ class FeatureGrid:
 
 @dataclass(frozen=True, eq=False)
 class Features:
+    """A picture's texture and colour, on a grid of cells."""
+
     grid: FeatureGrid
     #: (features, rows, columns): log-Gabor energies, then the channels, then their roughness.
     #: Of several bands, they are the principal axes of all the bands' features.

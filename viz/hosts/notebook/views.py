@@ -96,12 +96,10 @@ def live_view(
 ) -> LiveView:
     """Show one of the app's views as a Panel component, for a notebook or a dashboard.
 
-    `raolab course views` lists the views, and `raolab course views NAME` what one offers.
-
     Parameters
     ----------
     name : str
-        Such as "plane.two".
+        Such as "plane.two". `raolab course views` lists them.
     settings : dict
         Starting values, as under `set` in a lesson's view block.
     show : list of str
