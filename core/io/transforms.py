@@ -1,4 +1,8 @@
-"""Logarithms, differences and log returns. A log return is a difference of logarithms."""
+"""Logarithms, differences and log returns. A log return is a difference of logarithms.
+
+Differences follow the date column if there is one, and otherwise the file. They step over missing
+values and across the borders of periods and windows, but never from one series to another.
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,9 @@
-"""Folds of populations, none of which trains on the group or the time that it tests."""
+"""Folds of populations, none of which trains on the group or the time that it tests.
+
+Populations stay together if they share the group column's value, or are windows or periods of one
+of a class's several recordings. Other dated populations, and the windows of a class's only series,
+are split into contiguous blocks of time.
+"""
 
 from dataclasses import dataclass
 

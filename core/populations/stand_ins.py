@@ -1,6 +1,10 @@
 """Points that stand in where a band is constant or absent, so that no population is lost.
 
 The published rules and the clusters need a (μ, σ) in every band. No stand-in looks at a label.
+
+A constant population keeps its mean, and gets half of the band's least σ. One with no values in a
+band borrows the point of a near neighbour, judged by the other bands. A new file takes its
+stand-ins from the training file.
 """
 
 from dataclasses import replace
