@@ -94,7 +94,8 @@ class EllipticalEstimator(_StreamEstimator):
     family : {"mggd", "student-t"}
     method : {"auto", "moments", "fixed-point", "cig-offline", "cig-online", "sg"} or "cig-<rule>"
         "auto" reaches the maximum of the likelihood at any sample size. "cig-<rule>" is online CIG
-        with another step rule. With an offline method, `partial_fit` is online CIG.
+        with another step rule. CIG is the component-wise information gradient. With an offline
+        method, `partial_fit` is online CIG.
     mode : {"full", "cig"}
         Our exact natural gradient, or the published component-wise one.
     loc, beta : array of shape (m,) and float, optional
@@ -185,9 +186,9 @@ class EllipticalMixture(_StreamEstimator):
     mode : {"full", "cig"}
         As for `EllipticalEstimator`.
     start : {"auto", "trimmed", "kmeans", "random"}
-        "auto" is the trimmed start; for the method "auto", the best of three short pilot fits.
+        "auto" is the trimmed start. With the method "auto", it is the best of three pilot fits.
     passes : float, optional
-        Over the rows, for a stochastic method. By default there are more for fewer rows.
+        How often a stochastic method reads the rows. By default, fewer rows get more passes.
     random_state : int, Generator or None
         For the start, the shuffle, `sample`, and the noise that is added to rounded values.
 

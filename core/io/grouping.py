@@ -259,8 +259,6 @@ def build_populations(
     Examples
     --------
     >>> from importlib.resources import files
-    >>> from raolab.core.io.recipe import complete
-    >>> from raolab.core.io.tables import read_table
     >>> table = read_table(files("raolab.assets") / "tables/seattle-weather.csv")
     >>> recipe = complete(table, values=["temp_max"], population=["month"], label="season")
     >>> build_populations(table, recipe).points.shape

@@ -36,7 +36,7 @@ class PopulationClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
     shrinkage : "auto" or a number
         How many imaginary populations with the pooled spread join each class. 0 is plain
         maximum likelihood, as published.
-    priors : "equal", "frequency" or one probability a class
+    priors : "equal", "frequency" or a probability for each class
 
     Attributes
     ----------

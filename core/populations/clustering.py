@@ -59,7 +59,7 @@ class Clustering:
     posteriors : array of shape (populations, clusters)
     weights : array of shape (clusters,)
     rule : RiemannianRule
-        Each cluster as one G a band, with `centres` and `gammas`.
+        Each cluster as one G in each band, with `centres` and `gammas`.
     mixture : MixtureRule
         The clusters with all their components. Its scores plus the log weights give the posteriors.
     bic : dict

@@ -27,12 +27,12 @@ class DistributionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     This scikit-learn classifier is the rule `auto`. It blends classifiers that each see the
     populations on another manifold. The order of a population's rows does not matter.
 
-    X is a sequence of populations, each an array or DataFrame of rows × channels. They may differ
+    X is a sequence of populations, each an array or DataFrame of rows × bands. They may differ
     in size. NaN is a missing value, and a DataFrame's columns of text are categories.
 
     Parameters
     ----------
-    priors : "frequency", "equal" or one probability a class
+    priors : "frequency", "equal" or a probability for each class
     match_sizes : bool
         Where the classes' populations differ in size, thin them to like sizes, so that n cannot
         stand in for the class. Turn it off only if new populations will be sized in the same way.
@@ -51,7 +51,6 @@ class DistributionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
     Examples
     --------
-    >>> import numpy as np
     >>> rng = np.random.default_rng(0)
     >>> X = [*rng.normal(1, 1, (20, 200)), *rng.exponential(1, (20, 200))]
     >>> model = DistributionClassifier().fit(X, ["normal"] * 20 + ["skewed"] * 20)

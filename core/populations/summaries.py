@@ -109,13 +109,12 @@ def summarise(
     Returns
     -------
     DataFrame
-        A row a population, indexed by `by`, with `<value>_mean`, `<value>_sd` (of divisor n) and,
+        A row for each population, indexed by `by`, with `<value>_mean`, `<value>_sd` (of divisor n) and,
         if asked for, `<value>_n`. A population whose values do not vary is no point of the
         half-plane: it is left out, with a warning, and named in `attrs["left_out"]`.
 
     Examples
     --------
-    >>> import pandas as pd
     >>> table = pd.DataFrame({"batch": [1, 1, 2, 2], "x": [1, 3, 10, 14]})
     >>> summarise(table, "x", by="batch").to_numpy().tolist()
     [[2.0, 1.0], [12.0, 2.0]]

@@ -93,7 +93,7 @@ class TableModel:
         return reports.parameters(self.study)
 
     def cross_validate(self, *rules: str) -> pd.DataFrame:
-        """The held-out `accuracy`, its `spread` and the `calibration_error`, with a row a rule.
+        """The held-out `accuracy`, its `spread` and the `calibration_error`, for each rule.
 
         Name `rules` such as "riemannian" or "lda", or none for the model's own. All get the
         folds of the Validate tab, which `attrs["scheme"]` describes.

@@ -121,6 +121,7 @@ def field(head: str, description: str) -> str:
     """A parameter, attribute or result as an item of a list, with any list of its own."""
     name, _, kind = head.partition(" : ")
     first, *items = map(one_line, re.split(r"^- ", description, flags=re.MULTILINE))
+    kind = re.sub(r"array(_like|s)? of shape", "shape", kind)
     if first:  # Beside a description, a plain type says no more than the signature does.
         kind = re.sub(r"^(bool|int|float|str)?(, optional)?$|, optional$", "", kind)
     line = f"- `{name}`" + (f" ({one_line(re.sub('[{}]', '', kind))})" if kind else "")

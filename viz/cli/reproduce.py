@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--textures",
         type=existing,
         metavar="FOLDER",
-        help="an image a class, or a subfolder a class; default: the bundled samples",
+        help="as for raolab textures; default: the bundled samples",
     )
     parser.add_argument("--quick", action="store_true", help="make fewer runs, as a trial")
     parser.epilog = (

@@ -25,7 +25,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "on the same splits."
     )
     parser.add_argument(
-        "folder", type=existing, metavar="FOLDER", help="an image a class, or a subfolder a class"
+        "folder",
+        type=existing,
+        metavar="FOLDER",
+        help="with a picture or a subfolder for each class",
     )
     parser.add_argument(
         "--bank",

@@ -169,7 +169,7 @@ class Family(ABC):
     def rvs(
         self, point: ArrayLike, size: int | tuple[int, ...] | None = None, random_state: Seed = None
     ) -> Any:
-        """Draws of shape `size`, against which the points broadcast. By default, one a point."""
+        """Draws of shape `size`, against which the points broadcast. By default, one for each."""
         points, generator = self.flat(point), np.random.default_rng(random_state)
         wanted = np.atleast_1d(() if size is None else size)
         if wanted.size and (wanted.dtype.kind not in "iu" or wanted.ndim > 1 or wanted.min() < 0):

@@ -71,7 +71,7 @@ def change_points(populations: Sequence[ArrayLike]) -> list[int]:
     Parameters
     ----------
     populations : sequence of arrays or DataFrames
-        Each has shape (rows,) or (rows, channels). They may differ in size. NaN is a missing
+        Each has shape (rows,) or (rows, bands). They may differ in size. NaN is a missing
         value, and a DataFrame's columns of text are categories.
 
     Returns
@@ -81,7 +81,6 @@ def change_points(populations: Sequence[ArrayLike]) -> list[int]:
 
     Examples
     --------
-    >>> import numpy as np
     >>> rng = np.random.default_rng(0)
     >>> change_points([*rng.normal(1, 1, (30, 200)), *rng.exponential(1, (20, 200))])
     [30]
