@@ -109,9 +109,9 @@ def summarise(
     Returns
     -------
     DataFrame
-        A row for each population, indexed by `by`, with `<value>_mean`, `<value>_sd` (of divisor n) and,
-        if asked for, `<value>_n`. A population whose values do not vary is no point of the
-        half-plane: it is left out, with a warning, and named in `attrs["left_out"]`.
+        A row for each population, indexed by `by`, with `<value>_mean`, `<value>_sd` (of divisor n)
+        and, if asked for, `<value>_n`. A population whose values do not vary is left out, with a
+        warning, and named in `attrs["left_out"]`.
 
     Examples
     --------
