@@ -190,7 +190,7 @@ def _data(stored: Fields) -> Fields:
         # Every band was normal, and the stored indices count only the populations that vary.
         bands = Recipe(recipe.get("shape", "long"), tuple(recipe.get("values", ()))).band_columns
         former = {"families": dict.fromkeys(bands, "normal"), "drop_constant": True}
-        stored["recipe"] = recipe | former
+        stored["recipe"] = recipe | former | {"count": None}
     # A new file may lack these.
     optional = [recipe.get(role) for role in ("label", "date", "group")]
     for name, needed in (("table", columns + optional), ("new table", columns)):
