@@ -36,6 +36,7 @@ def add_column_options(parser: argparse.ArgumentParser) -> None:
     columns.add_argument(
         "--sd-divisor", choices=("n-1", "n"), help="of a summary's sd; default: n-1"
     )
+    columns.add_argument("--count", metavar="COL", help="how many times each row occurred")
     labels = columns.add_mutually_exclusive_group()
     labels.add_argument("--label", metavar="COL", help="each population's class")
     labels.add_argument(
