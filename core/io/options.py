@@ -131,6 +131,8 @@ class Recipe:
         A family for some bands, such as `{"rain": "gamma"}`.
     drop_constant : bool
         Leave out a population that is constant or has no values in some band.
+    count : str
+        In a long table, the column that says how many times each row occurred.
     """
 
     shape: Shape = "long"
@@ -148,7 +150,6 @@ class Recipe:
     group: str | None = None
     families: Mapping[str, str] = field(default_factory=dict, hash=False)
     drop_constant: bool = False
-    #: Long: the column that says how many times each row occurred, as in a frequency table.
     count: str | None = None
 
     @property

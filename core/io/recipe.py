@@ -7,6 +7,8 @@ The proposal comes from the columns' content and names:
   rows as sets are (`Batch`, `Lot`, `Subgroup`).
 - Counts need a name for each row. The numbers add up to 1 or 100, or are whole and either keep
   their total, have a `Total` column, or scatter by over 30 % of their mean.
+- A long table is a frequency table if its last column has a name such as `count`, `n` or `freq`,
+  the one before it holds the values, and no row repeats.
 - Row numbers and counters within a batch are passed over. Text is taken for values only if the
   table measures no number.
 - Wide tables of positive series that wander, as prices do, get log returns.

@@ -23,7 +23,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("image", type=existing, help=f"a {FORMAT_NAMES}")
     parser.add_argument(
-        "-k", "--regions", type=int, metavar="K", help="the number of regions; default: suggested"
+        "-k",
+        "--regions",
+        type=int,
+        metavar="K",
+        help="the number of regions, up to 32; default: suggested",
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="LABELS.png")
     parser.add_argument(
@@ -34,6 +38,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--grey", action="store_true", help="ignore colour")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.epilog = (
+        "With --json, it prints `height`, `width`, the number of `regions` found, each label's "
+        "count of `pixels`, `method`, `colour` and `notes`."
+    )
 
 
 def run(options: argparse.Namespace) -> None:

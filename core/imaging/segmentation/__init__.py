@@ -50,13 +50,13 @@ def segment(
     image : array of shape (height, width) or (height, width, channels)
         Grey, RGB or RGBA. Values that are not uint8 may be in any unit.
     n_regions : int, optional
-        Without it, the picture's merge tree suggests a number from 1 to 12.
+        Up to 32. Without it, a number from 1 to 12 is suggested. A plain picture may give fewer.
     method : {"cig-ds", "em", "sg", "cig-ob", "cig-as", "kmeans", "gaussian"} or "cig-<rule>"
     family : {"student-t", "mggd"}
     colour : bool
         Without it only the lightness counts.
     pipeline : {"full", "basic"}
-        "basic" is the mixture alone, with a component a region. Strokes need the full one.
+        "basic" is the mixture alone, with a component for each region. Strokes need the full one.
     strokes : sequence of Stroke
 
     Returns
@@ -92,7 +92,17 @@ def run_segmentation(
     strokes: Sequence[Stroke] = (),
     random_state: Seed = 0,
 ) -> Iterator[Frame]:
-    """`segment` step by step: frames while the estimator runs, then those of each later stage."""
+    """`segment` step by step. Each frame has a `stage`, a `count` of regions and `labels(shape)`.
+
+    Examples
+    --------
+    >>> picture = np.random.default_rng(0).normal(0.5, 0.02, (128, 192))
+    >>> picture[:, 96:] += 0.2 * np.sin(np.arange(96))
+    >>> stroke = Stroke(0, [(30, 150), (100, 150)], radius=4)
+    >>> *_, frame = run_segmentation(Features.of(picture), 2, strokes=[stroke])
+    >>> frame.labels((128, 192))[64, [10, 180]].tolist()
+    [1, 0]
+    """
     steps = segmentation_steps(features, n_regions, method, pipeline, family, strokes, random_state)
     return filter(None, steps)
 
