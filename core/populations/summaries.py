@@ -102,19 +102,19 @@ def summarise(
     table : DataFrame
         A row for each measurement. Missing values are skipped.
     values, by : str or sequence of str
-        The columns to summarise, and those that tell the populations apart.
+        The columns to summarise, and those that tell the populations apart. Put the label in `by`
+        if classes reuse names. An empty cell in a `by` column is an error.
     columns : "mean,sd" or "mean,sd,n"
 
     Returns
     -------
     DataFrame
-        A row a population, indexed by `by`, with `<value>_mean`, `<value>_sd` (of divisor n) and,
-        if asked for, `<value>_n`. A population whose values do not vary is no point of the
-        half-plane: it is left out, with a warning, and named in `attrs["left_out"]`.
+        A row for each population, indexed by `by`, with `<value>_mean`, `<value>_sd` (of divisor n)
+        and, if asked for, `<value>_n`. A population whose values do not vary is left out, with a
+        warning, and named in `attrs["left_out"]`.
 
     Examples
     --------
-    >>> import pandas as pd
     >>> table = pd.DataFrame({"batch": [1, 1, 2, 2], "x": [1, 3, 10, 14]})
     >>> summarise(table, "x", by="batch").to_numpy().tolist()
     [[2.0, 1.0], [12.0, 2.0]]

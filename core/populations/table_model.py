@@ -72,8 +72,8 @@ class TableModel:
     ) -> pd.DataFrame:
         """A row for each population of a further table, or else of the model's own.
 
-        It says who the population is, its predicted class with the probability, whether it is
-        odd, and what was measured. A further table has the same columns, and needs no labels.
+        Its columns are the population's keys, `predicted`, `probability`, `fitted_to`, `p_value`,
+        `fits_no_class`, `odd_for_its_class`, and each band's mean, sd (of divisor n) and n.
         """
         return self.report(*self.judged(table, reading))
 
@@ -87,14 +87,15 @@ class TableModel:
     def parameters(self) -> pd.DataFrame:
         """A row for each class and band, with lengths in the 2014 paper's scale.
 
+        For Fisher–Rao units, multiply γ by √2 and a dispersion or scatter matrix by 2.
         The rule `auto` has no parameters to list, so it gives the Riemannian rule's.
         """
         return reports.parameters(self.study)
 
     def cross_validate(self, *rules: str) -> pd.DataFrame:
-        """The held-out `accuracy`, its `spread` and the `calibration_error`, with a row a rule.
+        """The held-out `accuracy`, its `spread` and the `calibration_error`, for each rule.
 
-        `rules` are rules or ordinary classifiers, and by default the model's own. All get the
+        Name `rules` such as "riemannian" or "lda", or none for the model's own. All get the
         folds of the Validate tab, which `attrs["scheme"]` describes.
         """
         study, rows = self.study, {}
@@ -148,11 +149,13 @@ def fit_table(
     false_alarms: float = 0.01,
     **columns: Any,
 ) -> TableModel:
-    """Form a table's populations and fit a model to them, as the Data page does.
+    """Form a table's populations and fit a `TableModel` to them, as the Data page does.
 
     Parameters
     ----------
     table : DataFrame or path
+        A DataFrame is read as a file is, so −999 may count as missing. Its index counts as columns,
+        unless it only numbers the rows. A name such as `("x", "mean")` becomes `x_mean`.
     recipe : Recipe, optional
         What every column means. Nothing is then proposed.
     reading : ReadOptions
@@ -160,7 +163,7 @@ def fit_table(
     rule, shrinkage, priors, laplace, clusters, false_alarms
         As the options of `raolab classify`.
     **columns
-        In the place of `recipe`, some of its fields, such as `values`, `population` and `label`.
+        Some fields of `Recipe`, such as `values`, `population` and `label`.
         The others are proposed. With `label=None` it looks for clusters.
 
     Examples
