@@ -1,4 +1,18 @@
-"""Proposes the recipe that turns a table into populations."""
+"""Proposes the recipe that turns a table into populations.
+
+The proposal comes from the columns' content and names:
+
+- A summary needs names that say so, as `mean` and `sd` do. A standard error is no sd.
+- Numbered columns are read across only if they are named as readings are (`Sample 1`), or the
+  rows as sets are (`Batch`, `Lot`, `Subgroup`).
+- Counts need a name for each row. The numbers add up to 1 or 100, or are whole and either keep
+  their total, have a `Total` column, or scatter by over 30 % of their mean.
+- A long table is a frequency table if its last column has a name such as `count`, `n` or `freq`,
+  the one before it holds the values, and no row repeats.
+- Row numbers and counters within a batch are passed over. Text is taken for values only if the
+  table measures no number.
+- Wide tables of positive series that wander, as prices do, get log returns.
+"""
 
 from collections import Counter
 from dataclasses import replace
@@ -31,7 +45,7 @@ _FILLER = {"standard", "dev", "samp", "pop", "of"}
 
 
 def propose(table: Table, shape: Shape | None = None) -> Recipe:
-    """Never raises: where the table gives no clue, the recipe is left incomplete."""
+    """Guess a whole `Recipe`. Where the table gives no clue, the recipe is left incomplete."""
     survey = Survey(table)
     if shape in (None, "long") and (counted := _frequency_table(survey)):
         return counted

@@ -24,15 +24,15 @@ from raolab.core.steps import Result, Steps, finish
 class DistributionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Classify populations by their whole distributions: level, spread, shape and correlation.
 
-    Each population is seen on several manifolds. A classifier is fitted on each, and held-out
-    populations decide how much each one counts. The order of a population's rows does not matter.
+    This scikit-learn classifier is the rule `auto`. It blends classifiers that each see the
+    populations on another manifold. The order of a population's rows does not matter.
 
-    X is a sequence of populations, each an array or DataFrame of rows × channels. They may differ
+    X is a sequence of populations, each an array or DataFrame of rows × bands. They may differ
     in size. NaN is a missing value, and a DataFrame's columns of text are categories.
 
     Parameters
     ----------
-    priors : "frequency", "equal" or one probability a class
+    priors : "frequency", "equal" or a probability for each class
     match_sizes : bool
         Where the classes' populations differ in size, thin them to like sizes, so that n cannot
         stand in for the class. Turn it off only if new populations will be sized in the same way.
@@ -51,7 +51,6 @@ class DistributionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
     Examples
     --------
-    >>> import numpy as np
     >>> rng = np.random.default_rng(0)
     >>> X = [*rng.normal(1, 1, (20, 200)), *rng.exponential(1, (20, 200))]
     >>> model = DistributionClassifier().fit(X, ["normal"] * 20 + ["skewed"] * 20)
@@ -71,7 +70,7 @@ class DistributionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         self.verbose = verbose
 
     def fit(self, X: Sequence[ArrayLike], y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Populations of one of the `groups`, such as a recording, are held out together."""
+        """Give related populations, such as one recording's windows, the same value in `groups`."""
         samples, names = as_samples(X)
         y = column_or_1d(y, warn=True)
         check_consistent_length(samples.lengths, y, groups)
