@@ -73,6 +73,7 @@ PYTHON = {
     ],
     "Notebooks": [
         "viz.explore",
+        "viz.drift_table",
         "viz.live_view",
         "viz.view_plot",
         "viz.live_page",

@@ -63,8 +63,9 @@ def _views(name: str | None) -> None:
     from raolab.viz.runtime.view import all_views
 
     if name is None:
+        width = max(map(len, all_views()))
         for view in all_views().values():
-            print(f"{view.name:<22}{view.title or view.tab}")
+            print(view.name.ljust(width), view.title or view.tab, sep="  ")
         print("\n`raolab course views VIEW` lists what one of them offers.")
         return
     for heading, entries in described(name).items():
