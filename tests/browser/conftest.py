@@ -12,7 +12,7 @@ from support.visitor import Visitor
 def browser():
     with ExitStack() as stack:
         try:
-            started = stack.enter_context(chromium())
+            started = stack.enter_context(chromium(light=True))
         except NoChromiumError as missing:
             (pytest.fail if os.environ.get("CI") else pytest.skip)(str(missing))
         yield started

@@ -59,7 +59,12 @@ class Remote:
         deadline = time.monotonic() + 120
         while self.all("Progress") and not self.answer["downloads"]:
             assert time.monotonic() < deadline, "a job never ended"
-            time.sleep(0.01)
+            # Making a scene takes the interpreter from the work, so this waits for news first.
+            working = [run for run in self.page.runs._all if run.running]
+            for _ in range(100):
+                time.sleep(0.002)
+                if not (working and all(run.running for run in working)):
+                    break
             assert self.ask() == ""
 
     def upload(self, target, *files):
