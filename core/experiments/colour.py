@@ -1,8 +1,7 @@
 """The comparison of four estimators in 5-D colour transfer, after Zhou (2021)."""
 
 from dataclasses import dataclass
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from raolab.core.arrays import Pixels
 from raolab.core.elliptical.states import last_in_steps, timed
@@ -17,6 +16,9 @@ from raolab.core.imaging.transfer import (
 from raolab.core.imaging.transfer.keeping import KeptColours
 from raolab.core.imaging.transfer.scores import score_in_steps
 from raolab.core.steps import Steps, finish
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: Each estimator's mode and method. The last two are not part of the publication.
 _COMPARED = {
@@ -56,8 +58,12 @@ def run_trial(
     return ColourTrial(transfer, results[0], seconds, scores)
 
 
-def compare_estimators(image: Pixels, reference: Pixels) -> tuple[pd.DataFrame, dict[str, Pixels]]:
+def compare_estimators(
+    image: Pixels, reference: Pixels
+) -> "tuple[pd.DataFrame, dict[str, Pixels]]":
     """A row and a full-size picture for each estimator. Times are processor times."""
+    import pandas as pd
+
     rows, pictures = [], {}
     for name, (mode, method) in _COMPARED.items():
         trial = finish(run_trial(image, reference, mode, method))

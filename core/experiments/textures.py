@@ -7,9 +7,6 @@ from numbers import Integral
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
-from skimage.feature import local_binary_pattern
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.metrics import pairwise_distances_argmin
 
 from raolab.core.arrays import Floats, Indices, Mask, Seed
 from raolab.core.errors import InputError, check_choice
@@ -307,6 +304,8 @@ def _halves(corners: Indices) -> list[Mask]:
 
 def lbp_histograms(tile: Levels, colour: bool = False) -> Floats:
     """For each channel and radius, the root of the share of each uniform pattern of 8."""
+    from skimage.feature import local_binary_pattern
+
     shares, white = [], 255 if tile.dtype == np.uint8 else 65535
     for plane in np.rint(white * channels(tile, colour)).astype(np.int32):
         for radius in _RADII:
@@ -321,6 +320,9 @@ def shrinkage_lda(known: Floats, labels: Indices, unknown: Floats) -> Indices:
     Ledoit and Wolf's estimate needs a class of three different rows. Without one the shrinkage is
     total, which leaves the nearest class mean in units of each column's deviation.
     """
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+    from sklearn.metrics import pairwise_distances_argmin
+
     groups = [known[labels == label] for label in range(labels.max() + 1)]
     if any(len(np.unique(group, axis=0)) > 2 for group in groups):
         lda = LinearDiscriminantAnalysis("lsqr", "auto", np.full(len(groups), 1 / len(groups)))

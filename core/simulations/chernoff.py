@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import brentq
 
 from raolab.core.arrays import Floats, Mask
 from raolab.core.families.kinds.base import Family
@@ -37,6 +36,8 @@ def divergences_along(family: Family, p: Floats, q: Floats, t: ArrayLike) -> Flo
 
 def chernoff(family: Family, p: Floats, q: Floats) -> Chernoff:
     """The point of the e-geodesic whose divergences to p and to q are equal."""
+    from scipy.optimize import brentq
+
     ends = np.array([p, q])
 
     def excess(t: float) -> float:

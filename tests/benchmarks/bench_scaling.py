@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from functools import partial
+from inspect import isgenerator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,7 +14,14 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from raolab.assets import ROOT
-from raolab.core import EllipticalEstimator, EllipticalMixture, segment, summarise, transfer_colour
+from raolab.core import (
+    DistributionClassifier,
+    EllipticalEstimator,
+    EllipticalMixture,
+    segment,
+    summarise,
+    transfer_colour,
+)
 from raolab.core.elliptical.methods import METHODS
 from raolab.core.experiments.textures import TileFeatures, run_protocol
 from raolab.core.imaging.banks import filter_bank
@@ -23,9 +31,15 @@ from raolab.core.io.grouping import build_populations
 from raolab.core.io.images import read_image
 from raolab.core.io.recipe import propose
 from raolab.core.io.tables import read_table
+from raolab.core.populations import scaling
 from raolab.core.populations.clustering import cluster
+from raolab.core.populations.drift.changes import find_changes
+from raolab.core.populations.drift.control_chart import control_chart
+from raolab.core.populations.drift.periods import Periods
+from raolab.core.populations.explanation import explain
 from raolab.core.populations.outliers import OutlierTest
 from raolab.core.populations.rules import RULES, fit_rule
+from raolab.core.populations.samples import Samples
 from raolab.core.populations.validation import cross_validate
 from raolab.core.simulations.mixture_trials import random_mixture
 from raolab.core.steps import finish
@@ -38,8 +52,9 @@ ALLOWANCE = 2
 
 def run(_data):
     with threadpool_limits(1):
-        for jobs in (tables, populations, textures, elliptical, pictures):
+        for jobs in (tables, populations, samples, textures, elliptical, pictures):
             for (name, need, usual), (*_, large) in zip(jobs(1), jobs(10), strict=True):
+                usual()  # Its imports would flatter the ratio.
                 before, after = least_seconds(usual), least_seconds(large)
                 title = f"{name}: {before:.2g} s to {after:.2g} s"
                 yield Result(title, after / before, f"× for {need}", at_most=ALLOWANCE * need)
@@ -50,8 +65,9 @@ def least_seconds(job):
     times = []
     while len(times) < 5 and sum(times) < 1:
         start = time.process_time()
-        job()
+        outcome = job()
         times.append(time.process_time() - start)
+        assert not isgenerator(outcome), "The job's steps were never taken."
     return min(times)
 
 
@@ -75,7 +91,7 @@ def populations(scale):
         return points * rng.uniform(1, 2)
 
     def validate():
-        cross_validate(population_set(anew(points), labels), list(RULES), repeats=1)
+        finish(cross_validate(population_set(anew(points), labels), list(RULES), repeats=1))
 
     def fit_and_predict(rule, points, labels, sizes=None):
         points = anew(points)
@@ -94,6 +110,27 @@ def populations(scale):
     yield "riemannian rule, 20 classes of 20", 100, partial(fit_and_predict, "riemannian", *many)
     wide = draw(rng, [0.2] * 5, 100, bands=10 * scale)[:2]
     yield "riemannian rule, 10 bands", 10, partial(fit_and_predict, "riemannian", *wide)
+
+
+def samples(scale):
+    """The jobs that read each population's rows."""
+
+    def drift():
+        periods = finish(Periods.of_samples(Samples.of(rows)))
+        finish(control_chart(periods, np.arange(len(rows) // 5), 0.01))
+        finish(find_changes(periods))
+
+    def automatic():
+        DistributionClassifier().fit(rows, labels).predict_proba(rows)
+
+    labels = np.arange(1000 * scale) * 5 // (1000 * scale)
+    rows = np.random.default_rng(0).gamma(2 + labels[:, None, None], size=(len(labels), 30, 3))
+    points = np.stack([rows.mean(axis=1), rows.std(axis=1)], axis=-1)
+    known = population_set(points, labels, samples=Samples.of(rows))
+    yield "the automatic rule, 1,000 × 30 rows", 10, automatic
+    yield "Why, 1,000", 10, lambda: finish(explain(known, labels))
+    yield "Map, 1,000", 10, lambda: finish(scaling.scale([known]))
+    yield "drift, 1,000 periods", 10, drift
 
 
 def textures(scale):

@@ -5,29 +5,12 @@ import time
 import pytest
 
 from raolab.viz.course.folder import built_in
-from raolab.viz.runtime.view import all_views
 from raolab.viz.runtime.workspace import to_fragment
-from support.courses import student, write
 from support.monkey import run_monkey
 from support.shared import shared
-from support.tables import as_csv, batches
+from support.views import VIEWS, opened
 
-VIEWS = {name: view for name, view in all_views().items() if view.__module__.startswith("raolab")}
 ELSEWHERE = ("view", "previous-lesson", "next-lesson", "share", "address")
-
-
-def opened(name, folder):
-    """A tab on its page, and any other view with all its parts in a lesson of its own."""
-    path, _, key = name.partition(".")
-    if not VIEWS[name].tab:
-        parts = ", ".join(VIEWS[name]().roles())
-        return student(write(folder, a=f"```view {name}\nshow: [{parts}]\n```"))
-    if path != "data":
-        return shared(path, to_fragment({"view": key}), patient=False)
-    remote = shared(path)
-    remote.upload("table", ("batches.csv", as_csv(batches(each=6, rows=10))))
-    remote.choose("view", VIEWS[name].tab)
-    return remote
 
 
 def check_moves(remote, moves):

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter, gaussian_filter1d, map_coordinates
-from scipy.optimize import linprog
 
 from raolab.core.arrays import Floats
 from raolab.core.elliptical.distributions import Elliptical
@@ -89,6 +88,8 @@ def linear_map(source: Elliptical, target: Elliptical) -> Map:
 
 def coupling(source: Mixture, target: Mixture) -> Floats:
     """The weight sent from each component to each, at least cost (Delon and Desolneux, 2020)."""
+    from scipy.optimize import linprog
+
     ours, theirs = (
         np.array([law.covariance for law in each.components]) for each in (source, target)
     )
