@@ -1,9 +1,7 @@
 """The Colour page in software-rendered Chromium at 1366×768."""
 
-import numpy as np
-
 from support.app import chromium, running_app
-from support.frames import recording
+from support.frames import circle_pointer, recording
 from support.results import Result
 from support.visitor import Visitor
 
@@ -17,13 +15,10 @@ _SLIDE = """async (slider) => {
 
 
 def _circling(visitor, handle, name):
-    x, y = visitor.where(handle)
-    visitor.drag(handle, 10, 0, release=False)
     with recording(visitor) as paints:
-        for angle in np.linspace(0, 12, 150):
-            visitor.page.mouse.move(x + 30 * np.cos(angle), y + 30 * np.sin(angle))
+        circle_pointer(visitor, *visitor.where(handle), 3, 30)
     visitor.page.mouse.up()
-    return Result(name, paints.per_second, "frames/s", at_least=10)
+    return Result(name, paints.per_second, "frames/s", at_least=30)
 
 
 def run(_data):
@@ -32,7 +27,7 @@ def run(_data):
         with recording(visitor) as paints:
             visitor.page.get_by_role("slider", name="Strength").evaluate(_SLIDE)
         yield Result(
-            "the preview under the strength slider", paints.per_second, "frames/s", at_least=15
+            "the preview under the strength slider", paints.per_second, "frames/s", at_least=30
         )
         visitor.choose("Map", "5-D, with gradients")
         visitor.press("Keep colours")

@@ -15,29 +15,24 @@ from support.visitor import Visitor
 
 
 def run(_data):
-    with chromium() as browser:
-        starts = [_seconds_to_first_figure(browser) for _ in range(3)]
-        yield Result(
-            "command to first figure, median of 3", statistics.median(starts), "s", at_most=5
-        )
-        with running_app() as app:
-            visitor = Visitor(browser, app.url)
-            visitor.choose("Scene", "Equal γ: Voronoi")  # 5 classes, 2,000 points
-            yield from _drag(visitor, "centre-2", "drag a centre", True)
-            yield from _drag(visitor, "rim-2", "drag a rim")
-            for rule in ("Anisotropic", "Mixture", "Joint", "Riemannian"):
-                visitor.choose("Rule", f"{rule} prior")
-                if rule != "Riemannian":
-                    yield next(_drag(visitor, "centre-2", f"drag a centre, {rule.lower()} rule"))
-            yield from drags_in_every_family(visitor, 30)
-            visitor.choose("Compare with", "Conjugate prior")
-            yield from _drag(visitor, "centre-2", "drag a centre, two rules side by side")
-            yield from baselines(visitor)
-            visitor.press("Two normals")
-            with recording(visitor) as paints:
-                visitor.page.get_by_role("button", name="Play").click()
-                visitor.page.wait_for_timeout(3000)
-            yield Result("play the morphing bell curve", paints.per_second, "frames/s")
+    with chromium() as browser, running_app() as app:
+        visitor = Visitor(browser, app.url)
+        visitor.choose("Scene", "Equal γ: Voronoi")  # 5 classes, 2,000 points
+        yield from _drag(visitor, "centre-2", "drag a centre", True)
+        yield from _drag(visitor, "rim-2", "drag a rim")
+        for rule in ("Anisotropic", "Mixture", "Joint", "Riemannian"):
+            visitor.choose("Rule", f"{rule} prior")
+            if rule != "Riemannian":
+                yield next(_drag(visitor, "centre-2", f"drag a centre, {rule.lower()} rule"))
+        yield from drags_in_every_family(visitor)
+        visitor.choose("Compare with", "Conjugate prior")
+        yield from _drag(visitor, "centre-2", "drag a centre, two rules side by side")
+        yield from baselines(visitor)
+        visitor.press("Two normals")
+        with recording(visitor) as paints:
+            visitor.page.get_by_role("button", name="Play").click()
+            visitor.page.wait_for_timeout(3000)
+        yield Result("play the morphing bell curve", paints.per_second, "frames/s")
 
 
 def baselines(visitor):
@@ -67,15 +62,6 @@ def _sketch_milliseconds(name):
     return 1000 * statistics.median(times)
 
 
-def _seconds_to_first_figure(browser):
-    start = time.perf_counter()
-    with running_app() as app:
-        visitor = Visitor(browser, app.url)
-        seconds = time.perf_counter() - start
-        visitor.close()
-    return seconds
-
-
 def _drag(visitor, handle, name, targeted=False):
     with recording(visitor) as during:
         circle_pointer(visitor, *visitor.where(handle))
@@ -83,7 +69,7 @@ def _drag(visitor, handle, name, targeted=False):
     with recording(visitor) as after:
         visitor.settle()
     visitor.press("Undo")
-    yield Result(name, during.per_second, "frames/s", at_least=30 if targeted else None)
+    yield Result(name, during.per_second, "frames/s", at_least=60 if targeted else 30)
     yield Result(
         "  pointer to paint, median", during.median_delay, "ms", at_most=60 if targeted else None
     )

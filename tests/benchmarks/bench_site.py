@@ -114,7 +114,7 @@ def _pages(student):
     yield Result(
         "a drag on Plane, 5 classes and 2,000 points", paints.per_second, "frames/s", at_least=30
     )
-    yield from drags_in_every_family(student, 20)
+    yield from drags_in_every_family(student)
     for page, handle in (("Estimate", "start"), ("Mixtures", "start-0")):
         student.page.get_by_role("link", name=page, exact=True).click()
         student.handle(handle).wait_for()

@@ -16,11 +16,10 @@ from support.results import Result
 from support.scenes import nodes
 from support.shared import complaint, shared
 from support.views import VIEWS, opened
-from support.visitor import Visitor
 
 # At 30 frames/s a frame has 33 ms, and the browser needs a quarter of them.
 SCENE_MILLISECONDS = 25
-MOVES, STARTS = 9, 3
+MOVES, STARTS = 12, 3
 #: Choices under which a view's scenes are dearer than as it opens: a page, and its fields.
 _FIVE_CLASSES = {"classify.preset_name": "Equal γ: Voronoi"}
 _IN_5_D = {"mode": "gradient"}
@@ -34,6 +33,17 @@ DEARER = {
     ),
     "Colour in 5-D, compared": ("colour", _IN_5_D | {"view": "compare"}),
 }
+# A progress bar alone does not count, but a page that is complete without any plot does.
+_NOTE_FIRST_FIGURE = """
+const holds = (root, selector) =>
+  root.querySelector(selector) ||
+  [...root.querySelectorAll("*")].some((x) => x.shadowRoot && holds(x.shadowRoot, selector));
+addEventListener("raolab:painted", () => {
+  if (window.firstFigure) return;
+  if (holds(document, "canvas") || !holds(document, ".progress"))
+    window.firstFigure = Date.now() / 1000;
+});
+"""
 _gestures = count(1)
 
 
@@ -61,7 +71,7 @@ def every_view():
 
 
 def motions(remote):
-    """For each handle and slider on show: its id, its action, and the values of a short motion."""
+    """For each handle, slider and player on show: its id, its action, and a short motion."""
     shares = np.linspace(0.01, 0.08, MOVES)
     for plot in remote.all("Plot"):
         box = np.reshape(plot["box"], (2, 2))
@@ -75,10 +85,12 @@ def motions(remote):
         values = (np.geomspace if slider["log"] else np.linspace)(start, end, 2 * MOVES)
         values = values.round() if slider["whole"] else values
         yield slider["id"], "set", values[1 : MOVES + 1].tolist()
+    for player in remote.all("Player"):
+        yield player["id"], "seek", np.linspace(0, player["frames"] - 1, MOVES, dtype=int).tolist()
 
 
 def scene_milliseconds(remote, target, action, values):
-    """The median processor time of an answer, with the work that it waits for."""
+    """The mean processor time of an answer, with the work that it waits for."""
     remote.wait()
     event, times = {"target": target, "action": action, "gesture": next(_gestures)}, []
     before = remote.page.snapshot()
@@ -89,7 +101,7 @@ def scene_milliseconds(remote, target, action, values):
         assert not notice, (target, notice)
     remote.page.history.go_to(before)
     remote.ask()
-    return 1000 * statistics.median(times)
+    return 1000 * statistics.mean(times)
 
 
 def first_visits():
@@ -97,21 +109,19 @@ def first_visits():
     starts, visits = [], {path: [] for path in PAGES if path != "plane"}
     with chromium() as browser:
         for path in [*visits] * STARTS:
-            began = time.perf_counter()
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            page.add_init_script(_NOTE_FIRST_FIGURE)
+            began = time.time()
             with running_app() as app:
-                visitor = Visitor(browser, app.url)
-                starts.append(_first_paint(visitor) - began)
-                began = time.perf_counter()
-                visitor.page.goto(app.url + path, wait_until="commit")
-                visitor.page.wait_for_function("window.paints?.length")
-                visits[path].append(_first_paint(visitor) - began)
-                visitor.close()
+                starts.append(_first_figure(page, app.url) - began)
+                began = time.time()
+                visits[path].append(_first_figure(page, app.url + path) - began)
+                page.close()
     yield Result("from the command to the first figure", statistics.median(starts), "s", at_most=2)
     for path, times in visits.items():
         yield Result(f"the first visit to {PAGES[path]}", statistics.median(times), "s", at_most=1)
 
 
-def _first_paint(visitor):
-    """When the page first painted a scene, by this process's clock."""
-    ago = visitor.page.evaluate("performance.now() - window.paints[0].at")
-    return time.perf_counter() - ago / 1000
+def _first_figure(page, url):
+    page.goto(url, wait_until="commit")
+    return page.wait_for_function("window.firstFigure", polling=100).json_value()

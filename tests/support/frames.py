@@ -55,7 +55,7 @@ def circle_pointer(visitor, x, y, seconds=4, radius=70):
     visitor.page.evaluate(_CIRCLE, [x, y, seconds, radius])
 
 
-def drags_in_every_family(visitor, target):
+def drags_in_every_family(visitor):
     """On the Plane page: a class of five, of 100 populations each, is dragged by its centre."""
     menu = visitor.page.get_by_role("combobox", name="Family", exact=True)
     for title in menu.locator("option").all_inner_texts()[1:]:
@@ -65,6 +65,6 @@ def drags_in_every_family(visitor, target):
             circle_pointer(visitor, *visitor.where("centre-2"), 2, 40)
         visitor.page.mouse.up()
         visitor.settle()
-        yield Result(f"a drag: {title}", paints.per_second, "frames/s", at_least=target)
+        yield Result(f"a drag: {title}", paints.per_second, "frames/s", at_least=30)
     visitor.choose("Family", "Normal")
     visitor.choose("Scene", "Equal γ: Voronoi")

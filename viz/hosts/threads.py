@@ -12,7 +12,8 @@ MAX_RUNNING = 2
 MAX_WAITING = 64
 _TURN_SECONDS = 0.25
 # Work that ends within this time shows no progress bar, so quick changes do not flicker.
-_PATIENCE_SECONDS = 0.03
+# A drag that starts longer work at every move waits this long each time, within its 33 ms a frame.
+_PATIENCE_SECONDS = 0.015
 
 
 class ThreadScheduler(Scheduler):

@@ -252,17 +252,16 @@ def _rebuild_strip(carry: Map, rgb: Levels, kept: KeptColours) -> Pixels:
     height, width = rgb.shape[:2]
     planes, result = np.zeros((5, height, width), np.float32), np.empty(rgb.shape, np.uint8)
     pieces = list(strips(height, width, pixels=_IN_CACHE))
-    for rows in pieces:
-        planes[:3, rows] = np.moveaxis(srgb_to_lab(rgb[rows]), -1, 0)
+    before = [srgb_to_lab(rgb[rows]) for rows in pieces]
+    for rows, lab in zip(pieces, before, strict=True):
+        planes[:3, rows] = np.moveaxis(lab, -1, 0)
     planes[3, :, :-1], planes[4, :-1] = np.diff(planes[0], axis=1), np.diff(planes[0], axis=0)
     for rows in pieces:
         planes[:, rows] = carry(planes[:, rows].reshape(5, -1).T).T.reshape(5, -1, width)
     planes[0] = screened_poisson(planes[0], planes[3], planes[4])
-    for rows in pieces:
-        lab = np.moveaxis(planes[:3, rows], 0, -1)
-        if kept.codes:
-            lab = kept.restrain(srgb_to_lab(rgb[rows]), lab)
-        result[rows] = to_bytes(lab_to_srgb(lab))
+    for rows, lab in zip(pieces, before, strict=True):
+        after = kept.restrain(lab, np.moveaxis(planes[:3, rows], 0, -1))
+        result[rows] = to_bytes(lab_to_srgb(after))
     return result
 
 

@@ -156,6 +156,7 @@ class MixturesRace(View):
         record,
         *("setup.points", "setup.start", "setup.family", "lineup", "setup.seed"),
         quiet=True,
+        at_rest=True,
     )
 
     @property
