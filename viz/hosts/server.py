@@ -47,6 +47,7 @@ _OTHER_NAME = (
 # Panel's own templates fetch fonts and icons from other hosts.
 _TEMPLATE = (Path(__file__).parent / "shell.html").read_text("utf-8")
 _TIDYING_MILLISECONDS = 5000
+_STOPPING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
 def what_to_open(paths: Sequence[Path]) -> Opened:
@@ -108,7 +109,7 @@ def serve(
         access.hide_from_logs()
         _load_every_view(opened)
     _keep_small(store)
-    _stop_at_signals()
+    _stop_at_signals(server.io_loop)
     url = f"http://{_name_in_links(host)}:{server.port}/{opened.path}{_query(access)}"
     print(f"raolab is running at {url} (Ctrl-C stops it)", flush=True)
     if access:
@@ -230,12 +231,16 @@ def _keep_small(store: SessionStore) -> None:
         PeriodicCallback(trim, _TIDYING_MILLISECONDS).start()
 
 
-def _stop_at_signals() -> None:
-    """Being killed, or losing the terminal, ends it as Ctrl-C does: with the uploads deleted."""
+def _stop_at_signals(loop: IOLoop) -> None:
+    """Ctrl-C, a kill or the loss of the terminal ends the server, and its uploads are deleted."""
+
+    def stop(*_: object) -> None:
+        loop.asyncio_loop.call_soon_threadsafe(loop.stop)  # type: ignore[attr-defined]
+
     for each in signal.Signals:
         # Under nohup, the terminal's loss is ignored, and stays so.
-        if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) == signal.SIG_DFL:
-            signal.signal(each, signal.getsignal(signal.SIGINT))
+        if each.name in _STOPPING_SIGNALS and signal.getsignal(each) != signal.SIG_IGN:
+            signal.signal(each, stop)
 
 
 def _query(access: TokenAccess | None) -> str:
