@@ -103,7 +103,7 @@ def populations(scale):
         yield f"{rule} rule, 2,000 × 3 bands", 10, partial(fit_and_predict, rule, points, labels)
     yield "exact rule, n = 10", 10, partial(fit_and_predict, "riemannian", points, labels, sizes)
     yield "cluster 2,000", 10, partial(cluster, points)
-    yield "misfits of 2,000", 10, partial(OutlierTest, points, labels, sizes)
+    yield "misfits of 2,000", 10, partial(OutlierTest.fit, points, labels, sizes)
     yield "cross-validate 2,000", 10, validate
     # Every population is scored by every class, and both grow.
     many = draw(rng, [0.2] * 20 * scale, 20, bands=3)[:2]

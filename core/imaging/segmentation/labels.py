@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import linear_sum_assignment
 
 from raolab.core.arrays import Floats, Indices, Mask, Pixels
 from raolab.core.errors import InputError
@@ -42,6 +41,8 @@ def match_labels(labels: Labels, truth: Labels) -> tuple[Labels, float]:
 
     Labels that are left over get numbers above the truth's, and count as wrong.
     """
+    from scipy.optimize import linear_sum_assignment
+
     if labels.shape != truth.shape or not labels.size:
         raise InputError(f"The labels have shape {labels.shape}, and the truth {truth.shape}.")
     if any(each.dtype.kind not in "iu" or each.min() < 0 for each in (labels, truth)):

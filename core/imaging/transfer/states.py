@@ -4,6 +4,7 @@ Its look-up table is the result, so every program that reads the .cube file agre
 The 5-D mode has none: it maps colours and gradients, and rebuilds the lightness from both.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from io import BytesIO
@@ -248,9 +249,10 @@ def _filled(rgb: Levels, alpha: Pixels) -> Levels:
     return np.asarray(rgb[y, x])
 
 
-def _rebuild_strip(carry: Map, rgb: Levels, kept: KeptColours) -> Pixels:
+def rebuilder(carry: Map, rgb: Levels) -> Callable[[KeptColours], Pixels]:
+    """One strip under a 5-D map, as a function of the kept colours, which come in only last."""
     height, width = rgb.shape[:2]
-    planes, result = np.zeros((5, height, width), np.float32), np.empty(rgb.shape, np.uint8)
+    planes = np.zeros((5, height, width), np.float32)
     pieces = list(strips(height, width, pixels=_IN_CACHE))
     before = [srgb_to_lab(rgb[rows]) for rows in pieces]
     for rows, lab in zip(pieces, before, strict=True):
@@ -259,10 +261,15 @@ def _rebuild_strip(carry: Map, rgb: Levels, kept: KeptColours) -> Pixels:
     for rows in pieces:
         planes[:, rows] = carry(planes[:, rows].reshape(5, -1).T).T.reshape(5, -1, width)
     planes[0] = screened_poisson(planes[0], planes[3], planes[4])
-    for rows, lab in zip(pieces, before, strict=True):
-        after = kept.restrain(lab, np.moveaxis(planes[:3, rows], 0, -1))
-        result[rows] = to_bytes(lab_to_srgb(after))
-    return result
+
+    def keeping(kept: KeptColours) -> Pixels:
+        result = np.empty(rgb.shape, np.uint8)
+        for rows, lab in zip(pieces, before, strict=True):
+            after = kept.restrain(lab, np.moveaxis(planes[:3, rows], 0, -1))
+            result[rows] = to_bytes(lab_to_srgb(after))
+        return result
+
+    return keeping
 
 
 def rebuild(
@@ -278,8 +285,7 @@ def rebuild(
         yield rows.start / len(rgb)
         top = max(0, rows.start - _MARGIN)
         span = slice(top, rows.stop + _MARGIN)
-        wider = _rebuild_strip(
-            carry, rgb[span] if alpha is None else _filled(rgb[span], alpha[span]), kept
-        )
+        visible = rgb[span] if alpha is None else _filled(rgb[span], alpha[span])
+        wider = rebuilder(carry, visible)(kept)
         result[rows] = wider[rows.start - top : rows.stop - top]
     return result

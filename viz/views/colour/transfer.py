@@ -1,6 +1,6 @@
 """The picture before and after, with a loupe and the colours that the user keeps."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +12,7 @@ from raolab.core.arrays import Floats, Pixels
 from raolab.core.errors import InputError
 from raolab.core.imaging import transfer as colour
 from raolab.core.imaging.transfer.keeping import KeptColours
-from raolab.core.imaging.transfer.states import GREY_NOTE, NO_TABLE
+from raolab.core.imaging.transfer.states import GREY_NOTE, NO_TABLE, rebuilder
 from raolab.viz.runtime.fields import Flag, Number, Option
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Job, Task, saving
@@ -60,6 +60,12 @@ class Recolouring(NamedTuple):
 
 def _small_preview(photo: Photo, state: colour.Transfer) -> Bitmap:
     return preview(photo.small, state.apply(photo.small.rgb))
+
+
+def _rebuilt_preview(
+    photo: Photo, rebuilt: Callable[[KeptColours], Pixels], kept: KeptColours
+) -> Bitmap:
+    return preview(photo.small, rebuilt(kept))
 
 
 def _recolour(
@@ -169,7 +175,10 @@ class TransferView(View, Replay):
         if (finished := self.finished.result) and is_last:
             return finished.preview, True
         shown = result.previews[player.frame]
-        if now.kept.codes:
+        if now.kept.codes and now.mode == "gradient":
+            rebuilt = self.kept(rebuilder, now.fitted.carry, result.photo.small.rgb)
+            shown = self.kept(_rebuilt_preview, result.photo, rebuilt, now.kept)
+        elif now.kept.codes:
             shown = self.kept(_small_preview, result.photo, now)
         # The 5-D map depends on the pixels' size, so only the full picture shows it truly.
         return shown, is_last and now.mode != "gradient"
