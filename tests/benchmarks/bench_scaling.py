@@ -26,7 +26,7 @@ from raolab.core.elliptical.methods import METHODS
 from raolab.core.experiments.textures import TileFeatures, run_protocol
 from raolab.core.imaging.banks import filter_bank
 from raolab.core.imaging.mosaics import compose
-from raolab.core.imaging.tiles import cut_tiles
+from raolab.core.imaging.tiles import MAX_TILES, cut_tiles
 from raolab.core.io.grouping import build_populations
 from raolab.core.io.images import read_image
 from raolab.core.io.recipe import propose
@@ -146,10 +146,11 @@ def textures(scale):
     def measure():
         return finish(TileFeatures.of(tiles, filter_bank("gabor24")))
 
-    yield "texture features, 192 tiles", 10, measure
+    growth = MAX_TILES // 16  # Each class starts with 16 tiles, and keeps no more than the most.
+    yield "texture features, 192 tiles", growth, measure
     features = measure()
     finish(features.lbp())
-    yield "texture protocol, 5 splits", 10, lambda: deque(run_protocol(features, splits=5), 0)
+    yield "texture protocol, 5 splits", growth, lambda: deque(run_protocol(features, splits=5), 0)
 
 
 def elliptical(scale):
