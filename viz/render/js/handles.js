@@ -1,6 +1,8 @@
 import { clamp, element, nextGesture } from "raolab/dom.js";
 import { openCard, snapping, textOf } from "raolab/exact.js";
+import { overlap } from "raolab/labels.js";
 
+const CAPTION_SIDES = { above: [0, -1], below: [0, 1], right: [1, 0], left: [-1, 0] };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const KEY_PIXELS = { plain: 4, shifted: 24 };
 /** Key presses this close together are one gesture, and one step to undo. */
@@ -24,15 +26,22 @@ export function sendDrag(plot, target, px, py, { gesture, ...details }) {
   return pixel;
 }
 
-/** Put a caption under its handle where, above it, it would cover another handle or caption. */
-export function separateCaptions(handles) {
-  const named = handles.filter(({ layer }) => layer.caption);
-  for (const handle of named) {
-    const covers = ({ pixel, layer }) =>
-      pixel[1] < handle.pixel[1] &&
-      handle.pixel[1] - pixel[1] < 38 &&
-      Math.abs(pixel[0] - handle.pixel[0]) < 4 * (layer.caption + handle.layer.caption).length + 8;
-    handle.caption.classList.toggle("below", named.some(covers));
+/** Each caption takes the first side of its handle where it covers no other caption or handle. */
+export function separateCaptions(handles, scale) {
+  const named = handles.filter(({ layer, element }) => layer.caption && !element.hidden);
+  const taken = named.map(({ pixel }) => [...pixel, 8, 8]);
+  for (const { pixel, layer, caption } of named.sort((a, b) => a.pixel[1] - b.pixel[1])) {
+    const [halfWidth, halfHeight] = [(3.6 * layer.caption.length + 5) * scale, 8 * scale];
+    const room = ([right, down]) => [
+      pixel[0] + right * (halfWidth + 12),
+      pixel[1] + down * (halfHeight + 12),
+      halfWidth,
+      halfHeight,
+    ];
+    const isFree = (side) => !taken.some((other) => overlap(room(CAPTION_SIDES[side]), other));
+    const side = Object.keys(CAPTION_SIDES).find(isFree) ?? "above";
+    taken.push(room(CAPTION_SIDES[side]));
+    caption.className = `caption ${side}`;
   }
 }
 

@@ -9,7 +9,7 @@ const PIXELS_PER_DOT = 14;
 const MAX_OBSTACLES = 600;
 
 /** Rooms are [x, y, half width, half height]. */
-function overlap(a, b) {
+export function overlap(a, b) {
   return Math.abs(a[0] - b[0]) < a[2] + b[2] && Math.abs(a[1] - b[1]) < a[3] + b[3];
 }
 
@@ -67,6 +67,12 @@ function drawLeader(context, [x, y], [middleX, middleY, halfWidth, halfHeight]) 
     context.stroke(new Path2D(`M${x} ${y}L${endX} ${endY}`));
 }
 
+/** The label of a place that is in view is moved inwards, until none of it is cut off. */
+function keptInside([x, y, halfWidth, halfHeight], { left, right, top, bottom }) {
+  const across = clamp(x, left + halfWidth + 2, right - halfWidth - 2);
+  return [across, clamp(y, top + halfHeight, bottom - halfHeight), halfWidth, halfHeight];
+}
+
 /** A label that would overprint an earlier one is left out. */
 export function drawLabel(context, { place, text, colour, offset, align, bold, roams }, drawing) {
   const { projection, theme, compact, lettered } = drawing;
@@ -74,9 +80,11 @@ export function drawLabel(context, { place, text, colour, offset, align, bold, r
   context.font = theme.font(compact ? 11 : 12.5, bold);
   const half = [context.measureText(text).width / 2 + 2 * roams, 6.5 * theme.scale];
   const shift = { left: half[0], center: 0, right: -half[0] }[align];
-  const room = roams
-    ? projection.contains(x, y) && freeRoom([x, y, ...half], drawing)
-    : [x + offset[0] + shift, y + offset[1], ...half];
+  const inView = projection.contains(x, y, 1);
+  let room = [x + offset[0] + shift, y + offset[1], ...half];
+  if (roams) room = inView && freeRoom([x, y, ...half], drawing);
+  else if (inView) room = keptInside(room, projection.area);
+  else if (String(room) !== String(keptInside(room, projection.area))) return;
   if (!room || lettered.some((other) => overlap(room, other))) return;
   lettered.push(room);
   Object.assign(context, { strokeStyle: theme.colour("muted"), lineWidth: 0.75 });

@@ -66,6 +66,7 @@ class Plot {
     Object.assign(this, { block, camera: cameras.get(id), arrays: this.figure.arrays });
     this.movable = Boolean(this.camera) && !block.camera.locked;
     this.tools.hidden = !this.movable;
+    this.element.classList.toggle("has-tools", this.movable);
     this.lasso.button.hidden = !block.on_lasso;
     this.element.classList.toggle("movable", this.movable || block.on_drag);
     this.canvas.ariaLabel = block.description;
@@ -175,7 +176,7 @@ class Plot {
       }
       this.handles.get(layer.id).update(layer);
     }
-    separateCaptions([...this.handles.values()]);
+    separateCaptions([...this.handles.values()], this.figure.theme.scale);
     this.tip.hidden = this.magnet.hidden = !layers.length;
     if (!layers.length) return;
     this.magnet.ariaPressed = snapping.on;

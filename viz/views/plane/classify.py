@@ -439,12 +439,12 @@ class Classify(SpaceView):
             Button("add-at-test", "Add the test population", self._add_test_population),
             Button("next", "Select a population", self._select_next, hint=keys),
             Button("remove-class", "Remove class", lambda: self._edit("remove class", self._class)),
+            Button("add-class", "New class", self._add_class),
         ]
         return [
             self.show("tool", style="segments"),
             choose("label", "Class", classes, self._class, self.setter("label")),
             Group("cluster", buttons),
-            Button("add-class", "New class", self._add_class),
             Toggle(
                 "carry",
                 "Populations follow their class",

@@ -197,7 +197,8 @@ class RulePlot:
             # Side by side the way is too short for its label, and the table gives d.
             if not self.state.compared:
                 offset = 7, -10 if falling else 10
-                lines.append(Label(middle, away, "ink", offset=offset, align="left"))
+                cramped = stage.view.width < 380  # It would lie under a caption.
+                lines.append(Label(middle, away, "ink", offset=offset, align="left", roams=cramped))
         return [*lines, handle]
 
     def _card(self) -> Popup | None:

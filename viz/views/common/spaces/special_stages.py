@@ -21,6 +21,8 @@ from raolab.viz.scene.palette import Colour
 from raolab.viz.views.common.spaces.stage import Stage
 
 _GOLDEN = 0.618034
+# A line that is shorter than this shows every second number.
+_ALL_TICKS_PIXELS = 520
 _DIAL, _DIAL_RADIUS = np.array([0.9, -0.9]), 0.1
 
 
@@ -35,7 +37,7 @@ class LineStage(Stage):
     def lifts(self, colours: Indices) -> Floats:
         present, lanes = np.unique(colours, return_inverse=True)
         within = 0.75 * (np.arange(len(colours)) * _GOLDEN % 1)
-        return np.asarray(-0.27 - 0.5 * (lanes + within) / len(present))
+        return np.asarray(-0.38 - 0.42 * (lanes + within) / len(present))
 
     def contour(self, ring: Floats, density: Callable[[Floats], Floats]) -> Floats:
         across = self.place(ring)[:, 0]
@@ -64,6 +66,7 @@ class LineStage(Stage):
 
     def graticule(self) -> list[Layer]:
         line, *labels = super().graticule()
+        labels = labels[:: 1 if self.view.width >= _ALL_TICKS_PIXELS else 2]
         middle = np.array([(self.view.box.left + self.view.box.right) / 2, 0])
         name = Label(middle, cast(Ruler, self.chart).label, "ink", offset=(0, 42))
         return [replace(cast(Lines, line), colour="ink", alpha=0.8), *labels, name]
