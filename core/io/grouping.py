@@ -252,11 +252,18 @@ def build_populations(
 
     Parameters
     ----------
-    table : Table
-    recipe : Recipe
-        As `complete` gives it.
+    table, recipe
+        As `read_table` and `complete` give them.
     label_optional : bool
         Whether the table may lack the recipe's label and group columns.
+
+    Examples
+    --------
+    >>> from importlib.resources import files
+    >>> table = read_table(files("raolab.assets") / "tables/seattle-weather.csv")
+    >>> recipe = complete(table, values=["temp_max"], population=["month"], label="season")
+    >>> build_populations(table, recipe).points.shape
+    (48, 1, 2)
     """
     recipe.check()
     recipe = _for_table(table, recipe, label_optional)

@@ -1,13 +1,20 @@
-PHONE = {"width": 390, "height": 800}
+"""What is hardest to fit on a phone. test_accessibility.py sees every tab there as it opens."""
+
+from itertools import combinations
+
+from support.layout import PHONE, misfits, walk
 
 
-def test_every_pages_link_is_in_sight_and_main_plots_have_the_whole_width(visit):
-    visitor = visit("data", viewport=PHONE)
-    for link in visitor.page.get_by_role("navigation").get_by_role("link").all():
-        box = link.bounding_box()
-        assert box["x"] + box["width"] <= PHONE["width"]
-    for button in ("sample", "explore"):
-        visitor.block(button).click()
-        visitor.settle()
-    assert visitor.block("plane").bounding_box()["width"] > 340
-    assert visit("textures", viewport=PHONE).page.locator(".bank").bounding_box()["width"] > 340
+def test_two_rules_have_the_whole_width_each_and_no_caption_covers_another(visit):
+    visitor = visit("plane", viewport=PHONE, has_touch=True)
+    visitor.choose("Compare with", "Nearest centre")
+    captions = visitor.page.locator(".caption:visible").evaluate_all(
+        "all => all.map(each => each.getBoundingClientRect().toJSON())"
+    )
+    assert len(captions) == 14
+    for a, b in combinations(captions, 2):
+        across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+        down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
+        assert min(across, down) < 4  # Their margins may touch.
+    for tab in walk(visitor, "plane"):
+        assert misfits(visitor) == [], tab

@@ -1,20 +1,20 @@
-"""The toolbars that hold the unit's switch or the gain keep to one line on a projector."""
+"""Toolbars keep to one line with their longest labels. test_accessibility.py sees every tab."""
 
-
-def is_one_line(visitor):
-    return visitor.page.locator(".page > .toolbar").first.bounding_box()["height"] < 50
+from support.layout import PROJECTOR, misfits, walk
 
 
 def test_the_planes_toolbars(visit):
-    visitor = visit("plane")
+    visitor = visit("plane", viewport=PROJECTOR)
+    visitor.choose("Scene", "Euclid gets it wrong")
+    visitor.choose("Map", "Poincaré disk")
     visitor.choose("Unit", "2014 scale")
-    for tab in ("Classify", "Two normals", "Centre of mass"):
-        visitor.press(tab)
-        assert is_one_line(visitor), tab
+    visitor.press("Edit")
+    for tab in walk(visitor, "plane"):
+        assert misfits(visitor) == [], tab
 
 
-def test_the_races_toolbar_with_its_longest_labels(visit):
-    visitor = visit("estimate")
+def test_the_races_toolbar(visit):
+    visitor = visit("estimate", viewport=PROJECTOR)
     visitor.press("MGGD, 2-D")
     for label, option in (
         ("Family", "Student-t"),
@@ -26,14 +26,4 @@ def test_the_races_toolbar_with_its_longest_labels(visit):
     visitor.press("Steps")
     visitor.tick("Safeguards")
     assert visitor.page.get_by_role("slider", name="Gain").is_visible()
-    assert is_one_line(visitor)
-
-
-def test_the_data_pages_toolbars(visit):
-    visitor = visit("data")
-    visitor.press("Try it on Seattle's weather")
-    visitor.block("explore").click()
-    visitor.choose("Unit", "2014 scale")
-    assert is_one_line(visitor)
-    visitor.press("Odd ones")
-    assert is_one_line(visitor)
+    assert misfits(visitor) == []

@@ -21,6 +21,8 @@ _RAMP = np.array([[68, 85, 204], [34, 153, 187], [136, 170, 102], [238, 170, 34]
 # A trail is drawn in so many pieces, each of one colour.
 _PIECES = 24
 _MAX_TICKS, _MAX_NAMED, _MAX_ROWS = 7, 6, 10
+# A period's name takes about this share of a row of the overview.
+_NAME = 0.16
 #: Units of time that can mark an axis, the finest first, with their multiples.
 _UNITS = {
     "m": (1, 5, 15, 30),
@@ -121,18 +123,18 @@ def chart_layers(
         ),
         Dots(places[chart.alarms], "alert", radius=radius + 2.5, hollow=True),
     ]
-    for at in _peaks(shares, chart):
+    for at in peaks(shares, chart):
         side = "left" if shares[at] < 0.08 else "right" if shares[at] > 0.92 else "center"
         name = shortened(series.names[at], 20)
         layers.append(Label(places[at], name, "ink", offset=(0, -13), align=side))  # type: ignore[arg-type]
     return layers
 
 
-def _peaks(shares: Floats, chart: ControlChart) -> list[int]:
+def peaks(shares: Floats, chart: ControlChart, room: float = 0.13) -> list[int]:
     """The greatest alarms that have room for their names."""
     named = list[int]()
     for at in chart.greatest(8):
-        if all(abs(shares[at] - shares[other]) > 0.13 for other in named):
+        if all(abs(shares[at] - shares[other]) > room for other in named):
             named.append(at)
     return named[:4]
 
@@ -160,6 +162,7 @@ def overview(
         )
         if not isinstance(chart := charts[at], str):
             ratios = chart.distances[chart.alarms] / chart.limit
+            layers += _named_alarms(series, chart, across[row], -row)
             dots.append(np.column_stack([across[row][chart.alarms], ratios * 0 - row, ratios]))
     marks = np.vstack(dots)
     sizes = np.digitize(marks[:, 2], [1.3, 1.6, 2.2])
@@ -168,7 +171,7 @@ def overview(
         for size, radius in enumerate((1.2, 2.2, 3.6, 5.2))
     ]
     x = (chosen.places[now] - first) / (last - first or 1)
-    layers.append(Lines([np.array([[x, 0.6], [x, 0.4 - len(rows)]])], "ink", alpha=0.6))
+    layers.append(Lines([np.array([[x, 0.6], [x, 0.6 - len(rows)]])], "ink", alpha=0.6))
 
     def click(place: Floats) -> None:
         row = int(np.clip(round(-place[1]), 0, len(rows) - 1))
@@ -179,10 +182,20 @@ def overview(
             period = near[chart.distances[near].argmax()]
         pick(every[row], int(period))
 
-    box = Box(-0.44, 1.02, 0.4 - len(rows), 0.6)
+    box = Box(-0.4, 1.03, 0.6 - len(rows), 0.8)
     axis = date_axis(first, last) if timeline.is_dated else Axis(marks=((0, "first"), (1, "last")))
     words = "The alarms of each series"
     return Plot("overview", words, box, layers, x=axis, cursor="pointer", on_click=click)
+
+
+def _named_alarms(series: Series, chart: ControlChart, across: Floats, y: int) -> list[Layer]:
+    """The names of a row's two greatest alarms, if they are far beyond the limit."""
+    labels = list[Layer]()
+    for at in peaks(across, chart, _NAME)[:2]:
+        if chart.distances[at] > 1.4 * chart.limit:
+            name, place = shortened(series.names[at], 10), np.array([min(across[at], 0.94), y])
+            labels.append(Label(place, name, "ink", offset=(0, -10)))
+    return labels
 
 
 def laws_plot(timeline: Timeline, series: Series, shift: Shift, *sides: range | Indices) -> Plot:
