@@ -131,7 +131,10 @@ def compare_families(
         notes.append(f"They are drawn at random from the table's {n:,}.")
     ties = find_ties(as_samples(rows, names))
     notes += read.notes
-    notes += [mass.describe(names) for mass in ties.masses]
+    largest = sorted(ties.masses, key=lambda mass: -mass.share)
+    notes += [mass.describe(names) for mass in largest[:2]]
+    if others := [f"“{names[mass.column]}” at {mass.value:.10g}" for mass in largest[2:]]:
+        notes.append(f"Smaller point masses: {', '.join(others)}.")
     if ties.masses:
         notes.append("No single law has a point mass, but a mixture gives it a component.")
     fitters = {

@@ -35,7 +35,9 @@ def test_every_view_fits_and_has_no_serious_finding(visit, path):
             if page.viewport_size != screen:
                 page.set_viewport_size(screen)
                 visitor.settle()
-            found = misfits(visitor) + (page.evaluate(_FINDINGS, theme) if theme and has_axe else [])
+            found = misfits(visitor) + (
+                page.evaluate(_FINDINGS, theme) if theme and has_axe else []
+            )
             findings.extend(f"{view}, {screen['width']} wide: {each}" for each in found)
 
     # Each view is seen first on the screen where the last one was left, which saves a resize.

@@ -6,6 +6,7 @@ from support.layout import PROJECTOR, misfits, walk
 def test_the_planes_toolbars(visit):
     visitor = visit("plane", viewport=PROJECTOR)
     visitor.choose("Scene", "Euclid gets it wrong")
+    visitor.choose("Rule", "Euclidean distance")
     visitor.choose("Map", "Poincaré disk")
     visitor.choose("Unit", "2014 scale")
     visitor.press("Edit")

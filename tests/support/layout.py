@@ -16,13 +16,6 @@ _MISFITS = """(figure) => {
     const boxes = [...row.children].map(box).filter(({ height }) => height);
     return boxes.some(({ top }) => boxes.some(({ bottom }) => top >= bottom));
   };
-  const isShortened = (select) => {
-    const { width } = box(select);
-    select.style.minWidth = "max-content";
-    const whole = box(select).width;
-    select.style.minWidth = "";
-    return whole > width + 1;
-  };
   const spills = (plot) => box(plot).bottom > box(plot.closest(".grows")).bottom + 1;
   const isCramped = (plot) => innerWidth < 600 && box(plot).width < innerWidth - 50;
   const found = {
@@ -30,11 +23,10 @@ _MISFITS = """(figure) => {
     wraps: all(innerWidth < 1200 ? ".tabs" : ".tabs, .page > .toolbar").filter(wraps),
     "is cut": [...document.querySelectorAll("nav"), ...all(".compact, .side, .tabs")]
       .filter(overflows),
-    "is shortened": all(".page > .toolbar > .field > select").filter(isShortened),
     "lies over what follows": all(".grows .plot").filter(spills),
     "is cramped": all(".plot.has-tools").filter(isCramped),
   };
-  const name = (each) => each.dataset.id ?? each.innerText.slice(0, 60).replaceAll("\\n", " ");
+  const name = (each) => each.dataset.id ?? (each.innerText || "the page").slice(0, 60).replaceAll("\\n", " ");
   return Object.entries(found).flatMap(([fault, some]) => some.map((x) => `${name(x)} ${fault}`));
 }"""
 

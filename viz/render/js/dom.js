@@ -46,3 +46,12 @@ let gestures = Date.now();
 export function nextGesture() {
   return ++gestures;
 }
+
+/** While its content is wider than a frame, the Tab key stops there, so that arrows scroll it. */
+export function scrollByKeys(frame) {
+  const observer = new ResizeObserver(() => {
+    if (frame.scrollWidth > frame.clientWidth) frame.tabIndex = 0;
+    else frame.removeAttribute("tabindex");
+  });
+  for (const each of [frame, ...frame.children]) observer.observe(each);
+}

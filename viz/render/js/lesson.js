@@ -1,4 +1,4 @@
-import { element, whenChanged } from "raolab/dom.js";
+import { element, scrollByKeys, whenChanged } from "raolab/dom.js";
 
 export function ProseView(figure, { id }) {
   const prose = element("div", { className: "prose" });
@@ -7,6 +7,7 @@ export function ProseView(figure, { id }) {
     const opened = [...prose.querySelectorAll("details")].map((each) => each.open);
     prose.innerHTML = new TextDecoder().decode(figure.arrays.get(name));
     for (const [at, each] of prose.querySelectorAll("details").entries()) each.open = opened[at];
+    prose.querySelectorAll(".displayed").forEach(scrollByKeys);
     slots = prose.querySelectorAll("[data-value]");
   });
   const follow = ({ target }) => {

@@ -1,5 +1,5 @@
 import { spanNode } from "raolab/blocks.js";
-import { element, whenChanged } from "raolab/dom.js";
+import { element, scrollByKeys, whenChanged } from "raolab/dom.js";
 
 /** Touch only what differs: that is less to lay out, and a click on a live table still lands. */
 function morph(parent, children) {
@@ -60,6 +60,7 @@ export function TableView(figure, { id, style }) {
   });
   const frame = element("div", { className: `table ${style}` }, table);
   if (style === "sheet") frame.tabIndex = 0;
+  else scrollByKeys(frame);
   return { element: frame, update };
 }
 
