@@ -26,7 +26,7 @@ _MISFITS = """(figure) => {
     "lies over what follows": all(".grows .plot").filter(spills),
     "is cramped": all(".plot.has-tools").filter(isCramped),
   };
-  const name = (each) => each.dataset.id ?? (each.innerText || "the page").slice(0, 60).replaceAll("\\n", " ");
+  const name = (each) => each.dataset.id ?? (each.innerText || "the page").slice(0, 60);
   return Object.entries(found).flatMap(([fault, some]) => some.map((x) => `${name(x)} ${fault}`));
 }"""
 
