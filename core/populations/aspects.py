@@ -14,7 +14,7 @@ import numpy as np
 from raolab.core.arrays import Floats, Indices
 from raolab.core.populations.population_set import PopulationSet
 from raolab.core.populations.samples import Samples
-from raolab.core.populations.summaries import moments
+from raolab.core.populations.summaries import moments, run_numbers, standardised
 from raolab.core.steps import Steps
 
 #: Correlations are taken among the first so many channels of numbers.
@@ -44,7 +44,7 @@ Statistics: TypeAlias = dict[Statistic, Floats]
 def statistics(
     populations: PopulationSet, members: Indices, sizes: Floats | None = None
 ) -> Steps[Statistics]:
-    """All that is known of some populations. Without their rows, that is no shape or correlation.
+    """Every statistic of some populations. Shapes and correlations need their rows.
 
     With `sizes`, of shape (members, bands), only so many random rows of numbers count.
     """
@@ -71,21 +71,14 @@ def statistics(
 
 
 def row_statistics(samples: Samples) -> Steps[Statistics]:
-    """All that the channels of numbers tell."""
+    """Every statistic of the channels that hold numbers."""
     return _in_batches(_of_rows, samples)
 
 
 def correlations(samples: Samples) -> Steps[Floats]:
-    """Of shape (populations, pairs of channels), in the order of `np.triu_indices`."""
+    """Pearson's r, as (populations, pairs of channels), in the order of `np.triu_indices`."""
     found = yield from _in_batches(_correlations, samples)
     return np.column_stack(list(found.values()))
-
-
-def standardised(values: Floats, starts: Indices) -> Floats:
-    """Each run of values less its mean and over its sd. A run of equal values becomes NaN."""
-    mean, sd, _ = moments(values, starts)
-    lengths = np.diff(starts, append=len(values))
-    return (values - mean.repeat(lengths)) / np.where(sd > 0, sd, np.nan).repeat(lengths)
 
 
 def _in_batches(
@@ -93,28 +86,24 @@ def _in_batches(
     samples: Samples,
     sizes: Floats | None = None,
 ) -> Steps[Statistics]:
-    """`measure` takes the rows of each channel of numbers, and where each population starts."""
+    """Apply `measure` to a batch at a time. It takes the rows, and where each population starts."""
     parts, done, generator = [], 0, np.random.default_rng(0)
     for batch in samples.batches():
         rows, starts = batch.packed()
         if sizes is not None:
             rows = _thinned(rows, starts, sizes[done : done + len(batch)], generator)
-        numbers = {at: values for at, values in enumerate(rows) if at not in samples.categories}
+        numbers = {at: rows[at] for at in samples.numeric}
         parts.append(measure(numbers, starts))
         done += len(batch)
         yield done / len(samples)
     return {each: np.concatenate([part[each] for part in parts]) for each in parts[0]}
 
 
-def _owners(starts: Indices, total: int) -> Indices:
-    return np.arange(len(starts)).repeat(np.diff(starts, append=total))
-
-
 def _thinned(
     rows: Floats, starts: Indices, sizes: Floats, generator: np.random.Generator
 ) -> Floats:
     """The rows shuffled within each population, with NaN for the values beyond its sizes."""
-    owners = _owners(starts, rows.shape[1])
+    owners = run_numbers(starts, rows.shape[1])
     rows = rows[:, np.argsort(owners + generator.random(len(owners)))]
     present = ~np.isnan(rows)
     counts = present.cumsum(axis=1)
@@ -161,7 +150,7 @@ def _ratio(above: Floats | Indices, below: Floats | Indices) -> Floats:
 
 
 def _l_moment_ratios(standard: Floats, starts: Indices, n: Floats) -> tuple[Floats, Floats]:
-    owners = _owners(starts, len(standard))
+    owners = run_numbers(starts, len(standard))
     # A standardised value is within √n of 0, so one sort orders every run, with its holes last.
     reach = np.sqrt(n.max()) + 1
     offsets = 3 * reach * owners
@@ -177,7 +166,7 @@ def _l_moment_ratios(standard: Floats, starts: Indices, n: Floats) -> tuple[Floa
 
 
 def _correlation(first: Floats, second: Floats, starts: Indices) -> Floats:
-    """Of standardised values, over the rows that have both."""
+    """Each population's r between two standardised channels, over the rows that have both."""
     products = first * second
     n = np.diff(starts, append=len(products))
     if (holes := np.isnan(products)).any():

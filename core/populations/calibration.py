@@ -7,11 +7,14 @@ over. Temperature scaling undoes that, and changes no decision.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 
 from raolab.core.arrays import Floats, Indices, Mask, take
+from raolab.core.errors import InputError
 from raolab.core.populations.folds import split, subsample_classes
 from raolab.core.populations.rules.base import Rule
 from raolab.core.steps import Steps
@@ -33,6 +36,7 @@ _TRUSTED = 20
 #: The edges of the bins in which confidence is compared with accuracy.
 BIN_EDGES = np.linspace(0, 1, 6)
 
+Priors = Literal["equal", "frequency"]
 #: Fits a rule to points, labels that count from 0, and sizes.
 Fitter = Callable[[Floats, Indices, Floats | None], Rule]
 
@@ -82,6 +86,20 @@ def reliability(confidences: Floats, right: Mask) -> Reliability:
     )
 
 
+def class_priors(priors: str | ArrayLike, counts: Indices) -> Floats:
+    """The probabilities that `priors` stand for, among classes of these `counts`."""
+    named = {"equal": np.ones(len(counts)), "frequency": counts}
+    given = named.get(priors, ()) if isinstance(priors, str) else priors
+    weights = np.asarray(given)
+    one_a_class = weights.shape == counts.shape and np.issubdtype(weights.dtype, np.number)
+    if not one_a_class or not (np.isfinite(weights) & (weights > 0)).all():
+        raise InputError(
+            f"priors must be 'equal', 'frequency' or {len(counts)} positive numbers, "
+            f"not {priors!r}."
+        )
+    return np.asarray(weights / weights.sum(), dtype=np.float64)
+
+
 def calibrate(
     fit: Fitter,
     points: Floats,
@@ -109,16 +127,13 @@ def calibrate(
     def held_out(groups: Indices | None, times: Floats | None) -> Steps[tuple[Floats, Indices]]:
         """Populations' scores under rules fitted without them, and their labels."""
         scores, tested = np.full((len(rows), labels.max() + 1), -np.inf), np.zeros(len(rows), bool)
-        folds = split(labels, groups, times, _FOLDS, 0, 0).folds
-        for done, (in_train, in_test) in enumerate(folds):
+        folds = split(labels, groups, times, _FOLDS, 0, 0).usable(labels)
+        for done, (train, test) in enumerate(folds):
             yield done / len(folds)
-            present, numbered = np.unique(labels[in_train], return_inverse=True)
-            train = np.flatnonzero(in_train)
-            test = np.flatnonzero(in_test & np.isin(labels, present))
-            if len(present) > 1 and len(test):
-                rule = fit(points[train], numbered, take(sizes, train))
-                scores[np.ix_(test, present)] = rule.scores(points[test], take(sizes, test))
-                tested[test] = True
+            present, numbered = np.unique(labels[train], return_inverse=True)
+            rule = fit(points[train], numbered, take(sizes, train))
+            scores[np.ix_(test, present)] = rule.scores(points[test], take(sizes, test))
+            tested[test] = True
         return scores[tested], labels[tested]
 
     scores, truth = yield from held_out(take(groups, rows), take(times, rows))

@@ -26,6 +26,15 @@ class Split:
     #: Completes "5 repeats of …".
     description: str
 
+    def usable(self, labels: Indices) -> list[tuple[Indices, Indices]]:
+        """The folds that train on two classes or more, each testing only the classes it knows."""
+        found = []
+        for in_train, in_test in self.folds:
+            test = np.flatnonzero(in_test & np.isin(labels, labels[in_train]))
+            if len(test) and np.ptp(labels[in_train]):
+                found.append((np.flatnonzero(in_train), test))
+        return found
+
 
 def split(
     labels: Indices,

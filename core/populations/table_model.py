@@ -15,12 +15,12 @@ from raolab.core.io.options import ReadOptions, Recipe
 from raolab.core.io.recipe import carry_over, complete, without_label
 from raolab.core.io.tables import Precedent, Table, parse_table, read_table
 from raolab.core.populations import reports
-from raolab.core.populations.band_fits import family_notes, with_fits
+from raolab.core.populations.band_fits import with_fits
+from raolab.core.populations.calibration import Priors
 from raolab.core.populations.feature_baselines import BASELINES
-from raolab.core.populations.population_set import describe_left_out
 from raolab.core.populations.predictor import AUTO, STUDY_RULES
 from raolab.core.populations.rules.shrinkage import Shrinkage
-from raolab.core.populations.study import ModelOptions, Predictions, Priors, Study, cautions
+from raolab.core.populations.study import ModelOptions, Predictions, Study
 from raolab.core.prose import unknown
 from raolab.core.steps import finish
 
@@ -63,9 +63,7 @@ class TableModel:
 
     @property
     def notes(self) -> list[str]:
-        populations = self.study.populations
-        left_out = map(describe_left_out, populations.left_out)
-        return [*left_out, *cautions(self.study), *family_notes(populations)]
+        return reports.notes(self.study)
 
     def predictions(
         self, table: TableLike | None = None, reading: ReadOptions = _WORK_IT_OUT
@@ -176,20 +174,31 @@ def fit_table(
     """
     check_choice("rule", rule, STUDY_RULES)
     check_choice("priors", priors, ("equal", "frequency"))
-    if not 0 < false_alarms < 1:
-        raise InputError(f"false_alarms is a rate between 0 and 1, not {false_alarms!r}.")
-    if not isinstance(recipe, Recipe | None):
-        raise InputError(f"Name columns by keywords, as in values={recipe!r}, or give a Recipe.")
-    if recipe and columns:
-        raise InputError(f"Give a recipe or {', '.join(columns)}, but not both.")
-    read, kinds = read_any(table, reading)
-    recipe = recipe or recipe_for(read, columns)
+    check_rate(false_alarms)
+    read, recipe, kinds = read_with_recipe(table, recipe, reading, columns)
     options = ModelOptions(rule, shrinkage, priors, laplace, clusters)
     study = Study.fit(
         with_fits(build_populations(read, recipe)),
         replace(options.for_rule(rule), clusters=clusters),
     )
     return TableModel(study, study.predict(), recipe, read.precedent, false_alarms, kinds)
+
+
+def check_rate(false_alarms: float) -> None:
+    if not 0 < false_alarms < 1:
+        raise InputError(f"false_alarms is a rate between 0 and 1, not {false_alarms!r}.")
+
+
+def read_with_recipe(
+    table: TableLike, recipe: Recipe | None, reading: ReadOptions, columns: Mapping[str, Any]
+) -> tuple[Table, Recipe, dict[str, str]]:
+    """As `read_any`, with the recipe that is given, or else the one that `columns` begin."""
+    if not isinstance(recipe, Recipe | None):
+        raise InputError(f"Name columns by keywords, as in values={recipe!r}, or give a Recipe.")
+    if recipe and columns:
+        raise InputError(f"Give a recipe or {', '.join(columns)}, but not both.")
+    read, kinds = read_any(table, reading)
+    return read, recipe or recipe_for(read, columns), kinds
 
 
 def recipe_for(table: Table, columns: Mapping[str, Any]) -> Recipe:

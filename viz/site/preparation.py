@@ -11,16 +11,17 @@ import numpy as np
 from raolab.core.arithmetic import names_in
 from raolab.core.errors import InputError
 from raolab.core.populations.band_fits import band_fits
+from raolab.core.populations.calibration import Priors
 from raolab.core.populations.diagnostics import heavy_bands
 from raolab.core.populations.feature_baselines import BASELINES
 from raolab.core.populations.population_set import PopulationSet, ReducedSet
 from raolab.core.populations.predictor import AUTO, STUDY_RULES, data_of
-from raolab.core.populations.study import ModelOptions, Priors, Study
+from raolab.core.populations.study import ModelOptions, Study
 from raolab.core.prose import listed
 from raolab.core.steps import finish
 from raolab.viz.course.script import Course, Embed, Exercise, Script
 from raolab.viz.site.edition import Edition
-from raolab.viz.site.recorder import Recorder, Store, needs_recording
+from raolab.viz.site.recorder import LessonRecorder, Store, needs_recording
 from raolab.viz.site.reduced import Reduced, StoredBlend
 from raolab.viz.views.data.step import Step
 from raolab.viz.views.data.validate import Validate, cross_validate
@@ -44,7 +45,7 @@ class Preparation:
         self._store = store
         #: A sentence for each of the lecturer's files.
         self.held: list[str] = []
-        self._reels = {"recorded-estimate.table": Recorder("own", [_OWN_TABLE]).reel(store)}
+        self._reels = {"recorded-estimate.table": LessonRecorder("own", [_OWN_TABLE]).reel(store)}
         self._tables: dict[str, Reduced] = {}
         lessons, handouts = {}, {}
         for key, script in course.lessons.items():
@@ -81,7 +82,7 @@ class Preparation:
 
     def _recorded(self, key: str, script: Script, blocks: Sequence[Embed]) -> list[Embed]:
         name = blocks[0].name
-        recorder, view = Recorder(key, blocks), _view_name(key, name)
+        recorder, view = LessonRecorder(key, blocks), _view_name(key, name)
         values = [value.name for passage in script.passages for value in passage.values]
         read = [each.partition(".")[2] for each in values if each.startswith(f"{name}.")]
         reel = self._reels[view] = recorder.reel(self._store, read)
@@ -92,7 +93,7 @@ class Preparation:
         return recorder.embeds_of(view, reel)
 
     def _reduced(self, key: str, script: Script, blocks: Sequence[Embed]) -> list[Embed]:
-        first, recorder = blocks[0], Recorder(key, blocks)
+        first, recorder = blocks[0], LessonRecorder(key, blocks)
         recorder.settle()
         if (findings := cast(Step, recorder.view).analysis.findings) is None:
             raise InputError(f"{script.file}:{first.line}: The table gives no populations.")

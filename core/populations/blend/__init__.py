@@ -21,7 +21,7 @@ from raolab.core.populations.blend.learners import (
 from raolab.core.populations.blend.representations import (
     Coordinates,
     Representations,
-    Scale,
+    RobustScale,
     Singles,
 )
 from raolab.core.populations.blend.thinning import matched_sizes
@@ -87,7 +87,7 @@ class _Inputs:
 class Blend:
     """Takes `Samples` or, for a table of summaries, points of shape (populations, bands, 2)."""
 
-    representations: Representations | Scale
+    representations: Representations | RobustScale
     parts: dict[str, tuple[_Inputs, Learner]]
     #: What each part's scores are multiplied by, and what is then added to each class's sum.
     factors: Floats
@@ -118,15 +118,13 @@ class Blend:
         """
         judged = np.full((len(labels), len(priors)), np.nan) if judge_own else None
         rows = _order_by_content(data, labels)
-        representations: Representations | Scale
+        representations: Representations | RobustScale
         thinned_to, sizes = None, np.zeros(len(labels), np.intp)
         if isinstance(data, Samples):
             width = 130 + (channels := len(data.channels)) * (50 + min(channels, 64))
             if len(labels) * width > _MAX_COORDINATES:
-                most, generator = (
-                    _MAX_COORDINATES // width // len(priors) + 2,
-                    np.random.default_rng(0),
-                )
+                most = _MAX_COORDINATES // width // len(priors) + 2
+                generator = np.random.default_rng(0)
                 rows = rows[subsample_classes(most, np.arange(len(rows)), labels[rows], generator)]
             data, labels = data.take(rows), labels[rows]
             sizes = data.lengths
@@ -135,7 +133,7 @@ class Blend:
             representations = Representations(data, sizes)
         else:
             data, labels = data[rows], labels[rows]
-            representations = Scale.fit(list(data[..., 0].T))
+            representations = RobustScale.fit(list(data[..., 0].T))
         if groups is not None:  # Each is renamed after its first population.
             _, first, numbered = np.unique(groups[rows], return_index=True, return_inverse=True)
             groups = first[numbered]
@@ -173,12 +171,11 @@ class Blend:
         self, totals: Floats, coordinates: Coordinates, labels: Indices, groups: Indices | None
     ) -> Steps[None]:
         """Fill the rows of `totals` that are NaN, since a large table's inner folds stop early."""
-        folds, generator = split(labels, groups, None, _FOLDS, 0, 0).folds, np.random.default_rng(0)
-        missing, most = np.isnan(totals[:, 0]), _MAX_TO_JUDGE_BY // totals.shape[1]
-        for number, (in_train, in_test) in enumerate(folds):
-            test = np.flatnonzero(in_test & missing & np.isin(labels, labels[in_train]))
-            if len(test) and np.ptp(labels[in_train]):
-                train = subsample_classes(most, np.flatnonzero(in_train), labels, generator)
+        folds = split(labels, groups, None, _FOLDS, 0, 0).usable(labels)
+        generator, most = np.random.default_rng(0), _MAX_TO_JUDGE_BY // totals.shape[1]
+        for number, (train, test) in enumerate(folds):
+            if len(test := test[np.isnan(totals[test, 0])]):
+                train = subsample_classes(most, train, labels, generator)
                 totals[test] = 0
                 for at, (inputs, learner) in enumerate(self.parts.values()):
                     steps = _held_out(type(learner), inputs(coordinates), labels, train, test)
@@ -212,7 +209,7 @@ def _order_by_content(data: Samples | Floats, labels: Indices) -> Indices:
 
 
 def _coordinates(
-    representations: Representations | Scale, data: Samples | Floats, sizes: Indices
+    representations: Representations | RobustScale, data: Samples | Floats, sizes: Indices
 ) -> Steps[Coordinates]:
     if isinstance(representations, Representations) and isinstance(data, Samples):
         return (yield from representations(data, sizes))
@@ -228,14 +225,9 @@ def _folds(labels: Indices, groups: Indices | None) -> list[tuple[Indices, Indic
     count = max(_FOLDS, min(len(labels) // _ENOUGH_HELD_OUT, 20))
     # If each class is a single group, the groups have to be cut.
     for units in (groups, None):
-        folds, tested = [], 0
-        for in_train, in_test in split(labels, units, None, count, 0, 0).folds:
-            test = np.flatnonzero(in_test & np.isin(labels, labels[in_train]))
-            if len(test) and np.ptp(labels[in_train]) and tested < _ENOUGH_HELD_OUT:
-                folds.append((np.flatnonzero(in_train), test))
-                tested += len(test)
-        if folds:
-            return folds
+        if folds := split(labels, units, None, count, 0, 0).usable(labels):
+            tested = np.cumsum([len(test) for _, test in folds])
+            return folds[: np.searchsorted(tested, _ENOUGH_HELD_OUT) + 1]
     # With one population a class, there is nothing to hold out.
     return [(np.arange(len(labels)),) * 2]
 

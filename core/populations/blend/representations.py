@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raolab.core.arrays import Floats, Indices, Mask
-from raolab.core.geometry.covariances import Covariances, flattened
-from raolab.core.populations.blend.thinning import padded, size_batches, thinned
-from raolab.core.populations.samples import Samples
+from raolab.core.geometry.covariances import Covariances, calvo_oller, flattened
+from raolab.core.populations.blend.thinning import size_batches, thinned
+from raolab.core.populations.samples import PaddedMoments, Samples
+from raolab.core.populations.summaries import category_counts
 from raolab.core.steps import Steps
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -35,7 +36,7 @@ _REFERENCE_POPULATIONS, _REFERENCE_ROWS = 200, 100
 
 
 @dataclass(frozen=True, eq=False)
-class Scale:
+class RobustScale:
     """Each channel's robust centre and unit. Values far from the centre count logarithmically."""
 
     centres: Floats
@@ -48,35 +49,12 @@ class Scale:
         return cls(centres[:, None], np.array([[3 * _median(gap[gap > 0], 1)] for gap in gaps]))
 
     def __call__(self, values: Floats) -> Floats:
-        """Of values (..., channels, rows)."""
+        """Scale values of shape (..., channels, rows)."""
         return np.asarray(2 * np.arcsinh((values - self.centres) / self.units))
 
 
 def _median(values: Floats, otherwise: float) -> float:
     return float(np.median(values)) if len(values) else otherwise
-
-
-class _Moments:
-    """Of scaled rows (populations, channels, rows), with NaN for those that are not there."""
-
-    def __init__(self, values: Floats) -> None:
-        self.values, self.known = values, ~np.isnan(values)
-        self.counts = self.known.sum(axis=-1)
-        #: The rows that have a value in any channel.
-        self.present: Mask = np.asarray(self.known.any(axis=1))
-        self.divisors = np.maximum(self.counts, 1)
-        self.means = np.where(self.known, values, 0).sum(axis=-1) / self.divisors
-        self.deviations = np.where(self.known, values - self.means[..., None], 0)
-        self.sds = np.sqrt(np.vecdot(self.deviations, self.deviations) / self.divisors)
-
-    def quantiles(self) -> Floats:
-        ordered = np.sort(self.values, axis=-1)
-        places = (self.divisors[..., None] - 1) * _LEVELS
-        low, high = (
-            np.take_along_axis(ordered, end(places).astype(np.intp), axis=-1)
-            for end in (np.floor, np.ceil)
-        )
-        return np.asarray(np.nan_to_num(low + places % 1 * (high - low)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,19 +87,19 @@ class _Cells:
 
 
 class NumericRepresentations:
-    """Fitted to the channels of numbers of some training populations."""
+    """The coordinates of channels of numbers, as fitted to some training populations."""
 
     def __init__(self, samples: Samples, sizes: Indices) -> None:
         generator = np.random.default_rng(0)
         affordable = max(_REFERENCE_POPULATIONS * 1000 // int(samples.lengths.mean()), 16)
         some = generator.permutation(len(samples))[: min(affordable, _REFERENCE_POPULATIONS)]
         reference, kept = samples.take(some), np.minimum(sizes[some], _REFERENCE_ROWS)
-        self.scale = Scale.fit(list(reference.packed()[0]))
+        self.scale = RobustScale.fit(list(reference.packed()[0]))
         values = np.full((len(some), len(samples.channels), kept.max()), np.nan)
         for batch in size_batches(reference):
-            rows = thinned(self.scale(padded(reference.take(batch))), kept[batch])
+            rows = thinned(self.scale(reference.take(batch).padded()), kept[batch])
             values[batch, :, : rows.shape[-1]] = rows
-        found = _Moments(values)
+        found = PaddedMoments(values)
         self.floors = _FLOOR * np.array([_median(sds[sds > 1e-9], 1) for sds in found.sds.T])
         sds = np.hypot(found.sds, self.floors)
         self.origin, self.units = found.means.mean(axis=0), sds.mean(axis=0)
@@ -140,10 +118,10 @@ class NumericRepresentations:
             self.base = Covariances().first_guess(matrices, np.full(len(some), 1 / len(some)))
 
     def __call__(self, samples: Samples, sizes: Indices) -> dict[str, Floats]:
-        """Of a batch of populations, each thinned to at most its given size."""
-        values = self.scale(padded(samples))
-        found = _Moments(thinned(values, sizes) if (sizes < samples.lengths).any() else values)
-        sds, quantiles = np.hypot(found.sds, self.floors), found.quantiles()
+        """The coordinates of a batch of populations, each thinned to at most its given size."""
+        values = self.scale(samples.padded())
+        found = PaddedMoments(thinned(values, sizes) if (sizes < samples.lengths).any() else values)
+        sds, quantiles = np.hypot(found.sds, self.floors), np.nan_to_num(found.quantiles(_LEVELS))
         standard, present = found.deviations / sds[..., None], found.present
         # A channel that a population lacks looks typical.
         logs = np.log(np.where(found.counts > 0, sds, self.units))
@@ -169,25 +147,24 @@ class NumericRepresentations:
         coordinates["joint shape"] = self.cells[1].roots(standard, present)
         return coordinates
 
-    def _histograms(self, found: _Moments) -> Floats:
+    def _histograms(self, found: PaddedMoments) -> Floats:
         below = [(found.values <= edge[:, None]).sum(axis=-1) for edge in self.edges.T]
         return _roots(np.diff(np.stack([*below, found.counts], axis=-1), prepend=0))
 
-    def _calvo_oller(self, found: _Moments, sds: Floats, correlations: Floats) -> Floats:
-        """N(μ, Σ) as the matrix [[Σ + μμᵀ, μ], [μᵀ, 1]], with Σ shrunk towards its diagonal."""
+    def _calvo_oller(self, found: PaddedMoments, sds: Floats, correlations: Floats) -> Floats:
+        """Each population's Calvo–Oller matrix, with Σ shrunk towards its diagonal."""
         size, counts = sds.shape[1], found.counts.max(axis=1)[:, None, None]
         shrunk = np.where(np.eye(size), 1, correlations * counts / (counts + size))
         # The bounds and the ridge keep a remote population's matrix positive despite rounding.
         means = ((found.means - self.origin) / self.level_units).clip(-100, 100)
-        means, spreads = np.c_[means, np.ones(len(sds))], (sds / self.units).clip(0, 100)
-        matrices = means[:, :, None] * means[:, None]
-        matrices[:, :-1, :-1] += shrunk * spreads[:, :, None] * spreads[:, None]
+        spreads = (sds / self.units).clip(0, 100)
+        matrices = calvo_oller(means, shrunk * spreads[:, :, None] * spreads[:, None])
         ridges = 1e-10 * np.linalg.trace(matrices)[:, None, None]
         return flattened(matrices + ridges * np.eye(size + 1))
 
 
 def _correlations(standard: Floats, present: Mask) -> Floats:
-    """A missing value counts as the mean, which keeps the matrix positive."""
+    """The correlation matrices. A missing value counts as the mean, so they stay positive."""
     return np.asarray(standard @ standard.mT / np.maximum(present.sum(axis=1), 1)[:, None, None])
 
 
@@ -197,10 +174,10 @@ def _roots(counts: Floats | Indices) -> Floats:
 
 
 class Representations:
-    """Fitted to training populations, whose channels hold numbers or categories."""
+    """The coordinates of channels of numbers or categories, as fitted to training populations."""
 
     def __init__(self, samples: Samples, sizes: Indices) -> None:
-        self.numeric = [at for at in range(len(samples.channels)) if at not in samples.categories]
+        self.numeric = samples.numeric
         self.numbers = None
         if self.numeric:
             self.numbers = NumericRepresentations(samples.only(self.numeric), sizes)
@@ -233,13 +210,11 @@ class Representations:
         return coordinates
 
     def _shares(self, samples: Samples, channel: int, sizes: Indices) -> Floats:
-        """Categories that were rare or absent in training count as one."""
+        """The roots of the categories' shares. Those that were rare in training count as one."""
         places = self.places[channel]
         lookup = [places.get(name, len(places)) for name in samples.categories[channel]]
-        codes = padded(samples.only([channel]))
+        codes = samples.only([channel]).padded()
         codes = np.array([*lookup, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.intp)]
         codes = thinned(codes, sizes)[:, 0]
-        owners, rows = np.nonzero(~np.isnan(codes))
-        counts = np.zeros((len(codes), len(places) + 1))
-        np.add.at(counts, (owners, codes[owners, rows].astype(np.intp)), 1)
-        return _roots(counts)
+        starts = np.arange(len(codes)) * codes.shape[1]
+        return _roots(category_counts(codes.ravel(), starts, len(places) + 1))

@@ -63,8 +63,6 @@ class Validate(Step):
     validation = Task[dict[ModelOptions, Validation]](
         "Cross-validating", cross_validate, "contest", "models"
     )
-    #: The work that the user has stopped.
-    _stopped: object = None
 
     @property
     def contest(self) -> Contest | None:
@@ -81,26 +79,21 @@ class Validate(Step):
         return self.baseline or self.analysis.rule
 
     @property
-    def _work(self) -> tuple[Contest | None, tuple[ModelOptions, ...]]:
-        """What the figures show comes first, and the slow forest last."""
+    def models(self) -> tuple[ModelOptions, ...]:
+        """The models to validate: first the one that the figures show, and last the slow forest."""
         ordered = sorted(self.listed, key=lambda rule: rule != self.inspected)
-        return self.contest, tuple(self.analysis.model.for_rule(rule) for rule in ordered)
-
-    @property
-    def models(self) -> tuple[ModelOptions, ...] | None:
-        """None while the user has stopped their validation."""
-        return None if self._stopped == self._work else self._work[1]
+        return tuple(self.analysis.model.for_rule(rule) for rule in ordered)
 
     @property
     def so_far(self) -> Validation | None:
         """The listed rules' results, as far as they have come. Asking keeps the work going."""
-        _, (contest, models) = self.validation, self._work
+        _, contest, models = self.validation, self.contest, self.models
         found = [contest.results[x] for x in models if x in contest.results] if contest else []
         return reduce(Validation.joined, found) if found else None
 
     @property
     def details(self) -> Validation | None:
-        """The same, once they include the rule that the figures show."""
+        """The results so far, once they include the rule that the figures show."""
         found = self.so_far
         return found if found and self.inspected in found.accuracies else None
 
@@ -160,9 +153,9 @@ class Validate(Step):
 
     def _stop(self, found: Validation | None) -> Button | None:
         if self.validation.running:
-            return Button("stop", "Stop", partial(self.setter("_stopped"), self._work))
-        if self.models is None and not self._is_whole(found):
-            return Button("stop", "Go on", partial(self.setter("_stopped"), None))
+            return Button("stop", "Stop", self.validation.stop)
+        if self.validation.stopped and not self._is_whole(found):
+            return Button("stop", "Go on", self.validation.resume)
         return None
 
     def _is_whole(self, found: Validation | None) -> bool:
@@ -186,10 +179,12 @@ class Validate(Step):
 
     @figure.of("details")
     def confusion(self, found: Validation) -> Block:
-        rule, work, selection = self.inspected, self._work, self.analysis.file.selection
+        rule, selection = self.inspected, self.analysis.file.selection
+        work = self.contest, self.models
 
         def pick(true: int, given: int) -> None:
-            if self._work == work:  # The click may have crossed a change of model.
+            # The click may have crossed a change of model.
+            if (self.contest, self.models) == work:
                 members = (found.labels == true) & (found.predictions[rule] == given)
                 selection.select(np.flatnonzero(members), (true, given))
 

@@ -11,13 +11,20 @@ from raolab.core.geometry.charts.simplex import Triangle
 from raolab.core.geometry.covariances import inverses
 from raolab.core.geometry.halfplane import pair
 from raolab.core.geometry.regions import ContourGrid
-from raolab.core.simulations.logistic_race import START, STEPS, TOLERANCE, Run, example, race
+from raolab.core.simulations.logistic_race import (
+    START,
+    STEPS,
+    TOLERANCE,
+    TrainingRun,
+    example,
+    race,
+)
 from raolab.viz.runtime.fields import Array, Flag, Integer, Maybe, Number, Option
 from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Axis, Plot, Span
 from raolab.viz.scene.chart import Marks, Series, line_chart, line_legend
 from raolab.viz.scene.controls import Player
-from raolab.viz.scene.exact import Timeline
+from raolab.viz.scene.exact import PlayerAxis
 from raolab.viz.scene.figure import Figure
 from raolab.viz.scene.layers import Area, Box, Dots, Drag, Handle, Label, Layer, Lines
 from raolab.viz.views.learn.parts import EUCLID, EXPONENTIAL, FISHER, chart, fixed_plot
@@ -61,7 +68,7 @@ def _half_plane(weights: Floats) -> Floats:
     return np.array([side, -side, ahead - side, ahead + side])
 
 
-class Race(View):
+class LogisticRaceView(View):
     name, title = "learn.logistic-race", "Three ways to learn one classifier"
     essentials = "weights regions factor shaded playback"
 
@@ -75,7 +82,7 @@ class Race(View):
         return self.frame_at("step", STEPS + 1)
 
     @property
-    def runs(self) -> dict[str, Run]:
+    def runs(self) -> dict[str, TrainingRun]:
         return race(self.factor, self.whiten)
 
     def quantities(self) -> dict[str, float | str]:
@@ -87,7 +94,7 @@ class Race(View):
 
     @control
     def playback(self) -> Player:
-        caption, timeline = f"step {self._now}", Timeline("step", 0)
+        caption, timeline = f"step {self._now}", PlayerAxis("step", 0)
         return self.player(
             "step", "player", STEPS + 1, caption, frames_per_second=8, timeline=timeline
         )

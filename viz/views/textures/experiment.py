@@ -10,7 +10,7 @@ from raolab.core.experiments.textures import (
     METHODS,
     PUBLISHED,
     Curve,
-    Mistake,
+    Misclassification,
     ProtocolResult,
 )
 from raolab.viz.runtime.fields import Option
@@ -109,10 +109,10 @@ class Experiment(TexturesView):
         if cell:
             heading = "{}, taken for {}".format(*(tiles.classes[k] for k in cell))
 
-        def thumbnail(mistake: Mistake) -> Thumbnail:
+        def thumbnail(mistake: Misclassification) -> Thumbnail:
             def follow() -> None:
                 self.state.tile = mistake.tile
-                self.root.setter("view")("method")
+                self.turn_to("method")
 
             true, given = tiles.classes[tiles.labels[mistake.tile]], tiles.classes[mistake.given]
             share = f"{mistake.times} of {mistake.tests}"
