@@ -37,7 +37,7 @@ class LineStage(Stage):
     def lifts(self, colours: Indices) -> Floats:
         present, lanes = np.unique(colours, return_inverse=True)
         within = 0.75 * (np.arange(len(colours)) * _GOLDEN % 1)
-        return np.asarray(-0.38 - 0.42 * (lanes + within) / len(present))
+        return np.asarray(-0.38 - 0.39 * (lanes + within) / len(present))
 
     def contour(self, ring: Floats, density: Callable[[Floats], Floats]) -> Floats:
         across = self.place(ring)[:, 0]
