@@ -1,4 +1,7 @@
-"""axe-core over every tab and lesson: light on a projector, and dark on a tablet."""
+"""Every registered tab and lesson fits each screen, and has no serious axe-core finding.
+
+Opening them all is the slow part, so one walk makes both checks.
+"""
 
 import os
 from pathlib import Path
@@ -6,44 +9,43 @@ from pathlib import Path
 import pytest
 
 from raolab.viz.runtime.page import PAGES
+from support.layout import PHONE, PROJECTOR, TABLET, misfits, walk
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
-SCREENS = {"light": {"width": 1366, "height": 768}, "dark": {"width": 820, "height": 1180}}
-
-pytestmark = pytest.mark.skipif(
-    not AXE.exists() and not os.environ.get("CI"), reason="`npm install` brings axe-core."
-)
+#: Each screen, with the theme in which axe-core sees it, if it does.
+SCREENS = [(TABLET, None), (PHONE, "dark"), (PROJECTOR, "light")]
 
 _FINDINGS = """async (theme) => {
   document.documentElement.dataset.theme = theme;
   const { violations } = await axe.run({ resultTypes: ["violations"] });
   const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-  const found = serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-  const main = document.querySelector("main");
-  return main.scrollWidth > main.clientWidth ? [...found, "it scrolls sideways"] : found;
+  return serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }"""
 
 
 @pytest.mark.parametrize("path", PAGES)
-def test_no_view_has_a_serious_finding(visit, path):
-    visitor, findings = visit(path), []
-    page = visitor.page
-    page.add_script_tag(path=AXE)
+def test_every_view_fits_and_has_no_serious_finding(visit, path):
+    visitor, findings = visit(path, viewport=PROJECTOR), []
+    page, has_axe = visitor.page, AXE.exists() or os.environ.get("CI")
+    if has_axe:
+        page.add_script_tag(path=AXE)
 
-    def check(view):
-        for theme, screen in SCREENS.items():
-            page.set_viewport_size(screen)
-            visitor.settle()
-            findings.extend(f"{view}, {theme}: {each}" for each in page.evaluate(_FINDINGS, theme))
+    def check(view, screens):
+        for screen, theme in screens:
+            if page.viewport_size != screen:
+                page.set_viewport_size(screen)
+                visitor.settle()
+            found = misfits(visitor) + (
+                page.evaluate(_FINDINGS, theme) if theme and has_axe else []
+            )
+            findings.extend(f"{view}, {screen['width']} wide: {each}" for each in found)
 
-    check("at first")
-    if path == "data":
-        visitor.press("Try it on Seattle's weather")
-        check("the sample")
-    tabs = page.locator(".tabs, .contents").first
-    for name in tabs.get_by_role("button", pressed=False).all_inner_texts():
-        tabs.get_by_role("button", name=name, exact=True).click()
-        check(name)
+    # Each view is seen first on the screen where the last one was left, which saves a resize.
+    screens = SCREENS
+    for view in walk(visitor, path):
+        check(view, screens := screens[::-1])
     visitor.press("Share")
-    check("the Share menu")
+    check("the Share menu", screens[::-1])
     assert findings == []
+    if not has_axe:
+        pytest.skip("Only the layout was checked. `npm install` brings axe-core.")

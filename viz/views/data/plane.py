@@ -96,7 +96,7 @@ class Backdrop:
             names = (shortened(classes[label], 24) for label in labels)
             self.names += [
                 Label(centre, name, "ink", bold=True, offset=(0, -13), roams=True)
-                for name, centre in zip(names, stage.place(rule.centres[:, 0]), strict=True)
+                for name, centre in zip(names, stage.place(rule.centres[:, 0], 0.2), strict=True)
             ]
 
     def is_of(self, findings: Findings, band: int) -> bool:
