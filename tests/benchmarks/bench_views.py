@@ -1,5 +1,6 @@
 """Every view and built-in lesson: what its handles and sliders cost, and the wait for its page."""
 
+import gc
 import statistics
 import tempfile
 import time
@@ -94,6 +95,7 @@ def scene_milliseconds(remote, target, action, values):
     remote.wait()
     event, times = {"target": target, "action": action, "gesture": next(_gestures)}, []
     before = remote.page.snapshot()
+    gc.freeze()  # As in the server, no collection walks the libraries' objects.
     for value in values:
         start = time.process_time()
         notice = remote.ask(event | {"value": value})
