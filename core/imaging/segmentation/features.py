@@ -32,6 +32,8 @@ _FLOOR = 0.05
 _UNITS = np.array([10, 5, 5], np.float32)
 #: The place of the mean lightness among the fine features.
 LIGHTNESS = _OF_LIGHTNESS - 1
+#: The places of the energies of a and b, which measure the grain of the colour.
+COLOUR_GRAIN = [_OF_LIGHTNESS + _OF_COLOUR * ab + step for ab in (0, 1) for step in (0, 1)]
 _AXES = 8
 _CLOUD = 2048
 _MAX_FILTERED_BANDS = 12
@@ -135,6 +137,8 @@ class Features:
     clear: Mask | None
     #: What `views` draws: the fine features, or of several bands their mean over the bands.
     shown: Planes
+    #: Whether `fine` has the features of a and b, as that of grey or of several bands has not.
+    coloured: bool
 
     @classmethod
     def of(cls, image: ArrayLike, colour: bool = True, bands: Values | None = None) -> Self:
@@ -172,18 +176,19 @@ class Features:
         copy, shares = yield from grid.working_copy(levels, clear)
         fitted = cells_to_fit(shares)
         if bands is not None and colour:
+            coloured = False
             channels = np.moveaxis(100 * copy, 2, 0).copy()
             fine, shown = _band_features(channels, fitted)
         else:
             copy = copy if bands is None else copy.mean(axis=2, keepdims=True)
             lab = np.moveaxis(srgb_to_lab(np.broadcast_to(copy, (*copy.shape[:2], 3))), 2, 0)
-            coloured = colour and np.abs(lab[1:]).max() > 0.01
+            coloured = colour and bool(np.abs(lab[1:]).max() > 0.01)
             channels = lab[: 3 if coloured else 1].copy()
             fine = np.array(list(_fine_features(channels)), np.float32)
             fine = shown = mirrored_into_gaps(fine, fitted)
         cells = np.random.default_rng(0).permutation(np.flatnonzero(fitted))[:_CLOUD]
         coarse = _principal(blur(fine, 8), fitted)
-        return cls(grid, channels, fine, coarse, cells, fitted, clear, shown)
+        return cls(grid, channels, fine, coarse, cells, fitted, clear, shown, coloured)
 
     @property
     def shape(self) -> Shape:

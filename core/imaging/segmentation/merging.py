@@ -7,7 +7,7 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.imaging.pictures import Planes
-from raolab.core.imaging.segmentation.features import LIGHTNESS, Features, blur
+from raolab.core.imaging.segmentation.features import COLOUR_GRAIN, LIGHTNESS, Features, blur
 from raolab.core.imaging.segmentation.refining import RIDGE, refine_keeping_all
 from raolab.core.imaging.segmentation.strokes import FREE
 
@@ -16,6 +16,9 @@ _GREY_UNIT, _COLOUR_UNIT = 3.2, 6.5
 _SIZE_POWER, _BORDER_WEIGHT, _APART = 0.7, 0.6, 1.8
 #: A variance added to the lightness in grey, where shading would otherwise split a texture.
 _SHADING = 0.2
+#: The grain of the colour owes as much to the camera and to compression as to the surface. So it
+#: gets this variance, and this share of its squared gap, which bounds what it adds to a distance.
+_GRAIN, _GRAIN_SHARE = 0.1, 0.1
 _SAFE_COST, _MAX_REFINED = 0.5, 14
 #: Sizes are shares of the picture, whose area counts as between these numbers of cells. A few
 #: cells differ by chance, and a large picture has room for more regions.
@@ -45,8 +48,9 @@ def merge_levels(
     smooth, fitted = blur(features.fine, 8), features.fitted
     grey, ridge = len(features.channels) == 1, RIDGE * np.eye(len(smooth))
     ridge[LIGHTNESS, LIGHTNESS] += _SHADING * grey
+    grain = np.isin(np.arange(len(smooth)), COLOUR_GRAIN) & features.coloured
     classes, alive, late = pieces, np.arange(len(owners)), False
-    pairs = _Pairs(smooth, classes, fitted, ridge)
+    pairs = _Pairs(smooth, classes, fitted, ridge, grain)
     unit = _GREY_UNIT if grey else _COLOUR_UNIT
     while len(alive) > 1 and (owners[alive] == FREE).any():
         free = owners[alive] == FREE
@@ -55,7 +59,7 @@ def merge_levels(
         late = late or pairs.costs()[allowed].min() > _SAFE_COST * unit
         if late and refining and free.sum() <= _MAX_REFINED:
             classes = refine_keeping_all(features, classes, owners[alive], painted).argmax(axis=0)
-            pairs = _Pairs(smooth, classes, fitted, ridge)
+            pairs = _Pairs(smooth, classes, fitted, ridge, grain)
         costs = np.where(allowed, pairs.costs() / unit, np.inf)
         pair = np.unravel_index(costs.argmin(), costs.shape)
         kept, gone = sorted(map(int, pair), key=lambda each: (free[each], -pairs.sizes[each]))
@@ -69,8 +73,10 @@ def merge_levels(
 class _Pairs:
     """What it costs to join each pair of classes. Only the fitted cells count."""
 
-    def __init__(self, planes: Planes, classes: Indices, fitted: Mask, ridge: Floats) -> None:
-        count, self._ridge = classes.max() + 1, ridge
+    def __init__(
+        self, planes: Planes, classes: Indices, fitted: Mask, ridge: Floats, grain: Mask
+    ) -> None:
+        count, self._ridge, self._grain = classes.max() + 1, ridge + _GRAIN * np.diag(grain), grain
         cells = np.column_stack([np.ones(fitted.sum()), planes[:, fitted].T])
         members = (cells[classes[fitted] == each] for each in range(count))
         #: Each class's sums of products of (1, features), which add up when classes join.
@@ -89,6 +95,8 @@ class _Pairs:
         covariances = means[:, 1:, 1:] - centres * centres.mT
         average = (covariances + covariances[one]) / 2 + self._ridge
         gaps = centres - centres[one]
+        in_grain = gaps * self._grain[:, None]
+        average += _GRAIN_SHARE * in_grain * in_grain.mT
         return np.asarray((gaps * np.linalg.solve(average, gaps)).sum(axis=(1, 2)))
 
     def costs(self) -> Floats:

@@ -18,6 +18,8 @@ _MAX_TONES, _SAMPLE, _LEAST_SUPPORT = 12, 1500, 3
 _LEAST_NOISE = 0.5
 #: A patch of this many pixels a side that is all edges is a texture.
 _BUSY = 25
+#: Fewer pixels than this are specks, and no tone.
+_LEAST_PIXELS = 40
 _FAINT, _RINGING = 0.025, 0.07
 
 
@@ -27,6 +29,9 @@ def find_tones(features: Features) -> Indices | None:
     # An enlarged picture repeats its pixels, and its noise would look like a pattern.
     channels = features.channels[:, ::grow, ::grow]
     fitted = features.fitted.repeat(CELL, 0).repeat(CELL, 1)[::grow, ::grow]
+    # Past the picture's last whole pixels, the working copy has another noise or a mirrored one.
+    height, width = (side // features.grid.shrink for side in features.shape)
+    fitted[height:] = fitted[:, width:] = False
     means = _mean(channels, 5)
     variances = np.maximum(_mean(channels**2, 5) - means**2, 0).sum(axis=0) + _LEAST_NOISE
     plain = fitted & (variances < 4 * minimum_filter(variances, 15))
@@ -35,6 +40,10 @@ def find_tones(features: Features) -> Indices | None:
     if modes is None:
         return None
     centres, noises = modes
+    if len(centres) == 1:
+        if (ink := _ink(channels, fitted, centres[0], noises[0])) is None:
+            return None
+        centres, noises = np.vstack([centres, ink]), noises.repeat(2)
     tones = _denoised(channels, centres, noises)
     ideal = np.moveaxis(centres[tones], 2, 0)
     if not _has_sharp_edges(means, ideal, fitted):
@@ -52,10 +61,12 @@ def find_tones(features: Features) -> Indices | None:
     return np.asarray(tones.repeat(grow, 0).repeat(grow, 1)[: size[0], : size[1]])
 
 
-def tone_shares(tones: Indices) -> Planes:
-    """The share of each cell that each tone covers."""
+def main_tones(tones: Indices) -> Indices:
+    """The tone that covers most of each cell. One too thin to fill any counts for more."""
     planes = (tones == each for each in range(tones.max() + 1))
-    return np.array([cell_means(plane.astype(np.float32)) for plane in planes])
+    shares = np.array([cell_means(plane.astype(np.float32)) for plane in planes])
+    fullest = shares.max(axis=(1, 2), keepdims=True).clip(min=1 / CELL)
+    return np.asarray((shares / fullest).argmax(axis=0))
 
 
 def _mean(planes: Planes, side: int) -> Planes:
@@ -63,7 +74,7 @@ def _mean(planes: Planes, side: int) -> Planes:
 
 
 def _modes(means: Planes, variances: Planes) -> tuple[Planes, Planes] | None:
-    """The commonest local means and their noise, if there are 2 to 12 and they lie well apart."""
+    """The commonest local means and their noise, if there are 1 to 12 and they lie well apart."""
     squares = cdist(means, means, "sqeuclidean")
     alike, left = squares < 0.25 * variances[:, None], np.ones(len(means), bool)
     found: list[tuple[Planes, float]] = []
@@ -82,10 +93,28 @@ def _modes(means: Planes, variances: Planes) -> tuple[Planes, Planes] | None:
         # A window across an edge has a mean between two tones, and a variance to match.
         left &= ~members & (((means - centre) ** 2).sum(axis=1) > 2 * np.maximum(variances, noise))
     # Most windows have the mean of a tone. Those of a photograph are spread far more widely.
-    if not 2 <= len(found) <= _MAX_TONES or explained < 0.6 * len(means):
+    if not 1 <= len(found) <= _MAX_TONES or explained < 0.6 * len(means):
         return None
     centres, noises = (np.array(each, np.float32) for each in zip(*found, strict=True))
     return centres, noises
+
+
+def _ink(channels: Planes, fitted: Mask, ground: Planes, noise: float) -> Planes | None:
+    """A second tone that is too thin or too rare to be a mode, as that of lettering is."""
+    gaps = channels - ground[:, None, None]
+    # The mean of nine pixels has a third of their noise, so these are 5 deviations off the ground.
+    marked = gaps[:, fitted & (np.square(_mean(gaps, 3)).sum(axis=0) > 25 / 9 * noise)]
+    inked = np.square(marked).sum(axis=0) > 4 * noise
+    for _ in range(3):
+        if inked.sum() < _LEAST_PIXELS:
+            return None
+        ink = np.median(marked[:, inked], axis=1)
+        inked = ink @ marked > ink @ ink / 2
+    # Marks of several colours are not one tone.
+    misses = np.square(marked - np.outer(ink, ink @ marked / (ink @ ink))).sum(axis=0)
+    if (misses > 9 * noise + 0.04 * ink @ ink).mean() > 0.05:
+        return None
+    return np.asarray(ground + ink)
 
 
 def _denoised(channels: Planes, centres: Planes, noises: Planes) -> Indices:

@@ -20,7 +20,7 @@ from raolab.core.imaging.segmentation.merging import Level, merge_levels
 from raolab.core.imaging.segmentation.pieces import find_pieces
 from raolab.core.imaging.segmentation.refining import RIDGE, as_scores, refine_keeping_all
 from raolab.core.imaging.segmentation.strokes import FREE, claim, least_regions, painted_cells
-from raolab.core.imaging.segmentation.tones import find_tones, tone_shares
+from raolab.core.imaging.segmentation.tones import find_tones, main_tones
 
 #: No more regions than this are suggested.
 MAX_SUGGESTED = 12
@@ -63,7 +63,7 @@ class MergeTree:
         if (tones := find_tones(features)) is None:
             rounds = find_pieces(features, mixture.scores.argmax(axis=0))
         else:
-            rounds = iter([_main_tones(tones, features)])
+            rounds = iter([_pieces_of_tones(tones, features)])
         pieces, spent = yield from last_in_steps(timed(rounds, mixture.seconds + clock() - began))
         pieces, owners = claim(features, pieces, marks, painted)
         regions = len(set(owners) - {FREE}) + int((owners == FREE).sum())
@@ -149,9 +149,9 @@ class MergeTree:
         yield replace(frame, stage="borders", pixels=pixels.astype(np.uint8))
 
 
-def _main_tones(tones: Indices, features: Features) -> Indices:
+def _pieces_of_tones(tones: Indices, features: Features) -> Indices:
     """A piece for each tone, of the cells that it covers most."""
-    main = tone_shares(tones).argmax(axis=0)
+    main = main_tones(tones)
     present = np.unique(main[features.fitted])
     return np.asarray(np.searchsorted(present, main).clip(max=len(present) - 1))
 
@@ -160,7 +160,7 @@ def _classes_of_tones(
     features: Features, tones: Indices, classes: Indices, scores: Planes
 ) -> Indices:
     """Each pixel takes the class that holds its tone, or the nearest of several that do."""
-    main = tone_shares(tones).argmax(axis=0)
+    main = main_tones(tones)
     holds = np.zeros((len(scores), tones.max() + 1), np.float32)
     holds[classes[features.fitted], main[features.fitted]] = 2 * np.ptp(scores) + 1
     return np.asarray((per_pixel(features, scores) + holds[:, tones]).argmax(axis=0))
