@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 
 class InputError(ValueError):
-    """A refusal: the message names the cause in the user's terms, and is shown as it is.
+    """A `ValueError` for bad input. Its message names the cause, and is shown as it is.
 
-    Any other exception, a plain `ValueError` too, is a fault in raolab and is logged.
+    Any other exception is a fault in raolab.
     """
 
 

@@ -72,29 +72,30 @@ class TableModel:
     ) -> pd.DataFrame:
         """A row for each population of a further table, or else of the model's own.
 
-        It says who the population is, its predicted class with the probability, whether it is
-        odd, and what was measured. A further table has the same columns, and needs no labels.
+        Its columns are the population's keys, `predicted`, `probability`, `fitted_to`, `p_value`,
+        `fits_no_class`, `odd_for_its_class`, and each band's mean, sd (of divisor n) and n.
         """
-        return self.report(*self._judged(table, reading))
+        return self.report(*self.judged(table, reading))
 
     def posteriors(
         self, table: TableLike | None = None, reading: ReadOptions = _WORK_IT_OUT
     ) -> pd.DataFrame:
         """As `predictions`, with a column for the probability of each class."""
-        found, kinds = self._judged(table, reading)
+        found, kinds = self.judged(table, reading)
         return _with_types(reports.posteriors(self.study, found), found, kinds)
 
     def parameters(self) -> pd.DataFrame:
         """A row for each class and band, with lengths in the 2014 paper's scale.
 
+        For Fisher–Rao units, multiply γ by √2 and a dispersion or scatter matrix by 2.
         The rule `auto` has no parameters to list, so it gives the Riemannian rule's.
         """
         return reports.parameters(self.study)
 
     def cross_validate(self, *rules: str) -> pd.DataFrame:
-        """The held-out `accuracy`, its `spread` and the `calibration_error`, with a row a rule.
+        """The held-out `accuracy`, its `spread` and the `calibration_error`, for each rule.
 
-        `rules` are rules or ordinary classifiers, and by default the model's own. All get the
+        Name `rules` such as "riemannian" or "lda", or none for the model's own. All get the
         folds of the Validate tab, which `attrs["scheme"]` describes.
         """
         study, rows = self.study, {}
@@ -116,12 +117,13 @@ class TableModel:
             frame[predicted] = as_typed(frame[predicted], kind)
         return _with_types(frame, found, kinds)
 
-    def _judged(
-        self, table: TableLike | None, reading: ReadOptions
+    def judged(
+        self, table: TableLike | None, reading: ReadOptions = _WORK_IT_OUT
     ) -> tuple[Predictions, Mapping[str, str]]:
+        """The verdicts on a table's populations, and its columns' kinds, for `report`."""
         if table is None:
             return self.own, self.kinds
-        read, kinds = _read(table, reading, self.precedent)
+        read, kinds = read_any(table, reading, self.precedent)
         others = build_populations(read, carry_over(self.recipe, read), label_optional=True)
         return self.study.predict(others), kinds
 
@@ -147,11 +149,13 @@ def fit_table(
     false_alarms: float = 0.01,
     **columns: Any,
 ) -> TableModel:
-    """Form a table's populations and fit a model to them, as the Data page does.
+    """Form a table's populations and fit a `TableModel` to them, as the Data page does.
 
     Parameters
     ----------
     table : DataFrame or path
+        A DataFrame is read as a file is, so −999 may count as missing. Its index counts as columns,
+        unless it only numbers the rows. A name such as `("x", "mean")` becomes `x_mean`.
     recipe : Recipe, optional
         What every column means. Nothing is then proposed.
     reading : ReadOptions
@@ -159,7 +163,7 @@ def fit_table(
     rule, shrinkage, priors, laplace, clusters, false_alarms
         As the options of `raolab classify`.
     **columns
-        In the place of `recipe`, some of its fields, such as `values`, `population` and `label`.
+        Some fields of `Recipe`, such as `values`, `population` and `label`.
         The others are proposed. With `label=None` it looks for clusters.
 
     Examples
@@ -178,7 +182,7 @@ def fit_table(
         raise InputError(f"Name columns by keywords, as in values={recipe!r}, or give a Recipe.")
     if recipe and columns:
         raise InputError(f"Give a recipe or {', '.join(columns)}, but not both.")
-    read, kinds = _read(table, reading)
+    read, kinds = read_any(table, reading)
     recipe = recipe or recipe_for(read, columns)
     options = ModelOptions(rule, shrinkage, priors, laplace, clusters)
     study = Study.fit(
@@ -216,7 +220,7 @@ def kinds_of(flat: pd.DataFrame) -> dict[str, str]:
     return {str(name): dtype.kind for name, dtype in flat.dtypes.items()}
 
 
-def _read(
+def read_any(
     table: TableLike, reading: ReadOptions, like: Precedent | None = None
 ) -> tuple[Table, dict[str, str]]:
     if isinstance(table, str | PathLike):

@@ -121,6 +121,8 @@ class FeatureGrid:
 
 @dataclass(frozen=True, eq=False)
 class Features:
+    """A picture's texture and colour, on a grid of cells."""
+
     grid: FeatureGrid
     #: (channels, height, width): the working copy, as L, as Lab or as bands from 0 to 100.
     channels: Planes
