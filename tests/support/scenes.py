@@ -56,10 +56,12 @@ class Remote:
 
     def wait(self):
         """Keep asking, as the browser does, until no work is under way."""
-        deadline = time.monotonic() + 120
+        deadline, pause = time.monotonic() + 120, 0.01
         while self.all("Progress") and not self.answer["downloads"]:
             assert time.monotonic() < deadline, "a job never ended"
-            time.sleep(0.01)
+            time.sleep(pause)
+            # Each answer is a whole scene, and too many would double the cost of a long job.
+            pause = min(1.2 * pause, 0.06)
             assert self.ask() == ""
 
     def upload(self, target, *files):

@@ -1,6 +1,7 @@
 """Pictures of two flat tones with noise, in shapes that are hard on a segmenter."""
 
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 from scipy.ndimage import gaussian_filter
 
 
@@ -19,7 +20,17 @@ def shapes(size=512):
         "chessboard": (x // 50 + y // 50) % 2 == 0,
         "coins": np.hypot(x % 73 - 36, y % 73 - 36) < 19,
         "blobs": smooth > 0.3 * smooth.std(),
+        "dot": np.hypot(x + 90, y - 31) < 7,
+        "thin ring": abs(radius - 170) < 2,
+        "thin bars": x % 56 < 3,
+        "lettering": _lettering(size),
     }
+
+
+def _lettering(size):
+    page, font = Image.new("1", (size, size)), ImageFont.load_default(max(size / 13, 1))
+    ImageDraw.Draw(page).text((5, 5), "Rao's distance, after Fisher\n" * 9, 1, font, spacing=20)
+    return np.array(page)
 
 
 def two_tones(mask, dark, light, noise, seed=0):

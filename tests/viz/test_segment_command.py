@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -64,7 +65,8 @@ def test_a_refusal_writes_nothing(path, options, cause, monkeypatch):
     assert list(path.parent.iterdir()) == [path] and path.read_bytes() == before
 
 
-def test_reproduce(tmp_path, capsys):
+def test_reproduce(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("raolab.core.imaging.mosaics.compose", partial(compose, size=256))
     main(["reproduce", "segmentation", "-o", str(tmp_path), "--quick"])
     assert "cannot be compared" in capsys.readouterr().out
     basic, full = (pd.read_csv(tmp_path / f"segmentation-{name}.csv") for name in ("basic", "full"))

@@ -137,7 +137,7 @@ class Frame:
     def cloud_labels(self) -> Indices:
         return self.cells.ravel()[self.features.cloud_cells]
 
-    @property
+    @cached_property
     def ellipses(self) -> list[tuple[int, Floats]]:
         """Each class's label and its closed outline in the cloud's plane, in order of label."""
         labelled = zip(self.names.tolist(), self.outline(), strict=False)

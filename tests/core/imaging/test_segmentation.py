@@ -1,4 +1,5 @@
 import tracemalloc
+from functools import cache
 from itertools import pairwise, permutations, product
 
 import numpy as np
@@ -31,6 +32,12 @@ def result(regions, features=FEATURES, **options):
     return last(run_segmentation(features, regions, **options)).labels()
 
 
+@cache
+def three_regions():
+    """The frames of the default run, which several tests look at."""
+    return list(run_segmentation(FEATURES, 3))
+
+
 def down(region, column):
     return Stroke(region, [(60, column), (190, column)], 5)
 
@@ -50,7 +57,7 @@ def test_direction_alone_tells_regions_apart():
 
 
 def test_frames_lead_steadily_to_the_result():
-    frames = list(run_segmentation(FEATURES, 3))
+    frames = three_regions()
     stages = [frame.stage for frame in frames]
     assert list(dict.fromkeys(stages)) == [
         *["start", "estimating", "pieces", "merging", "refining", "borders"]
@@ -101,6 +108,25 @@ def test_flat_tones_at_other_sizes_and_too_many_regions(size):
     assert "No more than 2 of the 3" in frame.notes[-1]
 
 
+def test_flat_tones_in_a_long_picture_that_is_not_reduced_evenly():
+    mask = np.indices((40, 6000))[1] % 1500 < 399
+    assert match_labels(segment(two_tones(mask, 100, 150, 10)), mask.astype(int))[1] > 0.999
+
+
+def test_a_few_hot_pixels_are_no_tone():
+    image = two_tones(np.zeros((256, 256)), 70, 70, 5)
+    image[30::60, 30::60] = 255
+    assert find_tones(Features.of(image)) is None
+
+
+def test_the_grain_of_the_colour_alone_splits_no_texture():
+    image = compose([TEXTURES[1], TEXTURES[1][::-1] // 2], "strips", size=256)[0].astype(float)
+    grain = np.random.default_rng(0).normal(0, 6, (128, 128, 1)) * [1, -0.5, 1]
+    image[128:, :128] += grain
+    labels = segment(image.clip(0, 255).astype(np.uint8))
+    assert match_labels(labels, (np.indices(labels.shape)[1] >= 128).astype(int))[1] > 0.99
+
+
 def test_strokes_part_two_shapes_of_one_tone_and_keep_their_edges():
     y, x = np.indices((256, 330))
     truth = (np.hypot(y - 125, x - 80) < 70) + 2 * (np.hypot(y - 125, x - 250) < 70)
@@ -127,7 +153,7 @@ def test_a_texture_beside_flat_tones_is_not_taken_for_tones(pattern):
 
 
 def test_borders_between_textures_lie_on_the_edge():
-    assert match_labels(result(3), TRUTH)[1] > 0.997
+    assert match_labels(three_regions()[-1].labels(), TRUTH)[1] > 0.997
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -149,7 +175,7 @@ def test_a_cut_has_the_least_energy_of_all_labellings(seed):
 
 def test_each_ellipse_is_round_the_points_of_its_label():
     frames = list(run_segmentation(FEATURES, 3, pipeline="basic"))
-    for frame in (frames[-1], last(run_segmentation(FEATURES, 3))):
+    for frame in (frames[-1], three_regions()[-1]):
         centres = np.array([FEATURES.cloud[frame.cloud_labels == k].mean(0) for k in range(3)])
         assert len(frame.ellipses) == len(frame.names)
         for label, outline in frame.ellipses:
@@ -159,7 +185,7 @@ def test_each_ellipse_is_round_the_points_of_its_label():
 
 
 def test_uncertainty_lies_along_borders():
-    frame = last(run_segmentation(FEATURES, 3))
+    frame = three_regions()[-1]
     doubt = frame.uncertainty()
     assert doubt.min() >= 0 and doubt.max() <= 1
     assert doubt[borders(frame.labels())].mean() > 0.3 > 10 * np.median(doubt)

@@ -1,6 +1,7 @@
 import gc
 import io
 import weakref
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -13,11 +14,23 @@ from support.pictures import encoded, stripes
 from support.shared import complaint, link, picture, released, reopened, shared
 
 THREE = np.hstack([stripes(degrees, (150, 300), degrees) for degrees in (0, 90, 45)])
+TWO = THREE[:128, 236:364]
 
 
 @pytest.fixture
-def remote():
+def remote(monkeypatch):
+    # Drawing each frame at the size of a screen would take longer than segmenting.
+    monkeypatch.setattr("raolab.viz.views.segment.film._SHOWN_PIXELS", 200)
     return shared("segment")
+
+
+@contextmanager
+def in_one_go(remote):
+    """Wait only for the last run that these moves start."""
+    remote.patient = False
+    yield
+    remote.patient = True
+    remote.wait()
 
 
 def labels(remote):
@@ -38,10 +51,10 @@ def test_labels_come_at_full_size_and_strokes_join_what_differs(remote):
     assert len(set(found[75, [150, 450, 750]])) == 3
     remote.choose("regions", "2")
     remote.send("painting", "set", True)
-    for gesture, (brush, column) in enumerate([("1", 150), ("1", 750), ("2", 450)]):
-        remote.choose("brush", brush)
-        trail = [[column, -50], [column, -100]]
-        remote.send("picture", "drag", {"place": trail[-1], "trail": trail, "gesture": gesture})
+    with in_one_go(remote):
+        for brush, column in [("1", 150), ("1", 750), ("2", 450)]:
+            remote.choose("brush", brush)
+            paint(remote, [[column, -50], [column, -100]])
     assert labels(remote)[20, [60, 380, 840]].tolist() == [0, 1, 0]
 
 
@@ -88,27 +101,27 @@ def test_no_sequence_of_moves_breaks_the_page(remote, caplog):
 
 
 def test_a_displaced_picture_comes_back_with_its_strokes_and_k(remote):
-    remote.upload("drop", ("three.png", encoded(THREE)))
-    remote.choose("regions", "2")
-    remote.send("painting", "set", True)
-    trail = [[150, -50], [450, -50]]
-    remote.send("picture", "drag", {"place": trail[-1], "trail": trail, "gesture": 0})
+    remote.upload("drop", ("first.png", encoded(TWO)))
+    with in_one_go(remote):
+        remote.choose("regions", "2")
+        remote.send("painting", "set", True)
+        paint(remote, [[30, -50], [100, -50]])
     before = labels(remote)
-    remote.upload("drop", ("next.png", encoded(stripes(0))))
+    remote.upload("drop", ("next.png", encoded(TWO.T)))
     remote.choose("regions", "5")
-    assert remote.find("back")["label"] == "Back to three.png"
+    assert remote.find("back")["label"] == "Back to first.png"
     remote.send("back", "press")
     assert np.array_equal(labels(remote), before)
     for name in ("a.png", "b.png"):
-        remote.upload("drop", (name, encoded(stripes(0))))
+        remote.upload("drop", (name, encoded(TWO.T)))
     assert remote.find("subject")["options"] == [
         "A mosaic",
-        "three.png",
+        "first.png",
         "next.png",
         "a.png",
         "b.png",
     ]
-    remote.choose("subject", "three.png")
+    remote.choose("subject", "first.png")
     assert np.array_equal(labels(remote), before)
     assert remote.find("undo")["enabled"]
 
@@ -140,10 +153,11 @@ def test_a_workspace_holds_every_picture_with_its_own_strokes_and_k(remote):
     remote.send("painting", "set", True)
     paint(remote, [[20, -20], [90, -20]])
     for name, regions, brush in (("a.png", "2", "2"), ("b.png", "5", "3")):
-        remote.upload("drop", (name, encoded(THREE[:, 200:400])))
-        remote.choose("regions", regions)
-        remote.choose("brush", brush)
-        paint(remote, [[20, -20], [40, -90]])
+        remote.upload("drop", (name, encoded(TWO)))
+        with in_one_go(remote):
+            remote.choose("regions", regions)
+            remote.choose("brush", brush)
+            paint(remote, [[20, -20], [40, -90]])
     other, found = reopened(remote), {}
     for name in other.find("subject")["options"]:
         other.choose("subject", name)
@@ -173,6 +187,7 @@ def test_a_format_1_link_that_names_no_k_has_four_regions():
 
 
 def test_each_mosaic_keeps_its_strokes_and_undo_takes_back_the_k_that_one_raised(remote):
+    remote.patient = False
     remote.choose("regions", "4")
     remote.send("painting", "set", True)
     remote.choose("brush", "5")
@@ -183,6 +198,7 @@ def test_each_mosaic_keeps_its_strokes_and_undo_takes_back_the_k_that_one_raised
     assert guidance(remote) == (5, [4])
     for _ in range(3):
         remote.send("undo", "press")
+    remote.wait()
     assert guidance(remote) == (4, [])
 
 
