@@ -16,9 +16,9 @@ _GREY_UNIT, _COLOUR_UNIT = 3.2, 6.5
 _SIZE_POWER, _BORDER_WEIGHT, _APART = 0.7, 0.6, 1.8
 #: A variance added to the lightness in grey, where shading would otherwise split a texture.
 _SHADING = 0.2
-#: The grain of the colour owes as much to the camera and to compression as to the surface. So it
-#: gets this variance, and this share of its squared gap, which bounds what it adds to a distance.
-_GRAIN, _GRAIN_SHARE = 0.1, 0.1
+#: The grain of the colour owes as much to the camera and to compression as to the surface. So this
+#: share of its squared gap counts as variance, which bounds what it adds to a distance.
+_GRAIN_SHARE = 0.1
 _SAFE_COST, _MAX_REFINED = 0.5, 14
 #: Sizes are shares of the picture, whose area counts as between these numbers of cells. A few
 #: cells differ by chance, and a large picture has room for more regions.
@@ -76,7 +76,7 @@ class _Pairs:
     def __init__(
         self, planes: Planes, classes: Indices, fitted: Mask, ridge: Floats, grain: Mask
     ) -> None:
-        count, self._ridge, self._grain = classes.max() + 1, ridge + _GRAIN * np.diag(grain), grain
+        count, self._ridge, self._grain = classes.max() + 1, ridge, grain
         cells = np.column_stack([np.ones(fitted.sum()), planes[:, fitted].T])
         members = (cells[classes[fitted] == each] for each in range(count))
         #: Each class's sums of products of (1, features), which add up when classes join.

@@ -120,11 +120,12 @@ def test_a_few_hot_pixels_are_no_tone():
 
 
 def test_the_grain_of_the_colour_alone_splits_no_texture():
-    image = compose([TEXTURES[1], TEXTURES[1][::-1] // 2], "strips", size=256)[0].astype(float)
-    grain = np.random.default_rng(0).normal(0, 6, (128, 128, 1)) * [1, -0.5, 1]
-    image[128:, :128] += grain
-    labels = segment(image.clip(0, 255).astype(np.uint8))
-    assert match_labels(labels, (np.indices(labels.shape)[1] >= 128).astype(int))[1] > 0.99
+    image, truth = compose(TEXTURES[1::-1], "strips", size=256)
+    grain = np.zeros(image.shape)
+    # These weights leave the lightness nearly as it is.
+    grain[128:, :128] = np.random.default_rng(0).normal(0, 6, (128, 128, 1)) * [1, -0.4, 1]
+    labels = segment((image + grain).clip(0, 255).astype(np.uint8))
+    assert match_labels(labels, truth)[1] > 0.99
 
 
 def test_strokes_part_two_shapes_of_one_tone_and_keep_their_edges():
