@@ -19,6 +19,7 @@ from raolab.core.io.options import (
     MAX_CATEGORIES,
     MAX_CLASSES,
     MAX_POPULATIONS,
+    MAX_VALUE,
     Recipe,
     check_limit,
 )
@@ -29,7 +30,7 @@ from raolab.core.populations.samples import Samples
 from raolab.core.populations.sampling import autocorrelation, effective_sizes
 from raolab.core.populations.shares import Shares
 from raolab.core.populations.stand_ins import with_stand_ins
-from raolab.core.populations.summaries import moments
+from raolab.core.populations.summaries import category_counts, moments
 
 _FLAT = "all its values are equal (σ = 0)"
 _SINGLE = "it has only one value"
@@ -40,8 +41,6 @@ _NO_MEAN = "its mean is missing or is not a number"
 _MAX_SPELT_OUT, _LEAST_SPELT_OUT = 2_000_000, 50
 # Shares without an n are spelt out as so many rows.
 _ROWS_OF_SHARES = 1000
-# The square of anything larger overflows.
-_LARGEST = 1e150
 _BLOCK = 1 << 16
 
 
@@ -63,7 +62,7 @@ class BandSummary:
 
 
 def measured_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -> BandSummary:
-    """Of one column or, where the readings run across the rows, of all of them."""
+    """Summarise one column or, where the readings run across the rows, all of them."""
     columns = recipe.values if recipe.shape == "across" else recipe.values[place : place + 1]
     names = _category_names(table, recipe, place)
     read = (
@@ -92,12 +91,9 @@ def measured_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -
             used = lost if is_whole else lost[np.isin(lost, rows)]
             note(column, used, reason, fate)
     if names:
-        owners = np.arange(len(starts)).repeat(np.diff(starts, append=len(values)))
-        cells = (owners * len(names) + values)[~np.isnan(values)].astype(np.intp)
-        counts = np.bincount(cells, minlength=len(starts) * len(names)).astype(np.float64)
-        found = _of_categories(names, counts.reshape(len(starts), -1))
+        found = _of_categories(names, category_counts(values, starts, len(names)))
         return replace(found, left_out=left_out, values=values)
-    huge = (values > _LARGEST) | (values < -_LARGEST)
+    huge = (values > MAX_VALUE) | (values < -MAX_VALUE)
     leave_out(np.flatnonzero(huge), "it is too large to compute with")
     source = None
     if recipe.transform in transforms.LOGARITHMIC:
@@ -158,7 +154,7 @@ def _codes(table: Table, column: str, names: tuple[str, ...]) -> tuple[Floats, l
 
 
 def _of_categories(names: tuple[str, ...], counts: Floats) -> BandSummary:
-    """Its points are worked out once it is known which populations stay."""
+    """A band of categories. Its points are worked out once it is known which populations stay."""
     n, zeros = counts.sum(axis=1), np.zeros(len(counts))
     fault = _faults({_EMPTY: n == 0, _SINGLE: n == 1})
     return BandSummary(
@@ -167,7 +163,7 @@ def _of_categories(names: tuple[str, ...], counts: Floats) -> BandSummary:
 
 
 def counted_band(table: Table, recipe: Recipe, layout: RowGroups, place: int) -> BandSummary:
-    """Of a table with a column for each category. Its n is infinite where it is not known."""
+    """The band of a table with a column for each category. An unknown n is infinite."""
     check_limit(len(recipe.values), MAX_CATEGORIES, "categories")
     columns, unreadable = [], np.zeros(len(table), bool)
     for name in recipe.values:
@@ -389,7 +385,7 @@ def _keys(
     keys: list[tuple[str, Cells]] = []
     if recipe.shape == "wide":
         keys.append(("column", pa.array(recipe.values).take(column)))
-    for name in filter(None, dict.fromkeys([recipe.label, *recipe.population])):
+    for name in recipe.key_columns:
         codes, names = table.categories(name)
         if not blank(texts := names.take(codes[rows][slot])).all():
             keys.append((name, texts))

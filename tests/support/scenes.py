@@ -56,12 +56,15 @@ class Remote:
 
     def wait(self):
         """Keep asking, as the browser does, until no work is under way."""
-        deadline, pause = time.monotonic() + 120, 0.01
+        deadline = time.monotonic() + 120
         while self.all("Progress") and not self.answer["downloads"]:
             assert time.monotonic() < deadline, "a job never ended"
-            time.sleep(pause)
-            # Each answer is a whole scene, and too many would double the cost of a long job.
-            pause = min(1.2 * pause, 0.06)
+            # Making a scene takes the interpreter from the work, so this waits for news first.
+            working = [run for run in self.page.runs._all if run.running]
+            for _ in range(100):
+                time.sleep(0.002)
+                if not (working and all(run.running for run in working)):
+                    break
             assert self.ask() == ""
 
     def upload(self, target, *files):

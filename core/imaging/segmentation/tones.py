@@ -168,4 +168,6 @@ def _is_even_noise(residuals: Planes, inside: Mask, excused: Mask) -> bool:
         # JPEG makes neighbours alike, but it does so everywhere.
         alike = local((residuals * np.roll(residuals, 1, axis)).sum(axis=0))
         odd |= np.abs(alike - np.median(alike)) > 0.45 * max(usual, 1) + np.median(alike).clip(0)
-    return bool(((odd | (usual > 1.8)) & ~excused[windows]).mean() < 0.02)
+    # Windows overlap, so in a tiny picture one patch that is odd by chance is a large share.
+    tolerated = np.clip(40 / len(odd), 0.02, 0.15)
+    return bool(((odd | (usual > 1.8)) & ~excused[windows]).mean() < tolerated)

@@ -113,6 +113,13 @@ def test_flat_tones_in_a_long_picture_that_is_not_reduced_evenly():
     assert match_labels(segment(two_tones(mask, 100, 150, 10)), mask.astype(int))[1] > 0.999
 
 
+@pytest.mark.parametrize("side", [24, 32, 48])
+def test_tiny_pictures_of_tones_are_recognised_whatever_their_noise(side):
+    disc = np.hypot(*(np.indices((side, side)) - side / 2)) < 0.3 * side
+    for seed in range(8):
+        assert find_tones(Features.of(two_tones(disc, 100, 150, 10, seed))) is not None
+
+
 def test_a_few_hot_pixels_are_no_tone():
     image = two_tones(np.zeros((256, 256)), 70, 70, 5)
     image[30::60, 30::60] = 255

@@ -9,6 +9,7 @@ import numpy as np
 from raolab.core.arrays import Floats, Indices
 from raolab.core.geometry.regions import ContourGrid
 from raolab.core.populations.baselines import NEIGHBOURS, TREES, Baseline, feature_names
+from raolab.core.prose import joined
 from raolab.viz.scene.layers import Layer
 from raolab.viz.views.common.spaces.decisions import RULE_TEXTS, Decisions, RuleText
 from raolab.viz.views.common.spaces.space import Space
@@ -31,8 +32,7 @@ _SKETCH_POINTS, _FEW_POINTS = 1200, 6000
 
 
 def described(name: str, space: Space) -> str:
-    text, (*others, last) = BASELINE_TEXTS[name], feature_names(space.family)
-    features = f"{', '.join(others)} and {last}" if others else last
+    text, features = BASELINE_TEXTS[name], joined(feature_names(space.family))
     return f"{text.short}: scikit-learn's {text.explanation}, untuned, on standardised {features}."
 
 
@@ -52,7 +52,7 @@ class Comparison:
 
 
 class _BaselineDecisions(Decisions):
-    """On a grid of its own: coarse for a sketch, and else fine, as votes jump at a border."""
+    """A baseline's regions. Their grid is coarse for a sketch, and else fine, since votes jump."""
 
     def __init__(self, asked: Comparison, rule: Baseline, is_sketch: bool) -> None:
         super().__init__(asked.stage, rule, [kind.colour for kind in asked.now.kinds])
@@ -71,7 +71,7 @@ class _BaselineDecisions(Decisions):
 
 
 def _resampled(lines: Floats, factor: float) -> Floats:
-    """With so many times as many cells, which are small where these are."""
+    """Grid lines for `factor` times as many cells, which are dense where these lines are."""
     places = np.linspace(0, len(lines) - 1, max(round(factor * (len(lines) - 1)), 1) + 1)
     return np.asarray(np.interp(places, np.arange(len(lines)), lines))
 

@@ -10,7 +10,7 @@ from raolab.core.experiments.textures import (
     METHODS,
     PUBLISHED,
     Curve,
-    Mistake,
+    Misclassification,
     ProtocolResult,
 )
 from raolab.viz.runtime.fields import Option
@@ -109,10 +109,10 @@ class Experiment(TexturesView):
         if cell:
             heading = "{}, taken for {}".format(*(tiles.classes[k] for k in cell))
 
-        def thumbnail(mistake: Mistake) -> Thumbnail:
+        def thumbnail(mistake: Misclassification) -> Thumbnail:
             def follow() -> None:
                 self.state.tile = mistake.tile
-                self.root.setter("view")("method")
+                self.turn_to("method")
 
             true, given = tiles.classes[tiles.labels[mistake.tile]], tiles.classes[mistake.given]
             share = f"{mistake.times} of {mistake.tests}"
@@ -154,9 +154,7 @@ class Experiment(TexturesView):
         title = f"{METHODS[self.method]}, in {pixels}, over {count(outcome.done, 'split')}"
         counts, settled = outcome.confusion(self.method), not state.protocol.running
         matrix = confusion_matrix(counts, classes, cell, pick, title, settled=settled)
-        awaited = Group(
-            "column grows", [Text("This follows a run that is left to finish.", "note")]
-        )
+        awaited = Group("column grows", [Text("It is drawn once a run has finished.", "note")])
         curve = (
             [chart, Text(f"{self._curve_split} {_DIP}", "note")]
             if (chart := self.learning())
