@@ -187,18 +187,18 @@ def test_a_format_1_link_that_names_no_k_has_four_regions():
 
 
 def test_each_mosaic_keeps_its_strokes_and_undo_takes_back_the_k_that_one_raised(remote):
-    remote.patient = False
-    remote.choose("regions", "4")
-    remote.send("painting", "set", True)
-    remote.choose("brush", "5")
-    paint(remote, [[20, -20], [90, -20]])
-    remote.choose("layout", "Strips")
+    with in_one_go(remote):
+        remote.choose("regions", "4")
+        remote.send("painting", "set", True)
+        remote.choose("brush", "5")
+        paint(remote, [[20, -20], [90, -20]])
+        remote.choose("layout", "Strips")
     assert guidance(remote) == (5, [])
     remote.choose("layout", "Wavy cells")
     assert guidance(remote) == (5, [4])
-    for _ in range(3):
-        remote.send("undo", "press")
-    remote.wait()
+    with in_one_go(remote):
+        for _ in range(3):
+            remote.send("undo", "press")
     assert guidance(remote) == (4, [])
 
 
