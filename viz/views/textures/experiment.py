@@ -154,9 +154,7 @@ class Experiment(TexturesView):
         title = f"{METHODS[self.method]}, in {pixels}, over {count(outcome.done, 'split')}"
         counts, settled = outcome.confusion(self.method), not state.protocol.running
         matrix = confusion_matrix(counts, classes, cell, pick, title, settled=settled)
-        awaited = Group(
-            "column grows", [Text("This follows a run that is left to finish.", "note")]
-        )
+        awaited = Group("column grows", [Text("It is drawn once a run has finished.", "note")])
         curve = (
             [chart, Text(f"{self._curve_split} {_DIP}", "note")]
             if (chart := self.learning())
