@@ -59,13 +59,17 @@ class Remote:
         deadline = time.monotonic() + 120
         while self.all("Progress") and not self.answer["downloads"]:
             assert time.monotonic() < deadline, "a job never ended"
-            # Making a scene takes the interpreter from the work, so this waits for news first.
+            self._give_threads_time()
+            assert self.ask() == ""
+
+    def _give_threads_time(self):
+        """Making a scene takes the interpreter from the work, so wait for some of it to end."""
+        if self.page and isinstance(self.page.runs.scheduler, ThreadScheduler):
             working = [run for run in self.page.runs._all if run.running]
             for _ in range(100):
                 time.sleep(0.002)
                 if not (working and all(run.running for run in working)):
                     break
-            assert self.ask() == ""
 
     def upload(self, target, *files):
         """Send pairs of a name and bytes."""

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.ndimage import distance_transform_edt
-from skimage.measure import label
 
 from raolab.core.arrays import Indices, Mask
 from raolab.core.imaging.segmentation.features import Features
@@ -22,6 +21,8 @@ def find_pieces(features: Features, classes: Indices) -> Iterator[Indices]:
 
 def _split(classes: Indices, fitted: Mask) -> Indices:
     """The classes' 4-connected parts. Cells of small parts go to the nearest large one."""
+    from skimage.measure import label  # slow to import
+
     parts = label(classes + 1, connectivity=1)
     sizes = np.bincount(parts[fitted], minlength=parts.max() + 1)
     # A small cut-out has room only for small pieces.
