@@ -2,6 +2,7 @@
 
 import gc
 import statistics
+import sys
 import tempfile
 import time
 from itertools import count
@@ -50,6 +51,7 @@ _gestures = count(1)
 
 def run(_data):
     yield from first_visits()
+    sys.setswitchinterval(2e-4)  # As in the server, a task soon gives way to a scene.
     for name, remote in every_view():
         if costs := {id: scene_milliseconds(remote, id, *how) for id, *how in motions(remote)}:
             worst = max(costs, key=costs.get)
