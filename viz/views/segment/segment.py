@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from skimage.measure import approximate_polygon
 
 from raolab.core.imaging.segmentation import Stroke
 from raolab.viz.runtime.fields import Flag, Option
@@ -74,6 +73,8 @@ class Segment(View, Replay):
         return Moment(film, replace(player, caption=caption, stops=stops), shot)
 
     def _paint(self, drag: Drag) -> None:
+        from skimage.measure import approximate_polygon
+
         if (subject := self.state.subject) is None or drag.trail is None:
             return
         shape, (regions, strokes) = subject.rgb.shape[:2], self.state.guidance
