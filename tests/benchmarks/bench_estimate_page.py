@@ -36,7 +36,7 @@ def run(_data):
         for tab, table in tables.items():
             visitor.press(tab)
             parts = [
-                visitor.block("beta").locator("input").element_handle(),
+                visitor.block("beta").get_by_role("slider").element_handle(),
                 visitor.block(table).element_handle(),
             ]
             times = []
