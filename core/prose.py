@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
+from os.path import commonprefix
 
 
 def listed(names: Sequence[str], most: int) -> str:
@@ -21,6 +22,19 @@ def unknown(kind: str, name: str, known: Collection[str]) -> str:
     if near := get_close_matches(name, list(known), 1, 0.75):
         return f"{opening} Did you mean {near[0]}?"
     return f"{opening} Choose from: {listed(list(known), 40)}." if known else opening
+
+
+def distinctive(names: Sequence[str], most: int = 20) -> list[str]:
+    """The names without the words that all begin or end with, if any has over `most` letters.
+
+    >>> distinctive(["Recording of May, take 1 (raw)", "Recording of May, take 12 (raw)"])
+    ['…1…', '…12…']
+    """
+    if len(set(names)) < 2 or max(map(len, names)) <= most:
+        return list(names)
+    start = commonprefix(list(names)).rfind(" ") + 1
+    end = commonprefix([name[start:][::-1] for name in names]).rfind(" ") + 1
+    return ["…" * (start > 0) + name[start : len(name) - end] + "…" * (end > 0) for name in names]
 
 
 def shortened(name: str, most: int) -> str:

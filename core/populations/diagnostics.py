@@ -50,15 +50,6 @@ def separation(points: Floats, labels: Indices) -> Floats:
     return np.asarray(1 - np.maximum(within, NO_SPREAD) / np.maximum(total, NO_SPREAD)).clip(0, 1)
 
 
-def neighbours(points: Floats, index: int, count: int = 5) -> tuple[Indices, Floats]:
-    """The other populations nearest to one, and their distances √Σ d² over the bands."""
-    distances = np.linalg.norm(distance(points, points[index]), axis=-1)
-    distances[index], count = np.inf, min(count, len(points) - 1)
-    near = np.flatnonzero(distances <= np.partition(distances, count)[count])
-    nearest = near[np.argsort(distances[near], kind="stable")[:count]]
-    return nearest, distances[nearest]
-
-
 def normality(values: ArrayLike, effective_size: float | None = None) -> str:
     """How the values depart from a normal law, such as "skewed to the right", or else "".
 

@@ -89,7 +89,9 @@ def _settings(figures: Sequence[Figure]) -> Iterator[None]:
         words += [figure.title, figure.note, _caption(figure), *(s.text for s in figure.legend)]
         words += figure.content.names if isinstance(figure.content, Matrix) else []
         for panel in figure.panels:
-            words += [panel.title, *(axis.label for axis in (panel.plot.x, panel.plot.y) if axis)]
+            words.append(panel.title)
+            for axis in filter(None, (panel.plot.x, panel.plot.y)):
+                words += [axis.label, *(text for _, text in axis.marks)]
             layers = map(vars, panel.plot.layers)
             words += [layer.get("text") or layer.get("caption", "") for layer in layers]
     with _ONE_AT_A_TIME, mpl.rc_context({**_STYLE, "font.family": families_for(words)}):

@@ -68,6 +68,7 @@ class Text(Block):
         "legend",
         "alert",
         "status",
+        "summary",
     ] = "body"
     id: str = ""
 
@@ -139,7 +140,7 @@ class Axis:
     label: str = ""
     #: Along "decades", places are the decimal logarithms of the values that the ticks show.
     scale: Literal["linear", "log", "count", "decades"] = "linear"
-    #: Places with their texts, such as dates, which stand in the place of round numbers across.
+    #: Places with their texts, such as dates or rows' names, which replace the round numbers.
     marks: tuple[tuple[float, str], ...] = ()
 
 

@@ -1,4 +1,4 @@
-"""Charts that several pages draw: the curves of some series, and a confusion matrix."""
+"""Charts that several views draw: curves, named rows, and a confusion matrix."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,12 +8,13 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.populations.confusion import confusion_order
+from raolab.core.prose import shortened
 from raolab.viz.scene.blocks import Axis, Blocks, Matrix, Plot, Span, Text
 from raolab.viz.scene.figure import Figure
-from raolab.viz.scene.layers import Box, Dots, Layer, Lines
+from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
 from raolab.viz.scene.palette import Colour
 
-_MAX_CLASSES, _MAX_ROOMY = 60, 14
+_MAX_CLASSES, _MAX_ROOMY, _MAX_NAMED = 60, 14, 6
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,32 @@ def _range(values: Floats, axis: Axis) -> tuple[float, float]:
         return low / 1.5, high * 1.5
     margin = 0.05 * ((high - low) or abs(high) * 0.1 or 1)
     return low - margin, high + margin
+
+
+def category_axis(label: str, names: Sequence[str], chief: str) -> Axis:
+    """For bars at 0, 1, 2, … Of many categories, only the `chief` one is named."""
+    named = [(x, name) for x, name in enumerate(names) if len(names) <= _MAX_NAMED or name == chief]
+    return Axis(label, marks=tuple((x, shortened(name, 12)) for x, name in named))
+
+
+def row_chart(
+    id: str,
+    description: str,
+    names: Sequence[str],
+    x_range: tuple[float, float],
+    layers: Sequence[Layer],
+    x: Axis,
+    marked: int | None = None,
+) -> Plot:
+    """A shaded row for each name, from the bottom up. Row k reaches from y = k to k + 1."""
+    left, right = x_range
+    row = np.array([[left, 0.03], [right, 0.03], [right, 0.97], [left, 0.97]])
+    shades = [
+        Area([row + np.array([0, k])], "accent" if k == marked else "faint", alpha=0.13)
+        for k in range(len(names))
+    ]
+    y = Axis(marks=tuple((k + 0.5, name) for k, name in enumerate(names)))
+    return Plot(id, description, Box(left, right, 0, len(names)), [*shades, *layers], x=x, y=y)
 
 
 def confusion_matrix(

@@ -17,6 +17,11 @@ def section(*blocks: Block | None) -> Block:
     return Group("section", blocks)
 
 
+def fold(summary: str, *blocks: Block | None) -> Block:
+    """A line that opens to show the blocks."""
+    return Group("fold", [Text(summary, "summary"), *blocks])
+
+
 def aside(block: Block | None) -> Block | None:
     """A block that Present leaves out, as it does leads, notes and hints. It keeps all else."""
     if isinstance(block, Group):

@@ -1,4 +1,6 @@
 const TICK_LENGTH = 4;
+/** The names of a plot's rows take at most this share of its width. */
+const NAMES_SHARE = 0.42;
 
 function superscript(integer) {
   return [...String(integer)].map((sign) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[sign] ?? "⁻").join("");
@@ -47,9 +49,26 @@ function decades(low, high, wanted) {
     .filter(([at]) => at >= low && at <= high);
 }
 
+function tickSize(compact) {
+  return compact ? 11 : 12.5;
+}
+
+/** The text, cut short if it is wider than `room`. */
+function fitted(context, text, room) {
+  const letters = [...text];
+  while (context.measureText(text).width > room && letters.pop()) text = `${letters.join("")}…`;
+  return text;
+}
+
 /** The rectangle that is left for the data once the axes have their room. */
-export function dataArea({ x, y }, width, height, compact, scale) {
-  const left = y ? scale * ((compact ? 34 : 44) + (y.label ? 16 : 0)) : x ? 8 : 0;
+export function dataArea(context, { x, y }, [width, height], theme, compact) {
+  const { scale } = theme;
+  let left = y ? scale * ((compact ? 34 : 44) + (y.label ? 16 : 0)) : x ? 8 : 0;
+  if (y?.marks?.length) {
+    context.font = theme.font(tickSize(compact));
+    const widest = Math.max(...y.marks.map(([, text]) => context.measureText(text).width));
+    left = Math.ceil(Math.min(widest, NAMES_SHARE * width)) + TICK_LENGTH + 4;
+  }
   const bottom = height - (x ? scale * (x.label ? 38 : 20) : 0);
   const [right, top] = [width - (x ? 8 : 0), y ? 6 * scale : 0];
   return { left, right, top, bottom, width: right - left, height: bottom - top };
@@ -57,7 +76,7 @@ export function dataArea({ x, y }, width, height, compact, scale) {
 
 export function drawAxes(context, { x, y }, projection, theme, compact) {
   const { area, box } = projection;
-  const size = compact ? 11 : 12.5;
+  const size = tickSize(compact);
   Object.assign(context, { font: theme.font(size), fillStyle: theme.colour("muted") });
   Object.assign(context, { strokeStyle: theme.colour("faint"), lineWidth: 1 });
   const crisp = (pixel) => Math.round(pixel) + 0.5;
@@ -82,7 +101,10 @@ export function drawAxes(context, { x, y }, projection, theme, compact) {
   if (y) {
     Object.assign(context, { textAlign: "right", textBaseline: "middle" });
     const room = area.left - TICK_LENGTH - 3 - (y.label ? 16 * theme.scale : 0);
-    for (const [value, text] of ticks(box[2], box[3], area.height / (compact ? 35 : 70), y.scale)) {
+    const wanted = area.height / (compact ? 35 : 70);
+    const names = (y.marks ?? []).map(([at, text]) => [at, fitted(context, text, room)]);
+    if (names.length) context.fillStyle = theme.colour("ink");
+    for (const [value, text] of names.length ? names : ticks(box[2], box[3], wanted, y.scale)) {
       const py = projection.y(value);
       context.moveTo(area.left - TICK_LENGTH, crisp(py));
       context.lineTo(area.left, crisp(py));

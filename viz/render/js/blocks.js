@@ -8,7 +8,7 @@ const scrollers = new ResizeObserver((entries) => {
 });
 
 export function GroupView(figure, { id, style }) {
-  const group = element("div", { className: style });
+  const group = element(style === "fold" ? "details" : "div", { className: style });
   const leave = style === "article" ? behaveAsPage(group, id, figure) : null;
   if (group.classList.contains("beside")) scrollers.observe(group);
   return {
@@ -46,7 +46,8 @@ export function spanNode(span, theme) {
 }
 
 export function TextView({ theme }, { role }) {
-  const text = element({ title: "h1", heading: "h2" }[role] ?? "p", { className: role });
+  const tag = { title: "h1", heading: "h2", summary: "summary" }[role] ?? "p";
+  const text = element(tag, { className: role });
   if (role === "status") text.role = role;
   const update = whenChanged(({ spans }) =>
     text.replaceChildren(...[spans].flat().map((span) => spanNode(span, theme))),

@@ -121,7 +121,7 @@ class Plot {
     const { theme } = this.figure;
     this.size ??= [this.element.clientWidth, this.element.clientHeight];
     const compact = this.size[0] < COMPACT_PIXELS;
-    const area = dataArea(block, ...this.size, compact, theme.scale);
+    const area = dataArea(this.context, block, this.size, theme, compact);
     if (!this.element.isConnected || area.width < 4 || area.height < 4) return;
     const box = this.camera?.look(this, area) ?? this.home();
     this.projection = new Projection(box, area, block);

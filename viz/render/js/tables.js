@@ -24,6 +24,13 @@ export function TableView(figure, { id, style }) {
   const table = element("table");
   const content = (cell) => spanNode(cell, figure.theme);
 
+  /** A column of names with swatches lines up on those. */
+  function aligned({ rows }, cells) {
+    for (const [column, cell] of cells.entries())
+      if (rows[0]?.[column]?.swatch) cell.className = "named";
+    return cells;
+  }
+
   function heading(block, cell, column) {
     if (!block.on_sort) return element(cell === "" ? "td" : "th", {}, content(cell));
     const onclick = () => figure.send(id, "sort", column);
@@ -41,7 +48,8 @@ export function TableView(figure, { id, style }) {
       line.onclick = () => figure.send(id, "pick", index);
     }
     line.title = cells[0].text ?? cells[0];
-    line.append(...nodes.map((node) => element("td", {}, node)));
+    const cellNodes = nodes.map((node) => element("td", {}, node));
+    line.append(...aligned(block, cellNodes));
     return line;
   }
 
@@ -50,7 +58,7 @@ export function TableView(figure, { id, style }) {
     table.className = block.on_pick ? "pickable" : "";
     refill(
       table,
-      ...(header.length ? [element("thead", {}, element("tr", {}, ...header))] : []),
+      ...(header.length ? [element("thead", {}, element("tr", {}, ...aligned(block, header)))] : []),
       element("tbody", {}, ...block.rows.map((cells, index) => row(block, cells, index))),
     );
     const marked = table.querySelector(".marked");

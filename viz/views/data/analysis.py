@@ -245,7 +245,9 @@ class Analysis(State):
     prediction = Task[Findings](
         "Classifying the new file", Findings.with_new, "fit", "file.new.populations"
     )
-    portraying = Task("Looking at the population", Portrait, "findings", "band", "focus")
+    portraying = Task[Portrait](
+        "Looking at the population", Portrait.of, "findings", "band", "focus"
+    )
 
     #: Dropped files that have not yet proved usable. They are no parts, so nothing stores them.
     incoming: TrainingFile | None = None

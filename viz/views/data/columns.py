@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any
 from raolab.core.io.options import BAND_FAMILIES, Recipe, Shape
 from raolab.core.populations.band_fits import BandFit
 from raolab.core.populations.population_set import PopulationSet
-from raolab.core.populations.stand_ins import stand_in_notes
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, Count, Picks, Toggle, choose
-from raolab.viz.scene.layout import back_to
+from raolab.viz.scene.layout import aside, back_to
 from raolab.viz.scene.numbers import count
 from raolab.viz.views.common.tables import TRANSFORMS
 from raolab.viz.views.data.analysis import WINDOWS, TrainingFile
-from raolab.viz.views.data.step import Step, left_out
+from raolab.viz.views.data.step import Step, omissions
 
 if TYPE_CHECKING:
     from raolab.core.io.tables import Table as DataTable
@@ -70,8 +69,21 @@ class Columns(Step):
                     self._families(recipe) if recipe else None,
                 ],
             ),
-            Group("column", [Group("lower", form.preview() if form else []), self.plane()]),
+            Group(
+                "column",
+                [Group("lower", form.preview() if form else []), self._omissions(), self.plane()],
+            ),
         ]
+
+    @property
+    def _populations(self) -> PopulationSet | None:
+        """While the table is regrouped, the earlier ones stay on show."""
+        findings = self.analysis.findings
+        return self.analysis.file.populations.result or (findings and findings.study.populations)
+
+    def _omissions(self) -> Block | None:
+        notes = omissions(populations) if (populations := self._populations) else []
+        return aside(Group("section omissions", notes, "omissions")) if notes else None
 
     def _families(self, recipe: Recipe) -> Block | None:
         """A family that the values do not allow stops the fit, and can be taken back here."""
@@ -91,18 +103,12 @@ class Columns(Step):
         file, findings = self.analysis.file, self.analysis.findings
         if file.reading and (error := file.error or self.analysis.fit.error):
             return [file.reading.trouble("error", error, file.reread)]
-        if not (
-            populations := file.populations.result or (findings and findings.study.populations)
-        ):
+        if not (populations := self._populations):
             return []
         explore = partial(self.turn_to, "explore")
         onwards = Button("explore", "Explore", explore, primary=True, enabled=bool(findings))
         summary = Text(_counts(populations), "heading", "summary")
-        return [
-            Group("toolbar", [summary, Group("cluster end", [onwards])]),
-            *left_out(populations),
-            *(Text(note, "note") for note in stand_in_notes(populations)),
-        ]
+        return [Group("spread", [summary, onwards])]
 
 
 def family_choice(

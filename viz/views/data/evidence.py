@@ -1,5 +1,7 @@
 """The picture that proves a finding: each population's statistic, beside the classes' own rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from raolab.core.families import family
@@ -7,12 +9,13 @@ from raolab.core.populations.explanation import Explanation, Finding
 from raolab.core.populations.pooling import correlation_ellipse, histograms, pooled
 from raolab.core.prose import shortened
 from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
+from raolab.viz.scene.chart import category_axis, row_chart
 from raolab.viz.scene.figure import Panel
-from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
+from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
 
-_MAX_ROWS, _MAX_NAMED = 16, 5
-# A class has a row of height 1. Its dots, and its histogram, leave room for its name above.
-_JITTER, _MIDDLE, _TALLEST = 0.2, 0.32, 0.8
+_MAX_ROWS = 16
+# A class has a row of height 1.
+_JITTER, _FLOOR, _TALLEST = 0.27, 0.03, 0.85
 _ROWS_DRAWN = 700
 _TITLES = {
     "level": "All the measurements",
@@ -26,7 +29,7 @@ _TITLES = {
 class Evidence:
     """A finding's two plots, with a row for each class and the highest at the top."""
 
-    def __init__(self, explanation: Explanation, finding: Finding, names: tuple[str, ...]) -> None:
+    def __init__(self, explanation: Explanation, finding: Finding, names: Sequence[str]) -> None:
         self.explanation, self.finding, self.names = explanation, finding, names
         labels, values = explanation.labels, finding.values
         medians = {int(k): explanation.median(finding, (k,)) for k in np.unique(labels)}
@@ -36,7 +39,7 @@ class Evidence:
         self.medians = [medians[label] for label in self.rows]
         shown = np.isin(labels, self.rows) & np.isfinite(values)
         heights = np.zeros(len(names))
-        heights[self.rows] = np.arange(len(self.rows)) + _MIDDLE
+        heights[self.rows] = np.arange(len(self.rows)) + 0.5
         jitter = np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(labels))
         self.members, self.statistics = explanation.members[shown], values[shown]
         self.places = np.column_stack([values, heights[labels] + jitter])[shown]
@@ -69,10 +72,13 @@ class Evidence:
         else:
             room = 0.04 * (high - low) or 1.0
             axis, ends = Axis(statistic), (low - room, high + room)
-        ticks = np.array([[[x, y + 0.04], [x, y + 0.6]] for y, x in enumerate(self.medians)])
-        layers = [self._floors(*ends), Lines(ticks, "ink", width=2), *self._names(ends[0])]
-        box = Box(*ends, 0, len(self.rows))
-        return Plot("statistics", f"Each population's {statistic}, by class", box, layers, x=axis)
+        ticks = np.array([[[x, y + 0.12], [x, y + 0.88]] for y, x in enumerate(self.medians)])
+        words, layers = f"Each population's {statistic}, by class", [Lines(ticks, "ink", width=2)]
+        return row_chart("statistics", words, self._row_names, ends, layers, axis)
+
+    @property
+    def _row_names(self) -> list[str]:
+        return [shortened(self.names[label], 28) for label in self.rows]
 
     def _panel(self) -> Panel:
         populations, aspect = self.explanation.populations, self.finding.aspect
@@ -82,47 +88,29 @@ class Evidence:
         plot = self._clouds(*bands) if aspect.kind == "correlation" else self._ridges(bands[0])
         return Panel(title, plot)
 
-    def _floors(self, left: float, right: float) -> Lines:
-        return Lines(np.array([[[left, y], [right, y]] for y in range(len(self.rows))]), "rule")
-
-    def _names(self, left: float) -> list[Layer]:
-        return [
-            Label(
-                np.array([left, y + 1]),
-                shortened(self.names[label], 28),
-                "ink",
-                offset=(2, 9),
-                align="left",
-                bold=label in self.finding.high + self.finding.low,
-            )
-            for y, label in enumerate(self.rows)
-        ]
-
     def _ridges(self, band: str) -> Plot:
         aspect = self.finding.aspect
         shares = self.explanation.populations.shares.get(aspect.channels[0])
         categories = shares.names if shares else ()
         edges, densities = histograms([self.pools[k][:, 0] for k in self.rows], len(categories))
         bell = family("normal").outline(np.array([0.0, 1]), 4) if aspect.kind == "shape" else None
-        unit = _TALLEST / (max(densities.max(), 0 if bell is None else bell[:, 1].max()) or 1)
-        layers: list[Layer] = [self._floors(edges[0], edges[-1])]
+        peaks = np.maximum(densities.max(axis=1), 0 if bell is None else bell[:, 1].max())
+        # Shares are compared by height. Elsewhere, one narrow class must not flatten the others.
+        peaks = np.full_like(peaks, peaks.max()) if categories else peaks
+        layers = list[Layer]()
         for y, (label, density) in enumerate(zip(self.rows, densities, strict=True)):
-            steps = np.column_stack([edges.repeat(2), y + unit * np.r_[0, density.repeat(2), 0]])
+            size, floor = np.array([1, _TALLEST / (peaks[y] or 1)]), np.array([0, y + _FLOOR])
+            steps = floor + size * np.column_stack(
+                [edges.repeat(2), np.r_[0, density.repeat(2), 0]]
+            )
             layers += [Area([steps], label, alpha=0.4), Lines([steps], label, width=1.2)]
             if bell is not None:
-                layers.append(Lines([bell * [1, unit] + [0, y]], "ink", alpha=0.7, dash=(3, 3)))
-        axis: Axis | None = Axis(f"{band}, in standard deviations" if bell is not None else band)
-        bottom = 0.0
+                layers.append(Lines([floor + size * bell], "ink", alpha=0.7, dash=(3, 3)))
+        axis = Axis(f"{band}, in standard deviations" if bell is not None else band)
         if categories:
-            axis, bottom = None, -0.08 * len(self.rows)
-            layers += [
-                Label(np.array([at, 0]), shortened(name, 14), offset=(0, 12))
-                for at, name in enumerate(categories)
-                if len(categories) <= _MAX_NAMED or name == self.finding.statistic.part
-            ]
-        box = Box(edges[0], edges[-1], bottom, len(self.rows))
-        layers += self._names(edges[0])
-        return Plot("pooled", f"The histogram of {band} in each class", box, layers, x=axis)
+            axis = category_axis(band, categories, self.finding.statistic.part)
+        words = f"The histogram of {band} in each class"
+        return row_chart("pooled", words, self._row_names, (edges[0], edges[-1]), layers, axis)
 
     def _clouds(self, first: str, second: str) -> Plot:
         layers, ends = list[Layer](), [self.rows[0], self.rows[-1]]

@@ -7,11 +7,11 @@ import numpy as np
 from raolab.core.io.options import BAND_FAMILIES
 from raolab.core.populations.population_set import ReducedSet
 from raolab.core.populations.rules.riemannian import RiemannianRule
-from raolab.core.populations.stand_ins import stand_in_notes
-from raolab.core.populations.study import cautions
+from raolab.core.populations.study import Study, cautions
 from raolab.core.prose import shortened
 from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Span, Table, Text
+from raolab.viz.scene.controls import Menu
 from raolab.viz.scene.figure import Figure, uncaptioned
 from raolab.viz.scene.layout import aside, section
 from raolab.viz.scene.numbers import count, mean_like, number, p_value, percent, probability
@@ -22,7 +22,7 @@ from raolab.viz.views.data.columns import family_choice
 from raolab.viz.views.data.findings import BandSpace, Findings, Portrait
 from raolab.viz.views.data.linked import neighbours_table
 from raolab.viz.views.data.plane import Backdrop, Planes
-from raolab.viz.views.data.step import Step, left_out
+from raolab.viz.views.data.step import Step, omissions
 
 _MAX_CLASSES_LISTED = 60
 #: In the table of classes, and for one population.
@@ -43,24 +43,25 @@ class Explore(Step):
     def details(self, findings: Findings) -> Block:
         analysis, portrait = self.analysis, self.analysis.portrait
         if portrait:
-            return Group("side paired", _population(analysis, portrait, self.units))
-        return Group("side paired", _classes(analysis, findings, self.backdrop.latest, self.units))
+            return Group("side details paired", _population(analysis, portrait, self.units))
+        return Group("side details", _classes(analysis, findings, self.backdrop.latest, self.units))
 
     def controls(self) -> Blocks:
-        analysis, findings = self.analysis, self.analysis.findings
-        has_maps = not findings or len(findings.spaces[analysis.band].charts) > 1
-        geometry = analysis.control("geometry") if has_maps else None
-        return [*super().controls(), geometry, self.units.control("scale")]
+        return [*super().controls(), self.display()]
 
     def drawer(self) -> Blocks:
-        return self.new_file()
+        findings, notes = self.analysis.findings, list[Block]()
+        if findings and findings.new:
+            notes = omissions(findings.new.populations)
+        card = Menu("new-notes", f"{count(len(notes), 'note')} on it", notes)
+        return [*self.new_file(), card] if notes else self.new_file()
 
     def columns_for(self, findings: Findings) -> Blocks:
         bands = self.bands()
-        strip = Group("strip", [Text(bands.title, "note"), bands]) if bands else None
+        strip = section(Text(bands.title, "note"), Group("strip", [bands])) if bands else None
         table = self.analysis.file.selection.listing(findings, self.analysis.band)
         return [
-            Group("column", [Group("row", [strip, Group("column", [self.plane()])])]),
+            Group("column", [self.plane(), strip]),
             Group("column", [self.details(), aside(Group("lower tall", table))]),
         ]
 
@@ -97,15 +98,13 @@ def _centres(
     return found
 
 
-def _family(analysis: Analysis, findings: Findings) -> Blocks:
-    """The band's family, why it was chosen, and the choice of another."""
-    band, populations = analysis.band, findings.study.populations
-    fit, file = findings.fits[band], analysis.file
-    words, choice = Text(fit.sentence(populations.bands[band]), "note", "family-reason"), None
-    if file.populations.result is populations and not isinstance(populations, ReducedSet):
-        stay = partial(setattr, file.selection, "band", band)
-        choice = family_choice(file, band, fit, "family", "Family", stay)
-    return [choice, words]
+def _family(analysis: Analysis, findings: Findings) -> Block | None:
+    """The choice of another family for the band."""
+    band, file, populations = analysis.band, analysis.file, findings.study.populations
+    if file.populations.result is not populations or isinstance(populations, ReducedSet):
+        return None
+    stay = partial(setattr, file.selection, "band", band)
+    return family_choice(file, band, findings.fits[band], "family", "Family", stay)
 
 
 def _classes(
@@ -118,42 +117,46 @@ def _classes(
     symbols = list(next(iter(centres.values()), ()))
     rows: list[list[str | Span]] = [
         [
-            Span(name, label, swatch="dot"),
+            findings.class_span(label),
             f"{counts[label]:,}",
             *(centres.get(label, {}).get(symbol, "–") for symbol in symbols),
         ]
-        for label, name in enumerate(study.classes[:_MAX_CLASSES_LISTED])
+        for label in range(min(len(study.classes), _MAX_CLASSES_LISTED))
     ]
 
     def pick(label: int) -> None:
         analysis.file.selection.select(np.flatnonzero(findings.colours == label))
 
-    header = ["", "count", *symbols]
-    table = Table("classes", header, rows, on_pick=pick)
-    heading = f"Centres in {study.populations.bands[band]}"
-    unlisted = len(study.classes) - len(rows)
-    omissions = left_out(findings.new.populations, "In the new file, ") if findings.new else []
-    if findings.new:
-        gaps = stand_in_notes(findings.new.populations)
-        omissions += [Text(f"In the new file, {note}", "note") for note in gaps]
-    if study.populations.left_out:
-        omissions.append(Text("Some of the table was left out. Columns says what and why.", "note"))
-    hint = Text("Click a population to see it. Drag with Shift to select several.", "hint")
-    more = Text(f"and {unlisted:,} more", "note") if unlisted else None
-    unit = Text(units.note("γ"), "note") if "γ" in header else None
-    notes = [Text(note, "note") for note in cautions(study)]
+    name, noun = study.populations.bands[band], "Cluster" if study.clustered else "Class"
+    words = [findings.fits[band].sentence(name), units.note("γ") if "γ" in symbols else ""]
+    if len(rows) < len(study.classes):
+        words.append(f"The first {len(rows)} of {len(study.classes):,} classes are listed.")
     return [
-        section(Text(heading, "heading"), table, more, unit, *_family(analysis, findings), hint),
-        aside(section(*_method(findings), *notes, *omissions)),
+        Group("spread", [Text(f"Centres in {name}", "heading"), aside(_about(findings))]),
+        Text(_clusters(study), "note") if study.clustered else None,
+        Table("classes", [noun, "count", *symbols], rows, style="sheet", on_pick=pick),
+        Group(
+            "spread", [Text(" ".join(words), "note", "family-reason"), _family(analysis, findings)]
+        ),
+        Text("Click a population to see it. Drag with Shift to select several.", "hint"),
     ]
 
 
-def _method(findings: Findings) -> Blocks:
-    study = findings.study
-    if study.clustering is None:
+def _about(findings: Findings) -> Block | None:
+    """A card that explains the rule, with all that the user should know of its fit."""
+    study, notes = findings.study, cautions(findings.study)
+    if study.populations.left_out:
+        notes.append("Some of the table was left out. Columns says what and why.")
+    card = [Text(note, "label") for note in notes]
+    if not study.clustered:
         # With one class the blend has nothing to weigh, and is not fitted.
         text = RULE_TEXTS[study.model.rule if study.blend else study.model.drawn_rule]
-        return [Text(text.name, "heading"), Text(text.explanation, "note")]
+        card = [Text(text.name, "heading"), Text(text.explanation), *card]
+    label = f"About the fit: {count(len(notes), 'note')}" if notes else "About the fit"
+    return Menu("about-fit", label, card) if card else None
+
+
+def _clusters(study: Study) -> str:
     found = count(len(study.classes), "cluster")
     if study.model.clusters:
         how = f"A mixture of G with {found}, as you asked."
@@ -161,7 +164,7 @@ def _method(findings: Findings) -> Blocks:
         how = "The populations form one lump, with no sign of a second."
     else:
         how = f"The populations form {found}, with thinner ground between them."
-    return [Text("No labels, so clusters", "heading"), Text(how, "note")]
+    return f"No labels, so clusters. {how}"
 
 
 def _shares(own: BandSpace, index: int, colour: int) -> Table | None:
@@ -195,7 +198,7 @@ def _population(analysis: Analysis, portrait: Portrait, units: Units) -> Blocks:
     likeliest = np.argsort(-part.posteriors[at])[:3]
     posteriors = [
         [
-            Span(findings.study.classes[label], label, swatch="dot"),
+            findings.class_span(label),
             Span(probability(share), label, bar=share),
         ]
         for label, share in zip(likeliest, part.posteriors[at, likeliest], strict=True)
@@ -213,9 +216,9 @@ def _population(analysis: Analysis, portrait: Portrait, units: Units) -> Blocks:
     note = None if portrait.radius is None else Text(disc, "note")
     tables = [
         Table("posteriors", ["Likeliest classes", "posterior"], posteriors),
-        neighbours_table(analysis, findings, *nearest, units, "Nearest neighbours"),
+        neighbours_table(analysis, findings, *nearest, units),
     ]
     return [
         section(heading, Text(facts, "label"), histogram, *flags, note),
-        Group("section wide-names", tables),
+        Group("section names-fill", tables),
     ]

@@ -1,5 +1,6 @@
 """The populations on show, the table's own and then a new file's, with the study's verdicts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -8,28 +9,28 @@ import numpy as np
 from raolab.core.arrays import Floats, Indices
 from raolab.core.geometry.normal import histogram_outline
 from raolab.core.populations.band_fits import BandFit, band_fits, points_in
-from raolab.core.populations.diagnostics import (
-    neighbours,
-    normality,
-    separation,
-    uncertainty_radius,
-)
+from raolab.core.populations.diagnostics import normality, separation, uncertainty_radius
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
 from raolab.core.populations.rules.base import Rule
+from raolab.core.populations.scaling import Distances
 from raolab.core.populations.study import ModelOptions, Predictions, Study
+from raolab.core.prose import distinctive, shortened
 from raolab.core.steps import Steps
 from raolab.core.steps import part as part_of
-from raolab.viz.scene.blocks import Plot
+from raolab.viz.scene.blocks import Plot, Span
 from raolab.viz.scene.layers import Area
 from raolab.viz.scene.numbers import mean_and_sd, number, percent
 from raolab.viz.views.common.spaces.bells import box_around, histogram_under_bell
 from raolab.viz.views.common.spaces.space import Space
 
+#: With more classes than this, their names and contours would hide the points.
+MAX_NAMED = 12
+
 
 class BandSpace:
     """One band's populations, the table's own and a new file's, in its family's space."""
 
-    def __init__(self, fit: BandFit, band: int, parts: list[PopulationSet]) -> None:
+    def __init__(self, fit: BandFit, band: int, parts: Sequence[PopulationSet]) -> None:
         self.fit, self.space = fit, Space(fit.family)
         further = (points_in(fit.family, part, band) for part in parts[1:])
         self.points = np.concatenate([fit.points, *further])
@@ -91,8 +92,10 @@ class Findings:
         self.points = np.concatenate([part.populations.points for part in parts])
         #: Of shape (bands, 2, 2): each band's lowest and highest (μ, σ).
         self.bounds = np.stack([self.points.min(axis=0), self.points.max(axis=0)], axis=1)
-        sets = [part.populations for part in parts]
-        self.spaces = [BandSpace(fit, band, sets) for band, fit in enumerate(self.fits)]
+        self.sets = tuple(part.populations for part in parts)
+        self.spaces = [BandSpace(fit, band, self.sets) for band, fit in enumerate(self.fits)]
+        #: The classes' names, for wherever there is little room.
+        self.class_names = distinctive(self.study.classes)
         #: Each population's given class, as the study numbers it.
         self.labels = np.concatenate([self._labels_of(part.populations) for part in parts])
         self.predicted = np.concatenate([part.predicted for part in parts])
@@ -140,6 +143,20 @@ class Findings:
         part, at = self.locate(index)
         return part.populations.name(at)
 
+    def names_in_class(self, indices: Sequence[int]) -> list[str]:
+        """Short names for some populations, to be shown beside their classes."""
+        return distinctive(
+            [self.name(k).removeprefix(f"{self.given_class(k)} · ") for k in indices]
+        )
+
+    def class_span(self, label: int, bold: bool = False) -> Span:
+        return Span(self.class_names[label], label, swatch="dot", bold=bold)
+
+    def key(self) -> list[Span]:
+        """The classes' colours, if they are few enough for a legend."""
+        named = self.class_names if len(self.class_names) <= MAX_NAMED else ()
+        return [Span(shortened(name, 24), label, swatch="dot") for label, name in enumerate(named)]
+
     def given_class(self, index: int) -> str:
         part, at = self.locate(index)
         label = part.populations.labels[at]
@@ -154,8 +171,11 @@ class Findings:
 class Portrait:
     """One population in detail."""
 
-    def __init__(self, findings: Findings, band: int, index: int) -> None:
+    def __init__(
+        self, findings: Findings, band: int, index: int, neighbours: Indices, distances: Floats
+    ) -> None:
         self.findings, self.band, self.index = findings, band, index
+        self.neighbours, self.distances = neighbours, distances
         part, at = findings.locate(index)
         populations, own = part.populations, findings.spaces[band]
         sizes, point = populations.effective_sizes, own.points[index]
@@ -164,7 +184,6 @@ class Portrait:
         self.radius, self.histogram = None, None
         #: How its values are far from normal, if they are, in a band that is taken to be normal.
         self.abnormality = ""
-        self.neighbours, self.distances = neighbours(findings.points, index)
         if own.categories or own.constant[index] or np.isnan(point[0]):
             return
         values = populations.samples.values(at, band) if populations.samples else None
@@ -172,6 +191,11 @@ class Portrait:
         if own.space.is_normal:
             self.radius = None if self.worth is None else uncertainty_radius(self.worth)
             self.abnormality = "" if values is None else normality(values, self.worth)
+
+    @classmethod
+    def of(cls, findings: Findings, band: int, index: int) -> Steps["Portrait"]:
+        distances = yield from Distances.among(findings.sets, "fisher-rao")
+        return cls(findings, band, index, *(yield from distances.nearest(index)))
 
 
 def _histogram(space: Space, point: Floats, values: Floats | None, colour: int) -> Plot:

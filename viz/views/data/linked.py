@@ -7,6 +7,9 @@ import numpy as np
 
 from raolab.core.arrays import Floats, Indices
 from raolab.core.geometry.regions import inside
+from raolab.core.populations.population_set import UNLABELLED
+from raolab.core.populations.scaling import Metric
+from raolab.core.prose import shortened
 from raolab.viz.scene.blocks import Group, Plot, Popup, Span, Table, Text
 from raolab.viz.scene.layers import Dots, Layer
 from raolab.viz.scene.numbers import count, number
@@ -97,15 +100,19 @@ def neighbours_table(
     near: Indices,
     distances: Floats,
     units: Units,
-    title: str,
-) -> Table:
-    """Some populations, with their distances from the one in focus. A click selects one."""
-    rows: list[list[str | Span]] = [
-        [Span(findings.name(k), findings.colours[k], swatch="dot"), number(units.shown(d))]
-        for k, d in zip(near, distances, strict=True)
-    ]
+    metric: Metric = "fisher-rao",
+) -> Group:
+    """The populations nearest to the one in focus, with their distances. A click selects one."""
+    rows: list[list[str | Span]] = []
+    for k, name, d in zip(near, findings.names_in_class(near.tolist()), distances, strict=True):
+        if (label := findings.labels[k]) != UNLABELLED:
+            name = f"{shortened(findings.class_names[label], max(28 - len(name), 10))} · {name}"
+        rows.append([Span(name, findings.colours[k], swatch="dot"), number(units.shown(d))])
 
     def pick(row: int) -> None:
         analysis.file.selection.select(near[row : row + 1])
 
-    return Table("neighbours", [title, units.label("d")], rows, on_pick=pick)
+    title = "Nearest, over all bands" if len(findings.spaces) > 1 else "Nearest neighbours"
+    title = title if metric == "fisher-rao" else "Nearest, with correlation"
+    table = Table("neighbours", [title, "d"], rows, on_pick=pick)
+    return Group("section names-fill", [table, Text(units.note("d"), "note")])

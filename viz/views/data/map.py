@@ -11,7 +11,6 @@ from raolab.core.geometry.scales import to_scale
 from raolab.core.io.export import to_csv
 from raolab.core.populations.population_set import PopulationSet
 from raolab.core.populations.scaling import Distances, Metric, Scaling, scale, why_not_joint
-from raolab.core.prose import shortened
 from raolab.core.steps import Steps
 from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.tasks import Task, saving
@@ -27,7 +26,6 @@ from raolab.viz.views.data.linked import LinkedDots, list_selected, neighbours_t
 from raolab.viz.views.data.step import Step
 
 MAX_DOWNLOADED = 2000
-_MAX_NAMED = 12
 _CHOICES: dict[str, Metric] = {"Band by band": "fisher-rao", "With correlation": "calvo-oller"}
 _METRICS = {
     "fisher-rao": "The distance is Fisher–Rao's between normal laws, or shares of categories, "
@@ -72,7 +70,7 @@ class MapView(Step):
     @property
     def sets(self) -> tuple[PopulationSet, ...] | None:
         findings = self.analysis.findings
-        return tuple(part.populations for part in findings.parts) if findings else None
+        return findings.sets if findings else None
 
     @property
     def metric_in_use(self) -> Metric:
@@ -83,11 +81,10 @@ class MapView(Step):
         if (findings := self.analysis.findings) is None:
             return None
         analysis, classes, unit = self.analysis, findings.study.classes, self.units.unit
-        places, layers, legend = to_scale(scaling.places, unit), list[Layer](), []
-        if len(classes) <= _MAX_NAMED:
-            legend = [Span(shortened(name, 24), k, swatch="dot") for k, name in enumerate(classes)]
+        places, layers = to_scale(scaling.places, unit), list[Layer]()
+        if legend := findings.key():
             for k, place in self.kept(_class_places, scaling, findings.colours).items():
-                name = shortened(classes[k], 24)
+                name = legend[k].text
                 layers.append(Label(to_scale(place, unit), name, "ink", bold=True, roams=True))
         if not findings.fitted_to.all():
             legend.append(Span("not fitted to: coloured by prediction", swatch="ring"))
@@ -174,7 +171,7 @@ class MapView(Step):
         if (scaling := self.scaling.result) is None:
             error = self.scaling.error
             return [Group("column", [Text(str(error), id="no-map") if error else None])]
-        side = [self.faithfulness(), self.shepard(), self._selected(findings)]
+        side = [self.faithfulness(), self._selected(findings) or self.shepard()]
         return [
             Group("column", [self.map()]),
             Group("side", [*side, aside(self._download(scaling, findings))]),
@@ -186,10 +183,8 @@ class MapView(Step):
             return list_selected(self.analysis, findings)
         if focus is None or not (nearest := self.nearest.result):
             return None
-        (near, distances), title = nearest, "Its true nearest neighbours"
-        table = neighbours_table(self.analysis, findings, near, distances, self.units, title)
-        heading = Text(findings.name(focus), "heading", "population-name")
-        return Group("section wide-names", [heading, table])
+        table = neighbours_table(self.analysis, findings, *nearest, self.units, self.metric_in_use)
+        return section(Text(findings.name(focus), "heading", "population-name"), table)
 
     def _download(self, scaling: Scaling, findings: Findings) -> Block:
         members = self.analysis.file.selection.among(findings)

@@ -9,7 +9,7 @@ from raolab.core.geometry.halfplane import distance
 from raolab.core.geometry.scales import to_scale
 from raolab.core.populations.diagnostics import quantile_plot
 from raolab.core.populations.study import Study, below_rate
-from raolab.core.prose import listed
+from raolab.core.prose import distinctive, listed
 from raolab.viz.runtime.fields import Option
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import figure, readout
@@ -30,7 +30,7 @@ def quantile_plots(study: Study, band: int, scale: str) -> Generator[float, None
     if (shares := populations.shares.get(band)) and len(shares.names) < 3:
         why = f"{populations.bands[band]} has two categories, so it has no plane to hold a G."
         return Group("column", [Text(why, "note")])
-    for label, name in enumerate(classes := study.classes[:_MAX_PLOTS]):
+    for label, name in enumerate(classes := distinctive(study.classes)[:_MAX_PLOTS]):
         yield label / len(classes)
         members = (study.labels == label) & populations.measured[:, band]
         points = populations.points[members, band]
@@ -110,16 +110,16 @@ class OddOnes(Step):
         )
 
     def controls(self) -> Blocks:
-        own = self.analysis.control("false_alarms"), self.units.control("scale")
-        return [*super().controls(), *own]
+        return [*super().controls(), self.display()]
 
     def columns_for(self, findings: Findings) -> Blocks:
         flagged = self.flagged(findings)
         p_value = "p in its class" if self.oddness == "own" else "p-value"
-        columns = ("Population", "Predicted", "μ", "σ", p_value)
+        columns = ("Population", "Class", "Predicted", "μ", "σ", p_value)
         table = self.analysis.file.selection.table(findings, self.analysis.band, flagged, columns)
+        choices = self.control("oddness", style="segments"), self.analysis.control("false_alarms")
         misfits = [
-            self.control("oddness", style="segments"),
+            Group("toolbar", choices),
             self.summary(),
             self.plane(),
             Group("lower", table) if len(flagged) else None,

@@ -19,11 +19,11 @@ from raolab.viz.views.common.spaces.decisions import Decisions, dot_radius
 from raolab.viz.views.common.spaces.special_stages import LineStage
 from raolab.viz.views.common.spaces.stage import Stage
 from raolab.viz.views.data.analysis import Analysis
-from raolab.viz.views.data.findings import BandSpace, Findings, Portrait
+from raolab.viz.views.data.findings import MAX_NAMED, BandSpace, Findings, Portrait
 from raolab.viz.views.data.linked import LinkedDots
 
-#: With more classes than these, contours and names, or regions, would hide the points.
-_MAX_OUTLINED, _MAX_REGIONS = 12, 60
+#: With more classes than this, their regions would hide the points.
+_MAX_REGIONS = 60
 _MAX_MULTIPLES, _MAX_SMALL_DOTS = 24, 1000
 _UNBOXED = "column unboxed"
 
@@ -91,9 +91,9 @@ class Backdrop:
         (rule, labels), stage = self.seen, stage_of(findings, band, geometry, "", {"": viewport})
         decisions = Decisions(stage, rule, labels.tolist(), study.frequencies[labels])
         self.layers += decisions.sharp_regions()
-        if len(classes) <= _MAX_OUTLINED:
+        if len(classes) <= MAX_NAMED:
             self.layers += decisions.contours()
-            names = (shortened(classes[label], 24) for label in labels)
+            names = (shortened(findings.class_names[label], 24) for label in labels)
             self.names += [
                 Label(centre, name, "ink", bold=True, offset=(0, -13), roams=True)
                 for name, centre in zip(names, stage.place(rule.centres[:, 0], 0.2), strict=True)
@@ -166,10 +166,6 @@ class Planes:
             predicts = f"{who} use {every or what}, and may differ."
         return [Span(f"Regions are the Riemannian rule's in {where}.", bold=True), Span(predicts)]
 
-    def _key(self) -> list[Span]:
-        named = self.study.classes if len(self.study.classes) <= _MAX_OUTLINED else ()
-        return [Span(shortened(name, 24), label, swatch="dot") for label, name in enumerate(named)]
-
     def _legend(self) -> list[Span]:
         spans, own = self._drawn_and_predicted(), self.findings.spaces[self.band]
         if own.constant.any() and own.fit.family.support != "counts":
@@ -181,9 +177,9 @@ class Planes:
             spans.append(Span("not fitted to: coloured by prediction", swatch="ring"))
         if len(self.study.classes) > _MAX_REGIONS:
             spans.append(Span(f"Regions are drawn for up to {_MAX_REGIONS} classes."))
-        elif not spans and len(self.study.classes) <= _MAX_OUTLINED:
+        elif not spans and len(self.study.classes) <= MAX_NAMED:
             spans.append(Span("Contours hold 50, 90 and 99 % of a class."))
-        return [*self._key(), *spans]
+        return [*self.findings.key(), *spans]
 
     def multiples(self) -> Figure | None:
         if len(self.bands) == 1:
@@ -195,7 +191,7 @@ class Planes:
         thinned = f"Each shows {_MAX_SMALL_DOTS:,} of the populations, drawn at random."
         note = thinned if len(findings.points) > _MAX_SMALL_DOTS else ""
         return Tiles(
-            panels, title, toggles, "multiple", legend=self._key(), note=note, style=_UNBOXED
+            panels, title, toggles, "multiple", legend=findings.key(), note=note, style=_UNBOXED
         )
 
     def _small(self, band: int, everyone: Indices, selected: Indices) -> tuple[Panel, Toggle]:

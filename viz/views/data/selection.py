@@ -12,7 +12,7 @@ from raolab.viz.runtime.fields import Flag, IndexSet, Integer, ListOf, Maybe, Op
 from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, choose
-from raolab.viz.scene.numbers import count, mean_like, number, p_value, percent, probability
+from raolab.viz.scene.numbers import mean_like, number, p_value, percent, probability
 from raolab.viz.views.data.findings import BandSpace, Findings
 
 _PAGE_ROWS = 50
@@ -109,10 +109,12 @@ class Selection(State):
         def turn(to: int) -> None:
             self.subset, self.page = subset, to
 
+        names = findings.names_in_class(shown)
+        cells = [_cells(findings, band, *each) for each in zip(shown, names, strict=True)]
         table = Table(
             "populations",
             [_headings(findings, band).get(name, name) for name in columns],
-            [list(map(_cells(findings, band, index).__getitem__, columns)) for index in shown],
+            [[row[name] for name in columns] for row in cells],
             style="sheet",
             marked=[at for at, index in enumerate(shown) if index == self.focus],
             order=order,
@@ -123,7 +125,7 @@ class Selection(State):
             return None, table
         first, last = page * _PAGE_ROWS + 1, min((page + 1) * _PAGE_ROWS, total)
         pager = [
-            Text(f"{first:,}–{last:,} of {count(total, 'population')}", "note"),
+            Text(f"{first:,}–{last:,} of {total:,}", "note"),
             Button("previous-rows", "Previous", partial(turn, page - 1), enabled=page > 0),
             Button("next-rows", "Next", partial(turn, page + 1), enabled=last < total),
         ]
@@ -167,15 +169,15 @@ def _summary(own: BandSpace, index: int) -> tuple[str, str]:
     return mean_like(mean, sd) if sd else number(mean, 4), number(sd)
 
 
-def _cells(findings: Findings, band: int, index: int) -> dict[str, str | Span]:
+def _cells(findings: Findings, band: int, index: int, name: str) -> dict[str, str | Span]:
     (part, at), (first, second) = findings.locate(index), _summary(findings.spaces[band], index)
     label, predicted = findings.labels[index], findings.predicted[index]
     sizes = part.populations.sizes
     given, wrong = findings.given_class(index), label not in (predicted, UNLABELLED)
     return {
-        "Population": findings.name(index),
-        "Class": given if label == UNLABELLED else Span(given, label, swatch="dot"),
-        "Predicted": Span(findings.study.classes[predicted], predicted, swatch="dot", bold=wrong),
+        "Population": name,
+        "Class": given if label == UNLABELLED else findings.class_span(label),
+        "Predicted": findings.class_span(predicted, bold=wrong),
         "Probability": probability(findings.confidence[index]),
         "μ": first,
         "σ": second,

@@ -1,6 +1,7 @@
 """What the Data page's tabs have in common: the welcome, the toolbar and the half-plane."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -8,6 +9,7 @@ from raolab.core.arrays import Indices
 from raolab.core.io.export import to_csv
 from raolab.core.populations.population_set import PopulationSet, describe_left_out
 from raolab.core.populations.predictor import AUTO
+from raolab.core.populations.stand_ins import stand_in_notes
 from raolab.core.populations.study import Predictions, Study
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.state import Shared
@@ -15,7 +17,7 @@ from raolab.viz.runtime.tasks import Job, Task, saving
 from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Viewport
 from raolab.viz.scene.controls import Button, Menu, choose
-from raolab.viz.scene.layout import Layout, section
+from raolab.viz.scene.layout import Layout, fold, section
 from raolab.viz.views.common.spaces.units import Units
 from raolab.viz.views.common.tables import TableFile, table_drop
 from raolab.viz.views.data.analysis import RATES, SAMPLE, Analysis, DataFile
@@ -101,6 +103,13 @@ class Step(View):
             if name not in analysis.idle_fields
         )
         return [self.band(), rule, Menu("model", "Model", others)]
+
+    def display(self) -> Block:
+        """The menu of how the plane is drawn, and in which unit."""
+        analysis, findings = self.analysis, self.analysis.findings
+        has_maps = not findings or len(findings.spaces[analysis.band].charts) > 1
+        geometry = analysis.control("geometry") if has_maps else None
+        return Menu("display", "View", [geometry, self.units.control("scale")])
 
     def show(self, name: str, **options: Any) -> Block | None:
         return None if name in self.analysis.idle_fields else super().show(name, **options)
@@ -247,6 +256,12 @@ class Step(View):
         return section(*blocks) if any(blocks) else None
 
 
-def left_out(populations: PopulationSet, opening: str = "") -> list[Text]:
-    gravest_first = sorted(populations.left_out, key=lambda each: each.unit != "population")
-    return [Text(opening + describe_left_out(each), "note") for each in gravest_first]
+def omissions(populations: PopulationSet) -> list[Block]:
+    """What was left out, the gravest first, and what has a stand-in. Examples are folded away."""
+    lines = list[Block]()
+    for each in sorted(populations.left_out, key=lambda each: each.unit != "population"):
+        words = describe_left_out(replace(each, examples=()))
+        more = each.count - len(each.examples)
+        examples = ", ".join(each.examples) + (f" and {more:,} more" if more > 0 else "")
+        lines.append(fold(words, Text(examples, "note")) if each.examples else Text(words, "note"))
+    return [*lines, *(Text(note, "note") for note in stand_in_notes(populations))]

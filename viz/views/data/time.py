@@ -39,8 +39,8 @@ from raolab.viz.views.data.script import copy_button, drift_script
 from raolab.viz.views.data.time_state import ShownSeries, TimeState
 
 _MAX_LISTED, _MAX_ALARMS, _MAX_OTHERS = 200, 5, 12
-#: The latest steps of a trail are drawn bold, and the other series show only these.
-_TAIL = 6
+#: How many of their latest steps the other series show.
+_TAIL = 3
 
 
 class Time(TimeState):
@@ -95,24 +95,25 @@ class Time(TimeState):
                 corner = places[known].max(axis=0) + np.ptp(places[known], axis=0) * [0.1, 0.03]
                 framed = np.vstack([framed, stage.points_at(corner)])
             stage = replace(stage, framed=framed, subject=f"{stage.subject} {series.name}")
-        past, tail = known[known <= now], known[(known <= now) & (known >= now - _TAIL)]
+        past, legend = known[known <= now], draw.date_legend(series)
         layers = [
             *stage.graticule(),
             Dots(places[known[known > now]], "faint", radius=1.5, alpha=0.5),
         ]
-        layers += [] if stage.geometry == "line" else self._other_trails(shown, every, now)
-        layers += draw.trail(places[: now + 1], colours, series.gaps)
+        if self.others and len(shown.timeline.series) > 1 and stage.geometry != "line":
+            layers += self._other_trails(shown, every, now)
+            legend.append(Span("other series, lately", "faint", swatch="line"))
         layers += [
             Dots(
                 places[past],
                 colours[past],
                 radius=3 if len(series) < 600 else 1.6,
-                alpha=0.9,
+                alpha=0.7,
                 id="trail-dots",
                 on_hover=lambda dot: self._hover(None if dot is None else _at(past, dot)),
                 on_pick=lambda dot: self._seek(_at(past, dot)),
             ),
-            Lines([places[tail]], "ink", width=1.6),
+            *draw.trail(places[: now + 1], series.gaps),
         ]
         if now in known:
             name = shortened(series.names[now], 20)
@@ -121,18 +122,16 @@ class Time(TimeState):
         for at in draw.peaks(shares, shown.chart) if shown.chart else ():
             if at < now and at in known:
                 name = shortened(series.names[at], 20)
+                layers.append(Dots(places[[at]], "alert", radius=5.5, hollow=True))
                 layers.append(Label(places[at], name, "alert", offset=(0, 12), roams=True))
         hovered = self.hovered
         card = self._card(shown, hovered, places[hovered]) if hovered in past else None  # type: ignore[arg-type]
         title = f"The trail of {series.name or measured}"
-        legend = draw.date_legend(series)
-        if len(shown.timeline.series) > 1 and stage.geometry != "line":
-            legend.append(Span("other series, lately", "faint", swatch="line"))
         player = self.player(
             "frame",
             "periods",
             len(series),
-            series.names[now],
+            shortened(series.names[now], 24),
             frames_per_second=float(np.clip(len(series) / 20, 3, 500)),
             stops=[each.start for each in shown.changes or ()] or None,
             timeline=exact.PlayerAxis("period"),
@@ -353,19 +352,8 @@ class Time(TimeState):
         return choose("series", "Series", options, shown.series.name, self.setter("followed"))
 
     def controls(self) -> Blocks:
-        if self.shown is None:
-            return []
-        return [
-            self.series(),
-            self.band(),
-            self.analysis.control("false_alarms"),
-            Button(
-                "usual-baseline",
-                "Reset the baseline",
-                self.reset_baseline,
-                enabled=bool(self.interval),
-            ),
-        ]
+        series = self.series()
+        return [series, series and self.control("others"), self.band()]
 
     @control.of("shown")
     def band(self, shown: ShownSeries) -> Block | None:
@@ -396,12 +384,14 @@ class Time(TimeState):
         return named.trouble("later-error", error, retry, *named.choices(None, retry), dismiss)
 
     def downloads(self) -> Blocks:
-        charts, changes = self.charts.result, self.searching.result
-        if not charts or changes is None:
+        trails, charts, changes = self.ordering.result, self.charts.result, self.searching.result
+        if not (trails and charts) or changes is None:
             return []
         file = self.analysis.file.name
-        save = partial(saving, file, "drift.csv", periods_csv, *charts, changes)
-        script = drift_script(self.analysis, charts.timeline, self.interval)
+        save = partial(
+            saving, file, "drift.csv", periods_csv, trails.whole, charts.by_series, changes
+        )
+        script = drift_script(self.analysis, trails.whole, self.interval)
         return [Button("periods-csv", "Changes and alarms", save), *copy_button(script)]
 
     def quantities(self) -> Mapping[str, float | str | None]:
@@ -454,9 +444,16 @@ class Time(TimeState):
             return []
         notes = Text(" ".join(shown.timeline.notes), "note", "time-notes")
         lower = Group("regimes", [Group("listing", [self.regimes(), self.alarms()]), self.detail()])
+        chart, is_chosen = self.chart(), bool(self.interval)
+        reset = Button(
+            "usual-baseline", "Reset the baseline", self.reset_baseline, enabled=is_chosen
+        )
+        tools = Group("cluster end", [self.analysis.control("false_alarms"), reset])
+        heading = Group("toolbar", [Text(chart.title, "heading"), tools]) if chart else None
+        chart = chart and replace(chart, hidden=("title",))
         return [
             Group("column", [self.trails(), self.overview(), notes]),
-            Group("column", [self.chart(), self.verdict(), lower]),
+            Group("column", [heading, chart, self.verdict(), lower]),
         ]
 
 

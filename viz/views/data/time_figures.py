@@ -1,7 +1,7 @@
 """The Time tab's figures: the trails, the control chart, and the laws on each side of a change."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,20 +9,21 @@ from raolab.core.arrays import Floats, Indices
 from raolab.core.populations.drift.control_chart import ControlChart
 from raolab.core.populations.drift.laws import laws
 from raolab.core.populations.drift.series import ChangePoint, Shift, Timeline, TimeSeries
-from raolab.core.prose import shortened
+from raolab.core.prose import distinctive, shortened
 from raolab.viz.scene.blocks import Axis, Camera, Plot, Span
+from raolab.viz.scene.chart import category_axis, row_chart
 from raolab.viz.scene.layers import Area, Box, Dots, Label, Layer, Lines
-from raolab.viz.scene.palette import Colour, own_colours
+from raolab.viz.scene.palette import own_colours
 
 #: The classes' colours that stand for before and after.
 BEFORE, AFTER = 0, 1
 # From early to late. Each is legible on both themes, and blue against orange suits all eyes.
 _RAMP = np.array([[68, 85, 204], [34, 153, 187], [136, 170, 102], [238, 170, 34], [221, 85, 17]])
-# A trail is drawn in so many pieces, each of one colour.
-_PIECES = 24
-_MAX_TICKS, _MAX_NAMED, _MAX_ROWS = 7, 6, 10
-# A period's name takes about this share of a row of the overview.
-_NAME = 0.16
+#: A trail has so many steps. More would make a tangle, and the dots' colours tell the rest.
+_STEPS = 12
+_MAX_TICKS, _MAX_ROWS = 7, 10
+# In a row of the overview: the share of its length that a name takes, and its dots' height.
+_NAME, _DOTS = 0.16, 0.27
 #: Units of time that can mark an axis, the finest first, with their multiples.
 _UNITS = {
     "m": (1, 5, 15, 30),
@@ -52,14 +53,13 @@ def date_legend(series: TimeSeries) -> list[Span]:
     ]
 
 
-def trail(places: Floats, colours: Indices, gaps: Indices) -> list[Layer]:
-    """Lines from each place to the next, but not across a gap. A place may be NaN."""
-    edges = np.unique(np.linspace(0, len(places) - 1, _PIECES + 1).astype(int))
-    alpha, layers = float(np.clip(5 / np.sqrt(len(places)), 0.12, 0.7)), list[Layer]()
-    for first, last in pairwise(edges):
-        runs = np.split(places[first : last + 1], gaps[(gaps > first) & (gaps <= last)] - first)
-        paths = [path for run in runs if len(path := run[~np.isnan(run[:, 0])]) > 1]
-        layers.append(Lines(paths, int(colours[first]), alpha=alpha))
+def trail(places: Floats, gaps: Indices) -> list[Layer]:
+    """The last steps, which fade with age. None leads across a gap, or to a place that is NaN."""
+    layers = list[Layer]()
+    for end in range(max(len(places) - _STEPS, 1), len(places)):
+        step, recency = places[end - 1 : end + 1], 1 - (len(places) - 1 - end) / _STEPS
+        if end not in gaps and not np.isnan(step).any():
+            layers.append(Lines([step], "ink", width=0.8 + recency, alpha=0.1 + 0.9 * recency**2))
     return layers
 
 
@@ -149,21 +149,17 @@ def overview(
     """A row for each of the first series, with its alarms as dots that grow with the distance."""
     rows = [at for at, x in enumerate(timeline.series) if at < _MAX_ROWS - 1 or x is chosen]
     rows = rows if len(timeline.series) > _MAX_ROWS else list(range(len(timeline.series)))
+    rows.reverse()  # The first stands at the top.
     every = [timeline.series[at] for at in rows]
     first, last = min(x.places[0] for x in every), max(x.places[-1] for x in every)
     across = [(x.places - first) / (last - first or 1) for x in every]
     layers, dots = list[Layer](), [np.empty((0, 3))]
     for row, (at, series) in enumerate(zip(rows, every, strict=True)):
-        colour: Colour = "ink" if series is chosen else "muted"
-        name, ends = shortened(series.name, 14), np.array([[0, -row], [1, -row]], float)
-        layers.append(Lines([ends], "faint" if series is chosen else "rule"))
-        layers.append(
-            Label(ends[0], name, colour, offset=(-8, 0), align="right", bold=series is chosen)
-        )
         if not isinstance(chart := charts[at], str):
             ratios = chart.distances[chart.alarms] / chart.limit
-            layers += _named_alarms(series, chart, across[row], -row)
-            dots.append(np.column_stack([across[row][chart.alarms], ratios * 0 - row, ratios]))
+            layers += _named_alarms(series, chart, across[row], row + _DOTS)
+            heights = np.full(len(ratios), row + _DOTS)
+            dots.append(np.column_stack([across[row][chart.alarms], heights, ratios]))
     marks = np.vstack(dots)
     sizes = np.digitize(marks[:, 2], [1.3, 1.6, 2.2])
     layers += [
@@ -171,10 +167,10 @@ def overview(
         for size, radius in enumerate((1.2, 2.2, 3.6, 5.2))
     ]
     x = (chosen.places[now] - first) / (last - first or 1)
-    layers.append(Lines([np.array([[x, 0.6], [x, 0.6 - len(rows)]])], "ink", alpha=0.6))
+    layers.append(Lines([np.array([[x, 0], [x, len(rows)]])], "ink", alpha=0.6))
 
     def click(place: Floats) -> None:
-        row = int(np.clip(round(-place[1]), 0, len(rows) - 1))
+        row = int(np.clip(place[1], 0, len(rows) - 1))
         away, chart = np.abs(across[row] - place[0]), charts[rows[row]]
         period = away.argmin()
         # A click on a cluster of dots means the largest.
@@ -182,19 +178,20 @@ def overview(
             period = near[chart.distances[near].argmax()]
         pick(every[row], int(period))
 
-    box = Box(-0.4, 1.03, 0.6 - len(rows), 0.8)
     axis = date_axis(first, last) if timeline.is_dated else Axis(marks=((0, "first"), (1, "last")))
-    words = "The alarms of each series"
-    return Plot("overview", words, box, layers, x=axis, cursor="pointer", on_click=click)
+    names = [shortened(name, 24) for name in distinctive([each.name for each in every])]
+    words, marked = "The alarms of each series", rows.index(timeline.series.index(chosen))
+    plot = row_chart("overview", words, names, (-0.02, 1.02), layers, axis, marked)
+    return replace(plot, cursor="pointer", on_click=click)
 
 
-def _named_alarms(series: TimeSeries, chart: ControlChart, across: Floats, y: int) -> list[Layer]:
+def _named_alarms(series: TimeSeries, chart: ControlChart, across: Floats, y: float) -> list[Layer]:
     """The names of a row's two greatest alarms, if they are far beyond the limit."""
     labels = list[Layer]()
     for at in peaks(across, chart, _NAME)[:2]:
         if chart.distances[at] > 1.4 * chart.limit:
-            name, place = shortened(series.names[at], 10), np.array([min(across[at], 0.94), y])
-            labels.append(Label(place, name, "ink", offset=(0, -10)))
+            name, place = shortened(series.names[at], 10), np.array([across[at], y])
+            labels.append(Label(place, name, "alert", offset=(0, -11)))
     return labels
 
 
@@ -216,6 +213,5 @@ def laws_plot(
     axis = Axis(f"{bands[0]}, standardised" if aspect.kind == "shape" else bands[0])
     if aspect.kind == "shares" and series.periods.samples:
         names = series.periods.samples.categories[aspect.channels[0]]
-        named = [(x, n) for x, n in enumerate(names) if len(names) <= _MAX_NAMED or n == shift.part]
-        axis = Axis(bands[0], marks=tuple((x, shortened(name, 10)) for x, name in named))
+        axis = category_axis(bands[0], names, shift.part)
     return Plot("laws", words, Box(left, right, 0, 1.06 * top or 1), layers, x=axis)

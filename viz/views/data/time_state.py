@@ -4,6 +4,7 @@ The reader is imported when it is needed, since a published site has none.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from raolab.core.errors import InputError
@@ -19,8 +20,9 @@ from raolab.core.populations.drift.series import (
     charts_of,
 )
 from raolab.core.populations.population_set import PopulationSet
+from raolab.core.prose import distinctive
 from raolab.core.steps import Steps
-from raolab.viz.runtime.fields import Integer, ListOf, MapOf, Maybe, Number, String
+from raolab.viz.runtime.fields import Flag, Integer, ListOf, MapOf, Maybe, Number, String
 from raolab.viz.runtime.tasks import Job, Task
 from raolab.viz.views.common.tables import TableFile, fingerprint
 from raolab.viz.views.data.analysis import RATES
@@ -37,7 +39,10 @@ class Trails:
     """A timeline, with each band's populations in its family's space."""
 
     def __init__(self, timeline: Timeline) -> None:
-        self.timeline, sets = timeline, timeline.sets
+        series = [replace(each, names=distinctive(each.names)) for each in timeline.series]
+        #: The first has the periods' whole names, for files, and the second short ones to show.
+        self.whole, self.timeline = timeline, replace(timeline, series=series)
+        sets = timeline.sets
         self.spaces = [BandSpace(fit, band, sets) for band, fit in enumerate(band_fits(sets[0]))]
 
 
@@ -96,6 +101,7 @@ class TimeState(Step):
     #: The series by its name. None is the last to change or, in the sample, one with much to show.
     followed = Maybe(String(), undo=False, private=True)
     frame = Maybe(Integer(), undo=False, private=True)
+    others = Flag(False, label="Other series", hint="Show where the other series are", undo=False)
     #: The first and the last place, for each file and way to cut it. All series share them.
     baselines = MapOf(ListOf(Number(), max_length=2), private=True)
 

@@ -12,6 +12,7 @@ from raolab.core.populations.population_set import PopulationSet
 from raolab.core.populations.predictor import AUTO, STUDY_RULES
 from raolab.core.populations.study import ModelOptions
 from raolab.core.populations.validation import Validation
+from raolab.core.prose import distinctive
 from raolab.core.steps import Steps, part
 from raolab.viz.runtime.fields import Flag, Maybe, Option
 from raolab.viz.runtime.tasks import Task
@@ -189,7 +190,8 @@ class Validate(Step):
                 selection.select(np.flatnonzero(members), (true, given))
 
         title = f"{_NAMES[rule]}: its held-out decisions"
-        matrix = confusion_matrix(found.confusion(rule), found.classes, selection.cell, pick, title)
+        names = distinctive(found.classes)
+        matrix = confusion_matrix(found.confusion(rule), names, selection.cell, pick, title)
         return Group("column", [Text(title, "heading"), *matrix])
 
     @figure.of("details")
@@ -210,7 +212,7 @@ class Validate(Step):
             listed = [Text("Click a cell of the matrix to see its populations.", "hint")]
             if len(members := selection.among(findings)):
                 listed = selection.table(
-                    findings, self.analysis.band, members, ("Population", "μ", "σ")
+                    findings, self.analysis.band, members, ("Population", "Class", "μ", "σ")
                 )
         return [
             self.accuracies(),

@@ -37,7 +37,12 @@ class Why(Step):
         "Trying every aspect", explain, f"{_STUDY}.populations", f"{_STUDY}.labels"
     )
     picture = Task[Evidence](
-        "Pooling the rows", Evidence, "explanation", "finding", f"{_STUDY}.classes", quiet=True
+        "Pooling the rows",
+        Evidence,
+        "explanation",
+        "finding",
+        "analysis.findings.class_names",
+        quiet=True,
     )
 
     @property
@@ -82,7 +87,7 @@ class Why(Step):
             table = Table("aspects", header, rows, style="sheet", marked=marked, on_pick=pick)
         cautions = [Text(note, "label") for note in self.kept(Reasons.cautions, reasons)]
         method = Text(reasons.method(), "note", "method")
-        return Group("section aspects", [table, *cautions, method])
+        return Group("section aspects names-fill", [table, *cautions, method])
 
     @readout.of("analysis.findings")
     def weights(self, findings: Findings) -> Block | None:
