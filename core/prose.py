@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
-from os.path import commonprefix
+from itertools import takewhile
 
 
 def listed(names: Sequence[str], most: int) -> str:
@@ -25,16 +25,25 @@ def unknown(kind: str, name: str, known: Collection[str]) -> str:
 
 
 def distinctive(names: Sequence[str], most: int = 20) -> list[str]:
-    """The names without the words that all begin or end with, if any has over `most` letters.
+    """If any name has over `most` letters, all lose the words that they begin or end with alike.
+
+    The last of the opening words stays, since it tends to say what a number counts.
 
     >>> distinctive(["Recording of May, take 1 (raw)", "Recording of May, take 12 (raw)"])
-    ['…1…', '…12…']
+    ['…take 1…', '…take 12…']
     """
-    if len(set(names)) < 2 or max(map(len, names)) <= most:
+    if max(map(len, names), default=0) <= most or len(set(names)) < 2:
         return list(names)
-    start = commonprefix(list(names)).rfind(" ") + 1
-    end = commonprefix([name[start:][::-1] for name in names]).rfind(" ") + 1
-    return ["…" * (start > 0) + name[start : len(name) - end] + "…" * (end > 0) for name in names]
+    words = [name.split(" ") for name in names]
+    start = max(_shared([each[:-1] for each in words]) - 1, 0)
+    end = _shared([each[:start:-1] for each in words])
+    kept = (" ".join(each[start : len(each) - end]) for each in words)
+    return ["…" * (start > 0) + name + "…" * (end > 0) for name in kept]
+
+
+def _shared(lists: Sequence[Sequence[str]]) -> int:
+    """How many words they all begin with."""
+    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*lists, strict=False))))
 
 
 def shortened(name: str, most: int) -> str:

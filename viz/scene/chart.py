@@ -96,7 +96,7 @@ def row_chart(
 ) -> Plot:
     """A shaded row for each name, from the bottom up. Row k reaches from y = k to k + 1."""
     left, right = x_range
-    row = np.array([[left, 0.03], [right, 0.03], [right, 0.97], [left, 0.97]])
+    row = np.array([[left, 0.04], [right, 0.04], [right, 0.96], [left, 0.96]])
     shades = [
         Area([row + np.array([0, k])], "accent" if k == marked else "faint", alpha=0.13)
         for k in range(len(names))

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from raolab.core.geometry.halfplane import pair
-from raolab.core.populations.diagnostics import neighbours, normality, quantile_plot, separation
+from raolab.core.populations.diagnostics import normality, quantile_plot, separation
 from raolab.core.populations.outliers import NormalSample, OutlierTest
 from support.simulated import draw
 

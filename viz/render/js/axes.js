@@ -115,13 +115,12 @@ export function drawAxes(context, { x, y }, projection, theme, compact) {
 
   Object.assign(context, { font: theme.font(size + 1), fillStyle: theme.colour("ink") });
   Object.assign(context, { textAlign: "center", textBaseline: "top" });
-  if (x?.label)
-    context.fillText(
-      x.label,
-      area.left + area.width / 2,
-      area.bottom + 23 * theme.scale,
-      area.width,
-    );
+  if (x?.label) {
+    // A long label may run on under the other axis.
+    const half = Math.min(context.measureText(x.label).width, area.right) / 2;
+    const middle = Math.min(area.left + area.width / 2, area.right - half);
+    context.fillText(x.label, middle, area.bottom + 23 * theme.scale, area.right);
+  }
   if (y?.label) {
     context.save();
     context.translate(2, area.top + area.height / 2);

@@ -7,6 +7,8 @@ const ROAMING_TURNS = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6].map((k) => (k * 
 /** A label would rather stand this many pixels farther off than cover one more dot. */
 const PIXELS_PER_DOT = 14;
 const MAX_OBSTACLES = 600;
+/** How far a plot's zoom buttons reach from its top right corner, across and down. */
+const TOOLS_REACH = [40, 110];
 
 /** Rooms are [x, y, half width, half height]. */
 export function overlap(a, b) {
@@ -39,8 +41,9 @@ function handleRooms({ layers, projection, theme }) {
 }
 
 function freeRoom([x, y, halfWidth, halfHeight], drawing) {
-  const { projection } = drawing;
+  const { projection, movable } = drawing;
   const taken = [...drawing.lettered, ...handleRooms(drawing)];
+  if (movable) taken.push([projection.area.right, projection.area.top, ...TOOLS_REACH]);
   drawing.obstacles ??= dotRooms(drawing);
   const reach = ROAMING_GAPS.at(-1);
   const around = [x, y, reach + 2 * halfWidth, reach + 2 * halfHeight];

@@ -125,7 +125,7 @@ class Plot {
     if (!this.element.isConnected || area.width < 4 || area.height < 4) return;
     const box = this.camera?.look(this, area) ?? this.home();
     this.projection = new Projection(box, area, block);
-    this.drawing = { arrays, projection: this.projection, theme, compact };
+    this.drawing = { arrays, projection: this.projection, theme, compact, movable: this.movable };
     const { layers, x, y, disk } = block;
     this.paintIfChanged([layers, x, y, disk, box, this.size, theme.version, devicePixelRatio]);
     this.placeHandles();

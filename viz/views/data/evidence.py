@@ -15,7 +15,7 @@ from raolab.viz.scene.layers import Area, Box, Dots, Layer, Lines
 
 _MAX_ROWS = 16
 # A class has a row of height 1.
-_JITTER, _FLOOR, _TALLEST = 0.27, 0.03, 0.85
+_JITTER, _FLOOR, _TALLEST = 0.27, 0.04, 0.85
 _ROWS_DRAWN = 700
 _TITLES = {
     "level": "All the measurements",

@@ -43,8 +43,13 @@ class Explore(Step):
     def details(self, findings: Findings) -> Block:
         analysis, portrait = self.analysis, self.analysis.portrait
         if portrait:
-            return Group("side details paired", _population(analysis, portrait, self.units))
-        return Group("side details", _classes(analysis, findings, self.backdrop.latest, self.units))
+            return Group(
+                "side details paired names-fill", _population(analysis, portrait, self.units)
+            )
+        return Group(
+            "side details names-fill",
+            _classes(analysis, findings, self.backdrop.latest, self.units),
+        )
 
     def controls(self) -> Blocks:
         return [*super().controls(), self.display()]
@@ -117,7 +122,7 @@ def _classes(
     symbols = list(next(iter(centres.values()), ()))
     rows: list[list[str | Span]] = [
         [
-            findings.class_span(label),
+            Span(study.classes[label], label, swatch="dot"),
             f"{counts[label]:,}",
             *(centres.get(label, {}).get(symbol, "–") for symbol in symbols),
         ]
@@ -127,14 +132,18 @@ def _classes(
     def pick(label: int) -> None:
         analysis.file.selection.select(np.flatnonzero(findings.colours == label))
 
-    name, noun = study.populations.bands[band], "Cluster" if study.clustered else "Class"
+    name, nouns = (
+        study.populations.bands[band],
+        ("cluster",) if study.clustered else ("class", "classes"),
+    )
+    header = [count(len(study.classes), *nouns), "count", *symbols]
     words = [findings.fits[band].sentence(name), units.note("γ") if "γ" in symbols else ""]
     if len(rows) < len(study.classes):
-        words.append(f"The first {len(rows)} of {len(study.classes):,} classes are listed.")
+        words.append(f"The first {len(rows)} are listed.")
     return [
         Group("spread", [Text(f"Centres in {name}", "heading"), aside(_about(findings))]),
         Text(_clusters(study), "note") if study.clustered else None,
-        Table("classes", [noun, "count", *symbols], rows, style="sheet", on_pick=pick),
+        Table("classes", header, rows, style="sheet", on_pick=pick),
         Group(
             "spread", [Text(" ".join(words), "note", "family-reason"), _family(analysis, findings)]
         ),
@@ -220,5 +229,5 @@ def _population(analysis: Analysis, portrait: Portrait, units: Units) -> Blocks:
     ]
     return [
         section(heading, Text(facts, "label"), histogram, *flags, note),
-        Group("section names-fill", tables),
+        section(*tables),
     ]

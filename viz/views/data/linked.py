@@ -9,7 +9,6 @@ from raolab.core.arrays import Floats, Indices
 from raolab.core.geometry.regions import inside
 from raolab.core.populations.population_set import UNLABELLED
 from raolab.core.populations.scaling import Metric
-from raolab.core.prose import shortened
 from raolab.viz.scene.blocks import Group, Plot, Popup, Span, Table, Text
 from raolab.viz.scene.layers import Dots, Layer
 from raolab.viz.scene.numbers import count, number
@@ -106,7 +105,7 @@ def neighbours_table(
     rows: list[list[str | Span]] = []
     for k, name, d in zip(near, findings.names_in_class(near.tolist()), distances, strict=True):
         if (label := findings.labels[k]) != UNLABELLED:
-            name = f"{shortened(findings.class_names[label], max(28 - len(name), 10))} · {name}"
+            name = f"{findings.class_names[label]} · {name}"
         rows.append([Span(name, findings.colours[k], swatch="dot"), number(units.shown(d))])
 
     def pick(row: int) -> None:

@@ -93,7 +93,8 @@ class MapView(Step):
             layers.insert(0, Lines(np.stack(ends, axis=1), "ink", alpha=0.6, dash=(3, 3)))
         (left, right), (bottom, top) = ((x.min(), x.max()) for x in places.T)
         room = 0.09 * max(right - left, top - bottom) or 1.0
-        box, facts = Box(left - room, right + room, bottom - room, top + room), ""
+        # The plot's buttons stand at the right.
+        box, facts = Box(left - room, right + 1.6 * room, bottom - room, top + room), ""
         if (index := findings.existing(analysis.hovered)) is not None:
             given = f"{name} · " if (name := findings.given_class(index)) else ""
             facts = f"{given}predicted: {classes[findings.predicted[index]]}"

@@ -115,7 +115,7 @@ class OddOnes(Step):
     def columns_for(self, findings: Findings) -> Blocks:
         flagged = self.flagged(findings)
         p_value = "p in its class" if self.oddness == "own" else "p-value"
-        columns = ("Population", "Class", "Predicted", "μ", "σ", p_value)
+        columns = ("Population", "Class", "Predicted", p_value, "μ", "σ")
         table = self.analysis.file.selection.table(findings, self.analysis.band, flagged, columns)
         choices = self.control("oddness", style="segments"), self.analysis.control("false_alarms")
         misfits = [

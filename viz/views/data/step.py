@@ -257,11 +257,14 @@ class Step(View):
 
 
 def omissions(populations: PopulationSet) -> list[Block]:
-    """What was left out, the gravest first, and what has a stand-in. Examples are folded away."""
+    """What was left out, the gravest first, and what has a stand-in. Details are folded away."""
     lines = list[Block]()
     for each in sorted(populations.left_out, key=lambda each: each.unit != "population"):
         words = describe_left_out(replace(each, examples=()))
         more = each.count - len(each.examples)
         examples = ", ".join(each.examples) + (f" and {more:,} more" if more > 0 else "")
         lines.append(fold(words, Text(examples, "note")) if each.examples else Text(words, "note"))
-    return [*lines, *(Text(note, "note") for note in stand_in_notes(populations))]
+    for note in stand_in_notes(populations):
+        fact, _, consequence = note.rpartition(". ")
+        lines.append(fold(f"{fact}.", Text(consequence, "note")))
+    return lines

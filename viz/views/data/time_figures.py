@@ -191,7 +191,7 @@ def _named_alarms(series: TimeSeries, chart: ControlChart, across: Floats, y: fl
     for at in peaks(across, chart, _NAME)[:2]:
         if chart.distances[at] > 1.4 * chart.limit:
             name, place = shortened(series.names[at], 10), np.array([across[at], y])
-            labels.append(Label(place, name, "alert", offset=(0, -11)))
+            labels.append(Label(place, name, "alert", offset=(0, -10)))
     return labels
 
 

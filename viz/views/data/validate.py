@@ -190,7 +190,7 @@ class Validate(Step):
                 selection.select(np.flatnonzero(members), (true, given))
 
         title = f"{_NAMES[rule]}: its held-out decisions"
-        names = distinctive(found.classes)
+        names = [name.strip("…") for name in distinctive(found.classes)]
         matrix = confusion_matrix(found.confusion(rule), names, selection.cell, pick, title)
         return Group("column", [Text(title, "heading"), *matrix])
 
