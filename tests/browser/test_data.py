@@ -58,7 +58,7 @@ def test_lasso_table_and_plane_are_linked_and_survive_a_reload(visit, table):
         name = next(iter(selected))
         visitor.press(name)
         visitor.page.reload()
-        assert visitor.block("population-name").inner_text() == name
+        assert visitor.block("population-name").inner_text() == f"{AWKWARD_NAMES[0]} · {name}"
         assert visitor.block("histogram").is_visible()
         assert len(visitor.table("neighbours")) == 5
         visitor.page.goto("about:blank")

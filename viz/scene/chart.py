@@ -98,7 +98,7 @@ def row_chart(
     left, right = x_range
     row = np.array([[left, 0.04], [right, 0.04], [right, 0.96], [left, 0.96]])
     shades = [
-        Area([row + np.array([0, k])], "accent" if k == marked else "faint", alpha=0.13)
+        Area([row + np.array([0, k])], "accent" if k == marked else "faint", alpha=0.17)
         for k in range(len(names))
     ]
     y = Axis(marks=tuple((k + 0.5, name) for k, name in enumerate(names)))

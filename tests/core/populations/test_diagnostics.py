@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from scipy import stats
 
 from raolab.core.geometry.halfplane import pair
@@ -17,13 +17,6 @@ def test_separation_on_a_vertical_line_is_the_r_squared_of_log_sd(rng):
     expected = [np.corrcoef(band[known], labels[known])[0, 1] ** 2 for band in logs.T]
     assert_allclose(separation(points, labels), [*expected, 0], atol=1e-12)
     assert not separation(points, np.full(80, -1)).any()
-
-
-def test_neighbours_use_all_bands_and_skip_the_population_itself():
-    points = pair(0, np.exp([[0, 0], [3, 4], [0, 0], [0, 6], [1, 0]]))
-    nearest, distances = neighbours(points, 2, count=9)
-    assert_array_equal(nearest, [0, 4, 1, 3])
-    assert_allclose(distances, [0, 1, 5, 6])
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,7 @@ def test_a_table_of_one_class_finds_its_odd_ones():
     remote = opened(table)
     assert remote.text("summary") == "30 populations, 1 class, 2 bands"
     remote.choose("view", "Odd ones")
-    assert remote.rows("populations")[0][0] == "healthy · batch 7"
+    assert remote.rows("populations")[0][:2] == ["batch 7", "healthy"]
     remote.choose("view", "Validate")
     assert "at least two classes" in remote.text()
 
@@ -174,7 +174,7 @@ def test_odd_ones_opens_on_those_that_another_class_would_cover_for():
     table.loc[(table["class"] == "low") & (table["batch"] == "batch 2"), "weight"] += 10
     remote = opened(table)
     remote.choose("view", "Odd ones")
-    assert remote.rows("populations")[0][0] == "low · batch 2"
+    assert remote.rows("populations")[0][:2] == ["batch 2", "low"]
     remote.send("populations", "pick", 0)
     remote.choose("view", "Explore")
     assert "It is odd for its class" in remote.text()
@@ -199,9 +199,7 @@ def test_a_cell_of_the_confusion_matrix_selects_its_populations():
     matrix = remote.find("confusion")
     row, column, count, _ = next(cell for cell in matrix["cells"] if cell[0] != cell[1])
     remote.send("confusion", "pick", [row, column])
-    names = [cells[0] for cells in remote.rows("populations")]
-    assert len(names) == count
-    assert all(matrix["names"][row] in name for name in names)
+    assert [cells[1] for cells in remote.rows("populations")] == [matrix["names"][row]] * count
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -460,7 +458,8 @@ def test_after_a_restart_the_work_goes_on_without_the_earlier_file():
 def test_a_released_link_opens_whole():
     remote = released("data", "link")
     assert "Joint prior" in remote.find("rule")["options"][remote.find("rule")["chosen"]]
-    assert remote.text("population-name") == remote.rows("populations")[5][0]
+    month, season, *_ = remote.rows("populations")[5]
+    assert remote.text("population-name") == f"{season} · {month}"
     assert all("temp" in band or "wind" in band for band in remote.find("band")["options"])
     assert recipe_of(remote)["transform"] == "difference"
 
@@ -501,7 +500,7 @@ def test_format_1_finds_its_columns_where_the_release_read_them(kind):
 @pytest.mark.parametrize(
     ("tab", "plots"),
     [
-        ("Explore", [["band-1", "band-0"], ["plane"], ["histogram"]]),
+        ("Explore", [["plane"], ["band-1", "band-0"], ["histogram"]]),
         ("Odd ones", [["qq-0", "qq-1"], ["misfit-plane"]]),
     ],
 )

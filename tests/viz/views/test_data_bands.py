@@ -19,7 +19,7 @@ def test_a_family_is_told_drawn_overruled_stored_and_undone():
     assert "Riemannian rule's in the log-normal space of wait" in remote.text("plane-legend")
     before = picture(remote)
     remote.choose("family", "Gamma")
-    assert remote.find("classes")["header"] == ["", "count", "k", "mean", "γ"]
+    assert remote.find("classes")["header"] == ["3 classes", "count", "k", "mean", "γ"]
     assert picture(reopened(remote)) == picture(remote) != before
     remote.send("undo", "press")
     assert picture(remote) == before

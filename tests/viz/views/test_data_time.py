@@ -6,6 +6,7 @@ import pytest
 
 from raolab.viz.scene.layers import Label
 from raolab.viz.views.data.analysis import Analysis
+from raolab.viz.views.data.time_figures import trail
 from support.drift import stepped
 from support.shared import complaint, picture, reopened, shared
 from support.tables import as_csv, batches
@@ -54,6 +55,7 @@ def test_every_kind_of_band_has_a_trail_in_every_series():
     remote.upload("table", ("t.csv", as_csv(table)))
     remote.view.analysis.file.edit(values=("weight", "kind", "faults"))
     remote.choose("view", "Time")
+    remote.send("others", "set", True)
     for band in remote.find("band")["options"]:
         remote.choose("band", band)
         for series in remote.find("series")["options"]:
@@ -115,5 +117,26 @@ def test_it_opens_on_the_series_and_band_that_changed_and_fits_no_model():
 def test_the_samples_first_screen_names_its_crises():
     remote = shared("data")
     remote.send("sample-rates", "press")
-    named = {x.text for x in remote.view.overview().content.layers if isinstance(x, Label)}
-    assert {"2008-10", "2011-09", "2015-01", "2016-06"} <= named
+    plot = remote.view.overview().content
+    rows = {int(y): name for y, name in plot.y.marks}
+    named = {(rows[int(x.place[1])], x.text) for x in plot.layers if isinstance(x, Label)}
+    assert {("Australia", "2008-10"), ("United Kingdom", "2016-06")} <= named
+    assert {("Switzerland", "2011-09"), ("Switzerland", "2015-01")} <= named
+    remote.send("overview", "click", [0.5, len(rows) - 0.1])
+    assert remote.view.shown.series.name == rows[len(rows) - 1] == "Euro"
+
+
+def test_long_names_of_periods_are_short_on_the_page_and_whole_in_the_download():
+    weights = stepped()["weight"]
+    names = [f"Night shift of the north plant, run {at // 30}" for at in range(len(weights))]
+    remote = on_time(pd.DataFrame({"batch": names, "weight": weights}))
+    assert remote.rows("changes")[0][0].startswith("…run ")
+    saved = pd.read_csv(io.BytesIO(remote.download("periods-csv")[1]))
+    assert saved["period"][0] == names[0]
+
+
+def test_the_trail_skips_gaps_and_periods_without_a_place():
+    places = np.arange(12.0).reshape(6, 2)
+    places[1] = np.nan
+    steps = [layer.paths[0][:, 0].tolist() for layer in trail(places, np.array([4]))]
+    assert steps == [[4, 6], [8, 10]]

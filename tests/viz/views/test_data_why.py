@@ -69,6 +69,27 @@ def test_categories_are_told_by_their_shares_and_mapped_with_a_new_file(caplog):
     assert caplog.text == ""
 
 
+def test_explore_and_map_measure_categories_alike():
+    table = drinks(each=5)
+    remote = opened(table, "Map")
+    remote.send("map-dots", "pick", 2)
+    neighbours = remote.rows("neighbours")
+    keys = [table[name] for name in table if name != "drink"]
+    roots = np.sqrt(pd.crosstab(keys, table["drink"], normalize="index").to_numpy())
+    expected = np.sort(2 * np.arccos((roots @ roots[2]).clip(0, 1)))[1:6]
+    assert [float(d) for _, d in neighbours] == pytest.approx(expected, rel=0.03)
+    remote.choose("view", "Explore")
+    assert remote.rows("neighbours") == neighbours
+
+
+def test_each_row_is_named_by_what_tells_its_class_from_the_others():
+    remote = opened(batches(("Low dose of the new drug", "High dose of the new drug"), 6), "Why")
+    for panel in remote.view.evidence().children[1].panels:
+        assert panel.plot.y.marks == ((0.5, "Low…"), (1.5, "High…"))
+    weights, heights = remote.view.picture.result.places.T
+    assert np.floor(heights[np.argsort(weights)]).tolist() == [0] * 6 + [1] * 6
+
+
 def test_constant_and_absent_bands_and_clusters(caplog):
     table = batches(("a", "b"), each=8).assign(batch=lambda x: x["class"] + x.batch)
     table.loc[table.batch == "abatch 1", "weight"] = 1

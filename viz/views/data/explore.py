@@ -47,7 +47,7 @@ class Explore(Step):
                 "side details paired names-fill", _population(analysis, portrait, self.units)
             )
         return Group(
-            "side details names-fill",
+            "side details",
             _classes(analysis, findings, self.backdrop.latest, self.units),
         )
 

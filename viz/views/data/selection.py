@@ -12,7 +12,7 @@ from raolab.viz.runtime.fields import Flag, IndexSet, Integer, ListOf, Maybe, Op
 from raolab.viz.runtime.state import State
 from raolab.viz.scene.blocks import Blocks, Group, Span, Table, Text
 from raolab.viz.scene.controls import Button, choose
-from raolab.viz.scene.numbers import mean_like, number, p_value, percent, probability
+from raolab.viz.scene.numbers import count, mean_like, number, p_value, percent, probability
 from raolab.viz.views.data.findings import BandSpace, Findings
 
 _PAGE_ROWS = 50
@@ -72,7 +72,8 @@ class Selection(State):
         names = [(f"{name} {len(members):,}", key) for key, (name, members) in subsets.items()]
         pager, table = self.table(findings, band, subsets[subset][1], _COLUMNS, subset)
         chooser = choose("subset", "Show", names, subset, self.show, "segments")
-        return [Group("toolbar", [chooser, pager]), table]
+        total = Text(count(len(everyone), "population"), "heading")
+        return [Group("toolbar", [chooser if len(names) > 1 else total, pager]), table]
 
     def table(
         self,
