@@ -147,3 +147,10 @@ def test_a_map_that_loses_much_says_how_much():
     kept = 1 - np.abs(true - pdist(found.places)).sum() / true.sum()
     assert found.faithfulness.distances_kept == pytest.approx(kept)
     assert kept < 0.8
+
+
+def test_neighbours_use_all_bands_and_skip_the_population_itself():
+    sds = np.exp([[0, 0], [3, 4], [0, 0], [0, 6], [1, 0]])
+    nearest, distances = finish(Distances(np.stack([0 * sds, sds], axis=-1)).nearest(2, count=9))
+    assert nearest.tolist() == [0, 4, 1, 3]
+    assert distances == pytest.approx([0, 1, 5, 6])

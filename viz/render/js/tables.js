@@ -58,7 +58,9 @@ export function TableView(figure, { id, style }) {
     table.className = block.on_pick ? "pickable" : "";
     refill(
       table,
-      ...(header.length ? [element("thead", {}, element("tr", {}, ...aligned(block, header)))] : []),
+      ...(header.length
+        ? [element("thead", {}, element("tr", {}, ...aligned(block, header)))]
+        : []),
       element("tbody", {}, ...block.rows.map((cells, index) => row(block, cells, index))),
     );
     const marked = table.querySelector(".marked");

@@ -78,8 +78,8 @@ class Columns(Step):
     @property
     def _populations(self) -> PopulationSet | None:
         """While the table is regrouped, the earlier ones stay on show."""
-        findings = self.analysis.findings
-        return self.analysis.file.populations.result or (findings and findings.study.populations)
+        earlier = findings.study.populations if (findings := self.analysis.findings) else None
+        return self.analysis.file.populations.result or earlier
 
     def _omissions(self) -> Block | None:
         notes = omissions(populations) if (populations := self._populations) else []

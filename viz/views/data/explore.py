@@ -55,11 +55,11 @@ class Explore(Step):
         return [*super().controls(), self.display()]
 
     def drawer(self) -> Blocks:
-        findings, notes = self.analysis.findings, list[Block]()
-        if findings and findings.new:
-            notes = omissions(findings.new.populations)
-        card = Menu("new-notes", f"{count(len(notes), 'note')} on it", notes)
-        return [*self.new_file(), card] if notes else self.new_file()
+        new = findings.new if (findings := self.analysis.findings) else None
+        if not (new and (notes := omissions(new.populations))):
+            return self.new_file()
+        what = "What was left out" if new.populations.left_out else "About its values"
+        return [*self.new_file(), Menu("new-notes", f"{what}: {count(len(notes), 'note')}", notes)]
 
     def columns_for(self, findings: Findings) -> Blocks:
         bands = self.bands()
@@ -212,7 +212,6 @@ def _population(analysis: Analysis, portrait: Portrait, units: Units) -> Blocks:
         ]
         for label, share in zip(likeliest, part.posteriors[at, likeliest], strict=True)
     ]
-    nearest = portrait.neighbours, portrait.distances
     legend = [Span(f"its {BAND_FAMILIES[own.fit.name]} distribution", "ink", swatch="line")]
     if populations.samples:
         legend.append(Span("its measurements", findings.colours[index], swatch="square"))
@@ -225,7 +224,7 @@ def _population(analysis: Analysis, portrait: Portrait, units: Units) -> Blocks:
     note = None if portrait.radius is None else Text(disc, "note")
     tables = [
         Table("posteriors", ["Likeliest classes", "posterior"], posteriors),
-        neighbours_table(analysis, findings, *nearest, units),
+        neighbours_table(analysis, findings, portrait.nearest, units),
     ]
     return [
         section(heading, Text(facts, "label"), histogram, *flags, note),

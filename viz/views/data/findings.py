@@ -172,10 +172,11 @@ class Portrait:
     """One population in detail."""
 
     def __init__(
-        self, findings: Findings, band: int, index: int, neighbours: Indices, distances: Floats
+        self, findings: Findings, band: int, index: int, nearest: tuple[Indices, Floats]
     ) -> None:
         self.findings, self.band, self.index = findings, band, index
-        self.neighbours, self.distances = neighbours, distances
+        #: Its neighbours over all bands, as the Map tab finds them, and their distances.
+        self.nearest = nearest
         part, at = findings.locate(index)
         populations, own = part.populations, findings.spaces[band]
         sizes, point = populations.effective_sizes, own.points[index]
@@ -195,7 +196,7 @@ class Portrait:
     @classmethod
     def of(cls, findings: Findings, band: int, index: int) -> Steps["Portrait"]:
         distances = yield from Distances.among(findings.sets, "fisher-rao")
-        return cls(findings, band, index, *(yield from distances.nearest(index)))
+        return cls(findings, band, index, (yield from distances.nearest(index)))
 
 
 def _histogram(space: Space, point: Floats, values: Floats | None, colour: int) -> Plot:

@@ -96,12 +96,12 @@ def list_selected(analysis: Analysis, findings: Findings) -> Group:
 def neighbours_table(
     analysis: Analysis,
     findings: Findings,
-    near: Indices,
-    distances: Floats,
+    nearest: tuple[Indices, Floats],
     units: Units,
     metric: Metric = "fisher-rao",
 ) -> Group:
     """The populations nearest to the one in focus, with their distances. A click selects one."""
+    near, distances = nearest
     rows: list[list[str | Span]] = []
     for k, name, d in zip(near, findings.names_in_class(near.tolist()), distances, strict=True):
         if (label := findings.labels[k]) != UNLABELLED:

@@ -184,7 +184,7 @@ class MapView(Step):
             return list_selected(self.analysis, findings)
         if focus is None or not (nearest := self.nearest.result):
             return None
-        table = neighbours_table(self.analysis, findings, *nearest, self.units, self.metric_in_use)
+        table = neighbours_table(self.analysis, findings, nearest, self.units, self.metric_in_use)
         return section(Text(findings.name(focus), "heading", "population-name"), table)
 
     def _download(self, scaling: Scaling, findings: Findings) -> Block:

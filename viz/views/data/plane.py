@@ -232,7 +232,7 @@ class Planes:
     def _focus(self, stage: Stage, places: Floats, portrait: Portrait) -> list[Layer]:
         points, others = (
             self.findings.spaces[self.band].points,
-            _placed(places, portrait.neighbours),
+            _placed(places, portrait.nearest[0]),
         )
         point, place = points[portrait.index], places[portrait.index]
         if isinstance(stage, LineStage) or not len(others):
