@@ -8,7 +8,7 @@ const ROAMING_TURNS = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6].map((k) => (k * 
 const PIXELS_PER_DOT = 14;
 const MAX_OBSTACLES = 600;
 /** How far a plot's zoom buttons reach from its top right corner, across and down. */
-const TOOLS_REACH = [40, 110];
+const TOOLS_REACH = [42, 146];
 
 /** Rooms are [x, y, half width, half height]. */
 export function overlap(a, b) {
