@@ -1,4 +1,4 @@
-"""Write python.md, commands.md and views.md from the docstrings, the help texts and the views.
+"""Write python.md and commands.md from the docstrings and the help texts.
 
 Run `python docs/reference/generate.py` after changing one of those. A test fails until you do.
 """
@@ -7,82 +7,76 @@ import argparse
 import inspect
 import re
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from textwrap import dedent
 from typing import Any
 
 from raolab.viz.cli import make_parser
-from raolab.viz.course.catalogue import described
-from raolab.viz.runtime.view import all_views
 
 NOTICE = "<!-- generate.py writes this page. Edit the source, and run that script. -->"
 
-#: Each section's names, from `raolab` on, with the members to show after a colon.
+#: Each section's names, from `raolab` on, with the members to show after a colon. Those in the
+#: first list get their whole docstring, and those in the second only its first paragraph.
 PYTHON = {
-    "Normal distributions": [
-        "core.distance",
-        "core.geodesic",
-        "core.log_map",
-        "core.exp_map",
-        "core.RiemannianGaussian: fit logpdf radius rvs",
-    ],
-    "Other families": [
-        "core.family",
-        "core.Family: fit logpdf rvs fisher distance mean kl divergence geodesic log exp transport "
-        "curvature flat shaped",
-        "core.families.kinds.exponential.ExponentialFamily: natural expectation from_natural "
-        "from_expectation potential dual_potential",
-        "core.Manifold",
-        "core.Chart",
-    ],
-    "Populations": [
-        "core.fit_table",
-        "core.TableModel: predictions posteriors parameters cross_validate",
-        "core.DistributionClassifier: fit",
-        "core.PopulationClassifier: points",
-        "core.summarise",
-        "core.cluster",
-        "core.populations.clustering.Clustering",
-        "core.change_points",
-    ],
-    "Reading tables": [
-        "core.Recipe",
-        "core.ReadOptions",
-        "core.io.tables.read_table",
-        "core.io.recipe.propose",
-        "core.io.recipe.complete",
-        "core.io.grouping.build_populations",
-        "core.InputError",
-        "core.io.options.AmbiguousError",
-    ],
-    "Heavy tails and mixtures": [
-        "core.MGGD: logpdf rvs covariance squared_radii radial_cdf radial_ppf",
-        "core.StudentT",
-        "core.EllipticalEstimator: fit partial_fit score_samples score sample",
-        "core.EllipticalMixture",
-    ],
-    "Pictures": [
-        "core.segment",
-        "core.imaging.segmentation.Stroke",
-        "core.imaging.segmentation.Features: of",
-        "core.imaging.segmentation.run_segmentation",
-        "core.transfer_colour",
-        "core.imaging.transfer.fit_transfer",
-        "core.imaging.transfer.score",
-    ],
-    "Notebooks": [
-        "viz.explore",
-        "viz.drift_table",
-        "viz.live_view",
-        "viz.view_plot",
-        "viz.live_page",
-        "viz.classifier_plot",
-        "viz.run_plot",
-    ],
+    "Normal distributions": (
+        ["core.distance", "core.geodesic", "core.RiemannianGaussian: fit logpdf radius rvs"],
+        ["core.log_map", "core.exp_map"],
+    ),
+    "Other families": (
+        ["core.family", "core.Family: fit logpdf rvs fisher distance mean kl geodesic"],
+        ["core.families.kinds.exponential.ExponentialFamily", "core.Manifold", "core.Chart"],
+    ),
+    "Populations": (
+        [
+            "core.fit_table",
+            "core.TableModel: predictions posteriors parameters cross_validate",
+            "core.DistributionClassifier: fit",
+            "core.PopulationClassifier",
+            "core.summarise",
+            "core.cluster",
+            "core.populations.clustering.Clustering",
+            "core.change_points",
+        ],
+        [],
+    ),
+    "Reading tables": (
+        ["core.Recipe"],
+        [
+            "core.ReadOptions",
+            "core.io.tables.read_table",
+            "core.io.recipe.propose",
+            "core.io.recipe.complete",
+            "core.io.grouping.build_populations",
+            "core.InputError",
+            "core.io.options.AmbiguousError",
+        ],
+    ),
+    "Heavy tails and mixtures": (
+        [
+            "core.MGGD: logpdf rvs covariance squared_radii radial_cdf radial_ppf",
+            "core.StudentT",
+            "core.EllipticalEstimator: fit partial_fit score_samples score sample",
+            "core.EllipticalMixture",
+        ],
+        [],
+    ),
+    "Pictures": (
+        ["core.segment", "core.imaging.segmentation.Stroke", "core.transfer_colour"],
+        [
+            "core.imaging.segmentation.Features.of",
+            "core.imaging.segmentation.run_segmentation",
+            "core.imaging.transfer.fit_transfer",
+            "core.imaging.transfer.score",
+        ],
+    ),
+    "Notebooks": (
+        ["viz.explore", "viz.live_view", "viz.classifier_plot"],
+        ["viz.view_plot", "viz.live_page", "viz.run_plot", "viz.drift_table"],
+    ),
 }
 #: The ends of the names of classes that users get from raolab, and do not construct.
-NOT_CALLED = ("Family", "Manifold", "Chart", "TableModel", "Clustering", "Error", "Features")
+NOT_CALLED = ("Family", "Manifold", "Chart", "TableModel", "Clustering", "Error")
 
 
 def one_line(text: str) -> str:
@@ -137,27 +131,36 @@ def member(subject: type, name: str) -> str:
     return f"- `{call}`:{text}".replace("\n", "\n  ").rstrip(": ")
 
 
+def look_up(path: str) -> tuple[str, list[str]]:
+    """How to call a name, and the blocks of its docstring."""
+    subject = resolve_name(path := f"raolab.{path}")
+    # A dataclass makes up a docstring, which differs in each Python.
+    assert not subject.__doc__.startswith(f"{subject.__name__}("), f"{path} needs a docstring."
+    call = path if path.endswith(NOT_CALLED) else signature(path, subject)
+    return f"`{call}`", list(docstring(subject.__doc__))
+
+
 def python() -> Iterator[str]:
     yield "# Python"
     yield (
-        "The examples assume `import numpy as np`, `import pandas as pd` and the names on this "
-        "page. [The index](../README.md#words-that-the-manual-uses) explains the terms and units."
+        "A *population* is a group of measurements, and a *band* is one measured quantity. "
+        "[The index](../README.md#words-that-the-manual-uses) explains the other terms and the "
+        "units. The examples assume `import numpy as np`, `import pandas as pd` and the names on "
+        "this page. Where a name has only a summary here, Python's `help` gives the rest."
     )
-    yield ", ".join(f"[{title}](#{title.lower().replace(' ', '-')})" for title in PYTHON)
-    for title, entries in PYTHON.items():
+    for title, (in_full, in_brief) in PYTHON.items():
         yield f"## {title}"
-        for entry in entries:
+        for entry in in_full:
             path, _, members = entry.partition(":")
-            module, _, name = f"raolab.{path}".rpartition(".")
-            subject = getattr(import_module(module), name)
-            yield f"### {name}"
-            yield f"`{module}.{name if name.endswith(NOT_CALLED) else signature(name, subject)}`"
-            # A dataclass makes up a docstring, which differs in each Python.
-            assert not subject.__doc__.startswith(f"{name}("), f"{name} needs a docstring."
-            yield from docstring(subject.__doc__)
+            call, blocks = look_up(path)
+            yield from (f"### {path.rpartition('.')[2]}", call, *blocks)
             if members:
+                subject = resolve_name(f"raolab.{path}")
                 yield "Members:"
                 yield "\n".join(member(subject, each) for each in members.split())
+        if in_brief:
+            yield "### Related names"
+            yield "\n".join(f"- {call}: {blocks[0]}" for call, blocks in map(look_up, in_brief))
 
 
 def option(action: argparse.Action) -> str:
@@ -208,28 +211,9 @@ def commands() -> Iterator[str]:
     yield from command(make_parser(), "raolab", "", {})
 
 
-def views() -> Iterator[str]:
-    yield "# Views"
-    yield (
-        "A view is a live figure that [a lesson](../how-to/write-a-course.md#add-a-live-figure) or "
-        "[a notebook](../how-to/notebooks.md) can show. `raolab course views NAME` also lists its "
-        "controls, readouts and settings, which can be live values too. `raolab course views` "
-        "adds the figures of the built-in lessons."
-    )
-    rows = ["| view | figures | live values | files |", "|---|---|---|---|"]
-    for name, kind in all_views().items():
-        if kind.tab and kind.__module__.startswith("raolab."):
-            offers, view = described(name), kind()
-            others = {*view.offers("readout"), *(line.partition(":")[0] for line in offers["set"])}
-            values = [x for x in offers["live values"][0].split(", ") if x not in others]
-            cells = [name], view.offers("figure"), values, offers.get("files", [])
-            rows.append(f"| {' | '.join(', '.join(f'`{x}`' for x in cell) for cell in cells)} |")
-    yield "\n".join(rows)
-
-
 def pages() -> Iterator[tuple[Path, str]]:
     """Each generated page, and its text."""
-    for blocks in (python, commands, views):
+    for blocks in (python, commands):
         text = "\n\n".join([NOTICE, *filter(None, blocks())])
         yield Path(__file__).with_name(f"{blocks.__name__}.md"), f"{text}\n"
 

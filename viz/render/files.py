@@ -1,4 +1,8 @@
-"""Figures as files: a titled grid of plots over a legend and a note, still or animated."""
+"""Figures as files: a titled grid of plots over a legend and a note, still or animated.
+
+It calls HoloViews' matplotlib plot classes directly, because an overlay for each frame is ten times
+slower. They are private, so HoloViews' version has a bound, and tests/viz/render checks the pixels.
+"""
 
 import threading
 from collections.abc import Iterator, Sequence

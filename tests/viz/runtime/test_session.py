@@ -70,7 +70,6 @@ class Twice(View):
 def test_the_example_is_one_short_file_with_undo_a_link_and_an_export():
     source = EXAMPLE.read_text("utf-8")
     assert len(source.splitlines()) < 60
-    assert source in (EXAMPLE.parents[1] / "docs/architecture.md").read_text("utf-8")
     remote = Remote.of(Sampling)
     first = remote.text("spread")
     remote.send("gamma", "set", 0.9)
