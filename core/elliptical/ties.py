@@ -1,4 +1,7 @@
-"""Repeated values, on which a density can shrink without end: rounding, and point masses."""
+"""Repeated values, on which a density can shrink without end: rounding, and point masses.
+
+Rounded columns get noise, and all families are then compared on the same noisy values.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -47,12 +47,14 @@ def pair(first: ArrayLike, second: ArrayLike) -> Floats:
 def distance(a: ArrayLike, b: ArrayLike) -> Floats:
     """The hyperbolic distance d between normal distributions. Fisher–Rao distance is √2·d.
 
-    cosh d = 1 + ((μ₁ − μ₂)²/2 + (σ₁ − σ₂)²)/2σ₁σ₂, as in Said et al. (2014).
-
     Parameters
     ----------
     a, b : array_like of shape (..., 2)
         Points (μ, σ), which broadcast against each other. The result has shape (...).
+
+    Notes
+    -----
+    cosh d = 1 + ((μ₁ − μ₂)²/2 + (σ₁ − σ₂)²)/2σ₁σ₂, as in Said et al. (2014).
 
     Examples
     --------

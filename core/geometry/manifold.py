@@ -21,6 +21,8 @@ TOO_FAR = "The path is too long: its end is beyond the range of a float."
 class Manifold(ABC):
     """A curved space, such as `family("gamma").manifold`.
 
+    Notes
+    -----
     A point is the last axis of an array, and all methods broadcast over the other axes.
 
     A tangent vector is held in an orthonormal frame, so its Euclidean norm is its length. A

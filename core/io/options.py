@@ -105,6 +105,8 @@ class ReadOptions:
 class Recipe:
     """What each column means, and so how a table becomes populations.
 
+    Its fields match the column flags of `raolab classify`.
+
     Parameters
     ----------
     shape : {"long", "wide", "across", "summary", "counts"}

@@ -152,8 +152,7 @@ def fit_table(
     Parameters
     ----------
     table : DataFrame or path
-        A DataFrame is read as a file is, so −999 may count as missing. Its index counts as columns,
-        unless it only numbers the rows. A name such as `("x", "mean")` becomes `x_mean`.
+        A DataFrame is read as a file is, so −999 may count as missing.
     recipe : Recipe, optional
         What every column means. Nothing is then proposed.
     reading : ReadOptions
@@ -163,6 +162,11 @@ def fit_table(
     **columns
         Some fields of `Recipe`, such as `values`, `population` and `label`.
         The others are proposed. With `label=None` it looks for clusters.
+
+    Notes
+    -----
+    A DataFrame's index counts as columns, unless it only numbers the rows. A name such as
+    `("x", "mean")` becomes `x_mean`.
 
     Examples
     --------

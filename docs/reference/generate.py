@@ -17,7 +17,7 @@ from raolab.viz.cli import make_parser
 NOTICE = "<!-- generate.py writes this page. Edit the source, and run that script. -->"
 
 #: Each section's names, from `raolab` on, with the members to show after a colon. Those in the
-#: first list get their whole docstring, and those in the second only its first paragraph.
+#: first list get their whole docstring, and those in the second only its summary.
 PYTHON = {
     "Normal distributions": (
         ["core.distance", "core.geodesic", "core.RiemannianGaussian: fit logpdf radius rvs"],
@@ -41,8 +41,9 @@ PYTHON = {
         [],
     ),
     "Reading tables": (
-        ["core.Recipe"],
+        [],
         [
+            "core.Recipe",
             "core.ReadOptions",
             "core.io.tables.read_table",
             "core.io.recipe.propose",
@@ -56,7 +57,7 @@ PYTHON = {
         [
             "core.MGGD: logpdf rvs covariance squared_radii radial_cdf radial_ppf",
             "core.StudentT",
-            "core.EllipticalEstimator: fit partial_fit score_samples score sample",
+            "core.EllipticalEstimator: partial_fit score_samples score sample",
             "core.EllipticalMixture",
         ],
         [],
@@ -71,8 +72,14 @@ PYTHON = {
         ],
     ),
     "Notebooks": (
-        ["viz.explore", "viz.live_view", "viz.classifier_plot"],
-        ["viz.view_plot", "viz.live_page", "viz.run_plot", "viz.drift_table"],
+        ["viz.explore", "viz.live_view"],
+        [
+            "viz.view_plot",
+            "viz.live_page",
+            "viz.classifier_plot",
+            "viz.run_plot",
+            "viz.drift_table",
+        ],
     ),
 }
 #: The ends of the names of classes that users get from raolab, and do not construct.
@@ -98,14 +105,16 @@ def signature(name: str, function: Any) -> str:
     return name + str(call).replace("Ellipsis", "...").replace("'", '"')
 
 
-def docstring(text: str) -> Iterator[str]:
-    """The Markdown blocks of a NumPy-style docstring."""
+def docstring(text: str, brief: bool = False) -> Iterator[str]:
+    """The Markdown blocks of a NumPy-style docstring or, if `brief`, of its summary."""
     summary, *sections = re.split(r"^(\w+)\n-+\n", inspect.cleandoc(text), flags=re.MULTILINE)
     yield from map(one_line, summary.strip().split("\n\n"))
+    if brief:
+        return
     for title, body in zip(sections[::2], map(str.strip, sections[1::2]), strict=True):
         if title == "Examples":
             yield f"```pycon\n{body}\n```"
-        elif title != "References":  # The README cites them, once.
+        elif title not in ("References", "Notes"):  # A caller needs neither.
             entries = [entry.partition("\n") for entry in re.split(r"\n(?=\S)", body)]
             if title != "Parameters":
                 yield f"{title}:"
@@ -131,13 +140,13 @@ def member(subject: type, name: str) -> str:
     return f"- `{call}`:{text}".replace("\n", "\n  ").rstrip(": ")
 
 
-def look_up(path: str) -> tuple[str, list[str]]:
+def look_up(path: str, brief: bool = False) -> tuple[str, list[str]]:
     """How to call a name, and the blocks of its docstring."""
     subject = resolve_name(path := f"raolab.{path}")
     # A dataclass makes up a docstring, which differs in each Python.
     assert not subject.__doc__.startswith(f"{subject.__name__}("), f"{path} needs a docstring."
     call = path if path.endswith(NOT_CALLED) else signature(path, subject)
-    return f"`{call}`", list(docstring(subject.__doc__))
+    return f"`{call}`", list(docstring(subject.__doc__, brief))
 
 
 def python() -> Iterator[str]:
@@ -159,8 +168,9 @@ def python() -> Iterator[str]:
                 yield "Members:"
                 yield "\n".join(member(subject, each) for each in members.split())
         if in_brief:
-            yield "### Related names"
-            yield "\n".join(f"- {call}: {blocks[0]}" for call, blocks in map(look_up, in_brief))
+            yield "### Related names" if in_full else ""
+            found = (look_up(path, brief=True) for path in in_brief)
+            yield "\n".join(f"- {call}: {' '.join(blocks)}" for call, blocks in found)
 
 
 def option(action: argparse.Action) -> str:
@@ -185,7 +195,7 @@ def command(
         for action in group._group_actions:
             if isinstance(action, argparse._SubParsersAction):
                 children += [(action.choices[x.dest], x) for x in action._choices_actions]
-            elif action.dest != "help":
+            elif action.dest not in ("help", "json"):  # The page's first lines tell of both.
                 lines.append(option(action))
         if group in (parser._positionals, parser._optionals):
             plain += lines
@@ -196,17 +206,29 @@ def command(
         if (first := seen.setdefault(text, name)) == name:
             yield f"{title}:\n\n{text}"
         else:
-            yield f"{title}: as for [{first}](#{first.replace(' ', '-')})."
-    yield from map(one_line, (parser.epilog or "").splitlines())
+            yield f"{title.partition(' (')[0]}: as for [{first}](#{first.replace(' ', '-')})."
+    remarks, _, about_json = (parser.epilog or "").partition("With --json")
+    yield from map(one_line, remarks.splitlines())
+    if keys := dict.fromkeys(re.findall(r"`\w+`", about_json)):
+        yield f"`--help` explains the keys of its JSON: {', '.join(keys)}."
     for child, choice in children:
-        yield from command(child, f"{name} {choice.dest}", choice.help, seen)
+        if name == "raolab":
+            yield from command(child, f"{name} {choice.dest}", choice.help, seen)
+        else:  # A command's own subcommands are small enough for a line each.
+            usage = child.format_usage().partition("[-h]")[2].strip()
+            yield f"- `{name} {choice.dest} {usage}`: {choice.help}"
 
 
 def commands() -> Iterator[str]:
     yield "# Commands"
     yield (
         "An error ends a command with a message and a non-zero status. No command overwrites its "
-        "input, and an output replaces an earlier one only once it is whole."
+        "input, and an output replaces an earlier one only once it is whole. `--help` prints a "
+        "command's options, and `--json` prints an analysis as one JSON object."
+    )
+    yield (
+        "A *population* is a group of measurements, a *band* is one measured quantity, and a "
+        "*fold* is a part of the data that is held out for testing."
     )
     yield from command(make_parser(), "raolab", "", {})
 

@@ -31,9 +31,13 @@ _NOT_NUMBERS = "A sample must hold only numbers."
 class Family(ABC):
     """A family of distributions, as `family` gives it.
 
-    Its methods broadcast over arrays of points, and its lengths are in Fisher–Rao units. A subclass
-    writes the methods whose names start with an underscore. Those take the `manifold`'s points,
-    which are always vectors.
+    Its methods broadcast over arrays of points, and its lengths are in Fisher–Rao units. It also
+    has `divergence`, `log`, `exp`, `transport` and `curvature`.
+
+    Notes
+    -----
+    A subclass writes the methods whose names start with an underscore. Those take the `manifold`'s
+    points, which are always vectors.
     """
 
     # A subclass sets these as class attributes, or as properties.

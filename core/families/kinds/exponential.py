@@ -16,6 +16,8 @@ from raolab.core.geometry.quadrature import lobatto
 class ExponentialFamily(Family):
     """A `Family` with natural coordinates θ and mean coordinates η = E t(x) = ∇ψ, both vectors.
 
+    Notes
+    -----
     These are the normal, log-normal, gamma, beta, categorical, covariance and one-parameter ones.
     """
 

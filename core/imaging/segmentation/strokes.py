@@ -1,4 +1,7 @@
-"""Brush strokes, with which the user says what belongs together."""
+"""Brush strokes, with which the user says what belongs together.
+
+A stroke claims the pieces that it crosses. Pieces of different regions are never merged.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

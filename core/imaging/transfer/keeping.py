@@ -1,8 +1,8 @@
 """Colours that a transfer must leave as they are, such as skin or a white wall.
 
 A kept colour stands for an ellipsoid in Lab. Nothing inside it moves, and a colour outside may move
-only in proportion to its distance from it. The rule knows colours and not places, so a look-up
-table can hold it.
+only in proportion to its distance from it. The rule knows colours and not places, so a
+look-up table can hold it. The ellipsoid is longest along lightness, which is what shade changes.
 """
 
 import re

@@ -68,7 +68,6 @@ def change_points(populations: Sequence[ArrayLike]) -> list[int]:
     """The index at which each new regime starts, in a sequence of populations in time order.
 
     It finds lasting changes of level, spread, shape, correlation and the shares of categories.
-    A steady series gets a false one in 2 to 6 % of cases, even if its means wander.
 
     Parameters
     ----------
