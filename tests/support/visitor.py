@@ -1,10 +1,25 @@
 """Using a page as a visitor does."""
 
-_RECORD_PAINTS = """
+from itertools import count
+
+_WATCH = """
 window.paints = [];
 window.addEventListener("raolab:painted", ({ detail }) =>
   window.paints.push({ ...detail, at: performance.now() }));
+{
+  const within = (root) => root.querySelector(".figure") ??
+    [...root.querySelectorAll("*")].map((x) => x.shadowRoot && within(x.shadowRoot)).find(Boolean);
+  let figure, waiting, calmFrames;
+  // It is asked at once, and then at every frame. A frame may itself cause a further event.
+  window.isSettled = (wait) => {
+    if (!figure?.isConnected) figure = within(document);
+    if (wait === waiting) calmFrames += figure?.ariaBusy === "false";
+    else [waiting, calmFrames] = [wait, 0];
+    return calmFrames >= 2 && figure.ariaBusy === "false";
+  };
+}
 """
+_WAITS = count()
 
 
 class Visitor:
@@ -27,7 +42,7 @@ class Visitor:
             "console", lambda line: line.type == "error" and self.problems.append(line.text)
         )
         self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.add_init_script(_RECORD_PAINTS)
+        self.page.add_init_script(_WATCH)
         self.page.goto(url)
         self.page.wait_for_function("window.paints.length")
         self.settle()
@@ -37,9 +52,7 @@ class Visitor:
 
     def settle(self):
         """Wait until the scene on screen has taken in everything done so far."""
-        for _ in range(2):
-            self.page.evaluate("new Promise(requestAnimationFrame)")
-            self.page.locator(".figure[aria-busy=false]").wait_for()
+        self.page.wait_for_function("wait => isSettled(wait)", arg=next(_WAITS))
 
     def address(self):
         """The address, once it has caught up with the scene."""
