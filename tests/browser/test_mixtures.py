@@ -22,7 +22,7 @@ def test_a_refused_file_keeps_the_start_and_k_and_reset_can_be_undone(visit, tmp
     standings = visitor.table("standings")
     (file := tmp_path / "words.csv").write_text("a,b\nx,y\nz,w\n")
     visitor.drop("table", file)
-    assert "no column of numbers" in visitor.block("error").inner_text()
+    assert "no column of numbers" in visitor.block("message").inner_text()
     visitor.press("Dismiss")
     assert visitor.table("standings") == standings
     assert visitor.handle("start-2").count() == 0

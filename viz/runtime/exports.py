@@ -6,10 +6,9 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from raolab.core.errors import InputError
-from raolab.viz.runtime.files import Download
-from raolab.viz.runtime.page import Page
+from raolab.viz.runtime.jobs import Job, QueuedJob, downloading
+from raolab.viz.runtime.page import Banner, Page
 from raolab.viz.runtime.recording import Recorder, Recording, as_seen
-from raolab.viz.runtime.tasks import Job
 from raolab.viz.scene.blocks import Block, Blocks, Group, Progress, Span, Text, Viewport, blocks_in
 from raolab.viz.scene.controls import Button, Snapshot, choose
 from raolab.viz.scene.figure import Figure
@@ -69,9 +68,8 @@ class ExportMenu:
         row = [Text("Save the figure"), Group("cluster end", [button])]
         return Group("toolbar", row) if panels else None
 
-    def _saving(self, id: str, suffix: str, work: Callable[..., object], *inputs: object) -> Job:
-        name = self._file_name(id, suffix)
-        return Job("Making the file", work, *inputs, suffix, then=partial(Download, name))
+    def _saving(self, id: str, suffix: str, work: Callable[..., bytes], *inputs: object) -> Job:
+        return downloading(self._file_name(id, suffix), work, *inputs, suffix)
 
     def _still(self, figure: Figure, suffix: str) -> Job:
         return self._saving(figure.id, suffix, _still_file, figure, dict(self._page.viewports))
@@ -86,11 +84,11 @@ class ExportMenu:
         try:
             if recording := recorder.take(self._page, scene):
                 id = recording.player.id if suffix == "html" else recording.figures[0].id
-                self._page.jobs.append(self._saving(id, suffix, _moving_file, recording))
+                self._page.jobs.append(QueuedJob(self._saving(id, suffix, _moving_file, recording)))
             else:
                 self._orders.insert(0, (recorder, suffix))
         except InputError as failure:
-            self._page.message = str(failure)
+            self._page.banner = Banner(str(failure))
         # Also after the last frame: the job starts only when the browser asks again.
         return Progress("Recording", recorder.share)
 

@@ -4,15 +4,16 @@ from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from raolab.core.errors import InputError
 from raolab.viz.runtime.fields import REFUSALS, Array, Option
 from raolab.viz.runtime.files import Source
+from raolab.viz.runtime.jobs import QueuedJob
 from raolab.viz.runtime.state import History, Snapshot, State, Stored, edited_since
-from raolab.viz.runtime.tasks import Job, Runs, Scheduler
+from raolab.viz.runtime.tasks import Runs, Scheduler
 from raolab.viz.runtime.view import View, views_of
-from raolab.viz.scene.blocks import Block, Viewport
+from raolab.viz.scene.blocks import Block, Blocks, Viewport
 from raolab.viz.scene.layers import Box
 
 Kind = TypeVar("Kind", bound=State)
@@ -32,6 +33,13 @@ class MissingFile:
 
     name: str
     size: int
+
+
+class Banner(NamedTuple):
+    """A message above the page, such as why a dropped file was refused, and what can be done."""
+
+    message: str
+    ways_out: Blocks = ()
 
 
 def leaves(stored: Any, kind: type[Any] | tuple[type[Any], ...]) -> Iterator[Any]:
@@ -79,8 +87,9 @@ class Page(State):
         #: Where a link or a workspace wants the cameras, until the browser has been told.
         self.framings: dict[str, Box] = {}
         self.openings = 0
-        self.jobs = deque[Job]()
-        self.message = ""
+        self.jobs = deque[QueuedJob]()
+        #: It stays until it is dismissed, a job succeeds, or an edit is undone.
+        self.banner: Banner | None = None
         #: The targets of the events that the present scene answers, and whether more will follow.
         self.touched: Sequence[str] = ()
         self.moving = False
@@ -132,6 +141,9 @@ class Page(State):
     def advance(self) -> None:
         """Before each scene: take in whatever has been worked out since the last."""
         self.view_at(self.view).advance()
+
+    def restored(self) -> None:
+        self.banner = None
 
     def view_of(self, figure: str) -> View | None:
         """The view that draws a figure which is on show."""
@@ -224,7 +236,8 @@ class Page(State):
             "workspace, or open the files again. "
         )
         unused = f"Some settings were out of range, and were left as usual: {', '.join(refused)}."
-        self.message = (lacking * (WITHOUT_FILES in stored) + unused * bool(refused)).strip()
+        message = (lacking * (WITHOUT_FILES in stored) + unused * bool(refused)).strip()
+        self.banner = Banner(message) if message else None
 
     @property
     def holds_files(self) -> bool:

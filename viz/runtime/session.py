@@ -1,6 +1,6 @@
 """One browser's exchange with a page: events come in, and the next scene goes out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -15,9 +15,10 @@ from raolab.viz.runtime.exact import nudge, snap, take_typed
 from raolab.viz.runtime.exports import ExportMenu
 from raolab.viz.runtime.failures import explained
 from raolab.viz.runtime.files import Download, FileDrop, Receiver, Source
-from raolab.viz.runtime.page import WITHOUT_FILES, Page
+from raolab.viz.runtime.jobs import Job, QueuedJob, RefusalError, downloading
+from raolab.viz.runtime.page import WITHOUT_FILES, Banner, Page
 from raolab.viz.runtime.state import Stored
-from raolab.viz.runtime.tasks import Job, Run
+from raolab.viz.runtime.tasks import Run
 from raolab.viz.runtime.view import Visit
 from raolab.viz.runtime.wire import Packet
 from raolab.viz.runtime.workspace import Workspace
@@ -26,6 +27,7 @@ from raolab.viz.scene.controls import Address, Button, Copy, Menu, Presenter
 from raolab.viz.scene.layers import Box, Drag
 
 _MOTIONS = ("drag", "seek", "hover", "look")
+_DISPLACED = "This has taken the place of what you were working on."
 
 
 def is_moving(events: Sequence[Mapping[str, Any]]) -> bool:
@@ -158,8 +160,8 @@ class Session:
         """Carry out what a callback has returned."""
         if isinstance(outcome, Download):
             self._downloads.append(outcome)
-        elif isinstance(outcome, Job):
-            self.page.jobs.append(outcome)
+        elif isinstance(outcome, Generator):
+            self.page.jobs.append(QueuedJob(outcome))
         elif isinstance(outcome, Visit):
             self._go(outcome.path, {} if outcome.stored is None else {outcome.path: outcome.stored})
 
@@ -172,24 +174,24 @@ class Session:
         self._backups |= {other: storage.to_backup(each) for other, each in pages.items()}
         self._destination = "" if path == self.page.path else path
 
-    def _advance_jobs(self) -> list[Job]:
+    def _advance_jobs(self) -> list[QueuedJob]:
         """One after another. Returns those that ended, whose runs a task may take over."""
         page, ended = self.page, []
-        while page.jobs:
-            job = page.jobs[0]
-            if job.run is None or job.run.cancelled:
-                job.run = page.runs.start(Run(job.label, job.work, job.inputs))
-            if page.runs.want(job.run):
-                break
-            ended.append(page.jobs.popleft())
+        while page.jobs and not (job := page.jobs[0]).is_waiting(page.runs):
+            earlier = page.banner
             try:
-                if job.run.error:
-                    raise job.run.error
-                page.message = ""
                 with page.history.step():
-                    self.act(job.then(job.run.value))
-            except InputError as refusal:
-                page.message = str(refusal)
+                    self.act(job.resume(page.runs))
+                if job.ended and page.banner is earlier:
+                    page.banner = None
+            except RefusalError as refusal:
+                page.banner = Banner(str(refusal), refusal.ways_out)
+            except InputError as error:
+                page.banner = Banner(str(error))
+            finally:
+                page.runs.outcomes.clear()
+                if job.ended:
+                    ended.append(page.jobs.popleft())
         return ended
 
     def _scene(self, moving: bool) -> Block:
@@ -220,17 +222,20 @@ class Session:
 
     def _message(self) -> Block | None:
         page = self.page
-        if not (page.message or page.displaced):
+        if not (page.banner or page.displaced):
             return None
 
         def dismiss(go_back: bool) -> None:
             if go_back:
                 page.back_to_work()
-            page.message, page.displaced = "", page.displaced if go_back else []
+            else:
+                page.displaced = []
+            page.banner = None
 
-        words = page.message or "This has taken the place of what you were working on."
+        words, ways_out = page.banner or Banner(_DISPLACED)
         blocks = [
-            Text(words, "alert" if page.message else "body", "message"),
+            Text(words, "alert" if page.banner else "body", "message"),
+            *ways_out,
             Button("back-to-work", "Back to my work", partial(dismiss, True))
             if page.displaced
             else None,
@@ -266,7 +271,7 @@ class Session:
             if fragment and fragment != storage.to_fragment(page.public(page.stored())):
                 page.open(storage.from_fragment(page.path, fragment))
         except InputError as damage:
-            page.message = f"{damage} The page is as it would be without it."
+            page.banner = Banner(f"{damage} The page is as it would be without it.")
 
     def _sharing(self, scene: Block, moving: bool) -> Blocks:
         page = self.page
@@ -327,11 +332,9 @@ class Session:
 
     def _saving(self) -> Job:
         assert self.workspace
-        path, name = self.page.path, self.page.path + storage.SUFFIX
-        pages = self.workspace.stored(path)
-        return Job("Making the file", storage.pack, path, pages, then=partial(Download, name))
+        path = self.page.path
+        return downloading(path + storage.SUFFIX, storage.pack, path, self.workspace.stored(path))
 
     def _opening(self, source: Source) -> Job:
-        return Job(
-            "Opening the workspace", storage.unpack, source, then=lambda found: self._go(*found)
-        )
+        path, pages = yield Run("Opening the workspace", storage.unpack, source)
+        self._go(path, pages)

@@ -7,17 +7,13 @@ that it yielded. A plain function will do for work that cannot be divided.
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from functools import partial
 from inspect import isgenerator
-from pathlib import PurePath
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 from weakref import WeakSet
 
 from raolab.core.errors import InputError
-from raolab.core.steps import Steps
 from raolab.viz.runtime.failures import explained
-from raolab.viz.runtime.files import Download
 from raolab.viz.runtime.state import State, same
 from raolab.viz.scene.blocks import Progress
 
@@ -33,7 +29,7 @@ ABANDONED_SECONDS = 5.0
 class Run:
     """One piece of work on one set of inputs."""
 
-    def __init__(self, label: str, work: Callable[..., Any], inputs: tuple[Any, ...]) -> None:
+    def __init__(self, label: str, work: Callable[..., Any], *inputs: Any) -> None:
         self.label, self.work, self.inputs = label, work, inputs
         self.share: float | None = None
         self.value: Any = None
@@ -233,6 +229,10 @@ class Task(Generic[Result]):
             runs.outcomes[state, self] = self._outcome(state, runs, page.moving)
         return runs.outcomes[state, self]
 
+    def run(self, *inputs: Any) -> Run:
+        """Its work on some inputs. A job yields this to try them before it puts them in fields."""
+        return Run(self._label, self._work, *inputs)
+
     def _outcome(self, state: State, runs: Runs, moving: bool) -> Outcome[Result]:
         # The state's own runs, oldest first: the one in use, and those with a result to keep.
         own: list[Run] = vars(state).setdefault(self._slot, [])
@@ -246,10 +246,10 @@ class Task(Generic[Result]):
                 running = True
             elif run is None and self._at_rest and moving:
                 # It is never started. As it counts as running, the browser asks again.
-                waiting = Run(self._label, self._work, inputs)
+                waiting = self.run(*inputs)
                 waiting.quiet, running = self._quiet, runs.want(waiting)
             else:
-                run = run or runs.start(Run(self._label, self._work, inputs))
+                run = run or runs.start(self.run(*inputs))
                 run.quiet, running = self._quiet, runs.want(run)
                 earlier = [each for each in own if each is not run and each.value is not None]
                 spare = self._keep + (run.value is None)
@@ -266,25 +266,3 @@ def _read(state: State, path: str) -> Any:
         value = None if value is None else getattr(value, name)
         value = value.result if isinstance(value, Outcome) else value
     return value
-
-
-class Job:
-    """Work that one act of the user's asks for. A callback returns it.
-
-    `then` gets the result, may change fields, and may return a `Download`. If the work is
-    refused, the page says why and nothing has changed.
-    """
-
-    def __init__(
-        self, label: str, work: Callable[..., Any], *inputs: Any, then: Callable[[Any], object]
-    ) -> None:
-        self.label, self.work, self.inputs, self.then = label, work, inputs, then
-        self.run: Run | None = None
-
-
-def saving(
-    source: str, ending: str, make: Callable[..., bytes | Steps[bytes]], *inputs: Any
-) -> Job:
-    """Download `make(*inputs)`, under the name of the file `source` with another ending."""
-    name = f"{PurePath(source).stem}-{ending}"
-    return Job("Making the file", make, *inputs, then=partial(Download, name))

@@ -107,7 +107,7 @@ def test_a_refusal_is_shown_and_a_fault_is_logged(remote, caplog):
 
 def test_a_closed_tabs_work_stops(monkeypatch):
     monkeypatch.setattr(tasks, "ABANDONED_SECONDS", 0.1)
-    ThreadScheduler().start(run := Run("", count_to, (10**6,)))
+    ThreadScheduler().start(run := Run("", count_to, 10**6))
     until(lambda: run.cancelled)
 
 
@@ -125,11 +125,11 @@ def test_short_work_passes_long_work_and_a_full_queue_refuses(monkeypatch):
                 at_once[0] -= 1
             yield
 
-    long = [Run("", endless, ()) for _ in range(MAX_RUNNING + 2)]
-    for run in [*long[:-1], short := Run("", lambda: 7, ())]:
+    long = [Run("", endless) for _ in range(MAX_RUNNING + 2)]
+    for run in [*long[:-1], short := Run("", lambda: 7)]:
         scheduler.start(run)
     until(lambda: short.finished)
-    for run in (long[-1], refused := Run("", endless, ())):
+    for run in (long[-1], refused := Run("", endless)):
         scheduler.start(run)
     assert (short.value, most[0]) == (7, MAX_RUNNING)
     assert "too busy" in str(refused.error)

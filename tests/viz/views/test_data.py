@@ -63,7 +63,7 @@ def test_a_bad_file_leaves_the_work_untouched(content):
     before = remote.rows("populations"), remote.text("population-name")
     stored = remote.page.stored()
     remote.upload("table", ("bad.csv", content))
-    assert remote.text("incoming-error") not in ("", INTERNAL_ERROR)
+    assert remote.text("message") not in ("", INTERNAL_ERROR)
     assert (remote.rows("populations"), remote.text("population-name")) == before
     assert remote.page.stored() == stored
 
@@ -158,7 +158,7 @@ def test_a_new_file_without_a_band_says_which_and_the_one_before_stays():
     remote = opened()
     remote.upload("sequel", ("good.csv", as_csv(next_month())))
     remote.upload("sequel", ("next.csv", as_csv(next_month().drop(columns="weight"))))
-    assert "weight" in remote.text("incoming_sequel-error")
+    assert "weight" in remote.text("message")
     assert len(saved(remote, "new-predictions")) == 3
 
 

@@ -76,7 +76,7 @@ def test_each_weeks_file_stays_until_it_is_removed_and_a_wrong_one_changes_nothi
     whole = on_time(table).view.shown.series
     assert np.allclose(remote.view.shown.series.periods.values, whole.periods.values)
     remote.upload("later", ("wrong.csv", as_csv(batches())))
-    assert "wrong.csv has no column" in remote.text("later-error")
+    assert "wrong.csv has no column" in remote.text("message")
     page = remote.view.root
     assert "0.csv" not in str(page.public(page.stored()))
     again = reopened(remote)

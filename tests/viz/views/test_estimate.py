@@ -160,7 +160,7 @@ def test_a_heavy_tailed_table_is_called_student_t_and_a_bad_file_displaces_nothi
     fits = remote.rows("fits")
     assert [row[0] for row in fits if row[-1] == "best"] == ["Student-t"]
     remote.upload("table", ("words.csv", b"a,b\nx,y\nz,w\n"))
-    assert "no column of numbers" in remote.text("error")
+    assert "no column of numbers" in remote.text("message")
     assert remote.rows("fits") == fits
     assert remote.download("save")[0] == "tails-fits.csv"
 

@@ -111,7 +111,7 @@ def test_no_refused_file_or_look_elsewhere_changes_the_start_or_k(remote, source
     stored, start = remote.page.stored(), diamonds(remote)
     for content in (b"a,b\nx,y\nz,w\n", b"a\n1.5\n2.5\n", b"", b"\x89PNG\r\n\x1a\n\0\0"):
         remote.upload("table", ("bad.csv", content))
-        assert "bad.csv" in remote.text("error")
+        assert "bad.csv" in remote.text("message")
         assert remote.page.stored() == stored
     remote.upload("table", ("book.xlsx", two_sheets()))
     remote.send("back", "press")
@@ -153,6 +153,6 @@ def test_a_refused_file_can_be_read_in_another_way(remote):
         pd.DataFrame({"a": rows[:, 0], "b": "z"}).to_excel(book, sheet_name="One", index=False)
         pd.DataFrame(rows[:90], columns=["p", "q"]).to_excel(book, sheet_name="Two", index=False)
     remote.upload("table", ("book.xlsx", buffer.getvalue()))
-    assert "needs 2 columns of numbers, and it has 1" in remote.text("error")
-    remote.choose("new-sheet", "Two")
+    assert "needs 2 columns of numbers, and it has 1" in remote.text("message")
+    remote.choose("refused-sheet", "Two")
     assert remote.find("cloud")["x"]["label"] == "p"

@@ -14,8 +14,9 @@ from raolab.core.imaging import transfer as colour
 from raolab.core.imaging.transfer.keeping import KeptColours
 from raolab.core.imaging.transfer.states import GREY_NOTE, NO_TABLE, rebuilder
 from raolab.viz.runtime.fields import Flag, Number, Option
+from raolab.viz.runtime.jobs import Job, saving
 from raolab.viz.runtime.state import Shared
-from raolab.viz.runtime.tasks import Job, Task, saving
+from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Thumbnail
 from raolab.viz.scene.controls import Button, Menu, Player, Toggle, choose

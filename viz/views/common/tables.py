@@ -26,8 +26,9 @@ from raolab.viz.runtime.fields import (
     String,
 )
 from raolab.viz.runtime.files import FileDrop, FileSlot, Source
+from raolab.viz.runtime.jobs import Job, RefusalError
 from raolab.viz.runtime.state import State
-from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.runtime.tasks import Task
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text
 from raolab.viz.scene.controls import Button, Menu, Picks, Toggle, axis_choices, choose
 from raolab.viz.scene.layout import back_to
@@ -76,7 +77,7 @@ PENGUINS = Source("penguins.csv", ROOT / "tables" / "penguins.csv")
 
 
 def table_drop(
-    id: str, label: str, invitation: str, take: Callable[["TableFile"], object], large: bool = False
+    id: str, label: str, invitation: str, take: Callable[["TableFile"], Job], large: bool = False
 ) -> FileDrop:
     return FileDrop(
         id,
@@ -142,6 +143,20 @@ class TableFile:
             beside.append(Button(f"{prefix}next-table", "Read the next table", go_on))
         return [Menu(f"{prefix}reading", "How it is read", menu), *beside]
 
+    def _answers(
+        self, id: str, error: InputError, change: Callable[["TableFile"], object]
+    ) -> Blocks:
+        """A button for each way to read a file that is ambiguous."""
+        if not isinstance(error, AmbiguousError):
+            return []
+        return [
+            Button(f"{id}-{at}", label, partial(self._set, change, error.option, value))
+            for at, (label, value) in enumerate(error.choices.items())
+        ]
+
+    def _blamed(self, error: InputError) -> str:
+        return str(error) if self.file.name in str(error) else f"{self.file.name}: {error}"
+
     def trouble(
         self,
         id: str,
@@ -149,15 +164,20 @@ class TableFile:
         change: Callable[["TableFile"], object],
         *ways_out: Block | None,
     ) -> Group:
-        """What is wrong, with a button for each way to read a file that is ambiguous."""
-        name, answers = self.file.name, []
-        message = f"{name}: {error}" if ways_out and name not in str(error) else str(error)
-        if isinstance(error, AmbiguousError):
-            answers = [
-                Button(f"{id}-{at}", label, partial(self._set, change, error.option, value))
-                for at, (label, value) in enumerate(error.choices.items())
-            ]
-        return Group("toolbar inset", [Text(message, "alert", id), *answers, *ways_out])
+        """What is wrong with a file that is in use."""
+        message = Text(self._blamed(error) if ways_out else str(error), "alert", id)
+        return Group("toolbar inset", [message, *self._answers(id, error, change), *ways_out])
+
+    def refusal(
+        self,
+        error: InputError,
+        table: "Table | None",
+        retry: Callable[["TableFile"], Job],
+        way_in: Block | None = None,
+    ) -> RefusalError:
+        """For a job to raise: why this file was not taken, with other ways to read it."""
+        ways = *self._answers("refused", error, retry), *self.choices(table, retry, "refused-")
+        return RefusalError(self._blamed(error), *ways, way_in)
 
 
 def table_file(sample: Source, **others: Source) -> Record[TableFile]:
@@ -188,7 +208,6 @@ class ColumnChoice:
 class ReadAttempt:
     """A file's table and the columns that look like measurements, or why it cannot be used."""
 
-    file: TableFile
     table: "Table | None" = None
     measurements: tuple[str, ...] = ()
     error: InputError | None = None
@@ -200,9 +219,9 @@ def _read(file: TableFile) -> ReadAttempt:
     table = None
     try:
         table = file.read()
-        return ReadAttempt(file, table, numeric_columns(table))
+        return ReadAttempt(table, numeric_columns(table))
     except InputError as error:
-        return ReadAttempt(file, table, error=error.with_traceback(None))
+        return ReadAttempt(table, error=error.with_traceback(None))
 
 
 _CHOICE = Record(ColumnChoice, {"names": ListOf(String()), "axes": ListOf(Integer())})
@@ -223,8 +242,6 @@ class NumericTable(State):
     #: By the same fingerprint.
     transformations = MapOf(_TRANSFORMATION, private=True)
     reading = Task("Reading the table", _read, "file", keep=1)
-
-    _refused: tuple[ReadAttempt, Callable[[TableFile], object]] | None = None
 
     @property
     def table(self) -> "Table | None":
@@ -276,11 +293,8 @@ class NumericTable(State):
     def store_proposal(self) -> None:
         """A view that shows the table calls this from its `advance`."""
         read, key = self.reading.result, fingerprint(*self._header)
-        if read and read.measurements and read.file.file is not PENGUINS:
+        if read and read.measurements and self.file.file is not PENGUINS:
             self.proposed = {key: ColumnChoice(read.measurements), **self.proposed}
-
-    def restored(self) -> None:
-        self._refused = None
 
     def file_slots(self) -> dict[str, FileSlot]:
         def fill(source: Source) -> None:
@@ -292,16 +306,13 @@ class NumericTable(State):
         """`then` makes further changes once a file has been accepted."""
 
         def take(file: TableFile) -> Job:
-            return Job("Reading the table", _read, file, then=admit)
-
-        def admit(read: ReadAttempt) -> None:
+            read: ReadAttempt = yield NumericTable.reading.run(file)
             numeric = 0 if read.table is None else [*read.table.kinds.values()].count("number")
             if read.error or numeric < min_columns:
                 too_few = f"This needs {min_columns} columns of numbers, and it has {numeric}."
                 error = InputError(too_few if numeric else "It has no column of numbers.")
-                self._refused = replace(read, error=read.error or error), take
-                return
-            self.file, self.other, self._refused = read.file, self.file, None
+                raise file.refusal(read.error or error, read.table, take)
+            self.file, self.other = file, self.file
             if then:
                 then()
 
@@ -343,16 +354,6 @@ class NumericTable(State):
         kinds, used = {} if self.table is None else self.table.kinds, self.columns
         names = [name for name, kind in kinds.items() if kind == "number" and name not in used]
         return [f"Not used: {listed(names, 8)}."] if names else []
-
-    def refusal(self) -> Block | None:
-        """Why the last file was not accepted, with other ways to read it."""
-        if self._refused is None:
-            return None
-        read, retry = self._refused
-        assert read.error
-        ways = read.file.choices(read.table, retry, "new-")
-        dismiss = Button("dismiss", "Dismiss", self.restored)
-        return read.file.trouble("error", read.error, retry, *ways, dismiss)
 
     def trouble(self, error: InputError | None) -> Block | None:
         """`error` is from working on the columns, and may be a question about how to read them."""

@@ -3,7 +3,6 @@
 The reader is imported when a table is first read, since a published site has none.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -19,8 +18,7 @@ from raolab.viz.runtime.fields import Flag, Integer, ListOf, MapOf, Maybe, Optio
 from raolab.viz.runtime.files import FileSlot, Source
 from raolab.viz.runtime.state import Part, State
 from raolab.viz.runtime.tasks import Task
-from raolab.viz.scene.blocks import Block, Blocks
-from raolab.viz.scene.controls import Button
+from raolab.viz.scene.blocks import Blocks
 from raolab.viz.views.common.spaces.decisions import RULE_TEXTS
 from raolab.viz.views.common.tables import TableFile, table_file
 from raolab.viz.views.data.findings import Findings, Portrait
@@ -97,19 +95,6 @@ class DataFile(State):
         table = last if last and last.name == self.name else None
         return self.reading.choices(table, self.reread, prefix) if self.reading else []
 
-    def refusal(
-        self,
-        id: str,
-        error: InputError | None,
-        dismiss: Callable[[], None],
-        way_in: Block | None = None,
-    ) -> Block | None:
-        """The error, if there is one, with other ways to read the file."""
-        if not (self.reading and error):
-            return None
-        ways_out = [*self.choices(f"{id}-"), way_in, Button(f"dismiss-{id}", "Dismiss", dismiss)]
-        return self.reading.trouble(f"{id}-error", error, self.reread, *ways_out)
-
 
 class PredictionFile(DataFile):
     """A further file, which is read as the training file was, and classified by its fit."""
@@ -126,9 +111,8 @@ class PredictionFile(DataFile):
 
     def reread(self, reading: TableFile | None) -> None:
         self.reading = reading
-        if self is self.training.new:
-            self.training.selection.select([])
-            self.training.selection.show("new")
+        self.training.selection.select([])
+        self.training.selection.show("new")
 
 
 class TrainingFile(DataFile):
@@ -153,6 +137,13 @@ class TrainingFile(DataFile):
     def shown_recipe(self) -> Recipe | None:
         """Until the proposal for another shape is ready, that shape's blank recipe stands in."""
         return self.recipe or (Recipe(self.shape) if self.shape else None)
+
+    def as_read(self) -> tuple["Table", Recipe, PopulationSet]:
+        """What a further file needs in order to be read in the same way."""
+        table, populations = self.table.result, self.populations.result
+        if not (table and self.recipe and populations):
+            raise InputError(f"Wait until {self.name} has been read, and add the file again.")
+        return table, self.recipe, populations
 
     def settle_recipe(self) -> None:
         """Once the table is read, take the user's earlier recipe for it, or else the proposal."""
@@ -247,13 +238,10 @@ class Analysis(State):
     )
     portraying = Task("Looking at the population", Portrait, "findings", "band", "focus")
 
-    #: Dropped files that have not yet proved usable. They are no parts, so nothing stores them.
-    incoming: TrainingFile | None = None
-    incoming_new: PredictionFile | None = None
     hovered: int | None = None
 
     def restored(self) -> None:
-        self.incoming = self.incoming_new = self.hovered = None
+        self.hovered = None
 
     @property
     def idle_fields(self) -> tuple[str, ...]:
@@ -314,36 +302,16 @@ class Analysis(State):
         own = self.file.reading.file if self.file.reading else None
         return {"table": FileSlot(None if own in (SAMPLE, RATES) else own, fill)}
 
-    def take_file(self, reading: TableFile) -> None:
-        self.incoming = TrainingFile(self, {"reading": reading})
+    @property
+    def has_work(self) -> bool:
+        return bool(self.findings or self.working)
 
-    def take_new_file(self, reading: TableFile) -> None:
-        self.incoming_new = PredictionFile(self.file, {"reading": reading})
-
-    def admit(self) -> None:
-        """Work on the incoming file from now on."""
-        if self.incoming:
-            if self.file.populations.result or self.file.working:
-                self.file.swap(self.earlier)
-            self.file.swap(self.incoming)
-            self.restored()
+    def open(self, reading: TableFile, recipe: Recipe) -> None:
+        """Work on another file from now on. "Back to…" returns to this one, if it is of any use."""
+        if self.file.populations.result or self.file.working:
+            self.file.swap(self.earlier)
+        self.file.reset()
+        self.file.reading, self.file.recipe, self.hovered = reading, recipe, None
 
     def go_back(self) -> None:
         self.file.swap(self.earlier)
-        self.incoming_new = None
-
-    def advance(self) -> str | None:
-        """Take in the files that have proved usable. Returns the tab to turn to, if any."""
-        self.file.settle_recipe()
-        has_work = bool(self.findings or self.working)
-        if incoming := self.incoming:
-            incoming.settle_recipe()
-            # With no work to protect, a file may come in unfinished, to be put right under Columns.
-            if incoming.populations.result or (incoming.recipe and not has_work):
-                self.admit()
-                return "time" if self.file.reading == TableFile(RATES) else "columns"
-        if self.incoming_new and self.incoming_new.populations.result:
-            self.file.new.reread(self.incoming_new.reading)
-            self.incoming_new = None
-            return "explore"
-        return "columns" if self.file.reading and not has_work else None

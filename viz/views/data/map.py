@@ -14,7 +14,8 @@ from raolab.core.populations.scaling import Distances, Metric, Scaling, scale, w
 from raolab.core.prose import shortened
 from raolab.core.steps import Steps
 from raolab.viz.runtime.fields import Option
-from raolab.viz.runtime.tasks import Task, saving
+from raolab.viz.runtime.jobs import saving
+from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Camera, Group, Plot, Span, Text
 from raolab.viz.scene.controls import Button

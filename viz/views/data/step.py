@@ -2,26 +2,38 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from raolab.core.arrays import Indices
+from raolab.core.errors import InputError
 from raolab.core.io.export import to_csv
 from raolab.core.populations.population_set import PopulationSet, describe_left_out
 from raolab.core.populations.predictor import AUTO
 from raolab.core.populations.study import Predictions, Study
 from raolab.viz.runtime.files import Source
+from raolab.viz.runtime.jobs import Job, saving
 from raolab.viz.runtime.state import Shared
-from raolab.viz.runtime.tasks import Job, Task, saving
+from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Viewport
 from raolab.viz.scene.controls import Button, Menu, choose
 from raolab.viz.scene.layout import Layout, section
 from raolab.viz.views.common.spaces.units import Units
 from raolab.viz.views.common.tables import TableFile, table_drop
-from raolab.viz.views.data.analysis import RATES, SAMPLE, Analysis, DataFile
+from raolab.viz.views.data.analysis import (
+    RATES,
+    SAMPLE,
+    Analysis,
+    DataFile,
+    PredictionFile,
+    TrainingFile,
+)
 from raolab.viz.views.data.findings import Findings
 from raolab.viz.views.data.plane import Backdrop, Planes, stage_of
 from raolab.viz.views.data.script import copy_as_python
+
+if TYPE_CHECKING:
+    from raolab.core.io.tables import Table
 
 #: With this many populations, the blend takes long enough to deserve a way out.
 _MANY = 3000
@@ -59,11 +71,48 @@ class Step(View):
     def columns_for(self, findings: Findings) -> Blocks:
         raise NotImplementedError
 
-    def open(self, sources: Sequence[Source]) -> None:
-        self.analysis.take_file(TableFile(sources[0]))
+    def open(self, sources: Sequence[Source]) -> Job:
+        return self.take_file(TableFile(sources[0]))
+
+    def take_file(
+        self, reading: TableFile, table: "Table | None" = None, insist: bool = False
+    ) -> Job:
+        """A file displaces the user's work only if it gives populations, or if she insists.
+
+        `table` is from an earlier try. Its menus stay, so that a sheet that fails can be left.
+        """
+        way_in = None
+        try:
+            table = yield TrainingFile.table.run(reading)
+            recipe = yield TrainingFile.proposal.run(table, None)
+            # With no work to protect, a file may come in unfinished, to be put right under Columns.
+            if self.analysis.has_work and not insist:
+                anyway = partial(self.take_file, reading, insist=True)
+                way_in = Button("insist", "Open it and choose the columns", anyway)
+                yield TrainingFile.populations.run(table, recipe)
+        except InputError as error:
+            retry = partial(self.take_file, table=table)
+            raise reading.refusal(error, table, retry, way_in) from None
+        self.analysis.open(reading, recipe)
+        self.turn_to("time" if reading == TableFile(RATES) else "columns")
+
+    def take_new_file(self, reading: TableFile, table: "Table | None" = None) -> Job:
+        """As `take_file`, for a file that is to be classified by the present fit."""
+        training, recipe, _ = self.analysis.file.as_read()
+        try:
+            table = yield PredictionFile.table.run(reading, training)
+            recipe = yield PredictionFile.proposal.run(recipe, table)
+            yield PredictionFile.populations.run(table, recipe)
+        except InputError as error:
+            raise reading.refusal(error, table, partial(self.take_new_file, table=table)) from None
+        self.analysis.file.new.reread(reading)
+        self.turn_to("explore")
 
     def advance(self) -> None:
-        self.turn_to(self.analysis.advance())
+        analysis = self.analysis
+        analysis.file.settle_recipe()
+        if analysis.file.reading and not analysis.has_work:
+            self.turn_to("columns")
 
     @property
     def viewport(self) -> Viewport | None:
@@ -146,7 +195,7 @@ class Step(View):
         if analysis.file.reading is None:
             return self._welcome()
         actions: list[Block] = [
-            table_drop("table", "Open a table", "Open it instead", analysis.take_file)
+            table_drop("table", "Open a table", "Open it instead", self.take_file)
         ]
         if findings:
             invitation = f"Classify it by the fit to {analysis.file.name}"
@@ -156,7 +205,7 @@ class Step(View):
                     analysis.file.new, findings.study, findings.new, "new-"
                 )
             actions += [
-                table_drop("sequel", "Classify a new file", invitation, analysis.take_new_file),
+                table_drop("sequel", "Classify a new file", invitation, self.take_new_file),
                 Menu(
                     "download",
                     "Download",
@@ -172,13 +221,13 @@ class Step(View):
             side=None,
             drawer=[*self.drawer(), *self._long_fit()],
             style=self.style,
-            alert=self._refusals(),
+            alert=self._new_file_trouble(),
             tabs=findings is not None,
             id="data",
         )
 
     def _welcome(self) -> Layout:
-        take = self.analysis.take_file
+        take = self.take_file
         label = "Drop a CSV, Excel or Parquet file here, or click to choose one"
         cards = [
             section(Text(name, "heading"), Text(text, "note")) for name, text in _SHAPES.items()
@@ -193,7 +242,6 @@ class Step(View):
         )
         body = [
             table_drop("table", label, "Drop to open", take, large=True),
-            self._refusals(),
             Group("toolbar", [sample, rates]),
             Group("cards", cards),
             Text(
@@ -225,26 +273,14 @@ class Step(View):
         buttons = [button(prefix + name, name.capitalize(), partial(save, name)) for name in tables]
         return [Text(f"For {file.name}, as CSV", "note"), *buttons, None if prefix else scale]
 
-    def _insist(self) -> None:
-        self.analysis.admit()
-        self.turn_to("columns")
-
-    def _refusals(self) -> Block | None:
-        """What is wrong with a file that has not displaced the work, or only joins it."""
-        analysis, new = self.analysis, self.analysis.file.new
-        blocks: list[Block | None] = [None] * 3
-        if file := analysis.incoming:
-            way_in = Button("insist", "Open it and choose the columns", self._insist)
-            dismiss = partial(setattr, analysis, "incoming", None)
-            blocks[0] = file.refusal(
-                "incoming", file.error, dismiss, way_in if file.recipe else None
-            )
-        if other := analysis.incoming_new:
-            dismiss = partial(setattr, analysis, "incoming_new", None)
-            blocks[1] = other.refusal("incoming_sequel", other.error, dismiss)
-        error = new.error or analysis.prediction.error
-        blocks[2] = new.refusal("sequel", error, partial(new.reread, None))
-        return section(*blocks) if any(blocks) else None
+    def _new_file_trouble(self) -> Block | None:
+        """Why the new file can no longer be classified, as after a change of the columns."""
+        new = self.analysis.file.new
+        if not (new.reading and (error := new.error or self.analysis.prediction.error)):
+            return None
+        dismiss = Button("dismiss-sequel", "Dismiss", partial(new.reread, None))
+        ways_out = *new.choices("sequel-"), dismiss
+        return new.reading.trouble("sequel-error", error, new.reread, *ways_out)
 
 
 def left_out(populations: PopulationSet, opening: str = "") -> list[Text]:

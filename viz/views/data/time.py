@@ -15,7 +15,7 @@ from raolab.core.populations.drift.series import (
     departure,
 )
 from raolab.core.prose import listed, shortened
-from raolab.viz.runtime.tasks import Job, saving
+from raolab.viz.runtime.jobs import saving
 from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene import exact
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Popup, Span, Table, Text
@@ -52,10 +52,9 @@ class Time(TimeState):
     hovered: int | None = None
 
     def advance(self) -> None:
-        """The tab needs no model, so it starts no fit unless a file is on its way in."""
-        analysis = self.analysis
-        analysis.file.settle_recipe()
-        if analysis.incoming or analysis.incoming_new or not analysis.file.populations.result:
+        """The tab needs no model, so it starts no fit."""
+        self.analysis.file.settle_recipe()
+        if not self.analysis.file.populations.result:
             super().advance()
 
     def _now(self, shown: ShownSeries) -> int:
@@ -382,19 +381,6 @@ class Time(TimeState):
             rows.append(Group("toolbar", [Text(each.file.name), remove]))
         return Menu("later-files", count(len(later), "later file"), rows) if later else None
 
-    def _refusal(self) -> Block | None:
-        """Why the last files were not added, with other ways to read them."""
-        if self.refused is None:
-            return None
-        files, error = self.refused
-
-        def retry(reading: TableFile) -> Job | None:
-            return self.add_later(*(replace(each, options=reading.options) for each in files))
-
-        dismiss = Button("dismiss-later", "Dismiss", self.restored)
-        named = next((each for each in files if each.file.name in str(error)), files[0])
-        return named.trouble("later-error", error, retry, *named.choices(None, retry), dismiss)
-
     def downloads(self) -> Blocks:
         charts, changes = self.charts.result, self.searching.result
         if not charts or changes is None:
@@ -428,12 +414,11 @@ class Time(TimeState):
             multiple=True,
         )
         actions = [
-            table_drop("table", "Open a table", "Open it instead", self.analysis.take_file),
+            table_drop("table", "Open a table", "Open it instead", self.take_file),
             add,
             self._later_files(),
             Menu("download", "Download", self.downloads() or [Text("Nothing yet", "note")]),
         ]
-        refusals = [self._refusal(), self._refusals() if self.analysis.incoming else None]
         return Layout(
             file.name,
             self.lead,
@@ -442,7 +427,6 @@ class Time(TimeState):
             self.columns(),
             side=None,
             style=self.style,
-            alert=section(*refusals) if any(refusals) else None,
             id="data",
         )
 

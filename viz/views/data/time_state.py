@@ -4,7 +4,8 @@ The reader is imported when it is needed, since a published site has none.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from raolab.core.errors import InputError
 from raolab.core.io.options import Recipe
@@ -21,7 +22,8 @@ from raolab.core.populations.drift.series import (
 from raolab.core.populations.population_set import PopulationSet
 from raolab.core.steps import Steps
 from raolab.viz.runtime.fields import Integer, ListOf, MapOf, Maybe, Number, String
-from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.runtime.jobs import Job
+from raolab.viz.runtime.tasks import Task
 from raolab.viz.views.common.tables import TableFile, fingerprint
 from raolab.viz.views.data.analysis import RATES
 from raolab.viz.views.data.findings import BandSpace
@@ -51,15 +53,6 @@ def _trails(
         tables.append(file.read(table))
         yield None
     return Trails((yield from build_timeline(Reading(table, recipe, populations), tables)))
-
-
-def _tried(*inputs: Any) -> Steps[InputError | bool]:
-    """Why later files cannot be added, or False."""
-    try:
-        yield from _trails(*inputs)
-    except InputError as error:
-        return error.with_traceback(None)
-    return False
 
 
 def _charts(timeline: Timeline, interval: Interval | None, rate: float) -> Steps["_Charts"]:
@@ -109,29 +102,24 @@ class TimeState(Step):
     )
     searching = Task[list[list[ChangePoint]]]("Looking for changes", change_points_of, "timeline")
 
-    #: The files of the last drop, if they could not be added, and why.
-    refused: tuple[tuple[TableFile, ...], InputError] | None = None
-
-    def restored(self) -> None:
-        self.refused = None
-
     @property
     def timeline(self) -> Timeline | None:
         return trails.timeline if (trails := self.ordering.result) else None
 
-    def add_later(self, *files: TableFile) -> Job | None:
+    def add_later(self, *files: TableFile) -> Job:
         """They join the chart only if all of them can."""
+
+        def retry(reading: TableFile) -> Job:
+            return self.add_later(*(replace(each, options=reading.options) for each in files))
+
         file = self.analysis.file
-        inputs = file.table.result, file.recipe, file.populations.result
-        if any(each is None for each in inputs):
-            raise InputError(f"Wait until {file.name} has been read, and add the file again.")
-
-        def admit(error: InputError | bool) -> None:
-            self.refused = (files, error) if isinstance(error, InputError) else None
-            if not self.refused:
-                file.later, self.frame = (*file.later, *files), None
-
-        return Job("Adding the periods", _tried, *inputs, (*file.later, *files), then=admit)
+        inputs = *file.as_read(), (*file.later, *files)
+        try:
+            yield TimeState.ordering.run(*inputs)
+        except InputError as error:
+            named = next((each for each in files if each.file.name in str(error)), files[0])
+            raise named.refusal(error, None, retry) from None
+        file.later, self.frame = (*file.later, *files), None
 
     def replace_later(self, at: int, *files: TableFile) -> None:
         later = self.analysis.file.later

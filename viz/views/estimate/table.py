@@ -11,8 +11,9 @@ import numpy as np
 from raolab.core.geometry.normal import histogram_outline
 from raolab.core.io.transforms import Transformation
 from raolab.core.steps import Steps
+from raolab.viz.runtime.jobs import Job, saving
 from raolab.viz.runtime.state import Part
-from raolab.viz.runtime.tasks import Job, Task, saving
+from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, figure, readout
 from raolab.viz.scene import blocks
 from raolab.viz.scene.blocks import Axis, Block, Group, Plot, Span, Text
@@ -176,7 +177,7 @@ class OwnTable(View):
             f"A Gaussian, a generalised Gaussian (MGGD) and a Student-t, fitted to {name}.",
             source.column_controls(),
             [source.drop(), Button("save", "Download the fits", self._download, enabled=ready)],
-            [source.refusal() or trouble, self.rows()],
+            [trouble, self.rows()],
             [self.fits(), self.quantiles()],
             drawer=source.drawer() if source.other or source.file.file is not PENGUINS else (),
             style="broad",

@@ -437,7 +437,7 @@ class MixturesRace(View):
         # banner would move the plot while points are being sprayed.
         error, cloud = setup.error or self.recording.error, self.cloud()
         figures = [
-            table.refusal() or (table.trouble(error) if own else None),
+            table.trouble(error) if own else None,
             cloud or Group("row", []),
             Text(self._legend, "legend") if cloud else None,
             self.fits(),

@@ -6,7 +6,7 @@ import numpy as np
 
 from raolab.core.elliptical.mixtures import reports
 from raolab.core.elliptical.mixtures.mixture import Mixture
-from raolab.viz.runtime.tasks import Job, saving
+from raolab.viz.runtime.jobs import Job, saving
 from raolab.viz.scene.blocks import Span, Table
 from raolab.viz.scene.numbers import mean_like, number, percent
 from raolab.viz.views.mixtures.setup import RaceData

@@ -20,8 +20,9 @@ from raolab.viz.runtime.fields import (
     Subset,
 )
 from raolab.viz.runtime.files import FileSlot, Source
+from raolab.viz.runtime.jobs import Job, saving
 from raolab.viz.runtime.state import Part, State
-from raolab.viz.runtime.tasks import Job, Outcome, Task, saving
+from raolab.viz.runtime.tasks import Outcome, Task
 from raolab.viz.scene.blocks import Blocks, Span
 from raolab.viz.scene.controls import Button, Menu, choose
 from raolab.viz.views.common.elliptical import FAMILY_OPTIONS

@@ -10,9 +10,10 @@ from raolab.core.io.images import SUFFIXES
 from raolab.core.prose import listed
 from raolab.viz.runtime.fields import Integer, ListOf, Maybe, Option
 from raolab.viz.runtime.files import FileDrop, Source
+from raolab.viz.runtime.jobs import Job
 from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.state import Shared, State
-from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.runtime.tasks import Run, Task
 from raolab.viz.runtime.view import View
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text
 from raolab.viz.scene.controls import Button, Menu
@@ -105,7 +106,7 @@ class TexturesState(State):
         return isinstance(page, Page) and (
             page.receiving == "textures"
             or "textures" in page.waiting
-            or any(job.work is take_in for job in page.jobs)
+            or any(run.work is take_in for job in page.jobs for run in job.runs)
         )
 
     @property
@@ -154,18 +155,13 @@ class TexturesState(State):
 
     def add_files(self, sources: Sequence[Source], key: int | None = None) -> Job:
         """Files join the class with a `key`, or those that they suggest, once they prove usable."""
-        before = self.textures
-
-        def admit(found: tuple[Collection, list[Texture]]) -> Job | None:
-            if self.textures != before:  # An earlier drop has ended meanwhile, say.
-                return self.add_files(sources, key)
-            after, self._just_read = found
-            self.choose(after)
-            if not after.can_be_learnt:
-                self.show_classes()
-            return None
-
-        return Job("Reading", take_in, before, sources, key, then=admit)
+        before = None
+        while self.textures != before:  # The user may edit the classes while the files are read.
+            before = self.textures
+            after, self._just_read = yield Run("Reading", take_in, before, sources, key)
+        self.choose(after)
+        if not after.can_be_learnt:
+            self.show_classes()
 
     def drop(self, id: str, label: str, invitation: str, key: int | None = None) -> FileDrop:
         return FileDrop(

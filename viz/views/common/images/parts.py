@@ -11,8 +11,9 @@ from raolab.core.arrays import Floats
 from raolab.core.io.images import MAX_BYTES, SUFFIXES, Picture, read_image
 from raolab.viz.runtime.fields import File, Integer, ListOf, Maybe
 from raolab.viz.runtime.files import FileDrop, FileSlot, Source
+from raolab.viz.runtime.jobs import Job
 from raolab.viz.runtime.state import State
-from raolab.viz.runtime.tasks import Job
+from raolab.viz.runtime.tasks import Run
 from raolab.viz.scene.blocks import Camera, Plot
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.layers import Box, Layer, Raster
@@ -32,7 +33,8 @@ def picture_drop(
     """A file is admitted only once it has been read without a refusal."""
 
     def take(sources: list[Source]) -> Job:
-        return Job("Reading", read, sources[0], then=lambda _: admit(sources[0]))
+        yield Run("Reading", read, sources[0])
+        admit(sources[0])
 
     return FileDrop(
         id, label, take, invitation=invitation, suffixes=tuple(SUFFIXES), max_bytes=MAX_BYTES
