@@ -47,6 +47,8 @@ _OTHER_NAME = (
 # Panel's own templates fetch fonts and icons from other hosts.
 _TEMPLATE = (Path(__file__).parent / "shell.html").read_text("utf-8")
 _TIDYING_MILLISECONDS = 5000
+_USUAL_GC_THRESHOLD = 2000  # Python's own, since 3.13
+_M_ARENA_MAX = -8  # from malloc.h
 _STOPPING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
@@ -224,10 +226,15 @@ def _keep_small(store: SessionStore) -> None:
     # Panel collects garbage whenever tabs close. Walking the libraries' own objects would stop
     # everyone's drag for a fifth of a second.
     gc.freeze()
+    # The command put collections off while the libraries loaded. From here on that saves nothing.
+    gc.set_threshold(_USUAL_GC_THRESHOLD)
     PeriodicCallback(store.forget_closed_tabs, _TIDYING_MILLISECONDS).start()
     if platform.libc_ver()[0] == "glibc":
-        # This allocator keeps what each task's thread has freed, until it is asked for it.
-        trim = partial(IOLoop.current().run_in_executor, None, ctypes.CDLL(None).malloc_trim, 0)
+        # This allocator keeps freed memory until it is asked for it. Even then it keeps up to
+        # 64 MB in each thread's own arena, so all threads share the main one.
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_ARENA_MAX, 1)
+        trim = partial(IOLoop.current().run_in_executor, None, libc.malloc_trim, 0)
         PeriodicCallback(trim, _TIDYING_MILLISECONDS).start()
 
 

@@ -1,5 +1,6 @@
 """Finds a browser tab's work again, after a reload, a cut connection or a trip to another page."""
 
+import gc
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from time import monotonic
@@ -37,6 +38,8 @@ class _Tab:
     document: str = ""
     connections: int = 0
     expires: float = 0.0
+    #: Whether it holds files or edits to undo, of which the browser has no backup.
+    is_precious: bool = False
 
 
 class SessionStore:
@@ -76,15 +79,15 @@ class SessionStore:
     def disconnect(self, name: str) -> None:
         tab = self._tabs[name]
         tab.connections -= 1
-        # The browser has a backup of everything else.
         pages = tab.workspace.pages.values()
         edited = any(page.history.past or page.history.future or page.jobs for page in pages)
         busy = tab.session is not None and tab.session.is_transferring
-        precious = edited or busy or any(leaves(tab.workspace.stored(), Source))
-        tab.expires = monotonic() + (KEEP_SECONDS if precious else BRIEFLY_SECONDS)
+        tab.is_precious = edited or busy or any(leaves(tab.workspace.stored(), Source))
+        tab.expires = monotonic() + (KEEP_SECONDS if tab.is_precious else BRIEFLY_SECONDS)
 
     def forget_closed_tabs(self) -> None:
         now = monotonic()
-        self._tabs = {
-            n: tab for n, tab in self._tabs.items() if tab.connections or tab.expires > now
-        }
+        closed = [n for n, tab in self._tabs.items() if not tab.connections and tab.expires <= now]
+        if sum(self._tabs.pop(name).is_precious for name in closed):
+            # A page refers to itself, so on an idle server its tables and uploads would stay.
+            gc.collect()
