@@ -124,6 +124,7 @@ class Runs:
     def find(self, work: Callable[..., Any], inputs: tuple[Any, ...], *more: Run) -> Run | None:
         for run in (*self._all, *more):
             if run.work == work and not run.cancelled and same(run.inputs, inputs):
+                run.inputs = inputs  # The equal ones that it started with need not stay in memory.
                 return run
         return None
 

@@ -92,7 +92,7 @@ class ManyProblems(View):
     results = MapOf(MapOf(_TALLY), undo=False)
     fitting = Task[dict[str, FamilyTally]]("Fitting", _fit_all, "problems", "start", "_seed")
 
-    #: The seed of the run that is under way.
+    #: The seed of the last press of Run. It is no field, so that no link or undo starts a run.
     _seed: int | None = None
 
     @property
@@ -115,8 +115,9 @@ class ManyProblems(View):
     def _run(self) -> None:
         self._seed, self.runs = self.runs, self.runs + 1
         self._keep({})
+        self.fitting.resume()  # After an undo, this seed's run may be one that was stopped.
 
-    def _stop(self) -> None:
+    def _forget_run(self) -> None:
         self._seed = None
 
     def _catch_up(self, tallies: Mapping[str, FamilyTally]) -> None:
@@ -125,14 +126,12 @@ class ManyProblems(View):
 
     def restored(self) -> None:
         """An edit that was made during a run holds the table of that moment, and not the last."""
-        self._stop()
+        self._forget_run()
         self._catch_up(self._furthest.get((self._key, self.runs), {}))
 
     def advance(self) -> None:
         # A run starts again after a visit to the other tab, and is at first behind its table.
         self._catch_up(self.fitting.partial or {})
-        if self.fitting.result:
-            self._stop()
 
     def _save(self) -> Download:
         start = next(name for name, key in _STARTS.items() if key == self.start)
@@ -152,7 +151,7 @@ class ManyProblems(View):
     @control
     def run(self) -> Block:
         if self.fitting.running:
-            return Button("run", "Stop", self._stop, primary=True)
+            return Button("run", "Stop", self.fitting.stop, primary=True)
         return Button("run", "Run", self._run, primary=True)
 
     @readout
@@ -191,7 +190,7 @@ class ManyProblems(View):
 
     def layout(self) -> Layout:
         return self.arrange(
-            [self.control("start", self._stop), self.control("problems", self._stop), self.run()],
+            [*(self.control(name, self._forget_run) for name in ("start", "problems")), self.run()],
             [Button("save", "Download the table", self._save, enabled=bool(self._tallies))],
             [Group("roomy wide-names", [self.correct()])],
             [aside(section(Text(_METHOD))), section(Text(_CAUTION, "note"))],

@@ -1,19 +1,19 @@
 """The pictures that the classes are learnt from: read, cut into tiles and filtered."""
 
 from collections.abc import Sequence
-from dataclasses import InitVar, dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
-from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from raolab.core.arrays import Floats
 from raolab.core.experiments.textures import TileFeatures, default_split
-from raolab.core.imaging.banks import filter_bank
+from raolab.core.imaging.banks import Bank, filter_bank
 from raolab.core.imaging.levels import Levels, Picture, SharedScale, to_16_bits
 from raolab.core.imaging.mosaics import corner_of
-from raolab.core.imaging.tiles import cut_tiles
+from raolab.core.imaging.tiles import TileSet, cut_tiles
 from raolab.core.io.texture_files import Skipped
 from raolab.core.steps import Steps
 from raolab.viz.runtime.files import Source
@@ -63,37 +63,39 @@ def read_library(collection: Collection) -> Steps[Library]:
     return library
 
 
-#: The features that some bench uses, so that renaming a class need not filter its tiles again.
-_FEATURES = WeakValueDictionary[object, TileFeatures]()
+@dataclass(frozen=True)
+class TilePixels:
+    """Tiles that are equal whatever their names, so that renaming a class filters nothing again."""
+
+    #: The pictures' digests and classes, and the tiles' size.
+    key: tuple[object, ...]
+    tiles: TileSet = field(compare=False)
 
 
-def prepare(library: Library, bank: str, colour: bool, size: int | None) -> Steps["Bench"]:
-    pictures = [each.picture for each in library.pictures]
-    scale = SharedScale(pictures)
-    levels = list(map(scale.levels, pictures))
-    names, alphas = library.titles(), [each.alpha for each in pictures]
-    tiles = cut_tiles(levels, library.labels, library.classes, size, names, alphas)
-    key = (*(each.digest for each in library.pictures), *library.labels, bank, colour, size)
-    if known := _FEATURES.get(key):
-        features = replace(known, tiles=tiles)
-    else:
-        features = yield from TileFeatures.of(tiles, filter_bank(bank, colour))
-    _FEATURES[key] = features
-    return Bench(library, features, scale, levels)
+class Tiling:
+    """A library's pictures, put on one scale and cut into tiles."""
+
+    def __init__(self, library: Library, size: int | None) -> None:
+        pictures = [each.picture for each in library.pictures]
+        self.library, self.scale = library, SharedScale(pictures)
+        levels = list(map(self.scale.levels, pictures))
+        names, alphas = library.titles(), [each.alpha for each in pictures]
+        self.tiles = cut_tiles(levels, library.labels, library.classes, size, names, alphas)
+        key = (*(each.digest for each in library.pictures), *library.labels, size)
+        self.pixels = TilePixels(key, self.tiles)
 
 
-@dataclass(eq=False)
+def filter_tiles(pixels: TilePixels, bank: str, colour: bool) -> Steps[tuple[Bank, Floats]]:
+    features = yield from TileFeatures.of(pixels.tiles, filter_bank(bank, colour))
+    return features.bank, features.points
+
+
 class Bench:
     """A library's tiles with their features, and a patchwork of some of its classes."""
 
-    library: Library
-    features: TileFeatures
-    scale: SharedScale
-    #: The library's pictures on that scale.
-    scaled: InitVar[Sequence[Levels]]
-
-    def __post_init__(self, scaled: Sequence[Levels]) -> None:
-        self.tiles = self.features.tiles
+    def __init__(self, tiling: Tiling, filtered: tuple[Bank, Floats]) -> None:
+        self.library, self.scale, self.tiles = tiling.library, tiling.scale, tiling.tiles
+        self.features = TileFeatures(self.tiles, *filtered)
         self.of_samples = not self.library.collection.classes
         self.default_split = default_split(self.tiles)
         self.titles = self.library.titles()
@@ -103,6 +105,7 @@ class Bench:
         self.patches = np.arange(6).reshape(2, 3) % len(self.tiles.classes)
         shown = self._patchwork([each.rgb for each in self.library.pictures])
         self.patchwork = Shown(Picture("Some classes side by side", shown))
+        scaled = [self.scale.levels(each.picture) for each in self.library.pictures]
         self._patchwork_levels = self._patchwork(scaled)
 
     def levels(self, shown: Shown, window: tuple[slice, slice]) -> NDArray[Any]:

@@ -20,7 +20,7 @@ from raolab.viz.scene.controls import Button, Menu
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count
 from raolab.viz.views.common.spaces.decisions import RULE_OPTIONS
-from raolab.viz.views.textures.bench import Bench, Library, prepare, read_library
+from raolab.viz.views.textures.bench import Bench, Library, Tiling, filter_tiles, read_library
 from raolab.viz.views.textures.collection import (
     SAMPLES,
     Collection,
@@ -80,9 +80,11 @@ class TexturesState(State):
     cell = ListOf(Integer(), max_length=2, undo=False, private=True)
 
     _read = Task[Library]("Reading", read_library, "_in_use", public="_only_samples")
-    _prepared = Task[Bench](
-        "Filtering", prepare, "_learnable", "bank", "colour", "tile_size?", public="_only_samples"
+    _cut = Task[Tiling]("Filtering", Tiling, "_learnable", "tile_size?", public="_only_samples")
+    _filtered = Task(
+        "Filtering", filter_tiles, "_cut.pixels", "bank", "colour", public="_only_samples"
     )
+    _prepared = Task[Bench]("Filtering", Bench, "_cut", "_filtered", public="_only_samples")
     _fitted = Task[tuple[Bench, Recogniser]](
         "Fitting", _fit, "bench", "rule", public="bench.of_samples"
     )
@@ -232,7 +234,8 @@ class TexturesState(State):
 
     def placeholder(self) -> Block:
         """What a tab shows while there is nothing to work on."""
-        if self.awaits_files or self._read.running or self._prepared.running:
+        steps = self._read, self._cut, self._filtered, self._prepared
+        if self.awaits_files or any(step.running for step in steps):
             words = "Waiting for the textures…"
             return Group("welcome", [Text(words, "status", "placeholder")])
         go = Button("edit-classes", "Go to the classes", self.show_classes, primary=True)
