@@ -2,12 +2,12 @@
 
 from time import monotonic
 
+from raolab.viz.runtime.banners import failure
 from raolab.viz.runtime.failures import explained
 from raolab.viz.runtime.session import Session, is_moving
 from raolab.viz.runtime.store import Opened, SessionStore
 from raolab.viz.runtime.tasks import Run, Scheduler
 from raolab.viz.runtime.wire import Packet, read_request
-from raolab.viz.scene.blocks import Group, Text
 
 #: A request that comes meanwhile waits for the rest of a slice, and for the step that ends it.
 _SLICE_SECONDS = 0.004
@@ -55,8 +55,8 @@ class Worker:
             self._scheduler.deadline = monotonic() + patience
             return self._lines[line][1].answer(request)
         except Exception as error:
-            alert = Group("toolbar inset", [Text(explained(error), "alert", "refusal")])
-            return Packet(alert).to_bytes(downloads=[], backups={}, serial=-1, notice="")
+            alert = Packet(failure(explained(error)))
+            return alert.to_bytes(downloads=[], backups={}, serial=-1, notice="")
 
     def work(self) -> bool:
         """Use a moment between two requests. Returns whether another could be used."""

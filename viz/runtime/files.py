@@ -120,10 +120,6 @@ class Receiver:
         """The id of the drop whose files are on their way, if any are."""
         return self._target if self._sources else ""
 
-    @property
-    def is_receiving(self) -> bool:
-        return bool(self._sources)
-
     def take(self, drop: FileDrop, chunk: dict[str, Any]) -> object:
         """After the last chunk, returns what the drop's callback does."""
         if not (chunk["opens_drop"] or self._sources):

@@ -2,14 +2,13 @@
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from raolab.core.errors import InputError
-from raolab.core.prose import listed
 from raolab.viz.runtime import workspace as storage
+from raolab.viz.runtime.banners import banners
 from raolab.viz.runtime.embedding import as_markdown
 from raolab.viz.runtime.exact import nudge, snap, take_typed
 from raolab.viz.runtime.exports import ExportMenu
@@ -27,7 +26,6 @@ from raolab.viz.scene.controls import Address, Button, Copy, Menu, Presenter
 from raolab.viz.scene.layers import Box, Drag
 
 _MOTIONS = ("drag", "seek", "hover", "look")
-_DISPLACED = "This has taken the place of what you were working on."
 
 
 def is_moving(events: Sequence[Mapping[str, Any]]) -> bool:
@@ -101,7 +99,7 @@ class Session:
     @property
     def is_transferring(self) -> bool:
         """Whether a file is on its way to or from the browser."""
-        return bool(self._downloads or self._exports.progress or self._receiver.is_receiving)
+        return bool(self._downloads or self._exports.progress or self._receiver.target)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -203,7 +201,7 @@ class Session:
             page.advance()
         page.runs.outcomes = {}
         scene = page.scene()
-        errors, history = page.runs.unseen_errors(), page.history
+        above, history = banners(page), page.history
         sharing = self._sharing(scene, moving) if self.workspace else ()
         tools = [
             page.runs.progress() or self._exports.progress,
@@ -211,58 +209,7 @@ class Session:
             Button("redo", "Redo", history.redo, enabled=bool(history.future), shortcut="Z"),
         ]
         page.runs.end_scene()
-        banners = [
-            Group("toolbar inset", [Text(" ".join(errors), "alert", "refusal")])
-            if errors
-            else None,
-            self._message(),
-            self._missing_files(),
-        ]
-        return Group("shared", [*banners, scene, Group("share-bar", [*tools, *sharing])])
-
-    def _message(self) -> Block | None:
-        page = self.page
-        if not (page.banner or page.displaced):
-            return None
-
-        def dismiss(go_back: bool) -> None:
-            if go_back:
-                page.back_to_work()
-            else:
-                page.displaced = []
-            page.banner = None
-
-        words, ways_out = page.banner or Banner(_DISPLACED)
-        blocks = [
-            Text(words, "alert" if page.banner else "body", "message"),
-            *ways_out,
-            Button("back-to-work", "Back to my work", partial(dismiss, True))
-            if page.displaced
-            else None,
-            Button("dismiss-message", "Dismiss", partial(dismiss, False)),
-        ]
-        return Group("toolbar inset", blocks)
-
-    def _missing_files(self) -> Block | None:
-        if not (names := [file.name for file in self.page.missing]):
-            return None
-        words = f"raolab no longer has {listed(names, 5)}. Drop it here to go on where you were."
-        drop = FileDrop(
-            "missing-files",
-            "Open it" if len(names) == 1 else "Open them",
-            self.page.supply,
-            invitation="",
-            suffixes=(),
-            max_bytes=storage.MAX_BYTES,
-            multiple=True,
-            wanted=tuple(names),
-        )
-        blocks = [
-            Text(words.replace(" it ", " them ") if names[1:] else words, "alert", "missing"),
-            drop,
-            Button("do-without", "Go on without", self.page.do_without),
-        ]
-        return Group("toolbar inset", blocks)
+        return Group("shared", [*above, scene, Group("share-bar", [*tools, *sharing])])
 
     def follow(self, fragment: str) -> None:
         """Open a link. The page's own present link has nothing to add, and lacks its files."""

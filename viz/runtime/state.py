@@ -63,14 +63,11 @@ class State:
         self._kept: dict[object, tuple[tuple[Any, ...], Any]] = {}
         #: By the prefix of their fields' names.
         self.parts: list[tuple[str, State]] = []
-        self.setup_parts(parent)
+        for name, part in declared(type(self), Part).items():
+            vars(self)[name] = part.make(self, name, parent)
         for name, (state, field) in self.named_fields().items() if start else ():
             if name in start:
                 state.values[field.name] = state._start[field.name] = start[name]
-
-    def setup_parts(self, parent: "State | None") -> None:
-        for name, part in declared(type(self), Part).items():
-            vars(self)[name] = part.make(self, name, parent)
 
     def shared_part(self, kind: type[Kind]) -> Kind | None:
         """The one instance of a `Shared` part for all of this state's parts, if it keeps such."""

@@ -90,3 +90,18 @@ def test_a_long_cut_loses_nothing_that_only_the_server_has(act, kept, monkeypatc
     monkeypatch.setattr(storing, "monotonic", lambda: later)
     store.forget_closed_tabs()
     assert (store.connect("plane", said) is remote.session) == kept
+
+
+def test_a_forgotten_tabs_upload_is_deleted_though_the_server_is_idle(monkeypatch):
+    store, said = SessionStore(ThreadScheduler()), hello()
+    remote = shared("estimate", store=store, tab=said["tab"], document=said["document"])
+    remote.choose("view", "Your table")
+    remote.upload("table", ("a.csv", b"x\n1.5\n2.5\n4.25\n"))
+    upload = remote.view.source.file.file.path
+    del remote
+    store.disconnect(said["tab"])
+    assert upload.exists()
+    later = storing.monotonic() + storing.KEEP_SECONDS + 1
+    monkeypatch.setattr(storing, "monotonic", lambda: later)
+    store.forget_closed_tabs()
+    assert not upload.exists()

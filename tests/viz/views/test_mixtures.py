@@ -87,6 +87,10 @@ def test_the_table_of_correct_fits_fills_in_and_can_be_stopped(remote):
     remote.send("run", "press")
     remote.send("undo", "press")
     assert (remote.rows("correct"), remote.all("Progress")) == (table, [])
+    for button in ("run", "run", "undo", "run"):  # Run, Stop, Undo, and Run with the same seed
+        remote.send(button, "press")
+    assert remote.find("run")["label"] == "Stop"
+    remote.send("run", "press")
 
 
 @pytest.mark.parametrize("patient", [False, True])

@@ -267,6 +267,15 @@ def test_pictures_find_a_class_that_is_renamed_while_they_are_read(remote):
     assert len(own(remote)["renamed"]) == 3
 
 
+def test_renaming_a_class_filters_nothing_again(remote):
+    before = remote.view.state.bench.features.points
+    remote.choose("view", "Classes")
+    remote.send("name-0", "enter", "renamed")
+    features = remote.view.state.bench.features
+    assert features.points is before
+    assert "renamed" in features.tiles.classes
+
+
 def test_two_folders_may_each_have_a_first_picture_and_a_second_drop_brings_what_is_new():
     remote = shared("textures")
     remote.upload("textures", *numbered(0, 1, 2, folder="bark/"))

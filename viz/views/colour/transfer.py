@@ -17,7 +17,7 @@ from raolab.viz.runtime.fields import Flag, Number, Option
 from raolab.viz.runtime.jobs import Job, saving
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
-from raolab.viz.runtime.view import View, control, figure, readout
+from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text, Thumbnail
 from raolab.viz.scene.controls import Button, Menu, Player, Toggle, choose
 from raolab.viz.scene.exact import ExactValues, Quantity
@@ -101,7 +101,7 @@ def _file(result: Result, kept: KeptColours, strength: float, suffix: str) -> by
     return picture_file(replace(picture, rgb=rgb), suffix)
 
 
-class TransferView(View, Replay):
+class TransferView(Replay):
     name, tab, order = "colour.transfer", "Transfer", 1
     title = "Can one picture wear another's colours?"
     lead = (

@@ -10,7 +10,7 @@ import numpy as np
 from raolab.core.imaging.segmentation import Stroke
 from raolab.viz.runtime.fields import Flag, Option
 from raolab.viz.runtime.state import Shared
-from raolab.viz.runtime.view import View, control, figure, readout
+from raolab.viz.runtime.view import control, figure, readout
 from raolab.viz.scene.blocks import Axis, Block, Blocks, Group, Plot, Span, Text
 from raolab.viz.scene.chart import Series, line_chart
 from raolab.viz.scene.controls import Button, Player, Slider
@@ -36,7 +36,7 @@ class Moment(NamedTuple):
     shot: Shot
 
 
-class Segment(View, Replay):
+class Segment(Replay):
     name, tab, order = "segment.segment", "Segment", 1
     title = "Which pixels belong together?"
     lead = (

@@ -1,9 +1,9 @@
 """The pictures that the classes are learnt from: read, cut into tiles and filtered."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,15 +85,21 @@ class Tiling:
         self.pixels = TilePixels(key, self.tiles)
 
 
-def filter_tiles(pixels: TilePixels, bank: str, colour: bool) -> Steps[tuple[Bank, Floats]]:
+class Filtered(NamedTuple):
+    bank: Bank
+    #: Of shape (tiles, bands, 2).
+    points: Floats
+
+
+def filter_tiles(pixels: TilePixels, bank: str, colour: bool) -> Steps[Filtered]:
     features = yield from TileFeatures.of(pixels.tiles, filter_bank(bank, colour))
-    return features.bank, features.points
+    return Filtered(features.bank, features.points)
 
 
 class Bench:
     """A library's tiles with their features, and a patchwork of some of its classes."""
 
-    def __init__(self, tiling: Tiling, filtered: tuple[Bank, Floats]) -> None:
+    def __init__(self, tiling: Tiling, filtered: Filtered) -> None:
         self.library, self.scale, self.tiles = tiling.library, tiling.scale, tiling.tiles
         self.features = TileFeatures(self.tiles, *filtered)
         self.of_samples = not self.library.collection.classes
@@ -103,10 +109,9 @@ class Bench:
         self.firsts: list[int] = np.unique(self.tiles.labels, return_index=True)[1].tolist()
         #: The class in each square of the patchwork, as two rows of three.
         self.patches = np.arange(6).reshape(2, 3) % len(self.tiles.classes)
-        shown = self._patchwork([each.rgb for each in self.library.pictures])
+        shown = self._patchwork(lambda each: each.rgb)
         self.patchwork = Shown(Picture("Some classes side by side", shown))
-        scaled = [self.scale.levels(each.picture) for each in self.library.pictures]
-        self._patchwork_levels = self._patchwork(scaled)
+        self._patchwork_levels = self._patchwork(lambda each: self.scale.levels(each.picture))
 
     def levels(self, shown: Shown, window: tuple[slice, slice]) -> NDArray[Any]:
         """A part of a picture, on the scale that the tiles were learnt on."""
@@ -122,15 +127,15 @@ class Bench:
         (top, left), size = self.tiles.corners[tile], self.tiles.size
         return np.s_[top : top + size, left : left + size]
 
-    def _patchwork(self, pictures: Sequence[Levels]) -> NDArray[Any]:
-        deep = any(picture.dtype == np.uint16 for picture in pictures)
-
+    def _patchwork(self, levels_of: Callable[[Texture], Levels]) -> NDArray[Any]:
         def patch(tile: int) -> Levels:
-            at = self.tiles.pictures[tile]
+            texture = self.library.pictures[self.tiles.pictures[tile]]
+            levels = levels_of(texture)
             # A picture's corner may be transparent, and a tile never is.
-            solid = self.library.pictures[at].picture.alpha is None
-            texture = pictures[at] if solid else pictures[at][self._place(tile)]
-            square = corner_of(texture, 2 * self.tiles.size)
-            return to_16_bits(square) if deep else square
+            solid = levels if texture.picture.alpha is None else levels[self._place(tile)]
+            return corner_of(solid, 2 * self.tiles.size)
 
-        return np.vstack([np.hstack([patch(self.firsts[k]) for k in row]) for row in self.patches])
+        squares = [patch(tile) for tile in self.firsts[: self.patches.size]]
+        if any(square.dtype == np.uint16 for square in squares):
+            squares = list(map(to_16_bits, squares))
+        return np.vstack([np.hstack([squares[k] for k in row]) for row in self.patches])

@@ -20,7 +20,14 @@ from raolab.viz.scene.controls import Button, Menu
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count
 from raolab.viz.views.common.spaces.decisions import RULE_OPTIONS
-from raolab.viz.views.textures.bench import Bench, Library, Tiling, filter_tiles, read_library
+from raolab.viz.views.textures.bench import (
+    Bench,
+    Filtered,
+    Library,
+    Tiling,
+    filter_tiles,
+    read_library,
+)
 from raolab.viz.views.textures.collection import (
     SAMPLES,
     Collection,
@@ -81,7 +88,7 @@ class TexturesState(State):
 
     _read = Task[Library]("Reading", read_library, "_in_use", public="_only_samples")
     _cut = Task[Tiling]("Filtering", Tiling, "_learnable", "tile_size?", public="_only_samples")
-    _filtered = Task(
+    _filtered = Task[Filtered](
         "Filtering", filter_tiles, "_cut.pixels", "bank", "colour", public="_only_samples"
     )
     _prepared = Task[Bench]("Filtering", Bench, "_cut", "_filtered", public="_only_samples")

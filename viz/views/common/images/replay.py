@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 from raolab.viz.runtime.fields import Integer, Maybe
-from raolab.viz.runtime.state import State, same
+from raolab.viz.runtime.state import same
+from raolab.viz.runtime.view import View
 from raolab.viz.scene.controls import Player
 
 #: What a picture says of itself until it shows the last frame of a whole run.
 UNFINISHED = "unfinished"
 
 
-class Replay(State):
+class Replay(View):
     """A frame's number belongs to one run. Another run is shown at its end."""
 
     frame = Maybe(Integer(), undo=False)
@@ -25,7 +26,7 @@ class Replay(State):
         An `outdated` run stays up until the next has a frame, and cannot be sought in.
         """
         # A link brings a run and its frame together.
-        openings = vars(self.root)["openings"]
+        openings = self.page.openings
         if openings == self._drawn[0] and not same(choices, self._drawn[1]):
             self.frame = None
         self._drawn = openings, choices
