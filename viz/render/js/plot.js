@@ -121,11 +121,11 @@ class Plot {
     const { theme } = this.figure;
     this.size ??= [this.element.clientWidth, this.element.clientHeight];
     const compact = this.size[0] < COMPACT_PIXELS;
-    const area = dataArea(block, ...this.size, compact, theme.scale);
+    const area = dataArea(this.context, block, this.size, theme, compact);
     if (!this.element.isConnected || area.width < 4 || area.height < 4) return;
     const box = this.camera?.look(this, area) ?? this.home();
     this.projection = new Projection(box, area, block);
-    this.drawing = { arrays, projection: this.projection, theme, compact };
+    this.drawing = { arrays, projection: this.projection, theme, compact, movable: this.movable };
     const { layers, x, y, disk } = block;
     this.paintIfChanged([layers, x, y, disk, box, this.size, theme.version, devicePixelRatio]);
     this.placeHandles();

@@ -236,7 +236,9 @@ class Analysis(State):
     prediction = Task[Findings](
         "Classifying the new file", Findings.with_new, "fit", "file.new.populations"
     )
-    portraying = Task("Looking at the population", Portrait, "findings", "band", "focus")
+    portraying = Task[Portrait](
+        "Looking at the population", Portrait.of, "findings", "band", "focus"
+    )
 
     hovered: int | None = None
 
