@@ -1,23 +1,23 @@
 """One browser's exchange with a page: events come in, and the next scene goes out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from raolab.core.errors import InputError
-from raolab.core.prose import listed
 from raolab.viz.runtime import workspace as storage
+from raolab.viz.runtime.banners import banners
 from raolab.viz.runtime.embedding import as_markdown
 from raolab.viz.runtime.exact import nudge, snap, take_typed
 from raolab.viz.runtime.exports import ExportMenu
 from raolab.viz.runtime.failures import explained
 from raolab.viz.runtime.files import Download, FileDrop, Receiver, Source
-from raolab.viz.runtime.page import WITHOUT_FILES, Page
+from raolab.viz.runtime.jobs import Job, QueuedJob, RefusalError, downloading
+from raolab.viz.runtime.page import WITHOUT_FILES, Banner, Page
 from raolab.viz.runtime.state import Stored
-from raolab.viz.runtime.tasks import Job, Run
+from raolab.viz.runtime.tasks import Run
 from raolab.viz.runtime.view import Visit
 from raolab.viz.runtime.wire import Packet
 from raolab.viz.runtime.workspace import Workspace
@@ -99,7 +99,7 @@ class Session:
     @property
     def is_transferring(self) -> bool:
         """Whether a file is on its way to or from the browser."""
-        return bool(self._downloads or self._exports.progress or self._receiver.is_receiving)
+        return bool(self._downloads or self._exports.progress or self._receiver.target)
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -158,8 +158,8 @@ class Session:
         """Carry out what a callback has returned."""
         if isinstance(outcome, Download):
             self._downloads.append(outcome)
-        elif isinstance(outcome, Job):
-            self.page.jobs.append(outcome)
+        elif isinstance(outcome, Generator):
+            self.page.jobs.append(QueuedJob(outcome))
         elif isinstance(outcome, Visit):
             self._go(outcome.path, {} if outcome.stored is None else {outcome.path: outcome.stored})
 
@@ -172,24 +172,24 @@ class Session:
         self._backups |= {other: storage.to_backup(each) for other, each in pages.items()}
         self._destination = "" if path == self.page.path else path
 
-    def _advance_jobs(self) -> list[Job]:
+    def _advance_jobs(self) -> list[QueuedJob]:
         """One after another. Returns those that ended, whose runs a task may take over."""
         page, ended = self.page, []
-        while page.jobs:
-            job = page.jobs[0]
-            if job.run is None or job.run.cancelled:
-                job.run = page.runs.start(Run(job.label, job.work, job.inputs))
-            if page.runs.want(job.run):
-                break
-            ended.append(page.jobs.popleft())
+        while page.jobs and not (job := page.jobs[0]).is_waiting(page.runs):
+            earlier = page.banner
             try:
-                if job.run.error:
-                    raise job.run.error
-                page.message = ""
                 with page.history.step():
-                    self.act(job.then(job.run.value))
-            except InputError as refusal:
-                page.message = str(refusal)
+                    self.act(job.resume(page.runs))
+                if job.ended and page.banner is earlier:
+                    page.banner = None
+            except RefusalError as refusal:
+                page.banner = Banner(str(refusal), refusal.ways_out)
+            except InputError as error:
+                page.banner = Banner(str(error))
+            finally:
+                page.runs.outcomes.clear()
+                if job.ended:
+                    ended.append(page.jobs.popleft())
         return ended
 
     def _scene(self, moving: bool) -> Block:
@@ -201,7 +201,7 @@ class Session:
             page.advance()
         page.runs.outcomes = {}
         scene = page.scene()
-        errors, history = page.runs.unseen_errors(), page.history
+        above, history = banners(page), page.history
         sharing = self._sharing(scene, moving) if self.workspace else ()
         tools = [
             page.runs.progress() or self._exports.progress,
@@ -209,55 +209,7 @@ class Session:
             Button("redo", "Redo", history.redo, enabled=bool(history.future), shortcut="Z"),
         ]
         page.runs.end_scene()
-        banners = [
-            Group("toolbar inset", [Text(" ".join(errors), "alert", "refusal")])
-            if errors
-            else None,
-            self._message(),
-            self._missing_files(),
-        ]
-        return Group("shared", [*banners, scene, Group("share-bar", [*tools, *sharing])])
-
-    def _message(self) -> Block | None:
-        page = self.page
-        if not (page.message or page.displaced):
-            return None
-
-        def dismiss(go_back: bool) -> None:
-            if go_back:
-                page.back_to_work()
-            page.message, page.displaced = "", page.displaced if go_back else []
-
-        words = page.message or "This has taken the place of what you were working on."
-        blocks = [
-            Text(words, "alert" if page.message else "body", "message"),
-            Button("back-to-work", "Back to my work", partial(dismiss, True))
-            if page.displaced
-            else None,
-            Button("dismiss-message", "Dismiss", partial(dismiss, False)),
-        ]
-        return Group("toolbar inset", blocks)
-
-    def _missing_files(self) -> Block | None:
-        if not (names := [file.name for file in self.page.missing]):
-            return None
-        words = f"raolab no longer has {listed(names, 5)}. Drop it here to go on where you were."
-        drop = FileDrop(
-            "missing-files",
-            "Open it" if len(names) == 1 else "Open them",
-            self.page.supply,
-            invitation="",
-            suffixes=(),
-            max_bytes=storage.MAX_BYTES,
-            multiple=True,
-            wanted=tuple(names),
-        )
-        blocks = [
-            Text(words.replace(" it ", " them ") if names[1:] else words, "alert", "missing"),
-            drop,
-            Button("do-without", "Go on without", self.page.do_without),
-        ]
-        return Group("toolbar inset", blocks)
+        return Group("shared", [*above, scene, Group("share-bar", [*tools, *sharing])])
 
     def follow(self, fragment: str) -> None:
         """Open a link. The page's own present link has nothing to add, and lacks its files."""
@@ -266,7 +218,7 @@ class Session:
             if fragment and fragment != storage.to_fragment(page.public(page.stored())):
                 page.open(storage.from_fragment(page.path, fragment))
         except InputError as damage:
-            page.message = f"{damage} The page is as it would be without it."
+            page.banner = Banner(f"{damage} The page is as it would be without it.")
 
     def _sharing(self, scene: Block, moving: bool) -> Blocks:
         page = self.page
@@ -327,11 +279,9 @@ class Session:
 
     def _saving(self) -> Job:
         assert self.workspace
-        path, name = self.page.path, self.page.path + storage.SUFFIX
-        pages = self.workspace.stored(path)
-        return Job("Making the file", storage.pack, path, pages, then=partial(Download, name))
+        path = self.page.path
+        return downloading(path + storage.SUFFIX, storage.pack, path, self.workspace.stored(path))
 
     def _opening(self, source: Source) -> Job:
-        return Job(
-            "Opening the workspace", storage.unpack, source, then=lambda found: self._go(*found)
-        )
+        path, pages = yield Run("Opening the workspace", storage.unpack, source)
+        self._go(path, pages)

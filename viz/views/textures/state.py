@@ -10,16 +10,24 @@ from raolab.core.io.images import SUFFIXES
 from raolab.core.prose import listed
 from raolab.viz.runtime.fields import Integer, ListOf, Maybe, Option
 from raolab.viz.runtime.files import FileDrop, Source
+from raolab.viz.runtime.jobs import Job
 from raolab.viz.runtime.page import Page
 from raolab.viz.runtime.state import Shared, State
-from raolab.viz.runtime.tasks import Job, Task
+from raolab.viz.runtime.tasks import Run, Task
 from raolab.viz.runtime.view import View
 from raolab.viz.scene.blocks import Block, Blocks, Group, Text
 from raolab.viz.scene.controls import Button, Menu
 from raolab.viz.scene.layout import Layout
 from raolab.viz.scene.numbers import count
 from raolab.viz.views.common.spaces.decisions import RULE_OPTIONS
-from raolab.viz.views.textures.bench import Bench, Library, prepare, read_library
+from raolab.viz.views.textures.bench import (
+    Bench,
+    Filtered,
+    Library,
+    Tiling,
+    filter_tiles,
+    read_library,
+)
 from raolab.viz.views.textures.collection import (
     SAMPLES,
     Collection,
@@ -79,9 +87,11 @@ class TexturesState(State):
     cell = ListOf(Integer(), max_length=2, undo=False, private=True)
 
     _read = Task[Library]("Reading", read_library, "_in_use", public="_only_samples")
-    _prepared = Task[Bench](
-        "Filtering", prepare, "_learnable", "bank", "colour", "tile_size?", public="_only_samples"
+    _cut = Task[Tiling]("Filtering", Tiling, "_learnable", "tile_size?", public="_only_samples")
+    _filtered = Task[Filtered](
+        "Filtering", filter_tiles, "_cut.pixels", "bank", "colour", public="_only_samples"
     )
+    _prepared = Task[Bench]("Filtering", Bench, "_cut", "_filtered", public="_only_samples")
     _fitted = Task[tuple[Bench, Recogniser]](
         "Fitting", _fit, "bench", "rule", public="bench.of_samples"
     )
@@ -105,7 +115,7 @@ class TexturesState(State):
         return isinstance(page, Page) and (
             page.receiving == "textures"
             or "textures" in page.waiting
-            or any(job.work is take_in for job in page.jobs)
+            or any(run.work is take_in for job in page.jobs for run in job.runs)
         )
 
     @property
@@ -154,18 +164,13 @@ class TexturesState(State):
 
     def add_files(self, sources: Sequence[Source], key: int | None = None) -> Job:
         """Files join the class with a `key`, or those that they suggest, once they prove usable."""
-        before = self.textures
-
-        def admit(found: tuple[Collection, list[Texture]]) -> Job | None:
-            if self.textures != before:  # An earlier drop has ended meanwhile, say.
-                return self.add_files(sources, key)
-            after, self._just_read = found
-            self.choose(after)
-            if not after.can_be_learnt:
-                self.show_classes()
-            return None
-
-        return Job("Reading", take_in, before, sources, key, then=admit)
+        before = None
+        while self.textures != before:  # The user may edit the classes while the files are read.
+            before = self.textures
+            after, self._just_read = yield Run("Reading", take_in, before, sources, key)
+        self.choose(after)
+        if not after.can_be_learnt:
+            self.show_classes()
 
     def drop(self, id: str, label: str, invitation: str, key: int | None = None) -> FileDrop:
         return FileDrop(
@@ -236,7 +241,8 @@ class TexturesState(State):
 
     def placeholder(self) -> Block:
         """What a tab shows while there is nothing to work on."""
-        if self.awaits_files or self._read.running or self._prepared.running:
+        steps = self._read, self._cut, self._filtered, self._prepared
+        if self.awaits_files or any(step.running for step in steps):
             words = "Waiting for the textures…"
             return Group("welcome", [Text(words, "status", "placeholder")])
         go = Button("edit-classes", "Go to the classes", self.show_classes, primary=True)
