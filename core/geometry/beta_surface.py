@@ -5,6 +5,7 @@ ds² = T(a)·dA² + T(b)·dB² − T(ν)·(p·dA + q·dB)² + νpq·(dA − dB)�
 held at Lobatto's nodes: its arrays have the axes (A or B, node, path).
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -33,7 +34,7 @@ class _Metric:
         self.sizes = np.empty((3, *logs.shape[1:]))
         np.exp(logs, out=self.sizes[:2])
         total = np.add(self.sizes[0], self.sizes[1], out=self.sizes[2])
-        self.t, self.v = polygamma.tabulated(np.log(self.sizes))
+        self.t, self.v = polygamma.tabulated(np.concatenate([logs, np.log(total)[None]]))
         self.shares = self.sizes[:2] / total
         product = self.shares[0] * self.shares[1]
         self.joint = total * product
@@ -146,6 +147,28 @@ def _geodesics(start: Floats, end: Floats, error: float) -> tuple[Lobatto, Float
         path[:, 0], path[:, -1] = 0, end - start
 
 
+def _shoot(p: Floats, v: Floats) -> Iterator[tuple[Lobatto, Floats]]:
+    """The geodesics from rows p with velocities v, in equal pieces that are at most 1 long.
+
+    Each piece comes with its rule, and is found by Picard's iteration.
+    """
+    if (longest := float(norm(v).max(initial=0))) > 60:
+        raise InputError(TOO_FAR)
+    pieces, place = int(longest) + 1, np.log(p.T.copy())
+    rule, velocity = lobatto(4 if longest < 0.01 else 12), _Metric(place).from_frame(v) / pieces
+    for _ in range(pieces):
+        start, launch = place[:, None], velocity[:, None]
+        speeds = launch * np.ones((len(rule.nodes), 1))
+        for _ in range(_MAX_ROUNDS):
+            metric, before = _Metric(start + rule.integral @ speeds), speeds
+            speeds = launch - rule.integral @ metric.raised(metric.force(speeds))
+            if np.abs(speeds - before).max(initial=0) < 1e-11:
+                break
+        path = start + rule.integral @ speeds
+        yield rule, path
+        place, velocity = path[:, -1], speeds[:, -1]
+
+
 def _as_columns(p: Floats, q: Floats) -> tuple[tuple[int, ...], Floats, Floats]:
     shape = np.broadcast_shapes(p.shape, q.shape)
     if any(((each < RANGE[0] * 0.999) | (each > RANGE[1] * 1.001)).any() for each in (p, q)):
@@ -203,23 +226,23 @@ class BetaSurface(Manifold):
         return np.asarray(p * np.exp(offsets))
 
     def exp(self, p: Floats, v: Floats) -> Floats:
-        """By Picard's iteration, over pieces of the geodesic that are at most 1 long."""
         shape = np.broadcast_shapes(p.shape, v.shape)
         p, v = (np.broadcast_to(each, shape).reshape(-1, 2) for each in (p, v))
-        if (longest := float(norm(v).max(initial=0))) > 60:
-            raise InputError(TOO_FAR)
-        pieces, place = int(longest) + 1, np.log(p.T.copy())
-        rule, velocity = lobatto(4 if longest < 0.01 else 12), _Metric(place).from_frame(v) / pieces
-        for _ in range(pieces):
-            start, launch = place[:, None], velocity[:, None]
-            speeds = launch * np.ones((len(rule.nodes), 1))
-            for _ in range(_MAX_ROUNDS):
-                metric, before = _Metric(start + rule.integral @ speeds), speeds
-                speeds = launch - rule.integral @ metric.raised(metric.force(speeds))
-                if np.abs(speeds - before).max(initial=0) < 1e-11:
-                    break
-            place, velocity = place + rule.weights @ speeds, speeds[:, -1]
-        return np.asarray(np.exp(place.T).reshape(shape))
+        *_, (_, last) = _shoot(p, v)
+        return np.asarray(np.exp(last[:, -1].T).reshape(shape))
+
+    def circle(self, centre: Floats, radius: ArrayLike, vertices: int = 64) -> Floats:
+        """Rings about one centre all lie on the geodesics that lead to the widest."""
+        radii = np.asarray(radius, dtype=np.float64)
+        if centre.ndim > 1 or radii.size < 2 or not radii.min() > 0:
+            return super().circle(centre, radius, vertices)
+        angles = np.linspace(0, 2 * np.pi, vertices + 1)
+        rays = radii.max() * pair(np.cos(angles), np.sin(angles))
+        rules, paths = zip(*_shoot(np.broadcast_to(centre, rays.shape), rays), strict=True)
+        along = len(paths) * radii / radii.max()
+        piece = np.minimum(along.astype(np.intp), len(paths) - 1)
+        logs = rules[0].at(along - piece)[..., None, None, :] @ np.array(paths)[piece]
+        return np.asarray(np.exp(logs[..., 0, :].swapaxes(-1, -2)))
 
     def curvature(self, points: Floats) -> Floats:
         metric = _Metric(np.log(points.reshape(-1, 2).T))
@@ -234,33 +257,48 @@ class BetaSurface(Manifold):
         return np.asarray(((1 + np.exp([1.7 * middle, -1.7 * middle])) / square).clip(*RANGE))
 
 
-def _nearly(start: Floats, ends: Floats) -> Floats:
-    """A closed form that d² tends to as a and b grow, where it changes too fast to interpolate."""
+def _placed(logs: Floats) -> tuple[Floats, Floats]:
+    """A chart in which the surface tends to a half-plane as a and b grow."""
+    a, b = np.exp(logs) / (1 + 0.5 * np.exp(-logs))
+    return np.sqrt(2) * np.arctan(np.sqrt(a / b)), (a + b) ** -0.5
 
-    def placed(logs: Floats) -> tuple[Floats, Floats]:
-        a, b = np.exp(logs) / (1 + 0.5 * np.exp(-logs))
-        return np.sqrt(2) * np.arctan(np.sqrt(a / b)), (a + b) ** -0.5
 
-    return 2 * _plain_distance(*placed(start), *placed(ends)) ** 2
+def _nearly(start: Floats, ends: tuple[Floats, Floats]) -> Floats:
+    """d² to ends in that chart. It holds where d² changes too fast to interpolate."""
+    return 2 * _plain_distance(*_placed(start), *ends) ** 2
+
+
+class _Stencil:
+    """A coarse grid over some points, from whose nodes values are interpolated to them."""
+
+    def __init__(self, points: Floats) -> None:
+        ends = np.log(points.reshape(-1, 2).T.copy())
+        # With round ends, the grid stays where it is while a drag moves some of the points.
+        low = np.floor(4 * ends.min(axis=1, keepdims=True)) / 4
+        span = np.floor(4 * ends.max(axis=1, keepdims=True) + 1) / 4 - low
+        rule = lobatto(_COARSE + 4 * int(span.max() / 4))
+        self.nodes = np.stack(np.meshgrid(*(low + span * rule.nodes), indexing="ij")).tobytes()
+        self.placed = _placed(ends)
+        # Points that are a grid themselves have few values of a, each of which is worked on once.
+        across, up = (ends - low) / span
+        distinct, self._column = np.unique(across, return_inverse=True)
+        self._across, self._up = rule.at(distinct), rule.at(up)
+
+    def interpolate(self, values: Floats) -> Floats:
+        columns = self._across @ values.reshape(self._up.shape[1], -1)
+        return np.asarray(np.vecdot(columns.take(self._column, axis=0), self._up))
 
 
 @lru_cache(maxsize=4)
-def _stencil(content: bytes) -> tuple[Floats, bytes, list[Floats]]:
-    """The points' logarithms, a coarse grid over them, and their weights on each of its axes."""
-    ends = np.log(np.frombuffer(content).reshape(-1, 2).T.copy())
-    # With round ends, the grid stays where it is while a drag moves some of the points.
-    low = np.floor(4 * ends.min(axis=1, keepdims=True)) / 4
-    span = np.floor(4 * ends.max(axis=1, keepdims=True) + 1) / 4 - low
-    rule = lobatto(_COARSE + 4 * int(span.max() / 4))
-    grid = np.stack(np.meshgrid(*(low + span * rule.nodes), indexing="ij"))
-    return ends, grid.tobytes(), [rule.at(each) for each in (ends - low) / span]
+def _stencil(content: bytes) -> _Stencil:
+    return _Stencil(np.frombuffer(content))
 
 
 @lru_cache(maxsize=64)
 def _beyond_nearly(centre: bytes, nodes: bytes) -> Floats:
     """What d² has over its closed form, from a centre to each node of a grid."""
     start, grid = np.log(np.frombuffer(centre))[:, None], np.frombuffer(nodes).reshape(2, -1)
-    degree = 8 + 4 * int(np.sqrt((nearly := _nearly(start, grid)).max()) / 3)
+    degree = 8 + 4 * int(np.sqrt((nearly := _nearly(start, _placed(grid))).max()) / 3)
     squares = _relax(start, *_first_path(start + 0 * grid, grid, degree), 1e-3)[1]
     return np.asarray(squares - nearly)
 
@@ -268,6 +306,6 @@ def _beyond_nearly(centre: bytes, nodes: bytes) -> Floats:
 @lru_cache(maxsize=32)
 def _rough(centre: bytes, content: bytes) -> Floats:
     """Cached, since a drag moves one centre over a grid that stays."""
-    start, (ends, grid, (across, up)) = np.log(np.frombuffer(centre))[:, None], _stencil(content)
-    rest = _beyond_nearly(centre, grid).reshape(across.shape[1], -1)
-    return np.asarray(np.sqrt(np.maximum(_nearly(start, ends) + np.vecdot(across @ rest, up), 0)))
+    start, stencil = np.log(np.frombuffer(centre))[:, None], _stencil(content)
+    rest = stencil.interpolate(_beyond_nearly(centre, stencil.nodes))
+    return np.asarray(np.sqrt(np.maximum(_nearly(start, stencil.placed) + rest, 0)))

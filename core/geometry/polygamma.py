@@ -33,14 +33,14 @@ def exact(x: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 @cache
-def _tables() -> list[list[Floats]]:
-    """For T and for V, the coefficients of Hermite's cubic in each cell of ln x."""
+def _table(count: int) -> Floats:
+    """A row for each cell of ln x: the coefficients of Hermite's cubic for T, and then for V."""
     t, v, w = exact(np.exp(np.arange(2 * _REACH * _CELLS_A_UNIT + 2) / _CELLS_A_UNIT - _REACH))
     tables = []
     for values, slopes in ((t, (v + 2 * t) / _CELLS_A_UNIT), (v, (3 * v + w) / _CELLS_A_UNIT)):
         rise, first, last = np.diff(values), slopes[:-1], slopes[1:]
         tables.append([first + last - 2 * rise, 3 * rise - 2 * first - last, first, values[:-1]])
-    return tables
+    return np.ascontiguousarray(np.transpose(tables[:count], (2, 0, 1)))
 
 
 def tabulated(log_x: Floats, count: int = 2) -> list[Floats]:
@@ -48,11 +48,13 @@ def tabulated(log_x: Floats, count: int = 2) -> list[Floats]:
     place = (np.minimum(np.maximum(log_x, -_REACH), _REACH) + _REACH) * _CELLS_A_UNIT
     cell = place.astype(np.intp)
     place -= cell
-    found = []
-    for first, *others in _tables()[:count]:
-        value = first.take(cell, mode="clip")
-        for coefficients in others:
+    # In a browser's Python, one look-up of whole rows is three times faster than one a column.
+    rows, found = _table(count).take(cell, axis=0, mode="clip"), []
+    for which in range(count):
+        value = rows[..., which, 0] * place
+        for power in (1, 2):
+            value += rows[..., which, power]
             value *= place
-            value += coefficients.take(cell, mode="clip")
+        value += rows[..., which, 3]
         found.append(value)
     return found

@@ -264,6 +264,14 @@ def test_rough_distances_change_no_decision(name):
     assert_allclose(rule.rough_scores(others), rule.scores(others), rtol=0.01)
 
 
+def test_beta_rings_that_share_their_rays_lie_at_their_radii():
+    manifold, radii = family("beta").manifold, np.array([0.05, 0.7, 1.0, 1.9, 2.0])
+    centre = np.array([30.0, 12.0])
+    rings = manifold.circle(centre, radii, 8)
+    assert_allclose(manifold.distance(centre, rings), radii[:, None] + np.zeros(9), rtol=1e-9)
+    assert_allclose(rings, [manifold.circle(centre, radius, 8) for radius in radii], rtol=1e-9)
+
+
 @pytest.mark.parametrize(
     ("name", "low", "high"),
     [("gamma", (1e-3, 1e-6), (1e6, 1e6)), ("beta", (0.05,) * 2, (1e3,) * 2)],

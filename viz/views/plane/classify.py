@@ -223,7 +223,8 @@ class Classify(SpaceView):
             return self.now.rule(name)
         return drawing.rule if (drawing := self.drawing) else None
 
-    def _test_results(self) -> tuple[Floats, list[Floats | None]]:
+    def test_results(self) -> tuple[Floats, list[Floats | None]]:
+        """The test population's distance from each centre, and each rule's posteriors for it."""
         return self.kept(_tested, self.now, tuple(map(self.fitted, self._rules)), self.test_point)
 
     def _decisions(self) -> list[Indices]:
@@ -367,7 +368,7 @@ class Classify(SpaceView):
 
     def quantities(self) -> Mapping[str, float | str | None]:
         now, point = self.now, self.test_point
-        distances, (posteriors, *_) = self._test_results()
+        distances, (posteriors, *_) = self.test_results()
         assert posteriors is not None
         training, held_out = _accuracies(now, self._decisions()[0])
         winner = int(posteriors.argmax())
@@ -554,7 +555,7 @@ class Classify(SpaceView):
                 row.append(number(shown(now.prior(label).gamma), 2))
         if self.probe:
             header += ["d", *(TEXTS[r].short if self.compared else "posterior" for r in rules)]
-            distances, posteriors = self._test_results()
+            distances, posteriors = self.test_results()
             for label, (row, kind) in enumerate(zip(rows, now.kinds, strict=True)):
                 row.append(f"{shown(distances[label]):.2f}")
                 for rule, by in zip(rules, posteriors, strict=True):

@@ -26,7 +26,7 @@ class RulePlot:
 
     def __init__(self, state: "Classify", stage: Stage, rule: str, side: str = "") -> None:
         self.state, self.stage, self.side, self.rule_name = state, stage, side, rule
-        self.now, self.manifold = state.now, stage.space.manifold
+        self.now = state.now
         #: A baseline is None until its task has fitted it.
         self.rule = state.fitted(rule)
         self.colours = [kind.colour for kind in self.now.kinds]
@@ -179,15 +179,17 @@ class RulePlot:
         # A baseline measures no distance to a centre.
         if self.rule is None or self.rule_name in BASELINE_TEXTS:
             return [handle]
-        winner = int(self.rule.decide(probe[None]))
+        distances, posteriors = self.state.test_results()
+        shares = posteriors[bool(self.side)]
+        assert shares is not None
+        winner = int(shares.argmax())
         lines: list[Layer]
         if self.rule_name == "euclidean":
             ruler = np.linspace(probe, self.rule.centres[winner, 0], 33)
             lines = [Lines([stage.place(ruler)], "ink", width=1.8)]
         else:
             ways = stage.arcs(probe, self.centres)
-            apart = float(self.manifold.distance(probe, self.centres[winner]))
-            away = f"d = {self.state.scale.shown(apart):.2f}"
+            away = f"d = {self.state.scale.shown(distances[winner]):.2f}"
             middle = ways[winner, ways.shape[1] // 2]
             falling = np.prod(ways[winner, -1] - ways[winner, 0]) < 0
             lines = [
