@@ -1,15 +1,14 @@
 """Pictures pieced together from textures, so that the right segmentation is known."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_cdt
 
 from raolab.core.arrays import Floats, Indices, Pixels, Seed
 from raolab.core.errors import InputError, check_choice
 from raolab.core.imaging.levels import Levels, to_16_bits
+from raolab.core.imaging.pictures import corner_of
 from raolab.core.imaging.segmentation.features import mirrored_into_gaps
 
 LAYOUTS = {
@@ -43,13 +42,6 @@ def _filled(truth: Pixels, textures: Sequence[Levels]) -> Levels:
         corner = corner_of(texture, size)
         np.copyto(image, to_16_bits(corner) if deep else corner, where=(truth == region)[..., None])
     return image
-
-
-def corner_of(texture: NDArray[Any], size: int) -> NDArray[Any]:
-    """The top left square, mirrored where the texture is too small."""
-    corner = np.atleast_3d(texture)[:size, :size, :3]
-    missing = [(0, size - side) for side in corner.shape[:2]]
-    return np.pad(corner, [*missing, (0, 0)], mode="symmetric")
 
 
 def solid_part(texture: Levels, alpha: Pixels | None, size: int = SIZE) -> Levels:

@@ -1,4 +1,4 @@
-"""Checking a picture's array, and working through it a strip at a time."""
+"""Checking a picture's array, taking parts of it, and working through it a strip at a time."""
 
 from collections.abc import Iterator
 from typing import Any, TypeAlias
@@ -25,6 +25,13 @@ def with_channels(image: ArrayLike, name: str = "picture") -> NDArray[Any]:
 def split_last(pixels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]:
     """Grey or RGB with its axis of channels, and the alpha that follows it if there is one."""
     return (pixels, None) if pixels.shape[2] % 2 else (pixels[..., :-1], pixels[..., -1])
+
+
+def corner_of(texture: NDArray[Any], size: int) -> NDArray[Any]:
+    """The top left square, mirrored where the texture is too small."""
+    corner = np.atleast_3d(texture)[:size, :size, :3]
+    missing = [(0, size - side) for side in corner.shape[:2]]
+    return np.pad(corner, [*missing, (0, 0)], mode="symmetric")
 
 
 def strips(height: int, width: int, *, pixels: int = 2**17, multiple: int = 1) -> Iterator[slice]:

@@ -2,8 +2,9 @@
 
 import statistics
 
+from raolab.viz.runtime.workspace import to_fragment
 from support.app import chromium, running_app
-from support.frames import recording
+from support.frames import recording, swinging
 from support.results import Result
 from support.visitor import Visitor
 
@@ -49,3 +50,20 @@ def run(_data):
                 "s",
                 at_most=0.3,
             )
+        yield from _gains(visitor, app.url)
+
+
+def _gains(visitor, url):
+    """Each move of the step's gain calls for a new simulation of many runs."""
+    sliders = visitor.page.get_by_role("slider", name="Gain")
+    visitor.press("Step size")
+    yield swinging(visitor, sliders, "Step size: the gain's slider")
+    visitor.press("χ² law")
+    visitor.block("steps").click()
+    yield swinging(visitor, sliders, "χ² law: the gain's slider")
+    visitor.page.goto(f"{url}learn#{to_fragment({'view': 'gradient'})}")
+    for name in ("steps", "chi"):
+        slider = visitor.block(f"gradient-{name}-gain").get_by_role("slider")
+        slider.wait_for()
+        visitor.settle()
+        yield swinging(visitor, slider, f"the lesson gradient: the gain's slider in {name}")

@@ -55,6 +55,25 @@ def circle_pointer(visitor, x, y, seconds=4, radius=70):
     visitor.page.evaluate(_CIRCLE, [x, y, seconds, radius])
 
 
+_SWING = """async (slider) => {
+  const [low, high] = [Number(slider.min), Number(slider.max)];
+  for (const start = performance.now(); performance.now() < start + 4000; ) {
+    slider.value = low + (high - low) * (0.5 + 0.5 * Math.cos((performance.now() - start) / 300));
+    slider.dispatchEvent(new Event("input"));
+    await new Promise(requestAnimationFrame);
+  }
+}"""
+
+
+def swinging(visitor, slider, name):
+    """The frame rate while a slider goes from end to end, again and again."""
+    slider.scroll_into_view_if_needed()
+    with recording(visitor) as paints:
+        slider.evaluate(_SWING)
+    visitor.settle()
+    return Result(name, paints.per_second, "frames/s", at_least=30)
+
+
 def drags_in_every_family(visitor):
     """On the Plane page: a class of five, of 100 populations each, is dragged by its centre."""
     menu = visitor.page.get_by_role("combobox", name="Family", exact=True)

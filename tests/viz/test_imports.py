@@ -37,3 +37,12 @@ def test_they_import_no_heavy_library_and_run_without_threads():
         [sys.executable, "-c", _RUN], capture_output=True, text=True, timeout=300
     )
     assert (result.stdout.strip(), result.stderr) == ("[]", "")
+
+
+def test_the_textures_page_does_not_wait_for_what_segmentation_imports():
+    program = (
+        "import sys; from raolab.viz.runtime.view import views_of; views_of('textures');"
+        "print([x for x in ('scipy.ndimage', 'scipy.spatial', 'sklearn') if x in sys.modules])"
+    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (result.stdout.strip(), result.stderr) == ("[]", "")

@@ -53,7 +53,12 @@ class ChiSquare(View):
     estimator = Option(ONLINE, label="Estimator")
     frame = Maybe(Integer(), undo=False)
     runs = Task[Floats](
-        "Running", _scaled_errors, "setup.clean_problem", "estimator", "setup.stepping"
+        "Running",
+        _scaled_errors,
+        "setup.clean_problem",
+        "estimator",
+        "setup.stepping",
+        at_rest=True,
     )
 
     @property

@@ -49,7 +49,7 @@ class StepSize(View):
     setup = Shared(Setup)
     estimator = Option(ONLINE, label="Estimator")
     runs = Task[lab.Ensemble](
-        f"{_RUNS} runs", _run, "setup.clean_problem", "estimator", "setup.stepping"
+        f"{_RUNS} runs", _run, "setup.clean_problem", "estimator", "setup.stepping", at_rest=True
     )
 
     #: It is drawn faintly while the next runs are under way.
@@ -67,7 +67,7 @@ class StepSize(View):
 
     @figure
     def band(self) -> Figure:
-        setup, ensemble, colour = self.setup, self.runs.latest, COLOURS[self.estimator]
+        setup, ensemble, colour = self.setup, self.runs.partial, COLOURS[self.estimator]
         problem, warm = setup.problem, setup.safeguards and setup.stepping.warm_start
         ends = np.array([100.0 if warm else 1.0, problem.size])
         bound = np.column_stack([ends, lab.cramer_rao(problem, ends)])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from raolab.core.experiments.textures import TileFeatures, default_split
 from raolab.core.imaging.banks import filter_bank
 from raolab.core.imaging.levels import Levels, Picture, SharedScale, to_16_bits
-from raolab.core.imaging.mosaics import corner_of
+from raolab.core.imaging.pictures import corner_of
 from raolab.core.imaging.tiles import cut_tiles
 from raolab.core.io.texture_files import Skipped
 from raolab.core.steps import Steps
