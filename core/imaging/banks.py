@@ -143,8 +143,7 @@ def gabor_moduli(plane: Planes, frequencies: tuple[float, ...], orientations: in
     moduli = np.empty((len(frequencies), orientations, size, size), np.float32)
     for scale, frequency in zip(moduli, frequencies, strict=True):
         for step in range(orientations // 2 + 1):
-            down, across = _matrices(size, frequency, step / orientations)
-            products = np.matmul(down @ centred, across)
+            products = _filtered(centred, _blocks(size, frequency, step / orientations))
             real, imaginary = products[0, :size], products[-1, size:]
             if step == 0:
                 _power(real, products[1], scale[step])
@@ -172,9 +171,34 @@ def _power(real: Planes, imaginary: Planes, out: Planes) -> None:
     out += imaginary * imaginary
 
 
+class _Block(NamedTuple):
+    """The part of a filter's two matrices that gives some `lines` from those within its `reach`.
+
+    Their first axis holds the cosine filter and, unless it is 0, the sine filter.
+    """
+
+    lines: slice
+    reach: slice
+    down: Planes
+    across: Planes
+
+
+def _filtered(plane: Planes, blocks: list[_Block]) -> Planes:
+    """For each filter along rows, its products with those down columns, one below the other."""
+    size, first = len(plane), blocks[0]
+    columns = np.empty((len(first.down), size, size), np.float32)
+    for block in blocks:
+        np.matmul(block.down, plane[block.reach], out=columns[:, block.lines])
+    stacked = columns.reshape(-1, size)
+    products = np.empty((len(first.across), *stacked.shape), np.float32)
+    for block in blocks:
+        np.matmul(stacked[:, block.reach], block.across, out=products[..., block.lines])
+    return products
+
+
 @lru_cache(maxsize=128)
-def _matrices(size: int, frequency: float, half_turns: float) -> tuple[Planes, Planes]:
-    """The cosine and sine filters down columns (stacked) and along rows (on a first axis)."""
+def _blocks(size: int, frequency: float, half_turns: float) -> list[_Block]:
+    """A filter's matrices are 0 far from the diagonal, so only blocks along it are multiplied."""
     sd, angle = _OCTAVE / frequency, np.pi * half_turns
     reach = int(np.ceil(3 * sd * max(np.cos(angle), np.sin(angle))))
     offsets = np.arange(-reach, reach + 1)
@@ -188,4 +212,12 @@ def _matrices(size: int, frequency: float, half_turns: float) -> tuple[Planes, P
         np.add.at(matrix, (rows, mirrored[rows + reach - offsets]), wave)
         return np.array([matrix.real, matrix.imag][: 2 if share > 1e-9 else 1], np.float32)
 
-    return parts(np.sin(angle)).reshape(-1, size), parts(np.cos(angle)).swapaxes(1, 2).copy()
+    down, across, blocks = parts(np.sin(angle)), parts(np.cos(angle)).swapaxes(1, 2), []
+    width = 32 if size > 64 else size  # In a small tile, more blocks cost more than they save.
+    for first in range(0, size, width):
+        lines = slice(first, first + width)
+        near = slice(max(first - reach, 0), lines.stop + reach)
+        blocks.append(
+            _Block(lines, near, down[:, lines, near].copy(), across[:, near, lines].copy())
+        )
+    return blocks
