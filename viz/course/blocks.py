@@ -93,10 +93,13 @@ def marked_by(settings: Settings, exercise: Exercise, earlier: Sequence[object])
         if (tolerance := typed_number(within := settings.text("within", "1 %"))) < 0:
             raise InputError("A tolerance cannot be negative.")
     goal = []
-    for written, line in settings.items("goal"):
+    for item, line in settings.items("goal"):
+        is_named = isinstance(item, dict) and len(item) == 1
+        name, written = next(iter(item.items())) if is_named else ("", item)
         if len(sides := re.split(r" *([=<>≤≥])=? *", str(written))) != 3:
             raise LineError(line, "A goal compares two things, as in pair.distance = 1.")
-        goal.append(Condition(sides[0], {"≤": "<", "≥": ">"}.get(sides[1], sides[1]), sides[2]))
+        relation = {"≤": "<", "≥": ">"}.get(sides[1], sides[1])
+        goal.append(Condition(sides[0], relation, sides[2], name))
     exercise = replace(
         exercise,
         line=settings.line("answer" if "answer" in settings else "goal")

@@ -7,7 +7,7 @@ from functools import partial
 from raolab.core.arithmetic import evaluate, is_close, names_in, typed_number
 from raolab.core.errors import InputError
 from raolab.viz.course.progress import StudentProgress
-from raolab.viz.course.script import Exercise, Passage
+from raolab.viz.course.script import Condition, Exercise, Passage
 from raolab.viz.scene.blocks import Block, Group, Span, Text
 from raolab.viz.scene.controls import Button
 from raolab.viz.scene.numbers import number
@@ -91,20 +91,23 @@ class Card:
         tolerance = self._exercise.tolerance
         return f"{100 * tolerance:g}\u00a0%" if self._exercise.relative else f"{tolerance:g}"
 
+    def _standing(self, condition: Condition, now: float, goal: float) -> str:
+        """How far one of a goal's conditions is from being met."""
+        name = condition.name or _named(condition.left) * (len(self._exercise.goal) > 1)
+        sign = {"=": "", "<": "at most ", ">": "at least "}[condition.relation]
+        margin = f", within {self._margin}" * (condition.relation == "=")
+        shown = number(now) if now % 1 else int(now)
+        numbers = f"{shown}; the goal is {sign}{goal:.4g}".replace("-", "−")
+        return f"{name}: now {numbers}{margin}." if name else f"Now {numbers}{margin}."
+
     def _verdict(self) -> Text | None:
         exercise, attempt, values = self._exercise, self._attempt(), self._values
         words: list[str | Span]
         if exercise.goal and attempt.solved:
             words = [Span("Done. ", "accent", bold=True), f"You reached {attempt.answer}."]
         elif exercise.goal:
-            signs = {"=": "", "<": "at most ", ">": "at least "}
             sides = zip(exercise.goal, (values or [])[::2], (values or [])[1::2], strict=False)
-            words = [
-                (f"{_named(each.left)}: now " if len(exercise.goal) > 1 else "Now ")
-                + f"{number(now)}; the goal is {signs[each.relation]}{goal:.4g}".replace("-", "−")
-                + (f", within {self._margin}. " if each.relation == "=" else ". ")
-                for each, now, goal in sides
-            ]
+            words = ["\n".join(self._standing(*each) for each in sides)]
         elif attempt.is_right:
             words = [Span("Right.", "accent", bold=True)]
         elif attempt.answer:

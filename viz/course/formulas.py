@@ -25,8 +25,10 @@ _ENVIRONMENTS = {
     **dict.fromkeys(("equation", "equation*"), ("", "")),
 }
 # The typesetter leaves out the thin space that TeX puts round a function's name.
-_FUNCTION = r"\\(?:ln|log|exp|sinh?|cosh?|tanh?|coth|det)(?![a-z])"
-_GAPS = re.compile(rf"{_FUNCTION}(?= [A-Za-z]| ?\\(?!left|big)[a-z])|[A-Za-z\d)](?= *{_FUNCTION})")
+_FUNCTION = r"\\(?:ln|log|exp|(?:arc)?(?:sin|cos|tan)h?|coth|det)(?![a-z])"
+_GAPS = re.compile(
+    rf"{_FUNCTION}(?= [A-Za-z]| ?\d| ?\\(?!left|big)[a-z])|[A-Za-z\d)](?= *{_FUNCTION})"
+)
 #: Commands that it lacks or sets badly, with what it takes in their place.
 _REWRITTEN = {
     r"\\(?:renew|provide)command\b\*?|\\newcommand\*": r"\\newcommand",
@@ -106,13 +108,13 @@ def _clean(element: Element, slots: Sequence[str]) -> None:
 
 
 def _space_as_tex_does(row: Element) -> None:
-    """A browser would space a sign, a slash and a full stop as it does the + of a sum."""
+    """A browser would space a sign, a slash, a bar, det and a full stop like the + of a sum."""
     before = None
     for each in (child for child in row if child.tag != "mspace"):
         text = each.text if each.tag == "mo" else None
-        if text in ("/", ".") or (text in ("−", "+", "±") and before in _BEFORE_A_SIGN):
+        if text in ("/", ".", "|", "det") or (text in ("−", "+", "±") and before in _BEFORE_A_SIGN):
             each.attrib |= {"lspace": "0", "rspace": "0"}
-        before = each.text
+        before = before if each.tag == "mtext" and not (each.text or "").strip() else each.text
 
 
 def _as_text(element: Element) -> str:

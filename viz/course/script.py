@@ -82,6 +82,8 @@ class Condition(NamedTuple):
     left: str
     relation: str
     right: str
+    #: What a student sees the left called, if the author has named it.
+    name: str = ""
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,12 @@ def tile(rng):
     return rng.integers(0, 256, (32, 32, 3), dtype=np.uint8)
 
 
-def test_gabor_bands_are_scikit_images(rng):
-    tile, bank = rng.integers(0, 256, (32, 32), dtype=np.uint8), filter_bank("gabor24", False)
+@pytest.mark.parametrize(("size", "every"), [(32, 1), (70, 5)])
+def test_gabor_bands_are_scikit_images(rng, size, every):
+    """The larger tile is filtered in blocks, of which the last is not whole."""
+    tile, bank = rng.integers(0, 256, (size, size), dtype=np.uint8), filter_bank("gabor24", False)
     assert len(bank.bands) == 24
-    for band, response in zip(bank.bands, bank.responses(tile), strict=True):
+    for band, response in zip(bank.bands[::every], bank.responses(tile)[::every], strict=True):
         frequency, angle = 1 / float(band.row[:-3]), np.radians(float(band.column[:-1]))
         expected = np.hypot(*gabor((tile - tile.mean()) / 255, frequency, angle))
         assert_allclose(response, expected, atol=1e-6)

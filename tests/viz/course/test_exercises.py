@@ -105,7 +105,7 @@ def test_a_goal_is_met_where_a_drag_rests_and_stays_met(course):
         remote.ask()
 
     drag([-2, 1], [2, 1])
-    assert verdict(remote, "goal").startswith("kl ab: now 2.00; the goal is 2, within 2")
+    assert verdict(remote, "goal").startswith("kl ab: now 2; the goal is 2, within 2")
     drag([-2.01, 1])
     drag([5, 3])
     assert verdict(remote, "goal").startswith("Done.")
@@ -137,8 +137,9 @@ def test_a_browser_with_nothing_usable_starts_afresh(course, text):
 
 
 def test_a_goal_of_several_conditions_names_each(tmp_path):
-    check = "name: both\ngoal: [pair.mu_b > 3, 0.5 * pair.sigma_a < 0.1]"
+    check = "name: both\ngoal: [The mean of B: pair.mu_b > 3, 0.5 * pair.sigma_a < 0.1]"
     goal = f"::: exercise\nGo.\n```check\n{check}\n```\n:::"
     assert verdict(student(write(tmp_path, a=PAIR + goal)), "both").startswith(
-        "mu b: now 1.00; the goal is at least 3. 0.5 * sigma a: now 0.500; the goal is at most 0.1."
+        "The mean of B: now 1; the goal is at least 3.\n"
+        "0.5 * sigma a: now 0.500; the goal is at most 0.1."
     )

@@ -10,20 +10,30 @@ export function ChoiceView(figure, block) {
 function dropDown(figure, { id }) {
   const name = element("span");
   const select = element("select", {
-    onchange: () => figure.send(id, "choose", select.selectedIndex),
+    onchange() {
+      fit();
+      figure.send(id, "choose", select.selectedIndex);
+    },
   });
+  const field = element("label", { className: "field" }, name, select);
+  // The style sheet sizes a toolbar's menu by this text.
+  const fit = () => {
+    const text = select.selectedOptions[0]?.text ?? "";
+    if (field.dataset.chosen !== text) field.dataset.chosen = text;
+  };
   const fill = whenChanged(({ label, options, hint }) => {
     name.textContent = label;
     Object.assign(select, { ariaLabel: label, title: hint });
     select.replaceChildren(...options.map((option) => element("option", {}, option)));
   });
   return {
-    element: element("label", { className: "field" }, name, select),
+    element: field,
     update({ label, options, hint, chosen }) {
       const before = select.firstChild;
       fill({ label, options, hint });
       const due = figure.settled || before !== select.firstChild;
       if (due && select.selectedIndex !== chosen) select.selectedIndex = chosen;
+      fit();
     },
   };
 }

@@ -67,6 +67,7 @@ class Plot {
     this.movable = Boolean(this.camera) && !block.camera.locked;
     this.tools.hidden = !this.movable;
     this.element.classList.toggle("has-tools", this.movable);
+    this.element.classList.toggle("unframed", block.bare);
     this.lasso.button.hidden = !block.on_lasso;
     this.element.classList.toggle("movable", this.movable || block.on_drag);
     this.canvas.ariaLabel = block.description;

@@ -18,6 +18,14 @@ _EVERYWHERE = 400.0 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 _SOURCE, _TARGET = 0, 4  # colours
 
 
+def _cased(outlines: list[Floats], colour: int, alpha: float) -> list[Layer]:
+    """Lines with an edge, so that they show over the grey ground and over dots of their hue."""
+    return [
+        Lines(outlines, "panel", width=3.2, alpha=0.6 * alpha),
+        Lines(outlines, colour, width=1.5, alpha=alpha),
+    ]
+
+
 def clouds(now: Transfer, axes: tuple[int, int], strength: float, player: Player) -> Figure:
     on = list(axes)
     box = box_of(np.vstack([now.source.lab, now.target.lab])[:, on], 0.002)
@@ -30,13 +38,13 @@ def clouds(now: Transfer, axes: tuple[int, int], strength: float, player: Player
         camera = Camera(id, "", aspect=0, locked=True)
         return Panel(title, Plot(id, title, box, layers, x=x, y=y, camera=camera))
 
-    source = Lines(now.source.outlines(axes), _SOURCE, width=1.1, alpha=0.9 - 0.65 * strength)
-    target = Lines(now.target.outlines(axes), _TARGET, width=1.1, alpha=0.75)
+    source = _cased(now.source.outlines(axes), _SOURCE, 1 - 0.35 * strength)
+    target = _cased(now.target.outlines(axes), _TARGET, 1)
     kept = Lines(now.kept.outlines(axes), "ink", width=1.4, dash=(4, 3))
     flowing = "The picture's colours, flowing with the strength"
     panels = [
-        cloud("flow", flowing, *now.flow(strength), source, target, kept),
-        cloud("goal", "The reference's colours", now.target.lab, now.target.rgb, target),
+        cloud("flow", flowing, *now.flow(strength), *source, *target, kept),
+        cloud("goal", "The reference's colours", now.target.lab, now.target.rgb, *target),
     ]
     legend = [*line_legend(("the picture's law", _SOURCE), ("the reference's law", _TARGET))]
     legend += [Span("kept", "ink", swatch="dashes")] if now.kept.codes else []

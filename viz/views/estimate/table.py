@@ -69,7 +69,9 @@ def _densities(found: "FamilyComparison") -> Plot:
 
 def _ellipses(found: "FamilyComparison", axes: tuple[int, int]) -> Plot:
     rows = thinned(found.rows, _MAX_DOTS)[:, list(axes)]
-    box = box_of(rows, _TRIM) if found.far_reaching else box_of(rows)
+    rings = [fit.law.ellipse(0.9, axes) for fit in found.fits.values()]
+    # Where rows reach far, so does the Gaussian's ellipse, and the rest would shrink to a dot.
+    box = box_of(rows, _TRIM) if found.far_reaching else box_of(np.vstack([rows, *rings]))
     names = [found.columns[axis] for axis in axes]
     layers: list[Layer] = [Dots(rows, "muted", radius=2.4, alpha=0.5)]
     for key, fit in found.fits.items():

@@ -169,7 +169,7 @@ class ManyProblems(View):
             published = f"{100 * lab.PUBLISHED[method]:.0f} %" if method in lab.PUBLISHED else ""
             rows.append([*row, f"{fmean(times):,.0f} ms" if times else "–", published])
         header = [
-            f"{name} ({tally.tried if tally else 0} of {self.problems})"
+            f"{name} ({tally.tried if tally else 0}\u00a0of\u00a0{self.problems})"
             for name, tally in zip(FAMILY_OPTIONS, tallies, strict=True)
         ]
         table = Table("correct", ["Correct fits", *header, "time a fit", "published"], rows)

@@ -13,7 +13,7 @@ from raolab.core.elliptical.mixtures.mixture import Mixture
 from raolab.core.simulations import mixture_race as lab
 from raolab.core.simulations.mixture_race import PRESETS, MixtureTrack
 from raolab.core.steps import part
-from raolab.viz.runtime.fields import Integer, Maybe, Option, Subset
+from raolab.viz.runtime.fields import Flag, Integer, Maybe, Option, Subset
 from raolab.viz.runtime.state import Shared
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.runtime.view import View, control, figure, readout
@@ -149,6 +149,9 @@ class MixturesRace(View):
     against = Option({"Iterations": "iterations", "Time": "time"}, label="Against")
     focus = Option(
         {name: key for key, name in ESTIMATORS.items()}, "cig-ds", label="Show", undo=False
+    )
+    shows_components = Flag(
+        False, label="Components", hint="See the numbers of the fit in the large figure", undo=False
     )
     frame = Maybe(Integer(), undo=False)
     recording = Task[MixtureRace](
@@ -446,12 +449,15 @@ class MixturesRace(View):
         upper, lower = [self.log_likelihoods()], [self.errors(), self.step_sizes()]
         if own:  # A table has no truth, and so no errors; its own toolbar needs that room.
             upper, lower = [*upper, *lower], []
+            tables, switch = [self.standings(), self.parameters()], None
+        else:  # Two rows of charts leave room for one table.
+            tables = [self.parameters() if self.shows_components else self.standings()]
+            switch = self.control("shows_components", style="button")
         report = [
-            self.standings(),
-            self.parameters(),
+            *tables,
             Text(_bic_verdict(setup.bic), id="bic") if setup.bic else None,
             Text(str(error), "alert", "refusal") if error and not own else None,
-            self.notes(),
+            Group("toolbar", [self.notes(), switch]),
         ]
         side = [
             Group("row", upper),

@@ -32,6 +32,7 @@ _RUNNERS_UP = 3
 _BANDS_FOR, _BANDS_AGAINST = 6, 2
 _FAMILIAR = "The classifier learnt from these very pixels."
 _CAUTION = "A similar texture can pass for a class, above all in grey."
+_TOO_SMALL = "Open a larger picture, or choose a smaller tile size."
 _MAX_KEYED = 6
 
 
@@ -100,8 +101,8 @@ class Window(TexturesView):
         note = "" if self.album.source else _FAMILIAR
         try:
             row, column = recogniser.corner(picture.rgb, *(self.middle * extent - size / 2))
-        except InputError as refusal:
-            return uncaptioned(plot(), note=note), [Text(str(refusal), "alert")], None
+        except InputError:  # The verdict on the whole picture gives its size.
+            return uncaptioned(plot(), note=note), [Text(_TOO_SMALL, "alert")], None
         colour: Colour
         window = np.s_[row : row + size, column : column + size]
         try:
