@@ -1,5 +1,7 @@
 """Toolbars keep to one line with their longest labels. test_accessibility.py sees every tab."""
 
+import pytest
+
 from support.layout import PROJECTOR, misfits, walk
 
 
@@ -27,4 +29,16 @@ def test_the_races_toolbar(visit):
     visitor.press("Steps")
     visitor.tick("Safeguards")
     assert visitor.page.get_by_role("slider", name="Gain").is_visible()
+    assert misfits(visitor) == []
+
+
+@pytest.mark.parametrize("path", ["plane", "estimate"])
+def test_the_fullest_toolbars_fit_a_four_by_three_projector(visit, path):
+    visitor = visit(path, viewport={"width": 1024, "height": 768})
+    assert misfits(visitor) == []
+    if path == "estimate":
+        visitor.press("Steps")
+        visitor.tick("Safeguards")
+    else:
+        visitor.choose("Scene", "Euclid gets it wrong")
     assert misfits(visitor) == []

@@ -20,7 +20,7 @@ _MISFITS = """(figure) => {
   const isCramped = (plot) => innerWidth < 600 && box(plot).width < innerWidth - 50;
   const found = {
     "scrolls sideways": [document.querySelector("main"), ...all(".article")].filter(overflows),
-    wraps: all(innerWidth < 1200 ? ".tabs" : ".tabs, .page > .toolbar").filter(wraps),
+    wraps: all(innerWidth < 1000 ? ".tabs" : ".tabs, .page > .toolbar").filter(wraps),
     "is cut": [...document.querySelectorAll("nav"), ...all(".compact, .side, .tabs")]
       .filter(overflows),
     "lies over what follows": all(".grows .plot").filter(spills),
