@@ -342,3 +342,9 @@ def test_the_commands(tmp_path, capsys):
 def test_a_sign_stands_close_to_its_number_and_a_difference_does_not(tmp_path):
     html = html_of(write(tmp_path, a=r"$a = -1$ and $(b,\, -c)$, but $d - e$ and $f(x) - 1$."))
     assert re.findall(r"<mo( lspace[^>]*)?>−", html) == [' lspace="0" rspace="0"'] * 2 + [""] * 2
+
+
+def test_functions_and_bars_are_spaced_as_tex_does(tmp_path):
+    html = html_of(write(tmp_path, a=r"$\ln 3$, $2\arccos x$, $a|b|$, $(\det A)$, $(b,\ -c)$."))
+    assert re.findall(r"(\w+)</m\w><mspace", html) == ["ln", "2", "arccos", "det"]
+    assert re.findall(r'rspace="0">([^<]+)', html) == ["|", "|", "det", "−"]

@@ -267,3 +267,12 @@ print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "pyarrow", "sklearn", "PIL", "scipy.stats"} & set(loaded)
+
+
+def test_the_many_runs_start_once_the_gains_slider_rests():
+    remote = opened("Step size")
+    slopes = remote.rows("slopes")
+    remote.ask({"target": "gain", "action": "set", "value": 0.2, "gesture": 1})
+    assert "a is not above" in remote.text("verdict") and remote.rows("slopes") == slopes
+    remote.wait()
+    assert figure(remote.rows("slopes")[1][1]) == -0.4

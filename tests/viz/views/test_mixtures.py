@@ -156,3 +156,9 @@ def test_a_refused_file_can_be_read_in_another_way(remote):
     assert "needs 2 columns of numbers, and it has 1" in remote.text("error")
     remote.choose("new-sheet", "Two")
     assert remote.find("cloud")["x"]["label"] == "p"
+
+
+def test_the_components_take_the_place_of_the_standings(remote):
+    assert [table["id"] for table in remote.all("Table")] == ["standings"]
+    remote.send("shows_components", "set", True)
+    assert [table["id"] for table in remote.all("Table")] == ["parameters"]

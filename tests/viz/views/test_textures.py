@@ -88,6 +88,8 @@ def test_a_dropped_picture_is_classified_and_a_bad_one_is_not_taken(remote):
     remote.upload("subject-drop", ("bad.png", b"no"))
     assert "bad.png" in complaint(remote)
     assert remote.rows("verdict")[0][0] == "<b>upright"
+    remote.upload("subject-drop", ("tiny.png", encoded(stripes(0, (20, 30)))))
+    assert remote.text().count("30×20 pixels, smaller than") == 1
 
 
 @pytest.mark.parametrize("seed", range(2))
