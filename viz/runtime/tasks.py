@@ -24,6 +24,7 @@ Result = TypeVar("Result")
 
 # A browser asks for news at least once a second, so after this long its tab has closed.
 ABANDONED_SECONDS = 5.0
+_RECENT_SHARED = 3
 
 
 class Run:
@@ -194,8 +195,9 @@ class Task(Generic[Result]):
     its whole result. The work waits while an input is None, unless that name ends in "?".
 
     A `quiet` task shows no progress bar. With `coalesce`, a run ends before the next begins, or a
-    drag would never let one end. `keep` earlier results stay at hand. While the attribute named by
-    `public` is true, the inputs hold nothing of a user's, and all visitors share the results.
+    drag would never let one end. `keep` earlier results stay at hand. All visitors share the
+    results of a `public` task, whose inputs hold nothing from a user's files. If that is so only
+    at times, `public` names the attribute that says when.
     Work that is `at_rest` does not start during a motion, but as soon as the pointer pauses.
     """
 
@@ -208,11 +210,11 @@ class Task(Generic[Result]):
         coalesce: bool = False,
         at_rest: bool = False,
         keep: int = 0,
-        public: str = "",
+        public: bool | str = False,
     ) -> None:
         self._label, self._work, self._inputs = label, work, inputs
         self._quiet, self._coalesce, self._keep, self._public = quiet, coalesce, keep, public
-        self._at_rest, self._shared = at_rest, deque[Run](maxlen=4)
+        self._at_rest, self._shared = at_rest, list[Run]()
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._slot = f"{name} runs"
@@ -241,7 +243,7 @@ class Task(Generic[Result]):
         needed = (x for name, x in zip(self._inputs, inputs, strict=True) if not name.endswith("?"))
         run, running = None, False
         if all(each is not None for each in needed):
-            public = bool(self._public and _read(state, self._public))
+            public = _read(state, self._public) if isinstance(self._public, str) else self._public
             run = runs.find(self._work, inputs, *own, *(self._shared if public else ()))
             if run is None and self._coalesce and own and runs.want(own[-1]):
                 running = True
@@ -256,7 +258,8 @@ class Task(Generic[Result]):
                 spare = self._keep + (run.value is None)
                 own[:] = [*(earlier[-spare:] if spare else ()), run]
                 if public and run.finished and not run.error and run not in self._shared:
-                    self._shared.append(run)
+                    # The first stays, because it is as a rule the one with which the page opens.
+                    self._shared[1:] = [*self._shared[1:], run][-_RECENT_SHARED:]
         latest = next((each.value for each in own[::-1] if each.value is not None), None)
         return Outcome(run, running, latest)
 

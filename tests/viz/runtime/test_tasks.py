@@ -12,7 +12,8 @@ from raolab.viz.hosts.threads import MAX_RUNNING, ThreadScheduler
 from raolab.viz.runtime import tasks
 from raolab.viz.runtime.failures import INTERNAL_ERROR
 from raolab.viz.runtime.fields import Flag, Integer
-from raolab.viz.runtime.tasks import Run, Scheduler, Task
+from raolab.viz.runtime.state import State
+from raolab.viz.runtime.tasks import Run, Runs, Scheduler, Task
 from raolab.viz.runtime.view import View, readout
 from raolab.viz.scene.blocks import Text
 from support.scenes import Remote
@@ -103,6 +104,22 @@ def test_a_refusal_is_shown_and_a_fault_is_logged(remote, caplog):
         remote.send("n", "set", n)
         assert remote.text("refusal") == INTERNAL_ERROR
         assert logged in caplog.text
+
+
+@pytest.mark.parametrize("shown", [True, False])
+def test_visitors_share_the_first_and_the_latest_results_only_while_they_are_public(shown):
+    class Sharing(State):
+        counted = Task("Counting", count_to, "n", public="shown")
+
+    def visit(n):
+        page = Sharing()
+        page.runs, page.moving, page.n, page.shown = Runs(Scheduler(9)), False, n, shown
+        assert page.counted.result == [n]
+
+    started.clear()
+    for n in (0, 1, 2, 3, 4, 0, 4, 1):
+        visit(n)
+    assert started == ([0, 1, 2, 3, 4, 1] if shown else [0, 1, 2, 3, 4, 0, 4, 1])
 
 
 def test_a_closed_tabs_work_stops(monkeypatch):

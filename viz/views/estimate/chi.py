@@ -59,6 +59,7 @@ class ChiSquare(View):
         "estimator",
         "setup.stepping",
         at_rest=True,
+        public=True,
     )
 
     @property

@@ -113,6 +113,7 @@ class Race(View):
         *("setup.problem", "stepping", "estimators", "against"),
         quiet=True,
         coalesce=True,
+        public=True,
     )
 
     @property

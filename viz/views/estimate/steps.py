@@ -49,7 +49,11 @@ class StepSize(View):
     setup = Shared(Setup)
     estimator = Option(ONLINE, label="Estimator")
     runs = Task[lab.Ensemble](
-        f"{_RUNS} runs", _run, "setup.clean_problem", "estimator", "setup.stepping", at_rest=True
+        f"{_RUNS} runs",
+        _run,
+        *("setup.clean_problem", "estimator", "setup.stepping"),
+        at_rest=True,
+        public=True,
     )
 
     #: It is drawn faintly while the next runs are under way.

@@ -160,6 +160,7 @@ class MixturesRace(View):
         *("setup.points", "setup.start", "setup.family", "lineup", "setup.seed"),
         quiet=True,
         at_rest=True,
+        public="setup.is_preset",
     )
 
     @property

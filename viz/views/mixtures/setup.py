@@ -135,10 +135,14 @@ class MixtureSetup(State):
     )
 
     @property
+    def is_preset(self) -> bool:
+        return self.source in lab.PRESETS
+
+    @property
     def data(self) -> RaceData | None:
         if self.source == "table":
             return self.rows.result
-        if self.source != "spray":
+        if self.is_preset:
             return _preset(self.source, self.seed)
         return self.kept(_sprayed, self.sprayed, self.puffs)
 
