@@ -1,5 +1,5 @@
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from urllib.parse import urljoin
 
 import pytest
@@ -24,9 +24,9 @@ def app(browser):
         yield running
 
 
-@pytest.fixture
-def visit(browser, app):
-    """Open a page. Afterwards, no visit may have logged an error or asked another host."""
+@contextmanager
+def _visiting(browser, app):
+    """Afterwards, no visit may have logged an error or asked another host."""
     visits = []
     logged = len(app.errors)
 
@@ -42,3 +42,17 @@ def visit(browser, app):
             url for url in visitor.requests if not url.removeprefix("blob:").startswith(home)
         ] == []
     assert "Traceback" not in app.errors[logged:]
+
+
+@pytest.fixture
+def visit(browser, app):
+    """Open a page for one test."""
+    with _visiting(browser, app) as open_page:
+        yield open_page
+
+
+@pytest.fixture(scope="module")
+def long_visit(browser, app):
+    """Open a page that the tests of a file share."""
+    with _visiting(browser, app) as open_page:
+        yield open_page

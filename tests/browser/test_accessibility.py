@@ -17,7 +17,9 @@ SCREENS = [(TABLET, None), (PHONE, "dark"), (PROJECTOR, "light")]
 
 _FINDINGS = """async (theme) => {
   document.documentElement.dataset.theme = theme;
-  const { violations } = await axe.run({ resultTypes: ["violations"] });
+  // That rule is slow, and none of its findings counts as serious.
+  const rules = { region: { enabled: false } };
+  const { violations } = await axe.run({ resultTypes: ["violations"], rules });
   const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
   return serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }"""

@@ -8,6 +8,7 @@ import pytest
 
 from support.app import running_app
 from support.tables import AWKWARD_NAMES, batches, next_month, workbook
+from support.visitor import WATCH
 
 
 @pytest.fixture
@@ -113,7 +114,7 @@ def test_a_duplicated_tab_starts_with_the_work_and_then_goes_its_own_way(visit, 
     second = copy.copy(first)
     second.page = first.page.context.new_page()
     second.page.add_init_script(
-        f"Object.assign(sessionStorage, {json.dumps(storage)});"
+        f"{WATCH}Object.assign(sessionStorage, {json.dumps(storage)});"
         f"history.replaceState({json.dumps(state)}, '');"
     )
     second.page.goto(first.page.url)

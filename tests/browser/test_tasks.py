@@ -8,25 +8,31 @@ import pytest
 
 from raolab.viz.course.folder import built_in
 from raolab.viz.course.script import Embed
-from raolab.viz.runtime.workspace import to_fragment
 from support.tasks import LAPTOP, PHONE, Exhibit, label_faults
 
+LESSONS = built_in().read().lessons
 FIGURES = {
     key: embeds
-    for key, script in built_in().read().lessons.items()
+    for key, script in LESSONS.items()
     if (embeds := [part for part in script.parts if isinstance(part, Embed)])
 }
 
 
-@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
+@pytest.fixture(scope="module", params=[LAPTOP, PHONE], ids=["laptop", "phone"])
+def visitor(request, long_visit):
+    """One reader goes through the whole course on each screen."""
+    return long_visit("learn", viewport=request.param)
+
+
 @pytest.mark.parametrize("lesson", FIGURES)
-def test_each_task_shows_what_the_prose_says(visit, lesson, screen):
+def test_each_task_shows_what_the_prose_says(visitor, lesson):
     """Set RAOLAB_PICTURES to a folder to keep a picture of each figure after its task."""
     found = runpy.run_path(str(Path(__file__).with_name("tasks") / f"{lesson}.py")).values()
     doers = [each for each in found if isinstance(getattr(each, "task", None), str)]
     tasks = [embed.task for embed in FIGURES[lesson] if embed.task]
     assert len(doers) == len(tasks)
-    visitor = visit("learn#" + to_fragment({"view": lesson}).lstrip("#"), viewport=screen)
+    visitor.page.locator(".contents").get_by_role("button", name=LESSONS[lesson].title).click()
+    visitor.settle()
     elements = visitor.page.locator(".exhibit").all()
     for at, (embed, element) in enumerate(zip(FIGURES[lesson], elements, strict=True)):
         element.scroll_into_view_if_needed()
@@ -41,7 +47,8 @@ def test_each_task_shows_what_the_prose_says(visit, lesson, screen):
                 figure.check_labels()
         finally:
             if folder := os.environ.get("RAOLAB_PICTURES"):
-                element.screenshot(path=f"{folder}/{lesson}-{screen['width']}-{at}.png")
+                width = visitor.page.viewport_size["width"]
+                element.screenshot(path=f"{folder}/{lesson}-{width}-{at}.png")
     article = visitor.page.locator(".article")
     assert article.evaluate("x => x.scrollWidth <= x.clientWidth")
     assert "{{" not in article.inner_text()

@@ -2,7 +2,7 @@
 
 from itertools import count
 
-_WATCH = """
+WATCH = """
 window.paints = [];
 window.addEventListener("raolab:painted", ({ detail }) =>
   window.paints.push({ ...detail, at: performance.now() }));
@@ -42,7 +42,7 @@ class Visitor:
             "console", lambda line: line.type == "error" and self.problems.append(line.text)
         )
         self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.add_init_script(_WATCH)
+        self.page.add_init_script(WATCH)
         self.page.goto(url)
         self.page.wait_for_function("window.paints.length")
         self.settle()
