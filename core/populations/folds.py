@@ -78,13 +78,13 @@ def related(labels: Indices, groups: Indices | None, times: Floats | None) -> In
 
 
 def subsample_classes(
-    most: int, rows: Indices, labels: Indices, generator: np.random.Generator
+    most: int | Indices, rows: Indices, labels: Indices, generator: np.random.Generator
 ) -> Indices:
-    """The rows, with each class cut down at random to at most so many."""
+    """The rows, with each class cut down at random to at most so many, or to its own number."""
     shuffled = generator.permutation(rows)
     shuffled = shuffled[np.argsort(labels[shuffled], kind="stable")]
     rank = np.arange(len(rows)) - np.searchsorted(labels[shuffled], labels[shuffled])
-    return np.sort(shuffled[rank < most])
+    return np.sort(shuffled[rank < np.broadcast_to(most, labels.max() + 1)[labels[shuffled]]])
 
 
 def _members(fold: Indices) -> list[Mask]:

@@ -3,7 +3,7 @@
 Fitting needs SciPy itself, so it cannot be done in a published site.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -57,8 +57,8 @@ _PENALTY, _INTERCEPT_PENALTY = 0.3, 2.0
 _MAX_DIMENSION = 300
 #: A table with more coordinates than these, in all, is fitted on a sample of its populations.
 _MAX_COORDINATES = 50_000_000
-#: The folds that only judge a large table's populations each train on at most so many others.
-_MAX_TO_JUDGE_BY = 8000
+#: A fold trains on at most so many populations, or so many a class. Only the last fit takes all.
+_MAX_IN_A_FOLD, _ENOUGH_A_CLASS = 6000, 300
 
 
 class _Inputs:
@@ -137,33 +137,26 @@ class Blend:
         if groups is not None:  # Each is renamed after its first population.
             _, first, numbered = np.unique(groups[rows], return_index=True, return_inverse=True)
             groups = first[numbered]
-        count = len(_PARTS) + 1 + 2 * judge_own
+        count = 3 + judge_own
         coordinates = yield from part(_coordinates(representations, data, sizes), 0, count)
-        folds, parts, held_out = _folds(labels, groups), {}, []
-        for number, (name, (kind, names, standardised)) in enumerate(_PARTS.items(), 1):
-            present = [each for each in names if each in coordinates]
-            dimension = sum(coordinates[each].shape[1] for each in present)
-            if dimension and (kind is not StudentDiscriminant or dimension <= _MAX_DIMENSION):
-                inputs = _Inputs(coordinates, present, standardised)
-                steps = _cross_fit(kind, inputs(coordinates), labels, folds)
-                learner, scores = yield from part(steps, number, count)
-                parts[name] = inputs, learner
-                held_out.append(scores)
+        offered, folds = _offered_parts(coordinates), _folds(labels, groups)
+        stacked = yield from part(_held_out(offered.values(), coordinates, labels, folds), 1, count)
         tested = np.concatenate([test for _, test in folds])
-        stacked = np.stack(held_out, axis=-1)
         spreads = stacked.std(axis=(0, 1)) + 1e-12
         frequencies = np.bincount(labels) / len(labels)
         weights, intercepts = _stack(stacked / spreads, labels[tested], frequencies)
-        shares = dict(zip(parts, (weights / (weights.sum() or 1)).tolist(), strict=True))
-        used = {name: each for name, each in parts.items() if shares[name]}
+        shares = dict(zip(offered, (weights / (weights.sum() or 1)).tolist(), strict=True))
+        used = {name: each for name, each in offered.items() if shares[name]}
+        for number, (inputs, learner) in enumerate(used.values()):
+            steps = learner.fit(inputs(coordinates), labels)
+            yield from part(part(steps, number, len(used)), 2, count)
         factors = (weights / spreads)[weights > 0]
         intercepts = intercepts + np.log(priors)
         blend = cls(representations, used, factors, intercepts, shares, thinned_to, judged)
         if judged is not None:
             totals = np.full((len(labels), len(priors)), np.nan)
             totals[tested] = stacked @ (weights / spreads)
-            further = blend._score_the_rest(totals, coordinates, labels, groups)
-            yield from part(further, count // 2 - 1, count // 2)
+            yield from part(blend._score_the_rest(totals, coordinates, labels, groups), 3, count)
             judged[rows] = softmax(totals + intercepts, axis=1)
         return blend
 
@@ -171,16 +164,12 @@ class Blend:
         self, totals: Floats, coordinates: Coordinates, labels: Indices, groups: Indices | None
     ) -> Steps[None]:
         """Fill the rows of `totals` that are NaN, since a large table's inner folds stop early."""
-        folds = split(labels, groups, None, _FOLDS, 0, 0).usable(labels)
-        generator, most = np.random.default_rng(0), _MAX_TO_JUDGE_BY // totals.shape[1]
-        for number, (train, test) in enumerate(folds):
-            if len(test := test[np.isnan(totals[test, 0])]):
-                train = subsample_classes(most, train, labels, generator)
-                totals[test] = 0
-                for at, (inputs, learner) in enumerate(self.parts.values()):
-                    steps = _held_out(type(learner), inputs(coordinates), labels, train, test)
-                    scores = yield from part(part(steps, at, len(self.parts)), number, len(folds))
-                    totals[test] += self.factors[at] * scores
+        unscored = np.isnan(totals[:, 0])
+        every = split(labels, groups, None, _FOLDS, 0, 0).usable(labels)
+        folds = [(train, test[unscored[test]]) for train, test in every if unscored[test].any()]
+        if folds:
+            scores = yield from _held_out(self.parts.values(), coordinates, labels, folds)
+            totals[np.concatenate([test for _, test in folds])] = scores @ self.factors
 
     def log_posteriors(self, data: Samples | Floats) -> Steps[Floats]:
         """Of shape (populations, classes). They are calibrated, and include the priors."""
@@ -232,33 +221,58 @@ def _folds(labels: Indices, groups: Indices | None) -> list[tuple[Indices, Indic
     return [(np.arange(len(labels)),) * 2]
 
 
+def _offered_parts(coordinates: Coordinates) -> dict[str, tuple[_Inputs, Learner]]:
+    """The parts that suit these coordinates, with their learners still to be fitted."""
+    parts = {}
+    for name, (kind, names, standardised) in _PARTS.items():
+        present = [each for each in names if each in coordinates]
+        dimension = sum(coordinates[each].shape[1] for each in present)
+        if dimension and (kind is not StudentDiscriminant or dimension <= _MAX_DIMENSION):
+            parts[name] = _Inputs(coordinates, present, standardised), kind()
+    return parts
+
+
 def _held_out(
-    kind: type[Learner], x: Singles, labels: Indices, train: Indices, test: Indices
+    parts: Collection[tuple[_Inputs, Learner]],
+    coordinates: Coordinates,
+    labels: Indices,
+    folds: list[tuple[Indices, Indices]],
 ) -> Steps[Floats]:
-    """The scores of `test` under a learner that is fitted to `train`, with each row centred."""
-    learner, (present, numbered) = kind(), np.unique(labels[train], return_inverse=True)
-    yield from learner.fit(x[train], numbered)
-    blocks = []
-    for start in range(0, len(test), BLOCK):
-        blocks.append(learner.scores(x[test[start : start + BLOCK]]))
-        yield 1.0
-    known = np.vstack(blocks)
-    scores = known.min(axis=1, keepdims=True).repeat(labels.max() + 1, axis=1)
-    scores[:, present] = known
-    return np.asarray(scores - scores.mean(axis=1, keepdims=True))
-
-
-def _cross_fit(
-    kind: type[Learner], x: Singles, labels: Indices, folds: list[tuple[Indices, Indices]]
-) -> Steps[tuple[Learner, Floats]]:
-    """The learner fitted to everything, and the folds' held-out scores."""
-    held_out = []
+    """The scores of the folds' test populations, of shape (populations, classes, parts)."""
+    scores = []
     for number, (train, test) in enumerate(folds):
-        steps = _held_out(kind, x, labels, train, test)
-        held_out.append((yield from part(steps, number, len(folds) + 1)))
-    learner = kind()
-    yield from part(learner.fit(x, labels), len(folds), len(folds) + 1)
-    return learner, np.vstack(held_out)
+        train = _affordable(train, labels)
+        known, new = ({x: each[rows] for x, each in coordinates.items()} for rows in (train, test))
+        scores.append(np.empty((len(test), labels.max() + 1, len(parts))))
+        for at, (inputs, learner) in enumerate(parts):
+            steps = _fit_and_score(
+                type(learner)(), inputs(known), labels[train], inputs(new), scores[-1][..., at]
+            )
+            yield from part(steps, number * len(parts) + at, len(folds) * len(parts))
+    stacked = np.concatenate(scores)
+    return np.asarray(stacked - stacked.mean(axis=1, keepdims=True))
+
+
+def _affordable(train: Indices, labels: Indices) -> Indices:
+    """A sample of a large training set. The classes keep their shares, which the kernels learn."""
+    counts = np.bincount(labels[train], minlength=labels.max() + 1)
+    share = max(_MAX_IN_A_FOLD, _ENOUGH_A_CLASS * len(counts)) / len(train)
+    most = np.ceil(share * counts).astype(np.intp)
+    return subsample_classes(most, train, labels, np.random.default_rng(0))
+
+
+def _fit_and_score(
+    learner: Learner, known: Singles, labels: Indices, new: Singles, scores: Floats
+) -> Steps[None]:
+    """Fill the `scores` of `new`. A class that is not among the `known` gets the least score."""
+    present, numbered = np.unique(labels, return_inverse=True)
+    yield from learner.fit(known, numbered)
+    for start in range(0, len(new), BLOCK):
+        rows = slice(start, start + BLOCK)
+        found = learner.scores(new[rows])
+        scores[rows] = found.min(axis=1, keepdims=True)
+        scores[rows, present] = found
+        yield 1.0
 
 
 def _stack(scores: Floats, labels: Indices, frequencies: Floats) -> tuple[Floats, Floats]:

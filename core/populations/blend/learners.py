@@ -4,6 +4,7 @@ Each is fitted to coordinates (populations, p) and labels from 0 up, and scores 
 other populations. A higher score is a likelier class.
 """
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -18,9 +19,10 @@ from raolab.core.steps import Steps
 _RIDGE = 0.03
 #: Differences of log density count in full up to about this one.
 _TRUSTED = 5
-#: Up to so many populations the kernel is exact. Beyond, it has some of them as landmarks.
-_MAX_EXACT, _LANDMARKS = 1500, 1000
+#: Up to so many populations the exact kernel is the cheaper. Beyond, some of them are landmarks.
+_MAX_EXACT, _LANDMARKS = 2000, 1000
 BLOCK = 2000
+_STRIP = 128
 
 
 class Learner(ABC):
@@ -57,11 +59,17 @@ class KernelRidge(Learner):
         targets = np.eye(labels.max() + 1)[labels]
         targets -= targets.mean(axis=0)
         exact = len(x) <= _MAX_EXACT
-        self.landmarks = x if exact else np.random.default_rng(0).choice(x, _LANDMARKS, False)
-        some = self.landmarks[:: len(self.landmarks) // 50 + 1]
-        apart = _distances(some, some)[np.triu_indices(len(some), 1)]
+        landmarks = x if exact else np.random.default_rng(0).choice(x, _LANDMARKS, False)
+        # With these columns, one product of matrices gives the squared distances.
+        self.landmarks = np.c_[-2 * landmarks, np.ones(len(landmarks), "f4"), _squares(landmarks)]
+        some = slice(None, None, len(landmarks) // 50 + 1)
+        apart = np.triu(self._distances(landmarks[some], some), 1)
         self.width = 2 * float(np.median(apart[apart > 0])) if apart.any() else 1.0
-        system: NDArray[Any] = self._kernel(self.landmarks)
+        # The factorisation reads only the upper triangle.
+        system: NDArray[Any] = np.zeros((len(landmarks),) * 2, np.float32)
+        for start in range(0, len(landmarks), _STRIP):
+            rows, columns = slice(start, start + _STRIP), slice(start, None)
+            system[rows, columns] = self._kernel(landmarks[rows], columns)
         np.fill_diagonal(system, 1 + (_RIDGE if exact else 1e-3))
         sums = targets if exact else np.zeros((_LANDMARKS, targets.shape[1]))
         if not exact:
@@ -77,10 +85,16 @@ class KernelRidge(Learner):
     def scores(self, x: Singles) -> Floats:
         return np.asarray(self._kernel(x) @ self.coefficients, np.float64)
 
-    def _kernel(self, x: Singles) -> Singles:
-        exponents = _distances(x, self.landmarks)
-        exponents *= -1 / self.width
-        return np.exp(exponents, out=exponents)
+    def _kernel(self, x: Singles, landmarks: slice = slice(None)) -> Singles:
+        exponents = self._distances(x, landmarks)
+        exponents *= -math.log2(math.e) / self.width
+        return np.exp2(exponents, out=exponents)
+
+    def _distances(self, x: Singles, landmarks: slice) -> Singles:
+        squares: Singles = (
+            np.c_[x, _squares(x), np.ones(len(x), "f4")] @ self.landmarks[landmarks].T
+        )
+        return np.sqrt(squares.clip(0, np.inf, out=squares), out=squares)
 
 
 class RelevanceKernelRidge(KernelRidge):
@@ -102,8 +116,5 @@ def _class_means(x: Singles, labels: Indices) -> Floats:
     return np.array([x[labels == k].mean(axis=0, dtype=float) for k in range(labels.max() + 1)])
 
 
-def _distances(first: Singles, second: Singles) -> Singles:
-    squares = first @ (-2 * second.T)
-    squares += np.vecdot(first, first)[:, None]
-    squares += np.vecdot(second, second)
-    return np.asarray(np.sqrt(np.maximum(squares, 0, out=squares), out=squares))
+def _squares(x: Singles) -> Singles:
+    return np.asarray(np.vecdot(x, x))

@@ -13,7 +13,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.arrays import Floats, Indices, Mask, row_blocks
 from raolab.core.geometry.covariances import Covariances, calvo_oller, flattened
 from raolab.core.populations.blend.thinning import size_batches, thinned
 from raolab.core.populations.samples import PaddedMoments, Samples
@@ -62,9 +62,8 @@ class _Cells:
     """A soft partition of the rows' space, which makes of any population a categorical law."""
 
     units: Floats
-    #: A row's log membership of each cell is linear in it.
+    #: The base-2 logarithm of a row's membership of each cell is linear in the row and a 1.
     slopes: Singles
-    offsets: Singles
 
     @classmethod
     def fit(cls, rows: Floats, generator: np.random.Generator) -> Self:
@@ -74,15 +73,20 @@ class _Cells:
         offsets = -np.vecdot(sites, sites)[:, None]
         nearest = np.sort(2 * sites @ some.T + offsets, axis=0)
         width = np.median(nearest[-1] - nearest[-4]) / 2 + 1e-3
-        return cls(units, (2 * sites / width).astype("f4"), (offsets / width).astype("f4"))
+        return cls(units, (np.c_[2 * sites, offsets] / width / np.log(2)).astype(np.float32))
 
     def roots(self, rows: Floats, present: Mask) -> Floats:
         """The square roots of the cells' shares, for rows (populations, channels, n)."""
-        shares = self.slopes @ (rows / self.units).astype(np.float32) + self.offsets
-        shares -= shares.max(axis=1, keepdims=True)
-        np.exp(np.maximum(shares, -30, out=shares), out=shares)
-        weights = (present / shares.sum(axis=1)).astype(np.float32)
-        counts = np.matvec(shares, weights) + 0.1
+        extended = np.ones((rows.shape[1] + 1, *present.shape), np.float32)
+        extended[:-1], counts = (rows / self.units).swapaxes(0, 1), np.empty((len(rows), _CELLS))
+        for some in row_blocks(len(rows), rows.shape[-1] * _CELLS // 8):
+            shares = self.slopes @ extended[:, some].reshape(len(extended), -1)
+            shares -= shares.max(axis=0)
+            # Smaller numbers would count for nothing, and are slow to multiply.
+            np.exp2(shares.clip(-43, 0, out=shares), out=shares)
+            shares = shares.reshape(_CELLS, -1, rows.shape[-1])
+            counts[some] = np.matvec(shares.swapaxes(0, 1), present[some] / shares.sum(axis=0))
+        counts += 0.1
         return np.asarray(np.sqrt(counts / counts.sum(axis=1, keepdims=True)))
 
 

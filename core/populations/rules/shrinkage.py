@@ -58,13 +58,13 @@ def empirical_bayes(excess: Floats, noise: Floats, counts: Indices, borrowed: Ma
     own = np.where(known, np.maximum(excess + noise, 0.01 * noise) * (shape + 1) / shape, 1)
     trust = known / (1 / shape + 1 / _STRENGTHS[0])
     typical = np.exp(_average(np.log(own), trust)) - _average(noise, trust)
-    belief = _BELIEF
+    belief, normalisers = _BELIEF, betaln(shape, _STRENGTHS)
     for _ in range(_ROUNDS):
         expected = np.maximum(typical, 0) + noise
         odds = shape * own / (_STRENGTHS * expected)
         alike = shape * np.log(odds) - (shape + _STRENGTHS) * np.log1p(odds)
         unlike = -np.log(np.pi * (_UNLIKE_SCALE + np.log(own / expected) ** 2 / _UNLIKE_SCALE))
-        evidence = np.concatenate([alike - betaln(shape, _STRENGTHS), unlike[None]])
+        evidence = np.concatenate([alike - normalisers, unlike[None]])
         cases = softmax(evidence + np.log(belief), axis=0)
         belief = _BELIEF + (cases * known).sum(axis=1, keepdims=True)
         trust = known * ((cases[:-1] * shape / (1 + odds)).sum(axis=0) + 1e-100)
