@@ -137,13 +137,14 @@ def _dialect(top: list[str]) -> tuple[str, str | None]:
 
 
 def _separator(lines: list[str]) -> str | None:
+    """CleverCSV chooses, if there is a choice. `csv.Sniffer` errs ten times as often."""
     sample = "".join(lines)
     present = [separator for separator in _SEPARATORS if separator in sample]
     if len(present) == 1:
         widths = set(map(len, csv.reader(lines, delimiter=present[0])))
         if len(widths) == 1 and widths != {1}:
             return present[0]
-    import clevercsv  # Importing it takes longer than reading a small table.
+    import clevercsv  # Importing it would add a fifth to the time of a short command.
 
     try:
         dialect = clevercsv.Detector().detect(sample, delimiters=list(_SEPARATORS))

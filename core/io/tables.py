@@ -39,7 +39,6 @@ from raolab.core.io.numbers import (
     parse_numbers,
 )
 from raolab.core.io.options import CODE_PAGES, AmbiguousError, ReadOptions
-from raolab.core.io.parquet import read_parquet
 from raolab.core.io.unpacking import ZIP, read_content
 from raolab.core.io.workbooks import Sheets, read_workbook
 from raolab.core.populations.population_set import LEFT_OUT, LeftOut
@@ -100,6 +99,8 @@ def parse_table(
             grids, sheets = read_workbook(content, options, earlier.sheet)
             return Table(name, grids, options, earlier, sheets)
         if content.startswith(b"PAR1") and not name.lower().endswith((".csv", ".tsv", ".txt")):
+            from raolab.core.io.parquet import read_parquet  # slow to import
+
             return Table(name, [read_parquet(content)], options, earlier)
         grid = read_delimited(content, options, like.encoding if like else None)
         return Table(name, [grid], options, earlier)

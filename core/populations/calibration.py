@@ -6,7 +6,6 @@ over. Temperature scaling undoes that, and changes no decision.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -24,9 +23,8 @@ _FOLDS = 5
 _MAX_POPULATIONS = 2000
 _MAX_POINTS = 20_000
 _LEAST_A_CLASS = 20
-# The search for ln(temperature) starts in the middle of −1.5 to 8.5, and halves its step.
-_LOG_TEMPERATURE = 3.5
-_STEPS = 2.5 / 2 ** np.arange(8)
+# Every pair of these is tried, since the loss is not convex.
+_LOG_TEMPERATURES = np.linspace(-1.5, 8.5, 101)
 _DOUBTS = np.geomspace(1e-4, 0.5, 40)
 # The log likelihood ratio by which held-out populations must refute the rule's own posteriors.
 _EVIDENCE = 3.0
@@ -145,25 +143,20 @@ def calibrate(
     # Each class counts by its prior, and the weights add up to their effective number.
     weights = priors[truth] / np.bincount(truth)[truth]
     weights *= weights.sum() / (weights**2).sum()
-
-    def of_truth(temperature: float) -> Floats:
-        return np.asarray(log_softmax(scores / temperature, axis=1)[np.arange(len(truth)), truth])
-
-    @cache
-    def by_doubt(log_temperature: float) -> tuple[Floats, Floats]:
-        """For each of the doubts, the log likelihood and the log posterior."""
-        chances, doubts = np.exp(of_truth(np.exp(log_temperature))), _DOUBTS[:, None]
-        likelihoods = np.log((1 - doubts) * chances + doubts / len(priors)) @ weights
-        # Without a held-out error the likelihood has no peak, and the priors decide. The
-        # temperature is 1 for independent bands and their number for copies of one band.
-        away = (log_temperature - np.log(points.shape[1]) / 2) / _LOG_SPREAD
-        prior = 0.5 * np.log(_DOUBTS) + _TRUSTED * np.log1p(-_DOUBTS) - away**2 / 2
-        return likelihoods, likelihoods + prior
-
-    best = _LOG_TEMPERATURE
-    for step in _STEPS:
-        best = max(best, best - step, best + step, key=lambda at: by_doubt(at)[1].max())
-    likelihoods, belief = by_doubt(best)
-    if trust_rule and likelihoods.max() - of_truth(1) @ weights < _EVIDENCE:
+    own = np.arange(len(truth)), truth
+    gaps = np.ascontiguousarray(scores.T - scores.max(axis=1))
+    doubts = _DOUBTS[:, None]
+    likelihoods = np.empty((len(_LOG_TEMPERATURES), len(_DOUBTS)))
+    for row, temperature in zip(likelihoods, np.exp(_LOG_TEMPERATURES), strict=True):
+        odds = np.exp(gaps / temperature)
+        chances = odds.T[own] / odds.sum(axis=0)
+        row[:] = np.log((1 - doubts) * chances + doubts / len(priors)) @ weights
+    # Without a held-out error the likelihood has no peak, and the priors decide. The
+    # temperature is 1 for independent bands and their number for copies of one band.
+    away = (_LOG_TEMPERATURES[:, None] - np.log(points.shape[1]) / 2) / _LOG_SPREAD
+    prior = 0.5 * np.log(_DOUBTS) + _TRUSTED * np.log1p(-_DOUBTS) - away**2 / 2
+    best, doubt = divmod(int((likelihoods + prior).argmax()), len(_DOUBTS))
+    uncalibrated = log_softmax(scores, axis=1)[own] @ weights
+    if trust_rule and likelihoods[best].max() - uncalibrated < _EVIDENCE:
         return Calibration()
-    return Calibration(float(np.exp(best)), float(_DOUBTS[belief.argmax()]))
+    return Calibration(float(np.exp(_LOG_TEMPERATURES[best])), float(_DOUBTS[doubt]))

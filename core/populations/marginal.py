@@ -6,13 +6,14 @@ lead from there to (u·e⁻ᵇ + a, t + b), which keeps areas and is orthonormal
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
-from raolab.core.arrays import Floats, Indices
+from raolab.core.arrays import Floats, Indices, row_blocks
 from raolab.core.geometry import radial
 from raolab.core.geometry.frechet import FrechetMean
 from raolab.core.geometry.halfplane import SQRT2, exp_map, log_polar, pair
@@ -22,7 +23,6 @@ _ORDERS = {0: 7, 5: 5, 20: 3}
 # The quadrature forgives a centre that misses the mode by this squared share of the width.
 _NEAR_MODE = 0.01
 _MAX_STEPS = 200
-_CHUNK = 2048
 _CENTRE = np.array([0.0, 1.0])
 
 # The search ends with a step shorter than this many standard errors.
@@ -119,15 +119,14 @@ class _Posteriors:
 
     def integrate(self, u: Floats, t: Floats, order: int) -> Floats:
         """About the mode: ln ∫ e^−cost, and the means of the log map's two parts and of d²."""
-        nodes, weights = np.polynomial.hermite_e.hermegauss(order)
-        weights = np.log(weights) + nodes**2 / 2
+        across, up, weights = _grid(order)
         _, _, of_a, slope, of_b = self.newton(u, t)
-        a = nodes.repeat(order)[:, None] / np.sqrt(of_a)
-        b = np.tile(nodes, order)[:, None] / np.sqrt(of_b) + slope * a
+        a = across / np.sqrt(of_a)
+        b = up / np.sqrt(of_b) + slope * a
         u, t = u * np.exp(-b) + a, t + b
         x, y = self.place(u, t)
         length, cosine, sine = log_polar(_CENTRE, pair(SQRT2 * x, y))
-        logs = np.add.outer(weights, weights).reshape(-1, 1) - self._cost(u, t, length)
+        logs = weights - self._cost(u, t, length)
         peak = logs.max(axis=0)
         mass = np.exp(logs - peak)
         total = mass.sum(axis=0)
@@ -136,17 +135,25 @@ class _Posteriors:
         return np.stack([peak + np.log(total / np.sqrt(of_a) / np.sqrt(of_b)), *means])
 
 
+@cache
+def _grid(order: int) -> tuple[Floats, Floats, Floats]:
+    """The two coordinates of a square of Gauss–Hermite nodes and their log weights, as columns."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(order)
+    logs, (first, second) = np.log(weights) + nodes**2 / 2, np.indices((order, order))
+    first, second = first.reshape(-1, 1), second.reshape(-1, 1)
+    return nodes[first], nodes[second], logs[first] + logs[second]
+
+
 def marginal(points: Floats, sizes: Floats, centre: Floats, gamma: ArrayLike) -> Marginal:
     """The marginal likelihood under G(centre, γ) of points from `sizes` values. All broadcast."""
     every, shape = _Posteriors.of(points, sizes, centre, gamma)
-    u, t = every.mode()
-    results = np.empty((4, len(u)))
+    results = np.empty((4, len(every.n)))
     tiers = np.digitize(every.n, list(_ORDERS)) - 1
     for tier, order in enumerate(_ORDERS.values()):
         members = np.flatnonzero(tiers == tier)
-        for start in range(0, len(members), _CHUNK):
-            rows = members[start : start + _CHUNK]
-            results[:, rows] = every.take(rows).integrate(u[rows], t[rows], order)
+        for block in row_blocks(len(members), order):
+            some = every.take(members[block])
+            results[:, members[block]] = some.integrate(*some.mode(), order)
     log_integral, across, up, mean_square = results.reshape(4, *shape)
     constant = _log_sampling_normaliser(sizes) + radial.log_normaliser(gamma)
     return Marginal(log_integral - constant, pair(across, up), mean_square)

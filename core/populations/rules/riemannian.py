@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from raolab.core.arrays import Floats, Indices, Mask
+from raolab.core.arrays import Floats, Indices, Mask, row_blocks
 from raolab.core.geometry import radial
 from raolab.core.geometry.gaussian import NO_SPREAD, log_density
 from raolab.core.geometry.halfplane import SQRT2
@@ -97,12 +97,15 @@ class RiemannianRule(Rule):
         # All classes score a population in the same way, so that their scores compare.
         noisy = noise_matters(sizes, self.gammas.min(axis=0))
         bands, small, n = np.nonzero(noisy)[-1], points[noisy], sizes[noisy]
-        scores = []
-        for centre, gamma in zip(self.centres, self.gammas, strict=True):
-            by_band = log_density(points, centre, gamma)
-            by_band[noisy] = marginal(small, n, centre[bands], gamma[bands]).log_density
-            scores.append(by_band.sum(axis=-1))
-        return np.stack(scores, axis=-1)
+        scores = np.empty((len(self.centres), *points.shape[:-2]))
+        spread = (len(scores), *(1,) * (points.ndim - 2), -1)
+        centres, gammas = self.centres.reshape(*spread, 2), self.gammas.reshape(spread)
+        for some in row_blocks(len(scores), max(sizes.size, 1)):
+            by_band = log_density(points, centres[some], gammas[some])
+            found = marginal(small, n, self.centres[some, bands], self.gammas[some, bands])
+            by_band[:, noisy] = found.log_density
+            scores[some] = by_band.sum(axis=-1)
+        return np.moveaxis(scores, 0, -1)
 
     def parameters(self, label: int, band: int) -> dict[str, float]:
         return super().parameters(label, band) | {"gamma": float(self.gammas[label, band])}

@@ -4,7 +4,7 @@ from numbers import Real
 from typing import Literal, TypeAlias
 
 import numpy as np
-from scipy.special import betaln, softmax
+from scipy.special import betaln
 
 from raolab.core.arrays import Floats, Indices, Mask
 from raolab.core.errors import InputError
@@ -65,7 +65,8 @@ def empirical_bayes(excess: Floats, noise: Floats, counts: Indices, borrowed: Ma
         alike = shape * np.log(odds) - (shape + _STRENGTHS) * np.log1p(odds)
         unlike = -np.log(np.pi * (_UNLIKE_SCALE + np.log(own / expected) ** 2 / _UNLIKE_SCALE))
         evidence = np.concatenate([alike - normalisers, unlike[None]])
-        cases = softmax(evidence + np.log(belief), axis=0)
+        cases = belief * np.exp(evidence - evidence.max(axis=0))
+        cases /= cases.sum(axis=0)
         belief = _BELIEF + (cases * known).sum(axis=1, keepdims=True)
         trust = known * ((cases[:-1] * shape / (1 + odds)).sum(axis=0) + 1e-100)
         typical = _average(own - noise, trust / expected**2)
