@@ -17,6 +17,7 @@ from raolab.core.arrays import Floats, Indices, row_blocks
 from raolab.core.geometry import radial
 from raolab.core.geometry.frechet import FrechetMean
 from raolab.core.geometry.halfplane import SQRT2, exp_map, log_polar, pair
+from raolab.core.steps import Steps, finish
 
 # Gauss–Hermite nodes an axis, by the least n that they serve: larger n is closer to normal.
 _ORDERS = {0: 7, 5: 5, 20: 3}
@@ -146,6 +147,12 @@ def _grid(order: int) -> tuple[Floats, Floats, Floats]:
 
 def marginal(points: Floats, sizes: Floats, centre: Floats, gamma: ArrayLike) -> Marginal:
     """The marginal likelihood under G(centre, γ) of points from `sizes` values. All broadcast."""
+    return finish(_marginal_steps(points, sizes, centre, gamma))
+
+
+def _marginal_steps(
+    points: Floats, sizes: Floats, centre: Floats, gamma: ArrayLike
+) -> Steps[Marginal]:
     every, shape = _Posteriors.of(points, sizes, centre, gamma)
     results = np.empty((4, len(every.n)))
     tiers = np.digitize(every.n, list(_ORDERS)) - 1
@@ -154,6 +161,7 @@ def marginal(points: Floats, sizes: Floats, centre: Floats, gamma: ArrayLike) ->
         for block in row_blocks(len(members), order):
             some = every.take(members[block])
             results[:, members[block]] = some.integrate(*some.mode(), order)
+            yield None
     log_integral, across, up, mean_square = results.reshape(4, *shape)
     constant = _log_sampling_normaliser(sizes) + radial.log_normaliser(gamma)
     return Marginal(log_integral - constant, pair(across, up), mean_square)
@@ -197,14 +205,14 @@ def excess_over_noise(dispersions: Floats, noise: Floats, counts: Floats | Indic
     return np.asarray(dispersions - (dispersions + noise) ** 2 / (2 * counts * dispersions))
 
 
-def fit_marginal(
+def marginal_fit_steps(
     points: Floats,
     labels: Indices,
     sizes: Floats,
     *,
     penalised: bool = True,
     weights: Floats | None = None,
-) -> MarginalFit:
+) -> Steps[MarginalFit]:
     """Fit G by the marginal likelihood, which does not count sampling noise as dispersion.
 
     This is Fisher scoring for every class and band at once; points are (populations, bands, 2).
@@ -218,9 +226,9 @@ def fit_marginal(
     noise = grouped.mean(each_noise)
     least = _LEAST_GAMMA / np.sqrt(grouped.mean(sizes))
 
-    def scoring_step(centres: Floats, gammas: Floats) -> tuple[Floats, Floats, Floats]:
+    def scoring_step(centres: Floats, gammas: Floats) -> Steps[tuple[Floats, Floats, Floats]]:
         """The objective, the step in (centre, ln γ), and that step in standard errors."""
-        found = marginal(
+        found = yield from _marginal_steps(
             grouped.points, sizes, grouped.per_point(centres), grouped.per_point(gammas)
         )
         square, expected = gammas**2, radial.mean_square_distance(gammas)
@@ -242,7 +250,7 @@ def fit_marginal(
     # The standard deviation of a small sample runs low.
     centres = pair(centres[..., 0], centres[..., 1] * np.exp(noise))
     gammas = radial.gamma_from_mean_square(without_noise(mean_squares - noise, noise, counts))
-    height, step, errors = scoring_step(centres, gammas)
+    height, step, errors = yield from scoring_step(centres, gammas)
     share = np.ones(gammas.shape)
     for _ in range(_MAX_SCORING_STEPS):
         share[share * errors < _LAST_STEP] = 0
@@ -250,7 +258,7 @@ def fit_marginal(
             break
         trial = exp_map(centres, share[..., None] * step[..., :2])
         widened = gammas * np.exp(share * step[..., 2])
-        offered = trial, widened, *scoring_step(trial, widened)
+        offered = trial, widened, *(yield from scoring_step(trial, widened))
         rose = offered[2] > height
         for values, new in zip((centres, gammas, height, step, errors), offered, strict=True):
             values[rose] = new[rose]

@@ -18,7 +18,7 @@ from raolab.core.arrays import Floats, Indices, Mask, row_blocks, take
 from raolab.core.errors import InputError
 from raolab.core.geometry.gaussian import NO_SPREAD
 from raolab.core.geometry.halfplane import SQRT2, as_points, fast_log_map, log_map, pair
-from raolab.core.populations.marginal import fit_marginal, posterior_mode
+from raolab.core.populations.marginal import marginal_fit_steps, posterior_mode
 from raolab.core.populations.population_set import UNLABELLED
 from raolab.core.populations.sampling import as_sizes
 from raolab.core.steps import Steps, finish
@@ -215,7 +215,9 @@ class _Frame:
         centres[:, 1] *= np.exp(offsets[:, 1])
         if (rest := ~self.drifts).any():
             labels, weights = np.zeros(len(points), np.intp), kept[:, rest].astype(np.float64)
-            fit = fit_marginal(points[:, rest], labels, sizes[:, rest], weights=weights)
+            fit = finish(
+                marginal_fit_steps(points[:, rest], labels, sizes[:, rest], weights=weights)
+            )
             centres[rest], self.variances[rest] = fit.centres[0], fit.gammas[0, :, None] ** 2
 
     def residuals(self, points: Floats, sizes: Floats | None) -> Floats:

@@ -13,7 +13,7 @@ from raolab.core.populations.blend import Blend
 from raolab.core.populations.calibration import Calibration, calibrate
 from raolab.core.populations.folds import related
 from raolab.core.populations.population_set import PopulationSet
-from raolab.core.populations.rules import RULES, fit_rule
+from raolab.core.populations.rules import RULES, fit_rule, rule_fit_steps
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.shrinkage import Shrinkage
 from raolab.core.populations.samples import Samples
@@ -65,7 +65,8 @@ def fit_predictor(
         return fit_rule(rule, points, labels, shrinkage, sizes)
 
     points, sizes = populations.points[rows], take(populations.effective_sizes, rows)
-    fitted, calibration = fit(points, labels, sizes), Calibration()
+    fitted = yield from rule_fit_steps(rule, points, labels, shrinkage, sizes)
+    calibration = Calibration()
     if calibrated:
         calibration = yield from calibrate(fit, points, labels, priors, sizes, groups, times)
     return CalibratedRule(fitted, priors, calibration)

@@ -24,7 +24,7 @@ from raolab.core.populations.predictor import (
     fit_predictor,
     posteriors,
 )
-from raolab.core.populations.rules import RULES, fit_rule
+from raolab.core.populations.rules import RULES, rule_fit_steps
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.riemannian import RiemannianRule
 from raolab.core.populations.rules.shrinkage import Shrinkage
@@ -140,7 +140,8 @@ class Study:
             if isinstance(predictor, CalibratedRule):
                 rule = predictor.rule
             else:
-                rule = fit_rule(model.drawn_rule, points, own, model.shrinkage, sizes)
+                drawn = rule_fit_steps(model.drawn_rule, points, own, model.shrinkage, sizes)
+                rule = yield from part(drawn, 1, 2)
         else:
             found = cluster(points, model.clusters, sizes=sizes)
             classes = tuple(f"cluster {k + 1}" for k in range(len(found.weights)))

@@ -15,6 +15,7 @@ from raolab.core.populations.rules.joint import JointRule
 from raolab.core.populations.rules.mixture import MixtureRule
 from raolab.core.populations.rules.riemannian import NearestRule, RiemannianRule
 from raolab.core.populations.rules.shrinkage import Shrinkage, check_shrinkage
+from raolab.core.steps import Steps, finish
 
 #: Each takes the points, the labels and the shrinkage.
 RULES: dict[str, Callable[..., Rule]] = {
@@ -78,10 +79,22 @@ def fit_rule(
     `sizes` (populations, bands) holds each population's effective n. Only the Riemannian rule
     uses it.
     """
+    return finish(rule_fit_steps(name, points, labels, shrinkage, sizes, manifold))
+
+
+def rule_fit_steps(
+    name: str,
+    points: Floats,
+    labels: Indices,
+    shrinkage: Shrinkage,
+    sizes: Floats | None,
+    manifold: Manifold = HALF_PLANE,
+) -> Steps[Rule]:
+    """`fit_rule` as a generator."""
     check_choice("rule", name, rules_on(manifold, points))
     check_shrinkage(shrinkage)
     if name == "riemannian":
-        return RiemannianRule.fit(points, labels, shrinkage, sizes, manifold)
+        return (yield from RiemannianRule.fit_steps(points, labels, shrinkage, sizes, manifold))
     if manifold == HALF_PLANE:
         return RULES[name](points, labels, shrinkage)
     if name in _ON_ANY_MANIFOLD or not isinstance(manifold, Hyperbolic):

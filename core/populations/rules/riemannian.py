@@ -12,10 +12,11 @@ from raolab.core.geometry.gaussian import NO_SPREAD, log_density
 from raolab.core.geometry.halfplane import SQRT2
 from raolab.core.geometry.hyperbolic import HALF_PLANE
 from raolab.core.geometry.manifold import Manifold
-from raolab.core.populations.marginal import excess_over_noise, fit_marginal, marginal
+from raolab.core.populations.marginal import excess_over_noise, marginal, marginal_fit_steps
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.rules.shrinkage import Shrinkage, empirical_bayes, pool, shrink
 from raolab.core.populations.sampling import as_sizes, noise_matters
+from raolab.core.steps import Steps, finish
 
 #: Rough scores that are closer than this, or than this share of their size, do not decide.
 _CLOSE = 0.03
@@ -43,6 +44,17 @@ class RiemannianRule(Rule):
         manifold: Manifold = HALF_PLANE,
     ) -> Self:
         """Only the normal half-plane has a use for `sizes`."""
+        return finish(cls.fit_steps(points, labels, shrinkage, sizes, manifold))
+
+    @classmethod
+    def fit_steps(
+        cls,
+        points: Floats,
+        labels: Indices,
+        shrinkage: Shrinkage,
+        sizes: Floats | None,
+        manifold: Manifold,
+    ) -> Steps[Self]:
         centres, mean_squares = manifold.class_centres(points, labels)
         shrunk, borrowed = shrink(mean_squares, np.bincount(labels), shrinkage)
         gammas = manifold.radial_law(centres).gamma_from_mean_square(shrunk)
@@ -51,7 +63,7 @@ class RiemannianRule(Rule):
         sizes = as_sizes(sizes, points.shape[:-1])
         noisy = noise_matters(sizes, gammas[labels]).any(axis=0) & ~borrowed.all(axis=0)
         if noisy.any():
-            centres[:, noisy], gammas[:, noisy] = _fit_exactly(
+            centres[:, noisy], gammas[:, noisy] = yield from _fit_exactly(
                 points[:, noisy], labels, sizes[:, noisy], shrinkage, borrowed[:, noisy]
             )
         return cls(centres, borrowed, gammas, np.tile(noisy, (len(centres), 1)))
@@ -156,8 +168,8 @@ class NearestRule(RiemannianRule):
 
 def _fit_exactly(
     points: Floats, labels: Indices, sizes: Floats, shrinkage: Shrinkage, borrowed: Mask
-) -> tuple[Floats, Floats]:
-    fit = fit_marginal(points, labels, sizes, penalised=bool(shrinkage))
+) -> Steps[tuple[Floats, Floats]]:
+    fit = yield from marginal_fit_steps(points, labels, sizes, penalised=bool(shrinkage))
     counts, dispersions = np.bincount(labels), radial.mean_square_distance(fit.gammas)
     if shrinkage == "auto":
         excess = excess_over_noise(dispersions, fit.noise, counts[:, None])

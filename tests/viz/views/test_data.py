@@ -16,7 +16,7 @@ from raolab.viz.runtime.failures import INTERNAL_ERROR
 from raolab.viz.runtime.workspace import from_fragment, to_backup, to_fragment
 from raolab.viz.scene.blocks import blocks_in
 from raolab.viz.scene.figure import Figure
-from raolab.viz.views.data import step
+from raolab.viz.views.data import findings
 from support.monkey import run_monkey
 from support.shared import FORMAT_1, complaint, link, picture, released, reopened, shared
 from support.tables import AWKWARD_NAMES, as_csv, batches, next_month, workbook
@@ -380,16 +380,24 @@ def test_results_show_as_they_come_and_validation_can_stop_and_go_on(monkeypatch
     assert "chosen rule" in remote.text("verdict")
 
 
-def test_a_long_fit_of_the_blend_can_be_stopped(monkeypatch):
+def test_a_long_fit_of_the_blend_has_a_preview_and_can_be_stopped(monkeypatch):
     monkeypatch.setattr(Blend, "fit", endless)
-    monkeypatch.setattr(step, "_MANY", 36)
+    monkeypatch.setattr(findings, "_MANY", 36)
     remote = shared("data")
     remote.patient = False
     remote.upload("table", ("batches.csv", as_csv(batches())))
-    until(remote, "Fitting the automatic blend to 36 populations")
+    until(remote, "36 populations… Meanwhile, you see the Riemannian prior's results.")
+    analysis = remote.view.analysis
+    assert (analysis.rule, analysis.findings.study.model.rule) == ("auto", "riemannian")
+    assert analysis.working
     remote.patient = True
     remote.send("stop-fit", "press")
     assert remote.view.analysis.findings.study.model.rule == "riemannian"
+
+
+def test_the_blend_replaces_its_preview(monkeypatch):
+    monkeypatch.setattr(findings, "_MANY", 36)
+    assert opened(batches()).view.analysis.findings.study.blend
 
 
 def test_format_1_without_a_rule_had_the_riemannian_one():

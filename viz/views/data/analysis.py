@@ -241,7 +241,9 @@ class Analysis(State):
         hint="Automatic takes a log scale for σ in a band where it spans decades",
     )
 
-    fit = Task[Findings]("Fitting", Findings.fit, "file.table", "file.populations", "model")
+    fit = Task[Findings](
+        "Fitting", Findings.fit_with_preview, "file.table", "file.populations", "model"
+    )
     prediction = Task[Findings](
         "Classifying the new file", Findings.with_new, "fit", "file.new.populations"
     )

@@ -1,5 +1,6 @@
 """The populations on show, the table's own and then a new file's, with the study's verdicts."""
 
+from collections.abc import Generator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -15,6 +16,7 @@ from raolab.core.populations.diagnostics import (
     uncertainty_radius,
 )
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
+from raolab.core.populations.predictor import AUTO
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.study import ModelOptions, Predictions, Study
 from raolab.core.steps import Steps
@@ -24,6 +26,13 @@ from raolab.viz.scene.layers import Area
 from raolab.viz.scene.numbers import mean_and_sd, number, percent
 from raolab.viz.views.common.spaces.bells import box_around, histogram_under_bell
 from raolab.viz.views.common.spaces.space import Space
+
+#: From this many populations on, the blend takes long enough to deserve a preview and a way out.
+_MANY = 3000
+
+
+def is_long_fit(populations: PopulationSet, model: ModelOptions) -> bool:
+    return model.rule == AUTO and len(populations.classes) > 1 and len(populations) >= _MANY
 
 
 class BandSpace:
@@ -109,6 +118,17 @@ class Findings:
     ) -> Steps["Findings"]:
         study = yield from part_of(Study.fit_steps(populations, model), 0, 2)
         return (yield from part_of(cls.of(table, study), 1, 2))
+
+    @classmethod
+    def fit_with_preview(
+        cls, table: object, populations: PopulationSet, model: ModelOptions
+    ) -> Generator["float | Findings | None", None, "Findings"]:
+        """Before a long fit of the blend, this yields the quicker findings of the drawn rule."""
+        if not is_long_fit(populations, model):
+            return (yield from cls.fit(table, populations, model))
+        quicker = model.for_rule(model.drawn_rule)
+        yield (yield from part_of(cls.fit(table, populations, quicker), 0, 2))
+        return (yield from part_of(cls.fit(table, populations, model), 1, 2))
 
     @classmethod
     def of(cls, table: object, study: Study) -> Steps["Findings"]:

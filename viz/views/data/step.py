@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 from raolab.core.arrays import Indices
 from raolab.core.io.export import to_csv
 from raolab.core.populations.population_set import PopulationSet, describe_left_out
-from raolab.core.populations.predictor import AUTO
 from raolab.core.populations.study import Predictions, Study
 from raolab.viz.runtime.files import Source
 from raolab.viz.runtime.state import Shared
@@ -19,12 +18,10 @@ from raolab.viz.scene.layout import Layout, section
 from raolab.viz.views.common.spaces.units import Units
 from raolab.viz.views.common.tables import TableFile, table_drop
 from raolab.viz.views.data.analysis import RATES, SAMPLE, Analysis, DataFile
-from raolab.viz.views.data.findings import Findings
+from raolab.viz.views.data.findings import Findings, is_long_fit
 from raolab.viz.views.data.plane import Backdrop, Planes, stage_of
 from raolab.viz.views.data.script import copy_as_python
 
-#: With this many populations, the blend takes long enough to deserve a way out.
-_MANY = 3000
 _SHAPES = {
     "One row a measurement": "Columns of values, and columns that say which batch, sensor or "
     "recording each row belongs to. A date column can be cut into days, weeks or months.",
@@ -111,10 +108,11 @@ class Step(View):
     def _long_fit(self) -> Blocks:
         """While the blend is fitted to a large table, a way to stop that leaves a model."""
         analysis, populations = self.analysis, self.analysis.file.populations.result
-        is_long = populations and populations.classes and len(populations) >= _MANY
-        if not (populations and is_long and analysis.rule == AUTO and analysis.fit.running):
+        if not (populations and is_long_fit(populations, analysis.model) and analysis.fit.running):
             return []
-        words = Text(f"Fitting the automatic blend to {len(populations):,} populations…")
+        meanwhile = " Meanwhile, you see the Riemannian prior's results."
+        fitting = f"Fitting the automatic blend to {len(populations):,} populations…"
+        words = Text(fitting + meanwhile * (analysis.fit.partial is not None))
         stop = partial(analysis.setter("rule"), analysis.model.drawn_rule)
         return [words, Button("stop-fit", "Stop, and use the Riemannian prior", stop)]
 
