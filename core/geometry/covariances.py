@@ -6,12 +6,13 @@ Those of two channels are a line of sizes times a hyperbolic disk of shapes.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
+from numpy.polynomial import chebyshev
 from numpy.typing import ArrayLike
 
-from raolab.core.arrays import Floats, Mask, row_blocks
+from raolab.core.arrays import Floats, Indices, row_blocks
 from raolab.core.errors import InputError
 from raolab.core.geometry.manifold import Manifold
 from raolab.core.geometry.quadrature import gauss
@@ -19,8 +20,11 @@ from raolab.core.geometry.radial_laws import HyperbolicLaw, QuadratureLaw, Radia
 from raolab.core.geometry.simplex import helmert
 
 _NOT_POSITIVE = "A covariance must be positive definite, and one of these is not."
-# For the series of the logarithm: the least entries that pay, and its powers at hand.
-_MANY, _STRIDE, _SLOWEST = 1500, 10, 0.1
+# A polynomial for the logarithm pays from so many entries and channels on.
+_MANY, _WIDE = 5000, 5
+# By its stride, which is the root of its number of terms: how far the eigenvalues' logarithms may
+# lie from their mean for an error below 1e-14. A longer polynomial would lose digits to rounding.
+_REACHES = {3: 0.65, 4: 1.5, 5: 2.3, 6: 3.0}
 
 
 def as_matrices(points: Floats) -> Floats:
@@ -90,53 +94,79 @@ def log_ratios(p: Floats, q: Floats) -> Floats:
 
 
 def _logarithms(flat: Floats) -> Floats:
-    """Of many matrices, by a series, since their eigenvectors cost as much as a hundred products.
+    """Of many matrices. Eigenvectors cost fifty products, so a polynomial serves where it can."""
+    if flat.size >= _MANY and flat.shape[-1] >= _WIDE:
+        some = np.log(np.linalg.eigvalsh(flat[:: len(flat) // 8 + 1]).clip(1e-300))
+        typical = np.abs(some - some.mean(axis=1, keepdims=True)).max(axis=1).mean()
+        for stride, reach in _REACHES.items():
+            if 1.2 * typical < reach:
+                blocks = (flat[rows] for rows in row_blocks(len(flat), 2 * flat[0].size))
+                return np.concatenate([_logarithms_by_polynomial(x, stride) for x in blocks])
+    return _logarithms_by_eigenvectors(flat)
 
-    ln(A/c) = 2·artanh Z, where Z = (A − c)/(A + c). Those for which that is slow take the long way.
-    """
-    size, logs = flat.shape[-1], np.empty(flat.shape)
-    left: slice | Mask = slice(None)
-    if flat.size >= _MANY and size > 2:
-        one, levels = np.eye(size), np.linalg.slogdet(flat)[1][:, None, None] / size
-        z = one - 2 * np.linalg.inv(flat * np.exp(-levels) + one)
-        powers = np.empty((_STRIDE + 1, *flat.shape))
-        powers[0], powers[1] = one, z @ z
-        for k in range(2, _STRIDE + 1):
-            np.matmul(powers[k - 1], powers[1], out=powers[k])
-        # This bounds the factor by which the terms shrink after each stride.
-        fall = np.sqrt(np.vecdot(*[flattened(powers[-1])] * 2))
-        left = ~(fall < _SLOWEST)
-        strides = int(-35 / np.log(max(fall[~left].max(initial=0), 1e-9))) + 1
-        weights = 2 / np.arange(1, 2 * strides * _STRIDE, 2).reshape(strides, _STRIDE)
-        parts = (weights @ powers[:-1].reshape(_STRIDE, -1)).reshape(strides, *flat.shape)
-        logs = z @ reduce(lambda total, part: total @ powers[-1] + part, parts[::-1]) + levels * one
-    values, axes = _positive_eigen(flat[left])
-    logs[left] = _composed(np.log(values), axes)
+
+def _logarithms_by_eigenvectors(flat: Floats) -> Floats:
+    values, axes = _positive_eigen(flat)
+    return _composed(np.log(values), axes)
+
+
+def _logarithms_by_polynomial(flat: Floats, stride: int) -> Floats:
+    """ln(A/c) = 2·artanh Z, where Z = (A − c)/(A + c), by Paterson and Stockmeyer's scheme."""
+    one, levels = np.eye(size := flat.shape[-1]), np.linalg.slogdet(flat)[1][:, None, None] / size
+    z = one - 2 * np.linalg.inv(flat * np.exp(-levels) + one)
+    largest, terms = _artanh_polynomial(stride)
+    square, powers = z @ z / largest**2, np.empty((stride + 1, *flat.shape))
+    powers[0], powers[1] = one, 2 * square - one
+    for k in range(2, stride + 1):
+        np.matmul(powers[k - 1], powers[1], out=powers[k])
+    parts = (terms @ powers[:-1].reshape(stride, -1)).reshape(stride, *flat.shape)
+    logs: Floats = z @ reduce(lambda total, part: total @ powers[-1] + part, parts[::-1])
+    logs += levels * one
+    # The norm of a high power is a close bound on the largest eigenvalue.
+    high = flattened(np.linalg.matrix_power(square, 8))
+    if (beyond := ~(np.vecdot(high, high) <= 1)).any():
+        logs[beyond] = _logarithms_by_eigenvectors(flat[beyond])
     return logs
+
+
+@cache
+def _artanh_polynomial(stride: int) -> tuple[float, Floats]:
+    """The largest z, and Chebyshev's fit to 2·artanh(z)/z in powers of 2(z/largest)² − 1."""
+    largest = math.tanh(_REACHES[stride] / 2)
+
+    def ratio(scaled: Floats) -> Floats:
+        z = largest * np.sqrt((scaled + 1) / 2)
+        return np.asarray(2 * np.arctanh(z) / z)
+
+    terms = chebyshev.cheb2poly(chebyshev.chebinterpolate(ratio, stride**2 - 1))
+    return largest, np.asarray(terms, np.float64).reshape(stride, stride)
 
 
 def _symmetric(matrices: Floats) -> Floats:
     return flattened((matrices + matrices.mT) / 2)
 
 
-def _diagonal_frame(size: int) -> Floats:
-    return np.asarray(np.vstack([-helmert(size), np.full(size, size**-0.5)]) / math.sqrt(2))
+@cache
+def _frame(size: int) -> tuple[Floats, Indices, Indices]:
+    """The frame of a matrix's diagonal, and the rows and columns of the entries above it."""
+    diagonal = np.vstack([-helmert(size), np.full(size, size**-0.5)]) / math.sqrt(2)
+    rows, columns = np.triu_indices(size, 1)
+    return diagonal, rows, columns
 
 
 def _vectors(logs: Floats) -> Floats:
     """The frame: contrasts of the diagonal, the entries above it, and last the overall size."""
-    size = logs.shape[-1]
-    diagonal = np.diagonal(logs, axis1=-2, axis2=-1) @ _diagonal_frame(size).T
-    above = logs[..., *np.triu_indices(size, 1)]
+    frame, rows, columns = _frame(logs.shape[-1])
+    diagonal, above = logs.diagonal(0, -2, -1) @ frame.T, logs[..., rows, columns]
     return np.concatenate([diagonal[..., :-1], above, diagonal[..., -1:]], axis=-1)
 
 
 def _logs(vectors: Floats) -> Floats:
     size = math.isqrt(2 * vectors.shape[-1])
-    logs, (rows, columns) = np.empty((*vectors.shape[:-1], size, size)), np.triu_indices(size, 1)
+    logs, (frame, rows, columns) = np.empty((*vectors.shape[:-1], size, size)), _frame(size)
     logs[..., rows, columns] = logs[..., columns, rows] = vectors[..., size - 1 : -1]
     diagonal = vectors[..., [*range(size - 1), -1]]
-    logs[..., range(size), range(size)] = 2 * diagonal @ _diagonal_frame(size)
+    logs[..., range(size), range(size)] = 2 * diagonal @ frame
     return logs
 
 
@@ -180,10 +210,7 @@ class Covariances(Manifold):
 
     def log(self, p: Floats, q: Floats) -> Floats:
         whitened = _whitened(factors(p)[1], q)
-        flat = whitened.reshape(-1, *whitened.shape[-2:])
-        logs = np.empty(flat.shape)
-        for rows in row_blocks(len(flat), 2 * q.shape[-1]):
-            logs[rows] = _logarithms(flat[rows])
+        logs = _logarithms(whitened.reshape(-1, *whitened.shape[-2:]))
         return _vectors(logs.reshape(whitened.shape))
 
     def exp(self, p: Floats, v: Floats) -> Floats:

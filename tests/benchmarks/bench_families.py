@@ -51,7 +51,8 @@ def _covariances():
     from pyriemann.geometry.tangentspace import tangent_space
 
     laws, rng = family("covariance"), np.random.default_rng(0)
-    for count, channels, spread in ((1000, 8, 0.1), (1000, 8, 0.4), (30, 3, 0.4), (200, 32, 0.05)):
+    cases = (1000, 8, 0.1), (1000, 8, 0.4), (30, 3, 0.4), (200, 32, 0.05), (500, 8, 0.8)
+    for count, channels, spread in cases:
         middle = np.cov(rng.normal(size=(channels, 3 * channels)))
         points = laws.exp(middle, rng.normal(0, spread, (count, channels * (channels + 1) // 2)))
         name, target = (

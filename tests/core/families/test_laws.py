@@ -299,6 +299,17 @@ def test_the_log_maps_of_many_covariances_are_those_of_each_alone(spread):
     assert_allclose(laws.log(middle, points), vectors, atol=1e-8)
 
 
+@pytest.mark.parametrize("farthest", [0.7, 1.6, 2.4, 3.2])
+def test_the_log_maps_of_many_covariances_keep_their_digits_at_every_distance(farthest):
+    """The distances run past the reach of each polynomial, and the logarithms are known."""
+    laws, rng = family("covariance"), np.random.default_rng(0)
+    logs = np.linspace(0, farthest, 300)[:, None] * [1, -0.4, -0.3, -0.2, -0.1]
+    axes = np.linalg.qr(rng.normal(size=(300, 5, 5)))[0]
+    found = laws.log(np.eye(5), axes * np.exp(logs)[:, None] @ axes.mT)
+    wanted = (axes * logs[:, None] @ axes.mT)[:, *np.triu_indices(5, 1)]
+    assert_allclose(found[:, 4:-1], wanted, rtol=0, atol=5e-14)
+
+
 def test_bad_input_is_refused_in_words(each):
     laws, point = each.laws, each.points()
     sample = np.array(laws.rvs(point, 30, 0), float)
