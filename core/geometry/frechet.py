@@ -13,6 +13,8 @@ from raolab.core.geometry.halfplane import SQRT2, as_points, exp_map, pair, sinh
 
 # Newton's method squares the error, so after a step this short only rounding is left.
 _LAST_STEP = 1e-7
+# A step up to this long is also the last, if the steps shrink so fast that it leaves this error.
+_SHORT_STEP, _LAST_ERROR = 1e-5, 1e-13
 _MAX_STEPS = 500
 # Spares a point at the centre from 0/0.
 _TINY = 1e-200
@@ -130,9 +132,14 @@ class FrechetMean:
 
     def centre_of_mass(self) -> tuple[Floats, Floats]:
         """Each group's centre of mass, and its points' mean squared distance from it."""
+        previous = np.zeros(())
         for here in self.newton(self._hyperboloid_mean()):
             step = here.newton_step
-            if (np.abs(step) < _LAST_STEP).all():
+            length = np.abs(step[..., 0]) + np.abs(step[..., 1])
+            # Each step is about c times the square of the one before, and the last two tell c.
+            quick = (length < _SHORT_STEP) & (length * length**2 < _LAST_ERROR * previous**2)
+            previous = length
+            if (quick | (length < _LAST_STEP)).all():
                 # f is quadratic over so short a step, which spares a last pass over the points.
                 fall = (here.negative_gradient * step).sum(axis=-1)
                 return exp_map(here.centre, step), np.maximum(here.mean_square - fall, 0)
