@@ -100,8 +100,10 @@ def _logarithms(flat: Floats) -> Floats:
         typical = np.abs(some - some.mean(axis=1, keepdims=True)).max(axis=1).mean()
         for stride, reach in _REACHES.items():
             if 1.2 * typical < reach:
-                blocks = (flat[rows] for rows in row_blocks(len(flat), 2 * flat[0].size))
-                return np.concatenate([_logarithms_by_polynomial(x, stride) for x in blocks])
+                logs = np.empty(flat.shape)
+                for rows in row_blocks(len(flat), 3 * flat[0].size):
+                    logs[rows] = _logarithms_by_polynomial(flat[rows], stride)
+                return logs
     return _logarithms_by_eigenvectors(flat)
 
 
