@@ -5,7 +5,8 @@ normal. Hotelling's predictive law gives a p-value in each band, and Simes's rul
 Bands whose rows are skewed or heavy-tailed get a longer tail, which is learnt from the table.
 
 A table of summaries has no rows to show a heavy tail, so its sds must. Several populations whose sd
-truly jumps can then pass for such a tail, and only the grossest of them are found.
+truly jumps can then pass for such a tail, and so can a class whose σ varies while its mean does
+not. Only the grossest outliers are then found.
 """
 
 from dataclasses import dataclass
@@ -355,10 +356,10 @@ class OutlierTest:
             # is the one oddest population, which would otherwise excuse itself.
             jumps = np.concatenate(list(map(_sd_jumps, samples, (vectors for vectors, _ in own))))
             jumps[by_band.min(axis=1).argmin()] = False
-            steady = n is not None and _sds_are_steady(points, n, members)
-            heavy = np.tile(
-                not steady and has_heavy_tail(by_band[informative & jumps]), len(variances)
-            )
+            is_heavy = None if n is None else _heavy_by_scatter(points, n, members)
+            if is_heavy is None:
+                is_heavy = has_heavy_tail(by_band[informative & jumps])
+            heavy = np.tile(is_heavy, len(variances))
         self._heavy, self._tail = heavy, ParetoTail(by_band[informative & heavy])
         #: For the populations fitted to. Each is judged without itself, and without gross outliers.
         self.training_p_values = best = np.zeros(len(points))
@@ -411,14 +412,24 @@ def _sd_jumps(sample: NormalSample, vectors: Floats) -> Mask:
     return np.asarray(up * spreads[:, 0] > np.abs(across) * spreads[:, 1])
 
 
-def _sds_are_steady(points: Floats, sizes: Floats, members: list[Indices]) -> bool:
-    """Whether most sds agree within each class as closely as those of normal rows can."""
-    logs = np.log(points[..., 1])
-    scores = [
-        (logs[rows] - np.median(logs[rows], axis=0)) * np.sqrt(2 * (sizes[rows] - 1))
-        for rows in members
-    ]
-    return bool(np.quantile(np.abs(np.concatenate(scores)), 0.75) < _STEADY * ndtri(0.875))
+def _heavy_by_scatter(points: Floats, sizes: Floats, members: list[Indices]) -> bool | None:
+    """Whether the rows are heavy-tailed, if the scatter of most populations can tell.
+
+    They are not if the sds agree within each class as closely as those of normal rows can. They
+    are if the sds scatter upwards, and clearly more than the means: a heavy tail adds to the noise
+    of an sd alone, whereas a class's dispersion shows in both.
+    """
+    offsets = pair(points[..., 0], np.log(points[..., 1]))
+    for rows in members:
+        offsets[rows] -= np.median(offsets[rows], axis=0)
+    errors = pair(points[..., 1], 1 / SQRT2) / np.sqrt(sizes - 1)[..., None]
+    scores = (offsets / errors)[np.concatenate(members)].reshape(-1, 2)
+    of_means, of_sds = np.quantile(np.abs(scores), 0.75, axis=0) / ndtri(0.875)
+    if of_sds < _STEADY:
+        return False
+    # The ratio of two such quantiles has a relative standard error of 1.3/√count.
+    clear = of_sds > max(of_means, 1) * (_STEADY + 2 * 1.3 / np.sqrt(len(scores)))
+    return True if clear and ((scores[:, 1] - scores[:, 1].mean()) ** 3).sum() > 0 else None
 
 
 def _pooled_variances(samples: list[NormalSample]) -> Floats:

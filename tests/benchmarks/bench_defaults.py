@@ -35,6 +35,7 @@ DRIFTING = [
     (50, {"drift": 1, "rows": False}),
     (50, {"drift": 1, "n": [10, 100]}),
     (50, {"drift": 1, "sd_drift": 0.3}),
+    (15, {"drift": 1, "rows": False, "law": "t₃"}),
 ]
 
 
@@ -77,11 +78,16 @@ def _probabilities():
         yield Result("  its sd between draws", calibrated.std())
 
 
+def _alarms(each, **options):
+    """Small tables differ more, and get more draws, for a standard error of about 0.15 points."""
+    return 100 * _draws(max(40, 3000 // each), alarm_rates, each, **options).mean(axis=0)
+
+
 def _false_alarms():
     for law in ("normal", "log-normal", "t₃"):
         for each, n in ((15, 30), (50, 30), (200, 30), (50, [10, 100])):
             for rows in (True, False):
-                own, new = 100 * _draws(40, alarm_rates, each, law=law, n=n, rows=rows).mean(axis=0)
+                own, new = _alarms(each, law=law, n=n, rows=rows)
                 title = f"{law}, 2 × {each}, n of {n}, {'rows' if rows else 'summaries'}"
                 yield Result(f"{title}: false alarms", own, "%", at_most=1.5)
                 yield Result("  among new populations", new, "%", at_most=1.5)
@@ -92,8 +98,8 @@ def _false_alarms():
 
 def _drifting_means():
     for each, options in DRIFTING:
-        own, new = 100 * _draws(40, alarm_rates, each, **options).mean(axis=0)
-        yield Result(f"normal, 2 × {each}, {options}: false alarms", own, "%", at_most=1.5)
+        own, new = _alarms(each, **options)
+        yield Result(f"2 × {each}, {options}: false alarms", own, "%", at_most=1.5)
         yield Result("  among new populations", new, "%", at_most=1.5)
     found = _draws(20, alarm_rates, 50, 1.5, drift=1)[:, 1]
     yield Result("normal, 2 × 50, drift 1: found, if 1.5 times as wide", 100 * found.mean(), "%")

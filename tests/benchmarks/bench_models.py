@@ -75,7 +75,7 @@ def false_alarms(rng):
         ("8, γ = 1.5", 500, 8, {"gamma": 1.5}),
         ("8 of n = 5", 500, 8, {"n": 5}),
         ("8, 6 correlated bands", 500, 8, {"bands": 6, "correlation": 0.9}),
-        ("8, stretched 4 to 1", 500, 8, {"stretch": 4}),
+        ("8, stretched 4 to 1", 2500, 8, {"stretch": 4}),
         ("200 populations", 100, 200, {}),
         ("200 of n = 3 to 100", 100, 200, {"n": [3, 5, 10, 100], "gamma": 0.1}),
         ("200 of n = 5, 6 correlated bands", 50, 200, {"n": 5, "bands": 6, "correlation": 0.9}),

@@ -98,6 +98,11 @@ def test_heavy_rows_raise_no_more_false_alarms(law, rows, rng):
     assert np.mean([alarm_rates(rng, 100, law=law, rows=rows) for _ in range(5)]) < 0.015
 
 
+@pytest.mark.parametrize("law", ["log-normal", "t₃"])
+def test_a_few_summaries_of_heavy_rows_raise_no_more_false_alarms(law, rng):
+    assert np.mean([alarm_rates(rng, 12, law=law, rows=False)[1] for _ in range(6)]) < 0.015
+
+
 @pytest.mark.parametrize(
     "options",
     [{"drift": 1}, {"drift": 1, "rows": False}, {"drift": 3}, {"drift": 1, "n": [10, 100]}],
