@@ -19,11 +19,13 @@ def run(_data):
         visitor = Visitor(browser, app.url + "data")
         visitor.page.set_default_timeout(300_000)
         start = time.perf_counter()
-        visitor.drop("table", path)
+        visitor.let_go("table", path)
+        visitor.block("glimpse").wait_for()
+        name = f"upload {path.stat().st_size / 1e6:.0f} MB, read it, and draw its populations"
+        yield Result(name, time.perf_counter() - start, "s")
         visitor.block("explore").click()
         visitor.settle()
-        size = path.stat().st_size / 1e6
-        yield Result(f"upload {size:.0f} MB, read, fit and draw", time.perf_counter() - start, "s")
+        yield Result("  and fit the automatic rule", time.perf_counter() - start, "s")
         box = visitor.block("plane").bounding_box()
         with recording(visitor) as paints:
             circle_pointer(visitor, box["x"] + 90, box["y"] + 200)
