@@ -134,13 +134,9 @@ def _logarithms_by_polynomial(flat: Floats, stride: int) -> Floats:
 @cache
 def _artanh_polynomial(stride: int) -> tuple[float, Floats]:
     """The largest z, and Chebyshev's fit to 2·artanh(z)/z in powers of 2(z/largest)² − 1."""
-    largest = math.tanh(_REACHES[stride] / 2)
-
-    def ratio(scaled: Floats) -> Floats:
-        z = largest * np.sqrt((scaled + 1) / 2)
-        return np.asarray(2 * np.arctanh(z) / z)
-
-    terms = chebyshev.cheb2poly(chebyshev.chebinterpolate(ratio, stride**2 - 1))
+    largest, nodes = math.tanh(_REACHES[stride] / 2), chebyshev.chebpts1(stride**2)
+    z = largest * np.sqrt((nodes + 1) / 2)
+    terms = chebyshev.cheb2poly(chebyshev.chebfit(nodes, 2 * np.arctanh(z) / z, len(z) - 1))
     return largest, np.asarray(terms, np.float64).reshape(stride, stride)
 
 
