@@ -169,6 +169,18 @@ def test_summaries_are_classified_by_their_means_and_spreads(rng):
     assert (finish(blend.log_posteriors(points[100:])).argmax(axis=1) == labels[100:]).mean() > 0.95
 
 
+def test_folds_that_sample_a_large_table_judge_a_rare_class_fairly(rng, monkeypatch):
+    """The rare class lies in two opposite corners."""
+    for name, value in {"_MAX_IN_A_FOLD": 300, "_ENOUGH_A_CLASS": 1}.items():
+        monkeypatch.setattr(f"raolab.core.populations.blend.{name}", value)
+    means = rng.normal(size=(1800, 2))
+    labels = (means.prod(axis=1) + rng.normal(0, 0.5, 1800) > 1.3).astype(np.intp)
+    points, shares = np.stack([means, np.ones_like(means)], axis=-1), np.bincount(labels) / 1800
+    judged = finish(Blend.fit(points, labels, shares, judge_own=True)).held_out
+    assert_allclose(judged.mean(axis=0), shares, atol=0.025)
+    assert (judged.argmax(axis=1) == labels).mean() > shares[0] + 0.02
+
+
 @pytest.mark.parametrize("exact", [True, False])
 def test_kernel_ridge_agrees_with_scikit_learn(rng, monkeypatch, exact):
     """With every population as a landmark, the approximation is exact too."""

@@ -1,6 +1,6 @@
 """The populations on show, the table's own and then a new file's, with the study's verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -11,6 +11,7 @@ from raolab.core.geometry.normal import histogram_outline
 from raolab.core.populations.band_fits import BandFit, band_fits, points_in
 from raolab.core.populations.diagnostics import normality, separation, uncertainty_radius
 from raolab.core.populations.population_set import UNLABELLED, PopulationSet
+from raolab.core.populations.predictor import AUTO
 from raolab.core.populations.rules.base import Rule
 from raolab.core.populations.scaling import Distances
 from raolab.core.populations.study import ModelOptions, Predictions, Study
@@ -25,6 +26,12 @@ from raolab.viz.views.common.spaces.space import Space
 
 #: With more classes than this, their names and contours would hide the points.
 MAX_NAMED = 12
+#: From this many populations on, the blend takes long enough to deserve a preview and a way out.
+_MANY = 3000
+
+
+def is_long_fit(populations: PopulationSet, model: ModelOptions) -> bool:
+    return model.rule == AUTO and len(populations.classes) > 1 and len(populations) >= _MANY
 
 
 class BandSpace:
@@ -112,6 +119,17 @@ class Findings:
     ) -> Steps["Findings"]:
         study = yield from part_of(Study.fit_steps(populations, model), 0, 2)
         return (yield from part_of(cls.of(table, study), 1, 2))
+
+    @classmethod
+    def fit_with_preview(
+        cls, table: object, populations: PopulationSet, model: ModelOptions
+    ) -> Generator["float | Findings | None", None, "Findings"]:
+        """Before a long fit of the blend, this yields the quicker findings of the drawn rule."""
+        if not is_long_fit(populations, model):
+            return (yield from cls.fit(table, populations, model))
+        quicker = model.for_rule(model.drawn_rule)
+        yield (yield from part_of(cls.fit(table, populations, quicker), 0, 2))
+        return (yield from part_of(cls.fit(table, populations, model), 1, 2))
 
     @classmethod
     def of(cls, table: object, study: Study) -> Steps["Findings"]:
