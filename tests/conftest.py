@@ -6,7 +6,7 @@ import pytest
 # As the `raolab` command does, and for the same reasons.
 for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
-gc.set_threshold(50_000)
+gc.set_threshold(500_000)
 
 
 @pytest.fixture

@@ -51,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         os.environ.setdefault(variable, "1")
     # Looking for garbage among the libraries' objects, while they load and again at the exit,
     # took a fifth of a short command's time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     # On Windows, redirected output has a local code page, which lacks σ and many users' names.
     for stream in (sys.stdout, sys.stderr):
