@@ -37,6 +37,7 @@ COLOUR_GRAIN = [_OF_LIGHTNESS + _OF_COLOUR * ab + step for ab in (0, 1) for step
 _AXES = 8
 _CLOUD = 2048
 _MAX_FILTERED_BANDS = 12
+_VALUES_IN_CACHE = 2**19
 
 Shape: TypeAlias = tuple[int, int]
 
@@ -96,12 +97,15 @@ class FeatureGrid:
         """
         left, right, across = self._neighbours(1, planes.shape[2], shape[1])
         above, below, down = self._neighbours(0, planes.shape[1], shape[0])
-        for rows in strips(*shape):
+        for rows in strips(*shape, pixels=_VALUES_IN_CACHE // len(planes)):
             first = above[rows][0]
             near = planes[:, first : below[rows][-1] + 1]
             wide = near.take(left, 2) * (1 - across) + near.take(right, 2) * across
-            strip = wide.take(above[rows] - first, 1)
-            strip += (wide.take(below[rows] - first, 1) - strip) * down[rows, None]
+            # The last row has none below it, and so rises by nothing.
+            rises = np.diff(wide, axis=1, append=wide[:, -1:])
+            strip = rises.take(above[rows] - first, 1)
+            strip *= down[rows, None]
+            strip += wide.take(above[rows] - first, 1)
             yield rows, strip
 
     def sampled(self, pixels: Pixels, shape: Shape) -> Pixels:
