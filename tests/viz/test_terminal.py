@@ -1,4 +1,7 @@
 import io
+import os
+import subprocess
+import sys
 from itertools import count
 
 import pytest
@@ -39,3 +42,14 @@ def test_only_a_terminal_sees_progress(command, label, stream, tmp_path, monkeyp
     monkeypatch.setattr("sys.stderr", screen := stream())
     main(command.split())
     assert label in screen.getvalue() if stream is Terminal else not screen.getvalue()
+
+
+def test_a_reader_that_leaves_early_gets_no_complaint_and_the_file_is_still_written(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    table, output = ROOT / "tables" / "penguins.csv", tmp_path / "fit.csv"
+    command = [sys.executable, "-m", "raolab.viz", "fit", table, "-o", output]
+    ended = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (ended.returncode, ended.stderr) == (141, b"")
+    assert output.stat().st_size

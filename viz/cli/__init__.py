@@ -61,6 +61,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         options = make_parser(arguments).parse_args(arguments)
         options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # A reader such as `head` has had enough. Python would try to flush again at its exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
     except (InputError, OSError) as error:  # Any other is our fault, and shows its traceback.
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
