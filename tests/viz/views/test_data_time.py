@@ -37,7 +37,7 @@ def test_a_chosen_baseline_outlives_a_new_file_and_a_workspace_and_can_be_undone
     limit = remote.view.shown.chart.limit
     assert "baseline, 2020-01 to 2021-08" in remote.text()
     remote.upload("later", ("july.csv", as_csv(table[table["date"] >= "2022-07"])))
-    assert "Added periods: 1 in 1, last at 2022-07." in remote.text("verdict")
+    assert "1 alarm in 1 added period, the last at 2022-07." in remote.text("verdict")
     assert remote.text("what-changed").startswith("Alarm at 2022-07")
     assert np.isclose(remote.view.shown.chart.limit, limit)
     assert picture(reopened(remote)) == picture(remote)

@@ -252,8 +252,8 @@ class Time(TimeState):
         words += f"baseline, where chance would give {chance}."
         if len(new):
             fresh = np.intersect1d(alarms, new)
-            words += f" Added periods: {len(fresh):,} in {len(new):,}"
-            words += f", last at {series.names[fresh[-1]]}." if len(fresh) else "."
+            words += f" {count(len(fresh), 'alarm')} in {count(len(new), 'added period')}"
+            words += f", the last at {series.names[fresh[-1]]}." if len(fresh) else "."
         charts = self.charts.latest
         if others := alarmed_lately(shown.timeline, charts.by_series if charts else [], series):
             words += f" Other series with alarms in added periods: {listed(others, 5)}."
