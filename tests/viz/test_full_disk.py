@@ -2,6 +2,7 @@
 
 import os
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import pytest
 
@@ -20,7 +21,9 @@ def room_for(size):
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     try:
-        yield
+        # A module that is imported meanwhile would leave half its bytecode, and never load again.
+        with patch("sys.dont_write_bytecode", True):
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
