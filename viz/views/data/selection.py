@@ -72,7 +72,8 @@ class Selection(State):
         names = [(f"{name} {len(members):,}", key) for key, (name, members) in subsets.items()]
         pager, table = self.table(findings, band, subsets[subset][1], _COLUMNS, subset)
         chooser = choose("subset", "Show", names, subset, self.show, "segments")
-        return [Group("toolbar", [chooser, pager]), table]
+        total = Text(count(len(everyone), "population"), "heading")
+        return [Group("toolbar", [chooser if len(names) > 1 else total, pager]), table]
 
     def table(
         self,
@@ -109,10 +110,12 @@ class Selection(State):
         def turn(to: int) -> None:
             self.subset, self.page = subset, to
 
+        names = findings.names_in_class(shown)
+        cells = [_cells(findings, band, *each) for each in zip(shown, names, strict=True)]
         table = Table(
             "populations",
             [_headings(findings, band).get(name, name) for name in columns],
-            [list(map(_cells(findings, band, index).__getitem__, columns)) for index in shown],
+            [[row[name] for name in columns] for row in cells],
             style="sheet",
             marked=[at for at, index in enumerate(shown) if index == self.focus],
             order=order,
@@ -123,7 +126,7 @@ class Selection(State):
             return None, table
         first, last = page * _PAGE_ROWS + 1, min((page + 1) * _PAGE_ROWS, total)
         pager = [
-            Text(f"{first:,}–{last:,} of {count(total, 'population')}", "note"),
+            Text(f"{first:,}–{last:,} of {total:,}", "note"),
             Button("previous-rows", "Previous", partial(turn, page - 1), enabled=page > 0),
             Button("next-rows", "Next", partial(turn, page + 1), enabled=last < total),
         ]
@@ -167,15 +170,15 @@ def _summary(own: BandSpace, index: int) -> tuple[str, str]:
     return mean_like(mean, sd) if sd else number(mean, 4), number(sd)
 
 
-def _cells(findings: Findings, band: int, index: int) -> dict[str, str | Span]:
+def _cells(findings: Findings, band: int, index: int, name: str) -> dict[str, str | Span]:
     (part, at), (first, second) = findings.locate(index), _summary(findings.spaces[band], index)
     label, predicted = findings.labels[index], findings.predicted[index]
     sizes = part.populations.sizes
     given, wrong = findings.given_class(index), label not in (predicted, UNLABELLED)
     return {
-        "Population": findings.name(index),
-        "Class": given if label == UNLABELLED else Span(given, label, swatch="dot"),
-        "Predicted": Span(findings.study.classes[predicted], predicted, swatch="dot", bold=wrong),
+        "Population": name,
+        "Class": given if label == UNLABELLED else findings.class_span(label),
+        "Predicted": findings.class_span(predicted, bold=wrong),
         "Probability": probability(findings.confidence[index]),
         "μ": first,
         "σ": second,
