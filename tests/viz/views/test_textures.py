@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 
 from raolab.viz.format_1 import upgrade
+from raolab.viz.hosts.worker import IdleScheduler
 from raolab.viz.runtime.files import Source
+from raolab.viz.runtime.page import Page
+from raolab.viz.runtime.session import Session
 from support.monkey import run_monkey
 from support.pictures import encoded, stripes
+from support.scenes import Remote
 from support.shared import complaint, link, released, reopened, shared
 
 FILES = [
@@ -152,6 +156,18 @@ def test_transparent_pixels_are_neither_learnt_nor_judged():
     assert "transparent" in remote.text("no-verdict")
     remote.send("subject-picture", "drag", {"place": [100, -100], "gesture": 0})
     assert remote.rows("verdict")[0][0] == "half"
+
+
+def test_a_sample_is_shown_while_the_tiles_are_filtered():
+    scheduler = IdleScheduler()
+    page = Page.at("textures", scheduler)
+    page.view_at(page.view).state.tile_size = 32  # which no other visitor has had filtered
+    remote = Remote(Session(page), patient=False)
+    while not remote.all("Plot"):
+        scheduler.work()
+        remote.ask()
+    assert [plot["id"] for plot in remote.all("Plot")] == ["picture"]
+    assert remote.text("placeholder").startswith("Waiting")
 
 
 def test_a_displaced_picture_can_be_had_back(remote):

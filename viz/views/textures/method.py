@@ -36,11 +36,14 @@ from raolab.viz.views.common.images.parts import square
 from raolab.viz.views.common.spaces.bells import histogram_under_bell
 from raolab.viz.views.common.spaces.decisions import RULE_TEXTS, Decisions, dot_radius
 from raolab.viz.views.common.spaces.stage import Stage
-from raolab.viz.views.textures.bench import Bench
+from raolab.viz.views.textures.bench import SAMPLE_FILES, Bench
 from raolab.viz.views.textures.state import TexturesView
 
 # With more classes than these, contours, names and regions only clutter the plot.
 _MAX_OUTLINED, _MAX_NAMED, _MAX_REGIONS = 8, 16, 60
+# Of the samples, one with a grain shows best what the orientations are for.
+_GRAINY = "parquet"
+_CUT = Text("1. Cut a texture into tiles", "heading")
 
 
 class Responses:
@@ -99,9 +102,8 @@ class Method(TexturesView):
             return None
         tile, classes = self.state.tile, bench.tiles.classes
         if tile is None or tile >= len(bench.tiles.labels):
-            # Of the samples, one with a grain shows best what the orientations are for.
-            grainy = bench.of_samples and "parquet" in classes
-            tile = bench.firsts[classes.index("parquet") if grainy else 0]
+            grainy = bench.of_samples and _GRAINY in classes
+            tile = bench.firsts[classes.index(_GRAINY) if grainy else 0]
         return self.kept(Responses, bench, tile)
 
     @property
@@ -260,12 +262,22 @@ class Method(TexturesView):
         mu, sigma = now.bench.features.points[now.tile, self._band].tolist()
         return {"texture": now.bench.tiles.classes[now.label], "mu": mu, "sigma": sigma}
 
+    def _first_look(self) -> list[Blocks]:
+        """The sample that the tab opens on, while the tiles are being filtered."""
+        state, textures = self.state, self.state.textures
+        picture = state.pictures.get(SAMPLE_FILES[_GRAINY])
+        is_due = _GRAINY in textures.samples and textures.can_be_learnt and state.tile is None
+        if not (picture and is_due) or textures.classes or state.awaits_files:
+            return []
+        shown = Group("square", [uncaptioned(picture.plot("picture", "The texture"), _GRAINY)])
+        return [[_CUT, Text(_GRAINY, "label"), shown], [state.placeholder()]]
+
     def layout(self) -> Layout:
-        steps: list[Blocks] = []
+        steps = [] if self._followed else self._first_look()
         if (now := self._followed) and (histogram := self.histogram()):
             tile = Thumbnail(now.bench.tile_bitmap(now.tile), "The chosen tile", id="tile")
             cut = [
-                Text("1. Cut a texture into tiles", "heading"),
+                _CUT,
                 self.texture(),
                 self._picture_choice(now),
                 Group("square", [self.picture()]),
