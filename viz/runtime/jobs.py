@@ -40,6 +40,8 @@ class QueuedJob:
         #: Its work so far. While it is kept, a task with the same inputs takes the result over.
         self.runs: list[Run] = []
         self.ended = False
+        #: Why jobs before it were refused while it waited. Its own end must not hide that.
+        self.refused_before: list[str] = []
 
     def is_waiting(self, runs: Runs) -> bool:
         """Whether its last piece of work is still running. That starts again if it was dropped."""

@@ -88,7 +88,7 @@ class Page(State):
         self.framings: dict[str, Box] = {}
         self.openings = 0
         self.jobs = deque[QueuedJob]()
-        #: It stays until it is dismissed, a job succeeds, or an edit is undone.
+        #: It stays until it is dismissed, a job asked for later succeeds, or an edit is undone.
         self.banner: Banner | None = None
         #: The targets of the events that the present scene answers, and whether more will follow.
         self.touched: Sequence[str] = ()

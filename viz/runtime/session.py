@@ -180,12 +180,14 @@ class Session:
             try:
                 with page.history.step():
                     self.act(job.resume(page.runs))
-                if job.ended and page.banner is earlier:
+                if job.ended and page.banner is earlier and not job.refused_before:
                     page.banner = None
-            except RefusalError as refusal:
-                page.banner = Banner(str(refusal), refusal.ways_out)
             except InputError as error:
-                page.banner = Banner(str(error))
+                words = " ".join(dict.fromkeys([*job.refused_before, str(error)]))
+                ways_out = error.ways_out if isinstance(error, RefusalError) else ()
+                page.banner = Banner(words, ways_out)
+                for each in page.jobs:
+                    each.refused_before.append(str(error))
             finally:
                 page.runs.outcomes.clear()
                 if job.ended:

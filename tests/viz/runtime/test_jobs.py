@@ -46,7 +46,7 @@ class Quartering(View):
 
     @control
     def buttons(self):
-        takes = [Button(f"take-{n}", "Take", partial(self.take, n)) for n in (6, 40)]
+        takes = [Button(f"take-{n}", "Take", partial(self.take, n)) for n in (6, 10, 40)]
         return Group("cluster", [*takes, Button("fail", "Fail", self.fail)])
 
     @readout
@@ -74,6 +74,20 @@ def test_a_refusal_changes_nothing_and_its_way_out_works(remote):
     assert not remote.page.history.past
     remote.send("twice", "press")
     assert (remote.page.banner, remote.text("result")) == (None, "3")
+
+
+@pytest.mark.parametrize(
+    ("second", "message", "result"), [(40, "3 is odd.", "10"), (10, "3 is odd. 5 is odd.", "1")]
+)
+def test_a_job_that_was_already_waiting_hides_no_refusal(remote, second, message, result):
+    for n in (6, second):
+        remote.session.act(remote.view.take(n))
+    remote.ask()
+    remote.session.settle()
+    remote.ask()
+    assert (remote.text("message"), remote.text("result")) == (message, result)
+    remote.send("take-40", "press")
+    assert remote.page.banner is None
 
 
 def test_a_job_with_a_fault_changes_nothing_and_holds_up_no_other(remote, caplog):
