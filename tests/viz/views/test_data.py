@@ -393,6 +393,21 @@ def test_a_long_fit_of_the_blend_has_a_preview_and_can_be_stopped(monkeypatch):
     assert remote.view.analysis.findings.study.model.rule == "riemannian"
 
 
+def test_the_preview_is_on_show_even_if_another_rule_has_classified_a_new_file(monkeypatch):
+    monkeypatch.setattr(findings, "_MANY", 36)
+    remote = opened(batches())
+    remote.upload("sequel", ("next.csv", as_csv(next_month())))
+    remote.choose("rule", "Euclidean distance")
+    monkeypatch.setattr(Blend, "fit", endless)
+    remote.patient = False
+    remote.choose("rule", "Automatic blend")
+    until(remote, "Meanwhile, you see the Riemannian prior's results.")
+    assert remote.view.analysis.findings.study.model.rule == "riemannian"
+    remote.patient = True
+    remote.send("stop-fit", "press")
+    assert remote.view.analysis.findings.new
+
+
 def test_the_blend_replaces_its_preview(monkeypatch):
     monkeypatch.setattr(findings, "_MANY", 36)
     assert opened(batches()).view.analysis.findings.study.blend

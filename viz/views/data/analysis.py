@@ -21,7 +21,7 @@ from raolab.viz.runtime.tasks import Task
 from raolab.viz.scene.blocks import Blocks
 from raolab.viz.views.common.spaces.decisions import RULE_TEXTS
 from raolab.viz.views.common.tables import TableFile, table_file
-from raolab.viz.views.data.findings import Findings, Portrait
+from raolab.viz.views.data.findings import Findings, Portrait, is_long_fit
 from raolab.viz.views.data.selection import Selection
 
 if TYPE_CHECKING:
@@ -275,9 +275,13 @@ class Analysis(State):
             return None
         if not (self.fit.result or self.file.working or self.fit.running):
             return None
-        if self.prediction.result or (self.file.new.reading and self.working):
-            return new if new and new.study.populations is own.study.populations else own
-        return own
+        populations = own.study.populations
+        if not (new and self.file.new.reading and (self.prediction.result or self.working)):
+            return own
+        # A long fit's preview is announced, so no earlier rule's results may stand in its place.
+        if is_long_fit(populations, self.model):
+            return new if new.study is own.study else own
+        return new if new.study.populations is populations else own
 
     @property
     def band(self) -> int:
