@@ -18,3 +18,12 @@ def test_two_rules_have_the_whole_width_each_and_no_caption_covers_another(visit
         assert min(across, down) < 4  # Their margins may touch.
     for tab in walk(visitor, "plane"):
         assert misfits(visitor) == [], tab
+
+
+def test_a_marked_row_scrolls_its_table_and_leaves_the_page_where_it_is(visit):
+    visitor = visit("data", viewport=PHONE)
+    visitor.press("Try it on Seattle's weather")
+    visitor.press("Why")
+    visitor.block("aspects").locator(".marked").wait_for()
+    visitor.settle()
+    assert visitor.page.get_by_role("heading", name="seattle-weather.csv").bounding_box()["y"] > 0

@@ -64,10 +64,17 @@ export function TableView(figure, { id, style }) {
       element("tbody", {}, ...block.rows.map((cells, index) => row(block, cells, index))),
     );
     const marked = table.querySelector(".marked");
-    if (style === "sheet" && marked && block.marked.length === 1) {
-      marked.scrollIntoView({ block: "nearest" });
-    }
+    if (style === "sheet" && marked && block.marked.length === 1) reveal(marked);
   });
+
+  /** Only the table scrolls. On a phone, `scrollIntoView` would also move the page to it. */
+  function reveal(line) {
+    const { top, bottom } = line.getBoundingClientRect();
+    const inside = frame.getBoundingClientRect().top + frame.clientTop;
+    const above = top - inside - (table.tHead?.offsetHeight ?? 0);
+    frame.scrollTop += Math.min(above, Math.max(bottom - inside - frame.clientHeight, 0));
+  }
+
   const frame = element("div", { className: `table ${style}` }, table);
   if (style === "sheet") frame.tabIndex = 0;
   else scrollByKeys(frame);
