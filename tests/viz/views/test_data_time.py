@@ -79,6 +79,8 @@ def test_each_weeks_file_stays_until_it_is_removed_and_a_wrong_one_changes_nothi
     assert np.allclose(remote.view.shown.series.periods.values, whole.periods.values)
     remote.upload("later", ("wrong.csv", as_csv(batches())))
     assert "wrong.csv has no column" in remote.text("message")
+    remote.upload("later", ("good.csv", as_csv(week)), ("junk.csv", bytes(range(256))))
+    assert remote.text("message").startswith("junk.csv")
     page = remote.view.root
     assert "0.csv" not in str(page.public(page.stored()))
     again = reopened(remote)

@@ -26,7 +26,7 @@ from raolab.viz.runtime.fields import Flag, Integer, ListOf, MapOf, Maybe, Numbe
 from raolab.viz.runtime.jobs import Job
 from raolab.viz.runtime.tasks import Task
 from raolab.viz.views.common.tables import TableFile, fingerprint
-from raolab.viz.views.data.analysis import RATES
+from raolab.viz.views.data.analysis import RATES, PredictionFile
 from raolab.viz.views.data.findings import BandSpace
 from raolab.viz.views.data.step import Step
 
@@ -122,6 +122,12 @@ class TimeState(Step):
         try:
             yield TimeState.ordering.run(*inputs)
         except InputError as error:
+            # The reader's messages name no file, so look for the first that cannot be read.
+            for each in files if files[1:] else ():
+                try:
+                    yield PredictionFile.table.run(each, inputs[0])
+                except InputError as unreadable:
+                    raise each.refusal(unreadable, None, retry) from None
             named = next((each for each in files if each.file.name in str(error)), files[0])
             raise named.refusal(error, None, retry) from None
         file.later, self.frame = (*file.later, *files), None
