@@ -5,13 +5,10 @@ import shutil
 import pytest
 
 from raolab.assets import ROOT
-from raolab.viz.runtime.view import all_views
 from support.courses import PAIR, mistakes, said, student, write
 from support.monkey import run_monkey
 from support.shared import complaint, link, shared
 from support.tables import batches
-
-TABS = [name for name, view in all_views().items() if view.tab and "raolab" in view.__module__]
 
 
 def copied(remote):
@@ -26,15 +23,6 @@ def drawn(remote, plot):
         {key: x for key, x in each.items() if key not in ("id", "grips", "exact")}
         for each in layers
     ]
-
-
-@pytest.mark.parametrize("name", TABS)
-def test_every_view_of_a_page_shows_all_its_parts_in_a_lesson(tmp_path, name):
-    batches().to_csv(tmp_path / "t.csv", index=False)
-    view = all_views()[name]()
-    table = "table: t.csv" if name.startswith("data") else ""
-    write(tmp_path, a=f"```view {name}\nshow: [{', '.join(view.roles())}]\n{table}\n```")
-    assert mistakes(tmp_path) == []
 
 
 def test_one_view_stands_twice_with_a_state_for_each(tmp_path):

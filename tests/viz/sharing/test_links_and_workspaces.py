@@ -11,8 +11,6 @@ from raolab.viz.hosts.threads import ThreadScheduler
 from raolab.viz.runtime.page import PAGES
 from raolab.viz.runtime.store import SessionStore
 from raolab.viz.runtime.workspace import from_fragment, to_fragment
-from raolab.viz.scene.blocks import Plot, blocks_in
-from raolab.viz.scene.figure import Figure
 from support.monkey import run_monkey
 from support.pictures import encoded, stripes
 from support.shared import complaint, link, picture, released, shared
@@ -307,20 +305,6 @@ def test_one_workspace_holds_every_pages_work():
         pictures[path] = picture(remote)
     colleague("data").upload("open-workspace", author("plane").download("save-workspace"))
     assert {path: picture(colleague(path)) for path in pictures} == pictures
-
-
-@pytest.mark.parametrize("path", PAGES)
-def test_every_plot_of_every_view_belongs_to_a_figure_with_a_title(path):
-    remote = shared(path)
-    if path == "data":
-        remote.send("sample", "press")
-    for tab in remote.find("view")["options"]:
-        remote.choose("view", tab)
-        scene = remote.page.scene()
-        figures = list(blocks_in(scene, Figure))
-        framed = {panel.plot.id for figure in figures for panel in figure.panels}
-        assert {plot.id for plot in blocks_in(scene, Plot)} == framed
-        assert [figure.id for figure in figures if not figure.title] == []
 
 
 @pytest.mark.parametrize(

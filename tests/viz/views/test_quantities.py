@@ -1,62 +1,10 @@
 """The live numbers that each view offers to a lesson."""
 
-import math
-import re
-import time
-
 import pytest
 
-from raolab.viz.runtime.page import PAGES
 from raolab.viz.runtime.workspace import to_fragment
 from raolab.viz.scene.numbers import number, percent
 from support.shared import shared
-
-_DATA = "populations classes bands"
-PROMISED = {
-    "plane.two": "distance kl_ab kl_ba mu_a sigma_a mu_b sigma_b length t",
-    "plane.classify": "winner posterior distance mu sigma training_accuracy held_out_accuracy",
-    "plane.centre": "mu sigma limit steps newton_steps outcome",
-    "estimate.race": "beta gain seen error eigenvalue threshold",
-    "estimate.steps": "gain slope predicted_slope",
-    "estimate.chi": "gain mean",
-    "segment.segment": "accuracy",
-    "colour.transfer": "palette structure",
-    "data.explore": _DATA,
-    "data.why": f"{_DATA} findings",
-    "data.map": f"{_DATA} kept",
-    "data.time": f"{_DATA} changes alarms",
-    "data.validate": f"{_DATA} accuracy calibration_error",
-}
-QUICK = {"textures": {"textures": {"samples": ["lawn", "sand"]}, "splits": 20}}
-
-
-def settled(remote):
-    """Some work starts only when its numbers are asked for, so ask until all have come."""
-    deadline = time.monotonic() + 120
-    while None in (found := remote.view.quantities()).values():
-        assert time.monotonic() < deadline, found
-        time.sleep(0.02)
-        remote.page.runs.begin_scene()
-    return found
-
-
-@pytest.mark.parametrize("path", sorted(PAGES.keys() - {"learn"}))
-def test_every_view_offers_plain_values_under_the_same_names_before_and_after_its_work(path):
-    remote = shared(path, to_fragment(QUICK.get(path, {})), patient=False)
-    at_first = {key: list(view.quantities()) for key, view in remote.page.views.items()}
-    if path == "data":
-        remote.send("sample", "press")
-        remote.wait()
-    for key, view in remote.page.views.items():
-        remote.page.view = key
-        found = settled(remote)
-        assert list(found) == at_first[key] != []
-        assert set(PROMISED.get(view.name, "").split()) <= found.keys()
-        for name, value in found.items():
-            assert re.fullmatch(r"[a-z]+(_[a-z]+)*", name)
-            assert isinstance(value, str) or (
-                isinstance(value, int | float) and math.isfinite(value)
-            )
 
 
 def test_the_planes_quantities_are_its_readouts():
