@@ -106,7 +106,7 @@ class Columns(Step):
         if not (populations := self._populations):
             return []
         explore = partial(self.turn_to, "explore")
-        onwards = Button("explore", "Explore them", explore, primary=True, enabled=bool(findings))
+        onwards = Button("explore", "Next", explore, primary=True, enabled=bool(findings))
         summary = Text(_counts(populations), "heading", "summary")
         return [Group("spread", [summary, onwards])]
 
