@@ -109,6 +109,7 @@ class SegmentState(State):
         shoot_cut,
         "_growing",
         "guidance.regions?",
+        at_rest=True,
         keep=3,
         public="of_samples",
     )
