@@ -93,4 +93,5 @@ def frames_of(content):
     frames = ImageSequence.all_frames(
         Image.open(BytesIO(content)), lambda each: each.convert("RGB")
     )
-    return [np.asarray(each, np.int16) for each in frames], [each.info["duration"] for each in frames]
+    durations = [each.info["duration"] for each in frames]
+    return [np.asarray(each, np.int16) for each in frames], durations
