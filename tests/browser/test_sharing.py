@@ -67,6 +67,29 @@ def test_a_link_opened_in_the_tab_that_made_it_shows_the_scene_of_then(visit):
     assert visitor.table("classes") == later
 
 
+def test_a_reload_keeps_an_edit_that_reaches_the_address_while_it_is_under_way(visit):
+    visitor = visit("plane")
+    page = visitor.page
+    visitor.drag("test", -80, -40)
+    earlier = visitor.address()
+    rule = page.get_by_role("combobox", name="Rule")
+    rule.evaluate("""(menu) => addEventListener("beforeunload", () => setTimeout(() => {
+      menu.selectedIndex = [...menu.options].findIndex(({ text }) => text === "Conjugate prior");
+      menu.dispatchEvent(new Event("change"));
+    }, 100))""")
+
+    def answer_late(route):
+        if page.url == earlier:
+            page.wait_for_event("framenavigated")
+        route.continue_()
+
+    page.route("**/plane", answer_late, times=1)
+    page.context.new_cdp_session(page).send("Page.reload")
+    page.wait_for_event("load")
+    visitor.settle()
+    assert list(visitor.table("accuracy")) == ["Conjugate"]
+
+
 def test_a_cut_line_mends_itself_and_edits_made_meanwhile_count_once(visit, app):
     with Forwarder(app.url) as line:
         visitor, twin = visit("plane", server=line), visit("plane")

@@ -22,9 +22,10 @@ def test_the_experiment_can_be_stopped_and_keeps_its_results(visit):
     visitor = visit("textures")
     visitor.page.get_by_role("button", name="The experiment").click()
     visitor.page.get_by_role("combobox", name="Splits").select_option(label="500")
+    # Until the server has heard of the 500, the table is the default run's.
+    painted = visitor.page.evaluate("paints.length")
+    visitor.page.wait_for_function("n => paints.slice(n).some(x => x.settled)", arg=painted)
     visitor.block("accuracies").wait_for()
-    # The table may be the default run's, if that ended before the server heard of the 500.
-    expect(visitor.page.locator("progress")).to_be_visible()
     visitor.press("Stop")
     assert 0 < int(re.search(r"over (\d+)", visitor.block("splits-done").inner_text())[1]) < 500
     assert len(visitor.table("accuracies")) == 9

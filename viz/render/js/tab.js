@@ -17,8 +17,12 @@ export class Tab {
     sessionStorage.raolabTab = this.name;
     delete sessionStorage.raolabLeft;
     addEventListener("pagehide", () => {
-      sessionStorage.raolabLeft = "yes";
+      sessionStorage.raolabLeft = JSON.stringify(history.state);
     });
+    // Chromium drops the state if the address changes during a reload. The tab would then take
+    // its own earlier address for a link, and open that in the place of the user's work.
+    const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
+    if (isReload && raolabLeft?.startsWith("{")) history.replaceState(JSON.parse(raolabLeft), "");
     // A page that the browser froze for Back has missed whatever was done since.
     addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
   }
