@@ -78,7 +78,7 @@ class FittedMap:
     @cached_property
     def on_grid(self) -> Planes:
         """Where it takes the colours of the look-up table's grid, in Lab."""
-        return self.carry(srgb_to_lab(_identity()))
+        return self.carry(_grid_in_lab())
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,7 +168,7 @@ class Transfer:
     @cached_property
     def _table(self) -> Planes:
         """Where the map takes the grid's colours, clipped to sRGB."""
-        return lab_to_srgb(self.kept.restrain(srgb_to_lab(_identity()), self.fitted.on_grid))
+        return lab_to_srgb(self.kept.restrain(_grid_in_lab(), self.fitted.on_grid))
 
     @cached_property
     def _unclipped(self) -> Planes:
@@ -197,6 +197,13 @@ def _on_bounds(name: str, palette: Palette) -> str:
 def _identity() -> Planes:
     """The grid's sRGB colours, red varying fastest."""
     return np.asarray(np.indices(3 * (SIDE,)).reshape(3, -1)[::-1].T / (SIDE - 1), np.float32)
+
+
+@cache
+def _grid_in_lab() -> Planes:
+    lab = srgb_to_lab(_identity())
+    lab.flags.writeable = False
+    return lab
 
 
 def look_up(table: Planes, rgb: Levels) -> Steps[Pixels]:
