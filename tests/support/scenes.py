@@ -20,12 +20,15 @@ def plain(span):
 
 def nodes(tree, avoid=()):
     """Every block and layer of an encoded scene, outside those with an id in `avoid`."""
-    if isinstance(tree, dict) and tree.get("id") not in avoid:
-        yield tree
-        tree = list(tree.values())
-    if isinstance(tree, list):
-        for branch in tree:
-            yield from nodes(branch, avoid)
+    waiting = [tree]
+    while waiting:
+        branch = waiting.pop()
+        if type(branch) is dict:
+            if branch.get("id") not in avoid:
+                yield branch
+                waiting += reversed(branch.values())
+        elif type(branch) is list:
+            waiting += reversed(branch)
 
 
 class Remote:
