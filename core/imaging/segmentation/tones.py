@@ -4,6 +4,8 @@ Texture features would take their edges for a region, and refining would round t
 such a picture is recognised first, and each of its pixels simply takes its tone.
 """
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 from scipy.ndimage import maximum_filter, minimum_filter, uniform_filter
 from scipy.spatial.distance import cdist
@@ -21,10 +23,18 @@ _BUSY = 25
 #: Fewer pixels than this are specks, and no tone.
 _LEAST_PIXELS = 40
 _FAINT, _RINGING = 0.025, 0.07
+# A picture is segmented again after each stroke and by each estimator, and its tones stay the same.
+_FOUND = WeakKeyDictionary[Features, Indices | None]()
 
 
 def find_tones(features: Features) -> Indices | None:
     """The tone of each pixel of the working copy, or None if the picture is not of flat tones."""
+    if features not in _FOUND:
+        _FOUND[features] = _recognised(features)
+    return _FOUND[features]
+
+
+def _recognised(features: Features) -> Indices | None:
     grow, size = features.grid.grow, features.channels.shape[1:]
     # An enlarged picture repeats its pixels, and its noise would look like a pattern.
     channels = features.channels[:, ::grow, ::grow]
