@@ -314,6 +314,24 @@ def lbp_histograms(tile: Levels, colour: bool = False) -> Floats:
     return np.asarray(np.sqrt(np.concatenate(shares)))
 
 
+class _LedoitWolf:
+    """The covariance that scikit-learn's LDA gives a class with `shrinkage="auto"`.
+
+    That option takes twice as long, because it checks each class's rows again and again.
+    """
+
+    def fit(self, rows: Floats) -> None:
+        from sklearn.covariance import ledoit_wolf_shrinkage
+
+        means, sds = rows.mean(axis=0), rows.std(axis=0)
+        # A column that varies only by rounding keeps its unit, as in `StandardScaler`.
+        sds[sds <= len(rows) * np.finfo(float).eps * np.abs(means)] = 1
+        standard = (centred := rows - means) / sds
+        weight = ledoit_wolf_shrinkage(standard, assume_centered=True) if len(rows) > 1 else 0
+        self.covariance_ = (1 - weight) / len(rows) * (centred.T @ centred)
+        self.covariance_.flat[:: len(sds) + 1] += weight * np.mean(standard**2) * sds**2
+
+
 def shrinkage_lda(known: Floats, labels: Indices, unknown: Floats) -> Indices:
     """The classes that scikit-learn's LDA gives, with Ledoit–Wolf shrinkage and equal priors.
 
@@ -325,7 +343,8 @@ def shrinkage_lda(known: Floats, labels: Indices, unknown: Floats) -> Indices:
 
     groups = [known[labels == label] for label in range(labels.max() + 1)]
     if any(len(np.unique(group, axis=0)) > 2 for group in groups):
-        lda = LinearDiscriminantAnalysis("lsqr", "auto", np.full(len(groups), 1 / len(groups)))
+        priors = np.full(len(groups), 1 / len(groups))
+        lda = LinearDiscriminantAnalysis("lsqr", None, priors, covariance_estimator=_LedoitWolf())
         return np.asarray(lda.fit(known, labels).predict(unknown))
     means = np.array([group.mean(axis=0) for group in groups])
     within, overall = (known - means[labels]).std(axis=0), known.std(axis=0)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from raolab.core.experiments.textures import (
     METHODS,
@@ -31,6 +32,18 @@ def test_lda_tells_far_classes_apart_from_any_number_of_rows_in_any_units(rows, 
     centres, units = rng.normal(0, 3, (3, 60)), np.geomspace(0.01, 100, 60)
     known, unknown = (units * rng.normal(centres[each]) for each in (labels, truth))
     assert_array_equal(shrinkage_lda(known, labels, unknown), truth)
+
+
+@pytest.mark.filterwarnings("ignore:Only one sample")
+@pytest.mark.parametrize("columns", [1, 4, 60])
+@pytest.mark.parametrize("rows", [(3, 3, 3), (1, 2, 9), (40, 7, 12)])
+def test_lda_decides_as_scikit_learns_with_automatic_shrinkage(rows, columns, rng):
+    labels, units = np.repeat(range(3), rows), np.geomspace(0.01, 100, columns)
+    known, unknown = (units * rng.standard_t(3, (n, columns)) for n in (len(labels), 2000))
+    known[labels == 0, -1], known[labels == 1, 1:2] = 0.1, 0  # constant within a class
+    oracle = LinearDiscriminantAnalysis("lsqr", "auto", np.full(3, 1 / 3)).fit(known, labels)
+    assert len(set(oracle.predict(unknown))) > 1
+    assert_array_equal(shrinkage_lda(known, labels, unknown), oracle.predict(unknown))
 
 
 def test_progress_is_told_after_each_tile():
