@@ -3,9 +3,12 @@ from contextlib import ExitStack, contextmanager
 from urllib.parse import urljoin
 
 import pytest
+from playwright.sync_api import expect
 
 from support.app import NoChromiumError, chromium, running_app
 from support.visitor import Visitor
+
+expect.set_options(timeout=1000 * Visitor.PATIENCE_SECONDS)
 
 
 @pytest.fixture(scope="package")

@@ -38,7 +38,7 @@ def test_a_fifth_and_a_sixth_picture_drop_none(visit, tmp_path):
 def test_a_slow_run_plays_to_its_last_frame(visit):
     with slow_app("Recolouring") as app:
         visitor = visit("colour", server=app, reduced_motion="no-preference")
-        expect(visitor.page.get_by_role("button", name="Play")).to_be_visible(timeout=30_000)
+        expect(visitor.page.get_by_role("button", name="Play")).to_be_visible()
         visitor.settle()
         played = visitor.picture("picture")
         last = visitor.page.get_by_role("slider", name="Position").get_attribute("max")

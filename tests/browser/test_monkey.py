@@ -56,5 +56,4 @@ def test_extremes_and_wild_drags_break_nothing(visit, path):
         page.get_by_role("button", name=name, exact=True).evaluate_all(
             "all => all.map(b => b.click())"
         )
-    page.set_default_timeout(120_000)
     visitor.settle()

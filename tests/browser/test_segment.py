@@ -76,11 +76,11 @@ def test_a_slow_run_plays_to_its_last_frame(visit):
     with slow_app("Segmenting") as app:
         visitor = visit("segment", server=app, reduced_motion="no-preference")
         caption = visitor.block("film").locator("output")
-        expect(caption).to_have_text("done", timeout=30_000)
+        expect(caption).to_have_text("done")
         visitor.slide("Position", 2)
         visitor.page.get_by_role("combobox", name="Estimator").select_option(label="EM-FP")
         expect(caption).not_to_have_text("done")
-        expect(caption).to_have_text("done", timeout=30_000)
+        expect(caption).to_have_text("done")
         expect(visitor.page.get_by_role("heading", name="cell: 4 regions")).to_be_visible()
         visitor.press("Download")
         assert len(np.unique(Image.open(io.BytesIO(visitor.download("Labels, as PNG"))))) == 4

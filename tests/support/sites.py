@@ -43,9 +43,7 @@ def file_server(folder):
 
 
 class Student(Visitor):
-    """A visitor who waits while Python loads."""
-
-    PATIENCE_SECONDS = 60
+    """A visitor to a published course."""
 
     def turn_to(self, title):
         self.block("view").get_by_role("button", name=title).click()

@@ -23,7 +23,8 @@ _WAITS = count()
 
 
 class Visitor:
-    PATIENCE_SECONDS = 30
+    #: The longest jobs take a quarter of this on a slow machine that is running other tests.
+    PATIENCE_SECONDS = 120
 
     def __init__(self, browser, url, **options):
         options.setdefault("viewport", {"width": 1366, "height": 768})
