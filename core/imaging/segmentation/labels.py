@@ -106,7 +106,7 @@ class Frame:
 
     #: "start", "estimating", "pieces", "merging" (a frame a merge), "refining" or "borders".
     stage: str
-    #: Spent on the run so far: not on the features, nor on showing frames.
+    #: Spent on the run so far: not on the features or the tones, nor on showing frames.
     seconds: float
     features: Features
     #: Gives a plane on the grid for each class.

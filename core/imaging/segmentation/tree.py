@@ -58,9 +58,11 @@ class MergeTree:
     @classmethod
     def grow(cls, mixture: Frame, outlined: bool) -> Generator[None, None, Self]:
         """Split the mixture's classes into pieces, and merge them as far as they go."""
-        features, began = mixture.features, clock()
+        features = mixture.features
+        # Only a picture's first run finds its tones, so they count in no estimator's time.
+        tones, began = find_tones(features), clock()
         marks, painted = painted_cells(mixture.strokes, features)
-        if (tones := find_tones(features)) is None:
+        if tones is None:
             rounds = find_pieces(features, mixture.scores.argmax(axis=0))
         else:
             rounds = iter([_pieces_of_tones(tones, features)])
